@@ -1,0 +1,1 @@
+//! Heightmap files, in and out. No GL.

@@ -1,0 +1,122 @@
+//! Greedy insertion: keep adding the point that the mesh misses most (Garland and Heckbert, "Fast
+//! Polygonal Approximation of Terrains and Height Fields", 1995).
+
+use std::collections::BinaryHeap;
+
+use glam::UVec2;
+
+use super::delaunay::{Delaunay, TriangleId};
+use super::deviation::{self, Deviation};
+use crate::terrain::Surface;
+
+/// An irregular mesh over a surface, which can be refined again and again.
+pub(crate) struct GreedyMesh<'a> {
+    surface: Surface<'a>,
+    delaunay: Delaunay,
+    measures: Vec<Measure>,
+    /// Distances, as bits that sort as they do. An entry is stale if its triangle now measures otherwise.
+    worst_first: BinaryHeap<(u32, TriangleId)>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Measure {
+    deviation: Deviation,
+    /// Most triangles are replaced for a sample, so crossings are measured only when no sample is left.
+    includes_crossings: bool,
+}
+
+impl<'a> GreedyMesh<'a> {
+    /// Starts with two triangles.
+    pub fn new(surface: Surface<'a>) -> Self {
+        let delaunay = Delaunay::new(surface.extent);
+        let mut mesh = Self { surface, delaunay, measures: Vec::new(), worst_first: BinaryHeap::new() };
+        mesh.measure_samples(0);
+        mesh.measure_samples(1);
+        mesh
+    }
+
+    /// Adds points until the mesh is within `tolerance` or one more could exceed `most_triangles`.
+    /// Returns the greatest vertical distance left anywhere between mesh and surface.
+    pub fn refine(&mut self, tolerance: f32, most_triangles: usize) -> f32 {
+        loop {
+            while self.triangles().len() + 2 <= most_triangles
+                && let Some(triangle) = self.pop_worse_than(tolerance)
+            {
+                self.remedy(triangle);
+            }
+            if !self.measure_crossings() {
+                return self.measures.iter().map(|measure| measure.deviation.distance).fold(0.0, f32::max);
+            }
+        }
+    }
+
+    /// The vertices' positions, in the order they were added.
+    pub fn points(&self) -> &[UVec2] {
+        self.delaunay.points()
+    }
+
+    /// Indices into the points, anticlockwise seen from above.
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        self.delaunay.triangles()
+    }
+
+    fn pop_worse_than(&mut self, tolerance: f32) -> Option<TriangleId> {
+        while let Some(&(bits, triangle)) = self.worst_first.peek()
+            && f32::from_bits(bits) > tolerance
+        {
+            self.worst_first.pop();
+            if self.measures[triangle].deviation.distance.to_bits() == bits {
+                return Some(triangle);
+            }
+        }
+        None
+    }
+
+    fn remedy(&mut self, triangle: TriangleId) {
+        let remedies = self.measures[triangle].deviation.remedies;
+        if remedies.into_iter().any(|point| self.delaunay.insert(point, triangle)) {
+            let survived = !self.delaunay.newest().contains(&triangle);
+            for i in 0..self.delaunay.newest().len() {
+                self.measure_samples(self.delaunay.newest()[i]);
+            }
+            // The end of a crossed edge may lie outside the triangle and leave it as it was.
+            if survived {
+                self.record(triangle, self.measures[triangle]);
+            }
+        }
+    }
+
+    fn measure_samples(&mut self, triangle: TriangleId) {
+        let deviation = deviation::at_samples(self.surface, self.delaunay.corners(triangle));
+        self.measures.resize(self.triangles().len(), Measure::default());
+        self.record(triangle, Measure { deviation, includes_crossings: false });
+    }
+
+    /// False if there were none left to measure.
+    fn measure_crossings(&mut self) -> bool {
+        let mut any = false;
+        for triangle in 0..self.measures.len() {
+            let Measure { mut deviation, includes_crossings: false } = self.measures[triangle] else {
+                continue;
+            };
+            let [a, b, c] = self.delaunay.corners(triangle);
+            // Of an edge's two triangles, the one in which it runs east measures it.
+            for (from, to) in [(a, b), (b, c), (c, a)].into_iter().filter(|(from, to)| from.x < to.x) {
+                let crossing = deviation::at_crossings(self.surface, from, to);
+                if crossing.distance > deviation.distance {
+                    deviation = crossing;
+                }
+            }
+            self.record(triangle, Measure { deviation, includes_crossings: true });
+            any = true;
+        }
+        any
+    }
+
+    fn record(&mut self, triangle: TriangleId, measure: Measure) {
+        self.measures[triangle] = measure;
+        if measure.deviation.distance > 0.0 {
+            self.worst_first.push((measure.deviation.distance.to_bits(), triangle));
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! A rectangle of values, stored row by row.
+
+use std::ops::{Index, IndexMut};
+
+use glam::UVec2;
+
+/// A rectangle of values, indexed by (column, row). Row 0 is north.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Grid<T> {
+    size: UVec2,
+    values: Vec<T>,
+}
+
+impl<T> Grid<T> {
+    /// Wraps values given row by row, or returns `None` if they do not fill `size` exactly.
+    pub fn new(size: UVec2, values: Vec<T>) -> Option<Self> {
+        (values.len() as u64 == size.as_u64vec2().element_product()).then_some(Self { size, values })
+    }
+
+    /// Makes a grid by asking for the value at each (column, row).
+    pub fn from_fn(size: UVec2, mut value_at: impl FnMut(UVec2) -> T) -> Self {
+        let mut values = Vec::with_capacity(size.x as usize * size.y as usize);
+        for row in 0..size.y {
+            values.extend((0..size.x).map(|column| value_at(UVec2::new(column, row))));
+        }
+        Self { size, values }
+    }
+
+    /// Columns and rows.
+    pub fn size(&self) -> UVec2 {
+        self.size
+    }
+
+    /// Every value, row by row.
+    pub fn values(&self) -> &[T] {
+        &self.values
+    }
+
+    /// Every value, row by row, to be changed.
+    pub fn values_mut(&mut self) -> &mut [T] {
+        &mut self.values
+    }
+
+    /// One row, west to east.
+    pub fn row(&self, row: u32) -> &[T] {
+        &self.values[self.offset(UVec2::new(0, row))..][..self.size.x as usize]
+    }
+
+    fn offset(&self, at: UVec2) -> usize {
+        debug_assert!(at.cmplt(self.size).all(), "{at} is outside a grid of {}", self.size);
+        at.y as usize * self.size.x as usize + at.x as usize
+    }
+}
+
+impl<T> Index<UVec2> for Grid<T> {
+    type Output = T;
+
+    fn index(&self, at: UVec2) -> &T {
+        &self.values[self.offset(at)]
+    }
+}
+
+impl<T> IndexMut<UVec2> for Grid<T> {
+    fn index_mut(&mut self, at: UVec2) -> &mut T {
+        let offset = self.offset(at);
+        &mut self.values[offset]
+    }
+}
+
+/// Every (column, row) of a rectangle of this size, row by row.
+pub(crate) fn coordinates(size: UVec2) -> impl Iterator<Item = UVec2> + Clone {
+    (0..size.y).flat_map(move |row| (0..size.x).map(move |column| UVec2::new(column, row)))
+}

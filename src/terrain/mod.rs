@@ -1,0 +1,111 @@
+//! Heights, their scale, and questions about them. No files and no GL.
+
+mod grid;
+mod pyramid;
+mod query;
+mod region;
+mod scale;
+mod source;
+mod surface;
+
+use glam::UVec2;
+
+pub use grid::Grid;
+pub(crate) use grid::coordinates;
+use pyramid::Pyramid;
+pub(crate) use region::tile_count;
+pub use region::{HeightRange, Region};
+pub use scale::{Bounds, Scale};
+pub use source::SourceError;
+pub(crate) use source::{Patch, Source};
+pub(crate) use surface::Surface;
+
+/// A heightmap in memory, placed in the world.
+#[derive(Clone, Debug)]
+pub struct Terrain {
+    heights: Grid<f32>,
+    scale: Scale,
+    pyramid: Pyramid,
+}
+
+/// Why some heights make no terrain.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum TerrainError {
+    /// Too few samples, or too many.
+    #[error("a map needs from 2 to {} samples on each side, and this one is {}x{}", Terrain::MOST_SAMPLES, .0.x, .0.y)]
+    Size(UVec2),
+    /// A height that is NaN or infinite.
+    #[error("the height at column {}, row {} is not a finite number", .0.x, .0.y)]
+    NotFinite(UVec2),
+    /// A spacing or height unit that is not positive, or a world too large or too small to draw.
+    #[error(
+        "the spacing and the height unit must be at least {:e}, and heights and distances at most {:e}",
+        Terrain::WORLD_LIMIT.recip(), Terrain::WORLD_LIMIT
+    )]
+    Scale,
+}
+
+impl Terrain {
+    /// The most samples on a side: a vertex holds its column and row in 16 bits each.
+    pub const MOST_SAMPLES: u32 = 65_535;
+
+    /// The largest world coordinate or stored height. Shaders multiply such numbers in `f32`.
+    pub const WORLD_LIMIT: f64 = 1e15;
+
+    /// Takes heights in any unit, and the scale that places them in the world.
+    pub fn new(heights: Grid<f32>, scale: Scale) -> Result<Self, TerrainError> {
+        let size = heights.size();
+        if size.min_element() < 2 || size.max_element() > Self::MOST_SAMPLES {
+            return Err(TerrainError::Size(size));
+        }
+        if let Some(index) = heights.values().iter().position(|height| !height.is_finite()) {
+            let width = size.x as usize;
+            return Err(TerrainError::NotFinite(UVec2::new((index % width) as u32, (index / width) as u32)));
+        }
+        let terrain = Self { pyramid: Pyramid::new(&heights), heights, scale };
+        let (Bounds { min, max }, HeightRange { low, high }) = (terrain.bounds(), terrain.range());
+        let magnitudes = [min.y, max.x, max.y, max.z, low.into(), high.into(), scale.height_unit];
+        let drawable = scale.axes().to_array().iter().all(|&unit| unit >= Self::WORLD_LIMIT.recip())
+            && magnitudes.iter().all(|magnitude| magnitude.abs() <= Self::WORLD_LIMIT);
+        if drawable { Ok(terrain) } else { Err(TerrainError::Scale) }
+    }
+
+    /// The heights as they were given.
+    pub fn heights(&self) -> &Grid<f32> {
+        &self.heights
+    }
+
+    /// Where the heights lie in the world.
+    pub fn scale(&self) -> Scale {
+        self.scale
+    }
+
+    /// Cells across and down: one fewer than samples.
+    pub fn cells(&self) -> UVec2 {
+        self.heights.size() - 1
+    }
+
+    /// The whole map.
+    pub fn region(&self) -> Region {
+        Region { first: UVec2::ZERO, last: self.cells() }
+    }
+
+    /// The lowest and highest stored height.
+    pub fn range(&self) -> HeightRange {
+        self.pyramid.root().range
+    }
+
+    /// The box in the world that the land fills.
+    pub fn bounds(&self) -> Bounds {
+        self.scale.bounds(self.region(), self.range())
+    }
+
+    /// A range that holds the heights of a region; exactly theirs if its corners are multiples of 8.
+    pub(crate) fn range_of(&self, region: Region) -> HeightRange {
+        self.pyramid.range(region)
+    }
+
+    pub(crate) fn surface(&self) -> Surface<'_> {
+        Surface::full_resolution(&self.heights)
+    }
+}

@@ -1,0 +1,90 @@
+//! Height ranges of ever larger blocks of a map, so that a search can pass over most of it.
+
+use glam::UVec2;
+
+use super::{Grid, HeightRange, Region, coordinates, tile_count};
+
+/// Cells on the side of the smallest block. At 8, the pyramid adds 4% to the heights' memory.
+const FINEST_SIDE: u32 = 8;
+
+#[derive(Clone, Debug)]
+pub(super) struct Pyramid {
+    map_cells: UVec2,
+    /// The finest first; the last is a single block.
+    levels: Vec<Grid<HeightRange>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Block {
+    level: usize,
+    at: UVec2,
+    pub region: Region,
+    pub range: HeightRange,
+}
+
+impl Block {
+    pub fn is_finest(&self) -> bool {
+        self.level == 0
+    }
+}
+
+impl Pyramid {
+    pub fn new(heights: &Grid<f32>) -> Self {
+        let map_cells = heights.size() - 1;
+        let finest = Grid::from_fn(tile_count(map_cells, FINEST_SIDE), |at| {
+            scan(heights, Region::tile(at, FINEST_SIDE, map_cells))
+        });
+        let levels = std::iter::successors(Some(finest), |finer| {
+            (finer.size() != UVec2::ONE).then(|| {
+                Grid::from_fn(tile_count(finer.size(), 2), |at| {
+                    quarters(at, finer.size()).fold(HeightRange::EMPTY, |range, at| range.union(finer[at]))
+                })
+            })
+        });
+        Self { map_cells, levels: levels.collect() }
+    }
+
+    pub fn root(&self) -> Block {
+        self.block(self.levels.len() - 1, UVec2::ZERO)
+    }
+
+    /// The up to four blocks inside one that is not the finest.
+    pub fn children(&self, block: Block) -> impl Iterator<Item = Block> {
+        let level = block.level - 1;
+        quarters(block.at, self.levels[level].size()).map(move |at| self.block(level, at))
+    }
+
+    /// The range of the finest blocks that hold the cells of `region`.
+    pub fn range(&self, region: Region) -> HeightRange {
+        self.range_within(self.root(), region)
+    }
+
+    fn range_within(&self, block: Block, region: Region) -> HeightRange {
+        let Region { first, last } = block.region;
+        if first.cmpge(region.last).any() || last.cmple(region.first).any() {
+            HeightRange::EMPTY
+        } else if block.is_finest() || (first.cmpge(region.first) & last.cmple(region.last)).all() {
+            block.range
+        } else {
+            let ranges = self.children(block).map(|child| self.range_within(child, region));
+            ranges.fold(HeightRange::EMPTY, HeightRange::union)
+        }
+    }
+
+    fn block(&self, level: usize, at: UVec2) -> Block {
+        let region = Region::tile(at, FINEST_SIDE << level, self.map_cells);
+        Block { level, at, region, range: self.levels[level][at] }
+    }
+}
+
+fn quarters(at: UVec2, finer_size: UVec2) -> impl Iterator<Item = UVec2> {
+    coordinates(UVec2::splat(2))
+        .map(move |quarter| at * 2 + quarter)
+        .filter(move |at| at.cmplt(finer_size).all())
+}
+
+fn scan(heights: &Grid<f32>, Region { first, last }: Region) -> HeightRange {
+    (first.y..=last.y)
+        .map(|row| HeightRange::of(&heights.row(row)[first.x as usize..=last.x as usize]))
+        .fold(HeightRange::EMPTY, HeightRange::union)
+}

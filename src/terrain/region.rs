@@ -1,0 +1,56 @@
+//! Rectangles of samples, and the heights that they span.
+
+use glam::UVec2;
+
+/// A rectangle of samples, both corners included: neighbouring regions share their border.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Region {
+    /// The north-west sample.
+    pub first: UVec2,
+    /// The south-east sample.
+    pub last: UVec2,
+}
+
+impl Region {
+    /// The square of `side` cells at place `at` in a tiling of a map, cut off at the map's edge.
+    pub(crate) fn tile(at: UVec2, side: u32, map_cells: UVec2) -> Self {
+        Self { first: at * side, last: ((at + 1) * side).min(map_cells) }
+    }
+
+    /// Cells across and down: one fewer than samples.
+    pub fn cells(self) -> UVec2 {
+        self.last - self.first
+    }
+
+    /// Whether the two share a sample.
+    pub fn touches(self, other: Self) -> bool {
+        self.first.cmple(other.last).all() && other.first.cmple(self.last).all()
+    }
+}
+
+/// How many tiles of `side` cells cover `cells`, across and down.
+pub(crate) fn tile_count(cells: UVec2, side: u32) -> UVec2 {
+    cells.map(|cells| cells.div_ceil(side))
+}
+
+/// The lowest and highest of some heights.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct HeightRange {
+    /// The lowest.
+    pub low: f32,
+    /// The highest.
+    pub high: f32,
+}
+
+impl HeightRange {
+    /// The range of no heights, which any other replaces in a union.
+    pub(crate) const EMPTY: Self = Self { low: f32::INFINITY, high: f32::NEG_INFINITY };
+
+    pub(crate) fn of(heights: &[f32]) -> Self {
+        heights.iter().fold(Self::EMPTY, |range, &height| range.union(Self { low: height, high: height }))
+    }
+
+    pub(crate) fn union(self, other: Self) -> Self {
+        Self { low: self.low.min(other.low), high: self.high.max(other.high) }
+    }
+}
