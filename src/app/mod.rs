@@ -1,8 +1,22 @@
 //! The program: command line, window, input, overlay and benchmark.
 
+mod info;
+mod progress;
+mod terrain_args;
+
 use std::process::ExitCode;
+
+use clap::Parser;
+
+#[derive(Parser)]
+enum Command {
+    Info(info::InfoArgs),
+}
 
 /// Runs the program on the process's arguments.
 pub fn main() -> ExitCode {
-    ExitCode::SUCCESS
+    let result = match Command::parse() {
+        Command::Info(args) => info::run(&args),
+    };
+    result.map_err(|error| eprintln!("drumlin: {error:#}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

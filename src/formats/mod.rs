@@ -1,1 +1,57 @@
 //! Heightmap files, in and out. No GL.
+//!
+//! [`read`] gives a [`Heightmap`]: the file's own values, with voids as NaN. [`Heightmap::scale`] places
+//! it in the world, and [`Heightmap::into_terrain`] makes it fit to draw.
+
+mod atomic;
+mod canvas;
+mod detect;
+mod error;
+mod header;
+mod heightmap;
+mod input;
+mod limits;
+mod options;
+mod orientation;
+mod picture;
+mod pixels;
+mod place;
+mod png;
+mod raw;
+mod sample;
+mod scaling;
+mod texture;
+mod tiff;
+
+use std::path::Path;
+
+pub use crate::terrain::VoidMask;
+pub use atomic::write_atomically;
+pub use error::ReadError;
+#[cfg(feature = "app")]
+pub(crate) use heightmap::rounded;
+pub use heightmap::{Guess, Heightmap, Window};
+use input::Input;
+pub use options::{Progress, ReadOptions};
+pub use pixels::Encoding;
+pub use raw::RawFormat;
+pub use scaling::{HeightOptions, LengthUnit};
+pub use texture::read_texture;
+
+/// Reads a heightmap in any of the formats.
+pub fn read(path: &Path, options: &ReadOptions) -> Result<Heightmap, ReadError> {
+    detect::read(&Input::open(path)?, options)
+}
+
+/// Reads a heightmap from memory, as if from a file of this name.
+pub fn read_bytes(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Heightmap, ReadError> {
+    detect::read(&Input::in_memory(name.into(), bytes.into(), None), options)
+}
+
+/// A path as one word of a command that the user can paste.
+fn shell_word(path: &Path) -> String {
+    let word = path.to_string_lossy();
+    let word = if word.starts_with('-') { format!("./{word}") } else { word.into_owned() };
+    let is_plain = word.chars().all(|letter| letter.is_alphanumeric() || "/._-+,:@".contains(letter));
+    if is_plain { word } else { format!("'{}'", word.replace('\'', r"'\''")) }
+}

@@ -7,6 +7,8 @@ mod region;
 mod scale;
 mod source;
 mod surface;
+mod terraces;
+mod voids;
 
 use glam::UVec2;
 
@@ -19,6 +21,9 @@ pub use scale::{Bounds, Scale};
 pub use source::SourceError;
 pub(crate) use source::{Patch, Source};
 pub(crate) use surface::Surface;
+pub(crate) use terraces::remove_terraces;
+pub use voids::VoidMask;
+pub(crate) use voids::fill_voids;
 
 /// A heightmap in memory, placed in the world.
 #[derive(Clone, Debug)]

@@ -1,0 +1,41 @@
+//! A progress bar on standard error, shown only on a terminal and only once a job has proved long.
+
+use std::time::{Duration, Instant};
+
+use indicatif::ProgressStyle;
+
+use crate::formats::Progress;
+
+const PATIENCE: Duration = Duration::from_millis(400);
+const STEPS: u64 = 1000;
+
+/// Clears itself when dropped.
+pub struct ProgressBar(indicatif::ProgressBar);
+
+impl ProgressBar {
+    pub fn new(job: &'static str) -> Self {
+        let style = ProgressStyle::with_template("{msg} {bar:40} {percent}%");
+        let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
+        Self(indicatif::ProgressBar::new(STEPS).with_style(style).with_message(job))
+    }
+
+    pub fn listener(&self) -> Progress {
+        if self.0.is_hidden() {
+            return Progress::default();
+        }
+        let (bar, start) = (self.0.clone(), Instant::now());
+        Progress::new(move |share| {
+            if start.elapsed() > PATIENCE {
+                bar.set_position((share * STEPS as f64) as u64);
+            }
+        })
+    }
+}
+
+impl Drop for ProgressBar {
+    fn drop(&mut self) {
+        if self.0.position() > 0 {
+            self.0.finish_and_clear();
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! A map as its file holds it, before it is scaled and its voids are filled.
+
+use std::fmt;
+
+use glam::{DVec2, UVec2};
+
+use super::place::Place;
+use super::sample::Sample;
+use crate::terrain::{VoidMask, fill_voids, remove_terraces};
+use crate::{Grid, HeightRange, Region, Scale, Terrain, TerrainError};
+
+/// A map as its file holds it, north up and cropped.
+#[derive(Clone, Debug)]
+pub struct Heightmap {
+    /// The file's own values, after any scale and offset that it declares. Voids are NaN.
+    pub samples: Grid<f32>,
+    /// The lowest and highest of them, or `None` if all are void.
+    pub range: Option<HeightRange>,
+    /// How many are void.
+    pub voids: u64,
+    /// Where they lie in the uncropped map.
+    pub window: Window,
+    /// What had to be guessed in order to read them.
+    pub guesses: Vec<Guess>,
+    pub(super) format: &'static str,
+    pub(super) sample: Sample,
+    /// The values of the lowest and highest storable sample.
+    pub(super) storable: [f64; 2],
+    pub(super) unit: HeightUnit,
+    pub(super) place: Option<Place>,
+    /// The range of the uncropped map where a guess needs it, so that a crop keeps the map's shape.
+    pub(super) whole_range: Option<HeightRange>,
+}
+
+impl Heightmap {
+    /// The format and the kind of sample, in words.
+    pub fn description(&self) -> String {
+        format!("{}, {}", self.format, self.sample)
+    }
+
+    /// Metres between columns and between rows, if the file or the options say.
+    pub fn spacing(&self) -> Option<DVec2> {
+        self.place.as_ref()?.spacing(self.samples.size())
+    }
+
+    /// Fills any voids, so that the map can be drawn, and returns where they were.
+    pub fn into_terrain(mut self, scale: Scale) -> Result<(Terrain, Option<VoidMask>), TerrainError> {
+        let voids = (self.voids > 0).then(|| fill_voids(&mut self.samples));
+        Ok((Terrain::new(self.samples, scale)?, voids))
+    }
+
+    /// Rounds off the terraces that too few bits leave. No sample moves by more than half a terrace.
+    pub fn smooth(&mut self) {
+        let [bottom, top] = self.storable;
+        // Eight bits may have been stretched over a wider sample, but a higher step than theirs is a cliff.
+        remove_terraces(&mut self.samples, ((top - bottom) / 255.0).max(1.0) as f32);
+        self.range = self.range.map(|_| HeightRange::of(self.samples.values()));
+    }
+}
+
+/// The part of a map that was read.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Window {
+    /// The samples that were kept.
+    pub region: Region,
+    /// The columns and rows of the whole map.
+    pub whole: UVec2,
+}
+
+/// What a file says about the unit of its heights.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum HeightUnit {
+    /// Nothing: the samples may be heights, or only shades of grey.
+    Unknown,
+    /// They are heights, in a unit that is not named.
+    Unnamed,
+    /// They are heights, in a unit that is not named, over ground that is measured in feet.
+    LikelyFeet,
+    /// One unit is this many metres.
+    Metres(f64),
+}
+
+impl HeightUnit {
+    /// What a map's place adds: samples that have one are heights.
+    pub fn over(self, place: Option<&Place>) -> Self {
+        match (self, place) {
+            (Self::Metres(_), _) | (_, None) => self,
+            (_, Some(place)) if place.ground.is_feet() => Self::LikelyFeet,
+            (_, Some(_)) => Self::Unnamed,
+        }
+    }
+}
+
+/// Something that was assumed, and the flag that overrides it. It displays as one line.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Guess {
+    /// What was assumed.
+    pub assumed: String,
+    /// The flag, with its value or a placeholder.
+    pub flag: String,
+}
+
+impl Guess {
+    pub(super) fn new(assumed: impl Into<String>, flag: impl Into<String>) -> Self {
+        Self { assumed: assumed.into(), flag: flag.into() }
+    }
+}
+
+impl fmt::Display for Guess {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}; override with {}", self.assumed, self.flag)
+    }
+}
+
+/// A number to six figures, for people.
+pub(crate) fn rounded(number: f64) -> f64 {
+    format!("{number:.5e}").parse().unwrap_or(number)
+}

@@ -1,0 +1,120 @@
+//! The keys in which a GeoTIFF names its coordinate system (OGC GeoTIFF 1.1).
+
+use std::collections::BTreeMap;
+
+use tiff::tags::Tag;
+
+use crate::formats::place::{Ground, names_web_mercator};
+
+const MODEL_TYPE: u16 = 1024;
+const RASTER_TYPE: u16 = 1025;
+const GEOGRAPHIC_SYSTEM: u16 = 2048;
+const ANGULAR_UNIT: u16 = 2054;
+const PROJECTED_SYSTEM: u16 = 3072;
+const LINEAR_UNIT: u16 = 3076;
+const LINEAR_UNIT_SIZE: u16 = 3077;
+const VERTICAL_SYSTEM: u16 = 4096;
+const VERTICAL_UNIT: u16 = 4099;
+
+const MODEL_PROJECTED: u16 = 1;
+const MODEL_GEOGRAPHIC: u16 = 2;
+const PIXEL_IS_POINT: u16 = 2;
+const USER_DEFINED: u16 = 32767;
+const METRE: u16 = 9001;
+const MERCATORS: [u16; 3] = [3857, 3785, 3395];
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(in crate::formats) struct GeoKeys {
+    minor_revision: u16,
+    keys: BTreeMap<u16, Value>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Value {
+    Code(u16),
+    Numbers(Vec<f64>),
+    Text(String),
+}
+
+/// The three tags that hold the keys.
+#[derive(Default)]
+pub(super) struct KeyTags {
+    pub directory: Vec<u16>,
+    pub numbers: Vec<f64>,
+    pub text: String,
+}
+
+impl GeoKeys {
+    pub(super) fn from_tags(tags: &KeyTags) -> Option<Self> {
+        let ([_, _, minor_revision, count], entries) = tags.directory.as_chunks().0.split_first()?;
+        // The standard has some fifty keys; each of many more could copy all the numbers.
+        let keys =
+            entries.iter().take(usize::from(*count).min(100)).filter_map(|&[key, tag, count, value]| {
+                let range = usize::from(value)..usize::from(value) + usize::from(count);
+                let value = match Tag::from_u16(tag) {
+                    Some(Tag::GeoDoubleParamsTag) => Value::Numbers(tags.numbers.get(range)?.into()),
+                    Some(Tag::GeoAsciiParamsTag) => Value::Text(tags.text.get(range)?.into()),
+                    _ => (tag == 0).then_some(Value::Code(value))?,
+                };
+                Some((key, value))
+            });
+        Some(Self { minor_revision: *minor_revision, keys: keys.collect() })
+    }
+
+    /// Whether coordinates are those of a cell's centre, and not of its corner.
+    pub(super) fn pixel_is_point(&self) -> bool {
+        self.code(RASTER_TYPE) == Some(PIXEL_IS_POINT)
+    }
+
+    /// `None` if the keys name no system.
+    pub(super) fn ground(&self) -> Option<Ground> {
+        let (model, projected) = (self.code(MODEL_TYPE), self.code(PROJECTED_SYSTEM));
+        let cites_mercator = |value: &Value| matches!(value, Value::Text(name) if names_web_mercator(name));
+        let is_projected =
+            model == Some(MODEL_PROJECTED) || projected.is_some() || self.code(LINEAR_UNIT).is_some();
+        if model == Some(MODEL_GEOGRAPHIC) || (!is_projected && self.code(GEOGRAPHIC_SYSTEM).is_some()) {
+            Some(Ground::Angle(match self.code(ANGULAR_UNIT) {
+                Some(9101) => 1_f64.to_degrees(),
+                Some(9103) => 1.0 / 60.0,
+                Some(9104) => 1.0 / 3600.0,
+                Some(9105 | 9106) => 0.9,
+                _ => 1.0,
+            }))
+        } else if projected.is_some_and(|code| MERCATORS.contains(&code))
+            || self.keys.values().any(cites_mercator)
+        {
+            Some(Ground::Mercator)
+        } else {
+            let metres = match (self.code(LINEAR_UNIT), self.keys.get(&LINEAR_UNIT_SIZE)) {
+                (Some(USER_DEFINED), Some(Value::Numbers(size))) => size.first().copied(),
+                (unit, _) => unit.or(projected).map(epsg_metres),
+            };
+            is_projected.then(|| Ground::Length(metres.unwrap_or(1.0)))
+        }
+    }
+
+    /// Metres in a unit of height, if the keys say.
+    pub(super) fn height_unit(&self) -> Option<f64> {
+        let named = |key| self.code(key).filter(|&code| code != 0 && code != USER_DEFINED);
+        named(VERTICAL_UNIT).or(named(VERTICAL_SYSTEM)).map(epsg_metres)
+    }
+
+    fn code(&self, key: u16) -> Option<u16> {
+        match self.keys.get(&key)? {
+            Value::Code(code) => Some(*code),
+            _ => None,
+        }
+    }
+}
+
+/// Metres in the unit with this EPSG code, or in the unit of the system with it.
+fn epsg_metres(code: u16) -> f64 {
+    let holds_code = |codes: &str| {
+        let (first, last) = codes.split_once('-').unwrap_or((codes, codes));
+        first.parse().is_ok_and(|first| code >= first) && last.parse().is_ok_and(|last| code <= last)
+    };
+    let mut lines = include_str!("epsg_lengths.txt").lines().filter_map(|line| line.split_once(' '));
+    let metres =
+        lines.find_map(|(metres, codes)| metres.parse().ok().filter(|_| codes.split(' ').any(holds_code)));
+    metres.unwrap_or(1.0)
+}

@@ -1,0 +1,3 @@
+//! Reading and writing files, through the library and through the program.
+
+mod real_files;

@@ -1,0 +1,67 @@
+//! Real heightmaps, kept outside the project in ../shared/heightmaps with their right answers.
+
+use std::path::Path;
+
+use assert_cmd::cargo::cargo_bin_cmd;
+use serde_json::Value;
+
+#[test]
+#[ignore = "needs ../shared/heightmaps"]
+fn real_files_match_their_expected_values() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/heightmaps");
+    let cases: Vec<Value> =
+        serde_json::from_slice(&std::fs::read(folder.join("expected.json")).unwrap()).unwrap();
+    assert!(!cases.is_empty());
+    let mut faults = Vec::new();
+    for expected in &cases {
+        let file = expected["file"].as_str().unwrap();
+        let args: Vec<&str> = list(&expected["args"]).iter().map(|arg| arg.as_str().unwrap()).collect();
+        // A byte order must also be found unaided.
+        let flag_sets = if args.first() == Some(&"--format") { vec![args, vec![]] } else { vec![args] };
+        for flags in flag_sets {
+            faults.extend(
+                compare(&folder.join(file), &flags, expected).iter().map(|fault| format!("{file}: {fault}")),
+            );
+        }
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+fn compare(file: &Path, flags: &[&str], expected: &Value) -> Vec<String> {
+    let probes = list(&expected["probes"]).iter().map(|probe| format!("--probe={},{}", probe[0], probe[1]));
+    let output = cargo_bin_cmd!("drumlin")
+        .args(["info", "--json"])
+        .arg(file)
+        .args(flags)
+        .args(probes)
+        .output()
+        .unwrap();
+    let Ok(found) = serde_json::from_slice::<Value>(&output.stdout) else {
+        return vec![String::from_utf8_lossy(&output.stderr).trim().into()];
+    };
+    let largest =
+        ["min", "max"].map(|key| expected[key].as_f64().unwrap().abs()).into_iter().fold(0.0, f64::max);
+    // JPEG decoders differ.
+    let is_jpeg = file.extension().is_some_and(|extension| extension == "jpg");
+    let (sample, mean) = if is_jpeg { (2.0, 0.5) } else { (largest * 1e-5, largest * 1e-5) };
+
+    let exact = ["/width", "/height", "/nodata"].map(|key| (key.to_string(), 0.0));
+    let values =
+        [("/min", sample), ("/max", sample), ("/mean", mean)].map(|(key, within)| (key.into(), within));
+    let spacing = (0..2)
+        .map(|axis| (format!("/spacing/{axis}"), expected["spacing"][axis].as_f64().unwrap_or(0.0) * 1e-3));
+    let probes = (0..list(&expected["probes"]).len()).map(|index| (format!("/probes/{index}/2"), sample));
+    let checks = exact.into_iter().chain(values).chain(spacing).chain(probes);
+    checks
+        .filter_map(|(key, within)| {
+            let [found, expected] =
+                [&found, expected].map(|report| report.pointer(&key).and_then(Value::as_f64));
+            let agree = found.zip(expected).map_or(found == expected, |(a, b)| (a - b).abs() <= within);
+            (!agree).then(|| format!("{key} is {found:?}, not {expected:?}"))
+        })
+        .collect()
+}
+
+fn list(value: &Value) -> &[Value] {
+    value.as_array().unwrap()
+}
