@@ -1,78 +1,124 @@
-//! Telling which format a file is in.
+//! The list of formats, and telling which of them a file is in.
 
-use image::ImageFormat;
+use std::path::Path;
+
+use image::ImageFormat::{Bmp, Jpeg, Tga};
 
 use super::error::{ReadError, Result};
 use super::input::{Input, extension};
-use super::{Heightmap, ReadOptions, picture, png, raw, tiff};
+use super::{Heightmap, ReadOptions, archive, asc, bt, exr, hgt, pgm, picture, png, raw, ter, tiff, xyz};
+
+/// What a file of some format may hold, from the least likely to be a map to the most.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Content {
+    Archive,
+    Text,
+    Picture,
+    /// Heights, in one band or several.
+    Bands,
+    Heights,
+    /// Heights, and nothing to describe them.
+    Headerless,
+}
+
+type Read = fn(&Input, &ReadOptions) -> Result<Heightmap>;
 
 struct Format {
     extensions: &'static [&'static str],
     /// What a file can start with; none if its format has no mark.
     signatures: &'static [&'static [u8]],
-    has_bands: bool,
-    read: fn(&Input, &ReadOptions) -> Result<Heightmap>,
+    content: Content,
+    read: Read,
 }
 
-const HEADERLESS: Format =
-    Format { extensions: &["raw", "r8", "r16", "r32"], signatures: &[], has_bands: false, read: raw::read };
+const fn format(
+    content: Content,
+    extensions: &'static [&'static str],
+    signatures: &'static [&'static [u8]],
+    read: Read,
+) -> Format {
+    Format { extensions, signatures, content, read }
+}
+
+const HEADERLESS: Format = format(Content::Headerless, &["raw", "r8", "r16", "r32"], &[], raw::read);
+const TEXT: Format = format(Content::Text, &["txt", "dat"], &[], read_text);
 
 const FORMATS: &[Format] = &[
     HEADERLESS,
-    Format { extensions: &["png"], signatures: &[b"\x89PNG"], has_bands: true, read: png::read },
-    Format {
-        extensions: &["tif", "tiff"],
-        signatures: &[b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"],
-        has_bands: true,
-        read: tiff::read,
-    },
-    Format {
-        extensions: &["jpg", "jpeg"],
-        signatures: &[b"\xff\xd8\xff"],
-        has_bands: true,
-        read: |input, options| picture::read(input, ImageFormat::Jpeg, options),
-    },
-    Format {
-        extensions: &["bmp"],
-        signatures: &[b"BM"],
-        has_bands: true,
-        read: |input, options| picture::read(input, ImageFormat::Bmp, options),
-    },
-    Format {
-        extensions: &["tga"],
-        signatures: &[],
-        has_bands: true,
-        read: |input, options| picture::read(input, ImageFormat::Tga, options),
-    },
+    TEXT,
+    format(Content::Heights, &["asc", "xyz", "csv", "tsv"], &[], read_text),
+    format(Content::Heights, &["hgt"], &[], hgt::read),
+    format(Content::Heights, &["ter"], &[ter::SIGNATURE], ter::read),
+    format(Content::Heights, &["bt"], &[bt::SIGNATURE], bt::read),
+    format(Content::Bands, &["tif", "tiff"], &[b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"], tiff::read),
+    format(Content::Bands, &["exr"], &[b"\x76\x2f\x31\x01"], exr::read),
+    format(Content::Heights, &["pgm"], &[b"P5", b"P2", b"\xef\xbb\xbfP2"], pgm::read),
+    format(Content::Picture, &["png"], &[b"\x89PNG"], png::read),
+    format(Content::Picture, &["jpg", "jpeg"], &[b"\xff\xd8\xff"], |file, options| {
+        picture::read(file, Jpeg, options)
+    }),
+    format(Content::Picture, &["bmp"], &[b"BM"], |file, options| picture::read(file, Bmp, options)),
+    format(Content::Picture, &["tga"], &[], |file, options| picture::read(file, Tga, options)),
+    format(Content::Archive, &["zip"], &[b"PK"], |file, options| {
+        read_member(&archive::unzip(file)?, options)
+    }),
+    format(Content::Archive, &["gz"], &[b"\x1f\x8b"], |file, options| {
+        read_member(&archive::gunzip(file)?, options)
+    }),
 ];
 
 pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
-    let format = identify(input, options)?;
-    if (options.size.is_some() || options.format.is_some()) && format.extensions != HEADERLESS.extensions {
+    let Format { content, read, .. } = identify(input, options)?;
+    let picks_channels = options.encoding.is_some() || options.band.is_some_and(|band| band.get() > 1);
+    if gives_layout(options) && !matches!(content, Content::Headerless | Content::Archive) {
         Err(ReadError::Option("--size and --format are for headerless files; leave them out".into()))
-    } else if (options.encoding.is_some() || options.band.is_some_and(|band| band.get() > 1))
-        && !format.has_bands
-    {
-        Err(ReadError::Option("--encoding and --band are for images and TIFFs; leave them out".into()))
+    } else if picks_channels && !matches!(content, Content::Picture | Content::Bands | Content::Archive) {
+        Err(ReadError::Option(
+            "--encoding and --band are for files with several channels; leave them out".into(),
+        ))
     } else {
-        (format.read)(input, options)
+        read(input, options)
     }
+}
+
+/// What a file of this name is likely to hold.
+pub(super) fn content_of(name: &Path) -> Option<Content> {
+    named(name).map(|format| format.content)
+}
+
+fn named(name: &Path) -> Option<&'static Format> {
+    FORMATS.iter().find(|format| format.extensions.contains(&extension(name).as_str()))
+}
+
+fn gives_layout(options: &ReadOptions) -> bool {
+    options.size.is_some() || options.format.is_some()
 }
 
 /// A file's first bytes count for more than its name, unless its name says that they could be anything.
 fn identify(input: &Input, options: &ReadOptions) -> Result<&'static Format> {
-    let (head, extension) = (input.head(16)?, extension(&input.path));
-    let named = FORMATS.iter().find(|format| format.extensions.contains(&extension.as_str()));
-    let marked =
-        FORMATS.iter().find(|format| format.signatures.iter().any(|signature| head.starts_with(signature)));
-    match (named, marked) {
+    let head = input.head(16)?;
+    let marked = FORMATS.iter().find(|format| format.signatures.iter().any(|mark| head.starts_with(mark)));
+    match (named(&input.path), marked) {
         _ if head.is_empty() => Err(ReadError::damaged("it is empty")),
+        (None | Some(Format { content: Content::Text, .. }), _) if gives_layout(options) => Ok(&HEADERLESS),
         (Some(named), _) if named.signatures.is_empty() => Ok(named),
-        (None, _) if options.size.is_some() || options.format.is_some() => Ok(&HEADERLESS),
         (_, Some(marked)) => Ok(marked),
-        (Some(_), None) => {
-            Err(ReadError::damaged(format_args!("it does not start as a .{extension} file does")))
+        (Some(named), None) => {
+            Err(ReadError::damaged(format_args!("it does not start as a .{} file does", named.extensions[0])))
         }
+        (None, None) if asc::has_keywords(input) => Ok(&TEXT),
         (None, None) => Err(ReadError::UnknownFormat),
     }
+}
+
+/// People save either kind of text under any of these extensions.
+fn read_text(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
+    if asc::has_keywords(input) { asc::read(input, options) } else { xyz::read(input, options) }
+}
+
+fn read_member(member: &Input, options: &ReadOptions) -> Result<Heightmap> {
+    if identify(member, options)?.content == Content::Archive {
+        return Err(ReadError::unsupported("an archive inside an archive", "unpack it and open the map"));
+    }
+    read(member, options)
 }

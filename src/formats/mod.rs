@@ -3,25 +3,35 @@
 //! [`read`] gives a [`Heightmap`]: the file's own values, with voids as NaN. [`Heightmap::scale`] places
 //! it in the world, and [`Heightmap::into_terrain`] makes it fit to draw.
 
+mod archive;
+mod asc;
 mod atomic;
+mod bt;
 mod canvas;
 mod detect;
 mod error;
+mod exr;
 mod header;
 mod heightmap;
+mod hgt;
 mod input;
 mod limits;
 mod options;
 mod orientation;
+mod pgm;
 mod picture;
 mod pixels;
 mod place;
 mod png;
+mod prj;
 mod raw;
 mod sample;
 mod scaling;
+mod ter;
+mod text;
 mod texture;
 mod tiff;
+mod xyz;
 
 use std::path::Path;
 

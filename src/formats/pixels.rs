@@ -6,9 +6,8 @@ use super::header::Header;
 use super::heightmap::HeightUnit;
 use super::sample::Sample;
 
-/// How far apart, as a share of white, the channels of a grey pixel may be: dithering and lossy
-/// compression tint grey a little.
-const GREY_TOLERANCE: f32 = 0.04;
+/// How many levels apart the channels of a grey pixel may be: dithering and lossy compression tint a little.
+const GREY_TOLERANCE: f32 = 10.0;
 
 /// A way of packing metres into 8-bit red, green and blue.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,7 +71,7 @@ impl Picker {
                 )));
             }
             (None, None) if channels.colour => {
-                Pick::Grey { tolerance: header.storable[1] as f32 * GREY_TOLERANCE }
+                Pick::Grey { tolerance: if header.sample.is_float() { 0.0 } else { GREY_TOLERANCE } }
             }
             (None, None) => {
                 if channels.count > 1 + usize::from(channels.alpha.is_some()) {
@@ -111,6 +110,7 @@ impl Picker {
                 Pick::Packed => pixel[0] * 65536.0 + pixel[1] * 256.0 + pixel[2],
                 Pick::Grey { tolerance } => {
                     let [red, green, blue] = [pixel[0], pixel[1], pixel[2]];
+                    let tolerance = tolerance.max(green.abs() / 100.0);
                     if (red - green).abs() > tolerance || (blue - green).abs() > tolerance {
                         return Err(ReadError::Colour);
                     }

@@ -45,6 +45,15 @@ pub(super) struct KeyTags {
 }
 
 impl GeoKeys {
+    /// Longitude and latitude as GPS gives them.
+    pub fn wgs84() -> Self {
+        Self::from_codes(&[(MODEL_TYPE, MODEL_GEOGRAPHIC), (GEOGRAPHIC_SYSTEM, 4326)])
+    }
+
+    fn from_codes(codes: &[(u16, u16)]) -> Self {
+        Self { minor_revision: 0, keys: codes.iter().map(|&(key, code)| (key, Value::Code(code))).collect() }
+    }
+
     pub(super) fn from_tags(tags: &KeyTags) -> Option<Self> {
         let ([_, _, minor_revision, count], entries) = tags.directory.as_chunks().0.split_first()?;
         // The standard has some fifty keys; each of many more could copy all the numbers.

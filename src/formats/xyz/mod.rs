@@ -1,0 +1,98 @@
+//! XYZ grids: one point a line, in any order. The file is read twice, for the grid and then for the heights.
+
+mod axis;
+mod points;
+
+use glam::{DVec2, UVec2};
+
+use super::canvas::Canvas;
+use super::error::{ReadError, Result};
+use super::header::Header;
+use super::input::Input;
+use super::orientation::Orientation;
+use super::place::north_up;
+use super::sample::Sample;
+use super::text::fault;
+use super::{Heightmap, ReadOptions, limits, prj};
+use crate::Grid;
+use axis::{Axis, Coordinates};
+
+/// Points that fill less of their grid than one place in this many are taken to be scattered.
+const MOST_PLACES_A_POINT: u64 = 16;
+
+const GRID_THEM: &str = "make a grid of them first, for example with gdal_grid";
+
+/// A NaN that no text parses to.
+const UNLISTED: f32 = f32::from_bits(u32::MAX);
+
+pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
+    let axes @ [east, north] = find_grid(input)?;
+    let (size, step) = (UVec2::new(east.count, north.count), DVec2::new(east.step, north.step));
+    let corner = DVec2::new(east.first - step.x / 2.0, north.first + step.y * (f64::from(size.y) - 0.5));
+    let mut header =
+        Header { orientation: Orientation::SOUTH_FIRST, ..Header::new("XYZ", size, Sample::F32) };
+    prj::place(input, north_up(corner, step), &mut header);
+
+    let mut canvas = Canvas::new(header, options)?;
+    let mut heights = read_heights(input, axes, options)?;
+    for (row, heights) in (0..).zip(heights.values_mut().chunks_exact_mut(size.x as usize)) {
+        canvas.put(UVec2::new(0, row), heights);
+    }
+    Ok(canvas.finish())
+}
+
+fn find_grid(input: &Input) -> Result<[Axis; 2]> {
+    let scattered = || ReadError::Unclear(format!("its points do not form a regular grid; {GRID_THEM}"));
+    let (mut xs, mut ys, mut count) = (Coordinates::default(), Coordinates::default(), 0);
+    points::for_each(input, |place, _, _| {
+        xs.insert(place.x);
+        ys.insert(place.y);
+        count += 1;
+        if xs.count().max(ys.count()) > 16 * limits::MOST_SIDE as usize { Err(scattered()) } else { Ok(()) }
+    })?;
+    let (Some(east), Some(north)) = (xs.into_axis(), ys.into_axis()) else {
+        return Err(ReadError::Unclear(
+            "it has neither an ESRI header nor points in two rows and columns; give x, y and z on each line"
+                .into(),
+        ));
+    };
+    let fills_grid = limits::area(UVec2::new(east.count, north.count)) <= count * MOST_PLACES_A_POINT;
+    if fills_grid { Ok([east, north]) } else { Err(scattered()) }
+}
+
+/// South first, with NaN where no point is listed.
+fn read_heights(input: &Input, [east, north]: [Axis; 2], options: &ReadOptions) -> Result<Grid<f32>> {
+    let size = UVec2::new(east.count, north.count);
+    limits::check_memory(8 * limits::area(size))?;
+    let mut heights = Grid::from_fn(size, |_| UNLISTED);
+    let (mut listed, mut previous, mut last, mut last_line) = (0, UVec2::ZERO, UVec2::ZERO, 0);
+    points::for_each(input, |place, height, line| {
+        let at = east.index(place.x).zip(north.index(place.y)).map(UVec2::from);
+        let at = at.ok_or_else(|| {
+            line.fault(format_args!("the point is off the grid of the others; correct it, or {GRID_THEM}"))
+        })?;
+        if heights[at].to_bits() == UNLISTED.to_bits() {
+            listed += 1;
+        } else if heights[at].to_bits() != height.to_bits() {
+            return Err(line.fault("an earlier line gives this point another height; remove one of them"));
+        }
+        heights[at] = height;
+        (previous, last, last_line) = (last, at, line.number);
+        options.progress.report(listed as f64 / limits::area(size) as f64);
+        Ok(())
+    })?;
+
+    // Whether the only points missing are those that would have finished the last row.
+    let missing = limits::area(size) - listed;
+    let stride = last.as_ivec2() - previous.as_ivec2();
+    let rest_of_row = std::iter::successors(Some(last), |at| at.checked_add_signed(stride)).skip(1);
+    let unlisted =
+        rest_of_row.take_while(|&at| at.cmplt(size).all() && heights[at].to_bits() == UNLISTED.to_bits());
+    if missing > 0 && unlisted.count() as u64 == missing {
+        return Err(fault(
+            last_line,
+            "the file stops partway along a row, so it is cut off; export it again",
+        ));
+    }
+    Ok(heights)
+}
