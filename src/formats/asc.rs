@@ -1,18 +1,21 @@
 //! ESRI ASCII grids: a few lines of keywords, then the heights from north to south.
 
 use std::collections::HashMap;
+use std::fmt;
+use std::io::{self, Write};
 use std::iter::Peekable;
 
 use glam::{DVec2, UVec2};
 
 use super::canvas::Canvas;
 use super::error::{ReadError, Result};
+use super::export::Kept;
 use super::header::Header;
 use super::input::Input;
-use super::place::north_up;
+use super::place::{Place, north_up};
 use super::sample::Sample;
 use super::text::{Line, Lines, Numbers, fault, quoted};
-use super::{Heightmap, ReadOptions, limits, prj};
+use super::{Heightmap, Progress, ReadOptions, limits, prj};
 
 const DEFAULT_NODATA: f32 = -9999.0;
 
@@ -72,6 +75,42 @@ pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
         return Err(fault(odd_line.unwrap_or(last_line), problem));
     }
     numbers.finish().map(|()| canvas.finish())
+}
+
+pub(super) fn write(mut file: impl Write, map: &Heightmap, progress: &Progress) -> io::Result<Kept> {
+    let size = map.samples.size();
+    let loses_rotation = map.place.as_ref().is_some_and(Place::is_rotated);
+    let place = map.place.clone().filter(|_| !loses_rotation);
+    let place = place.unwrap_or_else(|| Place::local(map.spacing().unwrap_or(DVec2::ONE), size));
+    let (corner, step) = (place.transform.transform_point2(size.with_x(0).as_dvec2()), place.step());
+    writeln!(file, "ncols {}\nnrows {}\nxllcorner {}\nyllcorner {}", size.x, size.y, corner.x, corner.y)?;
+    if (step.x / step.y - 1.0).abs() < 1e-12 {
+        writeln!(file, "cellsize {}", step.x)?;
+    } else {
+        writeln!(file, "dx {}\ndy {}", step.x, step.y)?;
+    }
+    let nodata = if map.samples.values().contains(&DEFAULT_NODATA) { f32::MIN } else { DEFAULT_NODATA };
+    writeln!(file, "NODATA_value {}", Number(nodata))?;
+    for row in map.rows(progress) {
+        for (column, &height) in row.iter().enumerate() {
+            let end = if column + 1 == row.len() { '\n' } else { ' ' };
+            write!(file, "{}{end}", Number(if height.is_nan() { nodata } else { height }))?;
+        }
+    }
+    Ok(Kept {
+        spacing: Place::unprojected(place.transform, size).spacing(size),
+        loses_rotation,
+        ..Kept::default()
+    })
+}
+
+/// Displays in the fewest digits that read back exactly, and never as an integer too large for 32 bits.
+struct Number(f32);
+
+impl fmt::Display for Number {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if self.0.abs() < 1e7 { write!(f, "{}", self.0) } else { write!(f, "{:.9e}", self.0) }
+    }
 }
 
 /// A line's keyword in its usual spelling, and its value.

@@ -26,7 +26,10 @@ pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
         b'0' => (short(42)?, [float(26)?, float(30)?, float(34)?, float(38)?]),
         b'1'..=b'3' => (short(20)?, [double(28)?, double(36)?, double(44)?, double(52)?]),
         _ => {
-            return Err(ReadError::unsupported("a BT version after 1.3", "export it as 1.3, or as a GeoTIFF"));
+            return Err(ReadError::unsupported(
+                "a BT version after 1.3",
+                "export it as 1.3, or as a GeoTIFF",
+            ));
         }
     };
     let sample = match (short(18)?, is_float) {

@@ -104,16 +104,26 @@ impl<'a> Canvas<'a> {
     pub fn finish(self) -> Heightmap {
         let Header { format, sample, storable, scale, offset, unit, place, guesses, .. } = self.header;
         let found = |range: HeightRange| (range.low <= range.high).then_some(range);
-        let given = self.options.spacing.map(|spacing| Place::local(spacing, self.samples.size()));
+        let size = self.samples.size();
+        let given = self.options.spacing.map(|spacing| Place::local(spacing, size));
+        let cut = |place: Place| {
+            if self.options.transpose {
+                place.transposed(self.window.region)
+            } else {
+                place.cropped(self.window.region.first)
+            }
+        };
+        let is_on_earth = place.as_ref().is_some_and(|place| place.keys.is_some());
         let [a, b] = storable.map(|sample| offset + scale * sample);
         Heightmap {
             range: found(self.range),
             whole_range: found(self.whole_range.union(self.range)),
             voids: self.voids,
             window: self.window,
+            lost_position: is_on_earth && (given.is_some() || self.options.transpose),
             storable: [a.min(b), a.max(b)],
             unit: unit.over(place.as_ref()),
-            place: given.or(place.map(|place| place.cropped(self.window.region.first))),
+            place: given.or(place.map(cut)),
             samples: self.samples,
             guesses,
             format,

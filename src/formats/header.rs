@@ -1,11 +1,11 @@
 //! What a file says about its samples, in the same terms for every format.
 
-use glam::{UVec2, Vec2Swizzles};
+use glam::UVec2;
 
 use super::error::{ReadError, Result};
 use super::heightmap::HeightUnit;
 use super::orientation::Orientation;
-use super::place::{Place, north_up};
+use super::place::Place;
 use super::sample::Sample;
 use super::{Guess, ReadOptions};
 
@@ -63,9 +63,6 @@ impl Header {
         let size = self.orientation.size(self.size);
         if let Some(place) = &mut self.place {
             self.orientation = self.orientation.then(place.turn_upright(size));
-            if options.transpose {
-                place.transform = north_up(place.transform.translation, place.step().yx());
-            }
         }
         self.orientation = self.orientation.then(Orientation::new(options.transpose, false, options.flip));
     }

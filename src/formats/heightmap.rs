@@ -28,6 +28,8 @@ pub struct Heightmap {
     pub(super) storable: [f64; 2],
     pub(super) unit: HeightUnit,
     pub(super) place: Option<Place>,
+    /// Whether the file named a coordinate system that the options have made meaningless.
+    pub(super) lost_position: bool,
     /// The range of the uncropped map where a guess needs it, so that a crop keeps the map's shape.
     pub(super) whole_range: Option<HeightRange>,
 }
@@ -41,6 +43,10 @@ impl Heightmap {
     /// Metres between columns and between rows, if the file or the options say.
     pub fn spacing(&self) -> Option<DVec2> {
         self.place.as_ref()?.spacing(self.samples.size())
+    }
+
+    pub(super) fn holds_whole_numbers(&self) -> bool {
+        self.samples.values().iter().all(|&value| value.is_nan() || value == value as i64 as f32)
     }
 
     /// Fills any voids, so that the map can be drawn, and returns where they were.

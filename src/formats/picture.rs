@@ -1,4 +1,4 @@
-//! JPEG, BMP and TGA, and textures: what the `image` crate decodes whole.
+//! JPEG, BMP and TGA, and textures: images that are decoded whole.
 
 use glam::UVec2;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
@@ -9,7 +9,7 @@ use super::header::Header;
 use super::input::Input;
 use super::pixels::{Channels, Picker};
 use super::sample::{ByteOrder, Sample};
-use super::{Heightmap, ReadOptions, limits};
+use super::{Heightmap, ReadOptions, jpeg, limits};
 
 pub(super) fn read(input: &Input, format: ImageFormat, options: &ReadOptions) -> Result<Heightmap> {
     let name = match format {
@@ -33,15 +33,15 @@ pub(super) fn read(input: &Input, format: ImageFormat, options: &ReadOptions) ->
 }
 
 pub(super) fn decode(input: &Input, format: ImageFormat) -> Result<DynamicImage> {
+    if format == ImageFormat::Jpeg {
+        return jpeg::decode(input);
+    }
     let mut reader = ImageReader::with_format(input.buffered(), format);
     reader.no_limits();
     let decoder = reader.into_decoder()?;
     let size = UVec2::from(decoder.dimensions());
-    let most_pixels_a_byte = match format {
-        ImageFormat::Png => 8 * limits::BEST_DEFLATE_RATIO,
-        ImageFormat::Jpeg => 8 * 64,
-        _ => 128,
-    };
+    // The run lengths of BMP and TGA gain at most 128 pixels a byte.
+    let most_pixels_a_byte = if format == ImageFormat::Png { 8 * limits::BEST_DEFLATE_RATIO } else { 128 };
     limits::check_claim(size, input.length * most_pixels_a_byte)?;
     limits::check_size(size)?;
     limits::check_memory(decoder.total_bytes() + 4 * limits::area(size))?;

@@ -1,9 +1,10 @@
 //! Where a map lies on the Earth, and so how far apart its samples are.
 
-use glam::{DAffine2, DVec2, UVec2};
+use glam::{DAffine2, DVec2, UVec2, Vec2Swizzles};
 
 use super::orientation::Orientation;
 use super::tiff::GeoKeys;
+use crate::Region;
 
 pub(super) const FOOT: f64 = 0.3048;
 pub(super) const US_SURVEY_FOOT: f64 = 1200.0 / 3937.0;
@@ -129,6 +130,14 @@ impl Place {
     /// The place of the part that starts at this sample.
     pub fn cropped(self, first: UVec2) -> Self {
         Self { transform: self.transform * DAffine2::from_translation(first.as_dvec2()), ..self }
+    }
+
+    /// A part of the map after its axes are swapped, which keeps its spacing but is nowhere on Earth.
+    pub fn transposed(self, region: Region) -> Self {
+        let size = region.cells() + 1;
+        let spacing = self.clone().cropped(region.first.yx()).spacing(size.yx());
+        let ground = spacing.map_or(Ground::Unknown, |_| Ground::METRES);
+        Self { ground, assumed: self.assumed, ..Self::local(spacing.unwrap_or(self.step()).yx(), size) }
     }
 }
 

@@ -1,15 +1,20 @@
 //! PNG. Samples are data: gamma and colour profiles are ignored.
 
+use std::io::{self, Write};
+
 use glam::UVec2;
-use png::{BitDepth, ColorType, Decoder, DecodingError, Transformations};
+use png::{BitDepth, ColorType, Decoder, DecodingError, Encoder, Transformations};
 
 use super::canvas::Canvas;
 use super::error::{ReadError, Result};
+use super::export::Kept;
 use super::header::Header;
 use super::input::Input;
+use super::levels::Levels;
 use super::pixels::{Channels, Picker};
 use super::sample::{ByteOrder, Sample};
-use super::{Heightmap, ReadOptions, limits};
+use super::{Heightmap, Progress, ReadOptions, limits};
+use crate::terrain::fill_voids;
 
 pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
     let mut decoder = Decoder::new(input.buffered());
@@ -50,6 +55,33 @@ pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
     // The last checksum comes after the last row.
     reader.finish()?;
     Ok(canvas.finish())
+}
+
+/// Voids are transparent. They are filled as well, for programs that ignore alpha.
+pub(super) fn write(file: impl Write, map: &mut Heightmap, progress: &Progress) -> io::Result<Kept> {
+    let levels = Levels::fit(map);
+    let kept = levels.kept(map);
+    let voids = (map.voids > 0).then(|| fill_voids(&mut map.samples));
+
+    let mut encoder = Encoder::new(file, map.samples.size().x, map.samples.size().y);
+    encoder.set_depth(BitDepth::Sixteen);
+    encoder.set_color(if voids.is_some() { ColorType::GrayscaleAlpha } else { ColorType::Grayscale });
+    let mut writer = encoder.write_header()?;
+    let mut stream = writer.stream_writer_with_size(1 << 16)?;
+    let mut bytes = Vec::new();
+    for (row, heights) in (0..).zip(map.rows(progress)) {
+        bytes.clear();
+        for (column, &height) in (0..).zip(heights) {
+            bytes.extend(levels.nearest(height).to_be_bytes());
+            if let Some(voids) = &voids {
+                bytes.extend(if voids.contains(UVec2::new(column, row)) { [0; 2] } else { [u8::MAX; 2] });
+            }
+        }
+        stream.write_all(&bytes)?;
+    }
+    stream.finish()?;
+    writer.finish()?;
+    Ok(kept)
 }
 
 impl From<DecodingError> for ReadError {

@@ -2,9 +2,11 @@
 
 use glam::DVec2;
 
+use super::canvas::VOID_MAGNITUDE;
 use super::heightmap::{HeightUnit, rounded};
 use super::place::{FOOT, Ground};
-use super::{Guess, Heightmap};
+use super::sample::Sample;
+use super::{Guess, Heightmap, WriteError};
 use crate::{HeightRange, Scale};
 
 /// The share of the longer side that the storable range of data with no units spans.
@@ -83,6 +85,26 @@ impl Heightmap {
             guesses.push(Guess::new(format!("{assumed}: samples are {x} by {z} m apart"), "--spacing X,Z"));
         }
         (Scale { spacing, height_unit: unit * factor, height_offset }, guesses)
+    }
+
+    /// Changes the values as the options ask, so that they need no options any more.
+    pub(super) fn apply(&mut self, options: &HeightOptions) -> Result<(), WriteError> {
+        let (factor, offset) = options.factor_and_offset(self);
+        let convert = |value: f32| (offset + factor * f64::from(value)) as f32;
+        let HeightRange { low, high } = self.range.ok_or(WriteError::AllVoid)?;
+        if convert(low).abs().max(convert(high).abs()) >= VOID_MAGNITUDE || !factor.is_normal() {
+            return Err(WriteError::OutOfRange);
+        }
+        if options.give_metres() {
+            self.unit = HeightUnit::Metres(1.0);
+        }
+        if (factor, offset) != (1.0, 0.0) {
+            self.samples.values_mut().iter_mut().for_each(|value| *value = convert(*value));
+            self.range = Some(HeightRange { low: convert(low), high: convert(high) });
+            (self.sample, self.storable, self.whole_range) =
+                (Sample::F32, Sample::F32.storable(), self.range);
+        }
+        Ok(())
     }
 
     /// Whether the samples are heights, and not shares of a range that the file leaves unsaid.

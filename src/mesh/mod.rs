@@ -3,5 +3,7 @@
 mod delaunay;
 mod deviation;
 mod greedy;
+mod model;
 
 pub(crate) use greedy::GreedyMesh;
+pub(crate) use model::{Model, Shape};

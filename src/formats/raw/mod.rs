@@ -2,6 +2,7 @@
 
 mod layout;
 mod roughness;
+mod write;
 
 use std::fmt;
 
@@ -13,6 +14,7 @@ use super::sample::{ByteOrder, Sample};
 use super::{Heightmap, ReadOptions};
 use layout::Layout;
 use roughness::Effort;
+pub(super) use write::{write_r16, write_r32};
 
 /// The samples of a headerless file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -21,6 +21,7 @@ const MODEL_GEOGRAPHIC: u16 = 2;
 const PIXEL_IS_POINT: u16 = 2;
 const USER_DEFINED: u16 = 32767;
 const METRE: u16 = 9001;
+const ARC_SECOND: u16 = 9104;
 const MERCATORS: [u16; 3] = [3857, 3785, 3395];
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -50,6 +51,26 @@ impl GeoKeys {
         Self::from_codes(&[(MODEL_TYPE, MODEL_GEOGRAPHIC), (GEOGRAPHIC_SYSTEM, 4326)])
     }
 
+    /// Keys that give the unit of the coordinates, and claim nothing else.
+    pub(super) fn naming(ground: Ground) -> Option<Self> {
+        Some(match ground {
+            Ground::DEGREES => Self::from_codes(&[(MODEL_TYPE, MODEL_GEOGRAPHIC), (ANGULAR_UNIT, 9102)]),
+            Ground::Angle(_) => {
+                Self::from_codes(&[(MODEL_TYPE, MODEL_GEOGRAPHIC), (ANGULAR_UNIT, ARC_SECOND)])
+            }
+            Ground::Mercator => {
+                Self::from_codes(&[(MODEL_TYPE, MODEL_PROJECTED), (PROJECTED_SYSTEM, MERCATORS[0])])
+            }
+            Ground::METRES => Self::from_codes(&[(LINEAR_UNIT, METRE)]),
+            Ground::Length(metres) => {
+                let mut keys = Self::from_codes(&[(LINEAR_UNIT, USER_DEFINED)]);
+                keys.keys.insert(LINEAR_UNIT_SIZE, Value::Numbers(vec![metres]));
+                keys
+            }
+            Ground::Unknown => return None,
+        })
+    }
+
     fn from_codes(codes: &[(u16, u16)]) -> Self {
         Self { minor_revision: 0, keys: codes.iter().map(|&(key, code)| (key, Value::Code(code))).collect() }
     }
@@ -70,6 +91,33 @@ impl GeoKeys {
         Some(Self { minor_revision: *minor_revision, keys: keys.collect() })
     }
 
+    pub(super) fn to_tags(&self) -> KeyTags {
+        let mut tags = KeyTags {
+            directory: vec![1, 1, self.minor_revision, self.keys.len() as u16],
+            ..KeyTags::default()
+        };
+        for (&key, value) in &self.keys {
+            let (numbers_at, text_at) = (tags.numbers.len() as u16, tags.text.len() as u16);
+            tags.directory.extend(match value {
+                Value::Code(code) => [key, 0, 1, *code],
+                Value::Numbers(numbers) => {
+                    tags.numbers.extend(numbers);
+                    [key, Tag::GeoDoubleParamsTag.to_u16(), numbers.len() as u16, numbers_at]
+                }
+                Value::Text(text) => {
+                    tags.text += text;
+                    [key, Tag::GeoAsciiParamsTag.to_u16(), text.len() as u16, text_at]
+                }
+            });
+        }
+        tags
+    }
+
+    /// Drops the vertical system, once the heights are no longer in its unit.
+    pub(super) fn forget_heights(&mut self) {
+        self.keys.retain(|key, _| !(VERTICAL_SYSTEM..=VERTICAL_UNIT).contains(key));
+    }
+
     /// Whether coordinates are those of a cell's centre, and not of its corner.
     pub(super) fn pixel_is_point(&self) -> bool {
         self.code(RASTER_TYPE) == Some(PIXEL_IS_POINT)
@@ -85,7 +133,7 @@ impl GeoKeys {
             Some(Ground::Angle(match self.code(ANGULAR_UNIT) {
                 Some(9101) => 1_f64.to_degrees(),
                 Some(9103) => 1.0 / 60.0,
-                Some(9104) => 1.0 / 3600.0,
+                Some(ARC_SECOND) => 1.0 / 3600.0,
                 Some(9105 | 9106) => 0.9,
                 _ => 1.0,
             }))

@@ -4,6 +4,7 @@ mod chunks;
 mod codec;
 mod geokeys;
 mod georeference;
+mod write;
 
 use std::fmt::Display;
 use std::io::BufReader;
@@ -24,6 +25,7 @@ use super::sample::Sample;
 use super::{Heightmap, ReadOptions, shell_word};
 use chunks::Chunks;
 pub(super) use geokeys::GeoKeys;
+pub(super) use write::write;
 
 const GDAL_METADATA: Tag = Tag::Unknown(42112);
 

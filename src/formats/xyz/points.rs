@@ -50,7 +50,8 @@ pub(super) fn for_each(input: &Input, mut visit: impl FnMut(DVec2, f32, &Line) -
         let fields = line.fields();
         let [x, y, z] = columns.indices.map(|index| fields.get(index).copied().unwrap_or_default());
         let is_number = |field: &str| Numbers::default().parse::<f64>(field, &line).is_ok();
-        if !started && !is_number(x) && !(is_number(y) && is_number(z)) {
+        let is_point = || is_number(x) || (is_number(y) && is_number(z));
+        if !started && !is_point() {
             columns = Columns::named_by(&line).unwrap_or(columns);
             continue;
         }

@@ -1,0 +1,127 @@
+//! `drumlin convert`: write a map in another format, or as a mesh.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, ensure};
+
+use super::progress::ProgressBar;
+use super::terrain_args::{Loaded, TerrainArgs, notice, positive};
+use crate::formats::{self, HeightmapFormat, MeshFormat, MeshOptions, OutputFormat};
+
+#[derive(Debug, clap::Args)]
+pub struct ConvertArgs {
+    /// A heightmap file
+    terrain: PathBuf,
+    /// The file to write: .png, .r16, .r32, .tif or .asc; or as a mesh, .glb, .obj or .stl
+    out: PathBuf,
+    /// Replace OUT if it exists
+    #[arg(long)]
+    force: bool,
+    /// A mesh's largest vertical error [default: a thousandth of the relief, up to a million triangles]
+    #[arg(long, value_name = "METRES", value_parser = distance, allow_hyphen_values = true)]
+    max_error: Option<f64>,
+    /// The most triangles in a mesh
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(2..), allow_hyphen_values = true)]
+    triangles: Option<u32>,
+    /// An STL's width from west to east [default: 100]
+    #[arg(long, value_name = "MM", value_parser = positive, allow_hyphen_values = true)]
+    print_width: Option<f64>,
+    #[command(flatten)]
+    terrain_args: TerrainArgs,
+}
+
+pub fn run(args: &ConvertArgs) -> anyhow::Result<()> {
+    let cannot_write = || format!("cannot write {}", args.out.display());
+    let format = OutputFormat::of(&args.out).with_context(cannot_write)?;
+    args.check(format)?;
+    let loaded = args.terrain_args.load_land(Some(&args.terrain))?;
+    match format {
+        OutputFormat::Heightmap(format) => args.write_heightmap(loaded, format),
+        OutputFormat::Mesh(format) => args.write_mesh(loaded, format),
+    }
+    .with_context(cannot_write)
+}
+
+impl ConvertArgs {
+    fn check(&self, format: OutputFormat) -> anyhow::Result<()> {
+        ensure!(
+            self.force || self.out.symlink_metadata().is_err(),
+            "{} already exists; give --force to replace it",
+            self.out.display()
+        );
+        ensure!(
+            matches!(format, OutputFormat::Mesh(_)) || (self.max_error.is_none() && self.triangles.is_none()),
+            "--max-error and --triangles are for meshes; leave them out, or write .glb, .obj or .stl"
+        );
+        ensure!(
+            format == OutputFormat::Mesh(MeshFormat::Stl) || self.print_width.is_none(),
+            "--print-width is for printing; leave it out, or write .stl"
+        );
+        Ok(())
+    }
+
+    fn write_heightmap(
+        &self,
+        Loaded { map, heights, .. }: Loaded,
+        format: HeightmapFormat,
+    ) -> anyhow::Result<()> {
+        let (size, guesses) = (map.samples.size(), map.guesses.clone());
+        let written = formats::write_heightmap(
+            &self.out,
+            format,
+            map,
+            &heights,
+            &ProgressBar::new("Writing").listener(),
+        )?;
+        guesses.iter().for_each(notice);
+        let error = rounded_up(written.largest_error);
+        notice(format_args!(
+            "wrote {}: {}x{} samples, largest error {error}",
+            self.out.display(),
+            size.x,
+            size.y
+        ));
+        written.losses.iter().for_each(notice);
+        if let Some(command) = written.read_back {
+            notice(format_args!("read it back with: {command}"));
+        }
+        Ok(())
+    }
+
+    fn write_mesh(&self, loaded: Loaded, format: MeshFormat) -> anyhow::Result<()> {
+        let terrain = loaded.into_opened()?.terrain;
+        let bar = ProgressBar::new("Meshing");
+        let options = MeshOptions {
+            max_error: self.max_error,
+            triangles: self.triangles.map(|count| count as usize),
+            print_width: self.print_width,
+            progress: bar.listener(),
+        };
+        let written = formats::write_mesh(&self.out, format, &terrain, &options)?;
+        drop(bar);
+        let error = rounded_up(written.largest_error);
+        notice(format_args!(
+            "wrote {}: {} triangles, largest error {error}",
+            self.out.display(),
+            written.triangles
+        ));
+        Ok(())
+    }
+}
+
+/// To three figures, and never less than it was, so that it still serves as a bound.
+fn rounded_up(error: f64) -> f64 {
+    if error == 0.0 {
+        return 0.0;
+    }
+    let unit = 10_f64.powf(error.log10().floor() - 2.0);
+    formats::rounded((error / unit).ceil() * unit)
+}
+
+fn distance(text: &str) -> Result<f64, &'static str> {
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|number| (0.0..f64::INFINITY).contains(number))
+        .ok_or("expected a number from 0")
+}

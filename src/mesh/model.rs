@@ -1,0 +1,130 @@
+//! One mesh for a whole terrain, to hand to another program: an open sheet, or a closed solid.
+
+use glam::{DVec3, UVec2, Vec2, Vec3, Vec3Swizzles};
+
+use super::GreedyMesh;
+use crate::Terrain;
+
+/// The thickness of a solid under its lowest land, as a share of its longer side.
+const BASE_SHARE: f64 = 0.02;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Shape {
+    Sheet,
+    /// With walls and a flat floor, so that every edge has two triangles.
+    Solid,
+}
+
+/// Triangles in the world, anticlockwise seen from outside.
+pub(crate) struct Model {
+    pub positions: Vec<DVec3>,
+    pub triangles: Vec<[u32; 3]>,
+    /// The greatest vertical distance from the full-resolution surface, in world units.
+    pub error: f64,
+}
+
+impl Shape {
+    pub fn fewest_triangles(self) -> usize {
+        2 + 4 * self.triangles_a_rim_point()
+    }
+
+    /// Two of wall and one of floor.
+    fn triangles_a_rim_point(self) -> usize {
+        if self == Self::Solid { 3 } else { 0 }
+    }
+}
+
+impl Model {
+    /// Refines until the error is within `tolerance`, or the whole shape has about `most_triangles`; never
+    /// more. `report` hears the share that is done.
+    pub fn new(
+        terrain: &Terrain,
+        shape: Shape,
+        tolerance: f64,
+        most_triangles: usize,
+        report: impl Fn(f64),
+    ) -> Self {
+        let scale = terrain.scale();
+        let tolerance = ((tolerance / scale.height_unit) as f32).next_down().max(0.0);
+        let relief = terrain.range().high - terrain.range().low;
+        let most_triangles = most_triangles.min(8 * terrain.heights().values().len());
+        let mut mesh = GreedyMesh::new(terrain.surface());
+        // In stages, to report progress, and because nobody knows beforehand how many points fall on the rim.
+        let error = loop {
+            let before = mesh.triangles().len();
+            let extra = shape.triangles_a_rim_point();
+            let room =
+                most_triangles.saturating_sub(before + extra * rim(mesh.points(), terrain.cells()).len());
+            let error = mesh.refine(tolerance, before + (room / (1 + extra)).min(before.max(1 << 14)));
+            if error <= tolerance || mesh.triangles().len() == before {
+                break error;
+            }
+            let by_error = (relief / error).log(relief / tolerance);
+            report((before as f64 / most_triangles as f64).max(by_error.into()));
+        };
+        let place = |&point: &UVec2| scale.to_world(point.as_dvec2(), terrain.heights()[point]);
+        let mut model = Self {
+            positions: mesh.points().iter().map(place).collect(),
+            triangles: mesh.triangles().to_vec(),
+            error: f64::from(error) * scale.height_unit,
+        };
+        if shape == Shape::Solid {
+            let bounds = terrain.bounds();
+            let floor = bounds.min.y - BASE_SHARE * bounds.size().xz().max_element();
+            model.close(&rim(mesh.points(), terrain.cells()), bounds.centre().with_y(floor));
+        }
+        model
+    }
+
+    /// The lowest and the highest corner of the box around it.
+    pub fn bounds(&self) -> (DVec3, DVec3) {
+        let widen = |(min, max): (DVec3, DVec3), &at: &DVec3| (min.min(at), max.max(at));
+        self.positions.iter().fold((DVec3::INFINITY, DVec3::NEG_INFINITY), widen)
+    }
+
+    /// Unit normals of the vertices, with each triangle counting by its area.
+    pub fn normals(&self) -> Vec<Vec3> {
+        let mut sums = vec![DVec3::ZERO; self.positions.len()];
+        for triangle in &self.triangles {
+            let [a, b, c] = triangle.map(|index| self.positions[index as usize]);
+            triangle.iter().for_each(|&index| sums[index as usize] += (b - a).cross(c - a));
+        }
+        sums.into_iter().map(|sum| sum.normalize_or(DVec3::Y).as_vec3()).collect()
+    }
+
+    /// From (0, 0) in the north-west to (1, 1) in the south-east.
+    pub fn texture_coordinates(&self) -> impl Iterator<Item = Vec2> {
+        let extent = self.bounds().1.xz();
+        self.positions.iter().map(move |position| (position.xz() / extent).as_vec2())
+    }
+
+    fn close(&mut self, rim: &[u32], floor_centre: DVec3) {
+        let centre = self.positions.len() as u32;
+        self.positions.push(floor_centre);
+        for (index, &top) in rim.iter().enumerate() {
+            let next = (index + 1) % rim.len();
+            let [foot, next_foot] = [index, next].map(|index| centre + 1 + index as u32);
+            self.positions.push(self.positions[top as usize].with_y(floor_centre.y));
+            self.triangles.extend([
+                [top, foot, next_foot],
+                [top, next_foot, rim[next]],
+                [centre, next_foot, foot],
+            ]);
+        }
+    }
+}
+
+/// The indices of the points on the map's edge, anticlockwise seen from above.
+fn rim(points: &[UVec2], last: UVec2) -> Vec<u32> {
+    let distance_round = |UVec2 { x, y }: UVec2| {
+        if x == 0 || y == last.y {
+            Some(x + y)
+        } else {
+            (x == last.x || y == 0).then(|| 2 * last.element_sum() - x - y)
+        }
+    };
+    let mut rim: Vec<_> =
+        (0..).zip(points).filter_map(|(index, &point)| Some((distance_round(point)?, index))).collect();
+    rim.sort_unstable();
+    rim.into_iter().map(|(_, index)| index).collect()
+}
