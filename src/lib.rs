@@ -1,10 +1,26 @@
 //! A terrain renderer for OpenGL ES 2.0 and GL 2.1, with a guaranteed pixel error.
+//!
+//! Make a [`Terrain`] from heights, or read one with [`formats`]. Wrap your `glow` context in a [`Gpu`], give both
+//! to a [`Renderer`], and call [`Renderer::draw`] with a [`Camera`] for each frame.
 
 #[cfg(feature = "app")]
 pub mod app;
 pub mod formats;
+mod gl;
+mod lod;
 mod mesh;
+mod modes;
+mod parallel;
+mod shading;
 mod terrain;
 
+pub use gl::{Api, Capabilities, Emulation, GlError, Gpu, Loader};
+pub use lod::Camera;
+pub use mesh::{GridStrip, SphereVertex};
+pub use modes::{Detail, FrameStats, Mode, RenderError, Renderer, Resolution, Settings, Wait};
+pub use shading::Shade;
 pub use terrain::{Bounds, Grid, HeightRange, Region, Scale, SourceError, Terrain, TerrainError};
 pub use {glam, glow};
+
+/// The unit of every budget and report: 2²⁰ bytes.
+const MEGABYTE: u64 = 1 << 20;

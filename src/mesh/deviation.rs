@@ -49,17 +49,28 @@ pub(super) fn at_samples(surface: Surface, corners: [UVec2; 3]) -> Deviation {
     worst
 }
 
-/// The worst of the places where an edge between two positions crosses one of the surface's.
-pub(super) fn at_crossings(surface: Surface, from: UVec2, to: UVec2) -> Deviation {
-    let [start, end] = [from, to].map(|position| f64::from(surface.heights[surface.index(position)]));
+/// The worst of the places where a triangle's edges cross the surface's. Of the two triangles that share an
+/// edge, only the one in which it runs east measures it.
+pub(super) fn at_crossings(surface: Surface, [a, b, c]: [UVec2; 3]) -> Deviation {
     let mut worst = Deviation::default();
-    surface.crossings(from, to, |crossing| {
-        let distance = (start + (end - start) * crossing.along - crossing.height).abs() as f32;
-        if distance > worst.distance {
-            worst = Deviation { distance, remedies: crossing.ends.map(|end| surface.position(end)) };
-        }
-    });
+    for (from, to) in [(a, b), (b, c), (c, a)].into_iter().filter(|(from, to)| from.x < to.x) {
+        let [start, end] = [from, to].map(|position| f64::from(surface.heights[surface.index(position)]));
+        surface.crossings(from, to, |crossing| {
+            let distance = (start + (end - start) * crossing.along - crossing.height).abs() as f32;
+            if distance > worst.distance {
+                worst = Deviation { distance, remedies: crossing.ends.map(|end| surface.position(end)) };
+            }
+        });
+    }
     worst
+}
+
+/// The furthest that a mesh is from the surface. Triangles with no area are passed over.
+pub(super) fn of_mesh(surface: Surface, triangles: impl Iterator<Item = [UVec2; 3]>) -> f32 {
+    let with_area = triangles.filter(|&[a, b, c]| turn(a, b, c) != 0);
+    let distances = with_area
+        .map(|corners| at_samples(surface, corners).distance.max(at_crossings(surface, corners).distance));
+    distances.fold(0.0, f32::max)
 }
 
 struct Plane {

@@ -96,17 +96,11 @@ impl<'a> GreedyMesh<'a> {
     fn measure_crossings(&mut self) -> bool {
         let mut any = false;
         for triangle in 0..self.measures.len() {
-            let Measure { mut deviation, includes_crossings: false } = self.measures[triangle] else {
+            let Measure { deviation: sample, includes_crossings: false } = self.measures[triangle] else {
                 continue;
             };
-            let [a, b, c] = self.delaunay.corners(triangle);
-            // Of an edge's two triangles, the one in which it runs east measures it.
-            for (from, to) in [(a, b), (b, c), (c, a)].into_iter().filter(|(from, to)| from.x < to.x) {
-                let crossing = deviation::at_crossings(self.surface, from, to);
-                if crossing.distance > deviation.distance {
-                    deviation = crossing;
-                }
-            }
+            let crossing = deviation::at_crossings(self.surface, self.delaunay.corners(triangle));
+            let deviation = if crossing.distance > sample.distance { crossing } else { sample };
             self.record(triangle, Measure { deviation, includes_crossings: true });
             any = true;
         }

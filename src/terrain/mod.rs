@@ -3,6 +3,7 @@
 mod grid;
 mod pyramid;
 mod query;
+mod ray;
 mod region;
 mod scale;
 mod source;

@@ -3,7 +3,8 @@
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
 use super::pyramid::Block;
-use super::{Terrain, coordinates};
+use super::surface::height_in_cell;
+use super::{Bounds, HeightRange, Region, Terrain, coordinates};
 
 impl Terrain {
     /// The world height of the ground at a world (x, z), or `None` off the map.
@@ -11,6 +12,27 @@ impl Terrain {
         let position = place / self.scale.spacing;
         let on_map = position.cmpge(DVec2::ZERO).all() && position.cmple(self.cells().as_dvec2()).all();
         on_map.then(|| self.scale.height_offset + self.scale.height_unit * self.surface().height_at(position))
+    }
+
+    /// How far the surface goes below and above the two triangles through a region's corners.
+    pub(crate) fn departure(&self, region: Region) -> HeightRange {
+        let corners @ [nw, ne, sw, se] = region.corners().map(|corner| f64::from(self.heights[corner]));
+        let cells = region.cells();
+        let per_sample = cells.as_dvec2().recip();
+        let (mut low, mut high) = (0.0_f64, 0.0_f64);
+        for row in 0..=cells.y {
+            let samples =
+                &self.heights.row(region.first.y + row)[region.first.x as usize..=region.last.x as usize];
+            for (column, &height) in (0_u32..).zip(samples) {
+                let within = UVec2::new(column, row).as_dvec2() * per_sample;
+                let departure = f64::from(height) - height_in_cell(corners, within);
+                (low, high) = (low.min(departure), high.max(departure));
+            }
+        }
+        // The diagonal of an oblong passes between samples, where its crease can add this much.
+        let crease =
+            if cells.x == cells.y { 0.0 } else { (nw + se - ne - sw) * per_sample.max_element() / 4.0 };
+        HeightRange { low: (low + crease.min(0.0)) as f32, high: (high + crease.max(0.0)) as f32 }
     }
 
     /// A distance from `point` within which there is no ground: at least half the true one, except close to
@@ -39,12 +61,10 @@ impl Terrain {
 
     /// Each of a cell's triangles is no nearer than its plane, nor than its box.
     fn cell_clearance(&self, cell: UVec2, point: DVec3) -> f64 {
-        let [nw, ne, sw, se] = [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE]
-            .map(|corner| self.scale.to_world((cell + corner).as_dvec2(), self.heights[cell + corner]));
-        let to_triangle = |corner: DVec3| {
-            let to_plane = (ne - corner).cross(sw - corner).normalize().dot(point - corner).abs();
-            to_plane.max(point.distance(point.clamp(corner.min(ne).min(sw), corner.max(ne).max(sw))))
-        };
-        to_triangle(nw).min(to_triangle(se))
+        let to_triangles = self.cell_triangles(cell).map(|[a, b, c]| {
+            let to_plane = (b - a).cross(c - a).normalize().dot(point - a).abs();
+            to_plane.max(Bounds { min: a.min(b).min(c), max: a.max(b).max(c) }.distance_to(point))
+        });
+        to_triangles[0].min(to_triangles[1])
     }
 }

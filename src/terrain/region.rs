@@ -22,6 +22,16 @@ impl Region {
         self.last - self.first
     }
 
+    /// The north-west, north-east, south-west and south-east samples.
+    pub(crate) fn corners(self) -> [UVec2; 4] {
+        [self.first, self.first.with_x(self.last.x), self.first.with_y(self.last.y), self.last]
+    }
+
+    /// Wider by `margin` samples on every side, but starting no earlier than the map does.
+    pub(crate) fn grown(self, margin: u32) -> Self {
+        Self { first: self.first.saturating_sub(UVec2::splat(margin)), last: self.last + margin }
+    }
+
     /// Whether the two share a sample.
     pub fn touches(self, other: Self) -> bool {
         self.first.cmple(other.last).all() && other.first.cmple(self.last).all()

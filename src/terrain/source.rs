@@ -2,7 +2,6 @@
 
 use glam::{DVec2, UVec2};
 
-use super::surface::height_in_cell;
 use super::{Grid, HeightRange, Region, Scale, Surface, Terrain, coordinates, tile_count};
 
 /// Why a piece of land could not be read.
@@ -85,32 +84,13 @@ impl Terrain {
         let size = tile_count(region.cells(), stride) + 1;
         let heights =
             Grid::from_fn(size, |index| self.heights[(region.first + index * stride).min(region.last)]);
-        let mut patch = Patch { heights, stride, region, range: self.range_of(region), slack: 0.0 };
-        if stride > 1 {
-            patch.slack = coordinates(size - 1).map(|cell| self.slack_in(&patch, cell)).fold(0.0, f32::max);
-        }
-        patch
-    }
-
-    fn slack_in(&self, patch: &Patch, cell: UVec2) -> f32 {
-        let surface = patch.surface();
-        let corners @ [nw, ne, sw, se] = surface.cell(cell);
-        let first = surface.position(cell);
-        let cells = surface.position(cell + 1) - first;
-        let per_sample = cells.as_dvec2().recip();
-        let mut slack = 0.0_f64;
-        for row in 0..=cells.y {
-            let samples = &self.heights.row(patch.region.first.y + first.y + row)
-                [(patch.region.first.x + first.x) as usize..][..=cells.x as usize];
-            for (column, &height) in samples.iter().enumerate() {
-                let within = DVec2::new(column as f64, f64::from(row)) * per_sample;
-                slack = slack.max((f64::from(height) - height_in_cell(corners, within)).abs());
-            }
-        }
-        // The diagonal of an oblong cell passes between samples, where its crease can add this much.
-        if cells.x != cells.y {
-            slack += (nw + se - ne - sw).abs() * per_sample.max_element() / 4.0;
-        }
-        slack as f32
+        let slack_in = |cell: UVec2| {
+            let first = region.first + cell * stride;
+            let HeightRange { low, high } =
+                self.departure(Region { first, last: (first + stride).min(region.last) });
+            high.max(-low)
+        };
+        let slack = if stride > 1 { coordinates(size - 1).map(slack_in).fold(0.0, f32::max) } else { 0.0 };
+        Patch { heights, stride, region, range: self.range_of(region), slack }
     }
 }

@@ -1,0 +1,152 @@
+//! Vertices and indices, in buffers or in client memory.
+
+use std::marker::PhantomData;
+
+use bytemuck::Pod;
+use glow::HasContext;
+
+use super::gpu::Holding;
+use super::{GlError, Gpu, Vertex};
+
+/// How often a buffer's contents are replaced.
+#[derive(Clone, Copy)]
+pub(crate) enum Usage {
+    Static = glow::STATIC_DRAW as isize,
+    Dynamic = glow::DYNAMIC_DRAW as isize,
+}
+
+pub(super) struct Buffer {
+    name: glow::Buffer,
+    target: u32,
+    usage: Usage,
+    holding: Holding,
+}
+
+impl Buffer {
+    fn new(gpu: &Gpu, target: u32, usage: Usage) -> Result<Self, GlError> {
+        // SAFETY: the context is current.
+        let name = unsafe { gpu.gl().create_buffer() }.map_err(GlError::Driver)?;
+        Ok(Self { name, target, usage, holding: Holding::new(gpu, 0) })
+    }
+
+    pub fn bind(&self) {
+        // SAFETY: the context is current, and the buffer is alive.
+        unsafe { self.holding.gpu.gl().bind_buffer(self.target, Some(self.name)) };
+    }
+
+    /// Orphans the old contents, so that a tiling GPU need not finish the draws that use them.
+    fn replace(&mut self, bytes: &[u8]) -> Result<(), GlError> {
+        self.bind();
+        // SAFETY: the context is current, and GL reads only the slice.
+        unsafe { self.holding.gpu.gl().buffer_data_u8_slice(self.target, bytes, self.usage as u32) };
+        self.holding.gpu.check()?;
+        self.holding.resize(bytes.len() as u64);
+        Ok(())
+    }
+}
+
+impl Drop for Buffer {
+    fn drop(&mut self) {
+        // SAFETY: the context is current, and the buffer is this value's own.
+        unsafe { self.holding.gpu.gl().delete_buffer(self.name) };
+    }
+}
+
+pub(crate) struct VertexBuffer<V> {
+    pub(super) buffer: Buffer,
+    len: usize,
+    vertex: PhantomData<V>,
+}
+
+impl<V: Vertex> VertexBuffer<V> {
+    pub fn new(gpu: &Gpu, vertices: &[V], usage: Usage) -> Result<Self, GlError> {
+        let mut new =
+            Self { buffer: Buffer::new(gpu, glow::ARRAY_BUFFER, usage)?, len: 0, vertex: PhantomData };
+        new.replace(vertices)?;
+        Ok(new)
+    }
+
+    pub fn replace(&mut self, vertices: &[V]) -> Result<(), GlError> {
+        self.len = 0;
+        self.buffer.replace(bytemuck::cast_slice(vertices))?;
+        self.len = vertices.len();
+        Ok(())
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+}
+
+/// An integer that GL takes as an index.
+pub(crate) trait Index: Pod + Ord + Into<u32> {
+    const GL_TYPE: u32;
+}
+
+impl Index for u8 {
+    const GL_TYPE: u32 = glow::UNSIGNED_BYTE;
+}
+
+impl Index for u16 {
+    const GL_TYPE: u32 = glow::UNSIGNED_SHORT;
+}
+
+impl Index for u32 {
+    const GL_TYPE: u32 = glow::UNSIGNED_INT;
+}
+
+pub(crate) struct IndexBuffer {
+    pub(super) buffer: Buffer,
+    pub(super) layout: IndexLayout,
+}
+
+#[derive(Default)]
+pub(super) struct IndexLayout {
+    pub gl_type: u32,
+    pub index_bytes: usize,
+    pub len: usize,
+    /// One more than the largest index.
+    pub vertices_needed: usize,
+}
+
+impl IndexBuffer {
+    pub fn new<I: Index>(gpu: &Gpu, indices: &[I], usage: Usage) -> Result<Self, GlError> {
+        let buffer = Buffer::new(gpu, glow::ELEMENT_ARRAY_BUFFER, usage)?;
+        let mut new = Self { buffer, layout: IndexLayout::default() };
+        new.replace(indices)?;
+        Ok(new)
+    }
+
+    pub fn replace<I: Index>(&mut self, indices: &[I]) -> Result<(), GlError> {
+        let gpu = &self.buffer.holding.gpu;
+        if I::GL_TYPE == glow::UNSIGNED_INT && !gpu.capabilities().u32_indices {
+            return Err(GlError::Beyond("32-bit indices".into()));
+        }
+        gpu.bind_vertex_array();
+        self.layout = IndexLayout::default();
+        self.buffer.replace(bytemuck::cast_slice(indices))?;
+        self.layout = IndexLayout {
+            gl_type: I::GL_TYPE,
+            index_bytes: size_of::<I>(),
+            len: indices.len(),
+            vertices_needed: indices.iter().copied().max().map_or(0, |last| last.into() as usize + 1),
+        };
+        Ok(())
+    }
+
+    pub fn len(&self) -> usize {
+        self.layout.len
+    }
+}
+
+/// Vertices in the program's memory. The driver copies them at every draw, so they count as GPU memory.
+pub(crate) struct ClientArray<V> {
+    pub(super) vertices: Vec<V>,
+    _holding: Holding,
+}
+
+impl<V: Vertex> ClientArray<V> {
+    pub fn new(gpu: &Gpu, vertices: Vec<V>) -> Self {
+        Self { _holding: Holding::new(gpu, size_of_val(&vertices[..]) as u64), vertices }
+    }
+}

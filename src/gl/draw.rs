@@ -1,0 +1,212 @@
+//! Attributes and draw calls, in the manner of client state: enable, point, draw, disable.
+
+use std::marker::PhantomData;
+use std::ops::Range;
+
+use bytemuck::Pod;
+use glow::HasContext;
+
+use super::entry_points::Instancing;
+use super::{ClientArray, GlError, Gpu, IndexBuffer, VertexBuffer};
+
+/// The fewest attributes that ES 2.0 guarantees.
+const LOCATIONS: usize = 8;
+
+/// The types that every target GPU reads natively. Integers reach the shader as the same whole numbers.
+#[derive(Clone, Copy)]
+pub(crate) enum Scalar {
+    U8 = glow::UNSIGNED_BYTE as isize,
+    U16 = glow::UNSIGNED_SHORT as isize,
+    F32 = glow::FLOAT as isize,
+}
+
+/// One field of a vertex, and the shader input that it feeds.
+#[derive(Clone, Copy)]
+pub(crate) struct Attribute {
+    pub name: &'static str,
+    pub location: u32,
+    pub scalar: Scalar,
+    pub components: i32,
+    pub offset: usize,
+}
+
+/// Plain data whose attributes all lie within it.
+pub(crate) trait Vertex: Pod {
+    const ATTRIBUTES: &'static [Attribute];
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Primitive {
+    Lines = glow::LINES as isize,
+    Triangles = glow::TRIANGLES as isize,
+    TriangleStrip = glow::TRIANGLE_STRIP as isize,
+}
+
+/// Attributes that stay enabled until this is dropped. No draw reads past what they point at.
+pub(crate) struct Attributes<'a> {
+    gpu: &'a Gpu,
+    feeds: [Feed; LOCATIONS],
+    client_memory: PhantomData<&'a [u8]>,
+}
+
+/// What an attribute location points at.
+#[derive(Clone, Copy)]
+enum Feed {
+    Disabled,
+    Vertices(usize),
+    Instances(usize),
+}
+
+impl<'a> Attributes<'a> {
+    pub fn new(gpu: &'a Gpu) -> Self {
+        Self { gpu, feeds: [Feed::Disabled; LOCATIONS], client_memory: PhantomData }
+    }
+
+    pub fn point<V: Vertex>(&mut self, vertices: &'a VertexBuffer<V>) {
+        self.point_from(vertices, 0, Feed::Vertices(vertices.len()));
+    }
+
+    /// Gives each instance of the next draw one element, starting at `first`.
+    pub fn point_instances<V: Vertex>(
+        &mut self,
+        all: &'a VertexBuffer<V>,
+        first: usize,
+    ) -> Result<(), GlError> {
+        let instancing = self.instancing()?;
+        for attribute in V::ATTRIBUTES {
+            if !matches!(self.feeds[attribute.location as usize], Feed::Instances(_)) {
+                // SAFETY: the context is current, and has this function.
+                unsafe { (instancing.divisor)(attribute.location, 1) };
+            }
+        }
+        self.point_from(all, first, Feed::Instances(all.len().saturating_sub(first)));
+        Ok(())
+    }
+
+    pub fn point_client<V: Vertex>(&mut self, array: &'a ClientArray<V>) -> Result<(), GlError> {
+        let point =
+            self.gpu.entry_points().vertex_attrib_pointer.filter(|_| self.gpu.capabilities().client_arrays);
+        let point = point.ok_or_else(|| GlError::Beyond("client arrays".into()))?;
+        // SAFETY: the context is current.
+        unsafe { self.gpu.gl().bind_buffer(glow::ARRAY_BUFFER, None) };
+        for &Attribute { location, scalar, components, offset, .. } in V::ATTRIBUTES {
+            self.enable(location, Feed::Vertices(array.vertices.len()));
+            let start = array.vertices.as_ptr().wrapping_byte_add(offset).cast();
+            // SAFETY: the array is borrowed until the attribute is disabled, and draws are checked against it.
+            unsafe { point(location, components, scalar as u32, 0, size_of::<V>() as i32, start) };
+        }
+        Ok(())
+    }
+
+    /// Gives every vertex the same value of an attribute that points at nothing.
+    pub fn set_constant(&self, attribute: Attribute, [x, y, z, w]: [f32; 4]) {
+        // SAFETY: the context is current.
+        unsafe { self.gpu.gl().vertex_attrib_4_f32(attribute.location, x, y, z, w) };
+    }
+
+    /// Draws the first `vertices` three at a time.
+    pub fn draw_triangles(&self, vertices: usize) -> Result<(), GlError> {
+        self.admit(vertices, 0, vertices as u64 / 3)?;
+        // SAFETY: the context is current, and every enabled attribute has that many vertices.
+        unsafe { self.gpu.gl().draw_arrays(glow::TRIANGLES, 0, count(vertices)?) };
+        Ok(())
+    }
+
+    /// Draws a range of indices, once or as that many `instances`. `triangles` are those with an area.
+    pub fn draw_indexed(
+        &self,
+        primitive: Primitive,
+        indices: &IndexBuffer,
+        range: Range<usize>,
+        instances: Option<usize>,
+        triangles: u64,
+    ) -> Result<(), GlError> {
+        let layout = &indices.layout;
+        if range.end > layout.len {
+            return Err(GlError::Driver("a draw ran past its indices".into()));
+        }
+        self.admit(layout.vertices_needed, instances.unwrap_or(1), triangles)?;
+        indices.buffer.bind();
+        let (mode, len, offset) = (primitive as u32, count(range.len())?, range.start * layout.index_bytes);
+        // SAFETY: the context is current, the range lies in the buffer, and every index has a vertex.
+        unsafe {
+            match instances {
+                None => self.gpu.gl().draw_elements(mode, len, layout.gl_type, count(offset)?),
+                Some(instances) => {
+                    let offset = std::ptr::without_provenance(offset);
+                    (self.instancing()?.draw_elements)(mode, len, layout.gl_type, offset, count(instances)?);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn disable(&mut self) {
+        for (location, feed) in (0..).zip(std::mem::replace(&mut self.feeds, [Feed::Disabled; LOCATIONS])) {
+            if let (Feed::Instances(_), Some(instancing)) = (feed, self.gpu.entry_points().instancing) {
+                // SAFETY: the context is current, and has this function.
+                unsafe { (instancing.divisor)(location, 0) };
+            }
+            if !matches!(feed, Feed::Disabled) {
+                // SAFETY: the context is current.
+                unsafe { self.gpu.gl().disable_vertex_attrib_array(location) };
+            }
+        }
+    }
+
+    /// Checks that a draw stays within what the attributes point at, and counts it.
+    fn admit(&self, vertices: usize, instances: usize, triangles: u64) -> Result<(), GlError> {
+        let suffices = |feed: &Feed| match *feed {
+            Feed::Disabled => true,
+            Feed::Vertices(len) => vertices <= len,
+            Feed::Instances(len) => instances <= len,
+        };
+        if !self.feeds.iter().all(suffices) {
+            return Err(GlError::Driver("a draw ran past its vertices".into()));
+        }
+        self.gpu.account.triangles.update(|so_far| so_far + triangles);
+        self.gpu.account.draw_calls.update(|so_far| so_far + 1);
+        Ok(())
+    }
+
+    fn point_from<V: Vertex>(&mut self, vertices: &VertexBuffer<V>, first: usize, feed: Feed) {
+        vertices.buffer.bind();
+        for &Attribute { location, scalar, components, offset, .. } in V::ATTRIBUTES {
+            self.enable(location, feed);
+            let (stride, start) = (size_of::<V>() as i32, (first * size_of::<V>() + offset) as i32);
+            // SAFETY: the context is current and a buffer is bound, so `start` is an offset and no pointer.
+            unsafe {
+                self.gpu.gl().vertex_attrib_pointer_f32(
+                    location,
+                    components,
+                    scalar as u32,
+                    false,
+                    stride,
+                    start,
+                )
+            };
+        }
+    }
+
+    fn enable(&mut self, location: u32, feed: Feed) {
+        if let Feed::Disabled = std::mem::replace(&mut self.feeds[location as usize], feed) {
+            // SAFETY: the context is current, and the caller points the attribute before any draw.
+            unsafe { self.gpu.gl().enable_vertex_attrib_array(location) };
+        }
+    }
+
+    fn instancing(&self) -> Result<Instancing, GlError> {
+        let instancing = self.gpu.entry_points().instancing.filter(|_| self.gpu.capabilities().instancing);
+        instancing.ok_or_else(|| GlError::Beyond("instancing".into()))
+    }
+}
+
+impl Drop for Attributes<'_> {
+    fn drop(&mut self) {
+        self.disable();
+    }
+}
+
+fn count(len: usize) -> Result<i32, GlError> {
+    len.try_into().map_err(|_| GlError::Beyond(format!("draws of {len} elements")))
+}

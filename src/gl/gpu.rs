@@ -1,0 +1,171 @@
+//! A GL context, with an account of the memory held and the draws made through it.
+
+use std::cell::Cell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use glow::HasContext;
+
+use super::entry_points::EntryPoints;
+use super::{Api, Capabilities, Emulation, Loader};
+
+/// Why the GPU did not do something.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum GlError {
+    /// A draw or an upload beyond the device's [`Capabilities`].
+    #[error("this device has no {0}")]
+    Beyond(String),
+    /// The driver could not find the memory.
+    #[error("the GPU is out of memory")]
+    OutOfMemory,
+    /// The driver's compiler refused a shader, with this log.
+    #[error("the driver refused a shader: {0}")]
+    Shader(String),
+    /// Any other failure that the driver reported.
+    #[error("the GL driver failed: {0}")]
+    Driver(String),
+}
+
+/// The GL context to draw with. Clones share it.
+#[derive(Clone)]
+pub struct Gpu {
+    device: Rc<Device>,
+    pub(super) account: Rc<Account>,
+}
+
+struct Device {
+    gl: Arc<glow::Context>,
+    capabilities: Capabilities,
+    entry_points: EntryPoints,
+    /// A core profile draws nothing without one.
+    vertex_array: Option<glow::VertexArray>,
+}
+
+#[derive(Default)]
+pub(super) struct Account {
+    held_bytes: Cell<u64>,
+    peak_bytes: Cell<u64>,
+    pub triangles: Cell<u64>,
+    pub draw_calls: Cell<u32>,
+}
+
+impl Gpu {
+    /// Finds out what the context can do, and holds it to the limits of `emulate` if given.
+    /// Without a `loader` there are no client arrays and no instancing.
+    ///
+    /// # Safety
+    ///
+    /// The context must be current on this thread now, and whenever this `Gpu` or anything made with it is used
+    /// or dropped. `loader` must give that context's functions.
+    pub unsafe fn new(
+        gl: Arc<glow::Context>,
+        loader: Option<Loader>,
+        emulate: Option<Emulation>,
+    ) -> Result<Self, GlError> {
+        if gl.version().major < 2 {
+            return Err(GlError::Beyond("OpenGL 2.1 or OpenGL ES 2.0".into()));
+        }
+        // SAFETY: the caller promises that the context is current and that the loader is its own.
+        let (mut capabilities, entry_points) = unsafe {
+            (
+                Capabilities::detect(&gl),
+                loader.map(|loader| EntryPoints::load(&gl, loader)).unwrap_or_default(),
+            )
+        };
+        let is_core = capabilities.api == Api::Core;
+        capabilities.client_arrays = !is_core && entry_points.vertex_attrib_pointer.is_some();
+        capabilities.instancing = entry_points.instancing.is_some();
+        if let Some(device) = emulate {
+            capabilities = capabilities.held_to(device);
+        }
+        // SAFETY: the context is current, and every core profile has vertex arrays.
+        let vertex_array = is_core.then(|| unsafe { gl.create_vertex_array() }).transpose();
+        let vertex_array = vertex_array.map_err(GlError::Driver)?;
+        let device = Device { gl, capabilities, entry_points, vertex_array };
+        Ok(Self { device: Rc::new(device), account: Rc::default() })
+    }
+
+    /// What the device can do.
+    pub fn capabilities(&self) -> &Capabilities {
+        &self.device.capabilities
+    }
+
+    /// The same context, with memory and draws counted apart.
+    pub(crate) fn with_own_account(&self) -> Self {
+        Self { device: Rc::clone(&self.device), account: Rc::default() }
+    }
+
+    pub(crate) fn held_bytes(&self) -> u64 {
+        self.account.held_bytes.get()
+    }
+
+    pub(crate) fn peak_bytes(&self) -> u64 {
+        self.account.peak_bytes.get()
+    }
+
+    /// The triangles and the draw calls since this was last asked.
+    pub(crate) fn take_draw_counts(&self) -> (u64, u32) {
+        (self.account.triangles.take(), self.account.draw_calls.take())
+    }
+
+    /// Reports the oldest error that the driver has noted, and forgets the rest.
+    pub(crate) fn check(&self) -> Result<(), GlError> {
+        // SAFETY: the context is current.
+        let errors = std::iter::repeat_with(|| unsafe { self.gl().get_error() });
+        // A lost context can report errors for ever.
+        match errors.take(8).take_while(|&code| code != glow::NO_ERROR).reduce(|oldest, _| oldest) {
+            None => Ok(()),
+            Some(glow::OUT_OF_MEMORY) => Err(GlError::OutOfMemory),
+            Some(code) => Err(GlError::Driver(format!("error {code:#06x}"))),
+        }
+    }
+
+    pub(super) fn gl(&self) -> &glow::Context {
+        &self.device.gl
+    }
+
+    pub(super) fn entry_points(&self) -> &EntryPoints {
+        &self.device.entry_points
+    }
+
+    pub(super) fn vertex_array(&self) -> Option<glow::VertexArray> {
+        self.device.vertex_array
+    }
+}
+
+impl Drop for Device {
+    fn drop(&mut self) {
+        if let Some(vertex_array) = self.vertex_array {
+            // SAFETY: the context is current, and the array is this device's own.
+            unsafe { self.gl.delete_vertex_array(vertex_array) };
+        }
+    }
+}
+
+/// Bytes on a [`Gpu`]'s account, until this is dropped.
+pub(super) struct Holding {
+    pub gpu: Gpu,
+    bytes: u64,
+}
+
+impl Holding {
+    pub fn new(gpu: &Gpu, bytes: u64) -> Self {
+        let mut holding = Self { gpu: gpu.clone(), bytes: 0 };
+        holding.resize(bytes);
+        holding
+    }
+
+    pub fn resize(&mut self, bytes: u64) {
+        let Account { held_bytes, peak_bytes, .. } = &*self.gpu.account;
+        held_bytes.set(held_bytes.get() - self.bytes + bytes);
+        peak_bytes.set(peak_bytes.get().max(held_bytes.get()));
+        self.bytes = bytes;
+    }
+}
+
+impl Drop for Holding {
+    fn drop(&mut self) {
+        self.resize(0);
+    }
+}

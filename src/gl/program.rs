@@ -1,0 +1,129 @@
+//! Shader programs. They are written in GLSL ES 1.00, and a prelude adapts them to the other dialects.
+
+use glam::{Mat4, Vec3, Vec4};
+use glow::HasContext;
+
+use super::{Api, Attribute, GlError, Gpu};
+
+pub(crate) struct ProgramSource<'a> {
+    /// Names that both shaders see as defined.
+    pub defines: &'a [&'a str],
+    /// The vertex shader, in pieces to be joined.
+    pub vertex: &'a [&'a str],
+    pub fragment: &'a str,
+    pub attributes: &'a [&'a [Attribute]],
+}
+
+pub(crate) struct Program {
+    gpu: Gpu,
+    name: glow::Program,
+}
+
+/// A uniform of one program. Setting one that the compiler dropped does nothing.
+#[derive(Clone, Copy)]
+pub(crate) struct Uniform(Option<glow::UniformLocation>);
+
+impl Program {
+    pub fn new(gpu: &Gpu, source: &ProgramSource) -> Result<Self, GlError> {
+        let gl = gpu.gl();
+        // SAFETY: the context is current.
+        let name = unsafe { gl.create_program() }.map_err(GlError::Driver)?;
+        let program = Self { gpu: gpu.clone(), name };
+        let defines: String = source.defines.iter().map(|name| format!("#define {name}\n")).collect();
+        let [vertex, fragment] = preludes(gpu);
+        program.attach(glow::VERTEX_SHADER, &(vertex + &defines + &source.vertex.concat()))?;
+        program.attach(glow::FRAGMENT_SHADER, &(fragment + &defines + source.fragment))?;
+        // SAFETY: the context is current, and the program is alive.
+        unsafe {
+            for attribute in source.attributes.iter().copied().flatten() {
+                gl.bind_attrib_location(name, attribute.location, attribute.name);
+            }
+            gl.link_program(name);
+            if !gl.get_program_link_status(name) {
+                return Err(GlError::Shader(gl.get_program_info_log(name)));
+            }
+        }
+        Ok(program)
+    }
+
+    fn attach(&self, stage: u32, text: &str) -> Result<(), GlError> {
+        let gl = self.gpu.gl();
+        // SAFETY: the context is current. An attached shader outlives its deletion, until the program goes.
+        unsafe {
+            let shader = gl.create_shader(stage).map_err(GlError::Driver)?;
+            gl.shader_source(shader, text);
+            gl.compile_shader(shader);
+            let log = (!gl.get_shader_compile_status(shader)).then(|| gl.get_shader_info_log(shader));
+            gl.attach_shader(self.name, shader);
+            gl.delete_shader(shader);
+            log.map_or(Ok(()), |log| Err(GlError::Shader(log)))
+        }
+    }
+
+    pub fn uniform(&self, name: &str) -> Uniform {
+        // SAFETY: the context is current, and the program is linked.
+        Uniform(unsafe { self.gpu.gl().get_uniform_location(self.name, name) })
+    }
+
+    /// Makes this the program that draws, and whose uniforms are set.
+    pub fn bind(&self) {
+        // SAFETY: the context is current, and the program is linked.
+        unsafe { self.gpu.gl().use_program(Some(self.name)) };
+    }
+
+    pub fn set_sampler(&self, uniform: Uniform, unit: u32) {
+        // SAFETY: the context is current.
+        unsafe { self.gpu.gl().uniform_1_i32(uniform.0.as_ref(), unit as i32) };
+    }
+
+    pub fn set_vec3(&self, uniform: Uniform, value: Vec3) {
+        // SAFETY: the context is current.
+        unsafe { self.gpu.gl().uniform_3_f32(uniform.0.as_ref(), value.x, value.y, value.z) };
+    }
+
+    pub fn set_vec4(&self, uniform: Uniform, value: Vec4) {
+        // SAFETY: the context is current.
+        unsafe { self.gpu.gl().uniform_4_f32(uniform.0.as_ref(), value.x, value.y, value.z, value.w) };
+    }
+
+    pub fn set_matrix(&self, uniform: Uniform, value: Mat4) {
+        // SAFETY: the context is current, and GL reads only the sixteen numbers.
+        unsafe { self.gpu.gl().uniform_matrix_4_f32_slice(uniform.0.as_ref(), false, value.as_ref()) };
+    }
+}
+
+impl Drop for Program {
+    fn drop(&mut self) {
+        // SAFETY: the context is current, and the program is this value's own.
+        unsafe { self.gpu.gl().delete_program(self.name) };
+    }
+}
+
+/// What comes before a vertex shader and before a fragment shader.
+///
+/// `COORDINATE` marks a varying that needs more than 16 bits. A Mali-400 gives it them, whatever it is
+/// declared as, if it goes straight to `texture2D`. `TWO_CHANNELS` is the swizzle of a two-byte texel.
+fn preludes(gpu: &Gpu) -> [String; 2] {
+    let (capabilities, version) = (gpu.capabilities(), gpu.gl().version());
+    let precision = if capabilities.precise_fragments { "COORDINATE" } else { "mediump" };
+    let (number, vertex, fragment) = match capabilities.api {
+        Api::Gles => (
+            100,
+            "#define TWO_CHANNELS ra\nprecision highp sampler2D;",
+            format!(
+                "#ifdef GL_FRAGMENT_PRECISION_HIGH\n#define COORDINATE highp\n\
+                 #else\n#define COORDINATE mediump\n#endif\n\
+                 precision {precision} float;\nprecision {precision} sampler2D;"
+            ),
+        ),
+        Api::Gl => (120, "#define TWO_CHANNELS ra", "#define COORDINATE".into()),
+        Api::Core => (
+            if (version.major, version.minor) < (3, 2) { 140 } else { 150 },
+            "#define TWO_CHANNELS rg\n#define attribute in\n#define varying out\n#define texture2D texture",
+            "#define COORDINATE\n#define varying in\n#define texture2D texture\n\
+             #define gl_FragColor fragment_colour\nout vec4 fragment_colour;"
+                .into(),
+        ),
+    };
+    [vertex, &fragment].map(|text| format!("#version {number}\n{text}\n"))
+}

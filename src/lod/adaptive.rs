@@ -1,0 +1,185 @@
+//! The adaptive mode's choice of nodes: near to far, past what is hidden, down to what is fine enough.
+
+use std::ops::Range;
+
+use glam::{DVec2, Vec3Swizzles};
+
+use super::horizon::{Horizon, Ridges};
+use super::skirts::{self, Skirts};
+use super::{NodeId, Tree, View};
+use crate::terrain::Bounds;
+
+/// What selection needs to know of a built node.
+pub(crate) struct Node {
+    /// Holds the full-resolution surface.
+    pub bounds: Bounds,
+    /// The node's meshes, coarsest first.
+    pub grades: Vec<Grade>,
+    pub ridges: Ridges,
+    /// The ground covered by one texel of its surface texture, or 0 if no child's is finer.
+    pub texel: f64,
+}
+
+pub(crate) struct Grade {
+    /// The furthest that the mesh is above or below the full-resolution surface, in world units.
+    pub error: f64,
+    /// In the order of their triangles.
+    pub parts: Vec<Part>,
+}
+
+/// A run of neighbouring triangles, which is culled as one.
+pub(crate) struct Part {
+    pub bounds: Bounds,
+    pub triangles: Range<usize>,
+}
+
+/// A node to draw.
+#[derive(Clone, Debug)]
+pub(crate) struct Chosen {
+    pub id: NodeId,
+    /// Its place in [`Selection::runs`].
+    pub runs: Range<usize>,
+    pub error: f64,
+    pub skirts: Skirts,
+}
+
+/// The limits on what is seen, in pixels.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Limits {
+    pub error: f64,
+    pub texel: f64,
+    /// Without culling, nodes are chosen just the same, and the hidden ones are then drawn as well.
+    pub culling: bool,
+}
+
+/// The outcome of a walk through the tree. It is kept between frames only for its memory.
+#[derive(Default)]
+pub(crate) struct Selection {
+    /// Near to far.
+    pub chosen: Vec<Chosen>,
+    /// The triangles to draw of each chosen node.
+    pub runs: Vec<Range<usize>>,
+    /// Every built node that the walk needed.
+    pub used: Vec<NodeId>,
+    /// Nodes to build, with how many times too coarse their parent is.
+    pub wanted: Vec<(NodeId, f64)>,
+    /// The most pixels that a chosen node can be off by.
+    pub error: f64,
+    hidden: Vec<Chosen>,
+    by_place: Vec<(u64, usize)>,
+}
+
+/// The nodes built so far.
+pub(crate) struct Forest<F> {
+    pub tree: Tree,
+    pub map: Bounds,
+    pub spacing: DVec2,
+    pub built: F,
+}
+
+impl Selection {
+    pub fn update<'n>(
+        &mut self,
+        forest: &Forest<impl Fn(NodeId) -> Option<&'n Node>>,
+        view: &View,
+        limits: Limits,
+    ) {
+        self.chosen.clear();
+        self.runs.clear();
+        self.used.clear();
+        self.wanted.clear();
+        self.error = 0.0;
+        let root = forest.tree.root();
+        match (forest.built)(root) {
+            Some(node) => {
+                self.used.push(root);
+                Walk { forest, view, limits, horizon: Horizon::new(view), selection: self }.visit(root, node);
+            }
+            None => self.wanted.push((root, f64::INFINITY)),
+        }
+        skirts::reach_neighbours(&mut self.chosen, &mut self.by_place);
+        self.chosen.append(&mut self.hidden);
+    }
+}
+
+struct Walk<'a, F> {
+    forest: &'a Forest<F>,
+    view: &'a View,
+    limits: Limits,
+    horizon: Option<Horizon>,
+    selection: &'a mut Selection,
+}
+
+impl<'n, F: Fn(NodeId) -> Option<&'n Node>> Walk<'_, F> {
+    fn visit(&mut self, id: NodeId, node: &Node) {
+        if !self.shows(&node.bounds) {
+            return self.pass_over(id, node);
+        }
+        let sight = self.view.sight(&node.bounds);
+        let reach = skirts::visible_reach(self.view, &self.forest.map, &node.bounds);
+        let pixels = |grade: &Grade| sight.error_pixels(grade.error * reach);
+        let finest = &node.grades[node.grades.len() - 1];
+        let grade = node.grades.iter().find(|grade| pixels(grade) <= self.limits.error).unwrap_or(finest);
+
+        let blur = node.texel / sight.pixel_length() / self.limits.texel;
+        if id.level > 0 && (pixels(grade) > self.limits.error || blur > 1.0) {
+            let urgency = blur.max(pixels(grade) / self.limits.error.max(0.25));
+            if self.descend(id, urgency) {
+                return;
+            }
+        }
+        self.selection.error = self.selection.error.max(pixels(grade));
+        let runs = self.visible_runs(grade);
+        let skirts = Skirts::own(grade.error, sight.pixel_length());
+        self.selection.chosen.push(Chosen { id, runs, error: grade.error, skirts });
+        if let Some(horizon) = &mut self.horizon {
+            horizon.add(&node.bounds, &node.ridges, grade.error);
+        }
+    }
+
+    /// Visits the children if all are built, so that turning round never sends the land back to their parent.
+    fn descend(&mut self, id: NodeId, urgency: f64) -> bool {
+        let mut children = [None; 4];
+        let mut all_built = true;
+        let eye = self.view.camera.eye.xz() / self.forest.spacing;
+        for (slot, child) in children.iter_mut().zip(self.forest.tree.children_from(id, eye)) {
+            *slot = (self.forest.built)(child).map(|node| (child, node));
+            if slot.is_some() {
+                self.selection.used.push(child);
+            } else {
+                self.selection.wanted.push((child, urgency));
+                all_built = false;
+            }
+        }
+        if all_built {
+            children.into_iter().flatten().for_each(|(child, node)| self.visit(child, node));
+        }
+        all_built
+    }
+
+    fn visible_runs(&mut self, grade: &Grade) -> Range<usize> {
+        let first = self.selection.runs.len();
+        for part in &grade.parts {
+            if self.limits.culling && !self.shows(&part.bounds) {
+                continue;
+            }
+            match self.selection.runs[first..].last_mut() {
+                Some(run) if run.end == part.triangles.start => run.end = part.triangles.end,
+                _ => self.selection.runs.push(part.triangles.clone()),
+            }
+        }
+        first..self.selection.runs.len()
+    }
+
+    fn pass_over(&mut self, id: NodeId, node: &Node) {
+        if !self.limits.culling {
+            let grade = &node.grades[node.grades.len() - 1];
+            let runs = self.visible_runs(grade);
+            self.selection.hidden.push(Chosen { id, runs, error: grade.error, skirts: Skirts::default() });
+        }
+    }
+
+    fn shows(&self, bounds: &Bounds) -> bool {
+        self.view.sees(bounds) && !self.horizon.as_ref().is_some_and(|horizon| horizon.hides(bounds))
+    }
+}

@@ -1,0 +1,132 @@
+//! A map cut into equal blocks, and the level that each needs: the selection of `tiles` and `geomip`.
+
+use glam::UVec2;
+
+use super::View;
+use super::view::Sight;
+use crate::mesh::{BLOCK_LEVELS, BLOCK_SIDE, Side};
+use crate::parallel;
+use crate::terrain::{Bounds, Grid, Region, Terrain, coordinates, tile_count};
+
+/// For each level, how far a block is from the full-resolution surface, in stored height.
+#[derive(Clone, Copy)]
+pub(crate) struct BlockErrors {
+    pub plain: [f32; BLOCK_LEVELS],
+    /// With any of its sides stitched to a neighbour of the next level.
+    pub stitched: [f32; BLOCK_LEVELS],
+}
+
+struct Block {
+    region: Region,
+    bounds: Bounds,
+    errors: BlockErrors,
+}
+
+/// A block in view.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SeenBlock {
+    pub at: UVec2,
+    pub region: Region,
+    pub level: usize,
+    /// For each [`Side`], whether the neighbour there is one level coarser and must be met halfway.
+    pub stitched: [bool; 4],
+    sight: Sight,
+}
+
+pub(crate) struct Blocks {
+    blocks: Grid<Block>,
+    height_unit: f64,
+    /// Near to far.
+    pub seen: Vec<SeenBlock>,
+    /// The level of each block in view.
+    levels: Grid<Option<usize>>,
+}
+
+impl Blocks {
+    pub fn new(terrain: &Terrain, measure: impl Fn(Region) -> BlockErrors + Sync) -> Self {
+        let count = tile_count(terrain.cells(), BLOCK_SIDE);
+        let blocks = parallel::map(&coordinates(count).collect::<Vec<_>>(), |&at| {
+            let region = Region::tile(at, BLOCK_SIDE, terrain.cells());
+            Block {
+                region,
+                bounds: terrain.scale().bounds(region, terrain.range_of(region)),
+                errors: measure(region),
+            }
+        });
+        let blocks = Grid::new(count, blocks).expect("there is one for each place");
+        Self {
+            blocks,
+            height_unit: terrain.scale().height_unit,
+            seen: Vec::new(),
+            levels: Grid::from_fn(count, |_| None),
+        }
+    }
+
+    pub fn count(&self) -> UVec2 {
+        self.blocks.size()
+    }
+
+    /// Finds the blocks in view.
+    pub fn cull(&mut self, view: &View) {
+        self.seen.clear();
+        self.seen.extend(coordinates(self.count()).filter_map(|at| {
+            let Block { region, bounds, .. } = &self.blocks[at];
+            view.sees(bounds).then(|| SeenBlock {
+                at,
+                region: *region,
+                level: 0,
+                stitched: [false; 4],
+                sight: view.sight(bounds),
+            })
+        }));
+        self.seen.sort_unstable_by(|a, b| a.sight.pixel_length().total_cmp(&b.sight.pixel_length()));
+    }
+
+    /// Gives each the coarsest level up to which all are within `pixels`, but none finer than `finest`.
+    pub fn choose_levels(&mut self, pixels: f64, finest: usize) {
+        for i in 0..self.seen.len() {
+            let good = (finest..BLOCK_LEVELS)
+                .take_while(|&level| self.pixels(&self.seen[i], level, false) <= pixels);
+            self.seen[i].level = good.last().unwrap_or(finest);
+        }
+    }
+
+    /// Refines blocks until each is at most one level coarser than its neighbours, and only where the finer can
+    /// be stitched to it within `pixels`. Then marks the sides to stitch.
+    pub fn stitch(&mut self, pixels: f64) {
+        self.levels.values_mut().fill(None);
+        self.seen.iter().for_each(|block| self.levels[block.at] = Some(block.level));
+        let mut unsettled = true;
+        while std::mem::take(&mut unsettled) {
+            for i in 0..self.seen.len() {
+                let mut block = self.seen[i];
+                block.level = self.levels[block.at].unwrap_or(block.level);
+                let coarsest = block.level + usize::from(self.pixels(&block, block.level, true) <= pixels);
+                for side in Side::ALL {
+                    let beside =
+                        block.at.checked_add_signed(side.outward()).filter(|at| at.cmplt(self.count()).all());
+                    if let Some(level) = beside.and_then(|at| self.levels[at].as_mut()) {
+                        unsettled |= *level > coarsest;
+                        *level = coarsest.min(*level);
+                        block.stitched[side as usize] = *level > block.level;
+                    }
+                }
+                self.seen[i] = block;
+            }
+        }
+    }
+
+    /// The most pixels that a block in view can be off by.
+    pub fn error(&self) -> f64 {
+        self.seen
+            .iter()
+            .map(|block| self.pixels(block, block.level, block.stitched.contains(&true)))
+            .fold(0.0, f64::max)
+    }
+
+    fn pixels(&self, block: &SeenBlock, level: usize, stitched: bool) -> f64 {
+        let errors = &self.blocks[block.at].errors;
+        let error = if stitched { errors.stitched[level] } else { errors.plain[level] };
+        block.sight.error_pixels(f64::from(error) * self.height_unit)
+    }
+}

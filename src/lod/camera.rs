@@ -1,0 +1,122 @@
+//! Where the terrain is seen from.
+
+use glam::dcamera::rh::proj::opengl;
+use glam::{DMat4, DQuat, DVec2, DVec3, EulerRot, UVec2, Vec3Swizzles};
+
+use crate::terrain::Terrain;
+
+/// An eye, the way it faces, its projection and the size of its picture.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    /// The position in the world.
+    pub eye: DVec3,
+    /// Turns a camera that looks north, along -z with y up, to face as this one does.
+    pub rotation: DQuat,
+    /// The vertical field of view, in radians.
+    pub vertical_fov: f64,
+    /// The depth of the near clip plane.
+    pub near: f64,
+    /// The depth of the far clip plane.
+    pub far: f64,
+    /// The picture's size in pixels.
+    pub viewport: UVec2,
+}
+
+impl Camera {
+    /// The vertical field of view that the constructors give: 60°.
+    pub const DEFAULT_FOV: f64 = std::f64::consts::FRAC_PI_3;
+
+    /// The clip planes are 1 and 100,000 until [`clipped_to`](Self::clipped_to) or the caller moves them.
+    pub fn new(eye: DVec3, rotation: DQuat, viewport: UVec2) -> Self {
+        Self { eye, rotation, vertical_fov: Self::DEFAULT_FOV, near: 1.0, far: 1e5, viewport }
+    }
+
+    /// A camera at `eye` that faces `target`, with no roll. Straight down puts north up.
+    pub fn looking_at(eye: DVec3, target: DVec3, viewport: UVec2) -> Self {
+        let (yaw, pitch) = yaw_and_pitch(target - eye);
+        Self::new(eye, DQuat::from_euler(EulerRot::YXZ, yaw, pitch, 0.0), viewport)
+    }
+
+    /// A camera in the south that has the whole terrain in view.
+    pub fn overlooking(terrain: &Terrain, viewport: UVec2) -> Self {
+        const MARGIN: f64 = 0.94;
+        let bounds = terrain.bounds();
+        let ahead = DVec3::new(0.0, -0.62, -0.78).normalize();
+        let mut camera = Self::looking_at(DVec3::ZERO, ahead, viewport);
+        let slopes = camera.half_extent() * MARGIN;
+        let corners = bounds.corners().map(|corner| camera.rotation.inverse() * (corner - bounds.centre()));
+        // On each axis, the two sides of the view that just touch the land meet where the eye must be.
+        let reach = |side: f64| {
+            corners.iter().map(|corner| side * corner.xy() + corner.z * slopes).fold(DVec2::MIN, DVec2::max)
+        };
+        let (high, low) = (reach(1.0), reach(-1.0));
+        let back = ((high + low) / 2.0 / slopes).max_element();
+        camera.eye = bounds.centre() + camera.rotation * ((high - low) / 2.0).extend(back);
+        camera.clipped_to(terrain)
+    }
+
+    /// The same camera, with clip planes as close together as they can be without cutting the terrain.
+    #[must_use]
+    pub fn clipped_to(self, terrain: &Terrain) -> Self {
+        /// An eye on the very ground needs some limit, and 24 bits of depth cannot use a wider range.
+        const WIDEST_RANGE: f64 = 1e7;
+        let distances = terrain.bounds().corners().map(|corner| corner.distance(self.eye));
+        let far = 1.01 * distances.into_iter().fold(0.0, f64::max);
+        // A coarse mesh may stand nearer than the ground does.
+        let near = 0.7 * terrain.clearance(self.eye) * self.least_depth_per_distance();
+        Self { near: near.max(far / WIDEST_RANGE), far, ..self }
+    }
+
+    /// The direction faced.
+    pub fn forward(&self) -> DVec3 {
+        self.rotation * DVec3::NEG_Z
+    }
+
+    /// The direction from the eye through a place in the picture, counted in pixels from its top left.
+    pub fn ray_through(&self, pixel: DVec2) -> DVec3 {
+        let across = (pixel / self.viewport.as_dvec2() * 2.0 - 1.0) * self.half_extent();
+        self.rotation * DVec3::new(across.x, -across.y, -1.0).normalize()
+    }
+
+    /// Where a point appears, counted in pixels from the picture's top left, unless it is behind the eye.
+    pub fn pixel_of(&self, point: DVec3) -> Option<DVec2> {
+        let seen = self.rotation.inverse() * (point - self.eye);
+        let across = DVec2::new(seen.x, -seen.y) / -seen.z / self.half_extent();
+        (seen.z < 0.0).then(|| (across + 1.0) / 2.0 * self.viewport.as_dvec2())
+    }
+
+    /// Takes a world position less the eye to GL's clip space. Subtract in `f64`, and nothing jitters.
+    pub fn clip_from_offset(&self) -> DMat4 {
+        let aspect = f64::from(self.viewport.x) / f64::from(self.viewport.y);
+        opengl::perspective(self.vertical_fov, aspect, self.near, self.far)
+            * DMat4::from_quat(self.rotation.inverse())
+    }
+
+    /// Whether the numbers describe a picture at all.
+    pub(crate) fn is_valid(&self) -> bool {
+        self.eye.is_finite()
+            && self.rotation.is_normalized()
+            && self.viewport.min_element() > 0
+            && 0.0 < self.vertical_fov
+            && self.vertical_fov < std::f64::consts::PI
+            && 0.0 < self.near
+            && self.near < self.far
+            && self.far.is_finite()
+    }
+
+    /// Half the picture's width and height at a depth of 1.
+    pub(super) fn half_extent(&self) -> DVec2 {
+        self.viewport.as_dvec2() / f64::from(self.viewport.y) * (self.vertical_fov / 2.0).tan()
+    }
+
+    /// The depth of a point in the picture's corner, at a distance of 1.
+    pub(super) fn least_depth_per_distance(&self) -> f64 {
+        self.half_extent().extend(1.0).length_recip()
+    }
+}
+
+/// The angles to turn left from north, and then up, to face a direction.
+pub(crate) fn yaw_and_pitch(ahead: DVec3) -> (f64, f64) {
+    let yaw = if ahead.xz() == DVec2::ZERO { 0.0 } else { (-ahead.x).atan2(-ahead.z) };
+    (yaw, ahead.y.atan2(ahead.xz().length()))
+}

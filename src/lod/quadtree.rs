@@ -1,0 +1,103 @@
+//! The `quadtree` mode's choice of leaves: a node splits while the focus is within its split distance.
+//!
+//! That distance is where the node's own measured error comes to the pixels allowed. With one distance for a
+//! whole level, the roughest node of the map would decide for all.
+
+use glam::{DVec2, Vec3Swizzles};
+
+use super::{NodeId, Tree, View};
+use crate::parallel;
+use crate::terrain::{Grid, HeightRange, Terrain, tile_count};
+
+/// How far each node's ground departs from its two triangles.
+pub(crate) struct Roughness {
+    pub tree: Tree,
+    /// From level 1 up: a single cell departs from nothing.
+    departures: Vec<Grid<HeightRange>>,
+}
+
+impl Roughness {
+    pub fn measure(terrain: &Terrain) -> Self {
+        let tree = Tree::new(terrain.cells(), 1);
+        let departures = parallel::map(&(1..=tree.root().level).collect::<Vec<_>>(), |&level| {
+            let count = tile_count(terrain.cells(), tree.side(level));
+            Grid::from_fn(count, |at| terrain.departure(tree.region(NodeId { level, at })))
+        });
+        Self { tree, departures }
+    }
+
+    fn departure(&self, id: NodeId) -> HeightRange {
+        id.level
+            .checked_sub(1)
+            .map_or(HeightRange { low: 0.0, high: 0.0 }, |level| self.departures[level as usize][id.at])
+    }
+}
+
+/// What stops the splitting.
+#[derive(Clone, Copy)]
+pub(crate) struct Limits {
+    pub error: f64,
+    pub finest_level: u32,
+    pub most_leaves: usize,
+}
+
+/// The shape of the tree for one view.
+#[derive(Default, PartialEq)]
+pub(crate) struct Cut {
+    pub splits: Vec<NodeId>,
+    /// Those in view, from the finest level to the coarsest.
+    pub leaves: Vec<NodeId>,
+}
+
+impl Cut {
+    /// Returns the most pixels that a leaf can be off by, or `None` if there would be too many leaves.
+    pub fn update(
+        &mut self,
+        terrain: &Terrain,
+        roughness: &Roughness,
+        view: &View,
+        limits: Limits,
+    ) -> Option<f64> {
+        self.splits.clear();
+        self.leaves.clear();
+        let eye = view.camera.eye.xz() / terrain.scale().spacing;
+        let error = Walk { terrain, roughness, view, limits, eye, cut: self }.visit(roughness.tree.root())?;
+        self.leaves.sort_by_key(|leaf| leaf.level);
+        Some(error)
+    }
+}
+
+struct Walk<'a> {
+    terrain: &'a Terrain,
+    roughness: &'a Roughness,
+    view: &'a View,
+    limits: Limits,
+    eye: DVec2,
+    cut: &'a mut Cut,
+}
+
+impl Walk<'_> {
+    fn visit(&mut self, id: NodeId) -> Option<f64> {
+        let (tree, scale) = (self.roughness.tree, self.terrain.scale());
+        let (region, departure) = (tree.region(id), self.roughness.departure(id));
+        let corners = HeightRange::of(&region.corners().map(|corner| self.terrain.heights()[corner]));
+        let bounds = scale.bounds(
+            region,
+            HeightRange { low: corners.low + departure.low, high: corners.high + departure.high },
+        );
+        if !self.view.sees(&bounds) {
+            return Some(0.0);
+        }
+        // Stitching can lift the mesh to the ground's highest departure just where the ground is at its lowest.
+        let error = f64::from(departure.high - departure.low) * scale.height_unit;
+        let pixels = self.view.rough_sight(&bounds).error_pixels(error);
+        if pixels > self.limits.error && id.level > self.limits.finest_level {
+            self.cut.splits.push(id);
+            return tree
+                .children_from(id, self.eye)
+                .try_fold(0.0, |worst, child| Some(self.visit(child)?.max(worst)));
+        }
+        self.cut.leaves.push(id);
+        (self.cut.leaves.len() <= self.limits.most_leaves).then_some(pixels)
+    }
+}

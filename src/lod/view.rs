@@ -1,0 +1,135 @@
+//! What a camera sees, and how many pixels an error in height comes to there.
+//!
+//! Raise a point of the picture by δ, and it moves by δ · f · |u.xy - s · u.z| / z pixels: f is the focal length,
+//! u the world's up in the camera's axes, s the point's place in the picture, and z its new depth. Depth is
+//! less than distance towards the corners, which is why a bound from distance alone fails there.
+
+use glam::{DMat3, DVec2, DVec3, Vec3Swizzles};
+
+use super::Camera;
+use crate::terrain::{Bounds, Terrain};
+
+/// Everything that selection derives from a camera, worked out once a frame.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct View {
+    pub camera: Camera,
+    /// The eye is over the map and above the ground, so it sees only the upper side of the land.
+    pub from_above: bool,
+    /// Where detail gathers, if not at the eye.
+    focus: Option<DVec3>,
+    /// From world directions to right, up and ahead.
+    axes: DMat3,
+    /// Pixels in a length of 1 at a depth of 1.
+    focal_length: f64,
+    half_extent: DVec2,
+    least_depth_per_distance: f64,
+    /// Inward normals of the four sides, which all pass through the eye.
+    sides: [DVec3; 4],
+    /// The most that |u.xy - s · u.z| comes to in the picture.
+    worst_stretch: f64,
+}
+
+/// How large things look in some box, at most.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Sight {
+    /// No point of the box has less depth.
+    box_depth: f64,
+    /// No point of the box that is in the picture has less depth.
+    seen_depth: f64,
+    focal_length: f64,
+    stretch: f64,
+}
+
+impl Sight {
+    /// How far from its true place a point can be drawn, if its height is off by `error`.
+    pub fn error_pixels(&self, error: f64) -> f64 {
+        // The point's other position may be outside the picture, and so nearer than anything in it.
+        error * self.focal_length * self.stretch / self.box_depth.max(self.seen_depth - error)
+    }
+
+    /// The length that one pixel covers.
+    pub fn pixel_length(&self) -> f64 {
+        self.box_depth.max(self.seen_depth) / self.focal_length
+    }
+}
+
+impl View {
+    /// `margin` widens the picture by that many pixels on every side, for culling.
+    pub fn new(camera: &Camera, terrain: &Terrain, focus: Option<DVec3>, margin: f64) -> Self {
+        let turned = DMat3::from_quat(camera.rotation);
+        let (right, up, ahead) = (turned.x_axis, turned.y_axis, -turned.z_axis);
+        let half_extent = camera.half_extent();
+        let focal_length = f64::from(camera.viewport.y) / 2.0 / half_extent.y;
+        let [wide, tall] = (half_extent + margin / focal_length).to_array().map(|slope| ahead * slope);
+        let mut view = Self {
+            camera: *camera,
+            from_above: terrain.height_at(camera.eye.xz()).is_some_and(|ground| camera.eye.y > ground),
+            focus,
+            axes: DMat3::from_cols(right, up, ahead).transpose(),
+            focal_length,
+            half_extent,
+            least_depth_per_distance: camera.least_depth_per_distance(),
+            sides: [wide + right, wide - right, tall + up, tall - up],
+            worst_stretch: 0.0,
+        };
+        view.worst_stretch = view.stretch(-half_extent, half_extent);
+        view
+    }
+
+    /// False only if nothing in the box can be in the picture.
+    pub fn sees(&self, bounds: &Bounds) -> bool {
+        let (centre, half_size) = (bounds.centre() - self.camera.eye, bounds.size() / 2.0);
+        let ahead = self.axes.row(2);
+        self.sides.iter().all(|side| side.dot(centre) + side.abs().dot(half_size) >= 0.0)
+            && (ahead.dot(centre) + ahead.abs().dot(half_size) >= self.camera.near)
+            && (ahead.dot(centre) - ahead.abs().dot(half_size) <= self.camera.far)
+    }
+
+    /// The tightest bound: it allows for where in the picture the box lies.
+    pub fn sight(&self, bounds: &Bounds) -> Sight {
+        let rough = self.rough_sight(bounds);
+        if self.focus.is_some() || rough.box_depth <= self.camera.near {
+            return rough;
+        }
+        let places = bounds.corners().map(|corner| {
+            let seen = self.axes * (corner - self.camera.eye);
+            seen.xy() / seen.z
+        });
+        let [low, high] = [DVec2::min, DVec2::max]
+            .map(|pick| places.into_iter().fold(places[0], pick).clamp(-self.half_extent, self.half_extent));
+        Sight { stretch: self.stretch(low, high), ..rough }
+    }
+
+    /// A cheaper bound, which depends only on how near the box is.
+    pub fn rough_sight(&self, bounds: &Bounds) -> Sight {
+        let Camera { eye, near, .. } = self.camera;
+        let focal_length = self.focal_length;
+        if let Some(focus) = self.focus {
+            let distance = bounds.distance_to(focus).max(f64::EPSILON * bounds.size().x);
+            return Sight { box_depth: distance, seen_depth: distance, focal_length, stretch: 1.0 };
+        }
+        let ahead = self.axes.row(2);
+        Sight {
+            box_depth: (ahead.dot(bounds.centre() - eye) - ahead.abs().dot(bounds.size() / 2.0)).max(near),
+            seen_depth: bounds.distance_to(eye) * self.least_depth_per_distance,
+            focal_length,
+            stretch: self.worst_stretch,
+        }
+    }
+
+    /// Directions through the picture's four corners.
+    pub fn corner_rays(&self) -> [DVec3; 4] {
+        [[-1.0, -1.0], [1.0, -1.0], [-1.0, 1.0], [1.0, 1.0]]
+            .map(|corner| self.axes.transpose() * (DVec2::from(corner) * self.half_extent).extend(1.0))
+    }
+
+    pub fn focal_length(&self) -> f64 {
+        self.focal_length
+    }
+
+    /// The most that |u.xy - s · u.z| comes to in a rectangle of the picture.
+    fn stretch(&self, low: DVec2, high: DVec2) -> f64 {
+        let up = self.axes.y_axis;
+        (up.xy() - low * up.z).abs().max((up.xy() - high * up.z).abs()).length()
+    }
+}

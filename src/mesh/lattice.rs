@@ -1,0 +1,64 @@
+//! Regular grids of triangles.
+
+use glam::{DVec2, UVec2};
+
+use crate::terrain::{Region, coordinates, tile_count};
+
+/// Evenly spaced points over a map. The last row and column always lie on its edge, so it is covered whole.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Lattice {
+    pub cells: UVec2,
+    step: DVec2,
+    map_cells: UVec2,
+}
+
+impl Lattice {
+    /// Every `step`th sample, and the last.
+    pub fn every(step: u32, map_cells: UVec2) -> Self {
+        Self { cells: tile_count(map_cells, step), step: DVec2::splat(step.into()), map_cells }
+    }
+
+    /// This many equal cells, whose corners may fall between samples.
+    pub fn dividing(cells: UVec2, map_cells: UVec2) -> Self {
+        Self { cells, step: map_cells.as_dvec2() / cells.as_dvec2(), map_cells }
+    }
+
+    /// The position in the map, in samples, of a point of the lattice.
+    pub fn position(self, point: UVec2) -> DVec2 {
+        (point.as_dvec2() * self.step).min(self.map_cells.as_dvec2())
+    }
+
+    /// Cuts the lattice into as few equal rectangles of at most `most_points` as will cover it.
+    pub fn bands(self, most_points: u32) -> impl Iterator<Item = Region> + Clone {
+        let cells = self.cells;
+        let band_cells = |across: u32| {
+            let width = cells.x.div_ceil(across);
+            UVec2::new(width, (most_points / (width + 1)).saturating_sub(1).min(cells.y))
+        };
+        let count = move |band: UVec2| UVec2::new(cells.x.div_ceil(band.x), cells.y.div_ceil(band.y));
+        // On a very wide map a band holds few rows, and narrower ones waste fewer points on shared borders.
+        let candidates = (1..=cells.x.min(256)).map(band_cells).filter(|band| band.y > 0);
+        let band = candidates.min_by_key(|&band| count(band).element_product()).unwrap_or(UVec2::ONE);
+        coordinates(count(band))
+            .map(move |at| Region { first: at * band, last: ((at + 1) * band).min(cells) })
+    }
+}
+
+/// The two triangles of the cell whose north-west corner is given, as a strip makes them: split from north-east
+/// to south-west, and anticlockwise seen from above.
+pub(super) fn cell_triangles(nw: UVec2) -> [[UVec2; 3]; 2] {
+    let (ne, sw, se) = (nw + UVec2::X, nw + UVec2::Y, nw + 1);
+    [[nw, sw, ne], [ne, sw, se]]
+}
+
+/// The triangles of a rectangle of cells.
+pub(crate) fn grid_triangles(cells: UVec2) -> impl Iterator<Item = [UVec2; 3]> + Clone {
+    coordinates(cells).flat_map(cell_triangles)
+}
+
+/// Each edge of those triangles, once.
+pub(crate) fn grid_edges(cells: UVec2) -> impl Iterator<Item = [UVec2; 2]> {
+    let east = coordinates(cells + UVec2::Y).map(|at| [at, at + UVec2::X]);
+    let south = coordinates(cells + UVec2::X).map(|at| [at, at + UVec2::Y]);
+    east.chain(south).chain(coordinates(cells).map(|at| [at + UVec2::X, at + UVec2::Y]))
+}

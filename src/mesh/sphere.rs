@@ -1,0 +1,77 @@
+//! A grid strip wrapped round a sphere.
+
+use std::f64::consts::{PI, TAU};
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DVec2, DVec3, UVec2, Vec2, Vec3};
+
+use super::GridStrip;
+use crate::terrain::{Grid, Terrain};
+
+/// A vertex of a globe whose north pole is up, along y.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct SphereVertex {
+    /// Relative to the centre.
+    pub position: Vec3,
+    /// Of the displaced surface, and of length 1.
+    pub normal: Vec3,
+    /// From 0 to 1 eastwards, and from the north pole to the south.
+    pub texture_coordinates: Vec2,
+}
+
+impl GridStrip {
+    /// The vertices that make this strip a globe, with the terrain as its equirectangular map. The map's lowest
+    /// point is at a radius of 1, and its highest at `1 + relief`.
+    ///
+    /// The last column repeats the first, and each pole's row is one point, to the bit: there are no gaps.
+    /// Where the map disagrees with itself there, the heights are averaged.
+    pub fn sphere_vertices(self, terrain: &Terrain, relief: f64) -> Vec<SphereVertex> {
+        let last = self.size() - 1;
+        let range = terrain.range();
+        let per_height =
+            if range.high > range.low { relief / f64::from(range.high - range.low) } else { 0.0 };
+        let share = |at: UVec2| at.as_dvec2() / last.as_dvec2();
+        let height =
+            |at| terrain.surface().height_at(share(at) * terrain.cells().as_dvec2()) - f64::from(range.low);
+        let mean_of_row = |row| {
+            (0..=last.x).map(|column| height(UVec2::new(column, row))).sum::<f64>() / f64::from(last.x + 1)
+        };
+        let poles = [mean_of_row(0), mean_of_row(last.y)];
+
+        let positions = Grid::from_fn(self.size(), |at| {
+            let (direction, height) = match (at.x % last.x, at.y) {
+                (_, 0) => (DVec3::Y, poles[0]),
+                (_, row) if row == last.y => (DVec3::NEG_Y, poles[1]),
+                (0, _) => (
+                    direction(share(at.with_x(0))),
+                    f64::midpoint(height(at.with_x(0)), height(at.with_x(last.x))),
+                ),
+                _ => (direction(share(at)), height(at)),
+            };
+            direction * (1.0 + height * per_height)
+        });
+        let vertices = crate::terrain::coordinates(self.size()).map(|at| {
+            let outward = positions[at].normalize();
+            let normal = if at.y % last.y == 0 {
+                outward
+            } else {
+                let east = positions[at.with_x(at.x % last.x + 1)]
+                    - positions[at.with_x((at.x + last.x - 1) % last.x)];
+                (positions[at + UVec2::Y] - positions[at - UVec2::Y]).cross(east).normalize_or(outward)
+            };
+            SphereVertex {
+                position: positions[at].as_vec3(),
+                normal: normal.as_vec3(),
+                texture_coordinates: share(at).as_vec2(),
+            }
+        });
+        vertices.collect()
+    }
+}
+
+/// From the centre to a place on the map, from 0 to 1 across and down. The middle of the map faces +z.
+fn direction(place: DVec2) -> DVec3 {
+    let (longitude, from_pole) = ((place.x - 0.5) * TAU, place.y * PI);
+    DVec3::new(from_pole.sin() * longitude.sin(), from_pole.cos(), from_pole.sin() * longitude.cos())
+}

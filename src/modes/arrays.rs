@@ -1,0 +1,34 @@
+//! Mode 1: the vertices stay in the program's memory, and the driver copies them for every frame.
+
+use super::full_grid::{Geometry, Position, Sampled, TextureCoordinates};
+use super::triangles::{Triangles, corners};
+use crate::gl::{Attributes, Capabilities, ClientArray, GlError, Gpu};
+use crate::mesh::Lattice;
+
+/// The same vertices as [`Triangles`], so that the two differ only in where those are kept.
+pub(super) struct Arrays {
+    positions: ClientArray<Position>,
+    texture_coordinates: ClientArray<TextureCoordinates>,
+    vertices: usize,
+}
+
+impl Geometry for Arrays {
+    fn bytes(lattice: Lattice, device: &Capabilities) -> u64 {
+        Triangles::bytes(lattice, device)
+    }
+
+    fn new(gpu: &Gpu, grid: Sampled) -> Result<Self, GlError> {
+        let (points, count) = corners(grid.lattice);
+        Ok(Self {
+            positions: ClientArray::new(gpu, grid.positions(points.clone(), count)?),
+            texture_coordinates: ClientArray::new(gpu, grid.texture_coordinates(points, count)?),
+            vertices: count as usize,
+        })
+    }
+
+    fn draw<'a>(&'a self, attributes: &mut Attributes<'a>) -> Result<(), GlError> {
+        attributes.point_client(&self.positions)?;
+        attributes.point_client(&self.texture_coordinates)?;
+        attributes.draw_triangles(self.vertices)
+    }
+}

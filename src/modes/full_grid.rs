@@ -1,0 +1,186 @@
+//! What `arrays`, `triangles` and `strip` share: one grid over the whole map, drawn whole in every frame.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{UVec2, Vec2, Vec3, Vec3Swizzles};
+
+use super::triangles::Triangles;
+use super::{Detail, RenderError, Resolution, Scene, Technique, Wait};
+use crate::gl::{
+    Attribute, Attributes, Capabilities, GlError, Gpu, IndexBuffer, Scalar, Usage, Vertex, VertexBuffer,
+};
+use crate::lod::View;
+use crate::mesh::{GridStrip, Lattice, grid_edges};
+use crate::shading::{ModeShader, Painter, Shade, SurfaceTexture};
+use crate::terrain::{Region, Terrain, coordinates};
+
+/// Column, height and row.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
+pub(super) struct Position(Vec3);
+
+/// From 0 to 1 over the map.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
+pub(super) struct TextureCoordinates(Vec2);
+
+impl Vertex for Position {
+    const ATTRIBUTES: &[Attribute] =
+        &[Attribute { name: "a_position", location: 0, scalar: Scalar::F32, components: 3, offset: 0 }];
+}
+
+impl Vertex for TextureCoordinates {
+    const ATTRIBUTES: &[Attribute] = &[Attribute {
+        name: "a_texture_coordinates",
+        location: 1,
+        scalar: Scalar::F32,
+        components: 2,
+        offset: 0,
+    }];
+}
+
+pub(super) const VERTEX_BYTES: u64 = (size_of::<Position>() + size_of::<TextureCoordinates>()) as u64;
+pub(super) const U16_VERTICES: u32 = 1 << 16;
+
+const SHADER: ModeShader = ModeShader {
+    vertex: include_str!("../../shaders/full_grid.vert"),
+    attributes: &[Position::ATTRIBUTES, TextureCoordinates::ATTRIBUTES],
+};
+
+/// One way of handing a grid to GL.
+pub(super) trait Geometry: Sized {
+    fn bytes(lattice: Lattice, device: &Capabilities) -> u64;
+    fn new(gpu: &Gpu, grid: Sampled) -> Result<Self, GlError>;
+    fn draw<'a>(&'a self, attributes: &mut Attributes<'a>) -> Result<(), GlError>;
+}
+
+/// A terrain at the points of a lattice.
+#[derive(Clone, Copy)]
+pub(super) struct Sampled<'a> {
+    terrain: &'a Terrain,
+    pub lattice: Lattice,
+}
+
+impl Sampled<'_> {
+    pub fn positions(
+        self,
+        points: impl Iterator<Item = UVec2>,
+        count: u64,
+    ) -> Result<Vec<Position>, GlError> {
+        let surface = self.terrain.surface();
+        let positions = points.map(|point| self.lattice.position(point));
+        gather(positions.map(|at| Position(at.extend(surface.height_at(at)).xzy().as_vec3())), count)
+    }
+
+    pub fn texture_coordinates(
+        self,
+        points: impl Iterator<Item = UVec2>,
+        count: u64,
+    ) -> Result<Vec<TextureCoordinates>, GlError> {
+        let cells = self.terrain.cells().as_dvec2();
+        gather(
+            points.map(|point| TextureCoordinates((self.lattice.position(point) / cells).as_vec2())),
+            count,
+        )
+    }
+}
+
+/// Collects `count` items, or says that there is no memory for them.
+pub(super) fn gather<T>(items: impl Iterator<Item = T>, count: u64) -> Result<Vec<T>, GlError> {
+    let mut gathered = Vec::new();
+    let count = usize::try_from(count).map_err(|_| GlError::OutOfMemory)?;
+    gathered.try_reserve_exact(count).map_err(|_| GlError::OutOfMemory)?;
+    items.for_each(|item| gathered.push(item));
+    Ok(gathered)
+}
+
+/// The points of a rectangle row by row, and their number.
+pub(super) fn points_of(band: Region) -> (impl Iterator<Item = UVec2> + Clone, u64) {
+    let size = band.cells() + 1;
+    (coordinates(size).map(move |at| band.first + at), size.as_u64vec2().element_product())
+}
+
+pub(super) struct FullGrid<G> {
+    painter: Painter,
+    surface: Option<SurfaceTexture>,
+    geometry: G,
+    wire: Vec<WireBand>,
+    detail: Detail,
+}
+
+/// Some of the grid's edges, for wire shading.
+struct WireBand {
+    positions: VertexBuffer<Position>,
+    lines: IndexBuffer,
+}
+
+impl<G: Geometry> FullGrid<G> {
+    pub fn new(scene: &Scene) -> Result<Self, RenderError> {
+        let (painter, surface) = (scene.painter(&SHADER)?, scene.map_surface()?);
+        let map_cells = scene.terrain.cells();
+        let stepped = |step| (Lattice::every(step, map_cells), Detail::Step(step));
+        let build = |(lattice, detail)| build::<G>(scene, lattice).map(|built| (built, detail));
+        let ((geometry, wire), detail) = match scene.settings.resolution {
+            Resolution::Step(step) => build(stepped(step.get()))?,
+            Resolution::Triangles(wanted) => {
+                let cells = GridStrip::with_triangles(wanted).size() - 1;
+                build((Lattice::dividing(cells, map_cells), Detail::Resampled))?
+            }
+            Resolution::Fit => {
+                // The greediest of the three sets the step for all, so that they can be compared.
+                let coarsest = map_cells.max_element();
+                let fits = |&step: &u32| bytes::<Triangles>(scene, stepped(step).0) <= scene.room();
+                let mut step = (1..coarsest).find(fits).unwrap_or(coarsest);
+                loop {
+                    match build(stepped(step)) {
+                        Err(RenderError::Gl(GlError::OutOfMemory)) if step < coarsest => {
+                            step += step.div_ceil(4)
+                        }
+                        built => break built?,
+                    }
+                }
+            }
+        };
+        Ok(Self { painter, surface, geometry, wire, detail })
+    }
+}
+
+fn wire_bands(scene: &Scene, lattice: Lattice) -> impl Iterator<Item = Region> {
+    (scene.settings.shade == Shade::Wire).then(|| lattice.bands(U16_VERTICES)).into_iter().flatten()
+}
+
+fn bytes<G: Geometry>(scene: &Scene, lattice: Lattice) -> u64 {
+    const WIRE_POINT_BYTES: usize = size_of::<Position>() + 3 * size_of::<[u16; 2]>();
+    let wire_points: u64 = wire_bands(scene, lattice).map(|band| points_of(band).1).sum();
+    G::bytes(lattice, scene.gpu.capabilities()) + wire_points * WIRE_POINT_BYTES as u64
+}
+
+fn build<G: Geometry>(scene: &Scene, lattice: Lattice) -> Result<(G, Vec<WireBand>), RenderError> {
+    scene.admit(bytes::<G>(scene, lattice))?;
+    let grid = Sampled { terrain: &scene.terrain, lattice };
+    let wire = wire_bands(scene, lattice).map(|band| {
+        let (points, count) = points_of(band);
+        let number = |point: UVec2| (point.y * (band.cells().x + 1) + point.x) as u16;
+        let lines: Vec<u16> = grid_edges(band.cells()).flatten().map(number).collect();
+        Ok(WireBand {
+            positions: VertexBuffer::new(&scene.gpu, &grid.positions(points, count)?, Usage::Static)?,
+            lines: IndexBuffer::new(&scene.gpu, &lines, Usage::Static)?,
+        })
+    });
+    Ok((G::new(&scene.gpu, grid)?, wire.collect::<Result<_, GlError>>()?))
+}
+
+impl<G: Geometry> Technique for FullGrid<G> {
+    fn draw(&mut self, scene: &Scene, view: &View, _: Wait) -> Result<Detail, RenderError> {
+        let mut pass = self.painter.begin(view);
+        pass.place_map(&scene.terrain);
+        pass.cover(UVec2::ZERO, scene.terrain.cells().as_dvec2(), self.surface.as_ref());
+        pass.set_level(0);
+        self.geometry.draw(&mut pass.attributes)?;
+        pass.attributes.disable();
+        for band in &self.wire {
+            pass.attributes.point(&band.positions);
+            pass.draw_lines(&band.lines, 0..band.lines.len(), 0, None)?;
+        }
+        Ok(self.detail)
+    }
+}

@@ -1,0 +1,120 @@
+//! Mode 6: a quadtree that splits towards a focus, streamed into dynamic buffers whenever it changes.
+
+use glam::{DVec2, UVec2};
+
+use super::scene::MAP_SHADER;
+use super::{Detail, RenderError, Scene, Technique, Wait};
+use crate::gl::{GlError, Usage, VertexBuffer};
+use crate::lod::quadtree::{Cut, Limits, Roughness};
+use crate::lod::{Allowance, NodeId, View};
+use crate::mesh::{GridVertex, LeafBatch, LeafMesher};
+use crate::shading::{Painter, SurfaceTexture, TriangleList};
+
+pub(super) struct Quadtree {
+    painter: Painter,
+    surface: Option<SurfaceTexture>,
+    roughness: Roughness,
+    mesher: LeafMesher,
+    /// The tree that the buffers hold.
+    streamed: Cut,
+    /// The tree being considered.
+    candidate: Cut,
+    buffers: Vec<BatchBuffers>,
+    mesh_budget: u64,
+    allowance: Allowance,
+}
+
+struct BatchBuffers {
+    level: u32,
+    vertices: VertexBuffer<GridVertex>,
+    triangles: TriangleList,
+}
+
+impl Quadtree {
+    pub fn new(scene: &Scene) -> Result<Self, RenderError> {
+        Ok(Self {
+            painter: scene.painter(&MAP_SHADER)?,
+            surface: scene.map_surface()?,
+            roughness: Roughness::measure(&scene.terrain),
+            mesher: LeafMesher::new(scene.terrain.heights().size()),
+            streamed: Cut::default(),
+            candidate: Cut::default(),
+            buffers: Vec::new(),
+            mesh_budget: scene.room(),
+            allowance: Allowance::default(),
+        })
+    }
+
+    /// Replaces the contents of whole buffers, which orphans the old ones: a partial update would make a
+    /// Raspberry Pi finish every draw that uses them first.
+    fn stream(&mut self, scene: &Scene, batches: &[LeafBatch]) -> Result<(), GlError> {
+        let fits_beside_the_old = bytes(scene, batches) <= scene.room();
+        self.buffers.truncate(if fits_beside_the_old { batches.len() } else { 0 });
+        for (i, LeafBatch { level, vertices, triangles }) in batches.iter().enumerate() {
+            if let Some(buffers) = self.buffers.get_mut(i) {
+                buffers.level = *level;
+                buffers.vertices.replace(vertices)?;
+                buffers.triangles.replace(triangles)?;
+            } else {
+                self.buffers.push(BatchBuffers {
+                    level: *level,
+                    vertices: VertexBuffer::new(&scene.gpu, vertices, Usage::Dynamic)?,
+                    triangles: TriangleList::new(
+                        &scene.gpu,
+                        triangles,
+                        scene.settings.shade,
+                        Usage::Dynamic,
+                    )?,
+                });
+            }
+        }
+        std::mem::swap(&mut self.streamed, &mut self.candidate);
+        Ok(())
+    }
+}
+
+fn bytes(scene: &Scene, batches: &[LeafBatch]) -> u64 {
+    let triangles = batches.iter().map(|batch| batch.triangles.len()).sum();
+    let vertex_bytes: usize = batches.iter().map(|batch| size_of_val(&batch.vertices[..])).sum();
+    vertex_bytes as u64 + TriangleList::bytes(triangles, scene.settings.shade)
+}
+
+impl Technique for Quadtree {
+    fn draw(&mut self, scene: &Scene, view: &View, _: Wait) -> Result<Detail, RenderError> {
+        let (Scene { terrain, settings, .. }, tree) = (scene, self.roughness.tree);
+        let finest_level = tree.root().level.saturating_sub(settings.max_depth.unwrap_or(u32::MAX));
+        let least_leaf_bytes = TriangleList::bytes(2, settings.shade) + size_of::<GridVertex>() as u64;
+        let most_leaves = usize::try_from(self.mesh_budget / least_leaf_bytes).unwrap_or(usize::MAX);
+
+        let (mut reached, mut changed) = (0.0, None);
+        let fits = self.allowance.fit(settings.error, |error| {
+            let limits = Limits { error, finest_level, most_leaves };
+            let Some(pixels) = self.candidate.update(terrain, &self.roughness, view, limits) else {
+                return false;
+            };
+            let placed = |id: &NodeId| (id.level, tree.region(*id));
+            let Cut { splits, leaves } = &self.candidate;
+            reached = pixels;
+            changed = (self.candidate != self.streamed).then(|| {
+                self.mesher.mesh(terrain.heights(), splits.iter().map(placed), leaves.iter().map(placed))
+            });
+            changed.as_ref().is_none_or(|batches| bytes(scene, batches) <= self.mesh_budget)
+        });
+        if !fits {
+            return Err(scene.over_budget(4 * least_leaf_bytes));
+        }
+        if let Some(batches) = changed {
+            self.streamed.leaves.clear();
+            self.stream(scene, &batches)?;
+        }
+
+        let mut pass = self.painter.begin(view);
+        pass.place_map(terrain);
+        pass.cover(UVec2::ZERO, DVec2::ONE, self.surface.as_ref());
+        for BatchBuffers { level, vertices, triangles } in &self.buffers {
+            pass.attributes.point(vertices);
+            pass.draw(triangles, 0..triangles.len(), *level)?;
+        }
+        Ok(scene.detail(reached))
+    }
+}

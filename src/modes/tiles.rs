@@ -1,0 +1,133 @@
+//! Mode 4: tiles whose insides are thinned while their borders stay at full resolution.
+
+use std::collections::HashMap;
+
+use glam::{DVec2, UVec2};
+
+use super::scene::MAP_SHADER;
+use super::{Detail, RenderError, Scene, Technique, Wait};
+use crate::gl::{GlError, Usage, VertexBuffer};
+use crate::lod::blocks::{BlockErrors, Blocks, SeenBlock};
+use crate::lod::{Allowance, View};
+use crate::mesh::{BLOCK_SIDE, GridVertex, TileShape};
+use crate::shading::{Painter, SurfaceTexture, TriangleList};
+use crate::terrain::{Grid, Region};
+
+pub(super) struct Tiles {
+    painter: Painter,
+    surface: Option<SurfaceTexture>,
+    /// By size in cells: a whole tile's, and those along the map's edges.
+    shapes: HashMap<UVec2, TileShape>,
+    levels: HashMap<UVec2, Vec<TriangleList>>,
+    blocks: Blocks,
+    /// Coarse vertices come first, so a tile holds only as many as it has needed.
+    vertices: Grid<Option<VertexBuffer<GridVertex>>>,
+    vertex_budget: u64,
+    allowance: Allowance,
+}
+
+impl Tiles {
+    pub fn new(scene: &Scene) -> Result<Self, RenderError> {
+        let Scene { gpu, terrain, settings, .. } = scene;
+        let (painter, surface) = (scene.painter(&MAP_SHADER)?, scene.map_surface()?);
+        let mut shapes = HashMap::new();
+        for at in (Region { first: UVec2::ZERO, last: (terrain.cells() - 1) / BLOCK_SIDE }).corners() {
+            let cells = Region::tile(at, BLOCK_SIDE, terrain.cells()).cells();
+            shapes.entry(cells).or_insert_with(|| TileShape::new(cells));
+        }
+        let triangles =
+            shapes.values().flat_map(|shape| &shape.levels).map(|level| level.triangles.len()).sum();
+        scene.admit(TriangleList::bytes(triangles, settings.shade))?;
+        let upload = |shape: &TileShape| -> Result<Vec<_>, GlError> {
+            shape
+                .levels
+                .iter()
+                .map(|level| TriangleList::new(gpu, &level.triangles, settings.shade, Usage::Static))
+                .collect()
+        };
+        let levels = shapes
+            .iter()
+            .map(|(&cells, shape)| Ok((cells, upload(shape)?)))
+            .collect::<Result<_, GlError>>()?;
+
+        let surface_of_map = terrain.surface();
+        let blocks = Blocks::new(terrain, |region| {
+            let plain = shapes[&region.cells()].errors(surface_of_map, region.first);
+            BlockErrors { plain, stitched: plain }
+        });
+        let vertices = Grid::from_fn(blocks.count(), |_| None);
+        Ok(Self {
+            painter,
+            surface,
+            shapes,
+            levels,
+            blocks,
+            vertices,
+            vertex_budget: scene.room(),
+            allowance: Allowance::default(),
+        })
+    }
+
+    /// Gives each tile in view the vertices of its level. If there is no room, all others are freed first.
+    fn upload_vertices(&mut self, scene: &Scene) -> Result<(), GlError> {
+        let Self { shapes, blocks, vertices, .. } = self;
+        let lacks = |tile: &SeenBlock, held: &Option<VertexBuffer<_>>| {
+            held.as_ref().map_or(0, VertexBuffer::len) < points_of(shapes, tile).len()
+        };
+        let lacking = blocks.seen.iter().filter(|tile| lacks(tile, &vertices[tile.at]));
+        if lacking.map(|tile| vertex_bytes(shapes, tile)).sum::<u64>() > scene.room() {
+            let mut kept = Grid::from_fn(vertices.size(), |_| None);
+            for tile in &blocks.seen {
+                kept[tile.at] =
+                    vertices[tile.at].take().filter(|held| held.len() == points_of(shapes, tile).len());
+            }
+            *vertices = kept;
+        }
+        for tile in &blocks.seen {
+            if lacks(tile, &vertices[tile.at]) {
+                let samples = points_of(shapes, tile).iter().map(|point| tile.region.first + point);
+                let made: Vec<_> =
+                    samples.map(|sample| GridVertex::new(sample, scene.terrain.heights()[sample])).collect();
+                vertices[tile.at] = Some(VertexBuffer::new(&scene.gpu, &made, Usage::Static)?);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn points_of<'a>(shapes: &'a HashMap<UVec2, TileShape>, tile: &SeenBlock) -> &'a [UVec2] {
+    let shape = &shapes[&tile.region.cells()];
+    &shape.points[..shape.levels[tile.level].point_count]
+}
+
+fn vertex_bytes(shapes: &HashMap<UVec2, TileShape>, tile: &SeenBlock) -> u64 {
+    (points_of(shapes, tile).len() * size_of::<GridVertex>()) as u64
+}
+
+impl Technique for Tiles {
+    fn draw(&mut self, scene: &Scene, view: &View, _: Wait) -> Result<Detail, RenderError> {
+        self.blocks.cull(view);
+        let mut needed = 0;
+        let fits = self.allowance.fit(scene.settings.error, |pixels| {
+            self.blocks.choose_levels(pixels, 0);
+            needed = self.blocks.seen.iter().map(|tile| vertex_bytes(&self.shapes, tile)).sum();
+            needed <= self.vertex_budget
+        });
+        if !fits {
+            self.vertices.values_mut().fill_with(|| None);
+            return Err(scene.over_budget(needed));
+        }
+        self.upload_vertices(scene)?;
+
+        let mut pass = self.painter.begin(view);
+        pass.place_map(&scene.terrain);
+        pass.cover(UVec2::ZERO, DVec2::ONE, self.surface.as_ref());
+        for tile in &self.blocks.seen {
+            let Some(vertices) = &self.vertices[tile.at] else { continue };
+            let triangles = &self.levels[&tile.region.cells()][tile.level];
+            pass.attributes.point(vertices);
+            pass.draw(triangles, 0..triangles.len(), tile.level as u32)?;
+        }
+        Ok(scene.detail(self.blocks.error()))
+    }
+}

@@ -1,0 +1,37 @@
+//! Mode 2: six vertices a cell in two static buffers, and one `glDrawArrays(GL_TRIANGLES)`.
+
+use glam::UVec2;
+
+use super::full_grid::{Geometry, Position, Sampled, TextureCoordinates, VERTEX_BYTES};
+use crate::gl::{Attributes, Capabilities, GlError, Gpu, Usage, VertexBuffer};
+use crate::mesh::{Lattice, grid_triangles};
+
+pub(super) struct Triangles {
+    positions: VertexBuffer<Position>,
+    texture_coordinates: VertexBuffer<TextureCoordinates>,
+}
+
+/// The corners of every triangle in turn, and their number.
+pub(super) fn corners(lattice: Lattice) -> (impl Iterator<Item = UVec2> + Clone, u64) {
+    (grid_triangles(lattice.cells).flatten(), 6 * lattice.cells.as_u64vec2().element_product())
+}
+
+impl Geometry for Triangles {
+    fn bytes(lattice: Lattice, _: &Capabilities) -> u64 {
+        corners(lattice).1 * VERTEX_BYTES
+    }
+
+    fn new(gpu: &Gpu, grid: Sampled) -> Result<Self, GlError> {
+        let (points, count) = corners(grid.lattice);
+        let positions = VertexBuffer::new(gpu, &grid.positions(points.clone(), count)?, Usage::Static)?;
+        let texture_coordinates =
+            VertexBuffer::new(gpu, &grid.texture_coordinates(points, count)?, Usage::Static)?;
+        Ok(Self { positions, texture_coordinates })
+    }
+
+    fn draw<'a>(&'a self, attributes: &mut Attributes<'a>) -> Result<(), GlError> {
+        attributes.point(&self.positions);
+        attributes.point(&self.texture_coordinates);
+        attributes.draw_triangles(self.positions.len())
+    }
+}

@@ -1,0 +1,45 @@
+//! Colour and light, the same for every mode.
+
+mod drape;
+mod painter;
+mod palette;
+mod surface;
+mod triangle_list;
+
+pub(crate) use drape::upload_drape;
+pub(crate) use painter::{ModeShader, Painter, Placement};
+pub(crate) use surface::{BakedSurface, SurfaceTexture};
+pub(crate) use triangle_list::TriangleList;
+
+/// How the land is coloured.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "app", derive(clap::ValueEnum))]
+pub enum Shade {
+    /// Lit by the sun: the draped texture if there is one, or else colours from height and slope.
+    #[default]
+    Relief,
+    /// The same colours, unlit.
+    Texture,
+    /// The edges of the triangles.
+    Wire,
+    /// A colour for each level of detail.
+    Lod,
+    /// Plain white.
+    Mask,
+}
+
+impl Shade {
+    /// Whether the draped texture is shown, if there is one.
+    pub(crate) fn shows_drape(self) -> bool {
+        matches!(self, Self::Relief | Self::Texture)
+    }
+
+    /// Whether colour or light comes from a surface texture.
+    pub(crate) fn needs_surface(self, draped: bool) -> bool {
+        match self {
+            Self::Relief | Self::Lod => true,
+            Self::Texture => !draped,
+            Self::Wire | Self::Mask => false,
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! Where a ray first meets the ground.
+
+use glam::{DVec3, UVec2};
+
+use super::pyramid::Block;
+use super::{Bounds, Terrain, coordinates};
+
+/// Slivers between triangles and boxes, from rounding, are closed by this share of their size.
+const OVERLAP: f64 = 1e-9;
+
+struct Ray {
+    origin: DVec3,
+    direction: DVec3,
+}
+
+impl Terrain {
+    /// The first point at which a ray meets the full-resolution surface, from above or from below.
+    pub fn cast_ray(&self, origin: DVec3, direction: DVec3) -> Option<DVec3> {
+        let ray = Ray { origin, direction: direction.try_normalize()? };
+        let distance = self.first_hit(self.pyramid.root(), &ray, f64::INFINITY);
+        distance.is_finite().then(|| origin + ray.direction * distance)
+    }
+
+    fn first_hit(&self, block: Block, ray: &Ray, so_far: f64) -> f64 {
+        if block.is_finest() {
+            let cells = coordinates(block.region.cells()).map(|cell| block.region.first + cell);
+            let triangles = cells.flat_map(|cell| self.cell_triangles(cell));
+            return triangles.filter_map(|triangle| ray.meets_triangle(triangle)).fold(so_far, f64::min);
+        }
+        let mut entered = [(f64::INFINITY, block); 4];
+        for (slot, child) in entered.iter_mut().zip(self.pyramid.children(block)) {
+            *slot = (ray.enters(self.scale.bounds(child.region, child.range)), child);
+        }
+        entered.sort_by(|(a, _), (b, _)| a.total_cmp(b));
+        entered.into_iter().fold(so_far, |so_far, (entry, child)| {
+            if entry < so_far { self.first_hit(child, ray, so_far) } else { so_far }
+        })
+    }
+
+    /// The two triangles of a cell, in the world.
+    pub(super) fn cell_triangles(&self, cell: UVec2) -> [[DVec3; 3]; 2] {
+        let [nw, ne, sw, se] = [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE]
+            .map(|corner| self.scale.to_world((cell + corner).as_dvec2(), self.heights[cell + corner]));
+        [[nw, sw, ne], [ne, sw, se]]
+    }
+}
+
+impl Ray {
+    /// The distance at which the ray enters a box, or infinity if it misses.
+    fn enters(&self, bounds: Bounds) -> f64 {
+        let margin = OVERLAP * bounds.size().max_element();
+        let [a, b] =
+            [bounds.min - margin, bounds.max + margin].map(|corner| (corner - self.origin) / self.direction);
+        let (entry, exit) = (a.min(b).max_element().max(0.0), a.max(b).min_element());
+        if entry <= exit { entry } else { f64::INFINITY }
+    }
+
+    /// Möller and Trumbore, "Fast, Minimum Storage Ray-Triangle Intersection", 1997.
+    fn meets_triangle(&self, [a, b, c]: [DVec3; 3]) -> Option<f64> {
+        let (side_b, side_c, offset) = (b - a, c - a, self.origin - a);
+        let (across, along) = (self.direction.cross(side_c), offset.cross(side_b));
+        let solution =
+            DVec3::new(offset.dot(across), self.direction.dot(along), side_c.dot(along)) / side_b.dot(across);
+        let [u, v, distance] = solution.to_array();
+        (u >= -OVERLAP && v >= -OVERLAP && u + v <= 1.0 + OVERLAP && distance >= 0.0).then_some(distance)
+    }
+}
