@@ -1,25 +1,47 @@
 //! The program: command line, window, input, overlay and benchmark.
+//!
+//! Its canvases are public so that tests and examples can draw. They are no stable interface.
 
+pub mod canvas;
+mod cli;
 mod convert;
+mod flight;
+mod frames;
 mod info;
 mod progress;
+mod report;
 mod terrain_args;
+mod view_args;
+mod viewer;
 
+use std::io;
 use std::process::ExitCode;
+use std::time::Instant;
 
 use clap::Parser;
 
-#[derive(Parser)]
-enum Command {
-    Info(info::InfoArgs),
-    Convert(convert::ConvertArgs),
-}
+use self::cli::{Cli, Command};
+use self::terrain_args::notice;
 
 /// Runs the program on the process's arguments.
 pub fn main() -> ExitCode {
-    let result = match Command::parse() {
-        Command::Info(args) => info::run(&args),
-        Command::Convert(args) => convert::run(&args),
+    let start = Instant::now();
+    let cli = Cli::parse();
+    let outcome = match &cli.command {
+        Some(Command::Info(args)) => info::run(args),
+        Some(Command::Convert(args)) => convert::run(args),
+        None if cli.fly.is_interactive() => viewer::run(&cli.fly),
+        None => frames::run(&cli.fly, start),
     };
-    result.map_err(|error| eprintln!("drumlin: {error:#}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        // The reader of a pipe has all that it wanted.
+        Err(error) if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) => {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            notice(format_args!("{error:#}{}", error.downcast_ref().map_or("", view_args::remedy)));
+            ExitCode::FAILURE
+        }
+    }
 }

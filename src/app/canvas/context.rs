@@ -1,0 +1,75 @@
+//! Making a GL context, which is the same with a window and without.
+
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow};
+use clap::ValueEnum;
+use glutin::config::Config;
+use glutin::context::{ContextApi, ContextAttributesBuilder, GlProfile, NotCurrentContext, Version};
+use glutin::display::{Display, GetGlDisplay, GlDisplay};
+use raw_window_handle::RawWindowHandle;
+
+use crate::{Api, Emulation, Gpu};
+
+pub(super) const INSTALL_A_DRIVER: &str = "install a GL driver (on Debian or Raspberry Pi OS: sudo apt install libegl1 libgles2 libgl1 libgl1-mesa-dri)";
+
+/// Which context to ask for.
+#[derive(Clone, Copy, Debug, Default, clap::Args)]
+pub struct Driver {
+    /// Dialect of OpenGL [default: the first that works]
+    #[arg(long, value_name = "gles|gl|core", hide_possible_values = true)]
+    pub api: Option<Api>,
+    /// Hold the driver to the limits of a small device
+    #[arg(long, value_name = "pi3|mali400", hide_possible_values = true)]
+    pub emulate: Option<Emulation>,
+}
+
+impl Driver {
+    /// # Safety
+    ///
+    /// `window` must outlive the context.
+    pub(super) unsafe fn create_context(
+        self,
+        config: &Config,
+        window: Option<RawWindowHandle>,
+    ) -> Result<NotCurrentContext> {
+        let wanted = Api::value_variants().iter().filter(|&&api| self.api.is_none_or(|asked| asked == api));
+        let mut refusal = None;
+        for &api in wanted {
+            // Unless told otherwise glutin asks for 3.3, which no Raspberry Pi has.
+            let (api, profile) = match api {
+                Api::Gles => (ContextApi::Gles(Some(Version::new(2, 0))), GlProfile::Compatibility),
+                Api::Gl => (ContextApi::OpenGl(Some(Version::new(2, 1))), GlProfile::Compatibility),
+                Api::Core => (ContextApi::OpenGl(Some(Version::new(3, 2))), GlProfile::Core),
+            };
+            let attributes =
+                ContextAttributesBuilder::new().with_context_api(api).with_profile(profile).build(window);
+            // SAFETY: the caller keeps the window alive.
+            match unsafe { config.display().create_context(config, &attributes) } {
+                Ok(context) => return Ok(context),
+                Err(error) => refusal = Some(error),
+            }
+        }
+        let refusal = refusal.map(|error| error.to_string()).unwrap_or_default();
+        Err(match self.api {
+            Some(_) => {
+                anyhow!("the driver has no context for this --api ({refusal}); leave --api out to try each")
+            }
+            None => {
+                anyhow!("the driver has neither OpenGL ES 2.0 nor OpenGL 2.1 ({refusal}); {INSTALL_A_DRIVER}")
+            }
+        })
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Gpu::new`], of a context of `display`.
+    pub(super) unsafe fn load(self, display: &Display) -> Result<Gpu> {
+        let loader = |name: &_| display.get_proc_address(name);
+        // SAFETY: the caller promises that the context is current, and the loader is its display's.
+        unsafe {
+            let gl = Arc::new(glow::Context::from_loader_function_cstr(loader));
+            Ok(Gpu::new(gl, Some(&loader), self.emulate)?)
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! Somewhere to draw: a window, or a framebuffer with no display at all.
+
+#![allow(unsafe_code)]
+
+mod context;
+mod headless;
+mod window;
+
+use anyhow::Result;
+use glam::{UVec2, Vec3};
+
+pub use self::context::Driver;
+pub use self::headless::Headless;
+pub use self::window::Window;
+use crate::{Camera, FrameStats, Gpu, Grid, Renderer, Shade, Wait};
+
+/// A current GL context and the picture that it draws.
+pub trait Canvas {
+    /// The context.
+    fn gpu(&self) -> &Gpu;
+
+    /// The picture's size in pixels.
+    fn size(&self) -> UVec2;
+
+    /// Tells the GPU that the frame's depth will not be read again.
+    fn discard_depth(&self);
+
+    /// Shows the frame, if there is anywhere to show it. Fails once the user has closed the window.
+    fn present(&mut self) -> Result<()>;
+
+    /// Starts a frame, and draws the terrain in it.
+    fn draw(&self, renderer: &mut Renderer, camera: &Camera, wait: Wait) -> Result<FrameStats> {
+        self.gpu().start_frame(self.size(), background(renderer.settings().shade));
+        let stats = renderer.draw(camera, wait)?;
+        self.discard_depth();
+        Ok(stats)
+    }
+
+    /// The frame as drawn so far, top row first.
+    fn picture(&self) -> Result<Grid<[u8; 4]>> {
+        Ok(self.gpu().read_picture(self.size())?)
+    }
+}
+
+fn background(shade: Shade) -> Vec3 {
+    match shade {
+        Shade::Relief | Shade::Texture | Shade::Lod => Vec3::new(0.66, 0.78, 0.91),
+        Shade::Wire | Shade::Mask => Vec3::ZERO,
+    }
+}

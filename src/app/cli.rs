@@ -1,0 +1,77 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+
+use super::convert::ConvertArgs;
+use super::info::InfoArgs;
+use super::view_args::ViewArgs;
+use crate::Mode;
+
+const EXAMPLES: &str = "\
+Examples:
+  drumlin                                   fly over the built-in sample; H shows the keys
+  drumlin canyon.tif --texture photo.jpg    drape a picture over a heightmap
+  drumlin canyon.tif --headless --screenshot canyon.png
+  drumlin --mode strip --frames 100 --json  time one mode";
+
+/// Flies over a heightmap, in any of seven ways of drawing terrain.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true, disable_help_subcommand = true, after_help = EXAMPLES)]
+pub(super) struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub fly: FlyArgs,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// Say what was read from a heightmap, and what was guessed
+    Info(InfoArgs),
+    /// Write a heightmap in another format, or as a mesh
+    Convert(ConvertArgs),
+}
+
+#[derive(Args)]
+pub(super) struct FlyArgs {
+    /// arrays, triangles, strip, tiles, geomip, quadtree or adaptive
+    #[arg(long, value_name = "NAME", default_value = "adaptive", hide_possible_values = true)]
+    pub mode: Mode,
+    /// Time this many frames, then exit
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    pub frames: Option<u32>,
+    /// Untimed frames before those
+    #[arg(long, value_name = "N", default_value_t = 0, requires = "frames")]
+    pub warmup: u32,
+    /// Print the timing as JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Save the last frame, then exit
+    #[arg(long, value_name = "FILE.png")]
+    pub screenshot: Option<PathBuf>,
+    /// Start the viewer with vsync off
+    #[arg(long)]
+    pub no_vsync: bool,
+    #[command(flatten)]
+    pub view: ViewArgs,
+}
+
+impl FlyArgs {
+    pub fn is_interactive(&self) -> bool {
+        self.frames.is_none() && self.screenshot.is_none() && !self.json && !self.view.headless
+    }
+}
+
+/// The command that was run, changed to need no display, for pasting into a shell.
+pub(super) fn headless_command_line() -> String {
+    let mut words: Vec<String> =
+        std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
+    let has_result = |word: &String| {
+        ["--frames", "--screenshot", "--json", "bench"].iter().any(|start| word.starts_with(start))
+    };
+    let extra = if words.iter().any(has_result) { "--headless" } else { "--headless --screenshot view.png" };
+    words.extend(extra.split(' ').map(String::from));
+    shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
+}

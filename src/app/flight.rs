@@ -1,0 +1,112 @@
+//! Poses, and flights made of them: from a file, or built in.
+
+use std::f64::consts::TAU;
+use std::fmt;
+use std::path::Path;
+use std::str::FromStr;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
+
+use crate::{Camera, Terrain};
+
+/// An eye and the point that it looks at, in world units.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Pose {
+    pub eye: DVec3,
+    pub target: DVec3,
+}
+
+impl Pose {
+    pub fn overlooking(terrain: &Terrain, viewport: UVec2) -> Self {
+        let camera = Camera::overlooking(terrain, viewport);
+        Self { eye: camera.eye, target: camera.eye + camera.forward() * camera.far / 2.0 }
+    }
+
+    pub fn camera(self, terrain: &Terrain, viewport: UVec2) -> Camera {
+        Camera::looking_at(self.eye, self.target, viewport).clipped_to(terrain)
+    }
+}
+
+impl FromStr for Pose {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let words = text
+            .split(|letter: char| letter == ',' || letter.is_whitespace())
+            .filter(|word| !word.is_empty());
+        let numbers = words.map(|word| match word.parse::<f64>() {
+            Ok(number) if number.abs() <= Terrain::WORLD_LIMIT => Ok(number),
+            Ok(number) if number.is_finite() => Err(format!("{word} is beyond {:e}", Terrain::WORLD_LIMIT)),
+            _ => Err(format!("{:?} is not a finite number", word.chars().take(24).collect::<String>())),
+        });
+        let numbers: Vec<f64> = numbers.collect::<Result<_, _>>()?;
+        let [ex, ey, ez, tx, ty, tz] = numbers[..] else {
+            return Err(format!("a pose is six numbers, EX,EY,EZ,TX,TY,TZ, and this has {}", numbers.len()));
+        };
+        let (eye, target) = (DVec3::new(ex, ey, ez), DVec3::new(tx, ty, tz));
+        if eye == target {
+            return Err("the eye is at its target, so it faces nowhere; move one of them".into());
+        }
+        Ok(Self { eye, target })
+    }
+}
+
+impl fmt::Display for Pose {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let Self { eye, target } = self;
+        write!(formatter, "{},{},{},{},{},{}", eye.x, eye.y, eye.z, target.x, target.y, target.z)
+    }
+}
+
+/// At least one pose. Frame i shows pose i, and starts again after the last.
+#[derive(Clone, Debug)]
+pub(super) struct Flight(Vec<Pose>);
+
+impl Flight {
+    pub fn still(pose: Pose) -> Self {
+        Self(vec![pose])
+    }
+
+    /// One pose a line. Blank lines, and anything after a `#`, are passed over.
+    pub fn read(path: &Path) -> Result<Self> {
+        let text = std::fs::read_to_string(path)
+            .with_context(|| format!("cannot read the path {}", path.display()))?;
+        let lines = text
+            .trim_start_matches('\u{feff}')
+            .lines()
+            .map(|line| line.split('#').next().unwrap_or_default());
+        let poses = (1..)
+            .zip(lines)
+            .filter(|(_, line)| line.contains(|letter: char| letter != ',' && !letter.is_whitespace()));
+        let poses = poses.map(|(number, line)| {
+            line.parse().map_err(|why| anyhow!("{}, line {number}: {why}", path.display()))
+        });
+        let poses: Vec<Pose> = poses.collect::<Result<_>>()?;
+        ensure!(!poses.is_empty(), "{} has no poses; give one a line, as EX,EY,EZ,TX,TY,TZ", path.display());
+        Ok(Self(poses))
+    }
+
+    /// A low loop round the map, looking ahead and a little inwards.
+    pub fn circuit(terrain: &Terrain) -> Self {
+        const POSES: usize = 240;
+        /// Poses before and after, whose ground the eye must also clear.
+        const FORESIGHT: usize = 8;
+        let size = terrain.bounds().size().xz();
+        let place = |pose: usize| size * (0.5 + 0.33 * DVec2::from_angle(TAU * pose as f64 / POSES as f64));
+        let around = |pose: usize| pose + POSES - FORESIGHT..=pose + POSES + FORESIGHT;
+        let highest =
+            |pose| around(pose).filter_map(|near| terrain.height_at(place(near))).fold(f64::MIN, f64::max);
+        let poses = (0..POSES).map(|pose| {
+            let ground = around(pose).map(highest).sum::<f64>() / (2 * FORESIGHT + 1) as f64;
+            let eye = place(pose).extend(ground + 0.02 * size.max_element()).xzy();
+            let ahead = place(pose + POSES / 5) - place(pose);
+            Pose { eye, target: eye + ahead.extend(-0.2 * ahead.length()).xzy() }
+        });
+        Self(poses.collect())
+    }
+
+    pub fn pose(&self, frame: usize) -> Pose {
+        self.0[frame % self.0.len()]
+    }
+}

@@ -1,0 +1,158 @@
+//! Timed frames, and the report on them.
+
+use std::fmt;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::canvas::Canvas;
+use super::flight::Pose;
+use crate::{Detail, FrameStats, MEGABYTE, Mode, Renderer, Wait};
+
+#[derive(Clone, Copy)]
+pub(super) struct TimedFrame {
+    pub time: Duration,
+    pub stats: FrameStats,
+}
+
+impl TimedFrame {
+    /// Draws a complete frame, and stops the clock when the GPU has finished it and it has been shown.
+    pub fn draw(canvas: &mut dyn Canvas, renderer: &mut Renderer, pose: Pose) -> Result<Self> {
+        let start = Instant::now();
+        let camera = pose.camera(renderer.terrain(), canvas.size().max(glam::UVec2::ONE));
+        let stats = canvas.draw(renderer, &camera, Wait::ForDetail)?;
+        canvas.gpu().wait()?;
+        canvas.present()?;
+        Ok(Self { time: start.elapsed(), stats })
+    }
+
+    pub fn milliseconds(&self) -> f64 {
+        self.time.as_secs_f64() * 1e3
+    }
+}
+
+/// The field names are those of the JSON, which is a contract.
+#[derive(Serialize)]
+pub(super) struct Report {
+    pub mode: String,
+    pub renderer: String,
+    pub gl_version: String,
+    pub window: [u32; 2],
+    pub frames: usize,
+    pub step: Option<u32>,
+    pub error: Option<f64>,
+    pub load_s: f64,
+    pub fps: f64,
+    pub frame_ms: FrameTimes,
+    pub triangles: u64,
+    pub draw_calls: f64,
+    pub gpu_bytes: u64,
+}
+
+#[derive(Serialize)]
+pub(super) struct FrameTimes {
+    pub mean: f64,
+    pub p50: f64,
+    pub p95: f64,
+    pub p99: f64,
+    pub max: f64,
+}
+
+impl FrameTimes {
+    /// Percentiles are by nearest rank, so each is the time of a real frame.
+    fn of(mut times: Vec<f64>) -> Self {
+        times.sort_by(f64::total_cmp);
+        let percentile = |percent: usize| times[(times.len() * percent).div_ceil(100) - 1];
+        let mean = times.iter().sum::<f64>() / times.len() as f64;
+        Self { mean, p50: percentile(50), p95: percentile(95), p99: percentile(99), max: percentile(100) }
+    }
+}
+
+impl Report {
+    /// `frames` must not be empty.
+    pub fn new(mode: Mode, canvas: &dyn Canvas, load: Duration, frames: &[TimedFrame]) -> Self {
+        let stats = || frames.iter().map(|frame| frame.stats);
+        let mean = |of: fn(FrameStats) -> f64| stats().map(of).sum::<f64>() / frames.len() as f64;
+        let frame_ms = FrameTimes::of(frames.iter().map(TimedFrame::milliseconds).collect());
+        let errors = stats()
+            .filter_map(|stats| if let Detail::Error(pixels) = stats.detail { Some(pixels) } else { None });
+        let device = canvas.gpu().capabilities();
+        Self {
+            mode: mode.to_string(),
+            renderer: device.renderer.clone(),
+            gl_version: device.version.clone(),
+            window: canvas.size().to_array(),
+            frames: frames.len(),
+            step: if let Detail::Step(step) = frames[0].stats.detail { Some(step) } else { None },
+            error: errors.reduce(f64::max),
+            load_s: load.as_secs_f64(),
+            fps: 1e3 / frame_ms.mean,
+            frame_ms,
+            triangles: mean(|stats| stats.triangles as f64).round() as u64,
+            draw_calls: mean(|stats| stats.draw_calls.into()),
+            gpu_bytes: stats().map(|stats| stats.peak_gpu_bytes).max().unwrap_or_default(),
+        }
+    }
+
+    pub fn detail(&self) -> Detail {
+        self.step.map(Detail::Step).or(self.error.map(Detail::Error)).unwrap_or(Detail::Resampled)
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let Self { mode, renderer, gl_version, window: [width, height], frames, load_s, fps, .. } = self;
+        let FrameTimes { mean, p50, p95, p99, max } = self.frame_ms;
+        writeln!(formatter, "device      {renderer}, {gl_version}")?;
+        writeln!(formatter, "mode        {mode}, {}, {width}x{height}", self.detail())?;
+        writeln!(formatter, "first frame {load_s:.2} s after the start")?;
+        writeln!(
+            formatter,
+            "speed       {fps:.1} FPS over {frames} frame{}",
+            if *frames == 1 { "" } else { "s" }
+        )?;
+        writeln!(
+            formatter,
+            "frame time  mean {mean:.2}, p50 {p50:.2}, p95 {p95:.2}, p99 {p99:.2}, max {max:.2} ms"
+        )?;
+        writeln!(
+            formatter,
+            "a frame     {} triangles, {:.0} draw calls",
+            grouped(self.triangles),
+            self.draw_calls
+        )?;
+        write!(formatter, "GPU memory  {:.1} MB", megabytes(self.gpu_bytes))
+    }
+}
+
+pub(super) fn megabytes(bytes: u64) -> f64 {
+    bytes as f64 / MEGABYTE as f64
+}
+
+/// With commas between the thousands.
+pub(super) fn grouped(number: u64) -> String {
+    if number < 1000 {
+        number.to_string()
+    } else {
+        format!("{},{:03}", grouped(number / 1000), number % 1000)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn percentiles_are_by_nearest_rank() {
+        let FrameTimes { mean, p50, p95, p99, max } =
+            FrameTimes::of((1..=200).rev().map(f64::from).collect());
+        assert_eq!([mean, p50, p95, p99, max], [100.5, 100.0, 190.0, 198.0, 200.0]);
+        assert_eq!(FrameTimes::of(vec![7.0]).p50, 7.0);
+    }
+
+    #[test]
+    fn thousands_are_grouped() {
+        assert_eq!([0, 999, 1000, 8_388_008].map(grouped), ["0", "999", "1,000", "8,388,008"]);
+    }
+}

@@ -1,0 +1,93 @@
+//! Putting the panel and the focus marker on the screen.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{UVec2, Vec2, Vec4};
+
+use super::lettering;
+use super::panel::Line;
+use crate::gl::{
+    Attribute, Attributes, GlError, Gpu, PassState, Program, ProgramSource, Rgba, Scalar, Texture, Uniform,
+    Usage, Vertex, VertexBuffer,
+};
+use crate::terrain::Grid;
+
+/// Between the window's corner and the panel, in unscaled pixels.
+const INSET: f32 = 8.0;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
+struct Corner([u16; 2]);
+
+impl Vertex for Corner {
+    const ATTRIBUTES: &[Attribute] =
+        &[Attribute { name: "a_corner", location: 0, scalar: Scalar::U16, components: 2, offset: 0 }];
+}
+
+pub(super) struct Overlay {
+    gpu: Gpu,
+    program: Program,
+    rectangle: Uniform,
+    square: VertexBuffer<Corner>,
+    lines: Vec<Line>,
+    card: Sprite,
+    marker: Sprite,
+}
+
+struct Sprite {
+    texture: Texture,
+    size: Vec2,
+}
+
+impl Sprite {
+    fn new(gpu: &Gpu, picture: &Grid<Rgba>) -> Result<Self, GlError> {
+        Ok(Self { texture: Texture::crisp(gpu, picture)?, size: picture.size().as_vec2() })
+    }
+}
+
+impl Overlay {
+    pub fn new(gpu: &Gpu) -> Result<Self, GlError> {
+        let source = ProgramSource {
+            defines: &[],
+            vertex: &[include_str!("../../../shaders/overlay.vert")],
+            fragment: include_str!("../../../shaders/overlay.frag"),
+            attributes: &[Corner::ATTRIBUTES],
+        };
+        let program = Program::new(gpu, &source)?;
+        let square = [[0, 0], [0, 1], [1, 0], [1, 0], [0, 1], [1, 1]].map(Corner);
+        Ok(Self {
+            gpu: gpu.clone(),
+            rectangle: program.uniform("u_rectangle"),
+            program,
+            square: VertexBuffer::new(gpu, &square, Usage::Static)?,
+            lines: Vec::new(),
+            card: Sprite::new(gpu, &lettering::card(&[]))?,
+            marker: Sprite::new(gpu, &lettering::marker())?,
+        })
+    }
+
+    pub fn set_lines(&mut self, lines: Vec<Line>) -> Result<(), GlError> {
+        if lines != self.lines {
+            self.card = Sprite::new(&self.gpu, &lettering::card(&lines))?;
+            self.lines = lines;
+        }
+        Ok(())
+    }
+
+    /// `marker` is a place in the picture. The lettering grows by whole multiples, and so stays crisp.
+    pub fn draw(&self, viewport: UVec2, scale_factor: f64, marker: Option<Vec2>) -> Result<(), GlError> {
+        let zoom = scale_factor.round().max(1.0) as f32;
+        self.gpu.set_state(PassState { blend: true, ..PassState::default() });
+        self.program.bind();
+        let mut attributes = Attributes::new(&self.gpu);
+        attributes.point(&self.square);
+        let marker = marker.map(|centre| (&self.marker, (centre - self.marker.size * zoom / 2.0).round()));
+        for (sprite, corner) in marker.into_iter().chain([(&self.card, Vec2::splat(INSET * zoom))]) {
+            let per_pixel = Vec2::new(2.0, -2.0) / viewport.as_vec2();
+            let rectangle = (sprite.size * zoom * per_pixel, corner * per_pixel + Vec2::new(-1.0, 1.0));
+            self.program.set_vec4(self.rectangle, Vec4::from(rectangle));
+            sprite.texture.bind(0);
+            attributes.draw_triangles(self.square.len())?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,89 @@
+//! What the overlay says.
+
+use super::keys::HELP;
+use super::meter::{Conditions, Contender, Reading};
+use crate::FrameStats;
+use crate::app::report::{grouped, megabytes};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Tone {
+    Heading,
+    Plain,
+    Faded,
+    Warning,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Line {
+    pub text: String,
+    pub tone: Tone,
+}
+
+pub(super) struct Panel<'a> {
+    pub contender: Contender,
+    pub conditions: Conditions,
+    pub stats: FrameStats,
+    pub readings: &'a [Reading],
+    /// States worth a reminder, and the answer to the last key.
+    pub notices: Vec<&'a str>,
+    pub help: bool,
+}
+
+impl Panel<'_> {
+    pub fn lines(&self) -> Vec<Line> {
+        let mut lines = Vec::new();
+        let mut add = |tone, text: String| lines.push(Line { text, tone });
+        let FrameStats { triangles, draw_calls, gpu_bytes, detail, .. } = self.stats;
+
+        add(Tone::Heading, format!("{}, {detail}", name(self.contender)));
+        add(
+            Tone::Plain,
+            match self.readings.iter().find(|reading| reading.contender == self.contender) {
+                Some(now) => format!("{}  {:.1} ms", rate(now), now.frame_time.as_secs_f64() * 1e3),
+                None => "measuring".into(),
+            },
+        );
+        add(Tone::Plain, format!("{} triangles", grouped(triangles)));
+        add(
+            Tone::Plain,
+            format!("{} draw call{}", grouped(draw_calls.into()), if draw_calls == 1 { "" } else { "s" }),
+        );
+        add(Tone::Plain, format!("{:.1} MB on the GPU", megabytes(gpu_bytes)));
+
+        if self.readings.iter().any(|reading| reading.contender != self.contender) {
+            add(Tone::Plain, String::new());
+            let width =
+                self.readings.iter().map(|reading| name(reading.contender).len()).max().unwrap_or_default();
+            for reading in self.readings {
+                let current = reading.contender == self.contender || reading.holds_for(&self.conditions);
+                let (key, name) = (reading.contender.mode as u8 + 1, name(reading.contender));
+                let padding = if reading.vsync { 11 } else { 10 };
+                add(
+                    if current { Tone::Plain } else { Tone::Faded },
+                    format!("{key} {name:width$} {:>padding$}", rate(reading)),
+                );
+            }
+        }
+        if self.readings.iter().any(|reading| reading.vsync) {
+            add(Tone::Faded, "* capped by vsync; V lifts it".into());
+        }
+        for notice in &self.notices {
+            add(Tone::Warning, (*notice).into());
+        }
+        if self.help {
+            add(Tone::Plain, String::new());
+            HELP.iter().for_each(|(keys, effect)| add(Tone::Plain, format!("{keys:6}{effect}")));
+        } else {
+            add(Tone::Faded, "H shows the keys".into());
+        }
+        lines
+    }
+}
+
+pub(super) fn name(contender: Contender) -> String {
+    format!("{}{}", contender.mode, if contender.instancing { "" } else { " (no instancing)" })
+}
+
+fn rate(reading: &Reading) -> String {
+    format!("{:.1} FPS{}", reading.fps(), if reading.vsync { "*" } else { "" })
+}
