@@ -52,6 +52,9 @@ pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
     let mut row = Vec::new();
     for line in lines {
         let line = line?;
+        if line.is_comment() {
+            continue;
+        }
         let fields = line.fields();
         last_line = line.number;
         if fields.len() != size.x as usize {
@@ -133,7 +136,7 @@ impl Keywords {
                 if keywords.insert(word, (numbers.parse(value, &line)?, line.number)).is_some() {
                     return Err(line.fault(format_args!("{word} is given twice; remove one")));
                 }
-            } else if !keywords.is_empty() {
+            } else if !keywords.is_empty() && !line.is_comment() {
                 let text = quoted(&line.text);
                 return Err(
                     line.fault(format_args!("{text} is no keyword with a value, nor heights; correct it"))

@@ -18,7 +18,7 @@ pub(super) struct Lines<'a> {
     after_return: bool,
 }
 
-/// A line that is neither blank nor a comment.
+/// A line that is not blank.
 pub(super) struct Line {
     pub number: u64,
     pub text: String,
@@ -59,10 +59,9 @@ impl Iterator for Lines<'_> {
     type Item = Result<Line>;
 
     fn next(&mut self) -> Option<Result<Line>> {
+        // DOS ends a file with Ctrl+Z.
         let is_content = |text: &str| {
-            // DOS ends a file with Ctrl+Z.
-            let start = text.chars().find(|&letter| !letter.is_whitespace() && !",;\"\x1a".contains(letter));
-            start.is_some_and(|letter| letter != '#')
+            text.contains(|letter: char| !letter.is_whitespace() && !",;\"\x1a".contains(letter))
         };
         loop {
             match self.read_any().transpose()? {
@@ -83,7 +82,7 @@ impl Line {
             text.split(';').map(bare).collect()
         } else if !text.contains([',', '"']) {
             text.split_ascii_whitespace().collect()
-        } else if spaced() {
+        } else if spaced() && !text.contains("\",") {
             text.split_ascii_whitespace().map(bare).filter(|field| !field.is_empty()).collect()
         } else if text.contains('"') {
             split_quoted(text).map(bare).collect()
@@ -101,7 +100,14 @@ impl Line {
     pub fn names(&self) -> Vec<String> {
         let separator = [';', '\t', ','].into_iter().find(|&separator| self.text.contains(separator));
         let names = separator.map_or_else(|| self.fields(), |separator| self.text.split(separator).collect());
-        names.into_iter().map(|name| bare(name).to_lowercase()).collect()
+        names.into_iter().filter(|&name| name != "#").map(|name| bare(name).to_lowercase()).collect()
+    }
+
+    /// Spreadsheets' errors, such as #N/A and #DIV/0!, start like comments but stand for data.
+    pub fn is_comment(&self) -> bool {
+        let is_error =
+            |field: &&str| *field == "#N/A" || (field.ends_with(['!', '?']) && !field.contains(' '));
+        self.text.trim_start().starts_with('#') && !self.fields().first().is_some_and(is_error)
     }
 
     pub fn starts_with_number(&self) -> bool {

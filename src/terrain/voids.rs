@@ -4,7 +4,7 @@ use glam::{UVec2, Vec2};
 
 use super::{Grid, coordinates};
 
-/// Passes of averaging at each level. Coarser levels have done the long-range work.
+/// Passes of averaging at full size. Each coarser level, a quarter the size, gets twice as many.
 const RELAXATIONS: usize = 8;
 
 /// Which samples of a map had no data, at a bit each.
@@ -47,15 +47,19 @@ impl VoidMask {
 /// Stretches a smooth membrane over each patch of NaN, within the range of the other heights. It starts
 /// from a map of half the size, filled likewise, so the time is linear. A map that is all NaN stays so.
 pub(crate) fn fill_voids(heights: &mut Grid<f32>) -> VoidMask {
+    fill(heights, RELAXATIONS)
+}
+
+fn fill(heights: &mut Grid<f32>, relaxations: usize) -> VoidMask {
     let voids = VoidMask::of(heights);
     let last = heights.size() - 1;
     if voids.count() == 0 || last == UVec2::ZERO {
         return voids;
     }
     let mut coarse = halved(heights);
-    fill_voids(&mut coarse);
+    fill(&mut coarse, 2 * relaxations);
     voids.for_each(|at| heights[at] = interpolate(&coarse, (at.as_vec2() - 0.5) / 2.0));
-    for _ in 0..RELAXATIONS {
+    for _ in 0..relaxations {
         voids.for_each(|at| {
             let [across, down] = UVec2::AXES
                 .map(|step| heights[at.saturating_sub(step)].midpoint(heights[(at + step).min(last)]));

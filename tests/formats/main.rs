@@ -1,3 +1,16 @@
 //! Reading and writing files, through the library and through the program.
 
+mod archives;
+mod command_line;
+mod damage;
+mod elevation;
+mod fixtures;
+mod geotiff;
+mod headerless;
+mod images;
+mod meshes;
 mod real_files;
+mod round_trips;
+mod scales;
+mod text;
+mod tiff_builder;

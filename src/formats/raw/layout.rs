@@ -133,7 +133,7 @@ fn smoothest_layouts(input: &Input, formats: &[RawFormat]) -> Vec<Reading> {
                 formats.iter().flat_map(|&format| Reading::new(input, size, format, Effort::Glance));
             likeliest(&readings.collect::<Vec<_>>())
         })
-        .filter(|reading| !reading.roughness.is_wild())
+        .filter(|Reading { roughness, .. }| !roughness.is_wild() && !roughness.is_noise())
         .collect();
     readings.sort_by(|a, b| a.roughness.down.total_cmp(&b.roughness.down));
     readings.truncate(3);

@@ -29,7 +29,7 @@ pub(super) struct Roughness {
     /// Between neighbours in a column.
     pub down: f64,
     /// Between bytes that are four apart in a row; measured only for 8-bit samples.
-    pub four_across: f64,
+    pub four_across: Option<f64>,
     /// The share of samples that are neither void nor credible as heights.
     pub wild: f64,
 }
@@ -56,7 +56,12 @@ impl Roughness {
                 wild.count += upper.len() as u64;
             }
         }
-        Ok(Self { across: across.get(), down: down.get(), four_across: four_across.get(), wild: wild.get() })
+        Ok(Self {
+            across: across.get(),
+            down: down.get(),
+            four_across: (four_across.count > 0).then(|| four_across.get()),
+            wild: wild.get(),
+        })
     }
 
     /// Lower is likelier to be the right reading.
@@ -70,7 +75,7 @@ impl Roughness {
 
     /// In land, samples differ more the further apart they are. The bytes of floats do not.
     pub fn is_noise(&self) -> bool {
-        self.across > self.four_across
+        self.four_across.is_some_and(|four_across| self.across > four_across)
     }
 
     /// A wrong width tears the columns apart; a wrong sample size, the rows. Neither makes a perfect ramp.

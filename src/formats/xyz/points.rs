@@ -44,17 +44,15 @@ impl Columns {
 
 /// Visits each point's place, height and line. Lines before the first point are titles or column names.
 pub(super) fn for_each(input: &Input, mut visit: impl FnMut(DVec2, f32, &Line) -> Result<()>) -> Result<()> {
-    let (mut columns, mut numbers, mut started) = (Columns::UNNAMED, Numbers::default(), false);
+    let (mut named, mut numbers, mut started) = (None, Numbers::default(), false);
     for line in Lines::new(input) {
         let line = line?;
-        let fields = line.fields();
-        let [x, y, z] = columns.indices.map(|index| fields.get(index).copied().unwrap_or_default());
-        let is_number = |field: &str| Numbers::default().parse::<f64>(field, &line).is_ok();
-        let is_point = || is_number(x) || (is_number(y) && is_number(z));
-        if !started && !is_point() {
-            columns = Columns::named_by(&line).unwrap_or(columns);
+        if line.is_comment() || !(started || is_first_point(&line, named.is_some())) {
+            named = Columns::named_by(&line).filter(|_| !started).or(named);
             continue;
         }
+        let (fields, columns) = (line.fields(), named.unwrap_or(Columns::UNNAMED));
+        let [x, y, z] = columns.indices.map(|index| fields.get(index).copied().unwrap_or_default());
         started = true;
         // A height may be left empty between separators, but a line that merely stops is cut off.
         let lacks_height =
@@ -75,4 +73,13 @@ pub(super) fn for_each(input: &Input, mut visit: impl FnMut(DVec2, f32, &Line) -
         visit(place, if is_void { f32::NAN } else { numbers.parse(z, &line)? }, &line)?;
     }
     numbers.finish()
+}
+
+/// Errs towards yes: a damaged point must be refused, and not passed over as a title.
+fn is_first_point(line: &Line, after_names: bool) -> bool {
+    let is_number = |field: &&&str| Numbers::default().parse::<f64>(field, line).is_ok();
+    let fields = line.fields();
+    let has_digits = line.text.contains(|letter: char| letter.is_ascii_digit());
+    2 * fields.iter().filter(is_number).count() > fields.len()
+        || (after_names && has_digits && Columns::named_by(line).is_none())
 }
