@@ -13,6 +13,10 @@ use crate::formats::{
 };
 use crate::{Grid, Region, Scale, Terrain};
 
+const SAMPLE: &[u8] = include_bytes!("../../data/sample.png");
+const SAMPLE_SPACING: DVec2 = DVec2::splat(12.0);
+const SAMPLE_HEIGHT_RANGE: [f64; 2] = [0.0, 2600.0];
+
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Terrain options")]
 pub struct TerrainArgs {
@@ -84,7 +88,7 @@ impl TerrainArgs {
     pub fn load(&self, terrain: Option<&Path>) -> anyhow::Result<Loaded> {
         let bar = ProgressBar::new("Reading");
         let Self { size, format, encoding, band, nodata, spacing, transpose, flip, crop, .. } = *self;
-        let options = ReadOptions {
+        let mut options = ReadOptions {
             size,
             format,
             encoding,
@@ -96,14 +100,19 @@ impl TerrainArgs {
             crop,
             progress: bar.listener(),
         };
-        let heights =
+        let mut heights =
             HeightOptions { range: self.height_range, unit: self.z_unit, exaggeration: self.exaggerate };
         let (map, name) = match terrain {
             Some(path) => (
                 formats::read(path, &options).with_context(|| format!("cannot read {}", path.display()))?,
                 path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
             ),
-            None => anyhow::bail!("name a heightmap file"),
+            None => {
+                options.spacing.get_or_insert(SAMPLE_SPACING);
+                heights.range.get_or_insert(SAMPLE_HEIGHT_RANGE);
+                let map = formats::read_bytes("sample.png", SAMPLE, &options);
+                (map.context("cannot read the built-in sample")?, "sample".into())
+            }
         };
         let (scale, scale_guesses) = map.scale(&heights);
         Ok(Loaded { map, name, heights, scale, scale_guesses })

@@ -69,6 +69,14 @@ fn info_gives_the_files_own_values() {
 }
 
 #[test]
+fn the_built_in_sample_needs_no_guesses() {
+    let folder = Folder::with("a.asc", GRID);
+    let report = folder.info("--probe 1,1");
+    assert_eq!((&report["spacing"], &report["guesses"]), (&json!([12.0, 12.0]), &json!([])));
+    assert_eq!(folder.info("--spacing 3")["spacing"], json!([3.0, 3.0]));
+}
+
+#[test]
 fn an_all_void_map_works_only_in_info() {
     let folder = Folder::with("a.r32", f32::NAN.to_le_bytes().repeat(9));
     let report = folder.info("a.r32");

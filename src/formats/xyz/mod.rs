@@ -3,7 +3,7 @@
 mod axis;
 mod points;
 
-use glam::{DVec2, UVec2};
+use glam::{DVec2, IVec2, UVec2};
 
 use super::canvas::Canvas;
 use super::error::{ReadError, Result};
@@ -65,7 +65,7 @@ fn read_heights(input: &Input, [east, north]: [Axis; 2], options: &ReadOptions) 
     let size = UVec2::new(east.count, north.count);
     limits::check_memory(8 * limits::area(size))?;
     let mut heights = Grid::from_fn(size, |_| UNLISTED);
-    let (mut listed, mut previous, mut last, mut last_line) = (0, UVec2::ZERO, UVec2::ZERO, 0);
+    let (mut listed, mut last, mut last_line) = (0, UVec2::ZERO, 0);
     points::for_each(input, |place, height, line| {
         let at = east.index(place.x).zip(north.index(place.y)).map(UVec2::from);
         let at = at.ok_or_else(|| {
@@ -77,22 +77,25 @@ fn read_heights(input: &Input, [east, north]: [Axis; 2], options: &ReadOptions) 
             return Err(line.fault("an earlier line gives this point another height; remove one of them"));
         }
         heights[at] = height;
-        (previous, last, last_line) = (last, at, line.number);
+        (last, last_line) = (at, line.number);
         options.progress.report(listed as f64 / limits::area(size) as f64);
         Ok(())
     })?;
-
-    // Whether the only points missing are those that would have finished the last row.
-    let missing = limits::area(size) - listed;
-    let stride = last.as_ivec2() - previous.as_ivec2();
-    let rest_of_row = std::iter::successors(Some(last), |at| at.checked_add_signed(stride)).skip(1);
-    let unlisted =
-        rest_of_row.take_while(|&at| at.cmplt(size).all() && heights[at].to_bits() == UNLISTED.to_bits());
-    if missing > 0 && unlisted.count() as u64 == missing {
+    if lacks_only_rest_of_line(&heights, last, limits::area(size) - listed) {
         return Err(fault(
             last_line,
             "the file stops partway along a row, so it is cut off; export it again",
         ));
     }
     Ok(heights)
+}
+
+/// Whether the points that are missing are just those from the last one to an edge of the grid.
+fn lacks_only_rest_of_line(heights: &Grid<f32>, last: UVec2, missing: u64) -> bool {
+    let is_rest = |direction: IVec2| {
+        let next = |at: &UVec2| at.checked_add_signed(direction).filter(|at| at.cmplt(heights.size()).all());
+        let mut rest = std::iter::successors(next(&last), next);
+        rest.clone().count() as u64 == missing && rest.all(|at| heights[at].to_bits() == UNLISTED.to_bits())
+    };
+    missing > 0 && [IVec2::X, IVec2::NEG_X, IVec2::Y, IVec2::NEG_Y].into_iter().any(is_rest)
 }
