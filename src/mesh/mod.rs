@@ -11,6 +11,8 @@ mod quadtree;
 mod side;
 mod sphere;
 mod strip;
+#[cfg(test)]
+mod tests;
 mod tile;
 
 use bytemuck::{Pod, Zeroable};

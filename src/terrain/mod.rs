@@ -9,6 +9,8 @@ mod scale;
 mod source;
 mod surface;
 mod terraces;
+#[cfg(test)]
+pub(crate) mod testing;
 mod voids;
 
 use glam::UVec2;
