@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 
+use super::bench::BenchArgs;
 use super::convert::ConvertArgs;
 use super::info::InfoArgs;
 use super::view_args::ViewArgs;
@@ -14,7 +15,8 @@ Examples:
   drumlin                                   fly over the built-in sample; H shows the keys
   drumlin canyon.tif --texture photo.jpg    drape a picture over a heightmap
   drumlin canyon.tif --headless --screenshot canyon.png
-  drumlin --mode strip --frames 100 --json  time one mode";
+  drumlin --mode strip --frames 100 --json  time one mode
+  drumlin bench canyon.tif                  time them all";
 
 /// Flies over a heightmap, in any of seven ways of drawing terrain.
 #[derive(Parser)]
@@ -28,6 +30,8 @@ pub(super) struct Cli {
 
 #[derive(Subcommand)]
 pub(super) enum Command {
+    /// Time every mode on one flight, and measure its quality
+    Bench(Box<BenchArgs>),
     /// Say what was read from a heightmap, and what was guessed
     Info(InfoArgs),
     /// Write a heightmap in another format, or as a mesh

@@ -106,6 +106,21 @@ impl Flight {
         Self(poses.collect())
     }
 
+    /// At most `count` of the poses, evenly spread.
+    pub fn thinned_to(&self, count: usize) -> Self {
+        let count = count.clamp(1, self.0.len());
+        Self((0..count).map(|i| self.0[i * self.0.len() / count]).collect())
+    }
+
+    /// What the first `frames` frames show.
+    pub fn first(&self, frames: usize) -> Self {
+        Self(self.0[..frames.clamp(1, self.0.len())].to_vec())
+    }
+
+    pub fn poses(&self) -> &[Pose] {
+        &self.0
+    }
+
     pub fn pose(&self, frame: usize) -> Pose {
         self.0[frame % self.0.len()]
     }

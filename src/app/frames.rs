@@ -15,7 +15,7 @@ use crate::{Grid, Wait, formats};
 
 pub(super) fn run(args: &FlyArgs, process_start: Instant) -> Result<()> {
     let world = args.view.load()?;
-    args.view.with_canvas(|canvas| {
+    args.view.with_canvas(args.view.headless, |canvas| {
         let flight = world.flight.clone().unwrap_or_else(|| match args.frames {
             Some(_) => Flight::circuit(&world.terrain),
             None => Flight::still(Pose::overlooking(&world.terrain, canvas.size())),

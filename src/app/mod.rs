@@ -2,8 +2,10 @@
 //!
 //! Its canvases are public so that tests and examples can draw. They are no stable interface.
 
+mod bench;
 pub mod canvas;
 mod cli;
+mod contender;
 mod convert;
 mod flight;
 mod frames;
@@ -28,6 +30,7 @@ pub fn main() -> ExitCode {
     let start = Instant::now();
     let cli = Cli::parse();
     let outcome = match &cli.command {
+        Some(Command::Bench(args)) => bench::run(args, start),
         Some(Command::Info(args)) => info::run(args),
         Some(Command::Convert(args)) => convert::run(args),
         None if cli.fly.is_interactive() => viewer::run(&cli.fly),

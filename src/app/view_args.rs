@@ -101,11 +101,15 @@ impl ViewArgs {
 
     /// Runs `work` on a window, or headless, of exactly the pixels asked for.
     #[allow(unsafe_code)]
-    pub fn with_canvas(&self, work: impl FnOnce(&mut dyn Canvas) -> Result<()>) -> Result<()> {
+    pub fn with_canvas(
+        &self,
+        headless: bool,
+        work: impl FnOnce(&mut dyn Canvas) -> Result<()>,
+    ) -> Result<()> {
         let size = self.window.unwrap_or(DEFAULT_WINDOW);
         // SAFETY: this is the program's only canvas, and `work` returns nothing that it made with it.
         let mut canvas: Box<dyn Canvas> = unsafe {
-            match self.headless {
+            match headless {
                 true => Box::new(Headless::new(size, self.driver)?),
                 false => Box::new(Window::new(PhysicalSize::new(size.x, size.y), self.driver)?),
             }

@@ -43,7 +43,7 @@ impl Progress {
         Self(Some(Arc::new(listener)))
     }
 
-    pub(super) fn report(&self, share: f64) {
+    pub(crate) fn report(&self, share: f64) {
         if let Some(listener) = &self.0 {
             listener(share);
         }

@@ -91,6 +91,11 @@ impl Gpu {
         &self.device.capabilities
     }
 
+    /// The context that this was made from.
+    pub fn gl(&self) -> &glow::Context {
+        &self.device.gl
+    }
+
     /// The same context, with memory and draws counted apart.
     pub(crate) fn with_own_account(&self) -> Self {
         Self { device: Rc::clone(&self.device), account: Rc::default() }
@@ -119,10 +124,6 @@ impl Gpu {
             Some(glow::OUT_OF_MEMORY) => Err(GlError::OutOfMemory),
             Some(code) => Err(GlError::Driver(format!("error {code:#06x}"))),
         }
-    }
-
-    pub(super) fn gl(&self) -> &glow::Context {
-        &self.device.gl
     }
 
     pub(super) fn entry_points(&self) -> &EntryPoints {

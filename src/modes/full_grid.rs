@@ -170,7 +170,11 @@ fn build<G: Geometry>(scene: &Scene, lattice: Lattice) -> Result<(G, Vec<WireBan
 }
 
 impl<G: Geometry> Technique for FullGrid<G> {
-    fn draw(&mut self, scene: &Scene, view: &View, _: Wait) -> Result<Detail, RenderError> {
+    fn select(&mut self, _: &Scene, _: &View, _: Wait) -> Result<Detail, RenderError> {
+        Ok(self.detail)
+    }
+
+    fn draw(&self, scene: &Scene, view: &View) -> Result<(), GlError> {
         let mut pass = self.painter.begin(view);
         pass.place_map(&scene.terrain);
         pass.cover(UVec2::ZERO, scene.terrain.cells().as_dvec2(), self.surface.as_ref());
@@ -181,6 +185,6 @@ impl<G: Geometry> Technique for FullGrid<G> {
             pass.attributes.point(&band.positions);
             pass.draw_lines(&band.lines, 0..band.lines.len(), 0, None)?;
         }
-        Ok(self.detail)
+        Ok(())
     }
 }

@@ -21,12 +21,12 @@ pub use renderer::{FrameStats, Renderer};
 use scene::Scene;
 pub use settings::{Resolution, Settings};
 
-use crate::gl::Capabilities;
+use crate::gl::{Capabilities, GlError};
 use crate::lod::View;
 use crate::terrain::Region;
 
 /// A way to draw terrain.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "app", derive(clap::ValueEnum))]
 pub enum Mode {
     /// Vertices in client memory, sent every frame.
@@ -130,7 +130,11 @@ impl fmt::Display for Detail {
 
 /// What a mode does, once built.
 trait Technique {
-    fn draw(&mut self, scene: &Scene, view: &View, wait: Wait) -> Result<Detail, RenderError>;
+    /// Chooses what to draw, and uploads whatever that lacks: all of it before the frame's first draw call.
+    fn select(&mut self, scene: &Scene, view: &View, wait: Wait) -> Result<Detail, RenderError>;
+
+    /// Draws what was last chosen.
+    fn draw(&self, scene: &Scene, view: &View) -> Result<(), GlError>;
 
     /// Takes in that the heights of a region have changed. False if the mode must be built again instead.
     fn invalidate(&mut self, _region: Region) -> bool {

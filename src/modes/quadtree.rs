@@ -80,7 +80,7 @@ fn bytes(scene: &Scene, batches: &[LeafBatch]) -> u64 {
 }
 
 impl Technique for Quadtree {
-    fn draw(&mut self, scene: &Scene, view: &View, _: Wait) -> Result<Detail, RenderError> {
+    fn select(&mut self, scene: &Scene, view: &View, _: Wait) -> Result<Detail, RenderError> {
         let (Scene { terrain, settings, .. }, tree) = (scene, self.roughness.tree);
         let finest_level = tree.root().level.saturating_sub(settings.max_depth.unwrap_or(u32::MAX));
         let least_leaf_bytes = TriangleList::bytes(2, settings.shade) + size_of::<GridVertex>() as u64;
@@ -107,14 +107,17 @@ impl Technique for Quadtree {
             self.streamed.leaves.clear();
             self.stream(scene, &batches)?;
         }
+        Ok(scene.detail(reached))
+    }
 
+    fn draw(&self, scene: &Scene, view: &View) -> Result<(), GlError> {
         let mut pass = self.painter.begin(view);
-        pass.place_map(terrain);
+        pass.place_map(&scene.terrain);
         pass.cover(UVec2::ZERO, DVec2::ONE, self.surface.as_ref());
         for BatchBuffers { level, vertices, triangles } in &self.buffers {
             pass.attributes.point(vertices);
             pass.draw(triangles, 0..triangles.len(), *level)?;
         }
-        Ok(scene.detail(reached))
+        Ok(())
     }
 }

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use super::{Detail, RenderError, Scene, Settings, Technique, Wait};
 use crate::gl::{Gpu, Rgba};
@@ -31,6 +32,8 @@ pub struct FrameStats {
     pub peak_gpu_bytes: u64,
     /// How fine the frame was.
     pub detail: Detail,
+    /// The time taken to choose what to draw, with any waiting for meshes and uploading of them.
+    pub select_time: Duration,
 }
 
 impl Renderer {
@@ -100,10 +103,14 @@ impl Renderer {
         // A node just out of view may have a skirt that closes a gap just inside it.
         let view = View::new(camera, terrain, settings.focus, 1.0 + 3.0 * settings.error);
         let technique = self.technique.as_mut().expect("it was built just now");
-        let detail = technique.draw(&self.scene, &view, wait);
+        let start = Instant::now();
+        let detail = technique.select(&self.scene, &view, wait)?;
+        let select_time = start.elapsed();
+        let drawn = technique.draw(&self.scene, &view);
         let (triangles, draw_calls) = gpu.take_draw_counts();
+        drawn?;
         let (gpu_bytes, peak_gpu_bytes) = (gpu.held_bytes(), gpu.peak_bytes());
-        Ok(FrameStats { triangles, draw_calls, gpu_bytes, peak_gpu_bytes, detail: detail? })
+        Ok(FrameStats { triangles, draw_calls, gpu_bytes, peak_gpu_bytes, detail, select_time })
     }
 
     /// The old mode has gone by now, so that only one holds buffers at a time.

@@ -105,7 +105,7 @@ fn vertex_bytes(shapes: &HashMap<UVec2, TileShape>, tile: &SeenBlock) -> u64 {
 }
 
 impl Technique for Tiles {
-    fn draw(&mut self, scene: &Scene, view: &View, _: Wait) -> Result<Detail, RenderError> {
+    fn select(&mut self, scene: &Scene, view: &View, _: Wait) -> Result<Detail, RenderError> {
         self.blocks.cull(view);
         let mut needed = 0;
         let fits = self.allowance.fit(scene.settings.error, |pixels| {
@@ -118,7 +118,10 @@ impl Technique for Tiles {
             return Err(scene.over_budget(needed));
         }
         self.upload_vertices(scene)?;
+        Ok(scene.detail(self.blocks.error()))
+    }
 
+    fn draw(&self, scene: &Scene, view: &View) -> Result<(), GlError> {
         let mut pass = self.painter.begin(view);
         pass.place_map(&scene.terrain);
         pass.cover(UVec2::ZERO, DVec2::ONE, self.surface.as_ref());
@@ -128,6 +131,6 @@ impl Technique for Tiles {
             pass.attributes.point(vertices);
             pass.draw(triangles, 0..triangles.len(), tile.level as u32)?;
         }
-        Ok(scene.detail(self.blocks.error()))
+        Ok(())
     }
 }

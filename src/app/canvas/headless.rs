@@ -45,6 +45,14 @@ impl Canvas for Headless {
         self.target.discard_depth();
     }
 
+    fn vsync(&self) -> bool {
+        false
+    }
+
+    fn refresh_rate(&self) -> Option<f64> {
+        None
+    }
+
     fn present(&mut self) -> Result<()> {
         Ok(())
     }

@@ -25,6 +25,12 @@ pub trait Canvas {
     /// Tells the GPU that the frame's depth will not be read again.
     fn discard_depth(&self);
 
+    /// Whether showing a frame may wait for the display.
+    fn vsync(&self) -> bool;
+
+    /// The display's frames a second, if there is one and it says.
+    fn refresh_rate(&self) -> Option<f64>;
+
     /// Shows the frame, if there is anywhere to show it. Fails once the user has closed the window.
     fn present(&mut self) -> Result<()>;
 
@@ -40,6 +46,14 @@ pub trait Canvas {
     fn picture(&self) -> Result<Grid<[u8; 4]>> {
         Ok(self.gpu().read_picture(self.size())?)
     }
+}
+
+/// Whether the environment names somewhere to open a window.
+pub(super) fn has_display() -> bool {
+    cfg!(any(windows, target_vendor = "apple"))
+        || ["DISPLAY", "WAYLAND_DISPLAY"]
+            .iter()
+            .any(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()))
 }
 
 fn background(shade: Shade) -> Vec3 {

@@ -82,15 +82,10 @@ impl Window {
         self.parts.surface.swap_buffers(&self.parts.context).context("the frame could not be shown")
     }
 
-    /// Asks for vsync on or off. Some drivers allow no choice; [`vsync`](Self::vsync) tells what came of it.
+    /// Asks for vsync on or off. Some drivers allow no choice; [`Canvas::vsync`] tells what came of it.
     pub fn set_vsync(&mut self, on: bool) {
         let interval = if on { SwapInterval::Wait(NonZeroU32::MIN) } else { SwapInterval::DontWait };
         self.vsync = self.parts.surface.set_swap_interval(&self.parts.context, interval).is_err() || on;
-    }
-
-    /// Whether showing a frame may wait for the display.
-    pub fn vsync(&self) -> bool {
-        self.vsync
     }
 
     /// For the title, the scale factor and the like.
@@ -121,6 +116,14 @@ impl Canvas for Window {
         self.parts.gpu.discard_window_depth();
     }
 
+    fn vsync(&self) -> bool {
+        self.vsync
+    }
+
+    fn refresh_rate(&self) -> Option<f64> {
+        Some(f64::from(self.parts.window.current_monitor()?.refresh_rate_millihertz()?) / 1e3)
+    }
+
     fn present(&mut self) -> Result<()> {
         self.swap()?;
         if self.events(Duration::ZERO)?.contains(&WindowEvent::CloseRequested) {
@@ -141,7 +144,7 @@ fn connect() -> Result<EventLoop<()>> {
     let headless = crate::app::cli::headless_command_line();
     match connected {
         Ok(Ok(event_loop)) => Ok(event_loop),
-        Ok(Err(_)) if ["DISPLAY", "WAYLAND_DISPLAY"].iter().all(|name| std::env::var_os(name).is_none()) => {
+        Ok(Err(_)) if !super::has_display() => {
             bail!("there is no display to open a window on; to draw without one, run: {headless}")
         }
         _ => bail!(

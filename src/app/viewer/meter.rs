@@ -2,18 +2,11 @@
 
 use std::time::Duration;
 
+use crate::app::contender::Contender;
 use crate::{Camera, Detail, Mode, Settings};
 
 /// Long enough to read a figure before it changes.
 const INTERVAL: Duration = Duration::from_millis(500);
-
-/// What gets a figure of its own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Contender {
-    pub mode: Mode,
-    /// Only ever false for a mode that could have instanced.
-    pub instancing: bool,
-}
 
 /// All else that a frame rate depends on. Two figures can be compared if these are equal.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -83,7 +76,7 @@ impl Meter {
         let finished = Reading { frame_time: reading.frame_time / *frames, ..*reading };
         self.readings.retain(|reading| reading.contender != contender);
         self.readings.push(finished);
-        self.readings.sort_by_key(|reading| (reading.contender.mode as u8, !reading.contender.instancing));
+        self.readings.sort_by_key(|reading| reading.contender);
         self.running = Some((fresh, 0));
         true
     }
@@ -112,7 +105,7 @@ mod tests {
         let mut meter = Meter::default();
         let mut run = |mode, milliseconds: &[u64]| {
             for &time in milliseconds {
-                let contender = Contender { mode, instancing: true };
+                let contender = Contender::new(mode, true);
                 meter.count(Duration::from_millis(time), contender, false, seen_from(1.0), Detail::Step(1));
             }
         };

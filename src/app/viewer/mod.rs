@@ -16,16 +16,17 @@ use glam::DVec2;
 use winit::dpi::{LogicalSize, PhysicalSize, Size};
 use winit::event::MouseButton;
 
-use self::meter::{Conditions, Contender, Meter};
+use self::meter::{Conditions, Meter};
 use self::overlay::Overlay;
 use self::panel::Panel;
 use self::pilot::Pilot;
 use self::recorder::Recorder;
 use super::canvas::{Canvas, Window};
 use super::cli::FlyArgs;
+use super::contender::Contender;
 use super::flight::{Flight, Pose};
 use super::view_args::{DEFAULT_WINDOW, World};
-use crate::{Camera, Detail, FrameStats, Mode, Renderer, Wait};
+use crate::{Camera, Detail, FrameStats, Renderer, Wait};
 
 const NOTICE_TIME: Duration = Duration::from_secs(6);
 /// After a longer stall, the camera moves no further than this would take it.
@@ -152,8 +153,7 @@ impl<'a> Viewer<'a> {
 
     fn contender(&self) -> Contender {
         let settings = self.renderer.settings();
-        let instanced = settings.instancing && self.window.gpu().capabilities().instancing;
-        Contender { mode: settings.mode, instancing: instanced || settings.mode != Mode::Geomip }
+        Contender::new(settings.mode, settings.instancing && self.window.gpu().capabilities().instancing)
     }
 
     /// Brings the title and the panel up to date.
@@ -161,7 +161,7 @@ impl<'a> Viewer<'a> {
         let contender = self.contender();
         let step =
             if let Detail::Step(step) = stats.detail { format!(", step {step}") } else { String::new() };
-        let title = format!("drumlin - {}{step} - {}", panel::name(contender), self.name);
+        let title = format!("drumlin - {contender}{step} - {}", self.name);
         if title != self.title {
             self.window.winit().set_title(&title);
             self.title = title;

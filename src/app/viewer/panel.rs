@@ -1,8 +1,9 @@
 //! What the overlay says.
 
 use super::keys::HELP;
-use super::meter::{Conditions, Contender, Reading};
+use super::meter::{Conditions, Reading};
 use crate::FrameStats;
+use crate::app::contender::Contender;
 use crate::app::report::{grouped, megabytes};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,7 +36,7 @@ impl Panel<'_> {
         let mut add = |tone, text: String| lines.push(Line { text, tone });
         let FrameStats { triangles, draw_calls, gpu_bytes, detail, .. } = self.stats;
 
-        add(Tone::Heading, format!("{}, {detail}", name(self.contender)));
+        add(Tone::Heading, format!("{}, {detail}", self.contender));
         add(
             Tone::Plain,
             match self.readings.iter().find(|reading| reading.contender == self.contender) {
@@ -52,11 +53,15 @@ impl Panel<'_> {
 
         if self.readings.iter().any(|reading| reading.contender != self.contender) {
             add(Tone::Plain, String::new());
-            let width =
-                self.readings.iter().map(|reading| name(reading.contender).len()).max().unwrap_or_default();
+            let width = self
+                .readings
+                .iter()
+                .map(|reading| reading.contender.to_string().len())
+                .max()
+                .unwrap_or_default();
             for reading in self.readings {
                 let current = reading.contender == self.contender || reading.holds_for(&self.conditions);
-                let (key, name) = (reading.contender.mode as u8 + 1, name(reading.contender));
+                let (key, name) = (reading.contender.mode as u8 + 1, reading.contender);
                 let padding = if reading.vsync { 11 } else { 10 };
                 add(
                     if current { Tone::Plain } else { Tone::Faded },
@@ -78,10 +83,6 @@ impl Panel<'_> {
         }
         lines
     }
-}
-
-pub(super) fn name(contender: Contender) -> String {
-    format!("{}{}", contender.mode, if contender.instancing { "" } else { " (no instancing)" })
 }
 
 fn rate(reading: &Reading) -> String {

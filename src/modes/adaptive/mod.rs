@@ -60,7 +60,7 @@ impl Adaptive {
     }
 
     /// Chooses among the nodes built so far, and sets the workers to the missing ones.
-    fn select(&mut self, scene: &Scene, view: &View) {
+    fn walk(&mut self, scene: &Scene, view: &View) {
         let Scene { terrain, settings, .. } = scene;
         let forest = Forest {
             tree: self.tree,
@@ -115,8 +115,33 @@ impl Adaptive {
         let promising = self.crowded_view != Some(view.camera) && self.cache.pressure(scene) < ROOMY;
         self.allowance.tighter().filter(|_| promising).inspect(|&tighter| self.allowance = tighter).is_some()
     }
+}
 
-    fn draw_selection(&self, scene: &Scene, view: &View) -> Result<(), GlError> {
+impl Technique for Adaptive {
+    fn select(&mut self, scene: &Scene, view: &View, wait: Wait) -> Result<Detail, RenderError> {
+        self.take_deliveries(scene, view, false)?;
+        self.walk(scene, view);
+        loop {
+            if self.selection.wanted.is_empty() {
+                if !self.try_tightening(scene, view) {
+                    break;
+                }
+            } else if wait == Wait::Never {
+                break;
+            } else {
+                self.take_deliveries(scene, view, true)?;
+            }
+            self.walk(scene, view);
+        }
+
+        Ok(if self.selection.wanted.is_empty() {
+            scene.detail(self.selection.error)
+        } else {
+            Detail::Refining
+        })
+    }
+
+    fn draw(&self, scene: &Scene, view: &View) -> Result<(), GlError> {
         let (program, scale) = (self.painter.program(), scene.terrain.scale());
         let mut pass = self.painter.begin(view);
         for chosen in self.selection.chosen.iter().filter(|chosen| !chosen.runs.is_empty()) {
@@ -143,31 +168,6 @@ impl Adaptive {
             }
         }
         Ok(())
-    }
-}
-
-impl Technique for Adaptive {
-    fn draw(&mut self, scene: &Scene, view: &View, wait: Wait) -> Result<Detail, RenderError> {
-        self.take_deliveries(scene, view, false)?;
-        self.select(scene, view);
-        loop {
-            if self.selection.wanted.is_empty() {
-                if !self.try_tightening(scene, view) {
-                    break;
-                }
-            } else if wait == Wait::Never {
-                break;
-            } else {
-                self.take_deliveries(scene, view, true)?;
-            }
-            self.select(scene, view);
-        }
-        self.draw_selection(scene, view)?;
-        Ok(if self.selection.wanted.is_empty() {
-            scene.detail(self.selection.error)
-        } else {
-            Detail::Refining
-        })
     }
 
     fn invalidate(&mut self, changed: Region) -> bool {

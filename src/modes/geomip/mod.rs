@@ -126,8 +126,34 @@ impl Geomip {
         self.instances.extend(wanted);
         self.instance_buffer.replace(&self.instances)
     }
+}
 
-    fn draw_blocks(&self, scene: &Scene, view: &View, instanced: bool) -> Result<(), GlError> {
+fn is_instanced(scene: &Scene) -> bool {
+    scene.settings.instancing && scene.gpu.capabilities().instancing
+}
+
+fn instance(block: &SeenBlock) -> Instance {
+    Instance { block: block.at.as_u16vec2().to_array(), stitched: block.stitched.map(u8::from) }
+}
+
+fn triangle_count(&SeenBlock { region, level, stitched, .. }: &SeenBlock) -> u64 {
+    BlockMesh { region, level, stitched }.triangle_count()
+}
+
+impl Technique for Geomip {
+    fn select(&mut self, scene: &Scene, view: &View, _: Wait) -> Result<Detail, RenderError> {
+        self.blocks.cull(view);
+        self.blocks.choose_levels(scene.settings.error, self.pages.finest);
+        self.blocks.stitch(scene.settings.error);
+        self.blocks.seen.sort_by_key(|block| (self.pages.place_of(block.at).to_array(), block.level));
+
+        if is_instanced(scene) {
+            self.update_instances()?;
+        }
+        Ok(scene.detail(self.blocks.error()))
+    }
+
+    fn draw(&self, scene: &Scene, view: &View) -> Result<(), GlError> {
         let mut pass = self.painter.begin(view);
         pass.place_map(&scene.terrain);
         pass.cover(UVec2::ZERO, DVec2::ONE, self.surface.as_ref());
@@ -144,7 +170,7 @@ impl Geomip {
                 let next_stride = (2 << level) as f32;
                 let lattice = Vec4::from((scene.terrain.cells().as_vec2(), next_stride, next_stride.recip()));
                 self.painter.program().set_vec4(self.lattice, lattice);
-                if instanced {
+                if is_instanced(scene) {
                     pass.attributes.point_instances(&self.instance_buffer, drawn)?;
                     pass.draw_copies(
                         list,
@@ -164,29 +190,5 @@ impl Geomip {
             }
         }
         Ok(())
-    }
-}
-
-fn instance(block: &SeenBlock) -> Instance {
-    Instance { block: block.at.as_u16vec2().to_array(), stitched: block.stitched.map(u8::from) }
-}
-
-fn triangle_count(&SeenBlock { region, level, stitched, .. }: &SeenBlock) -> u64 {
-    BlockMesh { region, level, stitched }.triangle_count()
-}
-
-impl Technique for Geomip {
-    fn draw(&mut self, scene: &Scene, view: &View, _: Wait) -> Result<Detail, RenderError> {
-        self.blocks.cull(view);
-        self.blocks.choose_levels(scene.settings.error, self.pages.finest);
-        self.blocks.stitch(scene.settings.error);
-        self.blocks.seen.sort_by_key(|block| (self.pages.place_of(block.at).to_array(), block.level));
-
-        let instanced = scene.settings.instancing && scene.gpu.capabilities().instancing;
-        if instanced {
-            self.update_instances()?;
-        }
-        self.draw_blocks(scene, view, instanced)?;
-        Ok(scene.detail(self.blocks.error()))
     }
 }
