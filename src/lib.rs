@@ -19,7 +19,9 @@ pub use lod::Camera;
 pub use mesh::{GridStrip, SphereVertex};
 pub use modes::{Detail, FrameStats, Mode, RenderError, Renderer, Resolution, Settings, Wait};
 pub use shading::Shade;
-pub use terrain::{Bounds, Grid, HeightRange, Region, Scale, SourceError, Terrain, TerrainError};
+pub use terrain::{
+    Bounds, Grid, HeightRange, Patch, Region, Scale, Source, SourceError, Terrain, TerrainError,
+};
 pub use {glam, glow};
 
 /// The unit of every budget and report: 2²⁰ bytes.

@@ -9,6 +9,9 @@ use super::skirts::{self, Skirts};
 use super::{NodeId, Tree, View};
 use crate::terrain::Bounds;
 
+/// Fewer hidden triangles than this cost less to draw than a call that skips them.
+const DRAW_CALL_TRIANGLES: usize = 64;
+
 /// What selection needs to know of a built node.
 pub(crate) struct Node {
     /// Holds the full-resolution surface.
@@ -164,7 +167,9 @@ impl<'n, F: Fn(NodeId) -> Option<&'n Node>> Walk<'_, F> {
                 continue;
             }
             match self.selection.runs[first..].last_mut() {
-                Some(run) if run.end == part.triangles.start => run.end = part.triangles.end,
+                Some(run) if part.triangles.start - run.end < DRAW_CALL_TRIANGLES => {
+                    run.end = part.triangles.end
+                }
                 _ => self.selection.runs.push(part.triangles.clone()),
             }
         }

@@ -1,9 +1,10 @@
 //! The meshes of one adaptive node: several grades of detail that share their vertices, each with skirts.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
 use glam::{IVec2, UVec2};
+
+use rustc_hash::FxHashMap;
 
 use super::{GreedyMesh, GridVertex, Side, grid_triangles, z_order};
 use crate::terrain::{HeightRange, Patch, Region, Surface};
@@ -11,7 +12,7 @@ use crate::terrain::{HeightRange, Patch, Region, Surface};
 /// Keeps indices within 16 bits, skirts included. Land too rough for it gets a larger error, and splits sooner.
 const MOST_TRIANGLES: usize = 4096;
 /// A mesh is culled in this many parts across, and as many down.
-const PARTS: u32 = 2;
+const PARTS: u32 = 4;
 
 /// A vertex's sample is its index in the patch plus one. The hem of a skirt is one step outside the patch:
 /// that tells the shader which side it is on. Heights count from the patch's lowest.
@@ -46,7 +47,8 @@ impl GradedMesh {
             side.holds(patch.region.first, map_cells) || side.holds(patch.region.last, map_cells)
         };
         let skirted = Side::ALL.into_iter().filter(|side| !on_rim(side)).collect();
-        let mut builder = Builder { patch, surface, skirted, numbers: HashMap::new(), mesh: Self::default() };
+        let mut builder =
+            Builder { patch, surface, skirted, numbers: FxHashMap::default(), mesh: Self::default() };
         let mut greedy = GreedyMesh::new(surface);
         let mut points = 0;
         for tolerance in tolerances {
@@ -68,7 +70,7 @@ struct Builder<'a> {
     patch: &'a Patch,
     surface: Surface<'a>,
     skirted: Vec<Side>,
-    numbers: HashMap<IVec2, u16>,
+    numbers: FxHashMap<IVec2, u16>,
     mesh: GradedMesh,
 }
 

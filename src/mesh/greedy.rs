@@ -9,6 +9,9 @@ use super::delaunay::{Delaunay, TriangleId};
 use super::deviation::{self, Deviation};
 use crate::terrain::Surface;
 
+/// A glance at a triangle takes in about this many rows of samples.
+const GLANCE_ROWS: u32 = 6;
+
 /// An irregular mesh over a surface, which can be refined again and again.
 pub(crate) struct GreedyMesh<'a> {
     surface: Surface<'a>,
@@ -21,8 +24,8 @@ pub(crate) struct GreedyMesh<'a> {
 #[derive(Clone, Copy, Default)]
 struct Measure {
     deviation: Deviation,
-    /// Most triangles are replaced for a sample, so crossings are measured only when no sample is left.
-    includes_crossings: bool,
+    /// Most triangles are soon replaced, so each gets only a glance until no glance finds fault.
+    thorough: bool,
 }
 
 impl<'a> GreedyMesh<'a> {
@@ -30,8 +33,8 @@ impl<'a> GreedyMesh<'a> {
     pub fn new(surface: Surface<'a>) -> Self {
         let delaunay = Delaunay::new(surface.extent);
         let mut mesh = Self { surface, delaunay, measures: Vec::new(), worst_first: BinaryHeap::new() };
-        mesh.measure_samples(0);
-        mesh.measure_samples(1);
+        mesh.glance_at(0);
+        mesh.glance_at(1);
         mesh
     }
 
@@ -44,7 +47,7 @@ impl<'a> GreedyMesh<'a> {
             {
                 self.remedy(triangle);
             }
-            if !self.measure_crossings() {
+            if !self.measure_thoroughly() {
                 return self.measures.iter().map(|measure| measure.deviation.distance).fold(0.0, f32::max);
             }
         }
@@ -77,7 +80,7 @@ impl<'a> GreedyMesh<'a> {
         if remedies.into_iter().any(|point| self.delaunay.insert(point, triangle)) {
             let survived = !self.delaunay.newest().contains(&triangle);
             for i in 0..self.delaunay.newest().len() {
-                self.measure_samples(self.delaunay.newest()[i]);
+                self.glance_at(self.delaunay.newest()[i]);
             }
             // The end of a crossed edge may lie outside the triangle and leave it as it was.
             if survived {
@@ -86,22 +89,32 @@ impl<'a> GreedyMesh<'a> {
         }
     }
 
-    fn measure_samples(&mut self, triangle: TriangleId) {
-        let deviation = deviation::at_samples(self.surface, self.delaunay.corners(triangle));
+    fn glance_at(&mut self, triangle: TriangleId) {
+        let corners = self.delaunay.corners(triangle);
+        let deviation = deviation::at_samples(&self.surface, corners, self.glance_step(corners));
         self.measures.resize(self.triangles().len(), Measure::default());
-        self.record(triangle, Measure { deviation, includes_crossings: false });
+        self.record(triangle, Measure { deviation, thorough: false });
+    }
+
+    fn glance_step(&self, corners: [UVec2; 3]) -> u32 {
+        let rows = deviation::rows_of(&self.surface, corners);
+        ((rows.end() - rows.start()) / GLANCE_ROWS).max(1)
     }
 
     /// False if there were none left to measure.
-    fn measure_crossings(&mut self) -> bool {
+    fn measure_thoroughly(&mut self) -> bool {
         let mut any = false;
         for triangle in 0..self.measures.len() {
-            let Measure { deviation: sample, includes_crossings: false } = self.measures[triangle] else {
+            let Measure { deviation: mut sample, thorough: false } = self.measures[triangle] else {
                 continue;
             };
-            let crossing = deviation::at_crossings(self.surface, self.delaunay.corners(triangle));
+            let corners = self.delaunay.corners(triangle);
+            if self.glance_step(corners) > 1 {
+                sample = deviation::at_samples(&self.surface, corners, 1);
+            }
+            let crossing = deviation::at_crossings(&self.surface, corners);
             let deviation = if crossing.distance > sample.distance { crossing } else { sample };
-            self.record(triangle, Measure { deviation, includes_crossings: true });
+            self.record(triangle, Measure { deviation, thorough: true });
             any = true;
         }
         any

@@ -4,7 +4,7 @@ use glam::{DVec2, UVec2, Vec3};
 
 use super::{Shade, palette};
 use crate::gl::{GlError, Gpu, Mipmaps, Rgba, Texture};
-use crate::terrain::{Grid, Region, Source, SourceError};
+use crate::terrain::{Grid, Region, Source, SourceError, survey};
 
 /// A surface texture, ready to upload. The outermost texels are centred on the region's border, so
 /// neighbouring regions agree there and no seam shows.
@@ -23,7 +23,7 @@ impl BakedSurface {
     ) -> Result<Self, SourceError> {
         let (scale, range, map_cells) = (source.scale(), source.range(), source.cells().as_dvec2());
         let step = region.cells().as_dvec2() / (texels - 1).as_dvec2();
-        let heights = source.survey(region.first.as_dvec2() - step, step, texels + 2)?;
+        let heights = survey(source, region.first.as_dvec2() - step, step, texels + 2)?;
         let rise_per_run = (scale.height_unit / (step * scale.spacing)).as_vec2();
         // On the map's rim a slope is taken over one step, not two.
         let on_rim = |at: UVec2| {

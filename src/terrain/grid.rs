@@ -4,6 +4,8 @@ use std::ops::{Index, IndexMut};
 
 use glam::UVec2;
 
+use super::{Region, tile_count};
+
 /// A rectangle of values, indexed by (column, row). Row 0 is north.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Grid<T> {
@@ -49,6 +51,23 @@ impl<T> Grid<T> {
     fn offset(&self, at: UVec2) -> usize {
         debug_assert!(at.cmplt(self.size).all(), "{at} is outside a grid of {}", self.size);
         at.y as usize * self.size.x as usize + at.x as usize
+    }
+}
+
+impl<T: Copy> Grid<T> {
+    /// Every `stride`th value of a region, and its last row and column.
+    pub(crate) fn thinned(&self, region: Region, stride: u32) -> Self {
+        let size = tile_count(region.cells(), stride) + 1;
+        let mut values = Vec::with_capacity(size.x as usize * size.y as usize);
+        for row in (0..size.y).map(|row| self.row((region.first.y + row * stride).min(region.last.y))) {
+            let before_last = &row[region.first.x as usize..region.last.x as usize];
+            match stride {
+                1 => values.extend(before_last),
+                _ => values.extend(before_last.iter().step_by(stride as usize)),
+            }
+            values.push(row[region.last.x as usize]);
+        }
+        Self { size, values }
     }
 }
 

@@ -21,8 +21,8 @@ use pyramid::Pyramid;
 pub(crate) use region::tile_count;
 pub use region::{HeightRange, Region};
 pub use scale::{Bounds, Scale};
-pub use source::SourceError;
-pub(crate) use source::{Patch, Source};
+pub(crate) use source::survey;
+pub use source::{Patch, Source, SourceError};
 pub(crate) use surface::Surface;
 pub(crate) use terraces::remove_terraces;
 pub use voids::VoidMask;
@@ -114,6 +114,6 @@ impl Terrain {
     }
 
     pub(crate) fn surface(&self) -> Surface<'_> {
-        Surface::full_resolution(&self.heights)
+        Surface::new(&self.heights, 1, self.cells())
     }
 }

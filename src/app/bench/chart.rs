@@ -31,7 +31,7 @@ pub(super) fn of(results: &Results) -> String {
         let (length, ink, text) = match &row.outcome {
             Outcome::Measured(figures) => {
                 let (fps, skyline) = (figures.report.fps, figures.skyline_error_px);
-                (LONGEST_BAR * fps / fastest, INK, format!("{fps:.1} FPS, skyline within {skyline} px"))
+                (LONGEST_BAR * fps / fastest, INK, format!("{fps:.1} FPS, skyline within {skyline:.1} px"))
             }
             Outcome::Unsupported { unsupported, .. } => {
                 (0.0, FAINT_INK, format!("unsupported: {unsupported}"))

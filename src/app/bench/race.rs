@@ -20,14 +20,14 @@ const DEFAULT_ROUNDS: u32 = 3;
 /// With no `--rounds`, the last is left out if it would end later than this.
 const PATIENCE: Duration = Duration::from_secs(70);
 /// With no `--frames`, a turn has as many as the slowest mode draws in this time, within `FRAMES`.
-const TURN: Duration = Duration::from_secs(3);
+const TURN: Duration = Duration::from_millis(1500);
 const FRAMES: std::ops::RangeInclusive<usize> = 4..=120;
 
 /// All that was measured of one contender.
 #[derive(Default)]
 pub(super) struct Record {
     pub turns: Vec<Turn>,
-    pub skyline_pixels: u32,
+    pub skyline_pixels: f64,
 }
 
 pub(super) struct Turn {

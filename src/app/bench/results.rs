@@ -51,7 +51,7 @@ pub(super) struct Figures {
     pub select_ms: f64,
     /// The frame rate, as a multiple of that of `triangles`.
     pub relative_speed: Option<f64>,
-    pub skyline_error_px: u32,
+    pub skyline_error_px: f64,
     #[serde(skip)]
     record: Record,
 }

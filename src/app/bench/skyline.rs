@@ -3,7 +3,7 @@
 //! The true one is traced through the heights on the CPU, so it needs no GPU memory and no mode's help.
 
 use anyhow::Result;
-use glam::{UVec2, Vec3};
+use glam::{DVec2, UVec2, Vec3};
 
 use crate::app::canvas::Canvas;
 use crate::app::flight::Flight;
@@ -14,18 +14,14 @@ const STATIONS: usize = 12;
 /// No land is pure magenta.
 const BACKDROP: Vec3 = Vec3::new(1.0, 0.0, 1.0);
 
-/// For some cameras, each column's first row of land: the picture's height where there is none.
-pub(super) struct Skylines(Vec<(Camera, Vec<u32>)>);
+/// For some cameras, how far down each column the land starts: the picture's height where there is none.
+pub(super) struct Skylines(Vec<(Camera, Vec<f64>)>);
 
 impl Skylines {
     pub fn trace(terrain: &Terrain, flight: &Flight, viewport: UVec2) -> Self {
         let columns: Vec<u32> = (0..viewport.x).collect();
-        let trace = |camera: Camera| {
-            let is_land = |pixel: UVec2| {
-                terrain.cast_ray(camera.eye, camera.ray_through(pixel.as_dvec2() + 0.5)).is_some()
-            };
-            (camera, parallel::map(&columns, |&column| first_land(column, viewport.y, is_land)))
-        };
+        let trace =
+            |camera| (camera, parallel::map(&columns, |&column| true_skyline(terrain, &camera, column)));
         Self(
             flight
                 .thinned_to(STATIONS)
@@ -36,23 +32,32 @@ impl Skylines {
         )
     }
 
-    /// The most rows by which the renderer's skyline is off, in any column at any station.
-    pub fn greatest_offset(&self, canvas: &dyn Canvas, renderer: &mut Renderer) -> Result<u32> {
-        let mut greatest = 0;
-        for (camera, true_rows) in &self.0 {
+    /// The most pixels by which the renderer's skyline is off, in any column at any station.
+    pub fn greatest_offset(&self, canvas: &dyn Canvas, renderer: &mut Renderer) -> Result<f64> {
+        let mut greatest = 0.0;
+        for (camera, skyline) in &self.0 {
             canvas.gpu().start_frame(camera.viewport, BACKDROP);
             renderer.draw(camera, Wait::ForDetail)?;
-            let picture = canvas.gpu().read_picture(camera.viewport)?;
-            let is_land = |pixel: UVec2| !matches!(picture[pixel], [255, 0, 255, _]);
-            let offsets = (0..)
-                .zip(true_rows)
-                .map(|(column, row)| row.abs_diff(first_land(column, camera.viewport.y, is_land)));
-            greatest = offsets.fold(greatest, u32::max);
+            let (picture, rows) = (canvas.gpu().read_picture(camera.viewport)?, camera.viewport.y);
+            let offsets = (0..).zip(skyline).map(|(column, truly)| {
+                let first_land =
+                    (0..rows).find(|&row| !matches!(picture[UVec2::new(column, row)], [255, 0, 255, _]));
+                // The drawn skyline is somewhere between this pixel's centre and the one above it.
+                (f64::from(first_land.unwrap_or(rows)) - truly).abs() - 0.5
+            });
+            greatest = offsets.fold(greatest, f64::max);
         }
         Ok(greatest)
     }
 }
 
-fn first_land(column: u32, rows: u32, is_land: impl Fn(UVec2) -> bool) -> u32 {
-    (0..rows).find(|&row| is_land(UVec2::new(column, row))).unwrap_or(rows)
+fn true_skyline(terrain: &Terrain, camera: &Camera, column: u32) -> f64 {
+    let is_land = |down: f64| {
+        terrain.cast_ray(camera.eye, camera.ray_through(DVec2::new(f64::from(column) + 0.5, down))).is_some()
+    };
+    let mut centres = (0..camera.viewport.y).map(|row| f64::from(row) + 0.5);
+    let Some(land) = centres.find(|&down| is_land(down)) else { return camera.viewport.y.into() };
+    (1..=6)
+        .map(|halvings| 0.5_f64.powi(halvings))
+        .fold(land, |land, step| if is_land(land - step) { land - step } else { land })
 }

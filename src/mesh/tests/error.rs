@@ -59,7 +59,7 @@ proptest! {
                 }
             }
             assert_watertight(region, surface.iter().copied());
-            prop_assert!(true_error(&terrain, surface) <= f64::from(grade.error + patch.slack) + ROUNDING);
+            prop_assert!(true_error(&terrain, surface) <= f64::from(grade.error + patch.unmeasured_error()) + ROUNDING);
         }
     }
 }

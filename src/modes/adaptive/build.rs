@@ -14,7 +14,7 @@ use crate::terrain::{Source, SourceError};
 const LEAF_SIDE: u32 = 16;
 /// A node's meshes are made to these tolerances: its side divided by each. One grade has about one and a half
 /// times the triangles of the last, where a split alone would triple them.
-const GRADES: [f64; 7] = [64.0, 81.0, 102.0, 128.0, 161.0, 203.0, 256.0];
+const GRADES: [f64; 5] = [90.0, 128.0, 161.0, 203.0, 256.0];
 /// Texels on the side of a surface texture.
 const TEXELS: u32 = 128;
 /// Nodes of this level have two texels a cell. Finer ones would show no more, and borrow their ancestor's.
@@ -62,17 +62,18 @@ impl Recipe {
         let (region, side) = (tree.region(id), tree.side(id.level));
         let patch = self.source.patch(region)?;
 
+        let slack = patch.unmeasured_error();
         let width = f64::from(side) * scale.spacing.element_product().sqrt();
         let tolerances = GRADES.map(|parts| (width / parts / scale.height_unit) as f32);
         // The slack takes its share of each tolerance, but no mesh can make up for it.
-        let tolerances = tolerances.map(|tolerance| (tolerance - patch.slack).max(tolerance / 2.0));
+        let tolerances = tolerances.map(|tolerance| (tolerance - slack).max(tolerance / 2.0));
         let exact = (id.level == 0).then_some(0.0);
         let GradedMesh { vertices, triangles, grades } =
             GradedMesh::new(&patch, tolerances.into_iter().chain(exact), map_cells);
         let grades = grades.into_iter().map(|grade| {
             let parts = grade.parts.into_iter();
             Grade {
-                error: f64::from(grade.error + patch.slack) * scale.height_unit,
+                error: f64::from(grade.error + slack) * scale.height_unit,
                 parts: parts
                     .map(|part| Part {
                         bounds: scale.bounds(part.region, part.range),

@@ -1,6 +1,6 @@
 //! The nodes on the GPU, held within the budget.
 
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 use super::build::{BuiltNode, NodeFrame};
 use crate::gl::{GlError, Usage, VertexBuffer};
@@ -22,7 +22,7 @@ pub(super) struct Resident {
 
 #[derive(Default)]
 pub(super) struct Cache {
-    residents: HashMap<NodeId, Resident>,
+    residents: FxHashMap<NodeId, Resident>,
     /// Counts the calls to [`Self::keep`].
     clock: u64,
     bytes_kept: u64,
