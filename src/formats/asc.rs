@@ -103,6 +103,7 @@ pub(super) fn write(mut file: impl Write, map: &Heightmap, progress: &Progress) 
     Ok(Kept {
         spacing: Place::unprojected(place.transform, size).spacing(size),
         loses_rotation,
+        loses_system: place.keys.is_some(),
         ..Kept::default()
     })
 }

@@ -98,6 +98,7 @@ pub(super) struct Kept {
     pub names_unit: bool,
     pub filled_voids: bool,
     pub loses_rotation: bool,
+    pub loses_system: bool,
 }
 
 /// Writes a map whole or not at all, replacing any file. What `heights` asks for is applied to the values;
@@ -161,6 +162,8 @@ impl Kept {
             self.filled_voids
                 .then(|| format!("this format has no voids, so {} samples were filled", map.voids)),
             self.loses_rotation.then(|| "this format cannot hold a rotated map's position; .tif can".into()),
+            self.loses_system
+                .then(|| "this format keeps the coordinates, but not the name of their system".into()),
             (map.unit == HeightUnit::LikelyFeet && !self.names_unit).then(|| {
                 "the values are unchanged and seem to be feet; if so, open it with --z-unit ft".into()
             }),

@@ -2,27 +2,33 @@
 
 use std::collections::HashSet;
 
-use exr::block::UncompressedBlock;
+use exr::block::BlockIndex;
 use exr::block::reader::ChunksReader;
 use exr::meta::BlockDescription;
 use exr::meta::attribute::{ChannelList, SampleType};
-use exr::prelude::Vec2;
+use exr::prelude::{Compression, Vec2};
 use glam::UVec2;
 
 use super::canvas::Canvas;
 use super::error::{ReadError, Result};
 use super::header::Header;
 use super::input::Input;
-use super::pixels::{Channels, Picker};
+use super::pixels::{Channels, Picker, interleave};
 use super::sample::{ByteOrder, Sample};
 use super::{Heightmap, ReadOptions, limits};
 
 /// The decoder hands over lines in the machine's own order.
 const ORDER: ByteOrder = if cfg!(target_endian = "big") { ByteOrder::Big } else { ByteOrder::Little };
 
+const REMEDY: &str = "save it as a flat image with ZIP compression";
+
 pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
     let reader = exr::block::read(input.buffered(), false)?;
     let layer = reader.headers().first().ok_or_else(|| ReadError::damaged("it has no layers"))?.clone();
+    // Their decoder allocates whatever a damaged block asks for.
+    if matches!(layer.compression, Compression::DWAA(_) | Compression::DWAB(_)) {
+        return Err(ReadError::unsupported("lossy DWA compression", REMEDY));
+    }
     let size = extent(layer.layer_size);
     let block_size = match layer.blocks {
         BlockDescription::ScanLines => {
@@ -46,26 +52,22 @@ pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
     let picker = Picker::new(channels, &mut header, options)?;
     let mut canvas = Canvas::new(header, options)?;
 
-    let finest = reader.filter_chunks(true, |_, _, block| block.layer == 0 && block.level == Vec2(0, 0))?;
+    let is_finest = |block: BlockIndex| block.layer == 0 && block.level == Vec2(0, 0);
+    let finest = reader.filter_chunks(true, |_, _, block| is_finest(block))?;
     let (mut corners, mut area) = (HashSet::new(), 0);
     for block in finest.sequential_decompressor(true) {
-        let block: UncompressedBlock = block?;
-        if block.index.layer == 0
-            && block.index.level == Vec2(0, 0)
-            && corners.insert(extent(block.index.pixel_position))
-        {
-            area += limits::area(extent(block.index.pixel_size));
+        let block = block?;
+        // A block says where it belongs, and in a damaged file that may not be where the table says.
+        if !is_finest(block.index) || !corners.insert(extent(block.index.pixel_position)) {
+            return Err(ReadError::damaged("a block is out of place"));
         }
+        area += limits::area(extent(block.index.pixel_size));
         let lines: Vec<_> = block.lines(&layer.channels).collect();
-        let mut values = Vec::new();
+        let (mut values, mut pixels) = (Vec::new(), Vec::new());
         for row in lines.chunks_exact(channels.count) {
-            let mut pixels = vec![0.0; block.index.pixel_size.x() * channels.count];
             for (band, &channel) in bands.iter().enumerate().filter(|&(band, _)| picker.uses(band)) {
                 sample_of(channel).decode(ORDER, row[channel].value, &mut values);
-                pixels
-                    .chunks_exact_mut(channels.count)
-                    .zip(&values)
-                    .for_each(|(pixel, &value)| pixel[band] = value);
+                interleave(&values, band, channels.count, &mut pixels);
             }
             picker.pick(&mut pixels)?;
             canvas.put(extent(row[0].location.position), &mut pixels);
@@ -104,10 +106,9 @@ fn arrange(channels: &ChannelList) -> (Channels, Vec<usize>) {
 impl From<exr::error::Error> for ReadError {
     fn from(error: exr::error::Error) -> Self {
         match error {
-            exr::error::Error::NotSupported(feature) => Self::unsupported(
-                format_args!("this kind of EXR ({feature})"),
-                "save it as a flat image with ZIP compression",
-            ),
+            exr::error::Error::NotSupported(feature) => {
+                Self::unsupported(format_args!("this kind of EXR ({feature})"), REMEDY)
+            }
             exr::error::Error::Io(error) => error.into(),
             error => Self::damaged(error),
         }

@@ -122,3 +122,9 @@ impl Picker {
         Ok(())
     }
 }
+
+/// Puts one channel's values into a row of pixels that have `count` channels each.
+pub(super) fn interleave(values: &[f32], channel: usize, count: usize, pixels: &mut Vec<f32>) {
+    pixels.resize(values.len() * count, 0.0);
+    pixels.chunks_exact_mut(count).zip(values).for_each(|(pixel, &value)| pixel[channel] = value);
+}

@@ -110,6 +110,16 @@ proptest! {
     }
 }
 
+/// Found by fuzzing: the decoder tried to allocate the 200 GB that a block asked for.
+#[test]
+fn an_exr_with_dwa_compression_is_refused_by_name() {
+    let mut file = exr(&[("Y", &hills(SIZE, 0.0, 255.0))]);
+    let attribute = b"compression\0compression\0\x01\0\0\0";
+    let at = file.windows(attribute.len()).position(|bytes| bytes == attribute).unwrap();
+    file[at + attribute.len()] = 8;
+    assert_refused("a.exr", file, &["DWA", "ZIP"]);
+}
+
 #[test]
 fn a_header_that_claims_too_much_is_refused() {
     let land = hills(SIZE, 0.0, 255.0);

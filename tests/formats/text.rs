@@ -115,6 +115,7 @@ fn with_no_projection_the_step_tells_degrees_from_metres() {
     assert_samples(&map(60.0, 1.0 / 1200.0), &land());
     assert_spacing(&map(60.0, 2.0), 2.0, 2.0);
     assert_spacing(&map(600.0, 0.5), 0.5, 0.5);
+    assert_refused("a.xyz", xyz(&land(), DVec2::new(40.0, -105.0), 0.001), &["lat lon z"]);
     for step in [0.01, 0.5, 1.0] {
         assert_eq!(map(61.0, step).spacing(), None);
     }

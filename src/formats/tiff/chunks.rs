@@ -15,6 +15,7 @@ use crate::formats::canvas::Canvas;
 use crate::formats::error::{ReadError, Result};
 use crate::formats::input::Input;
 use crate::formats::limits;
+use crate::formats::pixels::interleave;
 use crate::formats::sample::{ByteOrder, Sample};
 use crate::terrain::coordinates;
 
@@ -106,51 +107,49 @@ impl<'a> Chunks<'a> {
         uses: impl Fn(usize) -> bool,
         pick: impl Fn(&mut Vec<f32>) -> Result<()>,
     ) -> Result<()> {
-        let planar = self.channels_in_chunk < self.channels;
+        let (wanted, planar) = (canvas.wanted(), self.channels_in_chunk < self.channels);
         let planes: Vec<usize> =
             if planar { (0..self.channels).filter(|&plane| uses(plane)).collect() } else { vec![0] };
-        let mut bytes = vec![0; self.chunk_size.x as usize * self.pixel_bytes()];
-        let (mut values, mut pixels) = (Vec::new(), Vec::new());
-        let wanted = canvas.wanted();
+        let mut bytes = vec![0; self.row_bytes() as usize];
+        let (mut values, mut interleaved) = (Vec::new(), Vec::new());
         for at in coordinates(self.count).filter(|&at| self.region(at).touches(wanted)) {
             let Region { first, last } = self.region(at);
-            let width = (last.x - first.x + 1) as usize;
+            let width = (last.x.min(wanted.last.x) - first.x + 1) as usize;
+            let (top, bottom) = (first.y.max(wanted.first.y), last.y.min(wanted.last.y));
             let mut decoders: Vec<_> = planes.iter().map(|&plane| self.decoder(plane, at)).collect();
-            for row in first.y..=last.y {
+            discard(&mut decoders, self.row_bytes() * u64::from(top - first.y))?;
+            for row in top..=bottom {
                 for (&plane, decoder) in planes.iter().zip(&mut decoders) {
                     values.clear();
                     if let Some(decoder) = decoder {
                         decoder.read_exact(&mut bytes)?;
-                        let order = self.predictor.undo(
-                            &mut bytes,
-                            self.sample.bytes(),
-                            self.channels_in_chunk,
-                            self.order,
-                        );
-                        self.sample.decode(order, &bytes, &mut values);
+                        self.decode_row(&mut bytes, &mut values);
                     }
                     values.resize(width * self.channels_in_chunk, absent);
                     if planar {
-                        pixels.resize(width * self.channels, 0.0);
-                        pixels
-                            .chunks_exact_mut(self.channels)
-                            .zip(&values)
-                            .for_each(|(pixel, &value)| pixel[plane] = value);
+                        interleave(&values, plane, self.channels, &mut interleaved);
                     }
                 }
-                let pixels = if planar { &mut pixels } else { &mut values };
+                let pixels = if planar { &mut interleaved } else { &mut values };
                 pick(pixels)?;
                 canvas.put(first.with_y(row), pixels);
             }
             if self.compression == Compression::Deflate {
-                // The checksum comes after a tile's padding.
-                let padding = bytes.len() as u64 * u64::from(self.chunk_size.y - (last.y - first.y + 1));
-                for decoder in decoders.into_iter().flatten() {
-                    io::copy(&mut decoder.take(padding + 1), &mut io::sink())?;
-                }
+                // The checksum comes after the chunk's last row.
+                let rows_left = self.chunk_size.y - (bottom - first.y + 1);
+                discard(&mut decoders, self.row_bytes() * u64::from(rows_left) + 1)?;
             }
         }
         Ok(())
+    }
+
+    fn decode_row(&self, bytes: &mut [u8], values: &mut Vec<f32>) {
+        let order = self.predictor.undo(bytes, self.sample.bytes(), self.channels_in_chunk, self.order);
+        self.sample.decode(order, bytes, values);
+    }
+
+    fn row_bytes(&self) -> u64 {
+        u64::from(self.chunk_size.x) * self.pixel_bytes() as u64
     }
 
     fn pixel_bytes(&self) -> usize {
@@ -169,4 +168,11 @@ impl<'a> Chunks<'a> {
             BufReader::with_capacity(length.min(1 << 16) as usize, self.input.at(offset).take(length));
         (length > 0).then(|| self.compression.decoder(stored))
     }
+}
+
+fn discard(decoders: &mut [Option<impl Read>], bytes: u64) -> io::Result<()> {
+    decoders
+        .iter_mut()
+        .flatten()
+        .try_for_each(|decoder| io::copy(&mut decoder.take(bytes), &mut io::sink()).map(drop))
 }

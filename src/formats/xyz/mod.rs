@@ -10,7 +10,7 @@ use super::error::{ReadError, Result};
 use super::header::Header;
 use super::input::Input;
 use super::orientation::Orientation;
-use super::place::north_up;
+use super::place::{Place, north_up};
 use super::sample::Sample;
 use super::text::fault;
 use super::{Heightmap, ReadOptions, limits, prj};
@@ -32,6 +32,11 @@ pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
     let mut header =
         Header { orientation: Orientation::SOUTH_FIRST, ..Header::new("XYZ", size, Sample::F32) };
     prj::place(input, north_up(corner, step), &mut header);
+    let is_swapped = |place: &Place| place.assumed.is_some() && looks_latitude_first(axes);
+    if options.spacing.is_none() && header.place.as_ref().is_some_and(is_swapped) {
+        let problem = "latitude seems to come before longitude; if so, start the file with the line \"lat lon z\", and if not, give --spacing";
+        return Err(ReadError::Unclear(problem.into()));
+    }
 
     let mut canvas = Canvas::new(header, options)?;
     let mut heights = read_heights(input, axes, options)?;
@@ -39,6 +44,11 @@ pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
         canvas.put(UVec2::new(0, row), heights);
     }
     Ok(canvas.finish())
+}
+
+/// As metres, such coordinates would make a needle.
+fn looks_latitude_first([x, y]: [Axis; 2]) -> bool {
+    x.step.max(y.step) < 0.01 && x.first.abs() <= 90.0 && (90.1..=180.0).contains(&y.first.abs())
 }
 
 fn find_grid(input: &Input) -> Result<[Axis; 2]> {
