@@ -49,13 +49,16 @@ impl Model {
         let relief = terrain.range().high - terrain.range().low;
         let most_triangles = most_triangles.min(8 * terrain.heights().values().len());
         let mut mesh = GreedyMesh::new(terrain.surface());
-        // In stages, to report progress, and because nobody knows beforehand how many points fall on the rim.
+        // In stages that each spend half of what is left: errors between samples show only at the end of
+        // one, and nobody knows beforehand how many points will fall on the rim.
         let error = loop {
             let before = mesh.triangles().len();
             let extra = shape.triangles_a_rim_point();
             let room =
                 most_triangles.saturating_sub(before + extra * rim(mesh.points(), terrain.cells()).len());
-            let error = mesh.refine(tolerance, before + (room / (1 + extra)).min(before.max(1 << 14)));
+            let affordable = room / (1 + extra);
+            let stage = (affordable / 2).clamp(2, before.max(1 << 14)).min(affordable);
+            let error = mesh.refine(tolerance, before + stage);
             if error <= tolerance || mesh.triangles().len() == before {
                 break error;
             }

@@ -3,12 +3,15 @@
 use std::path::Path;
 
 use assert_cmd::cargo::cargo_bin_cmd;
+use drumlin::formats::{self, MeshFormat, MeshOptions};
 use serde_json::Value;
+
+const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/heightmaps");
 
 #[test]
 #[ignore = "needs ../shared/heightmaps"]
 fn real_files_match_their_expected_values() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/heightmaps");
+    let folder = Path::new(FOLDER);
     let cases: Vec<Value> =
         serde_json::from_slice(&std::fs::read(folder.join("expected.json")).unwrap()).unwrap();
     assert!(!cases.is_empty());
@@ -25,6 +28,20 @@ fn real_files_match_their_expected_values() {
         }
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+#[ignore = "needs ../shared/heightmaps"]
+fn a_triangle_budget_is_spent_as_well_as_a_tolerance_would_spend_it() {
+    let map = formats::read(&Path::new(FOLDER).join("mackay.tif"), &Default::default()).unwrap();
+    let scale = map.scale(&Default::default()).0;
+    let (terrain, folder) = (map.into_terrain(scale).unwrap().0, tempfile::tempdir().unwrap());
+    let mesh = |max_error, triangles| {
+        let options = MeshOptions { max_error, triangles, ..Default::default() };
+        formats::write_mesh(&folder.path().join("out"), MeshFormat::Glb, &terrain, &options).unwrap()
+    };
+    let error = mesh(None, Some(mesh(Some(10.0), None).triangles)).largest_error;
+    assert!(error < 11.0, "{error}");
 }
 
 fn compare(file: &Path, flags: &[&str], expected: &Value) -> Vec<String> {
