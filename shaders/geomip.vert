@@ -14,7 +14,7 @@ uniform sampler2D u_heights;
 // From a texel's number to its texture coordinates: times xy, plus zw.
 uniform vec4 u_page;
 // x: texels a sample. y: the height of code 0. z: the height of one more.
-uniform vec3 u_code;
+uniform vec4 u_code;
 
 const float SIDE = 128.0;
 

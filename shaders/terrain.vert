@@ -11,6 +11,20 @@ varying vec2 v_surface;
 uniform vec4 u_drape_window;
 varying vec2 v_drape;
 #endif
+#ifdef DETAIL
+uniform vec4 u_detail_window;
+varying vec2 v_detail;
+#endif
+#ifdef HAZE
+// From depth to the thickness of the air: times x, plus y.
+uniform vec4 u_air;
+varying float v_haze;
+#endif
+#ifdef WATER
+// From height to depth under water, where 1 is deep: times x, plus y.
+uniform vec4 u_water;
+varying float v_depth;
+#endif
 
 void emit(vec3 position, vec2 ground) {
     gl_Position = u_clip_from_model * vec4(position, 1.0);
@@ -19,5 +33,16 @@ void emit(vec3 position, vec2 ground) {
 #endif
 #ifdef DRAPE
     v_drape = ground * u_drape_window.xy + u_drape_window.zw;
+#endif
+#ifdef DETAIL
+    v_detail = ground * u_detail_window.xy + u_detail_window.zw;
+#endif
+#ifdef HAZE
+    // Not clamped at 0: a vertex behind the eye must not bend the haze of what is in front.
+    float air = gl_Position.w * u_air.x + u_air.y;
+    v_haze = air / (1.0 + max(air, 0.0));
+#endif
+#ifdef WATER
+    v_depth = position.y * u_water.x + u_water.y;
 #endif
 }

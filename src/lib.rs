@@ -15,12 +15,13 @@ mod shading;
 mod terrain;
 
 pub use gl::{Api, Capabilities, Emulation, GlError, Gpu, Loader};
-pub use lod::Camera;
+pub use lod::{Camera, Projection};
 pub use mesh::{GridStrip, SphereVertex};
 pub use modes::{Detail, FrameStats, Mode, RenderError, Renderer, Resolution, Settings, Wait};
-pub use shading::Shade;
+pub use shading::{Look, Shade, Sun};
 pub use terrain::{
-    Bounds, Grid, HeightRange, Patch, Region, Scale, Source, SourceError, Terrain, TerrainError,
+    Bounds, Brush, Grid, HeightRange, Land, Patch, Region, Scale, SculptError, Source, SourceError, Terrain,
+    TerrainError, Tool, Undo,
 };
 pub use {glam, glow};
 

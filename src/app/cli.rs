@@ -49,12 +49,18 @@ pub(super) struct FlyArgs {
     /// Untimed frames before those
     #[arg(long, value_name = "N", default_value_t = 0, requires = "frames")]
     pub warmup: u32,
+    /// Make --frames draw as the viewer does, at up to 60 a second
+    #[arg(long, requires = "frames")]
+    pub no_wait: bool,
     /// Print the timing as JSON
     #[arg(long)]
     pub json: bool,
     /// Save the last frame, then exit
     #[arg(long, value_name = "FILE.png")]
     pub screenshot: Option<PathBuf>,
+    /// Where Ctrl+S writes edits [default: a new file beside TERRAIN]
+    #[arg(long, value_name = "FILE")]
+    pub save: Option<PathBuf>,
     /// Start the viewer with vsync off
     #[arg(long)]
     pub no_vsync: bool,

@@ -89,7 +89,7 @@ impl ConvertArgs {
     }
 
     fn write_mesh(&self, loaded: Loaded, format: MeshFormat) -> anyhow::Result<()> {
-        let terrain = loaded.into_opened()?.terrain;
+        let terrain = loaded.into_opened()?.terrain.overview().map_err(anyhow::Error::from_boxed)?;
         let bar = ProgressBar::new("Meshing");
         let options = MeshOptions {
             max_error: self.max_error,

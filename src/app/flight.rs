@@ -8,7 +8,7 @@ use std::str::FromStr;
 use anyhow::{Context, Result, anyhow, ensure};
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
-use crate::{Camera, Terrain};
+use crate::{Camera, Land, Terrain};
 
 /// An eye and the point that it looks at, in world units.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,13 +18,13 @@ pub(super) struct Pose {
 }
 
 impl Pose {
-    pub fn overlooking(terrain: &Terrain, viewport: UVec2) -> Self {
-        let camera = Camera::overlooking(terrain, viewport);
+    pub fn overlooking(land: &Land, viewport: UVec2) -> Self {
+        let camera = Camera::overlooking(land, viewport);
         Self { eye: camera.eye, target: camera.eye + camera.forward() * camera.far / 2.0 }
     }
 
-    pub fn camera(self, terrain: &Terrain, viewport: UVec2) -> Camera {
-        Camera::looking_at(self.eye, self.target, viewport).clipped_to(terrain)
+    pub fn camera(self, land: &Land, viewport: UVec2) -> Camera {
+        Camera::looking_at(self.eye, self.target, viewport).clipped_to(land)
     }
 }
 
@@ -88,15 +88,16 @@ impl Flight {
     }
 
     /// A low loop round the map, looking ahead and a little inwards.
-    pub fn circuit(terrain: &Terrain) -> Self {
+    pub fn circuit(land: &Land) -> Self {
         const POSES: usize = 240;
         /// Poses before and after, whose ground the eye must also clear.
         const FORESIGHT: usize = 8;
-        let size = terrain.bounds().size().xz();
+        let size = land.bounds().size().xz();
         let place = |pose: usize| size * (0.5 + 0.33 * DVec2::from_angle(TAU * pose as f64 / POSES as f64));
         let around = |pose: usize| pose + POSES - FORESIGHT..=pose + POSES + FORESIGHT;
-        let highest =
-            |pose| around(pose).filter_map(|near| terrain.height_at(place(near))).fold(f64::MIN, f64::max);
+        let ground: Vec<f64> =
+            (0..POSES).map(|pose| land.height_at(place(pose)).unwrap_or(land.bounds().max.y)).collect();
+        let highest = |pose| around(pose).map(|near| ground[near % POSES]).fold(f64::MIN, f64::max);
         let poses = (0..POSES).map(|pose| {
             let ground = around(pose).map(highest).sum::<f64>() / (2 * FORESIGHT + 1) as f64;
             let eye = place(pose).extend(ground + 0.02 * size.max_element()).xzy();

@@ -2,7 +2,7 @@
 
 use std::io::{Write, stdout};
 use std::path::Path;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use image::codecs::png::PngEncoder;
@@ -11,28 +11,42 @@ use image::{ExtendedColorType, ImageEncoder};
 use super::cli::FlyArgs;
 use super::flight::{Flight, Pose};
 use super::report::{Report, TimedFrame};
-use crate::{Grid, Wait, formats};
+use crate::{Detail, Grid, Wait, formats};
+
+/// The least time from one frame to the next under `--no-wait`. The pause is not counted.
+const PACE: Duration = Duration::from_micros(16_667);
 
 pub(super) fn run(args: &FlyArgs, process_start: Instant) -> Result<()> {
     let world = args.view.load()?;
     args.view.with_canvas(args.view.headless, |canvas| {
         let flight = world.flight.clone().unwrap_or_else(|| match args.frames {
-            Some(_) => Flight::circuit(&world.terrain),
-            None => Flight::still(Pose::overlooking(&world.terrain, canvas.size())),
+            Some(_) => Flight::circuit(&world.land),
+            None => Flight::still(Pose::overlooking(&world.land, canvas.size())),
         });
-        let mut renderer = world.renderer(canvas.gpu(), args.view.settings(args.mode))?;
+        let mut renderer = world.renderer(canvas.gpu(), args.view.settings(args.mode, &world))?;
         let count = args.frames.unwrap_or(1) as usize;
 
-        let mut load = None;
+        let (mut load, wait) = (None, if args.no_wait { Wait::Never } else { Wait::ForDetail });
         let mut draw = |frame| {
-            let timed = TimedFrame::draw(canvas, &mut renderer, flight.pose(frame));
-            load.get_or_insert_with(|| process_start.elapsed());
-            timed
+            let timed = TimedFrame::draw(canvas, &mut renderer, flight.pose(frame), wait)?;
+            if timed.stats.detail != Detail::Refining {
+                load.get_or_insert_with(|| process_start.elapsed());
+            }
+            if args.no_wait {
+                std::thread::sleep(PACE.saturating_sub(timed.time));
+            }
+            Ok(timed)
         };
         (0..args.warmup as usize).try_for_each(|frame| draw(frame).map(drop))?;
         let frames = (0..count).map(draw).collect::<Result<Vec<_>>>()?;
 
-        let report = Report::new(args.mode, canvas, load.unwrap_or_default(), &frames);
+        let mut report =
+            Report::new(args.mode, canvas, load.unwrap_or_else(|| process_start.elapsed()), &frames);
+        if args.no_wait {
+            report.late_frames =
+                Some(frames.iter().filter(|frame| frame.stats.detail == Detail::Refining).count());
+            report.error = report.error.or(args.mode.has_levels().then_some(renderer.settings().error));
+        }
         if args.json {
             writeln!(stdout(), "{}", serde_json::to_string(&report)?)?;
         } else if args.frames.is_some() || args.screenshot.is_none() {
@@ -40,7 +54,7 @@ pub(super) fn run(args: &FlyArgs, process_start: Instant) -> Result<()> {
         }
         if let Some(path) = &args.screenshot {
             // Showing a frame gives it away, so the last is drawn once more.
-            let camera = flight.pose(count - 1).camera(&world.terrain, canvas.size());
+            let camera = flight.pose(count - 1).camera(&world.land, canvas.size());
             canvas.draw(&mut renderer, &camera, Wait::ForDetail)?;
             save_png(path, &canvas.picture()?).with_context(|| format!("cannot write {}", path.display()))?;
         }

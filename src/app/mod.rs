@@ -10,6 +10,7 @@ mod convert;
 mod flight;
 mod frames;
 mod info;
+mod look_args;
 mod progress;
 mod report;
 mod terrain_args;

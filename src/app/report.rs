@@ -17,11 +17,11 @@ pub(super) struct TimedFrame {
 }
 
 impl TimedFrame {
-    /// Draws a complete frame, and stops the clock when the GPU has finished it and it has been shown.
-    pub fn draw(canvas: &mut dyn Canvas, renderer: &mut Renderer, pose: Pose) -> Result<Self> {
+    /// Draws a frame, and stops the clock when the GPU has finished it and it has been shown.
+    pub fn draw(canvas: &mut dyn Canvas, renderer: &mut Renderer, pose: Pose, wait: Wait) -> Result<Self> {
         let start = Instant::now();
-        let camera = pose.camera(renderer.terrain(), canvas.size().max(glam::UVec2::ONE));
-        let stats = canvas.draw(renderer, &camera, Wait::ForDetail)?;
+        let camera = pose.camera(renderer.land(), canvas.size().max(glam::UVec2::ONE));
+        let stats = canvas.draw(renderer, &camera, wait)?;
         canvas.gpu().wait()?;
         canvas.present()?;
         Ok(Self { time: start.elapsed(), stats })
@@ -48,6 +48,9 @@ pub(super) struct Report {
     pub triangles: u64,
     pub draw_calls: f64,
     pub gpu_bytes: u64,
+    /// With `--no-wait`, the frames drawn coarser than they were meant to be.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub late_frames: Option<usize>,
 }
 
 #[derive(Serialize)]
@@ -75,8 +78,6 @@ impl Report {
         let stats = || frames.iter().map(|frame| frame.stats);
         let mean = |of: fn(FrameStats) -> f64| stats().map(of).sum::<f64>() / frames.len() as f64;
         let frame_ms = FrameTimes::of(frames.iter().map(TimedFrame::milliseconds).collect());
-        let errors = stats()
-            .filter_map(|stats| if let Detail::Error(pixels) = stats.detail { Some(pixels) } else { None });
         let device = canvas.gpu().capabilities();
         Self {
             mode: mode.to_string(),
@@ -84,8 +85,9 @@ impl Report {
             gl_version: device.version.clone(),
             window: canvas.size().to_array(),
             frames: frames.len(),
-            step: if let Detail::Step(step) = frames[0].stats.detail { Some(step) } else { None },
-            error: errors.reduce(f64::max),
+            step: frames[0].stats.detail.step(),
+            error: stats().filter_map(|stats| stats.detail.error()).reduce(f64::max),
+            late_frames: None,
             load_s: load.as_secs_f64(),
             fps: 1e3 / frame_ms.mean,
             frame_ms,
@@ -96,7 +98,12 @@ impl Report {
     }
 
     pub fn detail(&self) -> Detail {
-        self.step.map(Detail::Step).or(self.error.map(Detail::Error)).unwrap_or(Detail::Resampled)
+        match (self.step, self.error) {
+            (Some(step), Some(error)) => Detail::Thinned { step, error },
+            (Some(step), None) => Detail::Step(step),
+            (None, Some(error)) => Detail::Error(error),
+            (None, None) => Detail::Resampled,
+        }
     }
 }
 
@@ -122,6 +129,9 @@ impl fmt::Display for Report {
             grouped(self.triangles),
             self.draw_calls
         )?;
+        if let Some(late) = self.late_frames {
+            writeln!(formatter, "late frames {late}")?;
+        }
         write!(formatter, "GPU memory  {:.1} MB", megabytes(self.gpu_bytes))
     }
 }

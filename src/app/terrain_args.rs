@@ -9,9 +9,9 @@ use glam::{DVec2, UVec2};
 
 use super::progress::ProgressBar;
 use crate::formats::{
-    self, Encoding, Guess, HeightOptions, Heightmap, LengthUnit, RawFormat, ReadOptions, Window,
+    self, Encoding, Guess, HeightOptions, Heightmap, LengthUnit, Origin, RawFormat, ReadOptions, Window,
 };
-use crate::{Grid, Region, Scale, Terrain};
+use crate::{Grid, Land, Region, Scale};
 
 const SAMPLE: &[u8] = include_bytes!("../../data/sample.png");
 const SAMPLE_SPACING: DVec2 = DVec2::splat(12.0);
@@ -73,7 +73,8 @@ pub struct Loaded {
 
 /// A terrain that is ready to draw.
 pub struct Opened {
-    pub terrain: Terrain,
+    pub terrain: Land,
+    pub origin: Origin,
     pub name: String,
     window: Window,
 }
@@ -138,12 +139,13 @@ impl Loaded {
     pub fn into_opened(self) -> anyhow::Result<Opened> {
         let Self { mut map, name, scale, scale_guesses, .. } = self;
         let (window, guesses) = (map.window, std::mem::take(&mut map.guesses));
-        let (terrain, voids) = map.into_terrain(scale).with_context(|| format!("cannot use {name}"))?;
+        let (terrain, origin) =
+            map.into_terrain_and_origin(scale).with_context(|| format!("cannot use {name}"))?;
         guesses.iter().chain(&scale_guesses).for_each(notice);
-        if let Some(voids) = voids {
+        if let Some(voids) = &origin.voids {
             notice(format_args!("{} void samples were filled from the land around them", voids.count()));
         }
-        Ok(Opened { terrain, name, window })
+        Ok(Opened { terrain: terrain.into(), origin, name, window })
     }
 }
 

@@ -10,17 +10,19 @@ use winit::dpi::PhysicalSize;
 
 use super::canvas::{Canvas, Driver, Headless, Window};
 use super::flight::{Flight, Pose};
-use super::terrain_args::{TerrainArgs, numbers, positive};
-use crate::{Gpu, Grid, MEGABYTE, Mode, RenderError, Renderer, Resolution, Settings, Shade, Terrain};
+use super::look_args::LookArgs;
+use super::terrain_args::{Opened, TerrainArgs, numbers, positive};
+use crate::formats::Origin;
+use crate::{Gpu, Grid, Land, Look, MEGABYTE, Mode, RenderError, Renderer, Resolution, Settings, Shade};
 
 pub(super) const DEFAULT_WINDOW: UVec2 = UVec2::new(1280, 720);
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "View options")]
 pub(super) struct ViewArgs {
-    /// A heightmap [default: the built-in sample]
+    /// A heightmap, or noise:SEED[:SAMPLES] [default: the built-in sample]
     #[arg(help_heading = None)]
-    terrain: Option<PathBuf>,
+    pub terrain: Option<PathBuf>,
     /// Most pixels that modes 4 to 7 may be off by; 0 is exact
     #[arg(long, value_name = "PX", default_value = "1", value_parser = parse_error, allow_negative_numbers = true)]
     error: f64,
@@ -35,7 +37,7 @@ pub(super) struct ViewArgs {
     max_depth: Option<u32>,
     /// Make geomip draw each block in a call of its own
     #[arg(long)]
-    no_instancing: bool,
+    pub no_instancing: bool,
     /// Most GPU memory to hold [default: 48, 256 or 1024, by device]
     #[arg(long, value_name = "MB", value_parser = parse_budget, allow_negative_numbers = true)]
     gpu_budget: Option<u64>,
@@ -45,6 +47,8 @@ pub(super) struct ViewArgs {
     /// Drape a JPEG or PNG over the terrain, top row north
     #[arg(long, value_name = "FILE")]
     texture: Option<PathBuf>,
+    #[command(flatten)]
+    look: LookArgs,
     /// Eye and target in world units: EX,EY,EZ,TX,TY,TZ
     #[arg(long, value_name = "POSE", allow_hyphen_values = true)]
     camera: Option<Pose>,
@@ -66,7 +70,9 @@ pub(super) struct ViewArgs {
 /// All that is read from files.
 pub(super) struct World {
     pub name: String,
-    pub terrain: Arc<Terrain>,
+    pub land: Land,
+    pub origin: Origin,
+    look: Look,
     texture: Option<Arc<Grid<[u8; 4]>>>,
     /// From `--camera` or `--path`.
     pub flight: Option<Flight>,
@@ -74,22 +80,29 @@ pub(super) struct World {
 
 impl ViewArgs {
     pub fn load(&self) -> Result<World> {
-        let flight = self.path.as_deref().map(Flight::read).transpose()?.or(self.camera.map(Flight::still));
-        let opened = self.terrain_options.open(self.terrain.as_deref())?;
-        let texture = self.texture.as_deref().map(|path| opened.read_texture(path)).transpose()?;
-        Ok(World {
-            name: opened.name,
-            terrain: Arc::new(opened.terrain),
-            texture: texture.map(Arc::new),
-            flight,
-        })
+        self.furnish(|| self.terrain_options.open(self.terrain.as_deref()))
     }
 
-    pub fn settings(&self, mode: Mode) -> Settings {
+    /// As [`load`](Self::load), even of land that would be streamed.
+    pub fn load_into_memory(&self) -> Result<World> {
+        self.furnish(|| self.terrain_options.load_land(self.terrain.as_deref())?.into_opened())
+    }
+
+    fn furnish(&self, open: impl FnOnce() -> Result<Opened>) -> Result<World> {
+        let flight = self.path.as_deref().map(Flight::read).transpose()?.or(self.camera.map(Flight::still));
+        let opened = open()?;
+        let texture =
+            self.texture.as_deref().map(|path| opened.read_texture(path)).transpose()?.map(Arc::new);
+        let look = self.look.look(&opened.terrain, texture.is_none() && self.shade == Shade::Relief);
+        Ok(World { name: opened.name, land: opened.terrain, origin: opened.origin, look, texture, flight })
+    }
+
+    pub fn settings(&self, mode: Mode, world: &World) -> Settings {
         let resolution = self.step.map(Resolution::Step).or(self.triangles.map(Resolution::Triangles));
         Settings {
             mode,
             shade: self.shade,
+            look: world.look,
             error: self.error,
             resolution: resolution.unwrap_or(Resolution::Fit),
             gpu_budget: self.gpu_budget,
@@ -120,7 +133,7 @@ impl ViewArgs {
 
 impl World {
     pub fn renderer(&self, gpu: &Gpu, settings: Settings) -> Result<Renderer, RenderError> {
-        Renderer::new(gpu, Arc::clone(&self.terrain), self.texture.clone(), settings)
+        Renderer::draped(gpu, &self.land, self.texture.clone(), settings)
     }
 }
 

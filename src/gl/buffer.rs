@@ -73,6 +73,19 @@ impl<V: Vertex> VertexBuffer<V> {
         Ok(())
     }
 
+    /// Overwrites some vertices in place. Do it before the frame's first draw, or a tiling GPU must stop to wait.
+    pub fn overwrite(&mut self, first: usize, vertices: &[V]) -> Result<(), GlError> {
+        let gpu = &self.buffer.holding.gpu;
+        let offset = i32::try_from(first * size_of::<V>())
+            .map_err(|_| GlError::Beyond("edits past 2 GB of a buffer".into()))?;
+        self.buffer.bind();
+        // SAFETY: the context is current, and GL reads only the slice. It refuses a range past the buffer's end.
+        unsafe {
+            gpu.gl().buffer_sub_data_u8_slice(glow::ARRAY_BUFFER, offset, bytemuck::cast_slice(vertices))
+        };
+        gpu.check()
+    }
+
     pub fn len(&self) -> usize {
         self.len
     }
@@ -148,5 +161,9 @@ pub(crate) struct ClientArray<V> {
 impl<V: Vertex> ClientArray<V> {
     pub fn new(gpu: &Gpu, vertices: Vec<V>) -> Self {
         Self { _holding: Holding::new(gpu, size_of_val(&vertices[..]) as u64), vertices }
+    }
+
+    pub fn overwrite(&mut self, first: usize, vertices: &[V]) {
+        self.vertices[first..][..vertices.len()].copy_from_slice(vertices);
     }
 }

@@ -30,6 +30,18 @@ pub(crate) struct Attribute {
     pub offset: usize,
 }
 
+impl Attribute {
+    pub const fn new(
+        name: &'static str,
+        location: u32,
+        scalar: Scalar,
+        components: i32,
+        offset: usize,
+    ) -> Self {
+        Self { name, location, scalar, components, offset }
+    }
+}
+
 /// Plain data whose attributes all lie within it.
 pub(crate) trait Vertex: Pod {
     const ATTRIBUTES: &'static [Attribute];

@@ -38,7 +38,7 @@ struct Device {
     gl: Arc<glow::Context>,
     capabilities: Capabilities,
     entry_points: EntryPoints,
-    /// A core profile draws nothing without one.
+    /// A core profile draws nothing without one, and elsewhere it keeps a host's attributes out of the way.
     vertex_array: Option<glow::VertexArray>,
 }
 
@@ -79,8 +79,10 @@ impl Gpu {
         if let Some(device) = emulate {
             capabilities = capabilities.held_to(device);
         }
-        // SAFETY: the context is current, and every core profile has vertex arrays.
-        let vertex_array = is_core.then(|| unsafe { gl.create_vertex_array() }).transpose();
+        // OpenGL ES allows client arrays only without a vertex array object.
+        let wants_array = capabilities.api != Api::Gles && gl.version().major >= 3;
+        // SAFETY: the context is current, and from 3.0 on it has vertex arrays.
+        let vertex_array = wants_array.then(|| unsafe { gl.create_vertex_array() }).transpose();
         let vertex_array = vertex_array.map_err(GlError::Driver)?;
         let device = Device { gl, capabilities, entry_points, vertex_array };
         Ok(Self { device: Rc::new(device), account: Rc::default() })
@@ -112,6 +114,11 @@ impl Gpu {
     /// The triangles and the draw calls since this was last asked.
     pub(crate) fn take_draw_counts(&self) -> (u64, u32) {
         (self.account.triangles.take(), self.account.draw_calls.take())
+    }
+
+    /// So that a host program's errors are not taken for ours.
+    pub(crate) fn forget_errors(&self) {
+        let _ = self.check();
     }
 
     /// Reports the oldest error that the driver has noted, and forgets the rest.

@@ -10,6 +10,7 @@ mod capabilities;
 mod draw;
 mod entry_points;
 mod gpu;
+mod mipmaps;
 mod program;
 mod state;
 #[cfg(feature = "app")]
@@ -21,8 +22,9 @@ pub use capabilities::{Api, Capabilities, Emulation};
 pub(crate) use draw::{Attribute, Attributes, Primitive, Scalar, Vertex};
 pub use entry_points::Loader;
 pub use gpu::{GlError, Gpu};
+pub(crate) use mipmaps::{Mipmaps, Rgba};
 pub(crate) use program::{Program, ProgramSource, Uniform};
 pub(crate) use state::PassState;
 #[cfg(feature = "app")]
 pub(crate) use target::Offscreen;
-pub(crate) use texture::{Mipmaps, Rgba, Texture};
+pub(crate) use texture::Texture;

@@ -7,6 +7,8 @@ use super::Gpu;
 #[derive(Clone, Copy, Default)]
 pub(crate) struct PassState {
     pub depth_test: bool,
+    /// Lets what is at the very back pass the test where nothing has been drawn.
+    pub at_far_plane: bool,
     pub cull_back_faces: bool,
     /// Pushes triangles back, so that lines along their edges win the depth test.
     pub offset_triangles: bool,
@@ -24,9 +26,11 @@ impl Gpu {
             switch(glow::CULL_FACE, state.cull_back_faces);
             switch(glow::POLYGON_OFFSET_FILL, state.offset_triangles);
             switch(glow::BLEND, state.blend);
+            gl.color_mask(true, true, true, true);
             if state.depth_test {
-                // A Pi 0-3 rejects hidden pixels early only under LESS and LEQUAL.
-                gl.depth_func(glow::LEQUAL);
+                // A Pi 0-3 rejects hidden pixels early only under these two. With LESS, where depth runs out of
+                // bits, the nearer land wins because it is drawn first.
+                gl.depth_func(if state.at_far_plane { glow::LEQUAL } else { glow::LESS });
                 gl.depth_mask(true);
             }
             if state.cull_back_faces {
@@ -42,10 +46,32 @@ impl Gpu {
         }
     }
 
+    /// Makes GL read texels from exactly the slice that it is given, whatever a host program has set.
+    pub(super) fn unpack_tightly(&self) {
+        let (gl, version) = (self.gl(), self.gl().version());
+        // SAFETY: the context is current, and each name is used only in a dialect that has it.
+        unsafe {
+            gl.pixel_store_i32(glow::UNPACK_ALIGNMENT, 1);
+            let beyond_es2 = !version.is_embedded || version.major >= 3;
+            if beyond_es2 || gl.supported_extensions().contains("GL_EXT_unpack_subimage") {
+                for name in [glow::UNPACK_ROW_LENGTH, glow::UNPACK_SKIP_ROWS, glow::UNPACK_SKIP_PIXELS] {
+                    gl.pixel_store_i32(name, 0);
+                }
+            }
+            if beyond_es2 {
+                gl.bind_buffer(glow::PIXEL_UNPACK_BUFFER, None);
+            }
+        }
+    }
+
     pub(super) fn bind_vertex_array(&self) {
-        if let Some(vertex_array) = self.vertex_array() {
-            // SAFETY: the context is current, and the array lives as long as the device.
-            unsafe { self.gl().bind_vertex_array(Some(vertex_array)) };
+        let gl = self.gl();
+        if gl.version().major >= 3
+            || gl.supported_extensions().contains("GL_OES_vertex_array_object")
+            || gl.supported_extensions().contains("GL_ARB_vertex_array_object")
+        {
+            // SAFETY: the context is current and has vertex arrays, and this one lives as long as the device.
+            unsafe { gl.bind_vertex_array(self.vertex_array()) };
         }
     }
 }

@@ -6,54 +6,110 @@ use glow::HasContext;
 use super::{Api, GlError, Gpu, Rgba};
 use crate::terrain::Grid;
 
-/// A framebuffer with colour and depth, bound from the moment that it is made.
+/// Somewhere to draw with no window, bound from the moment that it is made.
 pub(crate) struct Offscreen {
+    size: UVec2,
+    drawn: Framebuffer,
+    /// Where the samples of a multisampled frame are averaged to be read.
+    resolved: Option<Framebuffer>,
+}
+
+struct Framebuffer {
     gpu: Gpu,
-    framebuffer: glow::Framebuffer,
+    name: glow::Framebuffer,
     attachments: Vec<glow::Renderbuffer>,
 }
 
 impl Offscreen {
-    pub fn new(gpu: &Gpu, size: UVec2) -> Result<Self, GlError> {
+    /// `samples` must be at most [`Gpu::most_samples`].
+    pub fn new(gpu: &Gpu, size: UVec2, samples: u8) -> Result<Self, GlError> {
         gpu.admit_target(size)?;
         let gl = gpu.gl();
         let beyond_es2 = gpu.capabilities().api != Api::Gles || gl.version().major >= 3;
         let best = |extension, fine, plain| {
             if beyond_es2 || gl.supported_extensions().contains(extension) { fine } else { plain }
         };
-        let colour = best("GL_OES_rgb8_rgba8", glow::RGBA8, glow::RGB565);
-        let depth = best("GL_OES_depth24", glow::DEPTH_COMPONENT24, glow::DEPTH_COMPONENT16);
+        let colour = (glow::COLOR_ATTACHMENT0, best("GL_OES_rgb8_rgba8", glow::RGBA8, glow::RGB565));
+        let depth = (
+            glow::DEPTH_ATTACHMENT,
+            best("GL_OES_depth24", glow::DEPTH_COMPONENT24, glow::DEPTH_COMPONENT16),
+        );
+        let resolved = (samples > 1).then(|| Framebuffer::new(gpu, size, 1, &[colour])).transpose()?;
+        Ok(Self { size, resolved, drawn: Framebuffer::new(gpu, size, samples, &[colour, depth])? })
+    }
+
+    /// Makes the frame readable, and spares a tiling GPU from writing its depth back to memory.
+    pub fn finish_frame(&self) {
+        let (gpu, [width, height]) = (&self.drawn.gpu, self.size.as_ivec2().to_array());
+        gpu.discard(&[glow::DEPTH_ATTACHMENT]);
+        if let Some(resolved) = &self.resolved {
+            let bind = |read: &Framebuffer, draw: &Framebuffer| {
+                // SAFETY: the context is current, and one that can multisample has these two targets.
+                unsafe {
+                    gpu.gl().bind_framebuffer(glow::READ_FRAMEBUFFER, Some(read.name));
+                    gpu.gl().bind_framebuffer(glow::DRAW_FRAMEBUFFER, Some(draw.name));
+                }
+            };
+            bind(&self.drawn, resolved);
+            // SAFETY: the context is current, and one that can multisample can blit.
+            unsafe {
+                gpu.gl().blit_framebuffer(
+                    0,
+                    0,
+                    width,
+                    height,
+                    0,
+                    0,
+                    width,
+                    height,
+                    glow::COLOR_BUFFER_BIT,
+                    glow::NEAREST,
+                )
+            };
+            bind(resolved, &self.drawn);
+        }
+    }
+}
+
+impl Framebuffer {
+    /// `attachments` are places and formats.
+    fn new(gpu: &Gpu, size: UVec2, samples: u8, attachments: &[(u32, u32)]) -> Result<Self, GlError> {
+        let (gl, [width, height]) = (gpu.gl(), size.as_ivec2().to_array());
         // SAFETY: the context is current, and no call is given memory.
         unsafe {
-            let framebuffer = gl.create_framebuffer().map_err(GlError::Driver)?;
-            let mut target = Self { gpu: gpu.clone(), framebuffer, attachments: Vec::new() };
-            gl.bind_framebuffer(glow::FRAMEBUFFER, Some(framebuffer));
-            for (attachment, format) in [(glow::COLOR_ATTACHMENT0, colour), (glow::DEPTH_ATTACHMENT, depth)] {
+            let name = gl.create_framebuffer().map_err(GlError::Driver)?;
+            let mut framebuffer = Self { gpu: gpu.clone(), name, attachments: Vec::new() };
+            gl.bind_framebuffer(glow::FRAMEBUFFER, Some(name));
+            for &(place, format) in attachments {
                 let buffer = gl.create_renderbuffer().map_err(GlError::Driver)?;
-                target.attachments.push(buffer);
+                framebuffer.attachments.push(buffer);
                 gl.bind_renderbuffer(glow::RENDERBUFFER, Some(buffer));
-                gl.renderbuffer_storage(glow::RENDERBUFFER, format, size.x as i32, size.y as i32);
-                gl.framebuffer_renderbuffer(glow::FRAMEBUFFER, attachment, glow::RENDERBUFFER, Some(buffer));
+                match samples {
+                    ..=1 => gl.renderbuffer_storage(glow::RENDERBUFFER, format, width, height),
+                    _ => gl.renderbuffer_storage_multisample(
+                        glow::RENDERBUFFER,
+                        samples.into(),
+                        format,
+                        width,
+                        height,
+                    ),
+                }
+                gl.framebuffer_renderbuffer(glow::FRAMEBUFFER, place, glow::RENDERBUFFER, Some(buffer));
             }
             gpu.check()?;
             match gl.check_framebuffer_status(glow::FRAMEBUFFER) {
-                glow::FRAMEBUFFER_COMPLETE => Ok(target),
+                glow::FRAMEBUFFER_COMPLETE => Ok(framebuffer),
                 status => Err(GlError::Driver(format!("the framebuffer is incomplete ({status:#06x})"))),
             }
         }
     }
-
-    /// Spares a tiling GPU from writing the frame's depth back to memory.
-    pub fn discard_depth(&self) {
-        self.gpu.discard(&[glow::DEPTH_ATTACHMENT]);
-    }
 }
 
-impl Drop for Offscreen {
+impl Drop for Framebuffer {
     fn drop(&mut self) {
         // SAFETY: the context is current, and these objects are this value's own.
         unsafe {
-            self.gpu.gl().delete_framebuffer(self.framebuffer);
+            self.gpu.gl().delete_framebuffer(self.name);
             for &buffer in &self.attachments {
                 self.gpu.gl().delete_renderbuffer(buffer);
             }
@@ -62,6 +118,19 @@ impl Drop for Offscreen {
 }
 
 impl Gpu {
+    /// The most samples that a pixel of an [`Offscreen`] can have.
+    pub(crate) fn most_samples(&self) -> u8 {
+        let gl = self.gl();
+        let can_multisample =
+            gl.version().major >= 3 || gl.supported_extensions().contains("GL_ARB_framebuffer_object");
+        // SAFETY: the context is current, and has this parameter, which is one integer.
+        if can_multisample {
+            unsafe { gl.get_parameter_i32(glow::MAX_SAMPLES) }.clamp(1, 64) as u8
+        } else {
+            1
+        }
+    }
+
     pub(crate) fn admit_target(&self, size: UVec2) -> Result<(), GlError> {
         let most = self.capabilities().max_target_side;
         if size.max_element() <= most {
@@ -81,7 +150,7 @@ impl Gpu {
         }
     }
 
-    /// As [`Offscreen::discard_depth`], for a window.
+    /// Spares a tiling GPU from writing a window's depth back to memory.
     pub(crate) fn discard_window_depth(&self) {
         self.discard(&[glow::DEPTH, glow::STENCIL]);
     }

@@ -4,52 +4,14 @@ use glam::UVec2;
 use glow::HasContext;
 
 use super::gpu::Holding;
-use super::{Api, GlError, Gpu};
+use super::{Api, GlError, Gpu, Mipmaps};
 use crate::terrain::Grid;
 
-/// Red, green, blue and alpha.
-pub(crate) type Rgba = [u8; 4];
+const UNFILTERED: [u32; 3] = [glow::NEAREST, glow::NEAREST, glow::CLAMP_TO_EDGE];
 
-/// An image and its ever smaller copies. Made without GL, so that a worker thread can do it.
-pub(crate) struct Mipmaps(Vec<Grid<Rgba>>);
-
-impl Mipmaps {
-    pub fn new(image: Grid<Rgba>) -> Self {
-        let smaller = |image: &Grid<Rgba>| (image.size() != UVec2::ONE).then(|| halve(image));
-        Self(std::iter::successors(Some(image), smaller).collect())
-    }
-
-    /// The bytes that the mipmaps of an image of this size take.
-    pub fn bytes(size: UVec2) -> u64 {
-        let sizes = std::iter::successors(Some(size), |&size| (size != UVec2::ONE).then(|| half(size)));
-        sizes.map(|size| size.as_u64vec2().element_product() * size_of::<Rgba>() as u64).sum()
-    }
-
-    pub fn size(&self) -> UVec2 {
-        self.0[0].size()
-    }
-}
-
-fn half(size: UVec2) -> UVec2 {
-    (size / 2).max(UVec2::ONE)
-}
-
-fn halve(image: &Grid<Rgba>) -> Grid<Rgba> {
-    let (size, half_size) = (image.size(), half(image.size()));
-    Grid::from_fn(half_size, |at| {
-        // Spreads an odd row or column over the image, so that it does not drift to one side.
-        let first = (at * size + half_size / 2) / half_size;
-        let last = (first + 1).min(size - 1);
-        let texels = [first, first.with_x(last.x), first.with_y(last.y), last].map(|at| image[at]);
-        std::array::from_fn(|channel| {
-            ((texels.iter().map(|texel| u16::from(texel[channel])).sum::<u16>() + 2) / 4) as u8
-        })
-    })
-}
-
-/// A texture that clamps at its edges.
 pub(crate) struct Texture {
     name: glow::Texture,
+    format: u32,
     holding: Holding,
 }
 
@@ -60,13 +22,23 @@ impl Texture {
         if !(gpu.capabilities().mipmaps_of_any_size || size.x.is_power_of_two() && size.y.is_power_of_two()) {
             return Err(GlError::Beyond(format!("mipmaps for a {}x{} texture", size.x, size.y)));
         }
-        Self::new(gpu, &mipmaps.0, [glow::RGBA; 2], [glow::LINEAR_MIPMAP_LINEAR, glow::LINEAR])
+        Self::new(
+            gpu,
+            &mipmaps.0,
+            [glow::RGBA; 2],
+            [glow::LINEAR_MIPMAP_LINEAR, glow::LINEAR, glow::CLAMP_TO_EDGE],
+        )
+    }
+
+    /// A picture that repeats, read from one mipmap at a time, which costs half as much.
+    pub fn tiling(gpu: &Gpu, mipmaps: &Mipmaps) -> Result<Self, GlError> {
+        Self::new(gpu, &mipmaps.0, [glow::RGBA; 2], [glow::LINEAR_MIPMAP_NEAREST, glow::LINEAR, glow::REPEAT])
     }
 
     /// A picture shown texel for texel.
     #[cfg(feature = "app")]
-    pub fn crisp(gpu: &Gpu, image: &Grid<Rgba>) -> Result<Self, GlError> {
-        Self::new(gpu, std::slice::from_ref(image), [glow::RGBA; 2], [glow::NEAREST; 2])
+    pub fn crisp(gpu: &Gpu, image: &Grid<super::Rgba>) -> Result<Self, GlError> {
+        Self::new(gpu, std::slice::from_ref(image), [glow::RGBA; 2], UNFILTERED)
     }
 
     /// Two bytes a texel, unfiltered, which shaders read with the swizzle `TWO_CHANNELS`.
@@ -75,7 +47,7 @@ impl Texture {
             Api::Core => [glow::RG8, glow::RG],
             Api::Gles | Api::Gl => [glow::LUMINANCE_ALPHA; 2],
         };
-        Self::new(gpu, std::slice::from_ref(image), formats, [glow::NEAREST; 2])
+        Self::new(gpu, std::slice::from_ref(image), formats, UNFILTERED)
     }
 
     /// `format` must have `N` channels.
@@ -83,7 +55,7 @@ impl Texture {
         gpu: &Gpu,
         levels: &[Grid<[u8; N]>],
         [internal_format, format]: [u32; 2],
-        [minify, magnify]: [u32; 2],
+        [minify, magnify, wrap]: [u32; 3],
     ) -> Result<Self, GlError> {
         let (gl, size) = (gpu.gl(), levels[0].size());
         if size.max_element() > gpu.capabilities().max_texture_side {
@@ -92,11 +64,11 @@ impl Texture {
         // SAFETY: the context is current.
         let name = unsafe { gl.create_texture() }.map_err(GlError::Driver)?;
         let bytes = levels.iter().map(|level| size_of_val(level.values()) as u64).sum();
-        let texture = Self { name, holding: Holding::new(gpu, bytes) };
+        let texture = Self { name, format, holding: Holding::new(gpu, bytes) };
         texture.bind(0);
+        gpu.unpack_tightly();
         // SAFETY: the context is current. Rows are unpadded, so GL reads exactly each level's bytes.
         unsafe {
-            gl.pixel_store_i32(glow::UNPACK_ALIGNMENT, N as i32);
             for (number, level) in (0..).zip(levels) {
                 let [width, height] = level.size().as_ivec2().to_array();
                 let texels = glow::PixelUnpackData::Slice(Some(level.values().as_flattened()));
@@ -106,14 +78,51 @@ impl Texture {
             for (parameter, value) in [
                 (glow::TEXTURE_MIN_FILTER, minify),
                 (glow::TEXTURE_MAG_FILTER, magnify),
-                (glow::TEXTURE_WRAP_S, glow::CLAMP_TO_EDGE),
-                (glow::TEXTURE_WRAP_T, glow::CLAMP_TO_EDGE),
+                (glow::TEXTURE_WRAP_S, wrap),
+                (glow::TEXTURE_WRAP_T, wrap),
             ] {
                 gl.tex_parameter_i32(glow::TEXTURE_2D, parameter, value as i32);
             }
         }
         gpu.check()?;
         Ok(texture)
+    }
+
+    /// Replaces part of a picture, at each level down to where the part is one texel.
+    pub fn replace_mipmapped(&mut self, first: UVec2, part: &Mipmaps) -> Result<(), GlError> {
+        (0..).zip(&part.0).try_for_each(|(level, image)| self.replace(level, first >> level, image))
+    }
+
+    /// Replaces part of one level.
+    pub fn replace<const N: usize>(
+        &mut self,
+        level: i32,
+        first: UVec2,
+        part: &Grid<[u8; N]>,
+    ) -> Result<(), GlError> {
+        let gpu = &self.holding.gpu;
+        if N != if self.format == glow::RGBA { 4 } else { 2 } {
+            return Err(GlError::Driver("a texture was given texels of another format".into()));
+        }
+        let ([x, y], [width, height]) = (first.as_ivec2().to_array(), part.size().as_ivec2().to_array());
+        let texels = glow::PixelUnpackData::Slice(Some(part.values().as_flattened()));
+        self.bind(0);
+        gpu.unpack_tightly();
+        // SAFETY: the context is current. Rows are unpadded and the format has `N` bytes, so GL reads the slice.
+        unsafe {
+            gpu.gl().tex_sub_image_2d(
+                glow::TEXTURE_2D,
+                level,
+                x,
+                y,
+                width,
+                height,
+                self.format,
+                glow::UNSIGNED_BYTE,
+                texels,
+            )
+        };
+        gpu.check()
     }
 
     pub fn bind(&self, unit: u32) {

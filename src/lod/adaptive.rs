@@ -21,6 +21,8 @@ pub(crate) struct Node {
     pub ridges: Ridges,
     /// The ground covered by one texel of its surface texture, or 0 if no child's is finer.
     pub texel: f64,
+    /// How far edits may have moved the ground since its meshes were made.
+    pub drift: f64,
 }
 
 pub(crate) struct Grade {
@@ -133,8 +135,13 @@ impl<'n, F: Fn(NodeId) -> Option<&'n Node>> Walk<'_, F> {
         }
         self.selection.error = self.selection.error.max(pixels(grade));
         let runs = self.visible_runs(grade);
-        let skirts = Skirts::own(grade.error, sight.pixel_length());
-        self.selection.chosen.push(Chosen { id, runs, error: grade.error, skirts });
+        let error = grade.error + node.drift;
+        self.selection.chosen.push(Chosen {
+            id,
+            runs,
+            error,
+            skirts: Skirts::own(error, sight.pixel_length()),
+        });
         if let Some(horizon) = &mut self.horizon {
             horizon.add(&node.bounds, &node.ridges, grade.error);
         }
@@ -144,7 +151,7 @@ impl<'n, F: Fn(NodeId) -> Option<&'n Node>> Walk<'_, F> {
     fn descend(&mut self, id: NodeId, urgency: f64) -> bool {
         let mut children = [None; 4];
         let mut all_built = true;
-        let eye = self.view.camera.eye.xz() / self.forest.spacing;
+        let eye = self.view.sorting_point().xz() / self.forest.spacing;
         for (slot, child) in children.iter_mut().zip(self.forest.tree.children_from(id, eye)) {
             *slot = (self.forest.built)(child).map(|node| (child, node));
             if slot.is_some() {

@@ -5,7 +5,7 @@ use glam::UVec2;
 use super::View;
 use super::view::Sight;
 use crate::mesh::{BLOCK_LEVELS, BLOCK_SIDE, Side};
-use crate::parallel;
+use crate::parallel::Threads;
 use crate::terrain::{Bounds, Grid, Region, Terrain, coordinates, tile_count};
 
 /// For each level, how far a block is from the full-resolution surface, in stored height.
@@ -34,8 +34,10 @@ pub(crate) struct SeenBlock {
 }
 
 pub(crate) struct Blocks {
-    blocks: Grid<Block>,
+    blocks: Grid<Option<Block>>,
     height_unit: f64,
+    /// What to add to the error of every mesh but the full grid.
+    pub added_error: f32,
     /// Near to far.
     pub seen: Vec<SeenBlock>,
     /// The level of each block in view.
@@ -43,23 +45,31 @@ pub(crate) struct Blocks {
 }
 
 impl Blocks {
-    pub fn new(terrain: &Terrain, measure: impl Fn(Region) -> BlockErrors + Sync) -> Self {
+    /// No block is seen until it has been measured.
+    pub fn new(terrain: &Terrain) -> Self {
         let count = tile_count(terrain.cells(), BLOCK_SIDE);
-        let blocks = parallel::map(&coordinates(count).collect::<Vec<_>>(), |&at| {
+        let (blocks, levels) = (Grid::from_fn(count, |_| None), Grid::from_fn(count, |_| None));
+        Self { blocks, height_unit: terrain.scale().height_unit, added_error: 0.0, seen: Vec::new(), levels }
+    }
+
+    /// Measures every block that holds any of these samples.
+    pub fn measure(
+        &mut self,
+        terrain: &Terrain,
+        samples: Region,
+        threads: Threads,
+        errors: impl Fn(Region) -> BlockErrors + Sync,
+    ) {
+        let places: Vec<_> = samples.tiles(BLOCK_SIDE, terrain.cells()).collect();
+        let blocks = threads.map(&places, |&at| {
             let region = Region::tile(at, BLOCK_SIDE, terrain.cells());
             Block {
                 region,
                 bounds: terrain.scale().bounds(region, terrain.range_of(region)),
-                errors: measure(region),
+                errors: errors(region),
             }
         });
-        let blocks = Grid::new(count, blocks).expect("there is one for each place");
-        Self {
-            blocks,
-            height_unit: terrain.scale().height_unit,
-            seen: Vec::new(),
-            levels: Grid::from_fn(count, |_| None),
-        }
+        places.into_iter().zip(blocks).for_each(|(at, block)| self.blocks[at] = Some(block));
     }
 
     pub fn count(&self) -> UVec2 {
@@ -70,7 +80,7 @@ impl Blocks {
     pub fn cull(&mut self, view: &View) {
         self.seen.clear();
         self.seen.extend(coordinates(self.count()).filter_map(|at| {
-            let Block { region, bounds, .. } = &self.blocks[at];
+            let Block { region, bounds, .. } = self.blocks[at].as_ref()?;
             view.sees(bounds).then(|| SeenBlock {
                 at,
                 region: *region,
@@ -125,8 +135,11 @@ impl Blocks {
     }
 
     fn pixels(&self, block: &SeenBlock, level: usize, stitched: bool) -> f64 {
-        let errors = &self.blocks[block.at].errors;
-        let error = if stitched { errors.stitched[level] } else { errors.plain[level] };
+        let Some(Block { errors, .. }) = self.blocks[block.at].as_ref().filter(|_| stitched || level > 0)
+        else {
+            return 0.0;
+        };
+        let error = self.added_error + if stitched { errors.stitched[level] } else { errors.plain[level] };
         block.sight.error_pixels(f64::from(error) * self.height_unit)
     }
 }

@@ -3,7 +3,7 @@
 use glam::dcamera::rh::proj::opengl;
 use glam::{DMat4, DQuat, DVec2, DVec3, EulerRot, UVec2, Vec3Swizzles};
 
-use crate::terrain::Terrain;
+use crate::terrain::Land;
 
 /// An eye, the way it faces, its projection and the size of its picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -12,8 +12,8 @@ pub struct Camera {
     pub eye: DVec3,
     /// Turns a camera that looks north, along -z with y up, to face as this one does.
     pub rotation: DQuat,
-    /// The vertical field of view, in radians.
-    pub vertical_fov: f64,
+    /// How much it takes in.
+    pub projection: Projection,
     /// The depth of the near clip plane.
     pub near: f64,
     /// The depth of the far clip plane.
@@ -22,13 +22,35 @@ pub struct Camera {
     pub viewport: UVec2,
 }
 
+/// How a camera flattens the world. The picture's width follows from the viewport.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Projection {
+    /// Further things look smaller.
+    Perspective {
+        /// The vertical field of view, in radians.
+        vertical_fov: f64,
+    },
+    /// Things look the same size at any depth.
+    Orthographic {
+        /// The world length from the picture's top to its bottom.
+        height: f64,
+    },
+}
+
 impl Camera {
     /// The vertical field of view that the constructors give: 60°.
     pub const DEFAULT_FOV: f64 = std::f64::consts::FRAC_PI_3;
 
     /// The clip planes are 1 and 100,000 until [`clipped_to`](Self::clipped_to) or the caller moves them.
     pub fn new(eye: DVec3, rotation: DQuat, viewport: UVec2) -> Self {
-        Self { eye, rotation, vertical_fov: Self::DEFAULT_FOV, near: 1.0, far: 1e5, viewport }
+        Self {
+            eye,
+            rotation,
+            projection: Projection::Perspective { vertical_fov: Self::DEFAULT_FOV },
+            near: 1.0,
+            far: 1e5,
+            viewport,
+        }
     }
 
     /// A camera at `eye` that faces `target`, with no roll. Straight down puts north up.
@@ -37,11 +59,11 @@ impl Camera {
         Self::new(eye, DQuat::from_euler(EulerRot::YXZ, yaw, pitch, 0.0), viewport)
     }
 
-    /// A camera in the south that has the whole terrain in view.
-    pub fn overlooking(terrain: &Terrain, viewport: UVec2) -> Self {
+    /// A camera in the south-east that has the whole terrain in view.
+    pub fn overlooking(land: &Land, viewport: UVec2) -> Self {
         const MARGIN: f64 = 0.94;
-        let bounds = terrain.bounds();
-        let ahead = DVec3::new(0.0, -0.62, -0.78).normalize();
+        let bounds = land.bounds().with_plinth();
+        let ahead = DVec3::new(-0.3, -0.62, -0.72).normalize();
         let mut camera = Self::looking_at(DVec3::ZERO, ahead, viewport);
         let slopes = camera.half_extent() * MARGIN;
         let corners = bounds.corners().map(|corner| camera.rotation.inverse() * (corner - bounds.centre()));
@@ -52,18 +74,21 @@ impl Camera {
         let (high, low) = (reach(1.0), reach(-1.0));
         let back = ((high + low) / 2.0 / slopes).max_element();
         camera.eye = bounds.centre() + camera.rotation * ((high - low) / 2.0).extend(back);
-        camera.clipped_to(terrain)
+        camera.clipped_to(land)
     }
 
     /// The same camera, with clip planes as close together as they can be without cutting the terrain.
     #[must_use]
-    pub fn clipped_to(self, terrain: &Terrain) -> Self {
-        /// An eye on the very ground needs some limit, and 24 bits of depth cannot use a wider range.
-        const WIDEST_RANGE: f64 = 1e7;
-        let distances = terrain.bounds().corners().map(|corner| corner.distance(self.eye));
-        let far = 1.01 * distances.into_iter().fold(0.0, f64::max);
+    pub fn clipped_to(self, land: &Land) -> Self {
+        /// An eye on the very ground needs some limit.
+        const WIDEST_RANGE: f64 = 1e8;
+        let block = land.bounds().with_plinth();
+        let far =
+            1.01 * block.corners().map(|corner| corner.distance(self.eye)).into_iter().fold(0.0, f64::max);
+        let over_the_map = block.distance_to(self.eye.with_y(block.min.y)) == 0.0 && self.eye.y > block.min.y;
+        let clearance = if over_the_map { land.clearance(self.eye) } else { block.distance_to(self.eye) };
         // A coarse mesh may stand nearer than the ground does.
-        let near = 0.7 * terrain.clearance(self.eye) * self.least_depth_per_distance();
+        let near = 0.7 * clearance * self.least_depth_per_distance();
         Self { near: near.max(far / WIDEST_RANGE), far, ..self }
     }
 
@@ -72,24 +97,46 @@ impl Camera {
         self.rotation * DVec3::NEG_Z
     }
 
-    /// The direction from the eye through a place in the picture, counted in pixels from its top left.
-    pub fn ray_through(&self, pixel: DVec2) -> DVec3 {
+    /// The origin and the direction of the ray through a place in the picture, in pixels from its top left.
+    pub fn ray_through(&self, pixel: DVec2) -> (DVec3, DVec3) {
         let across = (pixel / self.viewport.as_dvec2() * 2.0 - 1.0) * self.half_extent();
-        self.rotation * DVec3::new(across.x, -across.y, -1.0).normalize()
+        let aside = self.rotation * DVec3::new(across.x, -across.y, 0.0);
+        if self.is_perspective() {
+            (self.eye, (self.forward() + aside).normalize())
+        } else {
+            (self.eye + aside, self.forward())
+        }
     }
 
     /// Where a point appears, counted in pixels from the picture's top left, unless it is behind the eye.
     pub fn pixel_of(&self, point: DVec3) -> Option<DVec2> {
         let seen = self.rotation.inverse() * (point - self.eye);
-        let across = DVec2::new(seen.x, -seen.y) / -seen.z / self.half_extent();
+        let across = DVec2::new(seen.x, -seen.y)
+            / self.half_extent()
+            / if self.is_perspective() { -seen.z } else { 1.0 };
         (seen.z < 0.0).then(|| (across + 1.0) / 2.0 * self.viewport.as_dvec2())
     }
 
     /// Takes a world position less the eye to GL's clip space. Subtract in `f64`, and nothing jitters.
+    /// Draw your own objects with it, and they share the land's depth buffer.
     pub fn clip_from_offset(&self) -> DMat4 {
-        let aspect = f64::from(self.viewport.x) / f64::from(self.viewport.y);
-        opengl::perspective(self.vertical_fov, aspect, self.near, self.far)
-            * DMat4::from_quat(self.rotation.inverse())
+        let [x, y] = self.half_extent().to_array();
+        let projection = match self.projection {
+            Projection::Perspective { vertical_fov } => {
+                let mut matrix = opengl::perspective(vertical_fov, x / y, self.near, self.far);
+                // Where far is millions of times near, rounding to f32 would carry distant land past it.
+                if self.far > 1e6 * self.near {
+                    matrix.z_axis.z = -1.0 + 1e-6;
+                }
+                matrix
+            }
+            Projection::Orthographic { .. } => opengl::orthographic(-x, x, -y, y, self.near, self.far),
+        };
+        projection * DMat4::from_quat(self.rotation.inverse())
+    }
+
+    pub(crate) fn is_perspective(&self) -> bool {
+        matches!(self.projection, Projection::Perspective { .. })
     }
 
     /// Whether the numbers describe a picture at all.
@@ -97,8 +144,12 @@ impl Camera {
         self.eye.is_finite()
             && self.rotation.is_normalized()
             && self.viewport.min_element() > 0
-            && 0.0 < self.vertical_fov
-            && self.vertical_fov < std::f64::consts::PI
+            && match self.projection {
+                Projection::Perspective { vertical_fov } => {
+                    0.0 < vertical_fov && vertical_fov < std::f64::consts::PI
+                }
+                Projection::Orthographic { height } => 0.0 < height && height.is_finite(),
+            }
             && 0.0 < self.near
             && self.near < self.far
             && self.far.is_finite()
@@ -106,12 +157,16 @@ impl Camera {
 
     /// Half the picture's width and height at a depth of 1.
     pub(super) fn half_extent(&self) -> DVec2 {
-        self.viewport.as_dvec2() / f64::from(self.viewport.y) * (self.vertical_fov / 2.0).tan()
+        self.viewport.as_dvec2() / f64::from(self.viewport.y)
+            * match self.projection {
+                Projection::Perspective { vertical_fov } => (vertical_fov / 2.0).tan(),
+                Projection::Orthographic { height } => height / 2.0,
+            }
     }
 
     /// The depth of a point in the picture's corner, at a distance of 1.
     pub(super) fn least_depth_per_distance(&self) -> f64 {
-        self.half_extent().extend(1.0).length_recip()
+        if self.is_perspective() { self.half_extent().extend(1.0).length_recip() } else { 0.0 }
     }
 }
 

@@ -11,9 +11,9 @@ mod tree;
 mod view;
 
 pub(crate) use allowance::Allowance;
-pub use camera::Camera;
 #[cfg(feature = "app")]
 pub(crate) use camera::yaw_and_pitch;
+pub use camera::{Camera, Projection};
 pub(crate) use horizon::Ridges;
 pub(crate) use tree::{NodeId, Tree};
 pub(crate) use view::View;

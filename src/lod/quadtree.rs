@@ -6,8 +6,8 @@
 use glam::{DVec2, Vec3Swizzles};
 
 use super::{NodeId, Tree, View};
-use crate::parallel;
-use crate::terrain::{Grid, HeightRange, Terrain, tile_count};
+use crate::parallel::Threads;
+use crate::terrain::{Change, Grid, HeightRange, Terrain, tile_count};
 
 /// How far each node's ground departs from its two triangles.
 pub(crate) struct Roughness {
@@ -17,13 +17,31 @@ pub(crate) struct Roughness {
 }
 
 impl Roughness {
-    pub fn measure(terrain: &Terrain) -> Self {
+    pub fn measure(terrain: &Terrain, threads: Threads) -> Self {
         let tree = Tree::new(terrain.cells(), 1);
-        let departures = parallel::map(&(1..=tree.root().level).collect::<Vec<_>>(), |&level| {
+        let departures = threads.map(&(1..=tree.root().level).collect::<Vec<_>>(), |&level| {
             let count = tile_count(terrain.cells(), tree.side(level));
             Grid::from_fn(count, |at| terrain.departure(tree.region(NodeId { level, at })))
         });
         Self { tree, departures }
+    }
+
+    /// Measures again the small nodes that an edit touched, and widens the large ones by all that it could have
+    /// done to their ground and to their corners.
+    pub fn update(&mut self, terrain: &Terrain, change: &Change) {
+        const LARGEST_MEASURED: u32 = 128;
+        for (level, departures) in (1..).zip(&mut self.departures) {
+            let side = self.tree.side(level);
+            for at in change.region.tiles(side, terrain.cells()) {
+                let HeightRange { low, high } = departures[at];
+                departures[at] = match side <= LARGEST_MEASURED {
+                    true => terrain.departure(self.tree.region(NodeId { level, at })),
+                    false => {
+                        HeightRange { low: low - 2.0 * change.largest, high: high + 2.0 * change.largest }
+                    }
+                };
+            }
+        }
     }
 
     fn departure(&self, id: NodeId) -> HeightRange {
@@ -60,7 +78,7 @@ impl Cut {
     ) -> Option<f64> {
         self.splits.clear();
         self.leaves.clear();
-        let eye = view.camera.eye.xz() / terrain.scale().spacing;
+        let eye = view.sorting_point().xz() / terrain.scale().spacing;
         let error = Walk { terrain, roughness, view, limits, eye, cut: self }.visit(roughness.tree.root())?;
         self.leaves.sort_by_key(|leaf| leaf.level);
         Some(error)

@@ -67,6 +67,9 @@ pub(super) fn visible_reach(view: &View, map: &Bounds, node: &Bounds) -> f64 {
         at_top.cmpge(map.min.xz()).all() && at_top.cmple(map.max.xz()).all()
     };
     let hidden = view.from_above
-        || (eye.y > map.max.y && comes_in_from_above(node.min) && comes_in_from_above(node.max));
+        || (view.is_perspective()
+            && eye.y > map.max.y
+            && comes_in_from_above(node.min)
+            && comes_in_from_above(node.max));
     if hidden { 1.0 } else { 3.0 }
 }

@@ -7,7 +7,7 @@
 use glam::{DMat3, DVec2, DVec3, Vec3Swizzles};
 
 use super::Camera;
-use crate::terrain::{Bounds, Terrain};
+use crate::terrain::Bounds;
 
 /// Everything that selection derives from a camera, worked out once a frame.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,8 +23,8 @@ pub(crate) struct View {
     focal_length: f64,
     half_extent: DVec2,
     least_depth_per_distance: f64,
-    /// Inward normals of the four sides, which all pass through the eye.
-    sides: [DVec3; 4],
+    /// The six planes round what is seen, as inward normals and their distances behind the eye.
+    planes: [(DVec3, f64); 6],
     /// The most that |u.xy - s · u.z| comes to in the picture.
     worst_stretch: f64,
 }
@@ -54,41 +54,51 @@ impl Sight {
 }
 
 impl View {
-    /// `margin` widens the picture by that many pixels on every side, for culling.
-    pub fn new(camera: &Camera, terrain: &Terrain, focus: Option<DVec3>, margin: f64) -> Self {
+    /// `ground` is the height under the eye. `margin` widens the picture by that many pixels on every side, for culling.
+    pub fn new(camera: &Camera, ground: Option<f64>, focus: Option<DVec3>, margin: f64) -> Self {
         let turned = DMat3::from_quat(camera.rotation);
         let (right, up, ahead) = (turned.x_axis, turned.y_axis, -turned.z_axis);
         let half_extent = camera.half_extent();
         let focal_length = f64::from(camera.viewport.y) / 2.0 / half_extent.y;
-        let [wide, tall] = (half_extent + margin / focal_length).to_array().map(|slope| ahead * slope);
+        let reach = half_extent + margin / focal_length;
+        let side = |across: DVec3, reach: f64| {
+            if camera.is_perspective() { (across + ahead * reach, 0.0) } else { (across, reach) }
+        };
         let mut view = Self {
             camera: *camera,
-            from_above: terrain.height_at(camera.eye.xz()).is_some_and(|ground| camera.eye.y > ground),
+            from_above: camera.is_perspective() && ground.is_some_and(|ground| camera.eye.y > ground),
             focus,
             axes: DMat3::from_cols(right, up, ahead).transpose(),
             focal_length,
             half_extent,
             least_depth_per_distance: camera.least_depth_per_distance(),
-            sides: [wide + right, wide - right, tall + up, tall - up],
+            planes: [
+                side(right, reach.x),
+                side(-right, reach.x),
+                side(up, reach.y),
+                side(-up, reach.y),
+                (ahead, -camera.near),
+                (-ahead, camera.far),
+            ],
             worst_stretch: 0.0,
         };
-        view.worst_stretch = view.stretch(-half_extent, half_extent);
+        let corner = if camera.is_perspective() { half_extent } else { DVec2::ZERO };
+        view.worst_stretch = view.stretch(-corner, corner);
         view
     }
 
     /// False only if nothing in the box can be in the picture.
     pub fn sees(&self, bounds: &Bounds) -> bool {
         let (centre, half_size) = (bounds.centre() - self.camera.eye, bounds.size() / 2.0);
-        let ahead = self.axes.row(2);
-        self.sides.iter().all(|side| side.dot(centre) + side.abs().dot(half_size) >= 0.0)
-            && (ahead.dot(centre) + ahead.abs().dot(half_size) >= self.camera.near)
-            && (ahead.dot(centre) - ahead.abs().dot(half_size) <= self.camera.far)
+        self.planes
+            .iter()
+            .all(|(normal, behind)| normal.dot(centre) + normal.abs().dot(half_size) + behind >= 0.0)
     }
 
     /// The tightest bound: it allows for where in the picture the box lies.
     pub fn sight(&self, bounds: &Bounds) -> Sight {
         let rough = self.rough_sight(bounds);
-        if self.focus.is_some() || rough.box_depth <= self.camera.near {
+        if self.focus.is_some() || !self.is_perspective() || rough.box_depth <= self.camera.near {
             return rough;
         }
         let places = bounds.corners().map(|corner| {
@@ -104,6 +114,9 @@ impl View {
     pub fn rough_sight(&self, bounds: &Bounds) -> Sight {
         let Camera { eye, near, .. } = self.camera;
         let focal_length = self.focal_length;
+        if !self.is_perspective() {
+            return Sight { box_depth: 1.0, seen_depth: 1.0, focal_length, stretch: self.worst_stretch };
+        }
         if let Some(focus) = self.focus {
             let distance = bounds.distance_to(focus).max(f64::EPSILON * bounds.size().x);
             return Sight { box_depth: distance, seen_depth: distance, focal_length, stretch: 1.0 };
@@ -121,6 +134,19 @@ impl View {
     pub fn corner_rays(&self) -> [DVec3; 4] {
         [[-1.0, -1.0], [1.0, -1.0], [-1.0, 1.0], [1.0, 1.0]]
             .map(|corner| self.axes.transpose() * (DVec2::from(corner) * self.half_extent).extend(1.0))
+    }
+
+    /// A point from which to order things from near to far.
+    pub fn sorting_point(&self) -> DVec3 {
+        if self.is_perspective() {
+            self.camera.eye
+        } else {
+            self.camera.eye - self.camera.forward() * 1e3 * self.camera.far
+        }
+    }
+
+    pub fn is_perspective(&self) -> bool {
+        self.camera.is_perspective()
     }
 
     pub fn focal_length(&self) -> f64 {

@@ -28,6 +28,16 @@ impl Lattice {
         (point.as_dvec2() * self.step).min(self.map_cells.as_dvec2())
     }
 
+    /// The whole rows of points that a region of samples can affect, and those before and after.
+    pub fn rows_over(self, samples: Region) -> Region {
+        let Region { first, last } = samples.grown(1);
+        let [first, last] = [first.y, last.y].map(|row| (f64::from(row) / self.step.y) as u32);
+        Region {
+            first: UVec2::new(0, first.min(self.cells.y - 1)),
+            last: self.cells.with_y(last + 1).min(self.cells),
+        }
+    }
+
     /// Cuts the lattice into as few equal rectangles of at most `most_points` as will cover it.
     pub fn bands(self, most_points: u32) -> impl Iterator<Item = Region> + Clone {
         let cells = self.cells;

@@ -1,9 +1,10 @@
 //! Mode 1: the vertices stay in the program's memory, and the driver copies them for every frame.
 
 use super::full_grid::{Geometry, Position, Sampled, TextureCoordinates};
-use super::triangles::{Triangles, corners};
+use super::triangles::{Triangles, corners, positions_between};
 use crate::gl::{Attributes, Capabilities, ClientArray, GlError, Gpu};
 use crate::mesh::Lattice;
+use crate::terrain::Region;
 
 /// The same vertices as [`Triangles`], so that the two differ only in where those are kept.
 pub(super) struct Arrays {
@@ -24,6 +25,10 @@ impl Geometry for Arrays {
             texture_coordinates: ClientArray::new(gpu, grid.texture_coordinates(points, count)?),
             vertices: count as usize,
         })
+    }
+
+    fn refresh(&mut self, grid: Sampled, rows: Region) -> Result<(), GlError> {
+        positions_between(grid, rows).map(|(first, positions)| self.positions.overwrite(first, &positions))
     }
 
     fn draw<'a>(&'a self, attributes: &mut Attributes<'a>) -> Result<(), GlError> {

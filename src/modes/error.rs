@@ -35,7 +35,7 @@ pub enum RenderError {
     Gl(#[from] GlError),
     /// A piece of the land could not be read or meshed.
     #[error("part of the terrain could not be built: {0}")]
-    Source(SourceError),
+    Source(#[from] SourceError),
 }
 
 /// Rounded up, so that a budget of the size named is enough.

@@ -10,8 +10,8 @@ use crate::gl::{
 };
 use crate::lod::View;
 use crate::mesh::{GridStrip, Lattice, grid_edges};
-use crate::shading::{ModeShader, Painter, Shade, SurfaceTexture};
-use crate::terrain::{Region, Terrain, coordinates};
+use crate::shading::{ModeShader, Pass, Shade};
+use crate::terrain::{Change, Region, Terrain, coordinates};
 
 /// Column, height and row.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -24,26 +24,20 @@ pub(super) struct Position(Vec3);
 pub(super) struct TextureCoordinates(Vec2);
 
 impl Vertex for Position {
-    const ATTRIBUTES: &[Attribute] =
-        &[Attribute { name: "a_position", location: 0, scalar: Scalar::F32, components: 3, offset: 0 }];
+    const ATTRIBUTES: &[Attribute] = &[Attribute::new("a_position", 0, Scalar::F32, 3, 0)];
 }
 
 impl Vertex for TextureCoordinates {
-    const ATTRIBUTES: &[Attribute] = &[Attribute {
-        name: "a_texture_coordinates",
-        location: 1,
-        scalar: Scalar::F32,
-        components: 2,
-        offset: 0,
-    }];
+    const ATTRIBUTES: &[Attribute] = &[Attribute::new("a_texture_coordinates", 1, Scalar::F32, 2, 0)];
 }
 
 pub(super) const VERTEX_BYTES: u64 = (size_of::<Position>() + size_of::<TextureCoordinates>()) as u64;
 pub(super) const U16_VERTICES: u32 = 1 << 16;
 
-const SHADER: ModeShader = ModeShader {
+pub(super) const SHADER: ModeShader = ModeShader {
     vertex: include_str!("../../shaders/full_grid.vert"),
     attributes: &[Position::ATTRIBUTES, TextureCoordinates::ATTRIBUTES],
+    uniforms: &[],
 };
 
 /// One way of handing a grid to GL.
@@ -51,6 +45,8 @@ pub(super) trait Geometry: Sized {
     fn bytes(lattice: Lattice, device: &Capabilities) -> u64;
     fn new(gpu: &Gpu, grid: Sampled) -> Result<Self, GlError>;
     fn draw<'a>(&'a self, attributes: &mut Attributes<'a>) -> Result<(), GlError>;
+    /// Sends again the positions of some rows of the lattice.
+    fn refresh(&mut self, grid: Sampled, rows: Region) -> Result<(), GlError>;
 }
 
 /// A terrain at the points of a lattice.
@@ -82,6 +78,25 @@ impl Sampled<'_> {
             count,
         )
     }
+
+    /// Sends again those of `rows` that a buffer of a band's points has.
+    pub fn refresh_band(
+        self,
+        positions: &mut VertexBuffer<Position>,
+        band: Region,
+        rows: Region,
+    ) -> Result<(), GlError> {
+        if !band.touches(rows) {
+            return Ok(());
+        }
+        let (first, last) =
+            (band.first.with_y(rows.first.y).max(band.first), band.last.with_y(rows.last.y).min(band.last));
+        let (points, count) = points_of(Region { first, last });
+        positions.overwrite(
+            ((first.y - band.first.y) * (band.cells().x + 1)) as usize,
+            &self.positions(points, count)?,
+        )
+    }
 }
 
 /// Collects `count` items, or says that there is no memory for them.
@@ -100,8 +115,7 @@ pub(super) fn points_of(band: Region) -> (impl Iterator<Item = UVec2> + Clone, u
 }
 
 pub(super) struct FullGrid<G> {
-    painter: Painter,
-    surface: Option<SurfaceTexture>,
+    lattice: Lattice,
     geometry: G,
     wire: Vec<WireBand>,
     detail: Detail,
@@ -109,21 +123,30 @@ pub(super) struct FullGrid<G> {
 
 /// Some of the grid's edges, for wire shading.
 struct WireBand {
+    region: Region,
     positions: VertexBuffer<Position>,
     lines: IndexBuffer,
 }
 
 impl<G: Geometry> FullGrid<G> {
     pub fn new(scene: &Scene) -> Result<Self, RenderError> {
-        let (painter, surface) = (scene.painter(&SHADER)?, scene.map_surface()?);
-        let map_cells = scene.terrain.cells();
-        let stepped = |step| (Lattice::every(step, map_cells), Detail::Step(step));
-        let build = |(lattice, detail)| build::<G>(scene, lattice).map(|built| (built, detail));
-        let ((geometry, wire), detail) = match scene.settings.resolution {
-            Resolution::Step(step) => build(stepped(step.get()))?,
+        let map_cells = scene.terrain()?.cells();
+        let stepped =
+            |step| (Lattice::every(step, map_cells), Detail::Step(step.saturating_mul(scene.thinning)));
+        let build = |(lattice, detail)| {
+            build::<G>(scene, lattice).map(|(geometry, wire)| Self { lattice, geometry, wire, detail })
+        };
+        match scene.settings.resolution {
+            Resolution::Step(step) if !step.get().is_multiple_of(scene.thinning) => {
+                Err(RenderError::Unsupported {
+                    mode: scene.settings.mode,
+                    reason: "it draws this streamed land from an overview, which lacks the samples of that step",
+                })
+            }
+            Resolution::Step(step) => build(stepped(step.get() / scene.thinning)),
             Resolution::Triangles(wanted) => {
                 let cells = GridStrip::with_triangles(wanted).size() - 1;
-                build((Lattice::dividing(cells, map_cells), Detail::Resampled))?
+                build((Lattice::dividing(cells, map_cells), Detail::Resampled))
             }
             Resolution::Fit => {
                 // The greediest of the three sets the step for all, so that they can be compared.
@@ -135,12 +158,11 @@ impl<G: Geometry> FullGrid<G> {
                         Err(RenderError::Gl(GlError::OutOfMemory)) if step < coarsest => {
                             step += step.div_ceil(4)
                         }
-                        built => break built?,
+                        built => break built,
                     }
                 }
             }
-        };
-        Ok(Self { painter, surface, geometry, wire, detail })
+        }
     }
 }
 
@@ -156,12 +178,14 @@ fn bytes<G: Geometry>(scene: &Scene, lattice: Lattice) -> u64 {
 
 fn build<G: Geometry>(scene: &Scene, lattice: Lattice) -> Result<(G, Vec<WireBand>), RenderError> {
     scene.admit(bytes::<G>(scene, lattice))?;
-    let grid = Sampled { terrain: &scene.terrain, lattice };
+    let terrain = scene.terrain()?;
+    let grid = Sampled { terrain: &terrain, lattice };
     let wire = wire_bands(scene, lattice).map(|band| {
         let (points, count) = points_of(band);
         let number = |point: UVec2| (point.y * (band.cells().x + 1) + point.x) as u16;
         let lines: Vec<u16> = grid_edges(band.cells()).flatten().map(number).collect();
         Ok(WireBand {
+            region: band,
             positions: VertexBuffer::new(&scene.gpu, &grid.positions(points, count)?, Usage::Static)?,
             lines: IndexBuffer::new(&scene.gpu, &lines, Usage::Static)?,
         })
@@ -174,10 +198,8 @@ impl<G: Geometry> Technique for FullGrid<G> {
         Ok(self.detail)
     }
 
-    fn draw(&self, scene: &Scene, view: &View) -> Result<(), GlError> {
-        let mut pass = self.painter.begin(view);
-        pass.place_map(&scene.terrain);
-        pass.cover(UVec2::ZERO, scene.terrain.cells().as_dvec2(), self.surface.as_ref());
+    fn draw<'a>(&'a self, _: &Scene, pass: &mut Pass<'a>) -> Result<(), GlError> {
+        pass.place_map(pass.map_cells());
         pass.set_level(0);
         self.geometry.draw(&mut pass.attributes)?;
         pass.attributes.disable();
@@ -186,5 +208,16 @@ impl<G: Geometry> Technique for FullGrid<G> {
             pass.draw_lines(&band.lines, 0..band.lines.len(), 0, None)?;
         }
         Ok(())
+    }
+
+    fn invalidate(&mut self, scene: &Scene, change: &Change) -> Result<(), RenderError> {
+        let terrain = scene.terrain()?;
+        let (grid, rows) =
+            (Sampled { terrain: &terrain, lattice: self.lattice }, self.lattice.rows_over(change.region));
+        self.geometry.refresh(grid, rows)?;
+        Ok(self
+            .wire
+            .iter_mut()
+            .try_for_each(|band| grid.refresh_band(&mut band.positions, band.region, rows))?)
     }
 }

@@ -7,6 +7,7 @@ mod full_grid;
 mod geomip;
 mod quadtree;
 mod renderer;
+mod running;
 mod scene;
 mod settings;
 mod strip;
@@ -23,7 +24,8 @@ pub use settings::{Resolution, Settings};
 
 use crate::gl::{Capabilities, GlError};
 use crate::lod::View;
-use crate::terrain::Region;
+use crate::shading::{ModeShader, Pass};
+use crate::terrain::{Change, Region};
 
 /// A way to draw terrain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -74,6 +76,15 @@ impl Mode {
         }
     }
 
+    fn shader(self) -> &'static ModeShader {
+        match self {
+            Self::Arrays | Self::Triangles | Self::Strip => &full_grid::SHADER,
+            Self::Tiles | Self::Quadtree => &scene::MAP_SHADER,
+            Self::Geomip => &geomip::SHADER,
+            Self::Adaptive => &adaptive::SHADER,
+        }
+    }
+
     fn build(self, scene: &Scene) -> Result<Box<dyn Technique>, RenderError> {
         Ok(match self {
             Self::Arrays => Box::new(FullGrid::<arrays::Arrays>::new(scene)?),
@@ -111,8 +122,27 @@ pub enum Detail {
     Resampled,
     /// Within this many pixels of full resolution: [`Settings::error`], or more if the budget was too small.
     Error(f64),
+    /// Within some pixels of every Nth sample: the land is streamed, and the mode needs it whole.
+    Thinned {
+        /// N.
+        step: u32,
+        /// The pixels.
+        error: f64,
+    },
     /// Coarser in places than it will be when the meshes being built arrive.
     Refining,
+}
+
+impl Detail {
+    /// The samples from one vertex to the next, where a mode has a step.
+    pub fn step(self) -> Option<u32> {
+        if let Self::Step(step) | Self::Thinned { step, .. } = self { Some(step) } else { None }
+    }
+
+    /// The pixels that a complete frame of a level-of-detail mode is within.
+    pub fn error(self) -> Option<f64> {
+        if let Self::Error(error) | Self::Thinned { error, .. } = self { Some(error) } else { None }
+    }
 }
 
 impl fmt::Display for Detail {
@@ -122,6 +152,9 @@ impl fmt::Display for Detail {
             Self::Resampled => formatter.pad("resampled"),
             Self::Error(pixels) => {
                 formatter.pad(&format!("error {} px", (pixels * 100.0 - 1e-9).ceil().abs() / 100.0))
+            }
+            Self::Thinned { step, error } => {
+                formatter.pad(&format!("{}, {}", Self::Step(*step), Self::Error(*error)))
             }
             Self::Refining => formatter.pad("refining"),
         }
@@ -134,10 +167,11 @@ trait Technique {
     fn select(&mut self, scene: &Scene, view: &View, wait: Wait) -> Result<Detail, RenderError>;
 
     /// Draws what was last chosen.
-    fn draw(&self, scene: &Scene, view: &View) -> Result<(), GlError>;
+    fn draw<'a>(&'a self, scene: &Scene, pass: &mut Pass<'a>) -> Result<(), GlError>;
 
-    /// Takes in that the heights of a region have changed. False if the mode must be built again instead.
-    fn invalidate(&mut self, _region: Region) -> bool {
-        false
-    }
+    /// Takes in that the heights of a region have changed.
+    fn invalidate(&mut self, scene: &Scene, change: &Change) -> Result<(), RenderError>;
+
+    /// Takes in that the light of a region has changed, if the mode keeps surface textures of its own.
+    fn relight(&mut self, _region: Region) {}
 }

@@ -1,22 +1,20 @@
 //! Mode 6: a quadtree that splits towards a focus, streamed into dynamic buffers whenever it changes.
 
-use glam::{DVec2, UVec2};
+use glam::DVec2;
 
-use super::scene::MAP_SHADER;
 use super::{Detail, RenderError, Scene, Technique, Wait};
 use crate::gl::{GlError, Usage, VertexBuffer};
 use crate::lod::quadtree::{Cut, Limits, Roughness};
 use crate::lod::{Allowance, NodeId, View};
 use crate::mesh::{GridVertex, LeafBatch, LeafMesher};
-use crate::shading::{Painter, SurfaceTexture, TriangleList};
+use crate::shading::{Pass, TriangleList};
+use crate::terrain::Change;
 
 pub(super) struct Quadtree {
-    painter: Painter,
-    surface: Option<SurfaceTexture>,
     roughness: Roughness,
     mesher: LeafMesher,
-    /// The tree that the buffers hold.
-    streamed: Cut,
+    /// The tree that the buffers hold, unless an edit has outdated them.
+    streamed: Option<Cut>,
     /// The tree being considered.
     candidate: Cut,
     buffers: Vec<BatchBuffers>,
@@ -32,12 +30,11 @@ struct BatchBuffers {
 
 impl Quadtree {
     pub fn new(scene: &Scene) -> Result<Self, RenderError> {
+        let terrain = scene.terrain()?;
         Ok(Self {
-            painter: scene.painter(&MAP_SHADER)?,
-            surface: scene.map_surface()?,
-            roughness: Roughness::measure(&scene.terrain),
-            mesher: LeafMesher::new(scene.terrain.heights().size()),
-            streamed: Cut::default(),
+            roughness: Roughness::measure(&terrain, scene.threads()),
+            mesher: LeafMesher::new(terrain.heights().size()),
+            streamed: None,
             candidate: Cut::default(),
             buffers: Vec::new(),
             mesh_budget: scene.room(),
@@ -68,7 +65,7 @@ impl Quadtree {
                 });
             }
         }
-        std::mem::swap(&mut self.streamed, &mut self.candidate);
+
         Ok(())
     }
 }
@@ -81,7 +78,7 @@ fn bytes(scene: &Scene, batches: &[LeafBatch]) -> u64 {
 
 impl Technique for Quadtree {
     fn select(&mut self, scene: &Scene, view: &View, _: Wait) -> Result<Detail, RenderError> {
-        let (Scene { terrain, settings, .. }, tree) = (scene, self.roughness.tree);
+        let (terrain, settings, tree) = (&*scene.terrain()?, &scene.settings, self.roughness.tree);
         let finest_level = tree.root().level.saturating_sub(settings.max_depth.unwrap_or(u32::MAX));
         let least_leaf_bytes = TriangleList::bytes(2, settings.shade) + size_of::<GridVertex>() as u64;
         let most_leaves = usize::try_from(self.mesh_budget / least_leaf_bytes).unwrap_or(usize::MAX);
@@ -95,7 +92,7 @@ impl Technique for Quadtree {
             let placed = |id: &NodeId| (id.level, tree.region(*id));
             let Cut { splits, leaves } = &self.candidate;
             reached = pixels;
-            changed = (self.candidate != self.streamed).then(|| {
+            changed = (Some(&self.candidate) != self.streamed.as_ref()).then(|| {
                 self.mesher.mesh(terrain.heights(), splits.iter().map(placed), leaves.iter().map(placed))
             });
             changed.as_ref().is_none_or(|batches| bytes(scene, batches) <= self.mesh_budget)
@@ -104,16 +101,21 @@ impl Technique for Quadtree {
             return Err(scene.over_budget(4 * least_leaf_bytes));
         }
         if let Some(batches) = changed {
-            self.streamed.leaves.clear();
+            let spare = self.streamed.take().unwrap_or_default();
             self.stream(scene, &batches)?;
+            self.streamed = Some(std::mem::replace(&mut self.candidate, spare));
         }
         Ok(scene.detail(reached))
     }
 
-    fn draw(&self, scene: &Scene, view: &View) -> Result<(), GlError> {
-        let mut pass = self.painter.begin(view);
-        pass.place_map(&scene.terrain);
-        pass.cover(UVec2::ZERO, DVec2::ONE, self.surface.as_ref());
+    fn invalidate(&mut self, scene: &Scene, change: &Change) -> Result<(), RenderError> {
+        self.roughness.update(&*scene.terrain()?, change);
+        self.streamed = None;
+        Ok(())
+    }
+
+    fn draw<'a>(&'a self, _: &Scene, pass: &mut Pass<'a>) -> Result<(), GlError> {
+        pass.place_map(DVec2::ONE);
         for BatchBuffers { level, vertices, triangles } in &self.buffers {
             pass.attributes.point(vertices);
             pass.draw(triangles, 0..triangles.len(), *level)?;

@@ -1,28 +1,43 @@
 //! What every mode is built from, and the steps that they share.
 
 use std::mem::offset_of;
-use std::rc::Rc;
 use std::sync::Arc;
 
 use super::{Detail, RenderError, Settings};
-use crate::gl::{Attribute, Gpu, Scalar, Texture, Vertex};
+use crate::gl::{Attribute, Gpu, Scalar, Vertex};
 use crate::mesh::GridVertex;
-use crate::shading::{BakedSurface, ModeShader, Painter, SurfaceTexture};
-use crate::terrain::Terrain;
+use crate::parallel::Threads;
+use crate::shading::{Baker, ModeShader};
+use crate::terrain::{Land, Terrain};
 
 /// For meshes of [`GridVertex`] in the map's own coordinates.
-pub(super) const MAP_SHADER: ModeShader =
-    ModeShader { vertex: include_str!("../../shaders/map.vert"), attributes: &[GridVertex::ATTRIBUTES] };
+pub(super) const MAP_SHADER: ModeShader = ModeShader {
+    vertex: include_str!("../../shaders/map.vert"),
+    attributes: &[GridVertex::ATTRIBUTES],
+    uniforms: &[],
+};
 
 pub(super) struct Scene {
     pub gpu: Gpu,
-    pub terrain: Arc<Terrain>,
+    /// For a mode that needs the whole map, streamed land is here as its overview.
+    pub land: Land,
+    /// The samples of the user's land from one of these to the next.
+    pub thinning: u32,
     pub settings: Settings,
-    /// Present only while the shading shows it.
-    pub drape: Option<Rc<Texture>>,
+    /// Present if the shading needs a surface texture.
+    pub baker: Option<Arc<Baker>>,
 }
 
 impl Scene {
+    /// The whole map. Hold it no longer than a frame: an edit would have to copy it.
+    pub fn terrain(&self) -> Result<Arc<Terrain>, RenderError> {
+        Ok(self.land.overview()?)
+    }
+
+    pub fn threads(&self) -> Threads {
+        self.settings.workers.map_or_else(Threads::for_all_cores, Threads)
+    }
+
     pub fn budget(&self) -> u64 {
         self.settings.gpu_budget.unwrap_or(self.gpu.capabilities().default_budget)
     }
@@ -44,44 +59,14 @@ impl Scene {
 
     /// The detail of a complete frame that can be off by this many pixels.
     pub fn detail(&self, pixels: f64) -> Detail {
-        Detail::Error(pixels.max(self.settings.error))
-    }
-
-    pub fn painter(&self, shader: &ModeShader) -> Result<Painter, RenderError> {
-        Ok(Painter::new(&self.gpu, shader, &self.terrain, self.settings.shade, self.drape.clone())?)
-    }
-
-    pub fn needs_surface(&self) -> bool {
-        self.settings.shade.needs_surface(self.drape.is_some())
-    }
-
-    /// One surface texture for the whole map, in at most a quarter of the budget, if the shading needs one.
-    pub fn map_surface(&self) -> Result<Option<SurfaceTexture>, RenderError> {
-        if !self.needs_surface() {
-            return Ok(None);
-        }
-        let most_side = self.gpu.capabilities().max_texture_side;
-        let texels = SurfaceTexture::size_for_map(self.terrain.cells(), most_side, self.budget() / 4);
-        let baked = BakedSurface::new(&*self.terrain, self.terrain.region(), texels, self.settings.shade);
-        Ok(Some(baked.map_err(RenderError::Source)?.upload(&self.gpu)?))
+        let error = pixels.max(self.settings.error);
+        if self.thinning == 1 { Detail::Error(error) } else { Detail::Thinned { step: self.thinning, error } }
     }
 }
 
 impl Vertex for GridVertex {
     const ATTRIBUTES: &[Attribute] = &[
-        Attribute {
-            name: "a_sample",
-            location: 0,
-            scalar: Scalar::U16,
-            components: 2,
-            offset: offset_of!(Self, sample),
-        },
-        Attribute {
-            name: "a_height",
-            location: 1,
-            scalar: Scalar::F32,
-            components: 1,
-            offset: offset_of!(Self, height),
-        },
+        Attribute::new("a_sample", 0, Scalar::U16, 2, offset_of!(Self, sample)),
+        Attribute::new("a_height", 1, Scalar::F32, 1, offset_of!(Self, height)),
     ];
 }

@@ -4,8 +4,9 @@ use std::num::NonZeroU32;
 
 use glam::DVec3;
 
-use super::Mode;
-use crate::shading::Shade;
+use super::{Mode, RenderError};
+use crate::gl::Capabilities;
+use crate::shading::{Look, Shade};
 
 /// How to draw. Start from [`Settings::default`] and change what you need.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -14,6 +15,8 @@ pub struct Settings {
     pub mode: Mode,
     /// The colouring.
     pub shade: Shade,
+    /// The options of relief shading.
+    pub look: Look,
     /// In the level-of-detail modes, the most pixels by which the picture may differ from full resolution.
     pub error: f64,
     /// How fine the full-grid modes are.
@@ -28,6 +31,8 @@ pub struct Settings {
     pub max_depth: Option<u32>,
     /// A place for detail to gather round, in place of the camera. With one, `error` is not guaranteed.
     pub focus: Option<DVec3>,
+    /// The most threads to build with, if not one for each core. With 0, each frame builds a little itself.
+    pub workers: Option<usize>,
 }
 
 impl Default for Settings {
@@ -35,6 +40,7 @@ impl Default for Settings {
         Self {
             mode: Mode::Adaptive,
             shade: Shade::Relief,
+            look: Look::default(),
             error: 1.0,
             resolution: Resolution::Fit,
             gpu_budget: None,
@@ -42,15 +48,32 @@ impl Default for Settings {
             instancing: true,
             max_depth: None,
             focus: None,
+            workers: None,
         }
     }
 }
 
 impl Settings {
+    pub(super) fn check(&self, device: &Capabilities) -> Result<(), RenderError> {
+        let faults = [
+            ((0.0..f64::INFINITY).contains(&self.error), "the error must be finite, and at least 0"),
+            (self.focus.is_none_or(DVec3::is_finite), "the focus must be finite"),
+            (self.look.is_valid(), "the look must be finite, with the sun from 0 to 90 degrees up"),
+            (self.workers.is_none_or(|count| count <= 256), "there can be at most 256 workers"),
+        ];
+        if let Some((_, fault)) = faults.into_iter().find(|&(is_sound, _)| !is_sound) {
+            return Err(RenderError::Invalid(fault));
+        }
+        self.mode
+            .unsupported_on(device)
+            .map_or(Ok(()), |reason| Err(RenderError::Unsupported { mode: self.mode, reason }))
+    }
+
     /// Whether what was built for `other` serves these too. The rest is read afresh for each frame.
     pub(super) fn builds_like(&self, other: &Self) -> bool {
-        let built_from =
-            |settings: &Self| (settings.mode, settings.shade, settings.resolution, settings.gpu_budget);
+        let built_from = |settings: &Self| {
+            (settings.mode, settings.shade, settings.resolution, settings.gpu_budget, settings.workers)
+        };
         built_from(self) == built_from(other)
     }
 }

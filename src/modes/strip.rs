@@ -14,6 +14,7 @@ pub(super) struct Strip {
 }
 
 struct Band {
+    region: Region,
     positions: VertexBuffer<Position>,
     texture_coordinates: VertexBuffer<TextureCoordinates>,
     indices: IndexBuffer,
@@ -62,13 +63,23 @@ impl Geometry for Strip {
             let texture_coordinates =
                 VertexBuffer::new(gpu, &grid.texture_coordinates(points, count)?, Usage::Static)?;
             let indices = upload_indices(gpu, strip)?;
-            Ok(Band { positions, texture_coordinates, indices, triangles: strip.triangle_count() })
+            Ok(Band {
+                region: band,
+                positions,
+                texture_coordinates,
+                indices,
+                triangles: strip.triangle_count(),
+            })
         });
         Ok(Self { bands: bands.collect::<Result<_, GlError>>()? })
     }
 
+    fn refresh(&mut self, grid: Sampled, rows: Region) -> Result<(), GlError> {
+        self.bands.iter_mut().try_for_each(|band| grid.refresh_band(&mut band.positions, band.region, rows))
+    }
+
     fn draw<'a>(&'a self, attributes: &mut Attributes<'a>) -> Result<(), GlError> {
-        for Band { positions, texture_coordinates, indices, triangles } in &self.bands {
+        for Band { positions, texture_coordinates, indices, triangles, .. } in &self.bands {
             attributes.point(positions);
             attributes.point(texture_coordinates);
             attributes.draw_indexed(Primitive::TriangleStrip, indices, 0..indices.len(), None, *triangles)?;

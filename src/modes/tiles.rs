@@ -4,18 +4,15 @@ use std::collections::HashMap;
 
 use glam::{DVec2, UVec2};
 
-use super::scene::MAP_SHADER;
 use super::{Detail, RenderError, Scene, Technique, Wait};
 use crate::gl::{GlError, Usage, VertexBuffer};
 use crate::lod::blocks::{BlockErrors, Blocks, SeenBlock};
 use crate::lod::{Allowance, View};
 use crate::mesh::{BLOCK_SIDE, GridVertex, TileShape};
-use crate::shading::{Painter, SurfaceTexture, TriangleList};
-use crate::terrain::{Grid, Region};
+use crate::shading::{Pass, TriangleList};
+use crate::terrain::{Change, Grid, Region};
 
 pub(super) struct Tiles {
-    painter: Painter,
-    surface: Option<SurfaceTexture>,
     /// By size in cells: a whole tile's, and those along the map's edges.
     shapes: HashMap<UVec2, TileShape>,
     levels: HashMap<UVec2, Vec<TriangleList>>,
@@ -28,8 +25,7 @@ pub(super) struct Tiles {
 
 impl Tiles {
     pub fn new(scene: &Scene) -> Result<Self, RenderError> {
-        let Scene { gpu, terrain, settings, .. } = scene;
-        let (painter, surface) = (scene.painter(&MAP_SHADER)?, scene.map_surface()?);
+        let (Scene { gpu, settings, .. }, terrain) = (scene, scene.terrain()?);
         let mut shapes = HashMap::new();
         for at in (Region { first: UVec2::ZERO, last: (terrain.cells() - 1) / BLOCK_SIDE }).corners() {
             let cells = Region::tile(at, BLOCK_SIDE, terrain.cells()).cells();
@@ -50,26 +46,33 @@ impl Tiles {
             .map(|(&cells, shape)| Ok((cells, upload(shape)?)))
             .collect::<Result<_, GlError>>()?;
 
-        let surface_of_map = terrain.surface();
-        let blocks = Blocks::new(terrain, |region| {
-            let plain = shapes[&region.cells()].errors(surface_of_map, region.first);
-            BlockErrors { plain, stitched: plain }
-        });
+        let blocks = Blocks::new(&terrain);
         let vertices = Grid::from_fn(blocks.count(), |_| None);
-        Ok(Self {
-            painter,
-            surface,
+        let mut tiles = Self {
             shapes,
             levels,
             blocks,
             vertices,
             vertex_budget: scene.room(),
             allowance: Allowance::default(),
-        })
+        };
+        tiles.measure(scene, terrain.region())?;
+        Ok(tiles)
+    }
+
+    fn measure(&mut self, scene: &Scene, samples: Region) -> Result<(), RenderError> {
+        let terrain = scene.terrain()?;
+        self.blocks.measure(&terrain, samples, scene.threads(), |region| {
+            let plain = self.shapes[&region.cells()].errors(terrain.surface(), region.first);
+            BlockErrors { plain, stitched: plain }
+        });
+        samples.tiles(BLOCK_SIDE, terrain.cells()).for_each(|at| self.vertices[at] = None);
+        Ok(())
     }
 
     /// Gives each tile in view the vertices of its level. If there is no room, all others are freed first.
-    fn upload_vertices(&mut self, scene: &Scene) -> Result<(), GlError> {
+    fn upload_vertices(&mut self, scene: &Scene) -> Result<(), RenderError> {
+        let terrain = scene.terrain()?;
         let Self { shapes, blocks, vertices, .. } = self;
         let lacks = |tile: &SeenBlock, held: &Option<VertexBuffer<_>>| {
             held.as_ref().map_or(0, VertexBuffer::len) < points_of(shapes, tile).len()
@@ -87,7 +90,7 @@ impl Tiles {
             if lacks(tile, &vertices[tile.at]) {
                 let samples = points_of(shapes, tile).iter().map(|point| tile.region.first + point);
                 let made: Vec<_> =
-                    samples.map(|sample| GridVertex::new(sample, scene.terrain.heights()[sample])).collect();
+                    samples.map(|sample| GridVertex::new(sample, terrain.heights()[sample])).collect();
                 vertices[tile.at] = Some(VertexBuffer::new(&scene.gpu, &made, Usage::Static)?);
             }
         }
@@ -121,10 +124,12 @@ impl Technique for Tiles {
         Ok(scene.detail(self.blocks.error()))
     }
 
-    fn draw(&self, scene: &Scene, view: &View) -> Result<(), GlError> {
-        let mut pass = self.painter.begin(view);
-        pass.place_map(&scene.terrain);
-        pass.cover(UVec2::ZERO, DVec2::ONE, self.surface.as_ref());
+    fn invalidate(&mut self, scene: &Scene, change: &Change) -> Result<(), RenderError> {
+        self.measure(scene, change.region)
+    }
+
+    fn draw<'a>(&'a self, _: &Scene, pass: &mut Pass<'a>) -> Result<(), GlError> {
+        pass.place_map(DVec2::ONE);
         for tile in &self.blocks.seen {
             let Some(vertices) = &self.vertices[tile.at] else { continue };
             let triangles = &self.levels[&tile.region.cells()][tile.level];

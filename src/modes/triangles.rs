@@ -5,6 +5,7 @@ use glam::UVec2;
 use super::full_grid::{Geometry, Position, Sampled, TextureCoordinates, VERTEX_BYTES};
 use crate::gl::{Attributes, Capabilities, GlError, Gpu, Usage, VertexBuffer};
 use crate::mesh::{Lattice, grid_triangles};
+use crate::terrain::Region;
 
 pub(super) struct Triangles {
     positions: VertexBuffer<Position>,
@@ -14,6 +15,16 @@ pub(super) struct Triangles {
 /// The corners of every triangle in turn, and their number.
 pub(super) fn corners(lattice: Lattice) -> (impl Iterator<Item = UVec2> + Clone, u64) {
     (grid_triangles(lattice.cells).flatten(), 6 * lattice.cells.as_u64vec2().element_product())
+}
+
+/// The positions of the triangles between some rows of points, and the number of vertices before them.
+pub(super) fn positions_between(grid: Sampled, rows: Region) -> Result<(usize, Vec<Position>), GlError> {
+    let row_vertices = 6 * u64::from(rows.cells().x);
+    let points = grid_triangles(rows.cells()).flatten().map(|point| rows.first + point);
+    Ok((
+        (row_vertices * u64::from(rows.first.y)) as usize,
+        grid.positions(points, row_vertices * u64::from(rows.cells().y))?,
+    ))
 }
 
 impl Geometry for Triangles {
@@ -27,6 +38,11 @@ impl Geometry for Triangles {
         let texture_coordinates =
             VertexBuffer::new(gpu, &grid.texture_coordinates(points, count)?, Usage::Static)?;
         Ok(Self { positions, texture_coordinates })
+    }
+
+    fn refresh(&mut self, grid: Sampled, rows: Region) -> Result<(), GlError> {
+        let (first, positions) = positions_between(grid, rows)?;
+        self.positions.overwrite(first, &positions)
     }
 
     fn draw<'a>(&'a self, attributes: &mut Attributes<'a>) -> Result<(), GlError> {

@@ -7,8 +7,8 @@ use image::{ImageBuffer, Rgba};
 use crate::gl::{self, GlError, Gpu, Mipmaps, Texture};
 use crate::terrain::Grid;
 
-/// Uploads the picture whole if it fits the device and `most_bytes`, and otherwise as large as does.
-pub(crate) fn upload_drape(gpu: &Gpu, picture: &Grid<gl::Rgba>, most_bytes: u64) -> Result<Texture, GlError> {
+/// The size at which a picture fits the device and `most_bytes`: its own if it can.
+pub(crate) fn fitted_size(gpu: &Gpu, picture: &Grid<gl::Rgba>, most_bytes: u64) -> UVec2 {
     let capabilities = gpu.capabilities();
     let mut size = picture.size().min(UVec2::splat(capabilities.max_texture_side));
     if !capabilities.mipmaps_of_any_size {
@@ -17,6 +17,10 @@ pub(crate) fn upload_drape(gpu: &Gpu, picture: &Grid<gl::Rgba>, most_bytes: u64)
     while Mipmaps::bytes(size) > most_bytes && size != UVec2::ONE {
         size = (size / 2).max(UVec2::ONE);
     }
+    size
+}
+
+pub(crate) fn upload_drape(gpu: &Gpu, picture: &Grid<gl::Rgba>, size: UVec2) -> Result<Texture, GlError> {
     let fitted = if size == picture.size() { picture.clone() } else { resized(picture, size) };
     Texture::mipmapped(gpu, &Mipmaps::new(fitted))
 }

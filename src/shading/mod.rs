@@ -1,13 +1,23 @@
 //! Colour and light, the same for every mode.
 
+mod baker;
 mod drape;
+mod grain;
+mod look;
 mod painter;
 mod palette;
+mod pass;
+mod plinth;
+mod shelter;
 mod surface;
 mod triangle_list;
 
-pub(crate) use drape::upload_drape;
-pub(crate) use painter::{ModeShader, Painter, Placement};
+pub(crate) use baker::Baker;
+pub(crate) use drape::{fitted_size, upload_drape};
+pub use look::{Look, Sun};
+pub(crate) use painter::{ModeShader, Painter};
+pub(crate) use pass::{Pass, Placement};
+pub(crate) use plinth::Plinth;
 pub(crate) use surface::{BakedSurface, SurfaceTexture};
 pub(crate) use triangle_list::TriangleList;
 
@@ -15,10 +25,10 @@ pub(crate) use triangle_list::TriangleList;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "app", derive(clap::ValueEnum))]
 pub enum Shade {
-    /// Lit by the sun: the draped texture if there is one, or else colours from height and slope.
+    /// Lit by the sun, as the [`Look`] says: the draped texture if there is one, or else layers of ground.
     #[default]
     Relief,
-    /// The same colours, unlit.
+    /// The colours alone, unlit.
     Texture,
     /// The edges of the triangles.
     Wire,

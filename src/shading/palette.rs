@@ -3,37 +3,73 @@
 use glam::{Vec3, vec3};
 
 /// No light exceeds this. `terrain.frag` has the same constant.
-pub(super) const BRIGHTEST: f32 = 1.25;
+pub(super) const BRIGHTEST: f32 = 1.4;
 
 pub(super) const WIRE_FILL: Vec3 = vec3(0.07, 0.09, 0.12);
+pub(super) const EARTH: Vec3 = vec3(0.47, 0.39, 0.31);
 
-/// From the west-north-west, 35° up: lit from the top left, a map does not look inside out.
-const TOWARDS_SUN: Vec3 = vec3(-0.791, 0.574, -0.212);
-const SUNLIGHT: Vec3 = vec3(0.80, 0.75, 0.64);
-const SKYLIGHT: Vec3 = vec3(0.47, 0.52, 0.62);
+const SUNLIGHT: Vec3 = vec3(0.90, 0.82, 0.66);
+const SKYLIGHT: Vec3 = vec3(0.50, 0.57, 0.70);
 
-/// Level ground, from the map's lowest point to its highest.
-const GROUND: [Vec3; 7] = [
-    vec3(0.27, 0.42, 0.24),
-    vec3(0.34, 0.48, 0.26),
-    vec3(0.47, 0.54, 0.31),
-    vec3(0.60, 0.58, 0.38),
-    vec3(0.63, 0.56, 0.44),
-    vec3(0.70, 0.67, 0.62),
-    vec3(0.94, 0.95, 0.96),
+/// Level ground, from the lowest to the highest.
+const GRASS: [Vec3; 6] = [
+    vec3(0.36, 0.50, 0.25),
+    vec3(0.31, 0.45, 0.23),
+    vec3(0.42, 0.51, 0.27),
+    vec3(0.56, 0.56, 0.33),
+    vec3(0.62, 0.57, 0.40),
+    vec3(0.60, 0.56, 0.48),
 ];
-const ROCK: Vec3 = vec3(0.57, 0.50, 0.44);
+const FOREST: Vec3 = vec3(0.20, 0.34, 0.20);
+const SAND: Vec3 = vec3(0.80, 0.74, 0.55);
+const SCREE: Vec3 = vec3(0.64, 0.57, 0.46);
+const ROCK: [Vec3; 2] = [vec3(0.56, 0.45, 0.37), vec3(0.53, 0.51, 0.50)];
+const SNOW: Vec3 = vec3(0.93, 0.94, 0.96);
 
-/// The unlit colour at an altitude from 0 to 1. Steep ground is bare.
-pub(super) fn ground(altitude: f32, normal: Vec3) -> Vec3 {
-    let place = altitude.clamp(0.0, 1.0) * (GROUND.len() - 1) as f32;
-    let below = (place as usize).min(GROUND.len() - 2);
-    let bareness = ((0.88 - normal.y) / 0.2).clamp(0.0, 1.0);
-    GROUND[below].lerp(GROUND[below + 1], place - below as f32).lerp(ROCK, bareness)
+/// What decides a place's colour.
+pub(super) struct Site {
+    /// 0 at the lowest land, and 1 at the snow line.
+    pub altitude: f32,
+    /// The sine of the slope.
+    pub steepness: f32,
+    /// Above 0 in valleys, and below on ridges.
+    pub hollow: f32,
+    /// From -1 to 1, to fray the borders between layers.
+    pub noise: f32,
+    /// 1 at the water's edge, falling to 0.
+    pub shore: f32,
 }
 
-pub(super) fn light(normal: Vec3) -> Vec3 {
-    SUNLIGHT * normal.dot(TOWARDS_SUN).max(0.0) + SKYLIGHT * (0.55 + 0.45 * normal.y)
+/// From 0 at `from` to 1 at `to`, easing in and out.
+pub(super) fn ramp(from: f32, to: f32, value: f32) -> f32 {
+    let share = ((value - from) / (to - from)).clamp(0.0, 1.0);
+    share * share * (3.0 - 2.0 * share)
+}
+
+/// The unlit colour: grass and forest, then scree and rock as it steepens, and snow on top.
+pub(super) fn ground(&Site { altitude, steepness, hollow, noise, shore }: &Site) -> Vec3 {
+    let altitude = altitude + 0.06 * noise;
+    // Valleys are damper than ridges, and stay green higher up and on steeper ground.
+    let place = (altitude - 0.25 * hollow).clamp(0.0, 1.0) * (GRASS.len() - 1) as f32;
+    let below = (place as usize).min(GRASS.len() - 2);
+    let bareness = steepness + 0.05 * noise + 0.22 * (altitude.min(1.0) - 0.5) - 0.1 * hollow;
+    let wooded = ramp(0.0, 0.7, noise * 0.6 + 1.5 * hollow + steepness) * ramp(0.65, 0.35, altitude);
+    let snowy = ramp(0.96, 1.04, altitude + 0.3 * hollow) * ramp(0.80, 0.68, steepness - 0.1 * hollow);
+    GRASS[below]
+        .lerp(GRASS[below + 1], place - below as f32)
+        .lerp(FOREST, 0.7 * wooded)
+        .lerp(SAND, shore)
+        .lerp(SCREE, ramp(0.44, 0.58, bareness))
+        .lerp(ROCK[0].lerp(ROCK[1], ramp(0.4, 0.9, altitude)), ramp(0.56, 0.68, bareness))
+        .lerp(SNOW, snowy)
+}
+
+/// `sunlit` and `open` are the shares of the sun and of the sky that reach the place.
+pub(super) fn light(normal: Vec3, towards_sun: Vec3, sunlit: f32, open: f32) -> Vec3 {
+    let facing = normal.dot(towards_sun);
+    // The sky is brighter on the sun's side, which keeps the shape of slopes in shade.
+    let sky = open * (0.58 + 0.30 * normal.y + 0.16 * facing);
+    SUNLIGHT * sunlit * facing.max(0.0) * (1.35 - 0.35 * facing) + SKYLIGHT * sky
 }
 
 /// A colour for each level of detail: red for the finest, then round the rainbow.

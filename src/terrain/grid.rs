@@ -1,8 +1,8 @@
 //! A rectangle of values, stored row by row.
 
-use std::ops::{Index, IndexMut};
+use std::ops::{Add, Index, IndexMut, Mul};
 
-use glam::UVec2;
+use glam::{UVec2, Vec2};
 
 use super::{Region, tile_count};
 
@@ -55,6 +55,26 @@ impl<T> Grid<T> {
 }
 
 impl<T: Copy> Grid<T> {
+    /// The value between the four round a place, which must not be negative. The last row and column go on for ever.
+    pub(crate) fn interpolated(&self, place: Vec2) -> T
+    where
+        T: Add<Output = T> + Mul<f32, Output = T>,
+    {
+        self.interpolated_as(place, |value| value)
+    }
+
+    pub(crate) fn interpolated_as<V>(&self, place: Vec2, convert: impl Fn(T) -> V) -> V
+    where
+        V: Add<Output = V> + Mul<f32, Output = V>,
+    {
+        let first = place.as_uvec2().min(self.size - 1);
+        let (last, share) = ((first + 1).min(self.size - 1), place - first.as_vec2());
+        let along = |row| {
+            convert(self[first.with_y(row)]) * (1.0 - share.x) + convert(self[last.with_y(row)]) * share.x
+        };
+        along(first.y) * (1.0 - share.y) + along(last.y) * share.y
+    }
+
     /// Every `stride`th value of a region, and its last row and column.
     pub(crate) fn thinned(&self, region: Region, stride: u32) -> Self {
         let size = tile_count(region.cells(), stride) + 1;

@@ -1,12 +1,15 @@
 //! Heights, their scale, and questions about them. No files and no GL.
 
 mod grid;
+mod land;
 mod pyramid;
 mod query;
 mod ray;
 mod region;
 mod scale;
+mod sculpt;
 mod source;
+mod streamed;
 mod surface;
 mod terraces;
 #[cfg(test)]
@@ -17,10 +20,13 @@ use glam::UVec2;
 
 pub use grid::Grid;
 pub(crate) use grid::coordinates;
+pub use land::Land;
 use pyramid::Pyramid;
 pub(crate) use region::tile_count;
 pub use region::{HeightRange, Region};
 pub use scale::{Bounds, Scale};
+pub(crate) use sculpt::Change;
+pub use sculpt::{Brush, SculptError, Tool, Undo};
 pub(crate) use source::survey;
 pub use source::{Patch, Source, SourceError};
 pub(crate) use surface::Surface;
@@ -71,11 +77,8 @@ impl Terrain {
             return Err(TerrainError::NotFinite(UVec2::new((index % width) as u32, (index / width) as u32)));
         }
         let terrain = Self { pyramid: Pyramid::new(&heights), heights, scale };
-        let (Bounds { min, max }, HeightRange { low, high }) = (terrain.bounds(), terrain.range());
-        let magnitudes = [min.y, max.x, max.y, max.z, low.into(), high.into(), scale.height_unit];
-        let drawable = scale.axes().to_array().iter().all(|&unit| unit >= Self::WORLD_LIMIT.recip())
-            && magnitudes.iter().all(|magnitude| magnitude.abs() <= Self::WORLD_LIMIT);
-        if drawable { Ok(terrain) } else { Err(TerrainError::Scale) }
+        scale.check(terrain.cells(), terrain.range())?;
+        Ok(terrain)
     }
 
     /// The heights as they were given.

@@ -35,13 +35,22 @@ impl Pyramid {
             scan(heights, Region::tile(at, FINEST_SIDE, map_cells))
         });
         let levels = std::iter::successors(Some(finest), |finer| {
-            (finer.size() != UVec2::ONE).then(|| {
-                Grid::from_fn(tile_count(finer.size(), 2), |at| {
-                    quarters(at, finer.size()).fold(HeightRange::EMPTY, |range, at| range.union(finer[at]))
-                })
-            })
+            (finer.size() != UVec2::ONE)
+                .then(|| Grid::from_fn(tile_count(finer.size(), 2), |at| join(finer, at)))
         });
         Self { map_cells, levels: levels.collect() }
+    }
+
+    /// Catches up with new heights in a region.
+    pub fn update(&mut self, heights: &Grid<f32>, changed: Region) {
+        for level in 0..self.levels.len() {
+            for at in changed.tiles(FINEST_SIDE << level, self.map_cells) {
+                self.levels[level][at] = match level.checked_sub(1) {
+                    None => scan(heights, Region::tile(at, FINEST_SIDE, self.map_cells)),
+                    Some(finer) => join(&self.levels[finer], at),
+                };
+            }
+        }
     }
 
     pub fn root(&self) -> Block {
@@ -81,6 +90,10 @@ fn quarters(at: UVec2, finer_size: UVec2) -> impl Iterator<Item = UVec2> {
     coordinates(UVec2::splat(2))
         .map(move |quarter| at * 2 + quarter)
         .filter(move |at| at.cmplt(finer_size).all())
+}
+
+fn join(finer: &Grid<HeightRange>, at: UVec2) -> HeightRange {
+    quarters(at, finer.size()).fold(HeightRange::EMPTY, |range, at| range.union(finer[at]))
 }
 
 fn scan(heights: &Grid<f32>, Region { first, last }: Region) -> HeightRange {

@@ -9,9 +9,13 @@ use super::{Bounds, HeightRange, Region, Terrain, coordinates};
 impl Terrain {
     /// The world height of the ground at a world (x, z), or `None` off the map.
     pub fn height_at(&self, place: DVec2) -> Option<f64> {
-        let position = place / self.scale.spacing;
-        let on_map = position.cmpge(DVec2::ZERO).all() && position.cmple(self.cells().as_dvec2()).all();
-        on_map.then(|| self.scale.height_offset + self.scale.height_unit * self.surface().height_at(position))
+        let position = self.scale.position_on(self.cells(), place)?;
+        Some(self.scale.height_offset + self.scale.height_unit * self.surface().height_at(position))
+    }
+
+    /// The upward normal of the triangle at a world (x, z), or `None` off the map.
+    pub fn normal_at(&self, place: DVec2) -> Option<DVec3> {
+        Some(self.scale.normal(self.surface().slope_at(self.scale.position_on(self.cells(), place)?)))
     }
 
     /// How far the surface goes below and above the two triangles through a region's corners.

@@ -49,10 +49,8 @@ impl Ray {
     /// The distance at which the ray enters a box, or infinity if it misses.
     fn enters(&self, bounds: Bounds) -> f64 {
         let margin = OVERLAP * bounds.size().max_element();
-        let [a, b] =
-            [bounds.min - margin, bounds.max + margin].map(|corner| (corner - self.origin) / self.direction);
-        let (entry, exit) = (a.min(b).max_element().max(0.0), a.max(b).min_element());
-        if entry <= exit { entry } else { f64::INFINITY }
+        let widened = Bounds { min: bounds.min - margin, max: bounds.max + margin };
+        widened.crossed_by(self.origin, self.direction).map_or(f64::INFINITY, |(entry, _)| entry)
     }
 
     /// Möller and Trumbore, "Fast, Minimum Storage Ray-Triangle Intersection", 1997.

@@ -32,6 +32,18 @@ impl Region {
         Self { first: self.first.saturating_sub(UVec2::splat(margin)), last: self.last + margin }
     }
 
+    /// Cut off at the edge of a map.
+    pub(crate) fn within(self, map_cells: UVec2) -> Self {
+        Self { first: self.first.min(map_cells), last: self.last.min(map_cells) }
+    }
+
+    /// The places of the tiles of `side` cells that hold any of these samples, their borders included.
+    pub(crate) fn tiles(self, side: u32, map_cells: UVec2) -> impl Iterator<Item = UVec2> + Clone {
+        let (first, last) =
+            (self.first.saturating_sub(UVec2::ONE) / side, self.last.min(map_cells - 1) / side);
+        super::coordinates(last - first + 1).map(move |at| first + at)
+    }
+
     /// Whether the two share a sample.
     pub fn touches(self, other: Self) -> bool {
         self.first.cmple(other.last).all() && other.first.cmple(self.last).all()

@@ -1,8 +1,8 @@
 //! From samples and stored heights to the world.
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, UVec2};
 
-use super::{HeightRange, Region};
+use super::{HeightRange, Region, Terrain, TerrainError};
 
 /// Where samples lie in the world: x runs east with columns, z south with rows, y up.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,6 +31,33 @@ impl Scale {
     /// The world height of a stored one.
     pub fn world_height(&self, height: f32) -> f64 {
         self.height_offset + self.height_unit * f64::from(height)
+    }
+
+    /// The stored height of a world one.
+    pub fn stored_height(&self, height: f64) -> f32 {
+        ((height - self.height_offset) / self.height_unit) as f32
+    }
+
+    /// The position in samples of a world (x, z), if it is on a map of this many cells.
+    pub(super) fn position_on(&self, cells: UVec2, place: DVec2) -> Option<DVec2> {
+        let on_map = place.cmpge(DVec2::ZERO).all() && place.cmple(cells.as_dvec2() * self.spacing).all();
+        on_map.then(|| (place / self.spacing).min(cells.as_dvec2()))
+    }
+
+    /// The upward normal of ground that rises by `slope` in stored height for each column and row.
+    pub(super) fn normal(&self, slope: DVec2) -> DVec3 {
+        let slope = slope * self.height_unit / self.spacing;
+        DVec3::new(-slope.x, 1.0, -slope.y).normalize()
+    }
+
+    /// Refuses a world too large or too small to draw.
+    pub(super) fn check(&self, cells: UVec2, range: HeightRange) -> Result<(), TerrainError> {
+        let Bounds { min, max } = self.bounds(Region { first: UVec2::ZERO, last: cells }, range);
+        let magnitudes = [min.y, max.x, max.y, max.z, range.low.into(), range.high.into(), self.height_unit];
+        let drawable = self.axes().to_array().iter().all(|&unit| unit >= Terrain::WORLD_LIMIT.recip())
+            && magnitudes.iter().all(|magnitude| magnitude.abs() <= Terrain::WORLD_LIMIT)
+            && range.low <= range.high;
+        if drawable { Ok(()) } else { Err(TerrainError::Scale) }
     }
 
     /// The world size of one column, one unit of stored height and one row.
@@ -69,6 +96,22 @@ impl Bounds {
     /// The distance to the nearest point of the box; 0 inside it.
     pub fn distance_to(&self, point: DVec3) -> f64 {
         point.distance(point.clamp(self.min, self.max))
+    }
+
+    /// A map's box with the plinth that it stands on.
+    pub(crate) fn with_plinth(self) -> Self {
+        Self { min: self.min - DVec3::Y * 0.015 * self.size().x.max(self.size().z), ..self }
+    }
+
+    /// The distances along a ray at which it enters and leaves the box, unless it misses.
+    pub(super) fn crossed_by(&self, origin: DVec3, direction: DVec3) -> Option<(f64, f64)> {
+        // Along a side that it runs in, 0 / 0 must not shut the ray out.
+        let [a, b] = [(self.min, f64::MIN), (self.max, f64::MAX)].map(|(corner, instead)| {
+            let distances = (corner - origin) / (direction + 0.0);
+            DVec3::select(distances.is_nan_mask(), DVec3::splat(instead), distances)
+        });
+        let (entry, exit) = (a.min(b).max_element().max(0.0), a.max(b).min_element());
+        (entry <= exit).then_some((entry, exit))
     }
 
     /// The eight corners.

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, UVec2};
 
-use super::Grid;
+use super::{Grid, Region};
 
 /// Heights at every `stride`th sample and at the last, so the last row and column of cells may be narrow.
 /// Each cell is split along the diagonal from its north-east to its south-west corner.
@@ -51,6 +51,14 @@ impl<'a> Surface<'a> {
         let (cell, within) = self.locate(position);
         let [north, south] = [cell.y, cell.y + 1].map(|row| &self.heights.row(row)[cell.x as usize..][..2]);
         height_in_cell([north[0].into(), north[1].into(), south[0].into(), south[1].into()], within)
+    }
+
+    /// The rise across and down a whole cell, of the triangle at a position.
+    pub fn slope_at(&self, position: DVec2) -> DVec2 {
+        let (first, within) = self.locate(position);
+        let [nw, ne, sw, se] =
+            Region { first, last: first + 1 }.corners().map(|at| f64::from(self.heights[at]));
+        if within.element_sum() <= 1.0 { DVec2::new(ne - nw, sw - nw) } else { DVec2::new(se - sw, se - ne) }
     }
 }
 

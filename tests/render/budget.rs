@@ -5,13 +5,13 @@ use std::num::NonZeroU32;
 use drumlin::glam::UVec2;
 use drumlin::{Camera, Detail, Mode, RenderError, Resolution, Settings, Shade};
 
-use crate::lands::{Land, RAGGED, above, cameras};
+use crate::lands::{Kind, RAGGED, above, cameras};
 use crate::oracle::{DEPTH_RESOLUTION, surface_offset};
 use crate::stage::{GL, GLES, LOD_MODES, MEGABYTE, VIEWPORT, on_stage, settings};
 
 #[test]
 fn the_full_grid_modes_share_the_smallest_step_that_fits() {
-    let terrain = Land::Smooth.of(RAGGED);
+    let terrain = Kind::Smooth.of(RAGGED);
     let camera = Camera::overlooking(&terrain, VIEWPORT);
     on_stage(GLES, VIEWPORT, |stage| {
         // At step 3, `triangles` takes 100 x 88 cells of 120 bytes.
@@ -31,14 +31,14 @@ fn a_step_that_does_not_fit_is_refused_with_the_size_needed() {
     on_stage(GLES, VIEWPORT, |stage| {
         let (resolution, gpu_budget) = (Resolution::Step(NonZeroU32::MIN), Some(MEGABYTE));
         let settings = Settings { resolution, gpu_budget, ..settings(Mode::Triangles, Shade::Mask) };
-        let refusal = stage.try_renderer(&Land::Flat.of(RAGGED), settings).err();
+        let refusal = stage.try_renderer(&Kind::Flat.of(RAGGED), settings).err();
         assert!(matches!(refusal, Some(RenderError::OverBudget { needed: 9_432_000, .. })), "{refusal:?}");
     });
 }
 
 #[test]
 fn a_view_that_does_not_fit_gets_a_larger_error_which_is_kept() {
-    let terrain = Land::Smooth.of(UVec2::splat(641));
+    let terrain = Kind::Smooth.of(UVec2::splat(641));
     let budget = MEGABYTE;
     on_stage(GL, VIEWPORT, |stage| {
         for mode in LOD_MODES {
@@ -65,7 +65,7 @@ fn a_view_that_does_not_fit_gets_a_larger_error_which_is_kept() {
 
 #[test]
 fn a_long_flight_evicts_what_it_has_left_behind() {
-    let terrain = Land::Smooth.of(UVec2::new(2049, 257));
+    let terrain = Kind::Smooth.of(UVec2::new(2049, 257));
     on_stage(GLES, VIEWPORT, |stage| {
         for (mode, budget) in [(Mode::Tiles, 2 * MEGABYTE), (Mode::Adaptive, 6 * MEGABYTE)] {
             let [unlimited, limited] = [None, Some(budget)].map(|gpu_budget| {
@@ -89,7 +89,7 @@ fn a_long_flight_evicts_what_it_has_left_behind() {
 
 #[test]
 fn only_the_current_mode_holds_memory() {
-    let terrain = Land::Smooth.of(RAGGED);
+    let terrain = Kind::Smooth.of(RAGGED);
     let camera = Camera::overlooking(&terrain, VIEWPORT);
     on_stage(GLES, VIEWPORT, |stage| {
         let mut switched = stage.renderer(&terrain, settings(Mode::Strip, Shade::Wire));

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 /// An empty folder but for `map.raw`: 33x33, with a hill in the north-west.
-fn folder() -> TempDir {
+pub fn folder() -> TempDir {
     let folder = TempDir::new().unwrap();
     let heights: Vec<u8> =
         (0..33 * 33).map(|i: u32| 200_u32.saturating_sub(9 * (i % 33 + i / 33)) as u8).collect();
@@ -16,7 +16,7 @@ fn folder() -> TempDir {
     folder
 }
 
-fn drumlin(folder: &Path, arguments: &str) -> Command {
+pub fn drumlin(folder: &Path, arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_drumlin"));
     command
         .current_dir(folder)
@@ -26,7 +26,7 @@ fn drumlin(folder: &Path, arguments: &str) -> Command {
     command
 }
 
-fn report(folder: &Path, arguments: &str) -> Value {
+pub fn report(folder: &Path, arguments: &str) -> Value {
     let run = drumlin(folder, &format!("{arguments} --headless --window 160x90 --json")).assert().success();
     serde_json::from_slice(&run.get_output().stdout).unwrap()
 }
@@ -65,10 +65,12 @@ fn the_sample_opens_from_an_empty_folder() {
     );
     let picture = image::open(empty.path().join("first.png")).unwrap().into_rgb8();
     assert_eq!(picture.dimensions(), (160, 90));
-    let sky = picture[(0, 0)];
-    assert_ne!(picture[(80, 45)], sky);
+    assert!(picture[(80, 45)][2] < picture[(0, 0)][2] / 4 * 3, "land in the middle, and sky in the corner");
+
+    self::report(empty.path(), "--screenshot first.png --shade mask");
+    let mask = image::open(empty.path().join("first.png")).unwrap().into_luma8();
     assert!(
-        picture.enumerate_pixels().all(|(x, y, &pixel)| pixel == sky || x % 159 != 0 && y % 89 != 0),
+        mask.enumerate_pixels().all(|(x, y, pixel)| pixel[0] == 0 || x % 159 != 0 && y % 89 != 0),
         "all is in view"
     );
 }
@@ -90,6 +92,16 @@ fn frame_i_shows_pose_i_and_the_path_wraps() {
     assert_eq!(picture("--path path.txt --frames 2 --warmup 1"), second);
     assert_eq!(picture("--path path.txt --frames 5"), second);
     assert_ne!(picture("--path path.txt --frames 3"), second);
+}
+
+#[test]
+fn frames_that_do_not_wait_count_the_late_ones() {
+    let late = |mode| {
+        report(folder().path(), &format!("map.raw --mode {mode} --frames 4 --no-wait"))["late_frames"]
+            .as_u64()
+    };
+    assert_eq!(late("strip"), Some(0));
+    assert!(late("adaptive") >= Some(1), "the first frame has no mesh yet");
 }
 
 #[test]
@@ -147,6 +159,10 @@ fn options_that_mean_nothing_are_bad_usage() {
         "--camera 1,2,3,4,5,inf",
         "--camera 1,2",
         "--mode fast",
+        "--sun 10,95",
+        "--sun nan,5",
+        "--water inf",
+        "--msaa 99",
     ] {
         let message = refusal(&mut drumlin(folder.path(), &format!("map.raw --headless {arguments}")), 2);
         assert!(message.contains(arguments.split(' ').next().unwrap()), "{message}");

@@ -4,12 +4,12 @@ use std::cell::{Cell, RefCell};
 use std::f64::consts::PI;
 
 use drumlin::glam::{DQuat, EulerRot, UVec2};
-use drumlin::{Camera, Mode, Settings, Shade, Terrain};
+use drumlin::{Camera, Land, Mode, Settings, Shade, Source, Terrain};
 use proptest::array::uniform2;
 use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestRunner};
 
-use crate::lands::{Land, RAGGED, above};
+use crate::lands::{Kind, RAGGED, above};
 use crate::oracle::{DEPTH_RESOLUTION, surface_offset};
 use crate::stage::{GL, GLES, LOD_MODES, differing_pixels, land_share, on_stage, settings};
 
@@ -26,7 +26,7 @@ fn runner(cases: u32) -> TestRunner {
 }
 
 /// Over the map and outside it, above the ground and under it, level, pitched and rolled.
-fn any_camera(terrain: &Terrain) -> impl Strategy<Value = Camera> {
+fn any_camera(terrain: &Land) -> impl Strategy<Value = Camera> {
     let share = prop_oneof![3 => uniform2(0.0..1.0), 1 => uniform2(-0.4..1.4)];
     let height = prop_oneof![4 => 0.2..25.0, 1 => 25.0..500.0, 1 => -60.0..-0.2];
     let pitch = prop_oneof![3 => -0.4..0.3, 1 => -PI / 2.0..PI / 2.0];
@@ -39,8 +39,8 @@ fn any_camera(terrain: &Terrain) -> impl Strategy<Value = Camera> {
 
 #[test]
 fn culling_never_changes_the_picture() {
-    for land in [Land::Smooth, Land::Cliffs, Land::Spikes] {
-        let terrain = land.of(RAGGED);
+    for kind in [Kind::Smooth, Kind::Cliffs, Kind::Spikes] {
+        let terrain = kind.of(RAGGED);
         let triangles = [Cell::new(0), Cell::new(0)];
         on_stage(GLES, VIEWPORT, |stage| {
             let renderer = RefCell::new(stage.renderer(&terrain, settings(Mode::Adaptive, Shade::Lod)));
@@ -59,15 +59,15 @@ fn culling_never_changes_the_picture() {
         });
         assert!(
             triangles[1].get() < triangles[0].get() * 2 / 3,
-            "culling saved little on {land:?}: {triangles:?}"
+            "culling saved little on {kind:?}: {triangles:?}"
         );
     }
 }
 
 #[test]
 fn a_ridge_hides_what_is_behind_it() {
-    let open = Land::Spikes.of(RAGGED);
-    let mut heights = open.heights().clone();
+    let open = Kind::Spikes.of(RAGGED);
+    let mut heights = open.overview().unwrap().heights().clone();
     heights.values_mut()[200 * RAGGED.x as usize..230 * RAGGED.x as usize].fill(90.0);
     let walled = Terrain::new(heights, open.scale()).unwrap().into();
     let camera = Camera::looking_at(above(&open, [0.5, 0.99], 8.0), above(&open, [0.5, 0.0], 8.0), VIEWPORT)
@@ -82,7 +82,7 @@ fn a_ridge_hides_what_is_behind_it() {
 
 #[test]
 fn the_promise_holds_from_any_camera() {
-    let terrain = Land::Cliffs.of(RAGGED);
+    let terrain = Kind::Cliffs.of(RAGGED);
     on_stage(GL, VIEWPORT, |stage| {
         for mode in LOD_MODES {
             let renderer = RefCell::new(
@@ -102,7 +102,7 @@ fn the_promise_holds_from_any_camera() {
 /// Seen from straight above a seam, a skirt that hung straight down would close nothing.
 #[test]
 fn no_seam_lets_background_through_from_above() {
-    let terrain = Land::Smooth.of(UVec2::splat(513));
+    let terrain = Kind::Smooth.of(UVec2::splat(513));
     on_stage(GLES, VIEWPORT, |stage| {
         for mode in LOD_MODES {
             let renderer = RefCell::new(

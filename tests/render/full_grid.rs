@@ -7,7 +7,7 @@ use drumlin::app::canvas::{Canvas, Driver};
 use drumlin::glam::UVec2;
 use drumlin::{Camera, Detail, Grid, Mode, RenderError, Renderer, Resolution, Settings, Shade};
 
-use crate::lands::{Land, RAGGED, above, cameras};
+use crate::lands::{Kind, RAGGED, above, cameras};
 use crate::stage::{
     CORE, GL, GLES, MALI400, PI3, VIEWPORT, differing_pixels, land_share, on_stage, settings,
 };
@@ -20,7 +20,7 @@ fn step(step: u32) -> Resolution {
 
 /// Returns the strip's draw calls at full resolution.
 fn modes_agree(driver: Driver, modes: &[Mode]) -> u32 {
-    let terrain = Land::Cliffs.of(RAGGED);
+    let terrain = Kind::Cliffs.of(RAGGED);
     let grids = [
         (step(1), 300 * 262 * 2),
         (step(7), 43 * 38 * 2),
@@ -67,7 +67,7 @@ fn on_core_arrays_is_unsupported_and_the_others_agree() {
     modes_agree(CORE, &FULL_GRID_MODES[..2]);
     on_stage(CORE, VIEWPORT, |stage| {
         let mut renderer =
-            stage.renderer(&Land::Flat.of(UVec2::splat(2)), settings(Mode::Strip, Shade::Mask));
+            stage.renderer(&Kind::Flat.of(UVec2::splat(2)), settings(Mode::Strip, Shade::Mask));
         let refusal = renderer.set_settings(settings(Mode::Arrays, Shade::Mask));
         assert!(matches!(refusal, Err(RenderError::Unsupported { mode: Mode::Arrays, .. })));
         assert_eq!(renderer.settings().mode, Mode::Strip);
@@ -76,7 +76,7 @@ fn on_core_arrays_is_unsupported_and_the_others_agree() {
 
 #[test]
 fn any_step_reaches_the_last_row_and_column_and_faces_up() {
-    let terrain = Land::Flat.of(RAGGED);
+    let terrain = Kind::Flat.of(RAGGED);
     let overhead =
         Camera::looking_at(above(&terrain, [0.5; 2], 700.0), above(&terrain, [0.5; 2], 0.0), VIEWPORT);
     let corners =
@@ -96,7 +96,7 @@ fn any_step_reaches_the_last_row_and_column_and_faces_up() {
 fn the_strip_takes_the_smallest_index_that_fits() {
     on_stage(GLES, VIEWPORT, |stage| {
         for (columns, rows, index_bytes) in [(16, 16, 1), (17, 16, 2), (256, 256, 2), (257, 256, 4)] {
-            let terrain = Land::Smooth.of(UVec2::new(columns, rows));
+            let terrain = Kind::Smooth.of(UVec2::new(columns, rows));
             let camera = Camera::overlooking(&terrain, VIEWPORT);
             let (mask, stats) =
                 stage.draw(&mut stage.renderer(&terrain, settings(Mode::Strip, Shade::Mask)), &camera);
@@ -111,7 +111,7 @@ fn the_strip_takes_the_smallest_index_that_fits() {
 
 #[test]
 fn in_every_mode_a_texture_lies_with_its_top_row_north() {
-    let terrain = Land::Flat.of(RAGGED);
+    let terrain = Kind::Flat.of(RAGGED);
     let colours = [[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255], [255, 255, 0, 255]];
     // Wider than a Pi's textures may be.
     let picture =
@@ -122,8 +122,7 @@ fn in_every_mode_a_texture_lies_with_its_top_row_north() {
         on_stage(driver, VIEWPORT, |stage| {
             for mode in Mode::ALL {
                 let (gpu, settings) = (stage.0.gpu(), settings(mode, Shade::Texture));
-                let mut renderer =
-                    Renderer::new(gpu, terrain.clone(), Some(picture.clone()), settings).unwrap();
+                let mut renderer = Renderer::draped(gpu, &terrain, Some(picture.clone()), settings).unwrap();
                 let (seen, _) = stage.draw(&mut renderer, &overhead);
                 let quarters = [[130, 60], [190, 60], [130, 120], [190, 120]].map(|at| seen[at.into()]);
                 assert_eq!(quarters, colours, "{mode}");

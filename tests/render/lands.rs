@@ -1,24 +1,22 @@
 //! The terrains that the tests fly over, and the cameras that they use.
 
-use std::sync::Arc;
-
 use drumlin::glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
-use drumlin::{Camera, Grid, Scale, Terrain};
+use drumlin::{Camera, Grid, Land, Scale, Terrain};
 use fastnoise_lite::{FastNoiseLite, FractalType, NoiseType};
 
 /// More than 65,536 samples, and no multiple of any block.
 pub const RAGGED: UVec2 = UVec2::new(301, 263);
 
 #[derive(Clone, Copy, Debug)]
-pub enum Land {
+pub enum Kind {
     Smooth,
     Cliffs,
     Spikes,
     Flat,
 }
 
-impl Land {
-    pub fn of(self, size: UVec2) -> Arc<Terrain> {
+impl Kind {
+    pub fn of(self, size: UVec2) -> Land {
         let mut hills = FastNoiseLite::with_seed(5);
         hills.set_fractal_type(Some(FractalType::FBm));
         hills.set_fractal_octaves(Some(5));
@@ -38,18 +36,18 @@ impl Land {
             }
         });
         let scale = Scale { spacing: DVec2::new(2.0, 2.5), height_unit: 1.25, height_offset: 900.0 };
-        Arc::new(Terrain::new(heights, scale).unwrap())
+        Terrain::new(heights, scale).unwrap().into()
     }
 }
 
 /// The point at a share of the map's width and depth, some way above the ground there.
-pub fn above(terrain: &Terrain, share: [f64; 2], height: f64) -> DVec3 {
+pub fn above(terrain: &Land, share: [f64; 2], height: f64) -> DVec3 {
     let size = terrain.bounds().size().xz();
     let place = DVec2::from(share) * size;
     place.extend(terrain.height_at(place.clamp(DVec2::ZERO, size)).unwrap() + height).xzy()
 }
 
-pub fn cameras(terrain: &Terrain, viewport: UVec2) -> Vec<(&'static str, Camera)> {
+pub fn cameras(terrain: &Land, viewport: UVec2) -> Vec<(&'static str, Camera)> {
     let span = terrain.bounds().size().max_element();
     let at = |share, height: f64| above(terrain, share, height * span);
     let level = |eye: DVec3, target: DVec3| (eye, target.with_y(eye.y));

@@ -1,19 +1,17 @@
 //! What sets each level-of-detail mode apart.
 
-use std::sync::Arc;
-
 use drumlin::app::canvas::Canvas;
 use drumlin::glam::UVec2;
-use drumlin::{Camera, Detail, Mode, Region, RenderError, Settings, Shade, Terrain, Wait};
+use drumlin::{Camera, Detail, Land, Mode, RenderError, Settings, Shade, Terrain, Wait};
 
-use crate::lands::{Land, RAGGED, above, cameras};
+use crate::lands::{Kind, RAGGED, above, cameras};
 use crate::stage::{
     CORE, GL, GLES, LOD_MODES, MALI400, PI3, VIEWPORT, differing_pixels, land_share, on_stage, settings,
 };
 
 #[test]
 fn every_shading_draws_in_every_mode_and_light_is_the_same_in_all() {
-    let terrain = Land::Smooth.of(UVec2::new(140, 90));
+    let terrain = Kind::Smooth.of(UVec2::new(140, 90));
     let camera = cameras(&terrain, VIEWPORT)[0].1;
     for driver in [GL, CORE, PI3, MALI400] {
         on_stage(driver, VIEWPORT, |stage| {
@@ -44,7 +42,7 @@ fn every_shading_draws_in_every_mode_and_light_is_the_same_in_all() {
 
 #[test]
 fn each_mode_thins_the_land_and_culls_to_the_view() {
-    let terrain = Land::Smooth.of(UVec2::splat(513));
+    let terrain = Kind::Smooth.of(UVec2::splat(513));
     let facing = |south| {
         Camera::looking_at(above(&terrain, [0.5, 0.9], 90.0), above(&terrain, [0.5, south], 0.0), VIEWPORT)
     };
@@ -63,7 +61,7 @@ fn each_mode_thins_the_land_and_culls_to_the_view() {
 
 #[test]
 fn geomip_draws_a_level_a_call_and_the_same_picture_a_block_a_call() {
-    let terrain = Land::Smooth.of(UVec2::new(900, 700));
+    let terrain = Kind::Smooth.of(UVec2::new(900, 700));
     let camera = cameras(&terrain, VIEWPORT)[0].1;
     let draw = |driver, instancing| {
         let settings = Settings { instancing, error: 3.0, ..settings(Mode::Geomip, Shade::Lod) };
@@ -83,7 +81,7 @@ fn geomip_keeps_all_16_bits_on_a_pi_beyond_its_largest_texture() {
     let heights = drumlin::Grid::from_fn(UVec2::new(2200, 40), |at| {
         if at == UVec2::ZERO { 65535.0 } else { (at.x % 4) as f32 }
     });
-    let terrain = Arc::new(Terrain::new(heights, drumlin::Scale::default()).unwrap());
+    let terrain = Land::from(Terrain::new(heights, drumlin::Scale::default()).unwrap());
     let camera = Camera::looking_at([1920.0, 2.0, 60.0].into(), [1920.0, 2.0, 0.0].into(), VIEWPORT)
         .clipped_to(&terrain);
     on_stage(PI3, VIEWPORT, |stage| {
@@ -97,7 +95,7 @@ fn geomip_keeps_all_16_bits_on_a_pi_beyond_its_largest_texture() {
 
 #[test]
 fn geomip_is_unsupported_on_a_mali_and_the_old_mode_stays() {
-    let terrain = Land::Smooth.of(RAGGED);
+    let terrain = Kind::Smooth.of(RAGGED);
     on_stage(MALI400, VIEWPORT, |stage| {
         let mut renderer = stage.renderer(&terrain, settings(Mode::Tiles, Shade::Mask));
         let refusal = renderer.set_settings(settings(Mode::Geomip, Shade::Mask)).unwrap_err();
@@ -112,7 +110,7 @@ fn geomip_is_unsupported_on_a_mali_and_the_old_mode_stays() {
 
 #[test]
 fn quadtree_stops_at_its_deepest_level() {
-    let terrain = Land::Smooth.of(UVec2::splat(129));
+    let terrain = Kind::Smooth.of(UVec2::splat(129));
     on_stage(GLES, VIEWPORT, |stage| {
         let mut renderer = stage.renderer(&terrain, settings(Mode::Quadtree, Shade::Mask));
         for depth in [0, 3, 5] {
@@ -131,7 +129,7 @@ fn quadtree_stops_at_its_deepest_level() {
 
 #[test]
 fn detail_gathers_round_a_detached_focus() {
-    let terrain = Land::Smooth.of(UVec2::splat(513));
+    let terrain = Kind::Smooth.of(UVec2::splat(513));
     let camera = Camera::overlooking(&terrain, VIEWPORT);
     on_stage(GLES, VIEWPORT, |stage| {
         for mode in LOD_MODES {
@@ -156,7 +154,7 @@ fn detail_gathers_round_a_detached_focus() {
 
 #[test]
 fn a_frame_that_does_not_wait_is_coarse_but_whole() {
-    let terrain = Land::Cliffs.of(UVec2::splat(513));
+    let terrain = Kind::Cliffs.of(UVec2::splat(513));
     let camera =
         Camera::looking_at(above(&terrain, [0.5; 2], 60.0), above(&terrain, [0.51, 0.49], 0.0), VIEWPORT);
     on_stage(GLES, VIEWPORT, |stage| {
@@ -171,32 +169,5 @@ fn a_frame_that_does_not_wait_is_coarse_but_whole() {
         }
         assert!(coarse_frames >= 2, "each level takes at least a frame");
         assert_eq!(stage.0.draw(&mut renderer, &camera, Wait::Never).unwrap().detail, Detail::Error(1.0));
-    });
-}
-
-#[test]
-fn a_changed_region_is_drawn_as_if_freshly_loaded() {
-    let before = Land::Smooth.of(RAGGED);
-    let changed = Region { first: UVec2::new(100, 128), last: UVec2::new(140, 150) };
-    let inside = |at: UVec2| changed.touches(Region { first: at, last: at });
-    let heights =
-        drumlin::Grid::from_fn(
-            RAGGED,
-            |at| if inside(at) { before.range().high } else { before.heights()[at] },
-        );
-    let after = Arc::new(Terrain::new(heights, before.scale()).unwrap());
-    let camera = cameras(&before, VIEWPORT)[0].1;
-    on_stage(GLES, VIEWPORT, |stage| {
-        for mode in Mode::ALL {
-            let mut renderer = stage.renderer(&before, settings(mode, Shade::Relief));
-            let (old, _) = stage.draw(&mut renderer, &camera);
-            renderer.set_terrain(Arc::clone(&after), changed);
-            let (new, _) = stage.draw(&mut renderer, &camera);
-            let (fresh, _) = stage.draw(&mut stage.renderer(&after, settings(mode, Shade::Relief)), &camera);
-            assert!(
-                differing_pixels(&new, &old, 0) > 100 && differing_pixels(&new, &fresh, 0) == 0,
-                "{mode}"
-            );
-        }
     });
 }

@@ -1,12 +1,17 @@
 //! Tests that draw. They need EGL and a driver, and fail without them.
 
+mod bench;
 mod budget;
 mod command_line;
 mod culling;
+mod embedding;
 mod full_grid;
 mod lands;
 mod levels;
+mod look;
 mod oracle;
 mod promise;
+mod sculpting;
 mod stage;
+mod streaming;
 mod window;

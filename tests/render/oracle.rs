@@ -1,9 +1,7 @@
 //! Measures how far a picture is from the full-resolution one, in three ways.
 
-use std::sync::Arc;
-
 use drumlin::glam::{DVec2, IVec2, UVec2, Vec3Swizzles};
-use drumlin::{Camera, Detail, Grid, Mode, Shade, Terrain};
+use drumlin::{Camera, Detail, Grid, Land, Mode, Shade};
 
 use crate::stage::{GL, Picture, on_stage, settings};
 
@@ -22,7 +20,7 @@ fn pixels(size: UVec2) -> impl Iterator<Item = UVec2> {
 }
 
 impl Reference {
-    pub fn render(terrain: &Arc<Terrain>, cameras: &[(&str, Camera)]) -> Vec<Self> {
+    pub fn render(terrain: &Land, cameras: &[(&str, Camera)]) -> Vec<Self> {
         let viewport = cameras[0].1.viewport * FINENESS as u32;
         on_stage(GL, viewport, |stage| {
             let mut strip = stage.renderer(terrain, settings(Mode::Strip, Shade::Mask));
@@ -72,17 +70,19 @@ impl Reference {
 }
 
 /// The furthest that any pixel's point is drawn from the point of the true surface above or below it.
-pub fn surface_offset(terrain: &Terrain, camera: &Camera, depths: &Grid<f64>) -> f64 {
-    let focal_length = f64::from(camera.viewport.y) / 2.0 / (camera.vertical_fov / 2.0).tan();
+pub fn surface_offset(terrain: &Land, camera: &Camera, depths: &Grid<f64>) -> f64 {
+    let far_corner = terrain.bounds().max.xz();
     let offsets = pixels(depths.size()).filter(|&at| depths[at].is_finite()).map(|at| {
         let centre = at.as_dvec2() + 0.5;
-        let ray = camera.ray_through(centre);
-        let drawn = camera.eye + ray * depths[at] / ray.dot(camera.forward());
+        let at_depth = |pixel| {
+            let (origin, ray) = camera.ray_through(pixel);
+            origin + ray * depths[at] / ray.dot(camera.forward())
+        };
+        let drawn = at_depth(centre);
         // On a cliff the least step sideways is a long way up, and skirts lean out by an eighth of a pixel.
-        let aside = 0.15 * depths[at] / focal_length;
+        let aside = 0.15 * drawn.distance(at_depth(centre + DVec2::X));
         let nearby = pixels(UVec2::splat(3)).map(|step| drawn.xz() + (step.as_dvec2() - 1.0) * aside);
-        let ground =
-            nearby.filter_map(|place| terrain.height_at(place.clamp(DVec2::ZERO, terrain.bounds().max.xz())));
+        let ground = nearby.filter_map(|place| terrain.height_at(place.clamp(DVec2::ZERO, far_corner)));
         let (low, high) =
             ground.fold((f64::MAX, f64::MIN), |(low, high), height| (low.min(height), high.max(height)));
         camera

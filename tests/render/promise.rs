@@ -5,12 +5,12 @@ use drumlin::app::canvas::Driver;
 use drumlin::glam::UVec2;
 use drumlin::{Api, Detail, Mode, Settings, Shade};
 
-use crate::lands::{Land, RAGGED, cameras};
+use crate::lands::{Kind, RAGGED, cameras};
 use crate::oracle::{DEPTH_RESOLUTION, OUTLINE_RESOLUTION, Reference, surface_offset};
 use crate::stage::{CORE, GL, GLES, LOD_MODES, MALI400, PI3, VIEWPORT, on_stage, settings};
 
-fn holds_on(land: Land, size: UVec2, drivers: &[Driver], errors: &[f64]) {
-    let terrain = land.of(size);
+fn holds_on(kind: Kind, size: UVec2, drivers: &[Driver], errors: &[f64]) {
+    let terrain = kind.of(size);
     let cameras = cameras(&terrain, VIEWPORT);
     let references = Reference::render(&terrain, &cameras);
     for &driver in drivers {
@@ -20,7 +20,7 @@ fn holds_on(land: Land, size: UVec2, drivers: &[Driver], errors: &[f64]) {
                 for &error in errors {
                     renderer.set_settings(Settings { error, ..renderer.settings() }).unwrap();
                     for ((name, camera), reference) in cameras.iter().zip(&references) {
-                        let case = format!("{mode} on {land:?} {size}, {name}, error {error}, {driver:?}");
+                        let case = format!("{mode} on {kind:?} {size}, {name}, error {error}, {driver:?}");
                         let (mask, stats) = stage.draw(&mut renderer, camera);
                         assert_eq!(stats.detail, Detail::Error(error), "{case}");
                         assert_eq!(reference.holes(&mask, error), 0, "{case}");
@@ -48,35 +48,35 @@ const EVERY_DEVICE: [Driver; 4] = [GL, GLES, PI3, MALI400];
 
 #[test]
 fn on_smooth_land() {
-    holds_on(Land::Smooth, RAGGED, &EVERY_DEVICE, &[1.0, 4.0]);
+    holds_on(Kind::Smooth, RAGGED, &EVERY_DEVICE, &[1.0, 4.0]);
 }
 
 #[test]
 fn on_cliffs() {
-    holds_on(Land::Cliffs, RAGGED, &EVERY_DEVICE, &[1.0, 4.0]);
+    holds_on(Kind::Cliffs, RAGGED, &EVERY_DEVICE, &[1.0, 4.0]);
 }
 
 #[test]
 fn on_spikes() {
-    holds_on(Land::Spikes, RAGGED, &EVERY_DEVICE, &[1.0, 4.0]);
+    holds_on(Kind::Spikes, RAGGED, &EVERY_DEVICE, &[1.0, 4.0]);
 }
 
 #[test]
 fn with_no_error_allowed() {
-    holds_on(Land::Cliffs, UVec2::new(150, 131), &[CORE], &[0.0]);
+    holds_on(Kind::Cliffs, UVec2::new(150, 131), &[CORE], &[0.0]);
 }
 
 #[test]
 fn on_small_and_flat_maps() {
-    for (land, size) in [(Land::Smooth, [2, 2]), (Land::Cliffs, [17, 130]), (Land::Flat, [257, 257])] {
-        holds_on(land, size.into(), &[CORE], &[1.0]);
+    for (kind, size) in [(Kind::Smooth, [2, 2]), (Kind::Cliffs, [17, 130]), (Kind::Flat, [257, 257])] {
+        holds_on(kind, size.into(), &[CORE], &[1.0]);
     }
 }
 
 #[test]
 fn on_large_maps() {
     for size in [[1024, 1024], [738, 919]] {
-        holds_on(Land::Smooth, size.into(), &[GL], &[1.0]);
+        holds_on(Kind::Smooth, size.into(), &[GL], &[1.0]);
     }
 }
 
@@ -84,13 +84,13 @@ fn on_large_maps() {
 #[test]
 fn on_long_maps() {
     for size in [[3, 5000], [2300, 70]] {
-        holds_on(Land::Smooth, size.into(), &[Driver { api: Some(Api::Gl), ..PI3 }], &[1.0]);
+        holds_on(Kind::Smooth, size.into(), &[Driver { api: Some(Api::Gl), ..PI3 }], &[1.0]);
     }
 }
 
 #[test]
 fn the_measures_catch_a_mesh_that_is_too_coarse() {
-    let terrain = Land::Smooth.of(RAGGED);
+    let terrain = Kind::Smooth.of(RAGGED);
     let low = &cameras(&terrain, VIEWPORT)[1..2];
     let (reference, camera) = (&Reference::render(&terrain, low)[0], &low[0].1);
     on_stage(GL, VIEWPORT, |stage| {

@@ -1,12 +1,10 @@
 //! A headless canvas for one test.
 
-use std::sync::Arc;
-
 use drumlin::app::canvas::{Canvas, Driver, Headless};
 use drumlin::glam::UVec2;
 use drumlin::glow::{self, HasContext};
 use drumlin::{
-    Api, Camera, Emulation, FrameStats, Grid, Mode, RenderError, Renderer, Settings, Shade, Terrain, Wait,
+    Api, Camera, Emulation, FrameStats, Grid, Land, Mode, RenderError, Renderer, Settings, Shade, Wait,
 };
 
 pub type Picture = Grid<[u8; 4]>;
@@ -15,9 +13,9 @@ pub const VIEWPORT: UVec2 = UVec2::new(320, 180);
 pub const MEGABYTE: u64 = 1 << 20;
 pub const LOD_MODES: [Mode; 4] = [Mode::Tiles, Mode::Geomip, Mode::Quadtree, Mode::Adaptive];
 
-pub const GLES: Driver = Driver { api: Some(Api::Gles), emulate: None };
-pub const GL: Driver = Driver { api: Some(Api::Gl), emulate: None };
-pub const CORE: Driver = Driver { api: Some(Api::Core), emulate: None };
+pub const GLES: Driver = Driver { api: Some(Api::Gles), emulate: None, msaa: 1 };
+pub const GL: Driver = Driver { api: Some(Api::Gl), emulate: None, msaa: 1 };
+pub const CORE: Driver = Driver { api: Some(Api::Core), emulate: None, msaa: 1 };
 pub const PI3: Driver = Driver { emulate: Some(Emulation::Pi3), ..GLES };
 pub const MALI400: Driver = Driver { emulate: Some(Emulation::Mali400), ..GLES };
 
@@ -37,11 +35,11 @@ pub fn settings(mode: Mode, shade: Shade) -> Settings {
 }
 
 impl Stage {
-    pub fn try_renderer(&self, terrain: &Arc<Terrain>, settings: Settings) -> Result<Renderer, RenderError> {
-        Renderer::new(self.0.gpu(), Arc::clone(terrain), None, settings)
+    pub fn try_renderer(&self, terrain: &Land, settings: Settings) -> Result<Renderer, RenderError> {
+        Renderer::new(self.0.gpu(), terrain, settings)
     }
 
-    pub fn renderer(&self, terrain: &Arc<Terrain>, settings: Settings) -> Renderer {
+    pub fn renderer(&self, terrain: &Land, settings: Settings) -> Renderer {
         self.try_renderer(terrain, settings).unwrap()
     }
 
@@ -78,6 +76,9 @@ impl Stage {
         Grid::from_fn(size, |at| {
             match f64::from(stored[at.with_y(size.y - 1 - at.y)]) / f64::from(u32::MAX) {
                 1.0 => f64::INFINITY,
+                depth if matches!(camera.projection, drumlin::Projection::Orthographic { .. }) => {
+                    camera.near + depth * (camera.far - camera.near)
+                }
                 depth => camera.near * camera.far / (camera.far - depth * (camera.far - camera.near)),
             }
         })

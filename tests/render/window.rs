@@ -147,6 +147,46 @@ fn keys_and_mouse_fly_and_the_recording_plays_back() {
 }
 
 #[test]
+fn sculpting_saves_beside_the_source_and_reloads_and_quitting_asks_first() {
+    let desktop = Desktop::new();
+    let (source, saved) =
+        (desktop.folder.path().join("map.raw"), desktop.folder.path().join("map-edited.tif"));
+    let original = std::fs::read(&source).unwrap();
+    let expect_edited = |edited| {
+        eventually("the title", || {
+            desktop.xdotool("search --name ^drumlin getwindowname").ends_with("(edited)") == edited
+        })
+    };
+    let click_at =
+        |x: u32| desktop.xdotool(&format!("search --name ^drumlin mousemove --window %1 {x} 150 click 1"));
+
+    let viewer = desktop.open("--camera 32,90,32,32,0,32");
+    desktop.xdotool("key b");
+    click_at(300);
+    expect_edited(true);
+    desktop.xdotool("key ctrl+z");
+    expect_edited(false);
+    click_at(200);
+    expect_edited(true);
+    desktop.xdotool("key Escape");
+    desktop.xdotool("key ctrl+s");
+    expect_edited(false);
+    let said = desktop.quit(viewer);
+    assert!(said.contains("unsaved edits") && said.contains("saved map-edited.tif"), "{said}");
+    assert_eq!(std::fs::read(&source).unwrap(), original);
+
+    let [before, after] = [source, saved].map(|path| {
+        let map = drumlin::formats::read(&path, &Default::default()).unwrap();
+        let scale = map.scale(&Default::default()).0;
+        map.into_terrain(scale).unwrap().0
+    });
+    let rise = |x, z| after.height_at([x, z].into()).unwrap() - before.height_at([x, z].into()).unwrap();
+    assert!(rise(32.0, 32.0) > 0.05, "the second click raised the middle");
+    assert!((36..=64).all(|x| rise(f64::from(x), 32.0).abs() < 1e-5), "the first was undone");
+    assert_eq!(before.bounds().max.x, after.bounds().max.x);
+}
+
+#[test]
 fn timed_frames_in_a_window_draw_what_headless_ones_do() {
     let desktop = Desktop::new();
     for api in ["gles", "gl", "core"] {

@@ -30,8 +30,11 @@ pub(super) fn of(results: &Results) -> String {
         let top = 72.0 + ROW * f64::from(number);
         let (length, ink, text) = match &row.outcome {
             Outcome::Measured(figures) => {
-                let (fps, skyline) = (figures.report.fps, figures.skyline_error_px);
-                (LONGEST_BAR * fps / fastest, INK, format!("{fps:.1} FPS, skyline within {skyline:.1} px"))
+                let (fps, skyline) = (
+                    figures.report.fps,
+                    figures.skyline_error_px.map(|pixels| format!(", skyline within {pixels:.1} px")),
+                );
+                (LONGEST_BAR * fps / fastest, INK, format!("{fps:.1} FPS{}", skyline.unwrap_or_default()))
             }
             Outcome::Unsupported { unsupported, .. } => {
                 (0.0, FAINT_INK, format!("unsupported: {unsupported}"))

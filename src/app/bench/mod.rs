@@ -51,9 +51,8 @@ impl BenchArgs {
     /// In the order of the keys, which is roughly from the slowest to the fastest.
     fn contenders(&self) -> Vec<Contender> {
         let modes = Mode::ALL.into_iter().filter(|mode| self.mode.is_empty() || self.mode.contains(mode));
-        let both_ways = |mode| {
-            [self.view.settings(mode).instancing, false].map(|instancing| Contender::new(mode, instancing))
-        };
+        let both_ways =
+            |mode| [!self.view.no_instancing, false].map(|instancing| Contender::new(mode, instancing));
         let mut contenders: Vec<_> = modes.flat_map(both_ways).collect();
         contenders.dedup();
         contenders

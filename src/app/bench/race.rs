@@ -14,7 +14,7 @@ use crate::app::progress::ProgressBar;
 use crate::app::report::TimedFrame;
 use crate::app::terrain_args::notice;
 use crate::app::view_args::World;
-use crate::{GlError, RenderError, Settings};
+use crate::{GlError, RenderError, Settings, Wait};
 
 const DEFAULT_ROUNDS: u32 = 3;
 /// With no `--rounds`, the last is left out if it would end later than this.
@@ -27,7 +27,7 @@ const FRAMES: std::ops::RangeInclusive<usize> = 4..=120;
 #[derive(Default)]
 pub(super) struct Record {
     pub turns: Vec<Turn>,
-    pub skyline_pixels: f64,
+    pub skyline_pixels: Option<f64>,
 }
 
 pub(super) struct Turn {
@@ -50,7 +50,7 @@ pub(super) struct Race<'a> {
 struct Course {
     flight: Flight,
     frames: usize,
-    skylines: Skylines,
+    skylines: Option<Skylines>,
 }
 
 impl<'a> Race<'a> {
@@ -90,36 +90,39 @@ impl<'a> Race<'a> {
         {
             return Err(RenderError::Unsupported { mode, reason: "the device has no instancing" }.into());
         }
-        let whole_flight = world.flight.clone().unwrap_or_else(|| Flight::circuit(&world.terrain));
+        let whole_flight = world.flight.clone().unwrap_or_else(|| Flight::circuit(&world.land));
         let start = Instant::now();
-        let settings = Settings { instancing: !contender.forgoes_instancing, ..args.view.settings(mode) };
+        let settings =
+            Settings { instancing: !contender.forgoes_instancing, ..args.view.settings(mode, world) };
         let mut renderer = world.renderer(canvas.gpu(), settings)?;
-        TimedFrame::draw(*canvas, &mut renderer, whole_flight.pose(0))?;
+        TimedFrame::draw(*canvas, &mut renderer, whole_flight.pose(0), Wait::ForDetail)?;
         let set_up = start.elapsed();
 
         let Course { flight, frames, skylines } = match course {
             Some(course) => course,
             None => {
-                let pace = TimedFrame::draw(*canvas, &mut renderer, whole_flight.pose(0))?.time;
+                let pace =
+                    TimedFrame::draw(*canvas, &mut renderer, whole_flight.pose(0), Wait::ForDetail)?.time;
                 let affordable = (TURN.div_duration_f64(pace) as usize).clamp(*FRAMES.start(), *FRAMES.end());
                 let (flight, frames) = match args.frames {
                     Some(frames) => (whole_flight.first(frames as usize), frames as usize),
                     None => (whole_flight.thinned_to(affordable), affordable),
                 };
                 course.insert(Course {
-                    skylines: Skylines::trace(&world.terrain, &flight, canvas.size()),
+                    skylines: Skylines::trace(&world.land, &flight, canvas.size()),
                     flight,
                     frames,
                 })
             }
         };
         let needed_warmup = if mode.has_levels() { flight.poses().len() } else { 0 };
-        let mut draw = |frame| TimedFrame::draw(*canvas, &mut renderer, flight.pose(frame));
+        let mut draw = |frame| TimedFrame::draw(*canvas, &mut renderer, flight.pose(frame), Wait::ForDetail);
         (0..args.warmup.map_or(needed_warmup, |frames| frames as usize))
             .try_for_each(|frame| draw(frame).map(drop))?;
         record.turns.push(Turn { set_up, frames: (0..*frames).map(draw).collect::<Result<_>>()? });
         if record.turns.len() == 1 {
-            record.skyline_pixels = skylines.greatest_offset(*canvas, &mut renderer)?;
+            record.skyline_pixels =
+                skylines.as_ref().map(|truth| truth.greatest_offset(*canvas, &mut renderer)).transpose()?;
         }
         Ok(())
     }

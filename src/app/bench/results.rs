@@ -51,7 +51,7 @@ pub(super) struct Figures {
     pub select_ms: f64,
     /// The frame rate, as a multiple of that of `triangles`.
     pub relative_speed: Option<f64>,
-    pub skyline_error_px: f64,
+    pub skyline_error_px: Option<f64>,
     #[serde(skip)]
     record: Record,
 }
@@ -124,9 +124,8 @@ impl Results {
     fn doubts(&self, canvas: &dyn Canvas) -> Vec<String> {
         const NOISY: f64 = 0.2;
         let figures = || self.measured().map(|(_, figures)| figures);
-        let is_thinned = |report: &Report| report.error.is_none() && report.step != Some(1);
-        let unequal =
-            figures().any(|row| is_thinned(&row.report)) && figures().any(|row| row.report.error.is_some());
+        let steps = || figures().map(|row| row.report.step.or(row.report.error.and(Some(1))));
+        let unequal = steps().min() != steps().max();
         // Some compositors hold every window to the display's rate, whatever it asks for.
         let at_refresh_rate =
             |hertz: f64| figures().any(|row| (row.report.frame_ms.p50 * hertz / 1e3 - 1.0).abs() < 0.02);
@@ -139,10 +138,7 @@ impl Results {
                 canvas.vsync() || canvas.refresh_rate().is_some_and(at_refresh_rate),
                 "the window seems capped by vsync; --headless is never capped",
             ),
-            (
-                unequal,
-                "the modes are at different steps: 1 to 3 do not draw every sample, while 4 to 7 are held to all of them",
-            ),
+            (unequal, "the modes are at different steps: some of them do not draw from every sample"),
             (
                 figures().any(|row| row.spread > NOISY),
                 "rounds differ by over a fifth: something else is using the machine, or it is throttling",

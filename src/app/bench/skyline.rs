@@ -7,7 +7,8 @@ use glam::{DVec2, UVec2, Vec3};
 
 use crate::app::canvas::Canvas;
 use crate::app::flight::Flight;
-use crate::{Camera, Renderer, Terrain, Wait, parallel};
+use crate::parallel::Threads;
+use crate::{Camera, Land, Look, Renderer, Settings, Terrain, Wait};
 
 /// How many poses of the flight are measured.
 const STATIONS: usize = 12;
@@ -18,26 +19,32 @@ const BACKDROP: Vec3 = Vec3::new(1.0, 0.0, 1.0);
 pub(super) struct Skylines(Vec<(Camera, Vec<f64>)>);
 
 impl Skylines {
-    pub fn trace(terrain: &Terrain, flight: &Flight, viewport: UVec2) -> Self {
+    /// `None` for land that is too large to have in memory at full resolution.
+    pub fn trace(land: &Land, flight: &Flight, viewport: UVec2) -> Option<Self> {
+        let terrain = &*(land.overview_step() == 1).then(|| land.overview().ok())??;
         let columns: Vec<u32> = (0..viewport.x).collect();
-        let trace =
-            |camera| (camera, parallel::map(&columns, |&column| true_skyline(terrain, &camera, column)));
-        Self(
+        let trace = |camera| {
+            (camera, Threads::for_all_cores().map(&columns, |&column| true_skyline(terrain, &camera, column)))
+        };
+        Some(Self(
             flight
                 .thinned_to(STATIONS)
                 .poses()
                 .iter()
-                .map(|pose| trace(pose.camera(terrain, viewport)))
+                .map(|pose| trace(pose.camera(land, viewport)))
                 .collect(),
-        )
+        ))
     }
 
     /// The most pixels by which the renderer's skyline is off, in any column at any station.
     pub fn greatest_offset(&self, canvas: &dyn Canvas, renderer: &mut Renderer) -> Result<f64> {
+        let settings = renderer.settings();
+        renderer.set_settings(Settings { look: Look { plinth: false, ..settings.look }, ..settings })?;
         let mut greatest = 0.0;
         for (camera, skyline) in &self.0 {
             canvas.gpu().start_frame(camera.viewport, BACKDROP);
             renderer.draw(camera, Wait::ForDetail)?;
+            canvas.finish_frame();
             let (picture, rows) = (canvas.gpu().read_picture(camera.viewport)?, camera.viewport.y);
             let offsets = (0..).zip(skyline).map(|(column, truly)| {
                 let first_land =
@@ -53,7 +60,8 @@ impl Skylines {
 
 fn true_skyline(terrain: &Terrain, camera: &Camera, column: u32) -> f64 {
     let is_land = |down: f64| {
-        terrain.cast_ray(camera.eye, camera.ray_through(DVec2::new(f64::from(column) + 0.5, down))).is_some()
+        let (origin, direction) = camera.ray_through(DVec2::new(f64::from(column) + 0.5, down));
+        terrain.cast_ray(origin, direction).is_some()
     };
     let mut centres = (0..camera.viewport.y).map(|row| f64::from(row) + 0.5);
     let Some(land) = centres.find(|&down| is_land(down)) else { return camera.viewport.y.into() };

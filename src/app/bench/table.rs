@@ -32,7 +32,7 @@ fn cells(figures: &Figures) -> [String; HEADINGS.len()] {
         format!("{:.1}", megabytes(report.gpu_bytes)),
         format!("{setup_s:.2} s"),
         relative_speed.map_or("-".into(), |times| format!("{times:.2}x")),
-        format!("{skyline_error_px:.1} px"),
+        skyline_error_px.map_or("-".into(), |pixels| format!("{pixels:.1} px")),
     ]
 }
 

@@ -22,9 +22,22 @@ pub struct Driver {
     /// Hold the driver to the limits of a small device
     #[arg(long, value_name = "pi3|mali400", hide_possible_values = true)]
     pub emulate: Option<Emulation>,
+    /// Samples a pixel, to smooth edges, where the device has them
+    #[arg(long, value_name = "N", default_value_t = 1, hide_default_value = true, value_parser = clap::value_parser!(u8).range(0..=64))]
+    pub msaa: u8,
 }
 
 impl Driver {
+    /// Says so if the device gave fewer samples than were asked for.
+    pub(super) fn note_samples(self, got: u8) {
+        if got.max(1) < self.msaa {
+            crate::app::terrain_args::notice(format_args!(
+                "--msaa is {} here: the device has no more",
+                got.max(1)
+            ));
+        }
+    }
+
     /// # Safety
     ///
     /// `window` must outlive the context.

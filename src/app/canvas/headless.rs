@@ -4,13 +4,14 @@ use anyhow::Result;
 use glam::UVec2;
 use glutin::context::PossiblyCurrentContext;
 
-use super::{Canvas, Driver};
+use super::{Canvas, Driver, Sky};
 use crate::Gpu;
 use crate::gl::Offscreen;
 
 /// A GL context that draws into a framebuffer of its own.
 pub struct Headless {
     // Dropped in this order, so the context outlives what was made with it.
+    sky: Sky,
     target: Offscreen,
     gpu: Gpu,
     _context: PossiblyCurrentContext,
@@ -28,7 +29,15 @@ impl Headless {
         let context = make_current(driver)?;
         // SAFETY: the context is current, and the caller keeps it so.
         let gpu = unsafe { driver.load(&glutin::display::GetGlDisplay::display(&context))? };
-        Ok(Self { target: Offscreen::new(&gpu, size)?, gpu, _context: context, size })
+        let samples = driver.msaa.min(gpu.most_samples());
+        driver.note_samples(samples);
+        Ok(Self {
+            sky: Sky::new(&gpu)?,
+            target: Offscreen::new(&gpu, size, samples)?,
+            gpu,
+            _context: context,
+            size,
+        })
     }
 }
 
@@ -41,8 +50,12 @@ impl Canvas for Headless {
         self.size
     }
 
-    fn discard_depth(&self) {
-        self.target.discard_depth();
+    fn sky(&self) -> &Sky {
+        &self.sky
+    }
+
+    fn finish_frame(&self) {
+        self.target.finish_frame();
     }
 
     fn vsync(&self) -> bool {

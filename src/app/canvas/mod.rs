@@ -4,6 +4,7 @@
 
 mod context;
 mod headless;
+mod sky;
 mod window;
 
 use anyhow::Result;
@@ -11,6 +12,7 @@ use glam::{UVec2, Vec3};
 
 pub use self::context::Driver;
 pub use self::headless::Headless;
+pub use self::sky::Sky;
 pub use self::window::Window;
 use crate::{Camera, FrameStats, Gpu, Grid, Renderer, Shade, Wait};
 
@@ -22,8 +24,11 @@ pub trait Canvas {
     /// The picture's size in pixels.
     fn size(&self) -> UVec2;
 
-    /// Tells the GPU that the frame's depth will not be read again.
-    fn discard_depth(&self);
+    /// The sky, in this context.
+    fn sky(&self) -> &Sky;
+
+    /// Resolves any multisampling, and tells the GPU that the frame's depth will not be read again.
+    fn finish_frame(&self);
 
     /// Whether showing a frame may wait for the display.
     fn vsync(&self) -> bool;
@@ -34,11 +39,15 @@ pub trait Canvas {
     /// Shows the frame, if there is anywhere to show it. Fails once the user has closed the window.
     fn present(&mut self) -> Result<()>;
 
-    /// Starts a frame, and draws the terrain in it.
+    /// Draws a frame of the land and its sky.
     fn draw(&self, renderer: &mut Renderer, camera: &Camera, wait: Wait) -> Result<FrameStats> {
-        self.gpu().start_frame(self.size(), background(renderer.settings().shade));
+        let settings = renderer.settings();
+        self.gpu().start_frame(self.size(), background(settings.shade));
         let stats = renderer.draw(camera, wait)?;
-        self.discard_depth();
+        if settings.shade == Shade::Relief {
+            self.sky().draw(camera, &settings.look)?;
+        }
+        self.finish_frame();
         Ok(stats)
     }
 

@@ -19,7 +19,7 @@ use winit::platform::pump_events::{EventLoopExtPumpEvents, PumpStatus};
 use winit::window::WindowId;
 
 use super::context::INSTALL_A_DRIVER;
-use super::{Canvas, Driver};
+use super::{Canvas, Driver, Sky};
 use crate::Gpu;
 
 /// A window on X11, Wayland, Windows or macOS. It starts with vsync off.
@@ -32,6 +32,7 @@ pub struct Window {
 
 /// Dropped in this order, so that each outlives what was made with it.
 struct Parts {
+    sky: Sky,
     gpu: Gpu,
     context: PossiblyCurrentContext,
     surface: Surface<WindowSurface>,
@@ -94,7 +95,7 @@ impl Window {
     }
 
     fn follow_size(&mut self) -> Result<()> {
-        let Parts { gpu, context, surface, window } = &self.parts;
+        let Parts { gpu, context, surface, window, .. } = &self.parts;
         self.size = <[u32; 2]>::from(window.inner_size()).into();
         gpu.admit_target(self.size)?;
         window.resize_surface(surface, context);
@@ -112,7 +113,11 @@ impl Canvas for Window {
         self.size
     }
 
-    fn discard_depth(&self) {
+    fn sky(&self) -> &Sky {
+        &self.parts.sky
+    }
+
+    fn finish_frame(&self) {
         self.parts.gpu.discard_window_depth();
     }
 
@@ -168,7 +173,12 @@ impl Parts {
                 let plainest = configs.min_by_key(|config| {
                     let is_rgb8 = config.color_buffer_type()
                         == Some(glutin::config::ColorBufferType::Rgb { r_size: 8, g_size: 8, b_size: 8 });
-                    (config.depth_size() < 24, config.num_samples(), !is_rgb8, config.alpha_size())
+                    (
+                        config.depth_size() < 24,
+                        config.num_samples().max(1).abs_diff(driver.msaa.max(1)),
+                        !is_rgb8,
+                        config.alpha_size(),
+                    )
                 });
                 plainest.expect("every driver has a configuration with 16 bits of depth")
             })
@@ -180,7 +190,9 @@ impl Parts {
             let context = driver.create_context(&config, Some(window.window_handle()?.as_raw()))?;
             let surface = config.display().create_window_surface(&config, &surface)?;
             let context = context.make_current(&surface)?;
-            Ok(Self { gpu: driver.load(&config.display())?, context, surface, window })
+            let gpu = driver.load(&config.display())?;
+            driver.note_samples(config.num_samples());
+            Ok(Self { sky: Sky::new(&gpu)?, gpu, context, surface, window })
         }
     }
 }

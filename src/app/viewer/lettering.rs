@@ -40,7 +40,7 @@ pub(super) fn card(lines: &[Line]) -> Grid<Rgba> {
     sheet.0
 }
 
-/// The dot that marks a detached focus.
+/// The dot that marks a point on the ground.
 pub(super) fn marker() -> Grid<Rgba> {
     const DIAMETER: u32 = 15;
     let style =

@@ -49,7 +49,6 @@ pub(super) struct Meter {
 }
 
 impl Meter {
-    /// True if this frame completed a reading.
     pub fn count(
         &mut self,
         time: Duration,
@@ -57,7 +56,7 @@ impl Meter {
         vsync: bool,
         now: Conditions,
         detail: Detail,
-    ) -> bool {
+    ) {
         let conditions = (detail != Detail::Refining).then_some(now);
         let fresh = Reading { contender, frame_time: Duration::ZERO, vsync, conditions };
         let same_run =
@@ -65,20 +64,19 @@ impl Meter {
         let Some((reading, frames)) = self.running.as_mut().filter(same_run) else {
             // The first frame after a switch includes the building of the mode, and does not count.
             self.running = Some((fresh, 0));
-            return false;
+            return;
         };
         reading.frame_time += time;
         reading.conditions.take_if(|earlier| Some(*earlier) != conditions);
         *frames += 1;
         if reading.frame_time < INTERVAL {
-            return false;
+            return;
         }
         let finished = Reading { frame_time: reading.frame_time / *frames, ..*reading };
         self.readings.retain(|reading| reading.contender != contender);
         self.readings.push(finished);
         self.readings.sort_by_key(|reading| reading.contender);
         self.running = Some((fresh, 0));
-        true
     }
 
     /// Forgets the reading being taken, after a pause that was no frame's fault.

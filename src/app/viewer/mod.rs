@@ -1,5 +1,6 @@
-//! The interactive viewer: take input, fly, draw, repeat.
+//! The interactive viewer: take input, move, draw, repeat.
 
+mod actions;
 mod input;
 mod keys;
 mod lettering;
@@ -8,53 +9,70 @@ mod overlay;
 mod panel;
 mod pilot;
 mod recorder;
+mod saving;
+mod sculptor;
 
+use std::f64::consts::TAU;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use glam::DVec2;
+use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 use winit::dpi::{LogicalSize, PhysicalSize, Size};
 use winit::event::MouseButton;
+use winit::keyboard::ModifiersState;
 
 use self::meter::{Conditions, Meter};
 use self::overlay::Overlay;
 use self::panel::Panel;
-use self::pilot::Pilot;
+use self::pilot::{Gait, Pilot};
 use self::recorder::Recorder;
+use self::saving::Destination;
+use self::sculptor::Sculptor;
 use super::canvas::{Canvas, Window};
 use super::cli::FlyArgs;
 use super::contender::Contender;
 use super::flight::{Flight, Pose};
-use super::view_args::{DEFAULT_WINDOW, World};
-use crate::{Camera, Detail, FrameStats, Renderer, Wait};
+use super::terrain_args::notice;
+use super::view_args::{DEFAULT_WINDOW, ViewArgs, World};
+use crate::{Camera, FrameStats, Renderer, Wait};
 
-const NOTICE_TIME: Duration = Duration::from_secs(6);
-/// After a longer stall, the camera moves no further than this would take it.
+const NOTICE_TIME: Duration = Duration::from_secs(8);
+/// The panel is lettered no more often than this, unless a key has changed it.
+const PANEL_TIME: Duration = Duration::from_millis(125);
+/// After a longer stall, the camera and the brush do no more than they would in this time.
 const LONGEST_FRAME: Duration = Duration::from_secs(1);
+const UNSAVED: &str = "there are unsaved edits: Ctrl+S saves them, and Esc again quits without them";
 
 struct Viewer<'a> {
     window: &'a mut Window,
-    name: String,
+    args: &'a ViewArgs,
+    world: World,
     renderer: Renderer,
     pilot: Pilot,
     /// The flight given on the command line and its next frame, until the user takes over.
     autopilot: Option<(Flight, usize)>,
     recorder: Option<Recorder>,
-    cursor: DVec2,
+    sculptor: Sculptor,
+    destination: Destination,
+    cursor: Option<DVec2>,
     dragging: Option<MouseButton>,
+    modifiers: ModifiersState,
     meter: Meter,
     overlay: Overlay,
-    /// The overlay is lettered again only with each new reading, or when this is set.
     panel_is_stale: bool,
+    last_panel: Instant,
     title: String,
     notice: Option<(String, Instant)>,
     help: bool,
     occluded: bool,
+    /// The last thing that the user did was to ask to quit.
+    quit_asked: bool,
     quit: bool,
     last_frame: Instant,
 }
 
 pub(super) fn run(args: &FlyArgs) -> Result<()> {
+    let destination = Destination::new(args.save.as_deref(), args.view.terrain.as_deref())?;
     let world = args.view.load()?;
     let size: Size = match args.view.window {
         Some(size) => PhysicalSize::new(size.x, size.y).into(),
@@ -64,57 +82,70 @@ pub(super) fn run(args: &FlyArgs) -> Result<()> {
     #[allow(unsafe_code)]
     let mut window = unsafe { Window::new(size, args.view.driver)? };
     window.set_vsync(!args.no_vsync);
-    let renderer = world.renderer(window.gpu(), args.view.settings(args.mode))?;
-    Viewer::new(&mut window, world, renderer)?.run()
+    Viewer {
+        args: &args.view,
+        renderer: world.renderer(window.gpu(), args.view.settings(args.mode, &world))?,
+        pilot: Pilot::new(Pose::overlooking(&world.land, window.size().max(UVec2::ONE))),
+        autopilot: world.flight.clone().map(|flight| (flight, 0)),
+        recorder: None,
+        sculptor: Sculptor::new(&world.land),
+        destination,
+        world,
+        cursor: None,
+        dragging: None,
+        modifiers: ModifiersState::empty(),
+        meter: Meter::default(),
+        overlay: Overlay::new(window.gpu())?,
+        panel_is_stale: true,
+        last_panel: Instant::now(),
+        title: String::new(),
+        notice: None,
+        help: false,
+        occluded: false,
+        quit_asked: false,
+        quit: false,
+        last_frame: Instant::now(),
+        window: &mut window,
+    }
+    .run()
 }
 
-impl<'a> Viewer<'a> {
-    fn new(window: &'a mut Window, world: World, renderer: Renderer) -> Result<Self> {
-        Ok(Self {
-            name: world.name,
-            renderer,
-            pilot: Pilot::new(Pose::overlooking(&world.terrain, window.size().max(glam::UVec2::ONE))),
-            autopilot: world.flight.map(|flight| (flight, 0)),
-            recorder: None,
-            cursor: DVec2::ZERO,
-            dragging: None,
-            meter: Meter::default(),
-            overlay: Overlay::new(window.gpu())?,
-            panel_is_stale: true,
-            title: String::new(),
-            notice: None,
-            help: false,
-            occluded: false,
-            quit: false,
-            last_frame: Instant::now(),
-            window,
-        })
+impl Viewer<'_> {
+    /// If the display or the driver fails, unsaved edits are written to a new file first.
+    fn run(mut self) -> Result<()> {
+        let outcome = self.run_until_quit();
+        if outcome.is_err() && self.sculptor.has_unsaved_edits() {
+            let mut rescue = Destination::new(None, self.args.terrain.as_deref())?;
+            notice(
+                rescue
+                    .save(&self.world.land, &self.world.origin, self.sculptor.edited())
+                    .unwrap_or_else(|error| format!("{error:#}")),
+            );
+        }
+        outcome
     }
 
-    fn run(mut self) -> Result<()> {
+    fn run_until_quit(&mut self) -> Result<()> {
         while !self.quit {
-            if !self.is_hidden() {
+            let hidden = self.occluded
+                || self.window.size().min_element() == 0
+                || self.window.winit().is_minimized() == Some(true);
+            if !hidden {
                 self.frame()?;
             }
-            let patience = if self.is_hidden() { Duration::from_millis(250) } else { Duration::ZERO };
-            for event in self.window.events(patience)? {
+            for event in self.window.events(Duration::from_millis(if hidden { 250 } else { 0 }))? {
                 self.handle(event);
             }
-            if !patience.is_zero() {
+            if hidden {
                 self.discount_pause();
             }
         }
         Ok(())
     }
 
-    fn is_hidden(&self) -> bool {
-        self.occluded
-            || self.window.size().min_element() == 0
-            || self.window.winit().is_minimized() == Some(true)
-    }
-
     fn frame(&mut self) -> Result<()> {
         let elapsed = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed();
+        self.sculpt(elapsed.min(LONGEST_FRAME / 4).as_secs_f64());
         self.fly(elapsed.min(LONGEST_FRAME));
         let camera = self.camera();
         if let Some(Err(error)) = self.recorder.as_mut().map(|recorder| recorder.add(&camera)) {
@@ -123,32 +154,55 @@ impl<'a> Viewer<'a> {
         }
 
         let stats = self.window.draw(&mut self.renderer, &camera, Wait::Never)?;
-        let settings = self.renderer.settings();
-        let conditions = Conditions::new(camera, settings);
-        let new_reading =
-            self.meter.count(elapsed, self.contender(), self.window.vsync(), conditions, stats.detail);
-        if std::mem::take(&mut self.panel_is_stale) || new_reading {
+        let conditions = Conditions::new(camera, self.renderer.settings());
+        self.meter.count(elapsed, self.contender(), self.window.vsync(), conditions, stats.detail);
+        if std::mem::take(&mut self.panel_is_stale) || self.last_panel.elapsed() > PANEL_TIME {
             self.describe(stats, conditions)?;
         }
-        let marker = settings.focus.and_then(|focus| camera.pixel_of(focus)).map(|pixel| pixel.as_vec2());
-        self.overlay.draw(camera.viewport, self.window.winit().scale_factor(), marker)?;
+        let markers =
+            self.markers().filter_map(|(point, size)| Some((camera.pixel_of(point)?.as_vec2(), size)));
+        self.overlay.draw(camera.viewport, self.window.winit().scale_factor(), markers)?;
         self.window.swap()
     }
 
+    /// A pose from the command line is shown as it is, even under the ground.
     fn fly(&mut self, elapsed: Duration) {
         if let Some((flight, frame)) = &mut self.autopilot {
             self.pilot.jump_to(flight.pose(*frame));
             *frame += 1;
         }
-        if self.pilot.is_thrusting() {
-            self.autopilot = None;
+        self.autopilot.take_if(|_| self.pilot.is_thrusting());
+        if self.autopilot.is_none() {
+            self.pilot.advance(elapsed.as_secs_f64(), self.modifiers.shift_key(), self.renderer.land());
         }
-        self.pilot.advance(elapsed.as_secs_f64(), self.renderer.terrain());
     }
 
     fn camera(&self) -> Camera {
-        let viewport = self.window.size().max(glam::UVec2::ONE);
-        Camera::new(self.pilot.eye(), self.pilot.rotation(), viewport).clipped_to(self.renderer.terrain())
+        Camera::new(self.pilot.eye(), self.pilot.rotation(), self.window.size().max(UVec2::ONE))
+            .clipped_to(self.renderer.land())
+    }
+
+    fn ground_at(&self, pixel: DVec2) -> Option<DVec3> {
+        let (origin, direction) = self.camera().ray_through(pixel);
+        self.renderer.land().cast_ray(origin, direction)
+    }
+
+    fn ground_under_cursor(&self) -> Option<DVec3> {
+        self.ground_at(self.cursor?)
+    }
+
+    /// Points to mark, with the sizes of their dots: a detached focus, and the brush's rim.
+    fn markers(&self) -> impl Iterator<Item = (DVec3, f32)> {
+        const RIM_DOTS: u32 = 40;
+        let brush = self.sculptor.in_hand.then(|| self.ground_under_cursor()).flatten();
+        let rim = brush.into_iter().flat_map(move |centre| {
+            (0..RIM_DOTS).filter_map(move |dot| {
+                let place = centre.xz()
+                    + DVec2::from_angle(TAU * f64::from(dot) / f64::from(RIM_DOTS)) * self.sculptor.radius;
+                Some((place.extend(self.renderer.land().height_at(place)?).xzy(), 1.0 / 3.0))
+            })
+        });
+        rim.chain(self.renderer.settings().focus.map(|focus| (focus, 1.0)))
     }
 
     fn contender(&self) -> Contender {
@@ -159,28 +213,41 @@ impl<'a> Viewer<'a> {
     /// Brings the title and the panel up to date.
     fn describe(&mut self, stats: FrameStats, conditions: Conditions) -> Result<()> {
         let contender = self.contender();
-        let step =
-            if let Detail::Step(step) = stats.detail { format!(", step {step}") } else { String::new() };
-        let title = format!("drumlin - {contender}{step} - {}", self.name);
+        let step = stats.detail.step().map(|step| format!(", step {step}")).unwrap_or_default();
+        let unsaved = if self.sculptor.has_unsaved_edits() { " (edited)" } else { "" };
+        let title = format!("drumlin - {contender}{step} - {}{unsaved}", self.world.name);
         if title != self.title {
             self.window.winit().set_title(&title);
             self.title = title;
         }
         self.notice.take_if(|(_, since)| since.elapsed() > NOTICE_TIME);
+        self.last_panel = Instant::now();
+        let brush = self.sculptor.to_string();
         let notices = [
+            (self.pilot.gait == Gait::Walking).then_some("walking; G flies"),
+            matches!(self.pilot.gait, Gait::Orbiting(_)).then_some("orbiting; O flies"),
+            self.sculptor.in_hand.then_some(&*brush),
             self.renderer.settings().focus.map(|_| "focus detached: no error promise"),
             self.recorder.as_ref().map(|_| "recording; R stops"),
             self.notice.as_ref().map(|(text, _)| text.as_str()),
+            self.quit_asked.then_some(UNSAVED),
         ];
-        let notices = notices.into_iter().flatten().collect();
-        let panel =
-            Panel { contender, conditions, stats, readings: self.meter.readings(), notices, help: self.help };
+        let (notices, ground) = (notices.into_iter().flatten().collect(), self.ground_under_cursor());
+        let panel = Panel {
+            contender,
+            conditions,
+            stats,
+            ground,
+            readings: self.meter.readings(),
+            notices,
+            help: self.help,
+        };
         Ok(self.overlay.set_lines(panel.lines())?)
     }
 
     /// Tells the user, in the window and on standard error.
     fn announce(&mut self, text: String) {
-        super::terrain_args::notice(&text);
+        notice(&text);
         self.notice = Some((text, Instant::now()));
         self.panel_is_stale = true;
     }

@@ -1,4 +1,4 @@
-//! Putting the panel and the focus marker on the screen.
+//! Putting the panel and the markers on the screen.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, Vec2, Vec4};
@@ -19,8 +19,7 @@ const INSET: f32 = 8.0;
 struct Corner([u16; 2]);
 
 impl Vertex for Corner {
-    const ATTRIBUTES: &[Attribute] =
-        &[Attribute { name: "a_corner", location: 0, scalar: Scalar::U16, components: 2, offset: 0 }];
+    const ATTRIBUTES: &[Attribute] = &[Attribute::new("a_corner", 0, Scalar::U16, 2, 0)];
 }
 
 pub(super) struct Overlay {
@@ -73,17 +72,25 @@ impl Overlay {
         Ok(())
     }
 
-    /// `marker` is a place in the picture. The lettering grows by whole multiples, and so stays crisp.
-    pub fn draw(&self, viewport: UVec2, scale_factor: f64, marker: Option<Vec2>) -> Result<(), GlError> {
+    /// Markers are places in the picture, and sizes. The lettering grows by whole multiples, and so stays crisp.
+    pub fn draw(
+        &self,
+        viewport: UVec2,
+        scale_factor: f64,
+        markers: impl Iterator<Item = (Vec2, f32)>,
+    ) -> Result<(), GlError> {
         let zoom = scale_factor.round().max(1.0) as f32;
         self.gpu.set_state(PassState { blend: true, ..PassState::default() });
         self.program.bind();
         let mut attributes = Attributes::new(&self.gpu);
         attributes.point(&self.square);
-        let marker = marker.map(|centre| (&self.marker, (centre - self.marker.size * zoom / 2.0).round()));
-        for (sprite, corner) in marker.into_iter().chain([(&self.card, Vec2::splat(INSET * zoom))]) {
+        let markers = markers.map(|(centre, size)| {
+            (&self.marker, (centre - self.marker.size * size * zoom / 2.0).round(), size)
+        });
+        for (sprite, corner, size) in markers.chain([(&self.card, Vec2::splat(INSET * zoom), 1.0)]) {
             let per_pixel = Vec2::new(2.0, -2.0) / viewport.as_vec2();
-            let rectangle = (sprite.size * zoom * per_pixel, corner * per_pixel + Vec2::new(-1.0, 1.0));
+            let rectangle =
+                (sprite.size * size * zoom * per_pixel, corner * per_pixel + Vec2::new(-1.0, 1.0));
             self.program.set_vec4(self.rectangle, Vec4::from(rectangle));
             sprite.texture.bind(0);
             attributes.draw_triangles(self.square.len())?;

@@ -24,6 +24,8 @@ pub(super) struct Panel<'a> {
     pub contender: Contender,
     pub conditions: Conditions,
     pub stats: FrameStats,
+    /// The point under the cursor.
+    pub ground: Option<glam::DVec3>,
     pub readings: &'a [Reading],
     /// States worth a reminder, and the answer to the last key.
     pub notices: Vec<&'a str>,
@@ -51,8 +53,14 @@ impl Panel<'_> {
         );
         add(Tone::Plain, format!("{:.1} MB on the GPU", megabytes(gpu_bytes)));
 
+        add(
+            Tone::Plain,
+            self.ground
+                .map(|at| format!("x {:.1}  z {:.1}  height {:.1}", at.x, at.z, at.y))
+                .unwrap_or_default(),
+        );
+
         if self.readings.iter().any(|reading| reading.contender != self.contender) {
-            add(Tone::Plain, String::new());
             let width = self
                 .readings
                 .iter()
@@ -77,7 +85,7 @@ impl Panel<'_> {
         }
         if self.help {
             add(Tone::Plain, String::new());
-            HELP.iter().for_each(|(keys, effect)| add(Tone::Plain, format!("{keys:6}{effect}")));
+            HELP.iter().for_each(|(keys, effect)| add(Tone::Plain, format!("{keys:8}{effect}")));
         } else {
             add(Tone::Faded, "H shows the keys".into());
         }

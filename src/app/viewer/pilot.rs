@@ -1,4 +1,4 @@
-//! Flying by keyboard and mouse.
+//! Flying, walking and orbiting by keyboard and mouse.
 
 use std::collections::HashSet;
 use std::f64::consts::FRAC_PI_2;
@@ -6,8 +6,8 @@ use std::f64::consts::FRAC_PI_2;
 use glam::{DQuat, DVec2, DVec3, EulerRot, Vec3Swizzles};
 use winit::keyboard::KeyCode;
 
-use crate::Terrain;
 use crate::app::flight::Pose;
+use crate::{Land, Source};
 
 /// Keys by their place on the keyboard, so that WASD is the same shape in every layout, and the way that each
 /// flies: to the right, straight up, and backwards.
@@ -24,8 +24,20 @@ const THRUST: [(KeyCode, DVec3); 10] = [
     (KeyCode::ArrowRight, DVec3::X),
 ];
 const SHIFT_BOOST: f64 = 4.0;
+const EYE_HEIGHT: f64 = 1.7;
+/// Brisk, since maps are large. In eye heights a second.
+const WALKING_SPEED: f64 = 5.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Gait {
+    Flying,
+    Walking,
+    /// Round this point.
+    Orbiting(DVec3),
+}
 
 pub(super) struct Pilot {
+    pub gait: Gait,
     eye: DVec3,
     yaw: f64,
     pitch: f64,
@@ -36,14 +48,29 @@ pub(super) struct Pilot {
 
 impl Pilot {
     pub fn new(pose: Pose) -> Self {
-        let mut pilot = Self { eye: pose.eye, yaw: 0.0, pitch: 0.0, throttle: 1.0, held: HashSet::new() };
+        let mut pilot = Self {
+            gait: Gait::Flying,
+            eye: pose.eye,
+            yaw: 0.0,
+            pitch: 0.0,
+            throttle: 1.0,
+            held: HashSet::new(),
+        };
         pilot.jump_to(pose);
         pilot
     }
 
     pub fn jump_to(&mut self, Pose { eye, target }: Pose) {
-        self.eye = eye;
+        (self.gait, self.eye) = (Gait::Flying, eye);
         (self.yaw, self.pitch) = crate::lod::yaw_and_pitch(target - eye);
+    }
+
+    /// Stands on the ground below, or from off the map, at `landing`.
+    pub fn start_walking(&mut self, land: &Land, landing: DVec3) {
+        if land.height_at(self.eye.xz()).is_none() {
+            self.eye = landing;
+        }
+        (self.gait, self.pitch) = (Gait::Walking, 0.0);
     }
 
     pub fn eye(&self) -> DVec3 {
@@ -67,46 +94,63 @@ impl Pilot {
         self.held.clear();
     }
 
-    pub fn holds_shift(&self) -> bool {
-        self.held.contains(&KeyCode::ShiftLeft) || self.held.contains(&KeyCode::ShiftRight)
-    }
-
     pub fn is_thrusting(&self) -> bool {
         self.thrust() != DVec3::ZERO
     }
 
-    /// Turns right and down by these angles.
+    /// Turns right and down by these angles. In orbit the eye swings round, and the pivot keeps its place in view.
     pub fn turn(&mut self, radians: DVec2) {
+        let before = self.rotation();
         self.yaw -= radians.x;
         self.pitch = (self.pitch - radians.y).clamp(-FRAC_PI_2, FRAC_PI_2);
+        if let Gait::Orbiting(pivot) = self.gait {
+            self.eye = pivot + self.rotation() * before.inverse() * (self.eye - pivot);
+        }
     }
 
-    pub fn change_throttle(&mut self, wheel_notches: f64) {
-        self.throttle = (self.throttle * 1.25_f64.powf(wheel_notches)).clamp(1.0 / 64.0, 64.0);
+    /// Zooms in orbit, and otherwise changes the speed.
+    pub fn roll_wheel(&mut self, notches: f64, land: &Land) {
+        let factor = 1.25_f64.powf(notches);
+        match self.gait {
+            Gait::Orbiting(pivot) => {
+                let distances =
+                    (land.scale().spacing.min_element(), 20.0 * land.bounds().size().max_element());
+                self.eye = pivot + ((self.eye - pivot) / factor).clamp_length(distances.0, distances.1);
+            }
+            Gait::Flying | Gait::Walking => self.throttle = (self.throttle * factor).clamp(1.0 / 64.0, 64.0),
+        }
     }
 
-    /// Moves as the held keys say: faster the further from the land, and never into it.
-    pub fn advance(&mut self, seconds: f64, terrain: &Terrain) {
+    /// Moves as the held keys say: in flight, faster the further from the land. Then gets out of the ground.
+    pub fn advance(&mut self, seconds: f64, hurry: bool, land: &Land) {
         /// Speed follows height, so a slow frame is flown in short hops.
         const LONGEST_HOP: f64 = 0.02;
-        let thrust = self.thrust();
-        if thrust == DVec3::ZERO {
-            return;
-        }
-        let direction = (self.rotation() * thrust.with_y(0.0) + DVec3::Y * thrust.y).normalize_or_zero();
-        let boost = self.throttle * if self.holds_shift() { SHIFT_BOOST } else { 1.0 };
-        let bounds = terrain.bounds();
-        let map_size = bounds.size().max_element();
-        let headroom = 0.1 * terrain.scale().spacing.min_element();
-        let hops = (seconds / LONGEST_HOP).ceil();
+        let (thrust, bounds, cell) = (self.thrust(), land.bounds(), land.scale().spacing.min_element());
+        let boost = self.throttle * if hurry { SHIFT_BOOST } else { 1.0 };
+        // On a map that is not in metres, a person may be the size of a mountain.
+        let eye_height = EYE_HEIGHT.min(bounds.size().max_element() / 100.0);
+        let crawl = 0.01 * bounds.size().max_element().min(4096.0 * cell);
+        let hops = if thrust == DVec3::ZERO { 1.0 } else { (seconds / LONGEST_HOP).ceil().max(1.0) };
         for _ in 0..hops as u32 {
-            let below = terrain.height_at(self.eye.xz());
-            let height =
-                below.map_or_else(|| bounds.distance_to(self.eye), |ground| (self.eye.y - ground).abs());
-            let speed = boost * (0.01 * map_size + height.min(map_size));
-            self.eye += direction * speed * seconds / hops;
-            if let Some(ground) = terrain.height_at(self.eye.xz()) {
-                self.eye.y = self.eye.y.max(ground + headroom);
+            if self.gait == Gait::Walking {
+                let direction = DQuat::from_rotation_y(self.yaw) * thrust.with_y(0.0).normalize_or_zero();
+                self.eye += direction * boost * WALKING_SPEED * eye_height * seconds / hops;
+                self.eye = self.eye.clamp(bounds.min, bounds.max);
+            } else {
+                let direction =
+                    (self.rotation() * thrust.with_y(0.0) + DVec3::Y * thrust.y).normalize_or_zero();
+                let below = land.height_at(self.eye.xz());
+                let height =
+                    below.map_or_else(|| bounds.distance_to(self.eye), |ground| (self.eye.y - ground).abs());
+                self.eye +=
+                    direction * boost * (crawl + height.min(bounds.size().max_element())) * seconds / hops;
+            }
+            if let Some(ground) = land.height_at(self.eye.xz()) {
+                self.eye.y = if self.gait == Gait::Walking {
+                    ground + eye_height
+                } else {
+                    self.eye.y.max(ground + eye_height.min(0.1 * cell))
+                };
             }
         }
     }
@@ -121,22 +165,28 @@ mod tests {
     use glam::UVec2;
 
     use super::*;
-    use crate::{Grid, Scale};
+    use crate::{Grid, Scale, Terrain};
+
+    /// A ramp that climbs northwards from 0, and a pilot who faces up it.
+    fn on_a_ramp(spacing: f64, slope: f32) -> (Land, Pilot) {
+        let scale = Scale { spacing: DVec2::splat(spacing), height_unit: spacing, height_offset: 0.0 };
+        let ramp =
+            Terrain::new(Grid::from_fn(UVec2::splat(201), |at| slope * (200 - at.y) as f32), scale).unwrap();
+        let eye = DVec3::new(100.0, 5.0, 200.0) * spacing;
+        (ramp.into(), Pilot::new(Pose { eye, target: eye + DVec3::NEG_Z }))
+    }
 
     fn flown(spacing: f64, key: KeyCode, frames: u32, seconds: f64) -> DVec3 {
-        let scale = Scale { spacing: DVec2::splat(spacing), ..Scale::default() };
-        let plain = Terrain::new(Grid::from_fn(UVec2::splat(101), |_| 0.0), scale).unwrap();
-        let eye = DVec3::new(50.0, 5.0, 90.0) * spacing;
-        let mut pilot = Pilot::new(Pose { eye, target: eye + DVec3::NEG_Z });
+        let (plain, mut pilot) = on_a_ramp(spacing, 0.0);
         pilot.set_key(key, true);
-        (0..frames).for_each(|_| pilot.advance(seconds / f64::from(frames), &plain));
+        (0..frames).for_each(|_| pilot.advance(seconds / f64::from(frames), false, &plain));
         pilot.eye() / spacing
     }
 
     #[test]
     fn flight_depends_on_time_and_map_size_and_not_on_the_frame_rate() {
         let smooth = flown(1.0, KeyCode::KeyW, 240, 2.0);
-        assert!(smooth.z < 85.0);
+        assert!(smooth.z < 190.0);
         assert!(smooth.distance(flown(1.0, KeyCode::KeyW, 3, 2.0)) < 1e-9);
         assert!(smooth.distance(flown(30.0, KeyCode::KeyW, 240, 2.0)) < 1e-9);
     }
@@ -144,5 +194,29 @@ mod tests {
     #[test]
     fn the_ground_stops_a_dive() {
         assert!((flown(1.0, KeyCode::KeyQ, 100, 20.0).y - 0.1).abs() < 1e-9);
+    }
+
+    #[test]
+    fn a_walker_keeps_to_eye_height_and_to_the_map() {
+        let (ramp, mut pilot) = on_a_ramp(1.0, 0.5);
+        pilot.start_walking(&ramp, DVec3::ZERO);
+        pilot.set_key(KeyCode::KeyW, true);
+        for _ in 0..100 {
+            pilot.advance(0.5, false, &ramp);
+            assert!((pilot.eye().y - 0.5 * (200.0 - pilot.eye().z) - EYE_HEIGHT).abs() < 1e-9);
+        }
+        assert_eq!(pilot.eye().z, 0.0);
+    }
+
+    #[test]
+    fn an_orbit_keeps_its_pivot_at_the_same_place_in_view() {
+        let (plain, mut pilot) = on_a_ramp(1.0, 0.0);
+        let pivot = DVec3::new(120.0, 0.0, 150.0);
+        pilot.gait = Gait::Orbiting(pivot);
+        let seen = |pilot: &Pilot| pilot.rotation().inverse() * (pivot - pilot.eye());
+        let before = seen(&pilot);
+        pilot.turn(DVec2::new(2.0, 0.4));
+        pilot.roll_wheel(1.0, &plain);
+        assert!(seen(&pilot).abs_diff_eq(before / 1.25, 1e-9) && pilot.eye().y > 10.0);
     }
 }

@@ -7,35 +7,37 @@ use glam::UVec2;
 use crate::lod::adaptive::{Grade, Node, Part};
 use crate::lod::{NodeId, Ridges, Tree};
 use crate::mesh::{GradedMesh, GridVertex};
-use crate::shading::{BakedSurface, Shade, TriangleList};
-use crate::terrain::{Source, SourceError};
+use crate::modes::Scene;
+use crate::parallel::Threads;
+use crate::shading::{BakedSurface, Baker};
+use crate::terrain::{Land, Source, SourceError};
 
 /// Cells on the side of the finest nodes, whose finest mesh is the exact grid.
 const LEAF_SIDE: u32 = 16;
 /// A node's meshes are made to these tolerances: its side divided by each. One grade has about one and a half
 /// times the triangles of the last, where a split alone would triple them.
 const GRADES: [f64; 5] = [90.0, 128.0, 161.0, 203.0, 256.0];
-/// Texels on the side of a surface texture.
+/// Texels on the side of a surface texture, unless a draped picture calls for more in the leaves.
 const TEXELS: u32 = 128;
-/// Nodes of this level have two texels a cell. Finer ones would show no more, and borrow their ancestor's.
-const FINEST_TEXTURED_LEVEL: u32 = 2;
+const MOST_TEXELS: u32 = 1024;
 
 /// All that a worker needs to build any node.
 #[derive(Clone)]
 pub(super) struct Recipe {
-    pub source: Arc<dyn Source>,
-    pub shade: Shade,
-    pub with_surface: bool,
+    pub tree: Tree,
+    land: Land,
+    baker: Option<Arc<Baker>>,
+    /// Nodes below this level would show no more in a texture of their own, and borrow their ancestor's.
+    finest_textured_level: u32,
+    leaf_texels: u32,
 }
 
-pub(super) struct BuiltNode {
+/// A node's meshes, ready to upload.
+pub(super) struct NodeShape {
     pub node: Node,
     pub frame: NodeFrame,
     pub vertices: Vec<GridVertex>,
     pub triangles: Vec<[u16; 3]>,
-    pub surface: Option<BakedSurface>,
-    /// What it will take on the GPU.
-    pub bytes: u64,
 }
 
 /// What a node's vertices count from, and in what steps.
@@ -46,62 +48,71 @@ pub(super) struct NodeFrame {
     pub base_height: f32,
 }
 
-pub(super) fn tree_over(cells: UVec2) -> Tree {
-    Tree::new(cells, LEAF_SIDE)
-}
-
-/// The node whose surface texture a node is drawn with.
-pub(super) fn surface_owner(tree: &Tree, id: NodeId) -> NodeId {
-    id.ancestor(id.level.max(FINEST_TEXTURED_LEVEL).min(tree.root().level))
-}
-
 impl Recipe {
-    pub fn build(&self, id: NodeId) -> Result<BuiltNode, SourceError> {
-        let (scale, map_cells) = (self.source.scale(), self.source.cells());
-        let tree = tree_over(map_cells);
-        let (region, side) = (tree.region(id), tree.side(id.level));
-        let patch = self.source.patch(region)?;
+    pub fn new(scene: &Scene) -> Self {
+        let tree = Tree::new(scene.land.cells(), LEAF_SIDE);
+        let density = scene.baker.as_ref().map_or(1.0, |baker| baker.useful_density());
+        let texels_in_leaf =
+            ((density * f64::from(LEAF_SIDE)).ceil() as u32).min(MOST_TEXELS).next_power_of_two();
+        Self {
+            tree,
+            land: scene.land.clone(),
+            baker: scene.baker.clone(),
+            finest_textured_level: TEXELS
+                .ilog2()
+                .saturating_sub(texels_in_leaf.ilog2())
+                .min(tree.root().level),
+            leaf_texels: texels_in_leaf.max(TEXELS),
+        }
+    }
 
+    /// The node whose surface texture a node is drawn with.
+    pub fn surface_owner(&self, id: NodeId) -> NodeId {
+        id.ancestor(id.level.max(self.finest_textured_level))
+    }
+
+    pub fn shape(&self, id: NodeId) -> Result<NodeShape, SourceError> {
+        let (scale, region) = (self.land.scale(), self.tree.region(id));
+        let patch = self.land.patch(region)?;
         let slack = patch.unmeasured_error();
-        let width = f64::from(side) * scale.spacing.element_product().sqrt();
+        let width = f64::from(self.tree.side(id.level)) * scale.spacing.element_product().sqrt();
         let tolerances = GRADES.map(|parts| (width / parts / scale.height_unit) as f32);
         // The slack takes its share of each tolerance, but no mesh can make up for it.
         let tolerances = tolerances.map(|tolerance| (tolerance - slack).max(tolerance / 2.0));
         let exact = (id.level == 0).then_some(0.0);
         let GradedMesh { vertices, triangles, grades } =
-            GradedMesh::new(&patch, tolerances.into_iter().chain(exact), map_cells);
+            GradedMesh::new(&patch, tolerances.into_iter().chain(exact), self.land.cells());
         let grades = grades.into_iter().map(|grade| {
-            let parts = grade.parts.into_iter();
-            Grade {
-                error: f64::from(grade.error + slack) * scale.height_unit,
-                parts: parts
-                    .map(|part| Part {
-                        bounds: scale.bounds(part.region, part.range),
-                        triangles: part.triangles,
-                    })
-                    .collect(),
-            }
+            let parts = grade.parts.into_iter().map(|part| Part {
+                bounds: scale.bounds(part.region, part.range),
+                triangles: part.triangles,
+            });
+            Grade { error: f64::from(grade.error + slack) * scale.height_unit, parts: parts.collect() }
         });
-
-        let texels = region.cells().map(|cells| (cells * TEXELS).div_ceil(side).next_power_of_two().max(2));
-        let surface = (self.with_surface && surface_owner(&tree, id) == id)
-            .then(|| BakedSurface::new(&*self.source, region, texels, self.shade))
-            .transpose()?;
-        let can_sharpen = self.with_surface && id.level > FINEST_TEXTURED_LEVEL;
+        let can_sharpen = self.baker.is_some() && id.level > self.finest_textured_level;
         let node = Node {
             bounds: scale.bounds(region, patch.range),
             grades: grades.collect(),
             ridges: Ridges::under(&patch, &scale),
             texel: if can_sharpen { width / f64::from(TEXELS) } else { 0.0 },
+            drift: 0.0,
         };
         let frame = NodeFrame {
             stride: patch.stride,
             last_index: patch.heights.size() - 1,
             base_height: patch.range.low,
         };
-        let bytes = size_of_val(&vertices[..]) as u64
-            + TriangleList::bytes(triangles.len(), self.shade)
-            + surface.as_ref().map_or(0, BakedSurface::bytes);
-        Ok(BuiltNode { node, frame, vertices, triangles, surface, bytes })
+        Ok(NodeShape { node, frame, vertices, triangles })
+    }
+
+    /// `None` if the node has no surface texture of its own.
+    pub fn surface(&self, id: NodeId) -> Result<Option<BakedSurface>, SourceError> {
+        let (region, side) = (self.tree.region(id), u64::from(self.tree.side(id.level)));
+        let across = u64::from(if id.level == 0 { self.leaf_texels } else { TEXELS });
+        let texels = region
+            .cells()
+            .map(|cells| (u64::from(cells) * across).div_ceil(side).next_power_of_two().max(2) as u32);
+        let baker = self.baker.as_ref().filter(|_| self.surface_owner(id) == id);
+        baker.map(|baker| BakedSurface::new(baker, region, texels, Threads::NONE)).transpose()
     }
 }

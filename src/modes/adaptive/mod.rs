@@ -2,39 +2,40 @@
 
 mod build;
 mod cache;
+mod upkeep;
 mod workers;
 
-use glam::{DVec2, DVec4, Vec4};
+use glam::{DVec2, DVec4};
 
-use self::build::{Recipe, surface_owner, tree_over};
+use self::build::Recipe;
 use self::cache::Cache;
-use self::workers::{Finished, Job, Workers};
+use self::upkeep::{News, Staleness};
+use self::workers::{Finished, Job, Work, Workers};
 use super::{Detail, RenderError, Scene, Technique, Wait};
-use crate::gl::{GlError, Uniform, Vertex};
+use crate::gl::{GlError, Vertex};
 use crate::lod::adaptive::{Forest, Limits, Selection};
-use crate::lod::{Allowance, Camera, Tree, View};
+use crate::lod::{Allowance, Camera, NodeId, View};
 use crate::mesh::GridVertex;
-use crate::shading::{ModeShader, Painter, Placement};
-use crate::terrain::Region;
+use crate::shading::{ModeShader, Pass, Placement};
+use crate::terrain::{Change, Region, Source};
 
-const SHADER: ModeShader = ModeShader {
+pub(super) const SHADER: ModeShader = ModeShader {
     vertex: include_str!("../../../shaders/adaptive.vert"),
     attributes: &[GridVertex::ATTRIBUTES],
+    uniforms: &["u_extent", "u_skirt_depths", "u_skirt_lean"],
 };
 
 /// Below this share of the budget, one notch less error is likely to fit.
-const ROOMY: f64 = 0.7;
+const ROOMY: f64 = 0.75;
 
 pub(super) struct Adaptive {
-    painter: Painter,
-    extent: Uniform,
-    skirt_depths: Uniform,
-    skirt_lean: Uniform,
-    tree: Tree,
+    recipe: Recipe,
     cache: Cache,
     workers: Workers,
-    revision: u64,
+    news: News,
     selection: Selection,
+    /// What the last walk found missing or stale, the most urgent last.
+    needs: Vec<(NodeId, Work)>,
     allowance: Allowance,
     /// The camera for which the allowance last had to be loosened.
     crowded_view: Option<Camera>,
@@ -42,65 +43,77 @@ pub(super) struct Adaptive {
 
 impl Adaptive {
     pub fn new(scene: &Scene) -> Result<Self, RenderError> {
-        let painter = scene.painter(&SHADER)?;
         Ok(Self {
-            extent: painter.program().uniform("u_extent"),
-            skirt_depths: painter.program().uniform("u_skirt_depths"),
-            skirt_lean: painter.program().uniform("u_skirt_lean"),
-            painter,
-            tree: tree_over(scene.terrain.cells()),
+            recipe: Recipe::new(scene),
             cache: Cache::default(),
-            workers: Workers::new(crate::parallel::thread_count())
-                .map_err(|error| RenderError::Source(error.into()))?,
-            revision: 0,
+            workers: Workers::new(scene.threads()),
+            news: News::default(),
             selection: Selection::default(),
+            needs: Vec::new(),
             allowance: Allowance::default(),
             crowded_view: None,
         })
     }
 
-    /// Chooses among the nodes built so far, and sets the workers to the missing ones.
+    /// Chooses among the nodes built so far, and sets the workers to what that lacks.
     fn walk(&mut self, scene: &Scene, view: &View) {
-        let Scene { terrain, settings, .. } = scene;
+        let Self { recipe, cache, selection, needs, .. } = self;
+        let (map, spacing) = (scene.land.bounds(), scene.land.scale().spacing);
         let forest = Forest {
-            tree: self.tree,
-            map: terrain.bounds(),
-            spacing: terrain.scale().spacing,
-            built: |id| self.cache.get(id).map(|resident| &resident.node),
+            tree: recipe.tree,
+            map,
+            spacing,
+            built: |id| cache.get(id).map(|resident| &resident.node),
         };
-        let error = self.allowance.pixels(settings.error);
-        self.selection.update(
+        let error = self.allowance.pixels(scene.settings.error);
+        selection.update(
             &forest,
             view,
-            Limits { error, texel: (2.0 * error).max(1.0), culling: settings.culling },
+            Limits { error, texel: (2.0 * error).max(1.0), culling: scene.settings.culling },
         );
-        self.cache.keep(&self.selection.used);
+        cache.keep(&selection.used);
 
-        let recipe =
-            Recipe { source: terrain.clone(), shade: settings.shade, with_surface: scene.needs_surface() };
-        self.selection.wanted.sort_unstable_by(|(_, a), (_, b)| a.total_cmp(b));
-        let jobs = self.selection.wanted.iter().map(|&(id, _)| Job {
+        selection.wanted.sort_unstable_by(|(_, a), (_, b)| a.total_cmp(b));
+        needs.clear();
+        needs.extend(selection.wanted.iter().map(|&(id, _)| (id, Work::Whole)));
+        let far_to_near = || selection.chosen.iter().rev().map(|chosen| chosen.id);
+        let unlit = far_to_near()
+            .map(|id| recipe.surface_owner(id))
+            .filter(|&id| cache.get(id).is_some_and(|owner| owner.stale_surface));
+        needs.extend(unlit.map(|id| (id, Work::Surface)));
+        needs.extend(
+            far_to_near()
+                .filter(|&id| cache.get(id).is_some_and(|node| node.stale_shape))
+                .map(|id| (id, Work::Whole)),
+        );
+        needs.dedup();
+
+        let revision = self.news.revision();
+        if !self.workers.assign(needs.iter().map(|&(id, work)| Job {
             id,
-            revision: self.revision,
+            work,
+            revision,
             recipe: recipe.clone(),
-        });
-        self.workers.assign(jobs);
+        })) {
+            self.news.forget();
+        }
     }
 
     /// Uploads what the workers have finished, and allows more error if there is no room for it.
     fn take_deliveries(&mut self, scene: &Scene, view: &View, mut block: bool) -> Result<(), RenderError> {
         let mut crowded = false;
+        self.workers.help_if_alone();
         while let Some(Finished { id, revision, built }) = self.workers.collect(std::mem::take(&mut block)) {
-            if revision != self.revision {
-                continue;
+            match built? {
+                (None, surface) => self.cache.resurface(scene, id, surface)?,
+                (Some(shape), surface) => match self.cache.insert(scene, id, shape, surface)? {
+                    Err(bytes) if id == self.recipe.tree.root() => return Err(scene.over_budget(bytes)),
+                    stored => crowded |= stored.is_err(),
+                },
             }
-            let built = built.map_err(RenderError::Source)?;
-            let bytes = built.bytes;
-            match self.cache.insert(scene, id, built) {
-                Ok(true) => {}
-                Ok(false) if id == self.tree.root() => return Err(scene.over_budget(bytes)),
-                Ok(false) => crowded = true,
-                Err(error) => return Err(error.into()),
+            // Under a moving brush every result is late. It still shows more than the one that it replaces.
+            if let Some(resident) = self.cache.get_mut(id) {
+                self.news.since(revision).iter().for_each(|item| item.apply(&self.recipe.tree, id, resident));
             }
         }
         if crowded {
@@ -115,53 +128,43 @@ impl Adaptive {
         let promising = self.crowded_view != Some(view.camera) && self.cache.pressure(scene) < ROOMY;
         self.allowance.tighter().filter(|_| promising).inspect(|&tighter| self.allowance = tighter).is_some()
     }
+
+    fn mark(&mut self, staleness: Staleness) {
+        self.cache.iter_mut().for_each(|(&id, resident)| staleness.apply(&self.recipe.tree, id, resident));
+        self.news.add(staleness);
+    }
 }
 
 impl Technique for Adaptive {
     fn select(&mut self, scene: &Scene, view: &View, wait: Wait) -> Result<Detail, RenderError> {
+        self.recipe = Recipe::new(scene);
         self.take_deliveries(scene, view, false)?;
-        self.walk(scene, view);
         loop {
-            if self.selection.wanted.is_empty() {
-                if !self.try_tightening(scene, view) {
-                    break;
-                }
-            } else if wait == Wait::Never {
-                break;
-            } else {
-                self.take_deliveries(scene, view, true)?;
-            }
             self.walk(scene, view);
+            match (self.needs.is_empty(), wait) {
+                (true, _) if self.try_tightening(scene, view) => {}
+                (true, _) => return Ok(scene.detail(self.selection.error)),
+                (false, Wait::Never) => return Ok(Detail::Refining),
+                (false, Wait::ForDetail) => self.take_deliveries(scene, view, true)?,
+            }
         }
-
-        Ok(if self.selection.wanted.is_empty() {
-            scene.detail(self.selection.error)
-        } else {
-            Detail::Refining
-        })
     }
 
-    fn draw(&self, scene: &Scene, view: &View) -> Result<(), GlError> {
-        let (program, scale) = (self.painter.program(), scene.terrain.scale());
-        let mut pass = self.painter.begin(view);
+    fn draw<'a>(&'a self, scene: &Scene, pass: &mut Pass<'a>) -> Result<(), GlError> {
+        let scale = scene.land.scale();
         for chosen in self.selection.chosen.iter().filter(|chosen| !chosen.runs.is_empty()) {
             let Some(resident) = self.cache.get(chosen.id) else { continue };
             let surface =
-                self.cache.get(surface_owner(&self.tree, chosen.id)).and_then(|owner| owner.surface.as_ref());
-            let (region, frame) = (self.tree.region(chosen.id), resident.frame);
+                self.cache.get(self.recipe.surface_owner(chosen.id)).and_then(|owner| owner.surface.as_ref());
+            let (region, frame) = (self.recipe.tree.region(chosen.id), resident.frame);
             let stride = DVec2::splat(frame.stride.into());
             pass.place(Placement { first: region.first.as_dvec2(), stride, base: frame.base_height });
             pass.cover(region.first, stride, surface);
-
-            let extent = (frame.last_index.as_vec2(), (region.cells().as_dvec2() / stride).as_vec2());
-            let lean = chosen.skirts.lean / (stride * scale.spacing);
-            program.set_vec4(self.extent, extent.into());
-            program.set_vec4(
-                self.skirt_depths,
+            pass.set_uniforms([
+                (frame.last_index.as_vec2(), (region.cells().as_dvec2() / stride).as_vec2()).into(),
                 (DVec4::from(chosen.skirts.depths) / scale.height_unit).as_vec4(),
-            );
-            program.set_vec4(self.skirt_lean, Vec4::from((lean.as_vec2(), 0.0, 0.0)));
-
+                ((chosen.skirts.lean / (stride * scale.spacing)).as_vec2(), 0.0, 0.0).into(),
+            ]);
             pass.attributes.point(&resident.vertices);
             for run in &self.selection.runs[chosen.runs.clone()] {
                 pass.draw(&resident.triangles, run.clone(), chosen.id.level)?;
@@ -170,11 +173,12 @@ impl Technique for Adaptive {
         Ok(())
     }
 
-    fn invalidate(&mut self, changed: Region) -> bool {
-        self.revision += 1;
-        // A node's light depends on the slopes just outside it too.
-        let tree = self.tree;
-        self.cache.evict_where(|id| tree.region(id).grown(tree.side(id.level) / 32 + 1).touches(changed));
-        true
+    fn invalidate(&mut self, scene: &Scene, change: &Change) -> Result<(), RenderError> {
+        self.mark(Staleness::Heights(*change, scene.land.scale()));
+        Ok(())
+    }
+
+    fn relight(&mut self, region: Region) {
+        self.mark(Staleness::Light(region));
     }
 }

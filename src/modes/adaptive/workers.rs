@@ -1,26 +1,36 @@
 //! Threads that build nodes, the most urgent first.
 
-use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 
-use super::build::{BuiltNode, Recipe};
+use rustc_hash::FxHashSet;
+
+use super::build::{NodeShape, Recipe};
 use crate::lod::NodeId;
+use crate::parallel::Threads;
+use crate::shading::BakedSurface;
 use crate::terrain::SourceError;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Work {
+    Whole,
+    Surface,
+}
 
 pub(super) struct Job {
     pub id: NodeId,
-    /// Which state of the terrain the recipe reads.
-    pub revision: u64,
+    pub work: Work,
+    /// It may miss any edit after this.
+    pub revision: usize,
     pub recipe: Recipe,
 }
 
 pub(super) struct Finished {
     pub id: NodeId,
-    pub revision: u64,
-    pub built: Result<BuiltNode, SourceError>,
+    pub revision: usize,
+    pub built: Result<(Option<NodeShape>, Option<BakedSurface>), SourceError>,
 }
 
 pub(super) struct Workers {
@@ -29,10 +39,10 @@ pub(super) struct Workers {
     threads: Vec<JoinHandle<()>>,
 }
 
-#[derive(Default)]
 struct Board {
     jobs: Mutex<Jobs>,
     changed: Condvar,
+    results: Sender<Finished>,
 }
 
 #[derive(Default)]
@@ -40,30 +50,38 @@ struct Jobs {
     /// The most urgent last.
     waiting: Vec<Job>,
     /// Started, and not yet collected.
-    taken: HashSet<NodeId>,
+    taken: FxHashSet<NodeId>,
     closed: bool,
 }
 
 impl Workers {
-    pub fn new(count: usize) -> std::io::Result<Self> {
-        let (sender, finished) = channel();
-        let mut workers = Self { board: Arc::default(), finished, threads: Vec::new() };
-        for _ in 0..count {
-            let (board, sender) = (Arc::clone(&workers.board), sender.clone());
-            let thread =
-                thread::Builder::new().name("drumlin-mesher".into()).spawn(move || board.work(&sender))?;
-            workers.threads.push(thread);
-        }
-        Ok(workers)
+    /// Makes do with as many threads as can be started.
+    pub fn new(Threads(count): Threads) -> Self {
+        let (results, finished) = channel();
+        let board = Arc::new(Board { jobs: Mutex::default(), changed: Condvar::new(), results });
+        let spawn = |_| {
+            let board = Arc::clone(&board);
+            thread::Builder::new().name("drumlin-mesher".into()).spawn(move || while board.work(true) {}).ok()
+        };
+        Self { threads: (0..count).map_while(spawn).collect(), board, finished }
     }
 
     /// Replaces the jobs that have not started with these, of which the last is the most urgent.
-    pub fn assign(&self, wanted: impl Iterator<Item = Job>) {
+    /// True if any older job is still in hand.
+    pub fn assign(&self, wanted: impl Iterator<Item = Job>) -> bool {
         let Jobs { waiting, taken, .. } = &mut *self.board.lock();
         waiting.clear();
         waiting.extend(wanted.filter(|job| !taken.contains(&job.id)));
         if !waiting.is_empty() {
             self.board.changed.notify_all();
+        }
+        !taken.is_empty()
+    }
+
+    /// With no threads, the caller does the most urgent job.
+    pub fn help_if_alone(&self) {
+        if self.threads.is_empty() {
+            self.board.work(false);
         }
     }
 
@@ -91,22 +109,22 @@ impl Board {
         self.jobs.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn work(&self, results: &Sender<Finished>) {
-        while let Some(Job { id, revision, recipe }) = self.next_job() {
-            // A frame may be waiting for this node, and must hear of a panic too.
-            let built = catch_unwind(AssertUnwindSafe(|| recipe.build(id)));
-            let built = built.unwrap_or_else(|_| Err("a worker thread panicked".into()));
-            if results.send(Finished { id, revision, built }).is_err() {
-                return;
-            }
-        }
-    }
-
-    fn next_job(&self) -> Option<Job> {
-        let idle = |jobs: &mut Jobs| !jobs.closed && jobs.waiting.is_empty();
+    /// Takes one job, after waiting for it if `patient`. False if there will be no more.
+    fn work(&self, patient: bool) -> bool {
+        let idle = |jobs: &mut Jobs| patient && !jobs.closed && jobs.waiting.is_empty();
         let mut jobs = self.changed.wait_while(self.lock(), idle).unwrap_or_else(PoisonError::into_inner);
-        let job = jobs.waiting.pop().filter(|_| !jobs.closed)?;
-        jobs.taken.insert(job.id);
-        Some(job)
+        let Some(Job { id, work, revision, recipe }) = jobs.waiting.pop().filter(|_| !jobs.closed) else {
+            return false;
+        };
+        if jobs.taken.insert(id) {
+            drop(jobs);
+            let build =
+                || Ok(((work == Work::Whole).then(|| recipe.shape(id)).transpose()?, recipe.surface(id)?));
+            // A frame may be waiting for this node, and must hear of a panic too.
+            let built =
+                catch_unwind(AssertUnwindSafe(build)).unwrap_or_else(|_| Err("its source panicked".into()));
+            return self.results.send(Finished { id, revision, built }).is_ok();
+        }
+        true
     }
 }

@@ -5,15 +5,16 @@ mod pages;
 use std::mem::offset_of;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DVec2, UVec2, Vec4};
+use glam::{DVec2, Vec4};
 
-use self::pages::Pages;
+use self::pages::{HeightCode, Pages};
 use super::{Detail, RenderError, Scene, Technique, Wait};
-use crate::gl::{Attribute, GlError, Scalar, Uniform, Usage, Vertex, VertexBuffer};
+use crate::gl::{Attribute, GlError, Scalar, Usage, Vertex, VertexBuffer};
 use crate::lod::View;
 use crate::lod::blocks::{BlockErrors, Blocks, SeenBlock};
-use crate::mesh::{BLOCK_LEVELS, BlockMesh};
-use crate::shading::{ModeShader, Painter, SurfaceTexture, TriangleList};
+use crate::mesh::{BLOCK_LEVELS, BLOCK_SIDE, BlockMesh};
+use crate::shading::{ModeShader, Pass, TriangleList};
+use crate::terrain::{Change, Region, Terrain, tile_count};
 
 /// A point of the shared grid.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -29,39 +30,23 @@ struct Instance {
 }
 
 impl Vertex for Point {
-    const ATTRIBUTES: &[Attribute] =
-        &[Attribute { name: "a_point", location: 0, scalar: Scalar::U16, components: 2, offset: 0 }];
+    const ATTRIBUTES: &[Attribute] = &[Attribute::new("a_point", 0, Scalar::U16, 2, 0)];
 }
 
-const BLOCK: Attribute = Attribute {
-    name: "a_block",
-    location: 1,
-    scalar: Scalar::U16,
-    components: 2,
-    offset: offset_of!(Instance, block),
-};
-const STITCHED: Attribute = Attribute {
-    name: "a_stitched",
-    location: 2,
-    scalar: Scalar::U8,
-    components: 4,
-    offset: offset_of!(Instance, stitched),
-};
+const BLOCK: Attribute = Attribute::new("a_block", 1, Scalar::U16, 2, offset_of!(Instance, block));
+const STITCHED: Attribute = Attribute::new("a_stitched", 2, Scalar::U8, 4, offset_of!(Instance, stitched));
 
 impl Vertex for Instance {
     const ATTRIBUTES: &[Attribute] = &[BLOCK, STITCHED];
 }
 
-const SHADER: ModeShader = ModeShader {
+pub(super) const SHADER: ModeShader = ModeShader {
     vertex: include_str!("../../../shaders/geomip.vert"),
     attributes: &[Point::ATTRIBUTES, Instance::ATTRIBUTES],
+    uniforms: &["u_lattice", "u_page", "u_code"],
 };
 
 pub(super) struct Geomip {
-    painter: Painter,
-    lattice: Uniform,
-    page: Uniform,
-    surface: Option<SurfaceTexture>,
     grid: VertexBuffer<Point>,
     levels: Vec<TriangleList>,
     pages: Pages,
@@ -73,48 +58,44 @@ pub(super) struct Geomip {
 
 impl Geomip {
     pub fn new(scene: &Scene) -> Result<Self, RenderError> {
-        let Scene { gpu, terrain, settings, .. } = scene;
-        let (painter, surface) = (scene.painter(&SHADER)?, scene.map_surface()?);
+        let (Scene { gpu, settings, .. }, terrain) = (scene, &*scene.terrain()?);
         let points: Vec<_> =
             BlockMesh::shared_points().map(|point| Point(point.as_u16vec2().to_array())).collect();
         let levels: [_; BLOCK_LEVELS] = std::array::from_fn(BlockMesh::shared_triangles);
 
         // Heights that do not fit the budget are thinned, and the finest levels go unused.
-        let most_instances =
-            crate::terrain::tile_count(terrain.cells(), crate::mesh::BLOCK_SIDE).element_product() as usize;
+        let most_instances = tile_count(terrain.cells(), BLOCK_SIDE).element_product() as usize;
         let fixed_bytes = TriangleList::bytes(levels.iter().map(Vec::len).sum(), settings.shade)
             + (size_of_val(&points[..]) + most_instances * size_of::<Instance>()) as u64;
         let bytes = |finest| fixed_bytes + Pages::bytes(gpu, terrain.cells(), finest);
         let finest =
             (0..BLOCK_LEVELS).find(|&finest| bytes(finest) <= scene.room()).unwrap_or(BLOCK_LEVELS - 1);
         scene.admit(bytes(finest))?;
-        let pages = Pages::new(gpu, terrain, finest)?;
 
-        let (surface_of_map, coding_error) = (terrain.surface(), pages.code.error);
-        let blocks = Blocks::new(terrain, |region| {
-            let errors: [_; BLOCK_LEVELS] =
-                std::array::from_fn(|level| BlockMesh::errors(surface_of_map, region, level));
-            let mut plain = errors.map(|(plain, _)| plain + coding_error);
-            plain[0] = 0.0;
-            BlockErrors { plain, stitched: errors.map(|(_, stitched)| stitched + coding_error) }
-        });
-        let program = painter.program();
-        program.set_sampler(program.uniform("u_heights"), Painter::MODE_UNIT);
-        program.set_vec3(program.uniform("u_code"), pages.decoding());
         let levels =
             levels.iter().map(|triangles| TriangleList::new(gpu, triangles, settings.shade, Usage::Static));
-        Ok(Self {
-            lattice: program.uniform("u_lattice"),
-            page: program.uniform("u_page"),
-            painter,
-            surface,
+        let mut geomip = Self {
             grid: VertexBuffer::new(gpu, &points, Usage::Static)?,
             levels: levels.collect::<Result<_, _>>()?,
-            pages,
-            blocks,
+            pages: Pages::new(gpu, terrain, finest)?,
+            blocks: Blocks::new(terrain),
             instances: Vec::new(),
             instance_buffer: VertexBuffer::new(gpu, &[], Usage::Dynamic)?,
-        })
+        };
+        geomip.measure(scene, terrain, terrain.region());
+        Ok(geomip)
+    }
+
+    fn measure(&mut self, scene: &Scene, terrain: &Terrain, samples: Region) {
+        self.blocks.added_error = self.pages.code.error;
+        self.blocks.measure(terrain, samples, scene.threads(), |region| {
+            let errors: [_; BLOCK_LEVELS] =
+                std::array::from_fn(|level| BlockMesh::errors(terrain.surface(), region, level));
+            BlockErrors {
+                plain: errors.map(|(plain, _)| plain),
+                stitched: errors.map(|(_, stitched)| stitched),
+            }
+        });
     }
 
     fn update_instances(&mut self) -> Result<(), GlError> {
@@ -153,23 +134,31 @@ impl Technique for Geomip {
         Ok(scene.detail(self.blocks.error()))
     }
 
-    fn draw(&self, scene: &Scene, view: &View) -> Result<(), GlError> {
-        let mut pass = self.painter.begin(view);
-        pass.place_map(&scene.terrain);
-        pass.cover(UVec2::ZERO, DVec2::ONE, self.surface.as_ref());
+    fn invalidate(&mut self, scene: &Scene, change: &Change) -> Result<(), RenderError> {
+        let terrain = &*scene.terrain()?;
+        let fits = self.pages.code.holds(terrain.range());
+        if !fits {
+            self.pages.code = HeightCode::roomy(terrain);
+        }
+        self.pages.refresh(terrain, if fits { change.region } else { terrain.region() })?;
+        self.measure(scene, terrain, change.region);
+        Ok(())
+    }
+
+    fn draw<'a>(&'a self, scene: &Scene, pass: &mut Pass<'a>) -> Result<(), GlError> {
+        pass.place_map(DVec2::ONE);
         pass.attributes.point(&self.grid);
         let mut drawn = 0;
         for on_page in
             self.blocks.seen.chunk_by(|a, b| self.pages.place_of(a.at) == self.pages.place_of(b.at))
         {
             let page = self.pages.at(self.pages.place_of(on_page[0].at));
-            page.texture.bind(Painter::MODE_UNIT);
-            self.painter.program().set_vec4(self.page, page.window);
+            pass.set_heights(&page.texture);
             for blocks in on_page.chunk_by(|a, b| a.level == b.level) {
                 let (level, list) = (blocks[0].level as u32, &self.levels[blocks[0].level]);
                 let next_stride = (2 << level) as f32;
-                let lattice = Vec4::from((scene.terrain.cells().as_vec2(), next_stride, next_stride.recip()));
-                self.painter.program().set_vec4(self.lattice, lattice);
+                let lattice = Vec4::from((pass.map_cells().as_vec2(), next_stride, next_stride.recip()));
+                pass.set_uniforms([lattice, page.window, self.pages.decoding()]);
                 if is_instanced(scene) {
                     pass.attributes.point_instances(&self.instance_buffer, drawn)?;
                     pass.draw_copies(

@@ -1,0 +1,52 @@
+//! An image and its ever smaller copies. Made without GL, so that a worker thread can do it.
+
+use glam::{UVec2, Vec2, Vec3};
+
+use crate::terrain::Grid;
+
+/// Red, green, blue and alpha.
+pub(crate) type Rgba = [u8; 4];
+
+pub(crate) struct Mipmaps(pub(super) Vec<Grid<Rgba>>);
+
+impl Mipmaps {
+    pub fn new(image: Grid<Rgba>) -> Self {
+        let smaller = |image: &Grid<Rgba>| (image.size() != UVec2::ONE).then(|| halve(image));
+        Self(std::iter::successors(Some(image), smaller).collect())
+    }
+
+    /// The bytes that the mipmaps of an image of this size take.
+    pub fn bytes(size: UVec2) -> u64 {
+        let sizes = std::iter::successors(Some(size), |&size| (size != UVec2::ONE).then(|| half(size)));
+        sizes.map(|size| size.as_u64vec2().element_product() * size_of::<Rgba>() as u64).sum()
+    }
+
+    pub fn size(&self) -> UVec2 {
+        self.0[0].size()
+    }
+
+    /// The colour of a patch of the image, as a GPU would filter it. Its middle and its size are from 0 to 1.
+    pub fn colour_at(&self, middle: Vec2, footprint: Vec2) -> Vec3 {
+        let pixels = (footprint * self.size().as_vec2()).max_element();
+        let image = &self.0[((pixels as u32).max(1).ilog2() as usize).min(self.0.len() - 1)];
+        let colour = |[red, green, blue, _]: Rgba| Vec3::new(red.into(), green.into(), blue.into());
+        image.interpolated_as((middle * image.size().as_vec2() - 0.5).max(Vec2::ZERO), colour) / 255.0
+    }
+}
+
+fn half(size: UVec2) -> UVec2 {
+    (size / 2).max(UVec2::ONE)
+}
+
+fn halve(image: &Grid<Rgba>) -> Grid<Rgba> {
+    let (size, half_size) = (image.size(), half(image.size()));
+    Grid::from_fn(half_size, |at| {
+        // An odd row or column is left out of the middle, so that the image does not drift to one side.
+        let first = 2 * at + UVec2::from((2 * at).cmpge(half_size)) * (size % 2);
+        let last = (first + 1).min(size - 1);
+        let texels = [first, first.with_x(last.x), first.with_y(last.y), last].map(|at| image[at]);
+        std::array::from_fn(|channel| {
+            ((texels.iter().map(|texel| u16::from(texel[channel])).sum::<u16>() + 2) / 4) as u8
+        })
+    })
+}

@@ -1,0 +1,133 @@
+//! Working out the colour and light of the land from its heights, a rectangle of texels at a time.
+
+use std::sync::Arc;
+
+use glam::{DVec2, UVec2, Vec2, Vec3};
+
+use super::palette::{self, Site, ramp};
+use super::shelter::{self, Shelter};
+use super::{Look, Sun, grain};
+use crate::gl::{Mipmaps, Rgba};
+use crate::terrain::{Grid, Land, Region, Source, SourceError, survey};
+
+/// Evenly spaced positions on the map, in samples.
+#[derive(Clone, Copy)]
+pub(super) struct Texels {
+    pub first: DVec2,
+    pub step: DVec2,
+    pub count: UVec2,
+}
+
+/// All that a worker thread needs to bake any part of the land.
+#[derive(Clone)]
+pub(crate) struct Baker {
+    land: Land,
+    /// In stored heights. They are found once, so that sculpting does not recolour the whole map.
+    lowest: f32,
+    snow_line: f32,
+    water: Option<f32>,
+    /// `None` leaves the colours unlit.
+    sun: Option<Sun>,
+    /// Takes the place of the ground layers.
+    picture: Option<Arc<Mipmaps>>,
+}
+
+impl Baker {
+    pub fn new(
+        land: &Land,
+        lit: bool,
+        look: &Look,
+        picture: Option<Arc<Mipmaps>>,
+    ) -> Result<Self, SourceError> {
+        const PROBES: u32 = 64;
+        let step = land.cells().as_dvec2() / f64::from(PROBES);
+        let mut heights = survey(land, DVec2::ZERO, step, UVec2::splat(PROBES + 1))?;
+        let heights = heights.values_mut();
+        heights.sort_unstable_by(f32::total_cmp);
+        let [lowest, high, highest] =
+            [0, 97, 100].map(|percent| heights[(heights.len() - 1) * percent / 100]);
+        // Snow caps the peaks, and leaves a high plateau or a gentle hill bare.
+        let gentle = 0.025 * land.bounds().size().max_element() / land.scale().height_unit;
+        let snow_line = high.max(
+            lowest + (0.68 * (highest - lowest)).max(gentle.min(1.3 * f64::from(highest - lowest)) as f32),
+        );
+        let baker = Self {
+            land: land.clone(),
+            lowest,
+            snow_line,
+            water: None,
+            sun: lit.then_some(look.sun),
+            picture,
+        };
+        Ok(baker.with_look(look))
+    }
+
+    pub fn with_look(&self, look: &Look) -> Self {
+        let water = look.water.map(|level| self.land.scale().stored_height(level));
+        Self { water, sun: self.sun.and(Some(look.sun)), ..self.clone() }
+    }
+
+    /// The samples whose texels can depend on those of `changed`.
+    pub fn reached_from(&self, changed: Region) -> Region {
+        self.sun.map_or(changed, |sun| shelter::reached_from(changed, sun, self.land.scale().spacing))
+    }
+
+    /// The texels to a cell beyond which a texture shows no more.
+    pub fn useful_density(&self) -> f64 {
+        let pixels = self.picture.as_ref().map_or(UVec2::ZERO, |picture| picture.size());
+        (pixels.as_dvec2() / self.land.cells().as_dvec2()).max_element().max(1.0)
+    }
+
+    /// The finished colour in red, green and blue, and the light alone in alpha.
+    pub(super) fn bake(&self, Texels { first, step, count }: Texels) -> Result<Grid<Rgba>, SourceError> {
+        let (scale, cells) = (self.land.scale(), self.land.cells().as_dvec2());
+        let heights = survey(&self.land, first - step, step, count + 2)?;
+        let last = (first + (count - 1).as_dvec2() * step).min(cells);
+        let region = Region { first: first.as_uvec2(), last: last.ceil().as_uvec2() };
+        let stride = 1 << ((step.min_element() * 1.02) as u32).max(1).ilog2();
+        let shelter = self.sun.map(|sun| Shelter::gather(&self.land, region, stride, sun)).transpose()?;
+        let towards_sun = self.sun.unwrap_or_default().direction().as_vec3();
+        let sun_slope = self.sun.unwrap_or_default().elevation.min(89.0).to_radians().tan() as f32;
+        let rise_per_run = (scale.height_unit / scale.spacing).as_vec2();
+        let lowest = self.water.map_or(self.lowest, |water| {
+            water.clamp(self.lowest, f32::midpoint(self.lowest, self.snow_line))
+        });
+        let per_height = if self.snow_line > lowest { (self.snow_line - lowest).recip() } else { 0.0 };
+        // Noise finer than a texel would differ from one level of detail to the next.
+        let noisiness = ramp(32.0, 4.0, step.max_element() as f32);
+
+        Ok(Grid::from_fn(count, |at| {
+            let (position, centre) = ((first + at.as_dvec2() * step).min(cells), at + 1);
+            let rise =
+                Vec2::from([UVec2::X, UVec2::Y].map(|axis| heights[centre + axis] - heights[centre - axis]));
+            let run = (position + step).min(cells) - (position - step).max(DVec2::ZERO);
+            let slope = rise * rise_per_run / run.as_vec2();
+            let normal = Vec3::new(-slope.x, 1.0, -slope.y).normalize_or(Vec3::Y);
+
+            let [skyline, hollow] =
+                shelter.as_ref().map_or(Vec2::ZERO, |shelter| shelter.at(position)).to_array();
+            let (sunlit, hollow) =
+                (ramp(-0.07, 0.07, (sun_slope - skyline) / (1.0 + sun_slope)), hollow.clamp(-0.6, 0.9));
+            let light = if self.sun.is_some() {
+                palette::light(normal, towards_sun, sunlit, 1.0 - 0.45 * hollow)
+            } else {
+                Vec3::ONE
+            };
+            let colour = match &self.picture {
+                Some(picture) => picture.colour_at((position / cells).as_vec2(), (step / cells).as_vec2()),
+                None => palette::ground(&Site {
+                    altitude: (heights[centre] - lowest) * per_height,
+                    steepness: (1.0 - normal.y * normal.y).max(0.0).sqrt(),
+                    hollow,
+                    noise: noisiness * grain::mottle(position),
+                    shore: self
+                        .water
+                        .map_or(0.0, |water| ramp(0.008, 0.002, (heights[centre] - water) * per_height)),
+                }),
+            };
+            ((colour * light).extend(light.y / palette::BRIGHTEST) * 255.0 + 0.5)
+                .to_array()
+                .map(|channel| channel as u8)
+        }))
+    }
+}

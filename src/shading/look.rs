@@ -1,0 +1,61 @@
+//! The options of relief shading.
+
+use glam::{DVec3, Vec3};
+
+/// How [`Shade::Relief`](super::Shade::Relief) looks.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Look {
+    /// Where the light comes from.
+    pub sun: Sun,
+    /// The world height up to which the land is shaded as water.
+    pub water: Option<f64>,
+    /// Whether a fine, bumpy grain shows close to the ground. It costs a texture read for each pixel.
+    pub detail: bool,
+    /// Whether the map stands on walls of earth when seen from outside.
+    pub plinth: bool,
+    /// The sRGB colour, from 0 to 1, that distant land fades towards. Match it to the sky at the horizon.
+    pub haze: Option<Vec3>,
+}
+
+impl Look {
+    /// The default haze, a pale blue.
+    pub const HAZE: Vec3 = Vec3::new(0.78, 0.85, 0.93);
+
+    pub(crate) fn is_valid(&self) -> bool {
+        self.sun.azimuth.is_finite()
+            && (0.0..=90.0).contains(&self.sun.elevation)
+            && self.water.is_none_or(f64::is_finite)
+            && self.haze.is_none_or(Vec3::is_finite)
+    }
+}
+
+impl Default for Look {
+    fn default() -> Self {
+        Self { sun: Sun::default(), water: None, detail: true, plinth: true, haze: Some(Self::HAZE) }
+    }
+}
+
+/// The sun's place in the sky, in degrees.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sun {
+    /// Clockwise from north.
+    pub azimuth: f64,
+    /// Above the horizon, from 0 to 90.
+    pub elevation: f64,
+}
+
+impl Default for Sun {
+    /// In the west. Lit from the south a map looks inside out, and from the north its first view is in shade.
+    fn default() -> Self {
+        Self { azimuth: 265.0, elevation: 30.0 }
+    }
+}
+
+impl Sun {
+    /// The direction towards it, of length 1.
+    pub fn direction(self) -> DVec3 {
+        let ((east, north), (up, level)) =
+            (self.azimuth.to_radians().sin_cos(), self.elevation.to_radians().sin_cos());
+        DVec3::new(east * level, up, -north * level)
+    }
+}
