@@ -15,9 +15,11 @@ const SPACING: f32 = 12.0;
 const FULL_HEIGHT: f32 = 2600.0;
 const SIDE: u32 = 1025;
 /// Samples on a side, and rounds of erosion, for each stage.
-const STAGES: [(u32, u32); 5] = [(65, 300), (129, 150), (257, 80), (513, 30), (SIDE, 10)];
+const STAGES: [(u32, u32); 5] = [(65, 300), (129, 150), (257, 60), (513, 30), (SIDE, 12)];
 /// No slope stays steeper than this.
-const TALUS: f32 = 1.0;
+const TALUS: f32 = 1.2;
+/// This share of the land, the lowest, is drowned in a lake at height 0.
+const LAKE: f32 = 0.09;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let path = std::env::args_os().nth(1).ok_or("give the PNG file to write")?;
@@ -26,19 +28,26 @@ fn main() -> Result<(), Box<dyn Error>> {
         let cell = SPACING * (SIDE - 1) as f32 / (side - 1) as f32;
         let place = |at: UVec2| at.as_vec2() / (side - 1) as f32;
         let (size, grain) = (UVec2::splat(side), noise(side as i32, side as f32 / 5.0));
-        land = Grid::from_fn(size, |at| interpolate(&land, place(at)) + 0.12 * cell * grain(place(at)));
+        let coarser = Grid::from_fn(size, |at| interpolate(&land, place(at)));
+        // High ground is craggy, and the lowland smooth.
+        land = Grid::from_fn(size, |at| {
+            coarser[at] + cell * grain(place(at)) * (0.1 + 0.9 * (coarser[at] / 1200.0).clamp(0.0, 1.0))
+        });
         let (ranges, strata) = (noise(7, 1.7), noise(11, 9.0));
         let uplift = Grid::from_fn(size, |at| uplift(place(at), ranges(place(at))));
         let softness = Grid::from_fn(size, |at| 1.0 + 0.5 * strata(place(at)));
         for _ in 0..rounds {
             erode(&mut land, &uplift, &softness, cell);
-            creep(&mut land, 0.04);
+            creep(&mut land, 0.02);
         }
     }
-    let (low, high) =
-        land.values().iter().fold((f32::MAX, f32::MIN), |(low, high), &h| (low.min(h), high.max(h)));
-    let codes =
-        land.values().iter().map(|height| ((height - low) / FULL_HEIGHT * f32::from(u16::MAX)) as u16);
+    let mut sorted = land.values().to_vec();
+    sorted.sort_by(f32::total_cmp);
+    let (low, high) = (sorted[(sorted.len() as f32 * LAKE) as usize], sorted[sorted.len() - 1]);
+    let codes = land
+        .values()
+        .iter()
+        .map(|height| ((height - low).max(0.0) / FULL_HEIGHT * f32::from(u16::MAX)) as u16);
     image::ImageBuffer::<image::Luma<u16>, _>::from_vec(SIDE, SIDE, codes.collect())
         .ok_or("wrong size")?
         .save(path)?;
@@ -53,11 +62,12 @@ fn noise(seed: i32, frequency: f32) -> impl Fn(Vec2) -> f32 {
     move |place| noise.get_noise_2d(place.x, place.y)
 }
 
-/// Metres a round: most along a bent spine north of the middle, and next to none in the southern lowland.
+/// Metres a round: most in a horseshoe of ranges, and next to none in the basin that opens to the south.
 fn uplift(place: Vec2, wander: f32) -> f32 {
-    let from_spine = (place.y - 0.36 - 0.25 * (place.x - 0.5) + 0.16 * wander) / 0.3;
-    let from_edge = (place.min(1.0 - place).min_element() / 0.2).min(1.0);
-    0.6 + 17.0 * (-from_spine * from_spine).exp() * (0.35 + 0.65 * from_edge) * (1.0 + 0.4 * wander)
+    let from_spine =
+        (((place - Vec2::new(0.5, 0.74)) * Vec2::new(1.25, 0.9)).length() - 0.44 + 0.15 * wander) / 0.24;
+    let northness = (1.2 - place.y).min(1.0);
+    0.3 + 2.0 * (1.0 - place.y) + 15.0 * (-from_spine * from_spine).exp() * northness * (1.0 + 0.5 * wander)
 }
 
 fn interpolate(land: &Grid<f32>, place: Vec2) -> f32 {

@@ -18,5 +18,5 @@ void main() {
     vec3 direction = normalize((u_direction_from_clip * gl_Position).xyz);
     float away = 1.0 - abs(direction.y);
     vec3 colour = mix(direction.y > 0.0 ? ZENITH : NADIR, u_haze, away * away * away);
-    v_colour = mix(colour, GLOW, 0.6 * pow(max(dot(direction, u_towards_sun), 0.001), 12.0));
+    v_colour = mix(colour, GLOW, 0.5 * pow(max(dot(direction, u_towards_sun), 0.001), 6.0));
 }

@@ -1,7 +1,8 @@
 // Every mode's fragment shader. Small GPUs run out of fill rate first, so the work is baked into textures.
 
 #ifdef SURFACE
-// The ground's finished colour in rgb, and in a the light alone, divided by BRIGHTEST.
+// In rgb the finished colour, or only that of any water if the ground's comes from elsewhere.
+// In a the light on dry ground, divided by BRIGHTEST.
 uniform sampler2D u_surface;
 varying COORDINATE vec2 v_surface;
 const float BRIGHTEST = 1.4;
@@ -11,7 +12,7 @@ uniform sampler2D u_drape;
 varying COORDINATE vec2 v_drape;
 #endif
 #ifdef DETAIL
-// Half of what to multiply by: r in sunlight, g in shade.
+// Lighter above a half and darker below: r in sunlight, g in shade.
 uniform sampler2D u_detail;
 varying COORDINATE vec2 v_detail;
 #endif
@@ -21,11 +22,6 @@ uniform vec3 u_tint;
 #ifdef HAZE
 uniform vec3 u_haze;
 varying float v_haze;
-#endif
-#ifdef WATER
-varying float v_depth;
-const vec3 SHALLOWS = vec3(0.22, 0.47, 0.58);
-const vec3 DEEPS = vec3(0.10, 0.27, 0.45);
 #endif
 
 void main() {
@@ -40,15 +36,11 @@ void main() {
     vec3 colour = surface.rgb;
 #endif
 #if defined(SURFACE) && (defined(TINT) || defined(DRAPE))
-    colour *= surface.a * BRIGHTEST;
+    colour = colour * surface.a * BRIGHTEST + surface.rgb;
 #endif
 #ifdef DETAIL
     vec2 detail = texture2D(u_detail, v_detail).rg;
-    colour *= 2.0 * mix(detail.g, detail.r, surface.a * 2.0 - 0.6);
-#endif
-#ifdef WATER
-    float deep = clamp(v_depth, 0.0, 1.0);
-    colour = mix(colour, mix(SHALLOWS, DEEPS, deep), clamp(v_depth * 400.0 + 1.0, 0.0, 1.0) * (0.92 + 0.08 * deep));
+    colour *= 1.0 + (mix(detail.g, detail.r, surface.a) - 0.5) * (0.7 + 3.0 * surface.a);
 #endif
 #ifdef HAZE
     colour = mix(colour, u_haze, v_haze);

@@ -20,11 +20,6 @@ varying vec2 v_detail;
 uniform vec4 u_air;
 varying float v_haze;
 #endif
-#ifdef WATER
-// From height to depth under water, where 1 is deep: times x, plus y.
-uniform vec4 u_water;
-varying float v_depth;
-#endif
 
 void emit(vec3 position, vec2 ground) {
     gl_Position = u_clip_from_model * vec4(position, 1.0);
@@ -41,8 +36,5 @@ void emit(vec3 position, vec2 ground) {
     // Not clamped at 0: a vertex behind the eye must not bend the haze of what is in front.
     float air = gl_Position.w * u_air.x + u_air.y;
     v_haze = air / (1.0 + max(air, 0.0));
-#endif
-#ifdef WATER
-    v_depth = position.y * u_water.x + u_water.y;
 #endif
 }

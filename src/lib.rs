@@ -1,9 +1,32 @@
 //! A terrain renderer for OpenGL ES 2.0 and GL 2.1, with a guaranteed pixel error.
 //!
-//! Make a [`Terrain`] from heights, or read one with [`formats`]. Wrap your `glow` context in a [`Gpu`], give both
-//! to a [`Renderer`], and call [`Renderer::draw`] with a [`Camera`] for each frame.
+//! ```no_run
+//! use drumlin::glam::UVec2;
+//! use drumlin::{Camera, Gpu, Grid, Land, Renderer, Scale, Settings, Terrain, Wait};
+//!
+//! # fn show(gl: std::sync::Arc<drumlin::glow::Context>) -> Result<(), Box<dyn std::error::Error>> {
+//! let heights = Grid::from_fn(UVec2::splat(257), |at| 14.0 * (at.x as f32 / 19.0).sin());
+//! let land = Land::from(Terrain::new(heights, Scale::default())?);
+//! // SAFETY: your context is current, and stays so while these are used and dropped.
+//! let gpu = unsafe { Gpu::new(gl, None, None)? };
+//! let mut renderer = Renderer::new(&gpu, &land, Settings::default())?;
+//! // In each frame, after clearing colour and depth:
+//! renderer.draw(&Camera::overlooking(&land, UVec2::new(1280, 720)), Wait::Never)?;
+//! # Ok(()) }
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | make land from heights, or from a file | [`Terrain`], [`formats`] |
+//! | stream land of any size | [`Source`], [`Land::streamed`] |
+//! | ask for heights, normals and ray hits, or sculpt | [`Land`], [`Brush`] |
+//! | choose the technique, the error and the look | [`Settings`] |
+//! | make a triangle strip or a globe, with no GL | [`GridStrip`] |
+//!
+//! With default features off, this crate pulls in no window or command-line code.
 
 #[cfg(feature = "app")]
+#[doc(hidden)]
 pub mod app;
 pub mod formats;
 mod gl;

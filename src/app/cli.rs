@@ -36,6 +36,8 @@ pub(super) enum Command {
     Info(InfoArgs),
     /// Write a heightmap in another format, or as a mesh
     Convert(ConvertArgs),
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Args)]

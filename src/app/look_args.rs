@@ -11,7 +11,7 @@ pub(super) struct LookArgs {
     /// Degrees from north, and up from the horizon [default: 265,30]
     #[arg(long, value_name = "AZ,EL", value_parser = parse_sun, allow_hyphen_values = true)]
     sun: Option<Sun>,
-    /// Shade all below this height as water, or none [default: a flat sea at 0]
+    /// Height of the water, or none [default: 0 if much is flat there]
     #[arg(long, value_name = "LEVEL", value_parser = parse_water, allow_hyphen_values = true)]
     water: Option<Water>,
     /// Leave out the close-up grain, which is costly on a small GPU
@@ -23,10 +23,11 @@ pub(super) struct LookArgs {
 struct Water(Option<f64>);
 
 impl LookArgs {
-    /// With `guess`, and no `--water`, looks for a sea.
-    pub fn look(&self, land: &Land, guess: bool) -> Look {
-        let water = self.water.map_or_else(|| (guess && has_sea(land)).then_some(0.0), |Water(level)| level);
-        if self.water.is_none() && water.is_some() {
+    /// With no `--water`, looks for a sea if `may_guess`, and says so unless the land is the built-in sample.
+    pub fn look(&self, land: &Land, may_guess: bool, is_sample: bool) -> Look {
+        let water =
+            self.water.map_or_else(|| (may_guess && has_sea(land)).then_some(0.0), |Water(level)| level);
+        if self.water.is_none() && water.is_some() && !is_sample {
             notice("the flat at height 0 is drawn as sea; override with --water LEVEL or --water none");
         }
         Look { sun: self.sun.unwrap_or_default(), water, detail: !self.no_detail, ..Look::default() }

@@ -17,11 +17,11 @@ mod terrain_args;
 mod view_args;
 mod viewer;
 
-use std::io;
+use std::io::{self, Write};
 use std::process::ExitCode;
 use std::time::Instant;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use self::cli::{Cli, Command};
 use self::terrain_args::notice;
@@ -34,6 +34,7 @@ pub fn main() -> ExitCode {
         Some(Command::Bench(args)) => bench::run(args, start),
         Some(Command::Info(args)) => info::run(args),
         Some(Command::Convert(args)) => convert::run(args),
+        Some(Command::Completions { shell }) => print_completions(*shell),
         None if cli.fly.is_interactive() => viewer::run(&cli.fly),
         None => frames::run(&cli.fly, start),
     };
@@ -48,4 +49,11 @@ pub fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
+    // Written to memory first, because `generate` panics on a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "drumlin", &mut script);
+    Ok(io::stdout().write_all(&script)?)
 }

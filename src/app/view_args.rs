@@ -93,7 +93,11 @@ impl ViewArgs {
         let opened = open()?;
         let texture =
             self.texture.as_deref().map(|path| opened.read_texture(path)).transpose()?.map(Arc::new);
-        let look = self.look.look(&opened.terrain, texture.is_none() && self.shade == Shade::Relief);
+        let look = self.look.look(
+            &opened.terrain,
+            texture.is_none() && self.shade == Shade::Relief,
+            self.terrain.is_none(),
+        );
         Ok(World { name: opened.name, land: opened.terrain, origin: opened.origin, look, texture, flight })
     }
 

@@ -84,13 +84,7 @@ impl<'a> Attributes<'a> {
         all: &'a VertexBuffer<V>,
         first: usize,
     ) -> Result<(), GlError> {
-        let instancing = self.instancing()?;
-        for attribute in V::ATTRIBUTES {
-            if !matches!(self.feeds[attribute.location as usize], Feed::Instances(_)) {
-                // SAFETY: the context is current, and has this function.
-                unsafe { (instancing.divisor)(attribute.location, 1) };
-            }
-        }
+        self.instancing()?;
         self.point_from(all, first, Feed::Instances(all.len().saturating_sub(first)));
         Ok(())
     }
@@ -113,7 +107,10 @@ impl<'a> Attributes<'a> {
     /// Gives every vertex the same value of an attribute that points at nothing.
     pub fn set_constant(&self, attribute: Attribute, [x, y, z, w]: [f32; 4]) {
         // SAFETY: the context is current.
-        unsafe { self.gpu.gl().vertex_attrib_4_f32(attribute.location, x, y, z, w) };
+        unsafe {
+            self.gpu.gl().disable_vertex_attrib_array(attribute.location);
+            self.gpu.gl().vertex_attrib_4_f32(attribute.location, x, y, z, w);
+        }
     }
 
     /// Draws the first `vertices` three at a time.
@@ -204,6 +201,10 @@ impl<'a> Attributes<'a> {
         if let Feed::Disabled = std::mem::replace(&mut self.feeds[location as usize], feed) {
             // SAFETY: the context is current, and the caller points the attribute before any draw.
             unsafe { self.gpu.gl().enable_vertex_attrib_array(location) };
+            if let Some(instancing) = self.gpu.entry_points().instancing {
+                // SAFETY: the context is current, and has this function.
+                unsafe { (instancing.divisor)(location, matches!(feed, Feed::Instances(_)).into()) };
+            }
         }
     }
 

@@ -38,7 +38,7 @@ struct Device {
     gl: Arc<glow::Context>,
     capabilities: Capabilities,
     entry_points: EntryPoints,
-    /// A core profile draws nothing without one, and elsewhere it keeps a host's attributes out of the way.
+    /// A core profile draws nothing without one. Elsewhere client arrays work only without one.
     vertex_array: Option<glow::VertexArray>,
 }
 
@@ -79,10 +79,8 @@ impl Gpu {
         if let Some(device) = emulate {
             capabilities = capabilities.held_to(device);
         }
-        // OpenGL ES allows client arrays only without a vertex array object.
-        let wants_array = capabilities.api != Api::Gles && gl.version().major >= 3;
-        // SAFETY: the context is current, and from 3.0 on it has vertex arrays.
-        let vertex_array = wants_array.then(|| unsafe { gl.create_vertex_array() }).transpose();
+        // SAFETY: the context is current, and every core profile has vertex arrays.
+        let vertex_array = is_core.then(|| unsafe { gl.create_vertex_array() }).transpose();
         let vertex_array = vertex_array.map_err(GlError::Driver)?;
         let device = Device { gl, capabilities, entry_points, vertex_array };
         Ok(Self { device: Rc::new(device), account: Rc::default() })

@@ -124,11 +124,8 @@ impl Gpu {
         let can_multisample =
             gl.version().major >= 3 || gl.supported_extensions().contains("GL_ARB_framebuffer_object");
         // SAFETY: the context is current, and has this parameter, which is one integer.
-        if can_multisample {
-            unsafe { gl.get_parameter_i32(glow::MAX_SAMPLES) }.clamp(1, 64) as u8
-        } else {
-            1
-        }
+        let most = can_multisample.then(|| unsafe { gl.get_parameter_i32(glow::MAX_SAMPLES) });
+        most.map_or(1, |most| most.clamp(1, 64) as u8)
     }
 
     pub(crate) fn admit_target(&self, size: UVec2) -> Result<(), GlError> {

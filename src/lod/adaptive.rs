@@ -121,7 +121,8 @@ impl<'n, F: Fn(NodeId) -> Option<&'n Node>> Walk<'_, F> {
             return self.pass_over(id, node);
         }
         let sight = self.view.sight(&node.bounds);
-        let reach = skirts::visible_reach(self.view, &self.forest.map, &node.bounds);
+        let exposed = skirts::are_exposed(self.view, &self.forest.map, &node.bounds);
+        let reach = if exposed { skirts::HEM_ERRORS } else { 1.0 };
         let pixels = |grade: &Grade| sight.error_pixels(grade.error * reach);
         let finest = &node.grades[node.grades.len() - 1];
         let grade = node.grades.iter().find(|grade| pixels(grade) <= self.limits.error).unwrap_or(finest);
@@ -140,7 +141,7 @@ impl<'n, F: Fn(NodeId) -> Option<&'n Node>> Walk<'_, F> {
             id,
             runs,
             error,
-            skirts: Skirts::own(error, sight.pixel_length()),
+            skirts: Skirts::own(error, sight.pixel_length(), exposed),
         });
         if let Some(horizon) = &mut self.horizon {
             horizon.add(&node.bounds, &node.ridges, grade.error);

@@ -92,6 +92,14 @@ impl Camera {
         Self { near: near.max(far / WIDEST_RANGE), far, ..self }
     }
 
+    /// This camera as it is for land whose first sample stands at `origin`, turned by `yaw` radians about y.
+    /// Draw the land with the result, and your own things with the camera itself.
+    #[must_use]
+    pub fn for_land_at(self, origin: DVec3, yaw: f64) -> Self {
+        let unturn = DQuat::from_rotation_y(-yaw);
+        Self { eye: unturn * (self.eye - origin), rotation: unturn * self.rotation, ..self }
+    }
+
     /// The direction faced.
     pub fn forward(&self) -> DVec3 {
         self.rotation * DVec3::NEG_Z

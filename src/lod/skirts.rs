@@ -17,13 +17,16 @@ pub(crate) struct Skirts {
     /// One for each [`Side`].
     pub depths: [f64; 4],
     pub lean: f64,
+    /// Depth to spare, for rounding.
+    spare: f64,
 }
 
 impl Skirts {
-    /// Deep enough beside a neighbour with no error of its own.
-    pub(super) fn own(error: f64, pixel_length: f64) -> Self {
+    /// Deep enough beside a neighbour with no error of its own. A hem that is `exposed` has nothing to spare.
+    pub(super) fn own(error: f64, pixel_length: f64, exposed: bool) -> Self {
         let lean = LEAN_PIXELS * pixel_length;
-        Self { depths: [error + lean; 4], lean }
+        let spare = if exposed { 0.0 } else { lean };
+        Self { depths: [error + spare; 4], lean, spare }
     }
 }
 
@@ -47,7 +50,7 @@ pub(super) fn reach_neighbours(chosen: &mut [Chosen], by_place: &mut Vec<(u64, u
             };
             if place - start < 1 << (2 * chosen[j].id.level) {
                 for (node, side) in [(i, side), (j, side.opposite())] {
-                    let depth = chosen[i].error + chosen[j].error + chosen[node].skirts.lean;
+                    let depth = chosen[i].error + chosen[j].error + chosen[node].skirts.spare;
                     let so_far = &mut chosen[node].skirts.depths[side as usize];
                     *so_far = so_far.max(depth);
                 }
@@ -56,11 +59,12 @@ pub(super) fn reach_neighbours(chosen: &mut [Chosen], by_place: &mut Vec<(u64, u
     }
 }
 
-/// How many times its mesh's error a node can be seen to stray from the true surface.
-///
+/// A hem hangs two errors below a mesh that may be one too low already.
+pub(super) const HEM_ERRORS: f64 = 3.0;
+
 /// From above, skirts show only in the gaps that they close. But a ray that comes in under the map's rim can
-/// see a hem, which hangs two errors below a mesh that may be one too low already.
-pub(super) fn visible_reach(view: &View, map: &Bounds, node: &Bounds) -> f64 {
+/// see a hem.
+pub(super) fn are_exposed(view: &View, map: &Bounds, node: &Bounds) -> bool {
     let eye = view.camera.eye;
     let comes_in_from_above = |corner: DVec3| {
         let at_top = eye.lerp(corner, (eye.y - map.max.y) / (eye.y - node.min.y)).xz();
@@ -71,5 +75,5 @@ pub(super) fn visible_reach(view: &View, map: &Bounds, node: &Bounds) -> f64 {
             && eye.y > map.max.y
             && comes_in_from_above(node.min)
             && comes_in_from_above(node.max));
-    if hidden { 1.0 } else { 3.0 }
+    !hidden
 }

@@ -128,7 +128,6 @@ impl Plane {
 }
 
 /// A triangle as the lines that bound it to the west and to the east, each as its x at z = 0 and its slope.
-
 struct Outline {
     west: [DVec2; 2],
     east: [DVec2; 2],

@@ -9,7 +9,7 @@ use super::{FrameStats, Mode, RenderError, Scene, Settings, Technique, Wait};
 use crate::gl::{Gpu, Mipmaps, Rgba};
 use crate::lod::{Camera, View};
 use crate::shading::{
-    BakedSurface, Baker, Painter, Pass, Plinth, Shade, SurfaceTexture, fitted_size, upload_drape,
+    BakedSurface, Baker, Paint, Painter, Pass, Plinth, Shade, SurfaceTexture, fitted_size, upload_drape,
 };
 use crate::terrain::{Change, Grid, Land, Region, Source};
 
@@ -48,8 +48,12 @@ impl Running {
         };
         let drape = draped.map(|(picture, size)| upload_drape(gpu, picture, size)).transpose()?;
         if shade.needs_surface(drape.is_some()) {
-            let picture = baked_in.map(|picture| Arc::new(Mipmaps::new(picture.clone())));
-            scene.baker = Some(Arc::new(Baker::new(&scene.land, shade != Shade::Texture, &look, picture)?));
+            let paint = match baked_in {
+                Some(picture) => Paint::Picture(Arc::new(Mipmaps::new(picture.clone()))),
+                None if drape.is_some() || shade == Shade::Lod => Paint::Elsewhere,
+                None => Paint::Layers,
+            };
+            scene.baker = Some(Arc::new(Baker::new(&scene.land, shade, &look, paint)?));
         }
         let has_room_for = |bytes: u64| shade == Shade::Relief && bytes <= budget / 8;
         let mut painter = Painter::new(

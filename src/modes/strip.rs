@@ -31,8 +31,8 @@ fn bands(lattice: Lattice, device: &Capabilities) -> impl Iterator<Item = (Regio
 /// The bytes of the smallest index type that can number the strip's vertices.
 fn index_bytes(strip: GridStrip) -> u64 {
     match strip.vertex_count() {
-        ..=256 => 1,
-        ..=U16_VERTICES => 2,
+        0..=256 => 1,
+        257..=U16_VERTICES => 2,
         _ => 4,
     }
 }

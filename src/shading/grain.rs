@@ -46,7 +46,7 @@ pub(super) fn mottle(position: DVec2) -> f32 {
     MOTTLE.interpolated((texel - repeats.as_dvec2()).as_vec2())
 }
 
-/// What to multiply the ground's colour by, halved: red in sunlight, where bumps are lit, and green in shade.
+/// What lightens and darkens the ground: red in sunlight, where bumps are lit, and green in shade.
 /// Both average a half, so the texture fades away by itself in its smaller mipmaps.
 pub(super) fn detail(sun: Sun) -> Grid<Rgba> {
     static BUMPS: LazyLock<Grid<f32>> =

@@ -12,7 +12,7 @@ mod shelter;
 mod surface;
 mod triangle_list;
 
-pub(crate) use baker::Baker;
+pub(crate) use baker::{Baker, Paint};
 pub(crate) use drape::{fitted_size, upload_drape};
 pub use look::{Look, Sun};
 pub(crate) use painter::{ModeShader, Painter};

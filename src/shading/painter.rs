@@ -51,7 +51,7 @@ pub(super) struct Linked {
     pub tint: Uniform,
     pub air: Uniform,
     pub haze: Uniform,
-    pub water: Uniform,
+
     pub of_mode: Vec<Uniform>,
 }
 
@@ -101,14 +101,12 @@ impl Painter {
 }
 
 fn defines(shade: Shade, look: &Look, draped: bool, has_detail: bool) -> Vec<&'static str> {
-    let relief = shade == Shade::Relief;
     let parts = [
         ("SURFACE", shade.needs_surface(draped)),
         ("DRAPE", draped),
         ("TINT", !shade.shows_drape()),
         ("DETAIL", has_detail && look.detail),
-        ("HAZE", relief && look.haze.is_some()),
-        ("WATER", relief && look.water.is_some()),
+        ("HAZE", shade == Shade::Relief && look.haze.is_some()),
     ];
     parts.into_iter().filter_map(|(name, used)| used.then_some(name)).collect()
 }
@@ -141,7 +139,7 @@ impl Linked {
             tint,
             air: program.uniform("u_air"),
             haze: program.uniform("u_haze"),
-            water: program.uniform("u_water"),
+
             of_mode: shader.uniforms.iter().map(|name| program.uniform(name)).collect(),
             program,
         })

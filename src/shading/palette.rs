@@ -6,10 +6,10 @@ use glam::{Vec3, vec3};
 pub(super) const BRIGHTEST: f32 = 1.4;
 
 pub(super) const WIRE_FILL: Vec3 = vec3(0.07, 0.09, 0.12);
-pub(super) const EARTH: Vec3 = vec3(0.47, 0.39, 0.31);
+pub(super) const EARTH: Vec3 = vec3(0.66, 0.55, 0.42);
 
-const SUNLIGHT: Vec3 = vec3(0.90, 0.82, 0.66);
-const SKYLIGHT: Vec3 = vec3(0.50, 0.57, 0.70);
+const SUNLIGHT: Vec3 = vec3(0.84, 0.78, 0.64);
+const SKYLIGHT: Vec3 = vec3(0.54, 0.60, 0.72);
 
 /// Level ground, from the lowest to the highest.
 const GRASS: [Vec3; 6] = [
@@ -22,9 +22,12 @@ const GRASS: [Vec3; 6] = [
 ];
 const FOREST: Vec3 = vec3(0.20, 0.34, 0.20);
 const SAND: Vec3 = vec3(0.80, 0.74, 0.55);
-const SCREE: Vec3 = vec3(0.64, 0.57, 0.46);
-const ROCK: [Vec3; 2] = [vec3(0.56, 0.45, 0.37), vec3(0.53, 0.51, 0.50)];
+const SCREE: Vec3 = vec3(0.57, 0.53, 0.42);
+const ROCK: [Vec3; 2] = [vec3(0.52, 0.45, 0.37), vec3(0.48, 0.47, 0.46)];
 const SNOW: Vec3 = vec3(0.93, 0.94, 0.96);
+
+const SHALLOWS: Vec3 = vec3(0.22, 0.46, 0.60);
+const DEEPS: Vec3 = vec3(0.10, 0.27, 0.46);
 
 /// What decides a place's colour.
 pub(super) struct Site {
@@ -54,7 +57,8 @@ pub(super) fn ground(&Site { altitude, steepness, hollow, noise, shore }: &Site)
     let below = (place as usize).min(GRASS.len() - 2);
     let bareness = steepness + 0.05 * noise + 0.22 * (altitude.min(1.0) - 0.5) - 0.1 * hollow;
     let wooded = ramp(0.0, 0.7, noise * 0.6 + 1.5 * hollow + steepness) * ramp(0.65, 0.35, altitude);
-    let snowy = ramp(0.96, 1.04, altitude + 0.3 * hollow) * ramp(0.80, 0.68, steepness - 0.1 * hollow);
+    let snowy =
+        ramp(0.96, 1.04, altitude + 0.3 * hollow) * ramp(0.88, 0.78, steepness + 0.08 * noise - 0.2 * hollow);
     GRASS[below]
         .lerp(GRASS[below + 1], place - below as f32)
         .lerp(FOREST, 0.7 * wooded)
@@ -64,11 +68,16 @@ pub(super) fn ground(&Site { altitude, steepness, hollow, noise, shore }: &Site)
         .lerp(SNOW, snowy)
 }
 
+/// The colour of water whose depth is a share of the height from the lowest land to the snow line.
+pub(super) fn water(depth: f32, sunlit: f32) -> Vec3 {
+    SHALLOWS.lerp(DEEPS, ramp(0.0, 0.12, depth)) * (0.85 + 0.15 * sunlit)
+}
+
 /// `sunlit` and `open` are the shares of the sun and of the sky that reach the place.
 pub(super) fn light(normal: Vec3, towards_sun: Vec3, sunlit: f32, open: f32) -> Vec3 {
     let facing = normal.dot(towards_sun);
     // The sky is brighter on the sun's side, which keeps the shape of slopes in shade.
-    let sky = open * (0.58 + 0.30 * normal.y + 0.16 * facing);
+    let sky = open * (0.66 + 0.22 * normal.y + 0.14 * facing);
     SUNLIGHT * sunlit * facing.max(0.0) * (1.35 - 0.35 * facing) + SKYLIGHT * sky
 }
 

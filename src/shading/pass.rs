@@ -14,8 +14,6 @@ use crate::terrain::Bounds;
 /// Land is half hidden by haze at this many times the map's width, or on a vast map, at this many cells.
 const HAZE_WIDTHS: f64 = 3.0;
 const HAZE_CELLS: f64 = 12_000.0;
-/// Water is at its darkest at this share of the map's relief.
-const DEEP_WATER: f64 = 0.08;
 
 /// What a mesh's coordinates mean: (x, y, z) is the sample `first + (x, z) * stride`, at the height `base + y`.
 #[derive(Clone, Copy)]
@@ -63,21 +61,13 @@ impl<'a> Pass<'a> {
 
     /// Sets the matrix for the positions given to `emit`.
     pub fn place(&self, placement: Placement) {
-        let Painter { linked, scale, look, .. } = self.painter;
+        let Painter { linked, scale, .. } = self.painter;
         let origin = scale.to_world(placement.first, placement.base);
         let axes = scale.axes() * placement.stride.extend(1.0).xzy();
         let matrix = self.clip_from_offset
             * DMat4::from_translation(origin - self.view.camera.eye)
             * DMat4::from_scale(axes);
         linked.program.set_matrix(linked.clip_from_model, matrix.as_mat4());
-        if let Some(level) = look.water {
-            let deep = DEEP_WATER * self.map.size().y.max(scale.spacing.x);
-            let depth = DVec2::new(
-                -scale.height_unit,
-                level.clamp(self.map.min.y - deep, self.map.max.y + deep) - origin.y,
-            ) / deep;
-            linked.program.set_vec4(linked.water, (depth.as_vec2(), 0.0, 0.0).into());
-        }
     }
 
     /// Sets up for a mesh in the map's own coordinates, whose shader subtracts `u_origin`, and whose ground

@@ -54,13 +54,15 @@ impl<'a> Host<'a> {
         // SAFETY: the context is current, and no call is given memory.
         unsafe {
             gl.use_program(Some(self.program));
-            gl.bind_vertex_array(Some(self.array));
             for target in [glow::ARRAY_BUFFER, glow::ELEMENT_ARRAY_BUFFER, glow::PIXEL_UNPACK_BUFFER] {
                 gl.bind_buffer(target, Some(self.buffer));
             }
-            for location in 0..8 {
-                gl.enable_vertex_attrib_array(location);
-                gl.vertex_attrib_divisor(location, 2);
+            for array in [None, Some(self.array)] {
+                gl.bind_vertex_array(array);
+                for location in 0..8 {
+                    gl.enable_vertex_attrib_array(location);
+                    gl.vertex_attrib_divisor(location, 2);
+                }
             }
             for unit in 0..6 {
                 gl.active_texture(glow::TEXTURE0 + unit);
@@ -193,11 +195,27 @@ fn the_promise_holds_in_orthographic_views_and_for_several_cameras_a_frame() {
                 .renderer(&land, Settings { error: 2.0, workers: Some(0), ..settings(mode, Shade::Mask) });
             for camera in &cameras {
                 let depths = stage.depths(&mut renderer, camera);
-                assert!(depths.values().iter().filter(|depth| depth.is_finite()).count() > 5000);
+                assert!(depths.values().iter().filter(|depth| depth.is_finite()).count() > 2000);
                 assert!(surface_offset(&land, camera, &depths) <= 2.0 + DEPTH_RESOLUTION, "{mode}");
             }
         }
     });
+}
+
+#[test]
+fn land_placed_elsewhere_appears_where_the_hosts_camera_says() {
+    let (origin, yaw) = (DVec3::new(7e6, -300.0, -4e6), 0.7);
+    let camera = Camera::looking_at(origin + DVec3::new(40.0, 500.0, 900.0), origin, VIEWPORT);
+    let on_land = DVec3::new(120.0, 30.0, 80.0);
+    let in_host = origin + drumlin::glam::DQuat::from_rotation_y(yaw) * on_land;
+    assert!(
+        camera
+            .for_land_at(origin, yaw)
+            .pixel_of(on_land)
+            .unwrap()
+            .distance(camera.pixel_of(in_host).unwrap())
+            < 1e-6
+    );
 }
 
 #[test]

@@ -103,5 +103,9 @@ fn make_current(driver: Driver) -> Result<PossiblyCurrentContext> {
     };
     let mut devices: Vec<_> = egl::device::Device::query_devices().map_err(|_| no_driver())?.collect();
     devices.sort_by_key(|device| device.extensions().contains("EGL_MESA_device_software"));
-    devices.iter().fold(Err(no_driver()), |so_far, device| so_far.or_else(|_| on_device(device)))
+    let mut outcome = Err(no_driver());
+    for device in &devices {
+        outcome = outcome.or_else(|_| on_device(device));
+    }
+    outcome
 }

@@ -11,7 +11,7 @@ use crate::terrain::coordinates;
 use crate::{Camera, GridStrip, Look};
 
 /// Colours are worked out at this many points across and down, which leaves nothing to do for each pixel.
-const POINTS: UVec2 = UVec2::new(12, 20);
+const POINTS: UVec2 = UVec2::new(20, 20);
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
