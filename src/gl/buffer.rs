@@ -16,7 +16,7 @@ pub(crate) enum Usage {
 }
 
 pub(super) struct Buffer {
-    name: glow::Buffer,
+    pub name: glow::Buffer,
     target: u32,
     usage: Usage,
     holding: Holding,
@@ -36,6 +36,7 @@ impl Buffer {
 
     /// Orphans the old contents, so that a tiling GPU need not finish the draws that use them.
     fn replace(&mut self, bytes: &[u8]) -> Result<(), GlError> {
+        self.holding.gpu.forget_errors();
         self.bind();
         // SAFETY: the context is current, and GL reads only the slice.
         unsafe { self.holding.gpu.gl().buffer_data_u8_slice(self.target, bytes, self.usage as u32) };
@@ -78,6 +79,7 @@ impl<V: Vertex> VertexBuffer<V> {
         let gpu = &self.buffer.holding.gpu;
         let offset = i32::try_from(first * size_of::<V>())
             .map_err(|_| GlError::Beyond("edits past 2 GB of a buffer".into()))?;
+        gpu.forget_errors();
         self.buffer.bind();
         // SAFETY: the context is current, and GL reads only the slice. It refuses a range past the buffer's end.
         unsafe {

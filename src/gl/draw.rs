@@ -1,5 +1,6 @@
 //! Attributes and draw calls, in the manner of client state: enable, point, draw, disable.
 
+use std::cell::Cell;
 use std::marker::PhantomData;
 use std::ops::Range;
 
@@ -55,9 +56,11 @@ pub(crate) enum Primitive {
 }
 
 /// Attributes that stay enabled until this is dropped. No draw reads past what they point at.
+/// Upload nothing while this lives: it remembers what is bound.
 pub(crate) struct Attributes<'a> {
     gpu: &'a Gpu,
     feeds: [Feed; LOCATIONS],
+    bound_indices: Cell<Option<glow::Buffer>>,
     client_memory: PhantomData<&'a [u8]>,
 }
 
@@ -71,7 +74,12 @@ enum Feed {
 
 impl<'a> Attributes<'a> {
     pub fn new(gpu: &'a Gpu) -> Self {
-        Self { gpu, feeds: [Feed::Disabled; LOCATIONS], client_memory: PhantomData }
+        Self {
+            gpu,
+            feeds: [Feed::Disabled; LOCATIONS],
+            bound_indices: Cell::new(None),
+            client_memory: PhantomData,
+        }
     }
 
     pub fn point<V: Vertex>(&mut self, vertices: &'a VertexBuffer<V>) {
@@ -135,7 +143,9 @@ impl<'a> Attributes<'a> {
             return Err(GlError::Driver("a draw ran past its indices".into()));
         }
         self.admit(layout.vertices_needed, instances.unwrap_or(1), triangles)?;
-        indices.buffer.bind();
+        if self.bound_indices.replace(Some(indices.buffer.name)) != Some(indices.buffer.name) {
+            indices.buffer.bind();
+        }
         let (mode, len, offset) = (primitive as u32, count(range.len())?, range.start * layout.index_bytes);
         // SAFETY: the context is current, the range lies in the buffer, and every index has a vertex.
         unsafe {

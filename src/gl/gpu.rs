@@ -114,8 +114,8 @@ impl Gpu {
         (self.account.triangles.take(), self.account.draw_calls.take())
     }
 
-    /// So that a host program's errors are not taken for ours.
-    pub(crate) fn forget_errors(&self) {
+    /// Comes before each upload, so that a host program's errors are not taken for ours.
+    pub(super) fn forget_errors(&self) {
         let _ = self.check();
     }
 

@@ -67,6 +67,7 @@ impl Texture {
         let texture = Self { name, format, holding: Holding::new(gpu, bytes) };
         texture.bind(0);
         gpu.unpack_tightly();
+        gpu.forget_errors();
         // SAFETY: the context is current. Rows are unpadded, so GL reads exactly each level's bytes.
         unsafe {
             for (number, level) in (0..).zip(levels) {
@@ -108,6 +109,7 @@ impl Texture {
         let texels = glow::PixelUnpackData::Slice(Some(part.values().as_flattened()));
         self.bind(0);
         gpu.unpack_tightly();
+        gpu.forget_errors();
         // SAFETY: the context is current. Rows are unpadded and the format has `N` bytes, so GL reads the slice.
         unsafe {
             gpu.gl().tex_sub_image_2d(
@@ -126,12 +128,15 @@ impl Texture {
     }
 
     pub fn bind(&self, unit: u32) {
-        let gl = self.holding.gpu.gl();
+        // SAFETY: the context is current.
+        unsafe { self.holding.gpu.gl().active_texture(glow::TEXTURE0 + unit) };
+        self.bind_to_last_unit();
+    }
+
+    /// Takes the place of the texture that was bound last.
+    pub fn bind_to_last_unit(&self) {
         // SAFETY: the context is current, and the texture is alive.
-        unsafe {
-            gl.active_texture(glow::TEXTURE0 + unit);
-            gl.bind_texture(glow::TEXTURE_2D, Some(self.name));
-        }
+        unsafe { self.holding.gpu.gl().bind_texture(glow::TEXTURE_2D, Some(self.name)) };
     }
 }
 

@@ -74,7 +74,6 @@ impl Renderer {
     /// Changes the settings, building again if they need it. On an error the old ones stay in force.
     pub fn set_settings(&mut self, settings: Settings) -> Result<(), RenderError> {
         settings.check(self.gpu.capabilities())?;
-        self.gpu.forget_errors();
         // The old mode goes before the new one is built, so that only one holds buffers at a time.
         let kept = self.running.take().filter(|_| settings.builds_like(&self.settings));
         self.running = Some(match kept {
@@ -93,7 +92,6 @@ impl Renderer {
                 "the camera must be finite, with 0 < near < far and some pixels",
             ));
         }
-        self.gpu.forget_errors();
         let behind =
             self.running.take().and_then(|(running, shown)| Some((running, self.land.changes_since(shown)?)));
         let (running, _) = self.running.insert(match behind {

@@ -28,6 +28,7 @@ pub(crate) struct Pass<'a> {
     view: &'a View,
     map: Bounds,
     clip_from_offset: DMat4,
+    /// Null unless the surface's unit is the active one.
     bound_surface: Cell<*const SurfaceTexture>,
     pub attributes: Attributes<'a>,
 }
@@ -97,8 +98,10 @@ impl<'a> Pass<'a> {
             linked.program.set_vec4(uniform, window.into());
         };
         if let Some(surface) = surface {
-            if !std::ptr::eq(self.bound_surface.replace(surface), surface) {
-                surface.texture.bind(Unit::Surface as u32);
+            match self.bound_surface.replace(surface) {
+                none if none.is_null() => surface.texture.bind(Unit::Surface as u32),
+                other if !std::ptr::eq(other, surface) => surface.texture.bind_to_last_unit(),
+                _ => {}
             }
             set_window(linked.surface_window, surface.window());
         }
@@ -124,6 +127,7 @@ impl<'a> Pass<'a> {
 
     /// Binds the texture that the vertex shader reads as `u_heights`.
     pub fn set_heights(&self, heights: &Texture) {
+        self.bound_surface.set(std::ptr::null());
         heights.bind(Unit::Heights as u32);
     }
 

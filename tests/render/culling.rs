@@ -88,13 +88,18 @@ fn the_promise_holds_from_any_camera() {
             let renderer = RefCell::new(
                 stage.renderer(&terrain, Settings { error: 3.0, ..settings(mode, Shade::Mask) }),
             );
+            let land_seen = Cell::new(0);
             let outcome = runner(50).run(&any_camera(&terrain), |camera| {
-                let offset =
-                    surface_offset(&terrain, &camera, &stage.depths(&mut renderer.borrow_mut(), &camera));
+                let depths = stage.depths(&mut renderer.borrow_mut(), &camera);
+                land_seen.update(|so_far| {
+                    so_far + depths.values().iter().filter(|depth| depth.is_finite()).count()
+                });
+                let offset = surface_offset(&terrain, &camera, &depths);
                 prop_assert!(offset <= 3.0 + DEPTH_RESOLUTION, "{mode} is {offset} px off");
                 Ok(())
             });
             outcome.unwrap();
+            assert!(land_seen.get() > 300_000);
         }
     });
 }

@@ -195,7 +195,7 @@ fn the_promise_holds_in_orthographic_views_and_for_several_cameras_a_frame() {
                 .renderer(&land, Settings { error: 2.0, workers: Some(0), ..settings(mode, Shade::Mask) });
             for camera in &cameras {
                 let depths = stage.depths(&mut renderer, camera);
-                assert!(depths.values().iter().filter(|depth| depth.is_finite()).count() > 2000);
+                assert!(depths.values().iter().filter(|depth| depth.is_finite()).count() > 5000);
                 assert!(surface_offset(&land, camera, &depths) <= 2.0 + DEPTH_RESOLUTION, "{mode}");
             }
         }

@@ -52,13 +52,14 @@ impl Stage {
         (self.0.picture().unwrap(), stats)
     }
 
-    /// Draws again, and gives each pixel's depth in the world, or infinity. OpenGL ES cannot read depth.
+    /// Draws, and gives each pixel's depth in the world, or infinity. OpenGL ES cannot read depth.
     #[allow(unsafe_code)]
     pub fn depths(&self, renderer: &mut Renderer, camera: &Camera) -> Grid<f64> {
         let (gl, size) = (self.0.gpu().gl(), self.0.size());
         let mut stored = Grid::from_fn(size, |_| 0_u32);
         // SAFETY: the context is current, and the slice has four bytes for each pixel.
         unsafe {
+            gl.viewport(0, 0, size.x as i32, size.y as i32);
             gl.clear(glow::DEPTH_BUFFER_BIT);
             renderer.draw(camera, Wait::ForDetail).unwrap();
             let pixels = glow::PixelPackData::Slice(Some(bytemuck::cast_slice_mut(stored.values_mut())));

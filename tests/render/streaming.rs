@@ -103,7 +103,9 @@ fn every_mode_draws_streamed_land_within_its_error() {
         for mode in Mode::ALL {
             let mut renderer = stage.renderer(&land, settings(mode, Shade::Relief));
             for (name, camera) in &cameras(&land, VIEWPORT)[..4] {
-                let offset = surface_offset(&remote.land, camera, &stage.depths(&mut renderer, camera));
+                let depths = stage.depths(&mut renderer, camera);
+                assert!(depths.values().iter().any(|depth| depth.is_finite()));
+                let offset = surface_offset(&remote.land, camera, &depths);
                 assert!(offset <= 1.0 + DEPTH_RESOLUTION, "{mode}, {name}: {offset}");
             }
         }
