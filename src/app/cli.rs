@@ -58,10 +58,10 @@ pub(super) struct FlyArgs {
     #[arg(long)]
     pub json: bool,
     /// Save the last frame, then exit
-    #[arg(long, value_name = "FILE.png")]
+    #[arg(long, value_name = "FILE.png", value_parser = png_path)]
     pub screenshot: Option<PathBuf>,
     /// Where Ctrl+S writes edits [default: a new file beside TERRAIN]
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["frames", "headless", "screenshot", "json"])]
     pub save: Option<PathBuf>,
     /// Start the viewer with vsync off
     #[arg(long)]
@@ -74,6 +74,12 @@ impl FlyArgs {
     pub fn is_interactive(&self) -> bool {
         self.frames.is_none() && self.screenshot.is_none() && !self.json && !self.view.headless
     }
+}
+
+fn png_path(text: &str) -> Result<PathBuf, &'static str> {
+    let is_png =
+        |path: &PathBuf| path.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("png"));
+    Some(text.into()).filter(is_png).ok_or("a screenshot is a PNG, so expected a name that ends in .png")
 }
 
 /// The command that was run, changed to need no display, for pasting into a shell.

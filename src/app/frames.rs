@@ -17,8 +17,9 @@ use crate::{Detail, Grid, Wait, formats};
 const PACE: Duration = Duration::from_micros(16_667);
 
 pub(super) fn run(args: &FlyArgs, process_start: Instant) -> Result<()> {
+    args.screenshot.iter().try_for_each(|path| args.view.check_output(path))?;
     let world = args.view.load()?;
-    args.view.with_canvas(args.view.headless, |canvas| {
+    args.view.with_canvas(false, |canvas| {
         let flight = world.flight.clone().unwrap_or_else(|| match args.frames {
             Some(_) => Flight::circuit(&world.land),
             None => Flight::still(Pose::overlooking(&world.land, canvas.size())),
@@ -40,12 +41,10 @@ pub(super) fn run(args: &FlyArgs, process_start: Instant) -> Result<()> {
         (0..args.warmup as usize).try_for_each(|frame| draw(frame).map(drop))?;
         let frames = (0..count).map(draw).collect::<Result<Vec<_>>>()?;
 
-        let mut report =
-            Report::new(args.mode, canvas, load.unwrap_or_else(|| process_start.elapsed()), &frames);
+        let mut report = Report::new(args.mode, canvas, load, &frames);
         if args.no_wait {
             report.late_frames =
                 Some(frames.iter().filter(|frame| frame.stats.detail == Detail::Refining).count());
-            report.error = report.error.or(args.mode.has_levels().then_some(renderer.settings().error));
         }
         if args.json {
             writeln!(stdout(), "{}", serde_json::to_string(&report)?)?;

@@ -23,11 +23,11 @@ pub(super) struct LookArgs {
 struct Water(Option<f64>);
 
 impl LookArgs {
-    /// With no `--water`, looks for a sea if `may_guess`, and says so unless the land is the built-in sample.
-    pub fn look(&self, land: &Land, may_guess: bool, is_sample: bool) -> Look {
+    /// With no `--water`, looks for a sea if `may_guess`, and says so if it is to `announce` one.
+    pub fn look(&self, land: &Land, may_guess: bool, announce: bool) -> Look {
         let water =
             self.water.map_or_else(|| (may_guess && has_sea(land)).then_some(0.0), |Water(level)| level);
-        if self.water.is_none() && water.is_some() && !is_sample {
+        if self.water.is_none() && water.is_some() && announce {
             notice("the flat at height 0 is drawn as sea; override with --water LEVEL or --water none");
         }
         Look { sun: self.sun.unwrap_or_default(), water, detail: !self.no_detail, ..Look::default() }

@@ -42,7 +42,8 @@ pub(super) struct Report {
     pub frames: usize,
     pub step: Option<u32>,
     pub error: Option<f64>,
-    pub load_s: f64,
+    /// Missing only if no frame was complete.
+    pub load_s: Option<f64>,
     pub fps: f64,
     pub frame_ms: FrameTimes,
     pub triangles: u64,
@@ -74,7 +75,7 @@ impl FrameTimes {
 
 impl Report {
     /// `frames` must not be empty.
-    pub fn new(mode: Mode, canvas: &dyn Canvas, load: Duration, frames: &[TimedFrame]) -> Self {
+    pub fn new(mode: Mode, canvas: &dyn Canvas, load: Option<Duration>, frames: &[TimedFrame]) -> Self {
         let stats = || frames.iter().map(|frame| frame.stats);
         let mean = |of: fn(FrameStats) -> f64| stats().map(of).sum::<f64>() / frames.len() as f64;
         let frame_ms = FrameTimes::of(frames.iter().map(TimedFrame::milliseconds).collect());
@@ -88,7 +89,7 @@ impl Report {
             step: frames[0].stats.detail.step(),
             error: stats().filter_map(|stats| stats.detail.error()).reduce(f64::max),
             late_frames: None,
-            load_s: load.as_secs_f64(),
+            load_s: load.as_ref().map(Duration::as_secs_f64),
             fps: 1e3 / frame_ms.mean,
             frame_ms,
             triangles: mean(|stats| stats.triangles as f64).round() as u64,
@@ -102,6 +103,7 @@ impl Report {
             (Some(step), Some(error)) => Detail::Thinned { step, error },
             (Some(step), None) => Detail::Step(step),
             (None, Some(error)) => Detail::Error(error),
+            (None, None) if self.late_frames == Some(self.frames) => Detail::Refining,
             (None, None) => Detail::Resampled,
         }
     }
@@ -113,7 +115,9 @@ impl fmt::Display for Report {
         let FrameTimes { mean, p50, p95, p99, max } = self.frame_ms;
         writeln!(formatter, "device      {renderer}, {gl_version}")?;
         writeln!(formatter, "mode        {mode}, {}, {width}x{height}", self.detail())?;
-        writeln!(formatter, "first frame {load_s:.2} s after the start")?;
+        if let Some(seconds) = load_s {
+            writeln!(formatter, "first frame {seconds:.2} s after the start")?;
+        }
         writeln!(
             formatter,
             "speed       {fps:.1} FPS over {frames} frame{}",

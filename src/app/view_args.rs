@@ -1,17 +1,17 @@
 //! The options of every command that draws, and what they open.
 
 use std::num::NonZeroU32;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use glam::UVec2;
 use winit::dpi::PhysicalSize;
 
 use super::canvas::{Canvas, Driver, Headless, Window};
 use super::flight::{Flight, Pose};
 use super::look_args::LookArgs;
-use super::terrain_args::{Opened, TerrainArgs, numbers, positive};
+use super::terrain_args::{Opened, TerrainArgs, notice, numbers, positive};
 use crate::formats::Origin;
 use crate::{Gpu, Grid, Land, Look, MEGABYTE, Mode, RenderError, Renderer, Resolution, Settings, Shade};
 
@@ -71,7 +71,7 @@ pub(super) struct ViewArgs {
 pub(super) struct World {
     pub name: String,
     pub land: Land,
-    pub origin: Origin,
+    pub origin: Arc<Origin>,
     look: Look,
     texture: Option<Arc<Grid<[u8; 4]>>>,
     /// From `--camera` or `--path`.
@@ -95,10 +95,38 @@ impl ViewArgs {
             self.texture.as_deref().map(|path| opened.read_texture(path)).transpose()?.map(Arc::new);
         let look = self.look.look(
             &opened.terrain,
-            texture.is_none() && self.shade == Shade::Relief,
-            self.terrain.is_none(),
+            texture.is_none(),
+            self.terrain.is_some() && self.shade == Shade::Relief,
         );
-        Ok(World { name: opened.name, land: opened.terrain, origin: opened.origin, look, texture, flight })
+        Ok(World {
+            name: opened.name,
+            land: opened.terrain,
+            origin: opened.origin.into(),
+            look,
+            texture,
+            flight,
+        })
+    }
+
+    /// Refuses a file that could not be written, or that is one of the inputs, before any work is done for it.
+    pub fn check_output(&self, path: &Path) -> Result<()> {
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+        ensure!(
+            folder.is_none_or(Path::is_dir),
+            "cannot write {}: its folder does not exist",
+            path.display()
+        );
+        let mut inputs = [&self.terrain, &self.texture, &self.path]
+            .into_iter()
+            .flatten()
+            .filter_map(|input| input.canonicalize().ok());
+        let is_input = path.canonicalize().is_ok_and(|output| inputs.any(|input| input == output));
+        ensure!(
+            !is_input,
+            "cannot write {}: it is being read, and would be lost; give another name",
+            path.display()
+        );
+        Ok(())
     }
 
     pub fn settings(&self, mode: Mode, world: &World) -> Settings {
@@ -116,19 +144,20 @@ impl ViewArgs {
         }
     }
 
-    /// Runs `work` on a window, or headless, of exactly the pixels asked for.
+    /// Runs `work` on a window of exactly the pixels asked for, or headless: if that was asked for, or if no
+    /// window opens and it is `willing`.
     #[allow(unsafe_code)]
-    pub fn with_canvas(
-        &self,
-        headless: bool,
-        work: impl FnOnce(&mut dyn Canvas) -> Result<()>,
-    ) -> Result<()> {
+    pub fn with_canvas(&self, willing: bool, work: impl FnOnce(&mut dyn Canvas) -> Result<()>) -> Result<()> {
         let size = self.window.unwrap_or(DEFAULT_WINDOW);
         // SAFETY: this is the program's only canvas, and `work` returns nothing that it made with it.
         let mut canvas: Box<dyn Canvas> = unsafe {
-            match headless {
-                true => Box::new(Headless::new(size, self.driver)?),
-                false => Box::new(Window::new(PhysicalSize::new(size.x, size.y), self.driver)?),
+            match (!self.headless).then(|| Window::new(PhysicalSize::new(size.x, size.y), self.driver)) {
+                Some(Ok(window)) => Box::new(window),
+                Some(Err(error)) if !willing => return Err(error),
+                failed => {
+                    failed.inspect(|_| notice("no window could be opened, so this runs headless"));
+                    Box::new(Headless::new(size, self.driver)?)
+                }
             }
         };
         work(&mut *canvas)
@@ -146,7 +175,7 @@ pub(super) fn remedy(error: &RenderError) -> &'static str {
     match error {
         RenderError::OverBudget { mode, .. } if mode.has_levels() => "; raise --gpu-budget",
         RenderError::OverBudget { .. } => {
-            "; raise --gpu-budget or --step, or leave --step and --triangles out"
+            "; raise --gpu-budget, or give a coarser --step or --triangles, or neither"
         }
         RenderError::Gl(crate::GlError::OutOfMemory) => "; lower --gpu-budget",
         RenderError::Unsupported { .. } => "; choose another --mode",

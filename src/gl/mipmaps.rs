@@ -25,10 +25,15 @@ impl Mipmaps {
         self.0[0].size()
     }
 
+    /// The image after this many halvings, or the last texel if it has fewer.
+    pub fn level(&self, level: u32) -> &Grid<Rgba> {
+        &self.0[(level as usize).min(self.0.len() - 1)]
+    }
+
     /// The colour of a patch of the image, as a GPU would filter it. Its middle and its size are from 0 to 1.
     pub fn colour_at(&self, middle: Vec2, footprint: Vec2) -> Vec3 {
         let pixels = (footprint * self.size().as_vec2()).max_element();
-        let image = &self.0[((pixels as u32).max(1).ilog2() as usize).min(self.0.len() - 1)];
+        let image = self.level((pixels as u32).max(1).ilog2());
         let colour = |[red, green, blue, _]: Rgba| Vec3::new(red.into(), green.into(), blue.into());
         image.interpolated_as((middle * image.size().as_vec2() - 0.5).max(Vec2::ZERO), colour) / 255.0
     }

@@ -89,9 +89,11 @@ impl Texture {
         Ok(texture)
     }
 
-    /// Replaces part of a picture, at each level down to where the part is one texel.
-    pub fn replace_mipmapped(&mut self, first: UVec2, part: &Mipmaps) -> Result<(), GlError> {
-        (0..).zip(&part.0).try_for_each(|(level, image)| self.replace(level, first >> level, image))
+    /// Replaces part of a picture, at each level from `top` down to where the part is one texel.
+    pub fn replace_mipmapped(&mut self, top: u32, first: UVec2, part: &Mipmaps) -> Result<(), GlError> {
+        (0..)
+            .zip(&part.0)
+            .try_for_each(|(level, image)| self.replace(top as i32 + level, first >> level, image))
     }
 
     /// Replaces part of one level.

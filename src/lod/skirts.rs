@@ -71,6 +71,7 @@ pub(super) fn are_exposed(view: &View, map: &Bounds, node: &Bounds) -> bool {
         at_top.cmpge(map.min.xz()).all() && at_top.cmple(map.max.xz()).all()
     };
     let hidden = view.from_above
+        || view.walled
         || (view.is_perspective()
             && eye.y > map.max.y
             && comes_in_from_above(node.min)

@@ -15,6 +15,8 @@ pub(crate) struct View {
     pub camera: Camera,
     /// The eye is over the map and above the ground, so it sees only the upper side of the land.
     pub from_above: bool,
+    /// The eye is outside a plinth, which hides all that is under the land.
+    pub walled: bool,
     /// Where detail gathers, if not at the eye.
     focus: Option<DVec3>,
     /// From world directions to right, up and ahead.
@@ -67,6 +69,7 @@ impl View {
         let mut view = Self {
             camera: *camera,
             from_above: camera.is_perspective() && ground.is_some_and(|ground| camera.eye.y > ground),
+            walled: false,
             focus,
             axes: DMat3::from_cols(right, up, ahead).transpose(),
             focal_length,

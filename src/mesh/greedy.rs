@@ -41,16 +41,20 @@ impl<'a> GreedyMesh<'a> {
     /// Adds points until the mesh is within `tolerance` or one more could exceed `most_triangles`.
     /// Returns the greatest vertical distance left anywhere between mesh and surface.
     pub fn refine(&mut self, tolerance: f32, most_triangles: usize) -> f32 {
-        loop {
-            while self.triangles().len() + 2 <= most_triangles
-                && let Some(triangle) = self.pop_worse_than(tolerance)
-            {
-                self.remedy(triangle);
-            }
-            if !self.measure_thoroughly() {
-                return self.measures.iter().map(|measure| measure.deviation.distance).fold(0.0, f32::max);
+        // If the triangles are going to run out, some must be left for what only a thorough measure finds.
+        for most in [2, 4, 8, usize::MAX].map(|parts| most_triangles - most_triangles / parts) {
+            loop {
+                while self.triangles().len() + 2 <= most
+                    && let Some(triangle) = self.pop_worse_than(tolerance)
+                {
+                    self.remedy(triangle);
+                }
+                if !self.measure_thoroughly() {
+                    break;
+                }
             }
         }
+        self.measures.iter().map(|measure| measure.deviation.distance).fold(0.0, f32::max)
     }
 
     /// The vertices' positions, in the order they were added.

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, UVec2};
 
-use crate::terrain::{Region, coordinates, tile_count};
+use crate::terrain::{Region, Surface, coordinates, height_in_cell, tile_count};
 
 /// Evenly spaced points over a map. The last row and column always lie on its edge, so it is covered whole.
 #[derive(Clone, Copy, Debug)]
@@ -26,6 +26,14 @@ impl Lattice {
     /// The position in the map, in samples, of a point of the lattice.
     pub fn position(self, point: UVec2) -> DVec2 {
         (point.as_dvec2() * self.step).min(self.map_cells.as_dvec2())
+    }
+
+    /// The height at a position of the triangles through the lattice's points.
+    pub fn height_at(self, surface: Surface, position: DVec2) -> f64 {
+        let cell = (position / self.step).as_uvec2().min(self.cells - 1);
+        let corners @ [first, .., last] =
+            Region { first: cell, last: cell + 1 }.corners().map(|point| self.position(point));
+        height_in_cell(corners.map(|corner| surface.height_at(corner)), (position - first) / (last - first))
     }
 
     /// The whole rows of points that a region of samples can affect, and those before and after.

@@ -18,11 +18,11 @@ pub enum RenderError {
         reason: &'static str,
     },
     /// What was asked for cannot be held within the budget.
-    #[error("the {mode} mode needs {} of GPU memory, and the budget is {}", megabytes(*needed), megabytes(*budget))]
+    #[error("the {mode} mode needs {} of GPU memory, and the budget is {}", megabytes(*needed, f64::ceil), megabytes(*budget, f64::floor))]
     OverBudget {
         /// The mode asked for.
         mode: Mode,
-        /// The bytes that it would take.
+        /// A budget that is enough.
         needed: u64,
         /// The bytes allowed.
         budget: u64,
@@ -38,8 +38,7 @@ pub enum RenderError {
     Source(#[from] SourceError),
 }
 
-/// Rounded up, so that a budget of the size named is enough.
-fn megabytes(bytes: u64) -> String {
-    let hundredths = (bytes as f64 * 100.0 / MEGABYTE as f64).ceil();
-    format!("{} MB", if bytes < 10 * MEGABYTE { hundredths / 100.0 } else { (hundredths / 100.0).ceil() })
+fn megabytes(bytes: u64, round: fn(f64) -> f64) -> String {
+    let steps = if bytes < 10 * MEGABYTE { 100.0 } else { 1.0 };
+    format!("{} MB", round(bytes as f64 * steps / MEGABYTE as f64) / steps)
 }

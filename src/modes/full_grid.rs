@@ -210,6 +210,12 @@ impl<G: Geometry> Technique for FullGrid<G> {
         Ok(())
     }
 
+    fn coarse_height_at(&self, scene: &Scene, place: glam::DVec2) -> Option<f64> {
+        let terrain = scene.terrain().ok()?;
+        let (scale, position) = (terrain.scale(), terrain.scale().position_on(terrain.cells(), place)?);
+        Some(scale.height_offset + scale.height_unit * self.lattice.height_at(terrain.surface(), position))
+    }
+
     fn invalidate(&mut self, scene: &Scene, change: &Change) -> Result<(), RenderError> {
         let terrain = scene.terrain()?;
         let (grid, rows) =

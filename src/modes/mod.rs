@@ -172,6 +172,11 @@ trait Technique {
     /// Takes in that the heights of a region have changed.
     fn invalidate(&mut self, scene: &Scene, change: &Change) -> Result<(), RenderError>;
 
+    /// The world height of the drawn surface, for a mode that has no bound on its error.
+    fn coarse_height_at(&self, _scene: &Scene, _place: glam::DVec2) -> Option<f64> {
+        None
+    }
+
     /// Takes in that the light of a region has changed, if the mode keeps surface textures of its own.
     fn relight(&mut self, _region: Region) {}
 }

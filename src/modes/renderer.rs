@@ -66,6 +66,13 @@ impl Renderer {
         &self.land
     }
 
+    /// The world height to stay above at a world (x, z): the land's, or the drawn surface's where a step or an
+    /// overview makes that higher.
+    pub fn floor_at(&self, place: glam::DVec2) -> Option<f64> {
+        let drawn = self.running.as_ref().and_then(|(running, _)| running.height_at(place));
+        self.land.height_at(place).map(|ground| drawn.map_or(ground, |drawn| drawn.max(ground)))
+    }
+
     /// The settings in force.
     pub fn settings(&self) -> Settings {
         self.settings

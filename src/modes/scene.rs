@@ -24,6 +24,8 @@ pub(super) struct Scene {
     /// The samples of the user's land from one of these to the next.
     pub thinning: u32,
     pub settings: Settings,
+    /// How much more the textures and the plinth would take of a larger budget.
+    pub forgone_bytes: u64,
     /// Present if the shading needs a surface texture.
     pub baker: Option<Arc<Baker>>,
 }
@@ -49,7 +51,7 @@ impl Scene {
 
     /// The error for wanting `bytes` on top of what is held.
     pub fn over_budget(&self, bytes: u64) -> RenderError {
-        let needed = self.gpu.held_bytes() + bytes;
+        let needed = self.gpu.held_bytes() + self.forgone_bytes + bytes;
         RenderError::OverBudget { mode: self.settings.mode, needed, budget: self.budget() }
     }
 

@@ -8,7 +8,7 @@ use super::{Detail, RenderError, Scene, Technique, Wait};
 use crate::gl::{GlError, Usage, VertexBuffer};
 use crate::lod::blocks::{BlockErrors, Blocks, SeenBlock};
 use crate::lod::{Allowance, View};
-use crate::mesh::{BLOCK_SIDE, GridVertex, TileShape};
+use crate::mesh::{BLOCK_LEVELS, BLOCK_SIDE, GridVertex, TileShape};
 use crate::shading::{Pass, TriangleList};
 use crate::terrain::{Change, Grid, Region};
 
@@ -33,7 +33,16 @@ impl Tiles {
         }
         let triangles =
             shapes.values().flat_map(|shape| &shape.levels).map(|level| level.triangles.len()).sum();
-        scene.admit(TriangleList::bytes(triangles, settings.shade))?;
+        // With room for every tile at its coarsest, some error fits any view.
+        let coarsest = |at| {
+            shapes[&Region::tile(at, BLOCK_SIDE, terrain.cells()).cells()].levels[BLOCK_LEVELS - 1]
+                .point_count
+        };
+        let least_vertices: usize = terrain.region().tiles(BLOCK_SIDE, terrain.cells()).map(coarsest).sum();
+        scene.admit(
+            TriangleList::bytes(triangles, settings.shade)
+                + (least_vertices * size_of::<GridVertex>()) as u64,
+        )?;
         let upload = |shape: &TileShape| -> Result<Vec<_>, GlError> {
             shape
                 .levels

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, Vec3};
 
-use super::{Look, Shade, SurfaceTexture, grain, palette};
+use super::{Look, MapSurface, Shade, grain, palette};
 use crate::gl::{Attribute, GlError, Gpu, Mipmaps, Program, ProgramSource, Texture, Uniform};
 use crate::terrain::{Scale, Source};
 
@@ -34,7 +34,7 @@ pub(crate) struct Painter {
     pub(super) linked: Linked,
     pub(super) drape: Option<Texture>,
     pub(super) detail: Option<Texture>,
-    pub map_surface: Option<SurfaceTexture>,
+    pub map_surface: Option<MapSurface>,
     /// Of the map whose samples the mode's coordinates count.
     pub(super) scale: Scale,
     pub(super) map_cells: DVec2,
@@ -93,7 +93,7 @@ impl Painter {
             self.linked = Linked::new(&self.gpu, self.shader, self.shade, defines)?;
         }
         if let Some(detail) = self.detail.as_mut().filter(|_| look.sun != self.look.sun) {
-            detail.replace_mipmapped(glam::UVec2::ZERO, &Mipmaps::new(grain::detail(look.sun)))?;
+            detail.replace_mipmapped(0, glam::UVec2::ZERO, &Mipmaps::new(grain::detail(look.sun)))?;
         }
         self.look = look;
         Ok(())

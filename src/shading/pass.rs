@@ -80,7 +80,7 @@ impl<'a> Pass<'a> {
         let (first, base) = ((nearest.xz() / scale.spacing).round(), scale.stored_height(nearest.y));
         linked.program.set_vec3(linked.origin, first.as_vec2().extend(base).xzy());
         self.place(Placement { first, stride: DVec2::ONE, base });
-        self.cover(UVec2::ZERO, ground_unit, map_surface.as_ref());
+        self.cover(UVec2::ZERO, ground_unit, map_surface.as_ref().map(|surface| &surface.whole));
     }
 
     /// The map's size in cells, which is the ground unit of coordinates from 0 to 1.

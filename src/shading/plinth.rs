@@ -3,12 +3,12 @@
 use std::mem::offset_of;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DMat4, DVec3, UVec2, Vec3, Vec3Swizzles};
+use glam::{DMat4, DVec2, DVec3, UVec2, Vec3, Vec3Swizzles};
 
 use super::{Sun, palette};
 use crate::gl::{
-    Attribute, Attributes, GlError, Gpu, IndexBuffer, Primitive, Program, ProgramSource, Scalar, Uniform,
-    Usage, Vertex, VertexBuffer,
+    Attribute, Attributes, GlError, Gpu, IndexBuffer, PassState, Primitive, Program, ProgramSource, Scalar,
+    Uniform, Usage, Vertex, VertexBuffer,
 };
 use crate::lod::Camera;
 use crate::mesh::Side;
@@ -32,14 +32,15 @@ impl Vertex for PlinthVertex {
     ];
 }
 
-struct PlinthMesh {
+pub(crate) struct PlinthMesh {
     origin: DVec3,
-    /// The top and the foot of each post, round the map and back to the first.
+    /// The foot and the top of each post, round the map and back to the first.
     vertices: Vec<PlinthVertex>,
 }
 
 impl PlinthMesh {
-    fn new(land: &Land, sun: Sun) -> Result<Self, SourceError> {
+    /// `drawn` gives the world height at a world (x, z), for land that is drawn much coarser than it is.
+    pub fn new(land: &Land, sun: Sun, drawn: impl Fn(DVec2) -> Option<f64>) -> Result<Self, SourceError> {
         let (scale, cells, origin) = (land.scale(), land.cells(), land.bounds().with_plinth().min);
         let stride = cells.max_element().div_ceil(SEGMENTS).next_power_of_two();
         let (mut vertices, height) = (Vec::new(), (land.bounds().max.y - origin.y) as f32);
@@ -60,9 +61,9 @@ impl PlinthMesh {
             let colour = palette::EARTH
                 * palette::light(outward.as_vec2().extend(0.0).xzy(), sun.direction().as_vec3(), 1.0, 1.5);
             for at in posts {
-                let top = (scale.to_world((first + at * stride).min(last).as_dvec2(), heights[at]) - origin)
-                    .as_vec3();
-                vertices.extend([top, top.with_y(0.0)].map(|position| {
+                let top = scale.to_world((first + at * stride).min(last).as_dvec2(), heights[at]);
+                let top = (top.with_y(drawn(top.xz()).unwrap_or(top.y)) - origin).as_vec3();
+                vertices.extend([top.with_y(0.0), top].map(|position| {
                     let up = position.y / height;
                     PlinthVertex { position, colour: colour * (0.7 + 0.45 * up) }
                 }));
@@ -71,15 +72,20 @@ impl PlinthMesh {
         Ok(Self { origin, vertices })
     }
 
-    /// A strip round the walls, and then the floor, which hides the sky behind any gap under the land's rim.
+    /// A strip round the walls, and then both sides of the floor, which hides the sky behind any gap under the land's rim.
     fn indices(&self) -> Vec<u16> {
         let count = self.vertices.len() as u16;
         let foot_at = |x: f32, z: f32| {
             let lean = |i: &u16| self.vertices[usize::from(*i)].position.dot(Vec3::new(x, 0.0, z));
-            (1..count).step_by(2).max_by(|a, b| lean(a).total_cmp(&lean(b))).unwrap_or_default()
+            (0..count).step_by(2).max_by(|a, b| lean(a).total_cmp(&lean(b))).unwrap_or_default()
         };
         let floor = [foot_at(-1.0, -1.0), foot_at(-1.0, 1.0), foot_at(1.0, -1.0), foot_at(1.0, 1.0)];
-        (0..count).chain([count - 1, floor[0]]).chain(floor).collect()
+        (0..count)
+            .chain([count - 1, floor[0]])
+            .chain(floor)
+            .chain([floor[3]])
+            .chain(floor.into_iter().rev())
+            .collect()
     }
 }
 
@@ -87,8 +93,6 @@ pub(crate) struct Plinth {
     gpu: Gpu,
     program: Program,
     clip_from_model: Uniform,
-    /// The revision of the land and the sun that the vertices are for.
-    fitted_to: (u64, Sun),
     origin: DVec3,
     vertices: VertexBuffer<PlinthVertex>,
     indices: IndexBuffer,
@@ -96,9 +100,9 @@ pub(crate) struct Plinth {
 
 impl Plinth {
     pub const MOST_BYTES: u64 =
-        (8 * SEGMENTS as u64 + 16) * (size_of::<PlinthVertex>() + size_of::<u16>()) as u64;
+        (8 * SEGMENTS as u64 + 32) * (size_of::<PlinthVertex>() + size_of::<u16>()) as u64;
 
-    pub fn new(gpu: &Gpu, land: &Land, sun: Sun) -> Result<Self, SourceError> {
+    pub fn new(gpu: &Gpu, mesh: &PlinthMesh) -> Result<Self, GlError> {
         let (vertex, fragment) =
             (include_str!("../../shaders/plinth.vert"), include_str!("../../shaders/colour.frag"));
         let program = Program::new(
@@ -110,30 +114,26 @@ impl Plinth {
                 attributes: &[PlinthVertex::ATTRIBUTES],
             },
         )?;
-        let (revision, mesh) = (land.revision(), PlinthMesh::new(land, sun)?);
         Ok(Self {
             gpu: gpu.clone(),
             clip_from_model: program.uniform("u_clip_from_model"),
             program,
-            fitted_to: (revision, sun),
+
             origin: mesh.origin,
             vertices: VertexBuffer::new(gpu, &mesh.vertices, Usage::Static)?,
             indices: IndexBuffer::new(gpu, &mesh.indices(), Usage::Static)?,
         })
     }
 
-    /// Catches up with edits and with the sun.
-    pub fn fit(&mut self, land: &Land, sun: Sun) -> Result<(), SourceError> {
-        if std::mem::replace(&mut self.fitted_to, (land.revision(), sun)) != self.fitted_to {
-            let mesh = PlinthMesh::new(land, sun)?;
-            self.origin = mesh.origin;
-            self.vertices.replace(&mesh.vertices)?;
-        }
-        Ok(())
+    /// Takes a new mesh of the same map.
+    pub fn reshape(&mut self, mesh: &PlinthMesh) -> Result<(), GlError> {
+        self.origin = mesh.origin;
+        self.vertices.replace(&mesh.vertices)
     }
 
-    /// Draws with the state that the land's pass has left.
     pub fn draw(&self, camera: &Camera) -> Result<(), GlError> {
+        // The far walls would poke up through a coarse rim.
+        self.gpu.set_state(PassState { depth_test: true, cull_back_faces: true, ..PassState::default() });
         self.program.bind();
         let matrix = camera.clip_from_offset() * DMat4::from_translation(self.origin - camera.eye);
         self.program.set_matrix(self.clip_from_model, matrix.as_mat4());

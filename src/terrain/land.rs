@@ -109,6 +109,11 @@ impl Land {
         self.replace(|terrain| undo.fitted_to(terrain))
     }
 
+    /// The heights of a region as they are now, to [`undo`](Self::undo) any number of edits to it at once.
+    pub fn remember(&self, region: Region) -> Result<Undo, SculptError> {
+        self.either(|terrain| Ok(Undo::of(terrain, region)), |_| Err(SculptError::Streamed))
+    }
+
     /// The number of edits made so far.
     pub fn revision(&self) -> u64 {
         if let Store::InMemory(edited) = &*self.0 { read(edited).revision } else { 0 }

@@ -29,7 +29,7 @@ pub(crate) use sculpt::Change;
 pub use sculpt::{Brush, SculptError, Tool, Undo};
 pub(crate) use source::survey;
 pub use source::{Patch, Source, SourceError};
-pub(crate) use surface::Surface;
+pub(crate) use surface::{Surface, height_in_cell};
 pub(crate) use terraces::remove_terraces;
 pub use voids::VoidMask;
 pub(crate) use voids::fill_voids;

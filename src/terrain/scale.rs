@@ -39,7 +39,7 @@ impl Scale {
     }
 
     /// The position in samples of a world (x, z), if it is on a map of this many cells.
-    pub(super) fn position_on(&self, cells: UVec2, place: DVec2) -> Option<DVec2> {
+    pub(crate) fn position_on(&self, cells: UVec2, place: DVec2) -> Option<DVec2> {
         let on_map = place.cmpge(DVec2::ZERO).all() && place.cmple(cells.as_dvec2() * self.spacing).all();
         on_map.then(|| (place / self.spacing).min(cells.as_dvec2()))
     }

@@ -69,6 +69,22 @@ pub(crate) struct Change {
     pub range: HeightRange,
 }
 
+impl Change {
+    /// One change that stands for several, unless they are so scattered that it would cover far more.
+    pub fn merged(changes: &[Self]) -> Option<Self> {
+        let area = |change: &Self| (change.region.cells() + 1).as_u64vec2().element_product();
+        let merged = changes.iter().copied().reduce(|a, b| Self {
+            region: Region {
+                first: a.region.first.min(b.region.first),
+                last: a.region.last.max(b.region.last),
+            },
+            largest: a.largest + b.largest,
+            range: a.range.union(b.range),
+        });
+        merged.filter(|merged| area(merged) <= 4 * changes.iter().map(area).sum::<u64>())
+    }
+}
+
 impl Brush {
     /// The new heights, of no samples if the brush is off the map.
     pub(super) fn applied_to(&self, terrain: &Terrain) -> Result<Undo, SculptError> {
@@ -114,6 +130,14 @@ impl Tool {
 }
 
 impl Undo {
+    pub(super) fn of(terrain: &Terrain, region: Region) -> Self {
+        let Region { first, last } = region.within(terrain.cells());
+        Self {
+            first,
+            heights: Grid::from_fn((last + 1).saturating_sub(first), |at| terrain.heights[first + at]),
+        }
+    }
+
     /// The samples that it would restore, unless the brush missed the map.
     pub fn region(&self) -> Option<Region> {
         let size = self.heights.size();

@@ -63,7 +63,7 @@ impl<'a> Surface<'a> {
 }
 
 /// The height at a place in a cell, from 0 to 1 across and down.
-pub(super) fn height_in_cell([nw, ne, sw, se]: [f64; 4], within: DVec2) -> f64 {
+pub(crate) fn height_in_cell([nw, ne, sw, se]: [f64; 4], within: DVec2) -> f64 {
     let past_diagonal = (within.element_sum() - 1.0).max(0.0);
     nw + (ne - nw) * within.x + (sw - nw) * within.y + (nw + se - ne - sw) * past_diagonal
 }

@@ -37,6 +37,27 @@ fn a_step_that_does_not_fit_is_refused_with_the_size_needed() {
 }
 
 #[test]
+fn the_budget_that_a_refusal_names_is_enough() {
+    let land = Kind::Smooth.of(RAGGED);
+    on_stage(GLES, VIEWPORT, |stage| {
+        for mode in Mode::ALL {
+            let draw = |budget| {
+                let (resolution, gpu_budget) = (Resolution::Step(NonZeroU32::MIN), Some(budget));
+                let mut renderer = stage.try_renderer(
+                    &land,
+                    Settings { resolution, gpu_budget, ..settings(mode, Shade::Relief) },
+                )?;
+                renderer.draw(&Camera::overlooking(&land, VIEWPORT), drumlin::Wait::ForDetail)
+            };
+            let Err(RenderError::OverBudget { needed, .. }) = draw(10) else {
+                panic!("{mode} fits in 10 bytes")
+            };
+            assert!(draw(needed).unwrap().peak_gpu_bytes <= needed, "{mode}");
+        }
+    });
+}
+
+#[test]
 fn a_view_that_does_not_fit_gets_a_larger_error_which_is_kept() {
     let terrain = Kind::Smooth.of(UVec2::splat(641));
     let budget = MEGABYTE;

@@ -117,6 +117,7 @@ fn bad_input_gets_a_message_that_names_the_cause() {
         ("same.txt", "1,2,3,1,2,3"),
         ("none.txt", "\n"),
         ("one.raw", "x"),
+        ("poses", "0 9 0 1 0 1"),
     ] {
         fs::write(folder.path().join(name), text).unwrap();
     }
@@ -127,6 +128,7 @@ fn bad_input_gets_a_message_that_names_the_cause() {
         ("map.raw --path short.txt", &["short.txt, line 2", "six numbers"]),
         ("map.raw --path same.txt", &["line 1", "target"]),
         ("map.raw --path none.txt", &["no poses"]),
+        ("map.raw --screenshot poses --path poses", &["poses", "would be lost"]),
         ("map.raw --screenshot nowhere/view.png", &["nowhere/view.png"]),
         ("map.raw --mode arrays --api core", &["unsupported", "core profile", "--mode"]),
         ("map.raw --mode geomip --emulate mali400", &["unsupported", "vertex shader"]),
@@ -163,6 +165,8 @@ fn options_that_mean_nothing_are_bad_usage() {
         "--sun nan,5",
         "--water inf",
         "--msaa 99",
+        "--screenshot view.jpg",
+        "--save edited.tif",
     ] {
         let message = refusal(&mut drumlin(folder.path(), &format!("map.raw --headless {arguments}")), 2);
         assert!(message.contains(arguments.split(' ').next().unwrap()), "{message}");

@@ -131,6 +131,9 @@ fn a_host_that_dirties_state_gets_the_same_land_and_shares_its_depth() {
                     host.clear();
                     dirty.then(|| host.dirty_state());
                     renderer.draw(&camera, Wait::ForDetail).unwrap();
+                    // SAFETY: the context is current.
+                    let error = unsafe { host.gl.get_error() };
+                    assert!([glow::NO_ERROR, glow::INVALID_ENUM].contains(&error), "only the host's own");
                     stage.0.picture().unwrap()
                 });
                 assert_eq!(differing_pixels(&clean, &dirty, 0), 0, "{mode}, {driver:?}");

@@ -187,6 +187,28 @@ fn sculpting_saves_beside_the_source_and_reloads_and_quitting_asks_first() {
 }
 
 #[test]
+fn edits_outlive_a_signal_and_the_display_and_never_replace_the_source() {
+    for stop_the_display in [false, true] {
+        let desktop = Desktop::new();
+        let mut viewer = desktop.open("--camera 32,90,32,32,0,32");
+        desktop.xdotool("key b search --name ^drumlin mousemove --window %1 200 150 click 1");
+        eventually("the edit", || {
+            desktop.xdotool("search --name ^drumlin getwindowname").ends_with("(edited)")
+        });
+        let Desktop { folder, _server: server, .. } = desktop;
+        if stop_the_display {
+            drop(server);
+            eventually("the exit", || viewer.0.try_wait().unwrap().is_some());
+        }
+        drop(viewer);
+        assert!(drumlin::formats::read(&folder.path().join("map-edited.tif"), &Default::default()).is_ok());
+    }
+    let desktop = Desktop::new();
+    let refused = desktop.drumlin("--save ./map.raw").output().unwrap();
+    assert!(String::from_utf8_lossy(&refused.stderr).contains("would be lost"));
+}
+
+#[test]
 fn timed_frames_in_a_window_draw_what_headless_ones_do() {
     let desktop = Desktop::new();
     for api in ["gles", "gl", "core"] {

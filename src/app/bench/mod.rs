@@ -14,7 +14,7 @@ use anyhow::{Context, Result};
 
 use self::race::Race;
 use self::results::Results;
-use super::canvas::has_display;
+
 use super::contender::Contender;
 use super::terrain_args::notice;
 use super::view_args::ViewArgs;
@@ -60,11 +60,9 @@ impl BenchArgs {
 }
 
 pub(super) fn run(args: &BenchArgs, process_start: Instant) -> Result<()> {
+    args.csv.iter().chain(&args.chart).try_for_each(|path| args.view.check_output(path))?;
     let world = args.view.load()?;
-    if !args.view.headless && !has_display() {
-        notice("there is no display, so this runs headless");
-    }
-    args.view.with_canvas(args.view.headless || !has_display(), |canvas| {
+    args.view.with_canvas(true, |canvas| {
         let start_up = process_start.elapsed();
         let records = Race::new(args, &world, canvas).run()?;
         let results = Results::new(&world.name, canvas, start_up, records);

@@ -69,7 +69,7 @@ impl Figures {
         Self {
             report: Report {
                 frames: frames.len() / rounds,
-                ..Report::new(mode, canvas, start_up + set_up, &frames)
+                ..Report::new(mode, canvas, Some(start_up + set_up), &frames)
             },
             rounds,
             spread: range / (totals.sum::<f64>() / rounds as f64),

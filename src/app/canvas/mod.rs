@@ -58,7 +58,7 @@ pub trait Canvas {
 }
 
 /// Whether the environment names somewhere to open a window.
-pub(super) fn has_display() -> bool {
+fn has_display() -> bool {
     cfg!(any(windows, target_vendor = "apple"))
         || ["DISPLAY", "WAYLAND_DISPLAY"]
             .iter()

@@ -60,7 +60,8 @@ impl Window {
         }
         let parts = opened.context("the display closed the connection")??;
         let mut window = Self { parts, event_loop, size: UVec2::ZERO, vsync: false };
-        window.follow_size()?;
+        window.gpu().admit_target(<[u32; 2]>::from(window.winit().inner_size()).into())?;
+        window.follow_size();
         window.set_vsync(false);
         Ok(window)
     }
@@ -73,7 +74,7 @@ impl Window {
             bail!("the display closed the connection");
         }
         if events.iter().any(|event| matches!(event, WindowEvent::Resized(_))) {
-            self.follow_size()?;
+            self.follow_size();
         }
         Ok(events)
     }
@@ -94,12 +95,12 @@ impl Window {
         &self.parts.window
     }
 
-    fn follow_size(&mut self) -> Result<()> {
+    /// A window larger than the device can draw is left partly empty.
+    fn follow_size(&mut self) {
         let Parts { gpu, context, surface, window, .. } = &self.parts;
-        self.size = <[u32; 2]>::from(window.inner_size()).into();
-        gpu.admit_target(self.size)?;
+        self.size = UVec2::from(<[u32; 2]>::from(window.inner_size()))
+            .min(UVec2::splat(gpu.capabilities().max_target_side));
         window.resize_surface(surface, context);
-        Ok(())
     }
 }
 

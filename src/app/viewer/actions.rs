@@ -12,6 +12,8 @@ use crate::app::canvas::Canvas;
 use crate::app::flight::Pose;
 use crate::{Look, Mode, Settings, Shade, Source, Sun};
 
+/// Below this, the keys go to an error of 0.
+const LEAST_ERROR: f64 = 0.125;
 /// Streamed land with no more samples than this is read into memory to be sculpted.
 const MOST_SCULPTED_SAMPLES: u64 = 4097 * 4097;
 
@@ -19,7 +21,9 @@ impl Viewer<'_> {
     pub(super) fn act(&mut self, action: Action) {
         self.notice = None;
         self.panel_is_stale = true;
-        let quit_was_asked = std::mem::replace(&mut self.quit_asked, action == Action::Quit);
+        let quit_was_asked =
+            std::mem::replace(&mut self.quit_asked, (action == Action::Quit).then_some(self.last_frame))
+                .is_some();
         let settings @ Settings { look, .. } = self.renderer.settings();
         match action {
             Action::Choose(mode) => _ = self.rebuild(Settings { mode, ..settings }),
@@ -31,8 +35,12 @@ impl Viewer<'_> {
                     ..settings
                 });
             }
+            Action::ScaleError(_) | Action::ToggleFocus if !settings.mode.has_levels() => {
+                self.announce("that is for modes 4 to 7".into())
+            }
             Action::ScaleError(factor) => {
-                _ = self.apply(Settings { error: (settings.error * factor).clamp(0.125, 64.0), ..settings })
+                let error = (settings.error.max(LEAST_ERROR / 2.0) * factor).min(1e6);
+                self.apply(Settings { error: if error < LEAST_ERROR { 0.0 } else { error }, ..settings });
             }
             Action::MoveSun { round, up } => {
                 let sun = Sun {
@@ -69,6 +77,7 @@ impl Viewer<'_> {
             Action::ToggleVsync => self.window.set_vsync(!self.window.vsync()),
             Action::ToggleRecording => self.toggle_recording(),
             Action::ToggleHelp => self.help = !self.help,
+            Action::TogglePanel => self.panel_hidden ^= true,
             Action::Quit if self.sculptor.has_unsaved_edits() && !quit_was_asked => {
                 super::notice(super::UNSAVED)
             }

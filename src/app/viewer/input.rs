@@ -21,10 +21,15 @@ impl Viewer<'_> {
         match event {
             WindowEvent::CloseRequested => self.act(Action::Quit),
             WindowEvent::Occluded(occluded) => self.occluded = occluded,
-            WindowEvent::Focused(false) => self.pilot.release_keys(),
+            WindowEvent::Focused(false) => {
+                self.pilot.release_keys();
+                self.dragging = None;
+            }
             WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
             WindowEvent::KeyboardInput { event, is_synthetic, .. } => self.handle_key(&event, is_synthetic),
-            WindowEvent::MouseInput { state, button, .. } => {
+            WindowEvent::MouseInput { state, button, .. }
+                if self.dragging.is_none_or(|held| held == button) =>
+            {
                 self.dragging = (state == ElementState::Pressed).then_some(button);
                 self.sculptor.lift();
                 self.sculpt(CLICK);
@@ -51,7 +56,7 @@ impl Viewer<'_> {
     pub(super) fn sculpt(&mut self, seconds: f64) {
         let pressing = self.sculptor.in_hand && self.dragging == Some(MouseButton::Left);
         if let Some(ground) = pressing.then(|| self.ground_under_cursor()).flatten() {
-            self.quit_asked = false;
+            self.quit_asked = None;
             if let Err(error) =
                 self.sculptor.press(self.renderer.land(), ground, seconds, self.modifiers.shift_key())
             {

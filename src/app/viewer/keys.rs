@@ -26,6 +26,7 @@ pub(super) enum Action {
     ToggleVsync,
     ToggleRecording,
     ToggleHelp,
+    TogglePanel,
     Overlook,
     Quit,
 }
@@ -51,7 +52,7 @@ pub(super) const HELP: [(&str, &str); 22] = [
     ("Ctrl+S", "save the edits"),
     ("V", "vsync"),
     ("R", "record a flight for --path"),
-    ("H", "this help"),
+    ("H P", "this help; hide the panel"),
     ("Esc", "quit"),
 ];
 
@@ -100,6 +101,7 @@ impl Action {
             (_, "t") => Self::NextTool,
             (_, "v") => Self::ToggleVsync,
             (_, "r") => Self::ToggleRecording,
+            (_, "p") => Self::TogglePanel,
             (_, "h") => Self::ToggleHelp,
             _ => return None,
         })

@@ -16,7 +16,7 @@ use crate::gl::Rgba;
 const FONT: MonoFont = iso_8859_1::FONT_8X13;
 const LINE_HEIGHT: u32 = 16;
 const PADDING: u32 = 8;
-const COLUMNS: usize = 60;
+const COLUMNS: usize = 48;
 
 /// Lines of text on a dark, see-through card. Long ones are folded.
 pub(super) fn card(lines: &[Line]) -> Grid<Rgba> {
@@ -52,10 +52,11 @@ pub(super) fn marker() -> Grid<Rgba> {
 
 fn fold(text: &str) -> Vec<String> {
     let mut rows = vec![String::new()];
-    for word in text.split_inclusive(' ') {
+    let letters: Vec<char> = text.chars().collect();
+    for word in letters.split_inclusive(|&letter| letter == ' ').flat_map(|word| word.chunks(COLUMNS)) {
         match rows.last_mut() {
-            Some(row) if row.len() + word.len() <= COLUMNS => row.push_str(word),
-            _ => rows.push(word.chars().take(COLUMNS).collect()),
+            Some(row) if row.len() + word.len() <= COLUMNS => row.extend(word),
+            _ => rows.push(word.iter().collect()),
         }
     }
     rows

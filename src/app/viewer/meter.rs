@@ -13,11 +13,11 @@ const INTERVAL: Duration = Duration::from_millis(500);
 pub(super) struct Conditions {
     camera: Camera,
     settings: Settings,
+    revision: u64,
 }
-
 impl Conditions {
-    pub fn new(camera: Camera, settings: Settings) -> Self {
-        Self { camera, settings: Settings { mode: Mode::Adaptive, instancing: true, ..settings } }
+    pub fn new(camera: Camera, settings: Settings, revision: u64) -> Self {
+        Self { camera, revision, settings: Settings { mode: Mode::Adaptive, instancing: true, ..settings } }
     }
 }
 
@@ -98,7 +98,7 @@ mod tests {
     #[test]
     fn each_mode_keeps_its_figure_which_holds_only_for_the_same_view() {
         let seen_from = |x| {
-            Conditions::new(Camera::looking_at(DVec3::X * x, DVec3::ZERO, UVec2::ONE), Settings::default())
+            Conditions::new(Camera::looking_at(DVec3::X * x, DVec3::ZERO, UVec2::ONE), Settings::default(), 0)
         };
         let mut meter = Meter::default();
         let mut run = |mode, milliseconds: &[u64]| {

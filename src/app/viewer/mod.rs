@@ -9,6 +9,7 @@ mod overlay;
 mod panel;
 mod pilot;
 mod recorder;
+mod rescue;
 mod saving;
 mod sculptor;
 
@@ -34,13 +35,14 @@ use super::contender::Contender;
 use super::flight::{Flight, Pose};
 use super::terrain_args::notice;
 use super::view_args::{DEFAULT_WINDOW, ViewArgs, World};
-use crate::{Camera, FrameStats, Renderer, Wait};
+use crate::{Camera, FrameStats, RenderError, Renderer, Settings, Wait};
 
 const NOTICE_TIME: Duration = Duration::from_secs(8);
 /// The panel is lettered no more often than this, unless a key has changed it.
 const PANEL_TIME: Duration = Duration::from_millis(125);
-/// After a longer stall, the camera and the brush do no more than they would in this time.
-const LONGEST_FRAME: Duration = Duration::from_secs(1);
+/// After a longer stall, the camera and the brush do no more than they would in these times.
+const LONGEST_HOP: Duration = Duration::from_secs(1);
+const LONGEST_TOUCH: Duration = Duration::from_millis(250);
 const UNSAVED: &str = "there are unsaved edits: Ctrl+S saves them, and Esc again quits without them";
 
 struct Viewer<'a> {
@@ -48,6 +50,8 @@ struct Viewer<'a> {
     args: &'a ViewArgs,
     world: World,
     renderer: Renderer,
+    /// The last frame that was drawn, and the settings that drew it.
+    drawn: Option<(FrameStats, Settings)>,
     pilot: Pilot,
     /// The flight given on the command line and its next frame, until the user takes over.
     autopilot: Option<(Flight, usize)>,
@@ -64,15 +68,19 @@ struct Viewer<'a> {
     title: String,
     notice: Option<(String, Instant)>,
     help: bool,
+    panel_hidden: bool,
     occluded: bool,
-    /// The last thing that the user did was to ask to quit.
-    quit_asked: bool,
+    /// When the user asked to quit, if that is the last thing that they did.
+    quit_asked: Option<Instant>,
     quit: bool,
     last_frame: Instant,
 }
 
 pub(super) fn run(args: &FlyArgs) -> Result<()> {
-    let destination = Destination::new(args.save.as_deref(), args.view.terrain.as_deref())?;
+    let destination = match &args.save {
+        Some(path) => args.view.check_output(path).and_then(|()| Destination::file(path))?,
+        None => Destination::beside(args.view.terrain.as_deref()),
+    };
     let world = args.view.load()?;
     let size: Size = match args.view.window {
         Some(size) => PhysicalSize::new(size.x, size.y).into(),
@@ -88,6 +96,8 @@ pub(super) fn run(args: &FlyArgs) -> Result<()> {
         pilot: Pilot::new(Pose::overlooking(&world.land, window.size().max(UVec2::ONE))),
         autopilot: world.flight.clone().map(|flight| (flight, 0)),
         recorder: None,
+        drawn: None,
+        panel_hidden: false,
         sculptor: Sculptor::new(&world.land),
         destination,
         world,
@@ -102,30 +112,17 @@ pub(super) fn run(args: &FlyArgs) -> Result<()> {
         notice: None,
         help: false,
         occluded: false,
-        quit_asked: false,
+        quit_asked: None,
         quit: false,
         last_frame: Instant::now(),
         window: &mut window,
     }
     .run()
+    .inspect_err(|_| rescue::save())
 }
 
 impl Viewer<'_> {
-    /// If the display or the driver fails, unsaved edits are written to a new file first.
     fn run(mut self) -> Result<()> {
-        let outcome = self.run_until_quit();
-        if outcome.is_err() && self.sculptor.has_unsaved_edits() {
-            let mut rescue = Destination::new(None, self.args.terrain.as_deref())?;
-            notice(
-                rescue
-                    .save(&self.world.land, &self.world.origin, self.sculptor.edited())
-                    .unwrap_or_else(|error| format!("{error:#}")),
-            );
-        }
-        outcome
-    }
-
-    fn run_until_quit(&mut self) -> Result<()> {
         while !self.quit {
             let hidden = self.occluded
                 || self.window.size().min_element() == 0
@@ -133,6 +130,7 @@ impl Viewer<'_> {
             if !hidden {
                 self.frame()?;
             }
+            self.guard_edits();
             for event in self.window.events(Duration::from_millis(if hidden { 250 } else { 0 }))? {
                 self.handle(event);
             }
@@ -140,25 +138,40 @@ impl Viewer<'_> {
                 self.discount_pause();
             }
         }
+        rescue::prepare(None);
         Ok(())
     }
 
     fn frame(&mut self) -> Result<()> {
         let elapsed = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed();
-        self.sculpt(elapsed.min(LONGEST_FRAME / 4).as_secs_f64());
-        self.fly(elapsed.min(LONGEST_FRAME));
+        self.sculpt(elapsed.min(LONGEST_TOUCH).as_secs_f64());
+        self.fly(elapsed.min(LONGEST_HOP));
         let camera = self.camera();
         if let Some(Err(error)) = self.recorder.as_mut().map(|recorder| recorder.add(&camera)) {
             self.recorder = None;
             self.announce(format!("recording stopped: {error}"));
         }
 
-        let stats = self.window.draw(&mut self.renderer, &camera, Wait::Never)?;
-        let conditions = Conditions::new(camera, self.renderer.settings());
-        self.meter.count(elapsed, self.contender(), self.window.vsync(), conditions, stats.detail);
-        if std::mem::take(&mut self.panel_is_stale) || self.last_panel.elapsed() > PANEL_TIME {
+        let settings = self.renderer.settings();
+        let conditions = Conditions::new(camera, settings, self.renderer.land().revision());
+        // The panel tells of the frame before, so that it is uploaded before this one's first draw.
+        let due = self.panel_is_stale || self.last_panel.elapsed() > PANEL_TIME;
+        if let Some((stats, _)) =
+            self.drawn.filter(|&(_, drawn_with)| due && drawn_with.mode == settings.mode)
+        {
             self.describe(stats, conditions)?;
         }
+        let stats = match (self.window.draw(&mut self.renderer, &camera, Wait::Never), self.drawn) {
+            (Err(error), Some((_, worked))) if worked != settings && error.is::<RenderError>() => {
+                self.announce(error.to_string());
+                return Ok(self.renderer.set_settings(worked)?);
+            }
+            (stats, _) => stats?,
+        };
+        if stats.triangles > 0 || stats.detail != crate::Detail::Refining || self.drawn.is_none() {
+            self.drawn = Some((stats, settings));
+        }
+        self.meter.count(elapsed, self.contender(), self.window.vsync(), conditions, stats.detail);
         let markers =
             self.markers().filter_map(|(point, size)| Some((camera.pixel_of(point)?.as_vec2(), size)));
         self.overlay.draw(camera.viewport, self.window.winit().scale_factor(), markers)?;
@@ -172,14 +185,33 @@ impl Viewer<'_> {
             *frame += 1;
         }
         self.autopilot.take_if(|_| self.pilot.is_thrusting());
+        self.quit_asked.take_if(|since| self.pilot.is_thrusting() || since.elapsed() > NOTICE_TIME);
         if self.autopilot.is_none() {
-            self.pilot.advance(elapsed.as_secs_f64(), self.modifiers.shift_key(), self.renderer.land());
+            self.pilot.advance(
+                elapsed.as_secs_f64(),
+                self.modifiers.shift_key(),
+                self.renderer.land(),
+                |place| self.renderer.floor_at(place),
+            );
         }
     }
 
     fn camera(&self) -> Camera {
-        Camera::new(self.pilot.eye(), self.pilot.rotation(), self.window.size().max(UVec2::ONE))
-            .clipped_to(self.renderer.land())
+        let (eye, viewport) = (self.pilot.eye(), self.window.size().max(UVec2::ONE));
+        let camera = Camera::new(eye, self.pilot.rotation(), viewport).clipped_to(self.renderer.land());
+        // At a large step, the surface drawn can be much nearer than the true one.
+        let headroom =
+            self.renderer.floor_at(eye.xz()).map(|floor| eye.y - floor).filter(|&headroom| headroom > 0.0);
+        Camera { near: headroom.map_or(camera.near, |headroom| camera.near.min(headroom / 3.0)), ..camera }
+    }
+
+    fn guard_edits(&self) {
+        rescue::prepare(self.sculptor.has_unsaved_edits().then(|| rescue::Unsaved {
+            land: self.world.land.clone(),
+            origin: self.world.origin.clone(),
+            edited: self.sculptor.edited().collect(),
+            destination: Destination::beside(self.args.terrain.as_deref()),
+        }));
     }
 
     fn ground_at(&self, pixel: DVec2) -> Option<DVec3> {
@@ -221,7 +253,7 @@ impl Viewer<'_> {
             self.title = title;
         }
         self.notice.take_if(|(_, since)| since.elapsed() > NOTICE_TIME);
-        self.last_panel = Instant::now();
+        (self.last_panel, self.panel_is_stale) = (Instant::now(), false);
         let brush = self.sculptor.to_string();
         let notices = [
             (self.pilot.gait == Gait::Walking).then_some("walking; G flies"),
@@ -230,7 +262,7 @@ impl Viewer<'_> {
             self.renderer.settings().focus.map(|_| "focus detached: no error promise"),
             self.recorder.as_ref().map(|_| "recording; R stops"),
             self.notice.as_ref().map(|(text, _)| text.as_str()),
-            self.quit_asked.then_some(UNSAVED),
+            self.quit_asked.map(|_| UNSAVED),
         ];
         let (notices, ground) = (notices.into_iter().flatten().collect(), self.ground_under_cursor());
         let panel = Panel {
@@ -240,9 +272,11 @@ impl Viewer<'_> {
             ground,
             readings: self.meter.readings(),
             notices,
-            help: self.help,
+            help: self.help && self.quit_asked.is_none(),
+            refresh_rate: self.window.refresh_rate(),
         };
-        Ok(self.overlay.set_lines(panel.lines())?)
+        let hidden = self.panel_hidden && !self.help && self.notice.is_none() && self.quit_asked.is_none();
+        Ok(self.overlay.set_lines(if hidden { Vec::new() } else { panel.lines() })?)
     }
 
     /// Tells the user, in the window and on standard error.

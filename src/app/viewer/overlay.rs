@@ -87,7 +87,8 @@ impl Overlay {
         let markers = markers.map(|(centre, size)| {
             (&self.marker, (centre - self.marker.size * size * zoom / 2.0).round(), size)
         });
-        for (sprite, corner, size) in markers.chain([(&self.card, Vec2::splat(INSET * zoom), 1.0)]) {
+        let card = (!self.lines.is_empty()).then_some((&self.card, Vec2::splat(INSET * zoom), 1.0));
+        for (sprite, corner, size) in markers.chain(card) {
             let per_pixel = Vec2::new(2.0, -2.0) / viewport.as_vec2();
             let rectangle =
                 (sprite.size * size * zoom * per_pixel, corner * per_pixel + Vec2::new(-1.0, 1.0));

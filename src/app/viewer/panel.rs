@@ -30,19 +30,25 @@ pub(super) struct Panel<'a> {
     /// States worth a reminder, and the answer to the last key.
     pub notices: Vec<&'a str>,
     pub help: bool,
+    /// The display's frames a second, if it says.
+    pub refresh_rate: Option<f64>,
 }
 
 impl Panel<'_> {
     pub fn lines(&self) -> Vec<Line> {
         let mut lines = Vec::new();
         let mut add = |tone, text: String| lines.push(Line { text, tone });
+        if self.help {
+            HELP.iter().for_each(|(keys, effect)| add(Tone::Plain, format!("{keys:8}{effect}")));
+            return lines;
+        }
         let FrameStats { triangles, draw_calls, gpu_bytes, detail, .. } = self.stats;
 
         add(Tone::Heading, format!("{}, {detail}", self.contender));
         add(
             Tone::Plain,
             match self.readings.iter().find(|reading| reading.contender == self.contender) {
-                Some(now) => format!("{}  {:.1} ms", rate(now), now.frame_time.as_secs_f64() * 1e3),
+                Some(now) => format!("{}  {:.1} ms", self.rate(now), now.frame_time.as_secs_f64() * 1e3),
                 None => "measuring".into(),
             },
         );
@@ -70,29 +76,29 @@ impl Panel<'_> {
             for reading in self.readings {
                 let current = reading.contender == self.contender || reading.holds_for(&self.conditions);
                 let (key, name) = (reading.contender.mode as u8 + 1, reading.contender);
-                let padding = if reading.vsync { 11 } else { 10 };
+                let padding = if self.is_capped(reading) { 11 } else { 10 };
                 add(
                     if current { Tone::Plain } else { Tone::Faded },
-                    format!("{key} {name:width$} {:>padding$}", rate(reading)),
+                    format!("{key} {name:width$} {:>padding$}", self.rate(reading)),
                 );
             }
         }
-        if self.readings.iter().any(|reading| reading.vsync) {
-            add(Tone::Faded, "* capped by vsync; V lifts it".into());
+        if self.readings.iter().any(|reading| self.is_capped(reading)) {
+            add(Tone::Faded, "* held back by vsync; V lifts it".into());
         }
         for notice in &self.notices {
             add(Tone::Warning, (*notice).into());
         }
-        if self.help {
-            add(Tone::Plain, String::new());
-            HELP.iter().for_each(|(keys, effect)| add(Tone::Plain, format!("{keys:8}{effect}")));
-        } else {
-            add(Tone::Faded, "H shows the keys".into());
-        }
+        add(Tone::Faded, "H shows the keys".into());
         lines
     }
-}
 
-fn rate(reading: &Reading) -> String {
-    format!("{:.1} FPS{}", reading.fps(), if reading.vsync { "*" } else { "" })
+    /// Vsync rounds each frame up to whole refreshes, so it holds back a slow mode too. Some displays ignore it.
+    fn is_capped(&self, reading: &Reading) -> bool {
+        reading.vsync && self.refresh_rate.is_none_or(|hertz| reading.fps() < 1.05 * hertz)
+    }
+
+    fn rate(&self, reading: &Reading) -> String {
+        format!("{:.1} FPS{}", reading.fps(), if self.is_capped(reading) { "*" } else { "" })
+    }
 }

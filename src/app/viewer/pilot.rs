@@ -122,7 +122,13 @@ impl Pilot {
     }
 
     /// Moves as the held keys say: in flight, faster the further from the land. Then gets out of the ground.
-    pub fn advance(&mut self, seconds: f64, hurry: bool, land: &Land) {
+    pub fn advance(
+        &mut self,
+        seconds: f64,
+        hurry: bool,
+        land: &Land,
+        floor_at: impl Fn(DVec2) -> Option<f64>,
+    ) {
         /// Speed follows height, so a slow frame is flown in short hops.
         const LONGEST_HOP: f64 = 0.02;
         let (thrust, bounds, cell) = (self.thrust(), land.bounds(), land.scale().spacing.min_element());
@@ -139,13 +145,13 @@ impl Pilot {
             } else {
                 let direction =
                     (self.rotation() * thrust.with_y(0.0) + DVec3::Y * thrust.y).normalize_or_zero();
-                let below = land.height_at(self.eye.xz());
+                let below = floor_at(self.eye.xz());
                 let height =
                     below.map_or_else(|| bounds.distance_to(self.eye), |ground| (self.eye.y - ground).abs());
                 self.eye +=
                     direction * boost * (crawl + height.min(bounds.size().max_element())) * seconds / hops;
             }
-            if let Some(ground) = land.height_at(self.eye.xz()) {
+            if let Some(ground) = floor_at(self.eye.xz()) {
                 self.eye.y = if self.gait == Gait::Walking {
                     ground + eye_height
                 } else {
@@ -179,7 +185,9 @@ mod tests {
     fn flown(spacing: f64, key: KeyCode, frames: u32, seconds: f64) -> DVec3 {
         let (plain, mut pilot) = on_a_ramp(spacing, 0.0);
         pilot.set_key(key, true);
-        (0..frames).for_each(|_| pilot.advance(seconds / f64::from(frames), false, &plain));
+        (0..frames).for_each(|_| {
+            pilot.advance(seconds / f64::from(frames), false, &plain, |at| plain.height_at(at))
+        });
         pilot.eye() / spacing
     }
 
@@ -202,7 +210,7 @@ mod tests {
         pilot.start_walking(&ramp, DVec3::ZERO);
         pilot.set_key(KeyCode::KeyW, true);
         for _ in 0..100 {
-            pilot.advance(0.5, false, &ramp);
+            pilot.advance(0.5, false, &ramp, |at| ramp.height_at(at));
             assert!((pilot.eye().y - 0.5 * (200.0 - pilot.eye().z) - EYE_HEIGHT).abs() < 1e-9);
         }
         assert_eq!(pilot.eye().z, 0.0);

@@ -15,18 +15,14 @@ pub(super) enum Destination {
 }
 
 impl Destination {
-    /// Refuses a `--save` that could never be written, before any work depends on it.
-    pub fn new(save: Option<&Path>, source: Option<&Path>) -> Result<Self> {
-        let Some(path) = save else {
-            return Ok(Self::Beside(
-                source.filter(|source| source.is_file()).unwrap_or("terrain".as_ref()).into(),
-            ));
-        };
-        format_of(path)?;
-        if path.parent().is_some_and(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
-            bail!("cannot save as {}: its folder does not exist", path.display());
-        }
-        Ok(Self::File(path.into()))
+    /// A new file beside the source, or in the working folder if the land is from no file.
+    pub fn beside(source: Option<&Path>) -> Self {
+        Self::Beside(source.filter(|source| source.is_file()).unwrap_or("terrain".as_ref()).into())
+    }
+
+    /// Refuses a name with the wrong extension now, before any work depends on it.
+    pub fn file(path: &Path) -> Result<Self> {
+        format_of(path).map(|_| Self::File(path.into()))
     }
 
     /// Writes the land whole or not at all, and says what came of it.

@@ -1,13 +1,16 @@
 //! The brush in the user's hand, and the strokes made with it.
 
+use std::collections::HashMap;
 use std::fmt;
 
-use glam::{DVec3, Vec3Swizzles};
+use glam::{DVec3, UVec2, Vec3Swizzles};
 
 use crate::{Brush, Land, Region, SculptError, Source, Tool, Undo};
 
-/// The oldest strokes are forgotten once all hold more samples than this.
-const MOST_UNDO_SAMPLES: u64 = 32 << 20;
+/// A stroke remembers the ground that it touches, once, in squares of this many cells.
+const SQUARE: u32 = 32;
+/// The oldest strokes are forgotten once the others remember more squares than this: 70 MB.
+const MOST_SQUARES: usize = 16_384;
 /// In cells. A wider brush would stall each frame.
 const RADII: std::ops::RangeInclusive<f64> = 1.5..=192.0;
 
@@ -24,49 +27,45 @@ pub(super) struct Sculptor {
     tip: Tip,
     /// In world units.
     pub radius: f64,
-    /// The oldest first.
+    /// The oldest first. The first stands for all that can no longer be undone.
     strokes: Vec<Stroke>,
     /// Whether the newest stroke is still being made.
     stroking: bool,
-    /// The numbers of the last stroke begun, and of the newest in the file. 0 is the map as it was opened.
-    last_number: u64,
-    saved_number: u64,
-    /// The newest stroke that can no longer be undone, and what all such strokes touched.
-    forgotten: (u64, Vec<Region>),
+    /// The revision of the land at which the newest stroke in the saved file began.
+    saved: Option<u64>,
 }
 
+#[derive(Default)]
 struct Stroke {
-    number: u64,
+    /// The land's revision when it began, which tells it from every other.
+    began: Option<u64>,
     /// The height at which it began, which flattening keeps to.
     height: f64,
-    touches: Vec<Undo>,
-}
-
-impl Stroke {
-    fn regions(&self) -> impl Iterator<Item = Region> + Clone {
-        self.touches.iter().filter_map(Undo::region)
-    }
+    before: HashMap<UVec2, Undo>,
+    touched: Vec<Region>,
 }
 
 impl Sculptor {
     pub fn new(land: &Land) -> Self {
         let radius = (f64::from(land.cells().max_element()) / 24.0).clamp(3.0, 48.0)
             * land.scale().spacing.max_element();
-        let (strokes, forgotten) = (Vec::new(), (0, Vec::new()));
         Self {
             in_hand: false,
             tip: Tip::Raise,
             radius,
-            strokes,
+            strokes: vec![Stroke::default()],
             stroking: false,
-            last_number: 0,
-            saved_number: 0,
-            forgotten,
+            saved: None,
         }
     }
 
     pub fn next_tip(&mut self) {
-        self.tip = [Tip::Smooth, Tip::Flatten, Tip::Crater, Tip::Raise][self.tip as usize];
+        self.tip = match self.tip {
+            Tip::Raise => Tip::Smooth,
+            Tip::Smooth => Tip::Flatten,
+            Tip::Flatten => Tip::Crater,
+            Tip::Crater => Tip::Raise,
+        };
     }
 
     pub fn resize(&mut self, wheel_notches: f64, land: &Land) {
@@ -86,8 +85,7 @@ impl Sculptor {
         let starting = !std::mem::replace(&mut self.stroking, true);
         if starting {
             self.forget_oldest();
-            self.last_number += 1;
-            self.strokes.push(Stroke { number: self.last_number, height: ground.y, touches: Vec::new() });
+            self.strokes.push(Stroke { began: Some(land.revision()), height: ground.y, ..Stroke::default() });
         }
         let stroke = self.strokes.last_mut().expect("a stroke is under way");
         let (rise, share) = (0.5 * self.radius * seconds, (8.0 * seconds).min(1.0));
@@ -99,8 +97,18 @@ impl Sculptor {
             Tip::Crater if starting => Tool::Crater(0.3 * self.radius),
             Tip::Crater => return Ok(()),
         };
-        stroke.touches.push(land.sculpt(&Brush { centre: ground.xz(), radius: self.radius, tool })?);
-        Ok(())
+        let [first, last] = [-self.radius, self.radius]
+            .map(|reach| ((ground.xz() + reach) / land.scale().spacing).as_uvec2());
+        let touched = Region { first, last }.within(land.cells());
+        for square in touched.tiles(SQUARE, land.cells()) {
+            if let std::collections::hash_map::Entry::Vacant(entry) = stroke.before.entry(square) {
+                entry.insert(land.remember(Region::tile(square, SQUARE, land.cells()))?);
+            }
+        }
+        if stroke.touched.last() != Some(&touched) {
+            stroke.touched.push(touched);
+        }
+        land.sculpt(&Brush { centre: ground.xz(), radius: self.radius, tool }).map(drop)
     }
 
     pub fn lift(&mut self) {
@@ -110,44 +118,66 @@ impl Sculptor {
     /// False if there was no stroke to undo.
     pub fn undo(&mut self, land: &Land) -> Result<bool, SculptError> {
         self.lift();
-        let Some(stroke) = self.strokes.pop() else { return Ok(false) };
-        stroke.touches.into_iter().rev().try_for_each(|touch| land.undo(touch).map(drop))?;
-        Ok(true)
+        let can_undo = self.strokes.len() > 1;
+        if let Some(stroke) = self.strokes.pop_if(|_| can_undo) {
+            stroke.before.into_values().try_for_each(|square| land.undo(square).map(drop))?;
+        }
+        Ok(can_undo)
     }
 
     pub fn edited(&self) -> impl Iterator<Item = Region> + Clone {
-        self.strokes.iter().flat_map(Stroke::regions).chain(self.forgotten.1.iter().copied())
+        self.strokes.iter().flat_map(|stroke| stroke.touched.iter().copied())
     }
 
     pub fn has_unsaved_edits(&self) -> bool {
-        self.newest_number() != self.saved_number
+        self.newest() != self.saved
     }
 
     pub fn mark_saved(&mut self) {
         self.lift();
-        self.saved_number = self.newest_number();
+        self.saved = self.newest();
     }
 
-    fn newest_number(&self) -> u64 {
-        self.strokes.last().map_or(self.forgotten.0, |stroke| stroke.number)
+    fn newest(&self) -> Option<u64> {
+        self.strokes.last()?.began
     }
 
     fn forget_oldest(&mut self) {
-        let samples = |stroke: &Stroke| {
-            stroke.regions().map(|region| u64::from((region.cells() + 1).element_product())).sum::<u64>()
-        };
-        while self.strokes.iter().map(samples).sum::<u64>() > MOST_UNDO_SAMPLES {
-            let oldest = self.strokes.remove(0);
-            self.forgotten.0 = oldest.number;
-            self.forgotten.1.extend(oldest.regions());
+        while self.strokes.iter().skip(2).map(|stroke| stroke.before.len()).sum::<usize>() > MOST_SQUARES {
+            let oldest = self.strokes.remove(1);
+            self.strokes[0].began = oldest.began;
+            self.strokes[0].touched.extend(oldest.touched);
         }
     }
 }
 
 impl fmt::Display for Sculptor {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let effect =
-            ["raises; with Shift, lowers", "smooths", "flattens", "digs a crater"][self.tip as usize];
-        write!(formatter, "brush: left-drag {effect}; T changes it")
+        let effect = match self.tip {
+            Tip::Raise => "raises, Shift lowers",
+            Tip::Smooth => "smooths",
+            Tip::Flatten => "flattens",
+            Tip::Crater => "digs craters",
+        };
+        write!(formatter, "brush {effect}; T changes")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Grid, Scale, Terrain};
+
+    #[test]
+    fn undoing_a_long_stroke_restores_every_sample_from_one_copy_of_each() {
+        let heights = Grid::from_fn(UVec2::new(150, 97), |at| (at.x * at.y % 13) as f32);
+        let land = Land::from(Terrain::new(heights.clone(), Scale::default()).unwrap());
+        let mut sculptor = Sculptor::new(&land);
+        for step in (0..600).map(f64::from) {
+            sculptor.press(&land, DVec3::new(step / 4.0, 0.0, step % 96.0), 0.1, false).unwrap();
+        }
+        assert!(sculptor.has_unsaved_edits() && sculptor.strokes[1].before.len() <= 15);
+        assert_eq!([sculptor.undo(&land), sculptor.undo(&land)], [Ok(true), Ok(false)]);
+        assert!(!sculptor.has_unsaved_edits() && *land.overview().unwrap().heights() == heights);
     }
 }

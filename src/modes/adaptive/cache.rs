@@ -27,6 +27,12 @@ pub(super) struct Resident {
     last_used: u64,
 }
 
+pub(super) enum Stored {
+    Yes,
+    /// The shielded nodes leave no room for this many bytes.
+    NoRoomFor(u64),
+}
+
 #[derive(Default)]
 pub(super) struct Cache {
     residents: FxHashMap<NodeId, Resident>,
@@ -67,14 +73,13 @@ impl Cache {
     }
 
     /// Uploads a node in place of any older one, and evicts the longest unused to make room.
-    /// If the shielded ones leave none, the bytes that it needed come back instead.
     pub fn insert(
         &mut self,
         scene: &Scene,
         id: NodeId,
         shape: NodeShape,
         surface: Option<BakedSurface>,
-    ) -> Result<Result<(), u64>, GlError> {
+    ) -> Result<Stored, GlError> {
         let bytes = size_of_val(&shape.vertices[..]) as u64
             + TriangleList::bytes(shape.triangles.len(), scene.settings.shade)
             + surface.as_ref().map_or(0, BakedSurface::bytes);
@@ -83,7 +88,7 @@ impl Cache {
             let unshielded = self.residents.iter().filter(|(_, resident)| resident.last_used < self.clock);
             match unshielded.min_by_key(|(id, resident)| (resident.last_used, id.level)) {
                 Some((&oldest, _)) => self.evict(oldest),
-                None if scene.room() < bytes => return Ok(Err(bytes)),
+                None if scene.room() < bytes => return Ok(Stored::NoRoomFor(bytes)),
                 None => break,
             }
         }
@@ -100,7 +105,7 @@ impl Cache {
         };
         self.bytes_held += bytes;
         self.residents.insert(id, resident);
-        Ok(Ok(()))
+        Ok(Stored::Yes)
     }
 
     /// Gives a node a new surface texture, of the same size as its old one.

@@ -8,7 +8,7 @@ mod workers;
 use glam::{DVec2, DVec4};
 
 use self::build::Recipe;
-use self::cache::Cache;
+use self::cache::{Cache, Stored};
 use self::upkeep::{News, Staleness};
 use self::workers::{Finished, Job, Work, Workers};
 use super::{Detail, RenderError, Scene, Technique, Wait};
@@ -25,8 +25,10 @@ pub(super) const SHADER: ModeShader = ModeShader {
     uniforms: &["u_extent", "u_skirt_depths", "u_skirt_lean"],
 };
 
-/// Below this share of the budget, one notch less error is likely to fit.
+/// Below this share of the budget, one notch less error is likely to fit. Lest a moving camera try and fail over
+/// and over, it waits some frames after a failure, unless the share has fallen to half of that.
 const ROOMY: f64 = 0.75;
+const FRAMES_BETWEEN_TRIES: u32 = 60;
 
 pub(super) struct Adaptive {
     recipe: Recipe,
@@ -37,8 +39,8 @@ pub(super) struct Adaptive {
     /// What the last walk found missing or stale, the most urgent last.
     needs: Vec<(NodeId, Work)>,
     allowance: Allowance,
-    /// The camera for which the allowance last had to be loosened.
-    crowded_view: Option<Camera>,
+    /// The camera for which the allowance last had to be loosened, and the frames since.
+    crowded: Option<(Camera, u32)>,
 }
 
 impl Adaptive {
@@ -51,7 +53,7 @@ impl Adaptive {
             selection: Selection::default(),
             needs: Vec::new(),
             allowance: Allowance::default(),
-            crowded_view: None,
+            crowded: None,
         })
     }
 
@@ -107,8 +109,11 @@ impl Adaptive {
             match built? {
                 (None, surface) => self.cache.resurface(scene, id, surface)?,
                 (Some(shape), surface) => match self.cache.insert(scene, id, shape, surface)? {
-                    Err(bytes) if id == self.recipe.tree.root() => return Err(scene.over_budget(bytes)),
-                    stored => crowded |= stored.is_err(),
+                    Stored::NoRoomFor(bytes) if id == self.recipe.tree.root() => {
+                        return Err(scene.over_budget(bytes));
+                    }
+                    Stored::NoRoomFor(_) => crowded = true,
+                    Stored::Yes => {}
                 },
             }
             // Under a moving brush every result is late. It still shows more than the one that it replaces.
@@ -118,14 +123,16 @@ impl Adaptive {
         }
         if crowded {
             self.allowance = self.allowance.looser().ok_or_else(|| scene.over_budget(scene.budget()))?;
-            self.crowded_view = Some(view.camera);
+            self.crowded = Some((view.camera, 0));
         }
         Ok(())
     }
 
     /// Allows a notch less error if there seems to be room, unless that has failed for this very view.
     fn try_tightening(&mut self, scene: &Scene, view: &View) -> bool {
-        let promising = self.crowded_view != Some(view.camera) && self.cache.pressure(scene) < ROOMY;
+        let (pressure, (camera, frames)) = (self.cache.pressure(scene), self.crowded.unzip());
+        let enough_room = if frames < Some(FRAMES_BETWEEN_TRIES) { ROOMY / 2.0 } else { ROOMY };
+        let promising = camera != Some(view.camera) && pressure < enough_room;
         self.allowance.tighter().filter(|_| promising).inspect(|&tighter| self.allowance = tighter).is_some()
     }
 
@@ -138,6 +145,7 @@ impl Adaptive {
 impl Technique for Adaptive {
     fn select(&mut self, scene: &Scene, view: &View, wait: Wait) -> Result<Detail, RenderError> {
         self.recipe = Recipe::new(scene);
+        self.crowded = self.crowded.map(|(camera, frames)| (camera, frames.saturating_add(1)));
         self.take_deliveries(scene, view, false)?;
         loop {
             self.walk(scene, view);
