@@ -38,8 +38,8 @@ impl<'a> Pass<'a> {
         let Painter { gpu, linked, shade, look, drape, detail, .. } = painter;
         gpu.set_state(PassState {
             depth_test: true,
-            // From beside or beneath the map, the land's underside is part of the picture.
-            cull_back_faces: view.from_above,
+            // From beside or beneath the map, the land's underside is part of the picture, unless walls hide it.
+            cull_back_faces: view.from_above || view.walled,
             offset_triangles: *shade == Shade::Wire,
             ..PassState::default()
         });

@@ -112,11 +112,11 @@ fn detail_shows_close_up_and_fades_with_distance() {
 fn the_plinth_shows_from_outside_only_and_is_not_counted_as_land() {
     let land = Kind::Smooth.of(RAGGED);
     on_stage(GLES, VIEWPORT, |stage| {
-        let mut renderer = stage.renderer(&land, with_look(Mode::Adaptive, PLAIN));
+        let mut renderer = stage.renderer(&land, with_look(Mode::Tiles, PLAIN));
         let [inside, outside] =
             [cameras(&land, VIEWPORT)[0].1, Camera::overlooking(&land, VIEWPORT)].map(|camera| {
                 let [(without, bare), (with, dressed)] = [false, true].map(|plinth| {
-                    renderer.set_settings(with_look(Mode::Adaptive, Look { plinth, ..PLAIN })).unwrap();
+                    renderer.set_settings(with_look(Mode::Tiles, Look { plinth, ..PLAIN })).unwrap();
                     stage.draw(&mut renderer, &camera)
                 });
                 assert_eq!((bare.triangles, bare.draw_calls), (dressed.triangles, dressed.draw_calls));
