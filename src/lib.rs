@@ -43,8 +43,8 @@ pub use mesh::{GridStrip, SphereVertex};
 pub use modes::{Detail, FrameStats, Mode, RenderError, Renderer, Resolution, Settings, Wait};
 pub use shading::{Look, Shade, Sun};
 pub use terrain::{
-    Bounds, Brush, Grid, HeightRange, Land, Patch, Region, Scale, SculptError, Source, SourceError, Terrain,
-    TerrainError, Tool, Undo,
+    Bounds, Brush, GeneratedLand, Grid, HeightRange, Land, Patch, Region, Scale, SculptError, Source,
+    SourceError, Terrain, TerrainError, Tool, Undo,
 };
 pub use {glam, glow};
 

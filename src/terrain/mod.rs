@@ -1,5 +1,6 @@
 //! Heights, their scale, and questions about them. No files and no GL.
 
+mod generated;
 mod grid;
 mod land;
 mod pyramid;
@@ -18,6 +19,7 @@ mod voids;
 
 use glam::UVec2;
 
+pub use generated::GeneratedLand;
 pub use grid::Grid;
 pub(crate) use grid::coordinates;
 pub use land::Land;

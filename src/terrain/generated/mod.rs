@@ -1,0 +1,100 @@
+//! Land made from a seed, a piece at a time. A sample's height depends on the seed and its place alone.
+
+mod noise;
+mod refine;
+mod shape;
+#[cfg(test)]
+mod tests;
+
+use glam::{DVec2, UVec2};
+
+use super::{Grid, HeightRange, Patch, Region, Scale, Source, SourceError, coordinates};
+use shape::{HIGHEST, SPACING, Shape};
+
+/// Mountain ranges, valleys and plains, made as they are asked for. A smaller map is the north-west corner of
+/// a larger one with the same seed.
+#[derive(Clone, Debug)]
+pub struct GeneratedLand {
+    shape: Shape,
+    cells: UVec2,
+    scale: Scale,
+}
+
+impl GeneratedLand {
+    /// The most samples on a side.
+    pub const MOST_SAMPLES: u32 = (1 << 20) + 1;
+
+    /// A square with heights in metres, 12 m apart. `None` unless `samples` is from 2 to the most.
+    pub fn new(seed: u64, samples: u32) -> Option<Self> {
+        let scale = Scale { spacing: DVec2::splat(SPACING.into()), ..Scale::default() };
+        (2..=Self::MOST_SAMPLES).contains(&samples).then(|| Self {
+            shape: Shape::new(seed),
+            cells: UVec2::splat(samples - 1),
+            scale,
+        })
+    }
+
+    /// The same heights, placed otherwise in the world.
+    pub fn with_scale(self, scale: Scale) -> Self {
+        Self { scale, ..self }
+    }
+
+    /// [`Source::samples`], which here cannot fail.
+    pub(crate) fn heights(&self, Region { first, last }: Region, stride: u32) -> Grid<f32> {
+        let [columns, rows] = [0, 1].map(|axis| {
+            Vec::from_iter((first[axis]..last[axis]).step_by(stride as usize).chain([last[axis]]))
+        });
+        refine::heights(&self.shape, &columns, &rows)
+    }
+
+    /// A narrow cell at the map's edge is part of a whole one. Its corners can be off that one's surface by the
+    /// slack again, and its diagonal misses that one's crease.
+    fn slack(&self, region: Region, stride: u32) -> f32 {
+        let whole = Region { last: region.last.map(|last| last.next_multiple_of(stride)), ..region };
+        if whole == region {
+            return refine::slack(stride);
+        }
+        let strips = [whole.first.with_x(whole.last.x - stride), whole.first.with_y(whole.last.y - stride)];
+        let creases = strips.map(|first| {
+            let strip = self.heights(Region { first, ..whole }, stride);
+            let creases = coordinates(strip.size() - 1).map(|first| {
+                let [nw, ne, sw, se] =
+                    Region { first, last: first + 1 }.corners().map(|corner| strip[corner]);
+                (nw + se - ne - sw).abs() / 2.0
+            });
+            creases.fold(0.0, f32::max)
+        });
+        2.0 * refine::slack(stride) + creases[0].max(creases[1])
+    }
+}
+
+impl Source for GeneratedLand {
+    fn cells(&self) -> UVec2 {
+        self.cells
+    }
+
+    fn scale(&self) -> Scale {
+        self.scale
+    }
+
+    fn range(&self) -> HeightRange {
+        HeightRange { low: 0.0, high: HIGHEST }
+    }
+
+    fn samples(&self, region: Region, stride: u32) -> Result<Grid<f32>, SourceError> {
+        Ok(self.heights(region, stride))
+    }
+
+    fn patch(&self, region: Region) -> Result<Patch, SourceError> {
+        let side = region.cells().max_element().next_power_of_two();
+        let (coarse, fine) = ((side / 128).max(1), (side / 256).max(1));
+        let width = f64::from(side) * self.scale.spacing.element_product().sqrt() / self.scale.height_unit;
+        // Slack costs triangles in every frame, and samples cost time only once.
+        let stride =
+            if f64::from(refine::slack(coarse).min(HIGHEST)) <= width / 400.0 { coarse } else { fine };
+        let (heights, slack) = (self.heights(region, stride), self.slack(region, stride).min(HIGHEST));
+        let HeightRange { low, high } = HeightRange::of(heights.values());
+        let range = HeightRange { low: (low - slack).max(0.0), high: (high + slack).min(HIGHEST) };
+        Ok(Patch { heights, stride, region, range, slack })
+    }
+}
