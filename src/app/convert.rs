@@ -3,20 +3,35 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
+use glam::UVec2;
 
 use super::progress::ProgressBar;
 use super::terrain_args::{Loaded, TerrainArgs, notice, positive};
-use crate::formats::{self, HeightmapFormat, MeshFormat, MeshOptions, OutputFormat};
+use crate::formats::{
+    self, Guess, HeightmapFormat, LazyMap, MeshFormat, MeshOptions, OutputFormat, Precision, Written,
+};
 
 #[derive(Debug, clap::Args)]
 pub struct ConvertArgs {
-    /// A heightmap file
+    /// A heightmap file, or noise:SEED[:SAMPLES]
     terrain: PathBuf,
-    /// The file to write: .png, .r16, .r32, .tif or .asc; or as a mesh, .glb, .obj or .stl
+    /// The file to write: .drum, .png, .r16, .r32, .tif or .asc; or as a mesh, .glb, .obj or .stl
     out: PathBuf,
     /// Replace OUT if it exists
     #[arg(long)]
     force: bool,
+    /// The largest error that a .drum file may trade for size [default: 0]
+    #[arg(long, value_name = "METRES", value_parser = distance, allow_hyphen_values = true)]
+    precision: Option<f64>,
+    /// Store a .drum file's heights in 16 bits before they are compressed
+    #[arg(
+        long,
+        value_name = "u16|f16",
+        ignore_case = true,
+        hide_possible_values = true,
+        conflicts_with = "precision"
+    )]
+    heights: Option<SixteenBits>,
     /// A mesh's largest vertical error [default: a thousandth of the relief, up to a million triangles]
     #[arg(long, value_name = "METRES", value_parser = distance, allow_hyphen_values = true)]
     max_error: Option<f64>,
@@ -30,14 +45,21 @@ pub struct ConvertArgs {
     terrain_args: TerrainArgs,
 }
 
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum SixteenBits {
+    U16,
+    F16,
+}
+
 pub fn run(args: &ConvertArgs) -> anyhow::Result<()> {
     let cannot_write = || format!("cannot write {}", args.out.display());
     let format = OutputFormat::of(&args.out).with_context(cannot_write)?;
     args.check(format)?;
-    let loaded = args.terrain_args.load_land(Some(&args.terrain))?;
+    let load = || args.terrain_args.load_land(Some(&args.terrain));
     match format {
-        OutputFormat::Heightmap(format) => args.write_heightmap(loaded, format),
-        OutputFormat::Mesh(format) => args.write_mesh(loaded, format),
+        OutputFormat::Drum => args.write_drum(args.terrain_args.load_land_lazily(&args.terrain)?),
+        OutputFormat::Heightmap(format) => args.write_heightmap(load()?, format),
+        OutputFormat::Mesh(format) => args.write_mesh(load()?, format),
     }
     .with_context(cannot_write)
 }
@@ -57,6 +79,27 @@ impl ConvertArgs {
             format == OutputFormat::Mesh(MeshFormat::Stl) || self.print_width.is_none(),
             "--print-width is for printing; leave it out, or write .stl"
         );
+        ensure!(
+            format == OutputFormat::Drum || (self.precision.is_none() && self.heights.is_none()),
+            "--precision and --heights are for .drum files; leave them out, or write .drum"
+        );
+        Ok(())
+    }
+
+    fn write_drum(&self, Loaded { map, heights, .. }: Loaded<LazyMap>) -> anyhow::Result<()> {
+        let precision = match (self.heights, self.precision) {
+            (Some(SixteenBits::U16), _) => Precision::U16,
+            (Some(SixteenBits::F16), _) => Precision::F16,
+            (None, error) => error.map_or(Precision::Exact, Precision::Within),
+        };
+        let written = formats::write_drum(
+            &self.out,
+            &map,
+            &heights,
+            precision,
+            &ProgressBar::new("Writing").listener(),
+        )?;
+        self.report(&written, map.outline().size(), &map.outline().guesses);
         Ok(())
     }
 
@@ -73,6 +116,11 @@ impl ConvertArgs {
             &heights,
             &ProgressBar::new("Writing").listener(),
         )?;
+        self.report(&written, size, &guesses);
+        Ok(())
+    }
+
+    fn report(&self, written: &Written, size: UVec2, guesses: &[Guess]) {
         guesses.iter().for_each(notice);
         let error = rounded_up(written.largest_error);
         notice(format_args!(
@@ -82,10 +130,9 @@ impl ConvertArgs {
             size.y
         ));
         written.losses.iter().for_each(notice);
-        if let Some(command) = written.read_back {
+        if let Some(command) = &written.read_back {
             notice(format_args!("read it back with: {command}"));
         }
-        Ok(())
     }
 
     fn write_mesh(&self, loaded: Loaded, format: MeshFormat) -> anyhow::Result<()> {

@@ -7,12 +7,17 @@ use anyhow::{Context, ensure};
 use glam::UVec2;
 use serde::Serialize;
 
+use super::progress::ProgressBar;
 use super::terrain_args::{Loaded, TerrainArgs, notice, numbers};
-use crate::formats::rounded;
+use crate::formats::{Guess, Heightmap, LazyMap, Overview, rounded};
+use crate::{Region, Scale};
+
+/// A vertex with its position, texture coordinates, normal and tangent, and its share of the indices.
+const VERTEX_BYTES: f64 = 50.0;
 
 #[derive(Debug, clap::Args)]
 pub struct InfoArgs {
-    /// A heightmap file [default: the built-in sample]
+    /// A heightmap file, or noise:SEED[:SAMPLES] [default: the built-in sample]
     terrain: Option<PathBuf>,
     /// Print one JSON object
     #[arg(long)]
@@ -24,6 +29,9 @@ pub struct InfoArgs {
     terrain_args: TerrainArgs,
 }
 
+/// A column, a row, and the sample there unless it is void.
+type Probe = (u32, u32, Option<f32>);
+
 /// The file's own values, before any height range or guessed scale.
 #[derive(Serialize)]
 struct Report {
@@ -34,18 +42,31 @@ struct Report {
     mean: Option<f64>,
     nodata: u64,
     spacing: Option<[f64; 2]>,
-    probes: Vec<(u32, u32, Option<f32>)>,
+    probes: Vec<Probe>,
+    /// Of the file on disk.
+    #[serde(skip)]
+    bytes_per_sample: Option<f64>,
     guesses: Vec<String>,
 }
 
 pub fn run(args: &InfoArgs) -> anyhow::Result<()> {
-    let loaded = args.terrain_args.load(args.terrain.as_deref())?;
-    let report = Report::new(&loaded, &args.probe)?;
+    let Loaded { map, name, heights } = args.terrain_args.load_lazily(args.terrain.as_deref())?;
+    let cannot_read = || format!("cannot read {name}");
+    let probes = args.probes(&map)?;
+    let overview = if map.is_too_vast_to_measure() {
+        notice("this land is too large to measure; for its lowest, highest and mean height, --crop a part");
+        Overview { outline: map.outline().clone(), mean: None }
+    } else {
+        map.overview(&ProgressBar::new("Reading").listener()).with_context(cannot_read)?
+    };
+    let (scale, scale_guesses) = overview.outline.scale(&heights);
+    let file = args.terrain.as_ref().and_then(|path| path.metadata().ok());
+    let report = Report::new(&overview, probes, file.map(|file| file.len()), &scale_guesses);
     let text = if args.json {
         report.guesses.iter().for_each(notice);
         serde_json::to_string(&report)?
     } else {
-        report.for_people(&loaded)
+        report.for_people(&name, &overview.outline, &scale)
     };
     match writeln!(io::stdout(), "{text}") {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
@@ -53,33 +74,48 @@ pub fn run(args: &InfoArgs) -> anyhow::Result<()> {
     }
 }
 
-impl Report {
-    fn new(Loaded { map, scale_guesses, .. }: &Loaded, probes: &[UVec2]) -> anyhow::Result<Self> {
-        let size @ UVec2 { x: width, y: height } = map.samples.size();
-        for at in probes {
+impl InfoArgs {
+    fn probes(&self, map: &LazyMap) -> anyhow::Result<Vec<Probe>> {
+        let size @ UVec2 { x: width, y: height } = map.outline().size();
+        let probe = |&at: &UVec2| {
+            let [column, row] = at.to_array();
             ensure!(
                 at.cmplt(size).all(),
-                "--probe {},{} is outside the {width}x{height} map; count from 0",
-                at.x,
-                at.y
+                "--probe {column},{row} is outside the {width}x{height} map; count from 0"
             );
-        }
-        let known = |height: &f32| !height.is_nan();
-        let sum: f64 = map.samples.values().iter().copied().filter(known).map(f64::from).sum();
-        Ok(Self {
-            width,
-            height,
+            let sample = map
+                .read(Region { first: at, last: at })
+                .with_context(|| format!("cannot read {column},{row}"))?;
+            Ok((column, row, Some(sample[UVec2::ZERO]).filter(|height| !height.is_nan())))
+        };
+        self.probe.iter().map(probe).collect()
+    }
+}
+
+impl Report {
+    fn new(
+        overview: &Overview,
+        probes: Vec<Probe>,
+        file_bytes: Option<u64>,
+        scale_guesses: &[Guess],
+    ) -> Self {
+        let map = &overview.outline;
+        Self {
+            width: map.size().x,
+            height: map.size().y,
             min: map.range.map(|range| range.low),
             max: map.range.map(|range| range.high),
-            mean: map.range.map(|_| sum / (map.samples.values().len() as u64 - map.voids) as f64),
+            mean: overview.mean,
             nodata: map.voids,
             spacing: map.spacing().map(Into::into),
-            probes: probes.iter().map(|&at| (at.x, at.y, Some(map.samples[at]).filter(known))).collect(),
+            probes,
+            bytes_per_sample: file_bytes
+                .map(|bytes| bytes as f64 / map.window.whole.as_dvec2().element_product()),
             guesses: map.guesses.iter().chain(scale_guesses).map(ToString::to_string).collect(),
-        })
+        }
     }
 
-    fn for_people(&self, Loaded { map, name, scale, .. }: &Loaded) -> String {
+    fn for_people(&self, name: &str, map: &Heightmap, scale: &Scale) -> String {
         let mut rows = vec![
             ("File", format!("{name} ({})", map.description())),
             ("Size", format!("{} x {} samples", self.width, self.height)),
@@ -90,11 +126,18 @@ impl Report {
             ("Voids", self.nodata.to_string()),
         ];
         if let (Some(min), Some(max), Some(mean)) = (self.min, self.max, self.mean) {
-            let [wide, deep] = ((map.samples.size() - 1).as_dvec2() * scale.spacing).to_array().map(rounded);
+            let [wide, deep] = ((map.size() - 1).as_dvec2() * scale.spacing).to_array().map(rounded);
             let [low, high] = [min, max].map(|height| rounded(scale.world_height(height)));
             rows.push(("Values", format!("{min} to {max}, mean {}", rounded(mean))));
             rows.push(("Drawn", format!("{wide} x {deep} across, heights {low} to {high}")));
         }
+        rows.extend(self.bytes_per_sample.map(|bytes| {
+            let bits = 8.0 * bytes;
+            (
+                "Storage",
+                format!("{bytes:.3} bytes a sample ({bits:.2} bits), against {VERTEX_BYTES} as a full mesh"),
+            )
+        }));
         rows.extend(self.probes.iter().map(|(column, row, value)| {
             ("Probe", format!("{column},{row}: {}", value.map_or("void".into(), |value| value.to_string())))
         }));

@@ -34,7 +34,21 @@ pub(super) struct Canvas<'a> {
 }
 
 impl<'a> Canvas<'a> {
-    pub fn new(mut header: Header, options: &'a ReadOptions) -> Result<Self> {
+    pub fn new(header: Header, options: &'a ReadOptions) -> Result<Self> {
+        let canvas = Self::without_samples(header, options)?;
+        let size = canvas.window.size();
+        limits::check_size(size)?;
+        let samples =
+            Grid::new(size, limits::zeroed(limits::area(size))?).ok_or(ReadError::TooLarge(size))?;
+        Ok(Self { samples, ..canvas })
+    }
+
+    /// The map that reading would give, less its samples and what only they can tell.
+    pub fn outline(header: Header, options: &'a ReadOptions) -> Result<Heightmap> {
+        Ok(Self::without_samples(header, options)?.finish())
+    }
+
+    fn without_samples(mut header: Header, options: &'a ReadOptions) -> Result<Self> {
         header.check()?;
         header.adjust(options);
         let whole = header.orientation.size(header.size);
@@ -43,23 +57,21 @@ impl<'a> Canvas<'a> {
             let UVec2 { x, y } = whole;
             return Err(ReadError::Option(format!("--crop must lie within the map, which is {x}x{y}")));
         }
-        let size = region.cells() + 1;
-        limits::check_size(size)?;
-        let samples =
-            Grid::new(size, limits::zeroed(limits::area(size))?).ok_or(ReadError::TooLarge(size))?;
-
         let [a, b] = [region.first, region.last].map(|at| header.orientation.inverse().apply(at, whole));
         let spacing = options.spacing.or_else(|| header.place.as_ref()?.spacing(whole));
         let is_grey = header.unit == HeightUnit::Unknown && header.sample.is_grey_level();
         Ok(Self {
-            surveys_all: size != whole && spacing.is_none() && !is_grey,
+            surveys_all: region.cells() + 1 != whole
+                && spacing.is_none()
+                && !is_grey
+                && header.range.is_none(),
+            whole_range: header.range.unwrap_or(HeightRange::EMPTY),
             header,
             options,
             window: Window { region, whole },
             kept: Region { first: a.min(b), last: a.max(b) },
-            samples,
+            samples: Grid::from_fn(UVec2::ZERO, |_| 0.0),
             range: HeightRange::EMPTY,
-            whole_range: HeightRange::EMPTY,
             voids: 0,
             received: 0,
         })
@@ -104,7 +116,7 @@ impl<'a> Canvas<'a> {
     pub fn finish(self) -> Heightmap {
         let Header { format, sample, storable, scale, offset, unit, place, guesses, .. } = self.header;
         let found = |range: HeightRange| (range.low <= range.high).then_some(range);
-        let size = self.samples.size();
+        let size = self.window.size();
         let given = self.options.spacing.map(|spacing| Place::local(spacing, size));
         let cut = |place: Place| {
             if self.options.transpose {
@@ -173,7 +185,7 @@ fn part_within(region: Region, first: UVec2, length: usize) -> Range<usize> {
 }
 
 /// Leaves out voids. Eight running ranges let the compiler use vector instructions.
-fn range_of(heights: &[f32]) -> HeightRange {
+pub(super) fn range_of(heights: &[f32]) -> HeightRange {
     let (groups, rest) = heights.as_chunks::<8>();
     let (mut lows, mut highs) = ([f32::INFINITY; 8], [f32::NEG_INFINITY; 8]);
     for group in groups {

@@ -5,8 +5,11 @@ use std::path::Path;
 use image::ImageFormat::{Bmp, Jpeg, Tga};
 
 use super::error::{ReadError, Result};
+use super::header::Header;
 use super::input::{Input, extension};
-use super::{Heightmap, ReadOptions, archive, asc, bt, exr, hgt, pgm, picture, png, raw, ter, tiff, xyz};
+use super::{
+    Heightmap, ReadOptions, archive, asc, bt, drum, exr, hgt, pgm, picture, png, raw, ter, tiff, xyz,
+};
 
 /// What a file of some format may hold, from the least likely to be a map to the most.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,12 +26,17 @@ pub(super) enum Content {
 
 type Read = fn(&Input, &ReadOptions) -> Result<Heightmap>;
 
+/// Reads no samples, and adds to the options whatever must not be guessed anew for each part that is read.
+type Describe = fn(&Input, &mut ReadOptions) -> Result<Header>;
+
 struct Format {
     extensions: &'static [&'static str],
     /// What a file can start with; none if its format has no mark.
     signatures: &'static [&'static [u8]],
     content: Content,
     read: Read,
+    /// Only for a format from which any part can be read quickly.
+    describe: Option<Describe>,
 }
 
 const fn format(
@@ -37,20 +45,29 @@ const fn format(
     signatures: &'static [&'static [u8]],
     read: Read,
 ) -> Format {
-    Format { extensions, signatures, content, read }
+    Format { extensions, signatures, content, read, describe: None }
 }
 
-const HEADERLESS: Format = format(Content::Headerless, &["raw", "r8", "r16", "r32"], &[], raw::read);
+impl Format {
+    const fn in_parts(self, describe: Describe) -> Self {
+        Self { describe: Some(describe), ..self }
+    }
+}
+
+const HEADERLESS: Format =
+    format(Content::Headerless, &["raw", "r8", "r16", "r32"], &[], raw::read).in_parts(raw::describe);
 const TEXT: Format = format(Content::Text, &["txt", "dat"], &[], read_text);
 
 const FORMATS: &[Format] = &[
     HEADERLESS,
     TEXT,
+    format(Content::Heights, &["drum"], &[drum::SIGNATURE], drum::read).in_parts(drum::describe),
     format(Content::Heights, &["asc", "xyz", "csv", "tsv"], &[], read_text),
     format(Content::Heights, &["hgt"], &[], hgt::read),
     format(Content::Heights, &["ter"], &[ter::SIGNATURE], ter::read),
     format(Content::Heights, &["bt"], &[bt::SIGNATURE], bt::read),
-    format(Content::Bands, &["tif", "tiff"], &[b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"], tiff::read),
+    format(Content::Bands, &["tif", "tiff"], &[b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"], tiff::read)
+        .in_parts(tiff::describe),
     format(Content::Bands, &["exr"], &[b"\x76\x2f\x31\x01"], exr::read),
     format(Content::Heights, &["pgm"], &[b"P5", b"P2", b"\xef\xbb\xbfP2"], pgm::read),
     format(Content::Picture, &["png"], &[b"\x89PNG"], png::read),
@@ -68,7 +85,21 @@ const FORMATS: &[Format] = &[
 ];
 
 pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
-    let Format { content, read, .. } = identify(input, options)?;
+    (suited(input, options)?.read)(input, options)
+}
+
+/// The header of a file that can be read in parts, with the options settled for that.
+pub(super) fn describe(input: &Input, options: &mut ReadOptions) -> Result<Option<Header>> {
+    suited(input, options)?.describe.map(|describe| describe(input, options)).transpose()
+}
+
+pub(super) fn is_drum(input: &Input, options: &ReadOptions) -> Result<bool> {
+    Ok(suited(input, options)?.signatures == [drum::SIGNATURE])
+}
+
+/// A file's format, if the options suit it.
+fn suited(input: &Input, options: &ReadOptions) -> Result<&'static Format> {
+    let format @ Format { content, .. } = identify(input, options)?;
     let picks_channels = options.encoding.is_some() || options.band.is_some_and(|band| band.get() > 1);
     if gives_layout(options) && !matches!(content, Content::Headerless | Content::Archive) {
         Err(ReadError::Option("--size and --format are for headerless files; leave them out".into()))
@@ -77,7 +108,7 @@ pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
             "--encoding and --band are for files with several channels; leave them out".into(),
         ))
     } else {
-        read(input, options)
+        Ok(format)
     }
 }
 

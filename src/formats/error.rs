@@ -21,7 +21,7 @@ pub enum ReadError {
     NotAFile,
     /// Neither the name nor the first bytes tell the format.
     #[error(
-        "this is not a format that drumlin reads (PNG, JPEG, BMP, TGA, PGM, EXR, GeoTIFF, .hgt, .asc, .xyz, \
+        "this is not a format that drumlin reads (.drum, PNG, JPEG, BMP, TGA, PGM, EXR, GeoTIFF, .hgt, .asc, .xyz, \
          .ter, .bt, .raw, .r16, .r32); for a headerless file, give --format and --size"
     )]
     UnknownFormat,

@@ -3,13 +3,14 @@
 use std::io;
 use std::path::Path;
 
-use glam::DVec2;
+use glam::{DVec2, UVec2};
 
 use super::heightmap::HeightUnit;
 use super::input::extension;
 use super::place::FOOT;
 use super::{
-    HeightOptions, Heightmap, MeshFormat, Progress, asc, png, raw, shell_word, tiff, write_atomically,
+    HeightOptions, Heightmap, MeshFormat, Progress, ReadError, asc, drum, png, raw, shell_word, tiff,
+    write_atomically,
 };
 
 /// A format that can be written.
@@ -17,6 +18,8 @@ use super::{
 pub enum OutputFormat {
     /// A grid of heights.
     Heightmap(HeightmapFormat),
+    /// The .drum format, which [`write_drum`](super::write_drum) writes.
+    Drum,
     /// Triangles.
     Mesh(MeshFormat),
 }
@@ -44,11 +47,23 @@ pub enum WriteError {
     #[error("{0}; check the folder, its permissions and the free space")]
     Io(#[from] io::Error),
     /// An extension that names no format.
-    #[error("its extension names no format; use .png, .r16, .r32, .tif, .asc, .glb, .obj or .stl")]
+    #[error("its extension names no format; use .drum, .png, .r16, .r32, .tif, .asc, .glb, .obj or .stl")]
     UnknownFormat,
     /// Numbers that `f32` cannot hold.
     #[error("the heights or distances are out of range; give a milder scale")]
     OutOfRange,
+    /// The map, which is read as the file is written, could not be.
+    #[error("the map cannot be read: {0}")]
+    Read(#[from] ReadError),
+    /// Too few samples for a .drum file, or too many.
+    #[error(
+        "a .drum file has from 2 to {} samples on each side, and this map is {}x{}; use another format or another --crop",
+        drum::MOST_SIDE, .0.x, .0.y
+    )]
+    Size(UVec2),
+    /// Heights that half-precision floats cannot hold.
+    #[error("f16 cannot hold heights past 65504; use --heights u16")]
+    TooHighForF16,
     /// A map with no data.
     #[error("every sample is void; use another map or another part of it")]
     AllVoid,
@@ -61,6 +76,7 @@ impl OutputFormat {
     /// The format that a path's extension names.
     pub fn of(path: &Path) -> Result<Self, WriteError> {
         Ok(match extension(path).as_str() {
+            "drum" => Self::Drum,
             "png" => Self::Heightmap(HeightmapFormat::Png),
             "r16" => Self::Heightmap(HeightmapFormat::R16),
             "r32" => Self::Heightmap(HeightmapFormat::R32),
@@ -157,7 +173,7 @@ impl Kept {
         flags.into_iter().flatten().collect()
     }
 
-    fn losses(&self, map: &Heightmap) -> Vec<String> {
+    pub fn losses(&self, map: &Heightmap) -> Vec<String> {
         let losses = [
             self.filled_voids
                 .then(|| format!("this format has no voids, so {} samples were filled", map.voids)),

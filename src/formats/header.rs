@@ -8,6 +8,7 @@ use super::orientation::Orientation;
 use super::place::Place;
 use super::sample::Sample;
 use super::{Guess, ReadOptions};
+use crate::HeightRange;
 
 pub(super) struct Header {
     pub format: &'static str,
@@ -25,6 +26,8 @@ pub(super) struct Header {
     pub unit: HeightUnit,
     pub place: Option<Place>,
     pub guesses: Vec<Guess>,
+    /// Holds every height, if that is known without reading them.
+    pub range: Option<HeightRange>,
 }
 
 impl Header {
@@ -42,6 +45,7 @@ impl Header {
             unit: HeightUnit::Unknown,
             place: None,
             guesses: Vec::new(),
+            range: None,
         }
     }
 

@@ -40,9 +40,14 @@ impl Heightmap {
         format!("{}, {}", self.format, self.sample)
     }
 
+    /// Columns and rows.
+    pub fn size(&self) -> UVec2 {
+        self.window.size()
+    }
+
     /// Metres between columns and between rows, if the file or the options say.
     pub fn spacing(&self) -> Option<DVec2> {
-        self.place.as_ref()?.spacing(self.samples.size())
+        self.place.as_ref()?.spacing(self.size())
     }
 
     pub(super) fn holds_whole_numbers(&self) -> bool {
@@ -71,6 +76,12 @@ pub struct Window {
     pub region: Region,
     /// The columns and rows of the whole map.
     pub whole: UVec2,
+}
+
+impl Window {
+    pub(super) fn size(self) -> UVec2 {
+        self.region.cells() + 1
+    }
 }
 
 /// What a file says about the unit of its heights.

@@ -160,8 +160,7 @@ impl Heightmap {
             } else {
                 (share / RELIEF_SHARE, " m, which makes the relief a tenth of the longer side")
             };
-        let in_degrees =
-            self.place.as_ref().and_then(|place| place.spacing_on(Ground::DEGREES, self.samples.size()));
+        let in_degrees = self.place.as_ref().and_then(|place| place.spacing_on(Ground::DEGREES, self.size()));
         let flag = match (in_degrees, &self.place) {
             (Some(degrees), Some(place)) => {
                 let [x, z, step_x, step_z] =

@@ -3,6 +3,7 @@
 mod archives;
 mod command_line;
 mod damage;
+mod drum;
 mod elevation;
 mod fixtures;
 mod geotiff;

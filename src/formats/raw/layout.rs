@@ -32,9 +32,6 @@ impl Layout {
             let side = (input.length / format.bytes()).isqrt() as u32;
             let size = options.size.unwrap_or(UVec2::splat(side));
             if limits::area(size).checked_mul(format.bytes()) == Some(input.length) {
-                if options.crop.is_none() {
-                    limits::check_size(size)?;
-                }
                 readings.push(Reading::new(input, size, format, effort)?);
             }
         }

@@ -76,8 +76,20 @@ pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
     Ok(map)
 }
 
+pub(super) fn describe(input: &Input, options: &mut ReadOptions) -> Result<Header> {
+    let effort =
+        if options.size.is_some() && options.format.is_some() { Effort::Glance } else { Effort::Thorough };
+    let layout = Layout::find(input, options, effort)?;
+    let header = header(&layout, options);
+    (options.size, options.format) = (Some(layout.size), Some(layout.format));
+    Ok(header)
+}
+
 fn read_as(layout: &Layout, input: &Input, options: &ReadOptions) -> Result<Heightmap> {
+    Canvas::new(header(layout, options), options)?.read_rows(input, 0, layout.format.order())
+}
+
+fn header(layout: &Layout, options: &ReadOptions) -> Header {
     let guesses = Vec::from_iter(layout.guess(options));
-    let header = Header { guesses, ..Header::new("headerless", layout.size, layout.format.sample()) };
-    Canvas::new(header, options)?.read_rows(input, 0, layout.format.order())
+    Header { guesses, ..Header::new("headerless", layout.size, layout.format.sample()) }
 }

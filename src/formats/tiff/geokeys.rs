@@ -39,7 +39,7 @@ enum Value {
 
 /// The three tags that hold the keys.
 #[derive(Default)]
-pub(super) struct KeyTags {
+pub(in crate::formats) struct KeyTags {
     pub directory: Vec<u16>,
     pub numbers: Vec<f64>,
     pub text: String,
@@ -75,7 +75,7 @@ impl GeoKeys {
         Self { minor_revision: 0, keys: codes.iter().map(|&(key, code)| (key, Value::Code(code))).collect() }
     }
 
-    pub(super) fn from_tags(tags: &KeyTags) -> Option<Self> {
+    pub fn from_tags(tags: &KeyTags) -> Option<Self> {
         let ([_, _, minor_revision, count], entries) = tags.directory.as_chunks().0.split_first()?;
         // The standard has some fifty keys; each of many more could copy all the numbers.
         let keys =
@@ -91,7 +91,7 @@ impl GeoKeys {
         Some(Self { minor_revision: *minor_revision, keys: keys.collect() })
     }
 
-    pub(super) fn to_tags(&self) -> KeyTags {
+    pub fn to_tags(&self) -> KeyTags {
         let mut tags = KeyTags {
             directory: vec![1, 1, self.minor_revision, self.keys.len() as u16],
             ..KeyTags::default()

@@ -24,12 +24,24 @@ use super::pixels::{Channels, Picker};
 use super::sample::Sample;
 use super::{Heightmap, ReadOptions, shell_word};
 use chunks::Chunks;
-pub(super) use geokeys::GeoKeys;
+pub(super) use geokeys::{GeoKeys, KeyTags};
 pub(super) use write::write;
 
 const GDAL_METADATA: Tag = Tag::Unknown(42112);
 
 pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
+    let (header, paint) = open(input, options)?;
+    let mut canvas = Canvas::new(header, options)?;
+    paint(&mut canvas)?;
+    Ok(canvas.finish())
+}
+
+pub(super) fn describe(input: &Input, options: &mut ReadOptions) -> Result<Header> {
+    Ok(open(input, options)?.0)
+}
+
+/// The header, and what puts the samples on a canvas.
+fn open(input: &Input, options: &ReadOptions) -> Result<(Header, impl FnOnce(&mut Canvas) -> Result<()>)> {
     let mut tags = Tags(Decoder::new(BufReader::new(input.at(0)))?);
     // Overviews and masks usually come after the full image, but need not.
     while tags.code(Tag::NewSubfileType, 0)? & 0b101 != 0 && tags.0.more_images() {
@@ -55,16 +67,17 @@ pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
     }
     let picker =
         Picker::new(if palette.is_empty() { channels } else { Channels::of_image(3) }, &mut header, options)?;
-    let pick = |values: &mut Vec<f32>| {
-        if !palette.is_empty() {
-            *values =
-                values.iter().flat_map(|&index| palette[(index as usize).min(palette.len() - 1)]).collect();
-        }
-        picker.pick(values)
+    let paint = move |canvas: &mut Canvas| {
+        let pick = |values: &mut Vec<f32>| {
+            if !palette.is_empty() {
+                let colour = |&index: &f32| palette[(index as usize).min(palette.len() - 1)];
+                *values = values.iter().flat_map(colour).collect();
+            }
+            picker.pick(values)
+        };
+        chunks.read(canvas, absent, |channel| picker.uses(channel), pick)
     };
-    let mut canvas = Canvas::new(header, options)?;
-    chunks.read(&mut canvas, absent, |channel| picker.uses(channel), pick)?;
-    Ok(canvas.finish())
+    Ok((header, paint))
 }
 
 /// The tags of one image in a file.

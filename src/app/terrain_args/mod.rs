@@ -1,21 +1,15 @@
-//! The terrain options that every command takes, and opening a terrain with them.
+//! The terrain options that every command takes.
+
+mod load;
 
 use std::io::{self, Write};
 use std::num::NonZeroU16;
-use std::path::Path;
 
-use anyhow::{Context, ensure};
 use glam::{DVec2, UVec2};
 
-use super::progress::ProgressBar;
-use crate::formats::{
-    self, Encoding, Guess, HeightOptions, Heightmap, LengthUnit, Origin, RawFormat, ReadOptions, Window,
-};
-use crate::{Grid, Land, Region, Scale};
-
-const SAMPLE: &[u8] = include_bytes!("../../data/sample.png");
-const SAMPLE_SPACING: DVec2 = DVec2::splat(12.0);
-const SAMPLE_HEIGHT_RANGE: [f64; 2] = [0.0, 2600.0];
+use crate::Region;
+use crate::formats::{Encoding, HeightOptions, LengthUnit, RawFormat, ReadOptions};
+pub use load::{Loaded, Opened};
 
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Terrain options")]
@@ -61,35 +55,10 @@ pub struct TerrainArgs {
     transpose: bool,
 }
 
-/// A map as its file holds it, with the scale at which it would be drawn.
-pub struct Loaded {
-    pub map: Heightmap,
-    pub name: String,
-    pub heights: HeightOptions,
-    pub scale: Scale,
-    /// What was guessed for `scale`. What was guessed in order to read the file is in `map`.
-    pub scale_guesses: Vec<Guess>,
-}
-
-/// A terrain that is ready to draw.
-pub struct Opened {
-    pub terrain: Land,
-    pub origin: Origin,
-    pub name: String,
-    window: Window,
-}
-
 impl TerrainArgs {
-    /// Opens a file, or the built-in sample, and states each guess on standard error.
-    pub fn open(&self, terrain: Option<&Path>) -> anyhow::Result<Opened> {
-        self.load_land(terrain)?.into_opened()
-    }
-
-    /// Reads a file, or the built-in sample, and changes nothing in it.
-    pub fn load(&self, terrain: Option<&Path>) -> anyhow::Result<Loaded> {
-        let bar = ProgressBar::new("Reading");
+    fn read_options(&self) -> ReadOptions {
         let Self { size, format, encoding, band, nodata, spacing, transpose, flip, crop, .. } = *self;
-        let mut options = ReadOptions {
+        ReadOptions {
             size,
             format,
             encoding,
@@ -99,61 +68,37 @@ impl TerrainArgs {
             transpose,
             flip,
             crop,
-            progress: bar.listener(),
-        };
-        let mut heights =
-            HeightOptions { range: self.height_range, unit: self.z_unit, exaggeration: self.exaggerate };
-        let (map, name) = match terrain {
-            Some(path) => (
-                formats::read(path, &options).with_context(|| format!("cannot read {}", path.display()))?,
-                path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
-            ),
-            None => {
-                options.spacing.get_or_insert(SAMPLE_SPACING);
-                heights.range.get_or_insert(SAMPLE_HEIGHT_RANGE);
-                let map = formats::read_bytes("sample.png", SAMPLE, &options);
-                (map.context("cannot read the built-in sample")?, "sample".into())
-            }
-        };
-        let (scale, scale_guesses) = map.scale(&heights);
-        Ok(Loaded { map, name, heights, scale, scale_guesses })
-    }
-
-    /// Reads a map that must have some land in it, and smooths it if asked.
-    pub fn load_land(&self, terrain: Option<&Path>) -> anyhow::Result<Loaded> {
-        let mut loaded = self.load(terrain)?;
-        ensure!(
-            loaded.map.range.is_some(),
-            "every sample read from {} is void; check --nodata, --band and --crop, or use another file",
-            loaded.name
-        );
-        if self.smooth {
-            loaded.map.smooth();
+            ..Default::default()
         }
-        Ok(loaded)
     }
-}
 
-impl Loaded {
-    /// Fills the voids, and states that and each guess on standard error.
-    pub fn into_opened(self) -> anyhow::Result<Opened> {
-        let Self { mut map, name, scale, scale_guesses, .. } = self;
-        let (window, guesses) = (map.window, std::mem::take(&mut map.guesses));
-        let (terrain, origin) =
-            map.into_terrain_and_origin(scale).with_context(|| format!("cannot use {name}"))?;
-        guesses.iter().chain(&scale_guesses).for_each(notice);
-        if let Some(voids) = &origin.voids {
-            notice(format_args!("{} void samples were filled from the land around them", voids.count()));
+    fn height_options(&self) -> HeightOptions {
+        HeightOptions { range: self.height_range, unit: self.z_unit, exaggeration: self.exaggerate }
+    }
+
+    /// The options as they would be typed, but for --smooth, which needs a whole map in memory.
+    fn flags(&self) -> impl Iterator<Item = String> {
+        fn name(value: impl clap::ValueEnum) -> String {
+            value.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
         }
-        Ok(Opened { terrain: terrain.into(), origin, name, window })
-    }
-}
-
-impl Opened {
-    /// Reads a JPEG or PNG as RGBA, top row north, cropped as the heights were.
-    pub fn read_texture(&self, path: &Path) -> anyhow::Result<Grid<[u8; 4]>> {
-        formats::read_texture(path, self.window)
-            .with_context(|| format!("cannot read the texture {}", path.display()))
+        let flags = [
+            self.size.map(|UVec2 { x, y }| format!("--size {x}x{y}")),
+            self.format.map(|format| format!("--format {format}")),
+            self.encoding.map(|encoding| format!("--encoding {}", name(encoding))),
+            self.band.map(|band| format!("--band {band}")),
+            self.nodata.map(|nodata| format!("--nodata {nodata}")),
+            self.spacing.map(|DVec2 { x, y }| format!("--spacing {x},{y}")),
+            self.height_range.map(|[low, high]| format!("--height-range {low},{high}")),
+            self.z_unit.map(|unit| format!("--z-unit {}", name(unit))),
+            self.exaggerate.map(|factor| format!("--exaggerate {factor}")),
+            self.crop.map(|crop| {
+                let (UVec2 { x, y }, size) = (crop.first, crop.cells() + 1);
+                format!("--crop {x},{y},{},{}", size.x, size.y)
+            }),
+            self.flip.then(|| "--flip".into()),
+            self.transpose.then(|| "--transpose".into()),
+        ];
+        flags.into_iter().flatten()
     }
 }
 

@@ -1,0 +1,59 @@
+//! One tile's bytes: a predictor, the voids, and what the predictor missed.
+
+use std::io::{self, Read};
+
+use flate2::Compression;
+use flate2::bufread::{DeflateDecoder, DeflateEncoder};
+use glam::UVec2;
+use pco::{ChunkConfig, DeltaSpec, ModeSpec, standalone};
+
+use super::coding::Coding;
+use super::fields::Fields;
+use super::predictor::{Predictor, WEIGHTS};
+use crate::Grid;
+use crate::formats::error::{ReadError, Result};
+
+/// Higher levels save little, and take longer.
+const PCO_LEVEL: usize = 6;
+
+pub(super) struct Tile {
+    /// Voids are filled.
+    pub heights: Grid<f32>,
+    /// For each sample, 1 if it is void and 0 if not. Empty if none is.
+    pub voids: Vec<u8>,
+}
+
+pub(super) fn encode(codes: &Grid<i32>, voids: &[u8]) -> io::Result<Vec<u8>> {
+    let predictor = Predictor::fit(codes);
+    let mut mask = Vec::new();
+    if voids.contains(&1) {
+        DeflateEncoder::new(voids, Compression::default()).read_to_end(&mut mask)?;
+    }
+    let config = ChunkConfig::default()
+        .with_compression_level(PCO_LEVEL)
+        .with_mode_spec(ModeSpec::Classic)
+        .with_delta_spec(DeltaSpec::NoOp);
+    let residuals =
+        standalone::simple_compress(&predictor.residuals(codes), &config).map_err(io::Error::other)?;
+    let weights = predictor.0.map(i16::to_le_bytes);
+    Ok([weights.as_flattened(), &(mask.len() as u32).to_le_bytes(), &mask, &residuals].concat())
+}
+
+pub(super) fn decode(bytes: &[u8], size: UVec2, coding: Coding) -> Result<Tile> {
+    let (mut fields, count) = (Fields(bytes), size.element_product() as usize);
+    let mut predictor = Predictor([0; WEIGHTS]);
+    for weight in &mut predictor.0 {
+        *weight = i16::from_le_bytes(fields.next()?);
+    }
+    let mask = fields.list::<1>()?.as_flattened();
+    let mut voids = vec![0; if mask.is_empty() { 0 } else { count }];
+    DeflateDecoder::new(mask).read_exact(&mut voids)?;
+
+    let mut codes = vec![0; count];
+    let progress = standalone::simple_decompress_into(fields.0, &mut codes).map_err(ReadError::damaged)?;
+    predictor.restore(&mut codes, size.x as usize);
+    let heights: Vec<f32> = codes.into_iter().map(|code| coding.height(code)).collect();
+    let is_finite = heights.iter().fold(true, |so_far, height| so_far & height.is_finite());
+    let heights = Grid::new(size, heights).filter(|_| progress.n_processed == count && is_finite);
+    Ok(Tile { heights: heights.ok_or_else(|| ReadError::damaged("a tile lacks some heights"))?, voids })
+}

@@ -1,0 +1,84 @@
+//! `convert` and `info` with .drum files and generated land.
+
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use serde_json::Value;
+
+fn command(folder: &Path, line: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_drumlin"));
+    command.current_dir(folder).args(line.split(' '));
+    command
+}
+
+/// Standard output and then standard error, of a command that must exit with `code`.
+fn run(folder: &Path, line: &str, code: i32) -> [String; 2] {
+    let output = command(folder, line).output().unwrap();
+    let texts = [output.stdout, output.stderr].map(|text| String::from_utf8(text).unwrap());
+    assert_eq!(output.status.code(), Some(code), "{line}: {}", texts[1]);
+    texts
+}
+
+fn info(folder: &Path, arguments: &str) -> Value {
+    serde_json::from_str(&run(folder, &format!("info --json {arguments}"), 0)[0]).unwrap()
+}
+
+#[test]
+fn generated_land_converts_to_the_same_heights() {
+    let folder = tempfile::tempdir().unwrap();
+    run(folder.path(), "convert noise:7:300 a.drum", 0);
+    let [made, stored] =
+        ["noise:7:300", "a.drum"].map(|name| info(folder.path(), &format!("{name} --probe 299,17")));
+    for key in ["width", "min", "max", "mean", "spacing", "probes"] {
+        assert_eq!(made[key], stored[key], "{key}");
+    }
+    assert_eq!(info(folder.path(), "noise:7:1048577 --probe 299,17")["probes"], made["probes"]);
+    assert!(run(folder.path(), "info a.drum", 0)[0].contains("bytes a sample"));
+}
+
+#[test]
+fn convert_states_the_error_that_it_measured() {
+    let folder = tempfile::tempdir().unwrap();
+    let [_, notices] = run(folder.path(), "convert noise:1:200 a.drum --precision 0.25", 0);
+    assert!(notices.contains("largest error 0.25\n"), "{notices}");
+}
+
+#[test]
+fn mistakes_name_their_remedy() {
+    let folder = tempfile::tempdir().unwrap();
+    for (line, remedy) in [
+        ("info noise:x", "noise:SEED:SAMPLES"),
+        ("info noise:1:1048578", "from 2 to 1048577"),
+        ("info noise:1 --size 5x5", "leave them out"),
+        ("convert noise:1:9 a.png --precision 1", "write .drum"),
+    ] {
+        assert!(run(folder.path(), line, 1)[1].contains(remedy), "{line}");
+    }
+}
+
+#[test]
+fn a_map_too_large_to_view_gets_a_convert_line_that_works() {
+    let folder = tempfile::tempdir().unwrap();
+    let samples: Vec<u8> = (0..210_000).map(|index| (index % 70_000 / 300) as u8).collect();
+    std::fs::write(folder.path().join("wide.raw"), samples).unwrap();
+    let [_, message] = run(folder.path(), "wide.raw --size 70000x3 --format u8 --spacing 2 --headless", 1);
+    run(folder.path(), message.split_once("run: drumlin ").unwrap().1.trim(), 0);
+    let report = info(folder.path(), "wide.drum");
+    assert_eq!([&report["max"], &report["spacing"][0]], [233.0, 2.0]);
+}
+
+#[test]
+fn killing_convert_leaves_the_old_file() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("old.drum"), "old").unwrap();
+    for name in ["old.drum", "new.drum"] {
+        let mut child =
+            command(folder.path(), &format!("convert noise:1:16385 {name} --force")).spawn().unwrap();
+        std::thread::sleep(Duration::from_millis(400));
+        child.kill().unwrap();
+        assert!(!child.wait().unwrap().success());
+    }
+    assert_eq!(std::fs::read(folder.path().join("old.drum")).unwrap(), b"old");
+    assert!(!folder.path().join("new.drum").exists());
+}
