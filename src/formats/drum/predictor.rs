@@ -13,7 +13,7 @@ pub(super) const WEIGHTS: usize = 11;
 /// A weight of 1.
 const UNIT_BITS: u32 = 12;
 
-/// Fitting to one sample in seven costs under 0.01 bits a sample.
+/// Eleven weights need only a share of a tile's samples to settle them.
 const FIT_EVERY: usize = 7;
 
 /// The weights of the [`neighbours`], each taken as its difference from the code to the west.
@@ -42,49 +42,55 @@ impl Predictor {
     /// What each code differs from its prediction by.
     pub fn residuals(self, codes: &Grid<i32>) -> Vec<i32> {
         let (width, codes) = (codes.size().x as usize, codes.values());
-        let mut residuals = Vec::with_capacity(codes.len());
-        for row in 0..codes.len() / width {
-            residuals.extend((0..width).map(|column| {
-                codes[row * width + column].wrapping_sub(self.predict(codes, column, row, width))
-            }));
+        let mut residuals = vec![0; codes.len()];
+        for (row, residuals) in residuals.chunks_mut(width).enumerate() {
+            let (above, codes) = codes.split_at(row * width);
+            self.walk_row(above, width, |column, predicted| {
+                residuals[column] = codes[column].wrapping_sub(predicted);
+                codes[column]
+            });
         }
         residuals
     }
 
     /// Turns residuals back into codes.
     pub fn restore(self, values: &mut [i32], width: usize) {
-        for row in 0..values.len() / width {
-            for column in 0..width {
-                let at = row * width + column;
-                values[at] = values[at].wrapping_add(self.predict(values, column, row, width));
-            }
+        for start in (0..values.len()).step_by(width) {
+            let (above, values) = values.split_at_mut(start);
+            self.walk_row(above, width, |column, predicted| {
+                values[column] = values[column].wrapping_add(predicted);
+                values[column]
+            });
         }
     }
 
-    #[inline(always)]
-    fn predict(&self, codes: &[i32], column: usize, row: usize, width: usize) -> i32 {
-        let at = row * width + column;
-        match (column, row) {
-            (2.., 2..) if column + 2 < width => {
-                let (west, around) = (i64::from(codes[at - 1]), neighbours(codes, at, width));
-                let (mut sum, mut weights) = (1 << (UNIT_BITS - 1), 0);
-                for (code, weight) in around.into_iter().zip(self.0) {
-                    sum += i64::from(code) * i64::from(weight);
-                    weights += i64::from(weight);
-                }
-                // The code to the west has only just been worked out, so it joins last.
-                ((sum + west * ((1 << UNIT_BITS) - weights)) >> UNIT_BITS) as i32
-            }
-            (0, 0) => 0,
-            (_, 0) => codes[at - 1],
-            (0, _) => codes[at - width],
-            _ => codes[at - 1].wrapping_add(codes[at - width]).wrapping_sub(codes[at - width - 1]),
+    /// Predicts the row that follows those `above`. `settle` is given a column and its prediction, and
+    /// returns its code.
+    fn walk_row(self, above: &[i32], width: usize, mut settle: impl FnMut(usize, i32) -> i32) {
+        let mut rows = above.rchunks(width);
+        let Some(near) = rows.next() else {
+            (0..width).fold(0, |west, column| settle(column, west));
+            return;
+        };
+        let planar = |column: usize, west: i32| west.wrapping_add(near[column]).wrapping_sub(near[column - 1]);
+        let mut far_west = settle(0, near[0]);
+        let mut west = settle(1, planar(1, far_west));
+        let mut column = 2;
+
+        let weights = self.0.map(i64::from);
+        let west_weight = (1 << UNIT_BITS) - weights.iter().sum::<i64>();
+        for (far, near) in rows.next().unwrap_or_default().windows(5).zip(near.windows(5)) {
+            let term = |i: usize| i64::from(far[i]) * weights[i] + i64::from(near[i]) * weights[5 + i];
+            let from_above = term(0) + term(1) + term(2) + term(3) + term(4) + (1 << (UNIT_BITS - 1));
+            let sum = from_above + i64::from(far_west) * weights[10] + i64::from(west) * west_weight;
+            (far_west, west) = (west, settle(column, (sum >> UNIT_BITS) as i32));
+            column += 1;
         }
+        (column..width).fold(west, |west, column| settle(column, planar(column, west)));
     }
 }
 
 /// Five codes from two rows up, five from the row above, and the one two columns to the west.
-#[inline(always)]
 fn neighbours(codes: &[i32], at: usize, width: usize) -> [i32; WEIGHTS] {
     let (far, near) = (&codes[at - 2 * width - 2..][..5], &codes[at - width - 2..][..5]);
     [far[0], far[1], far[2], far[3], far[4], near[0], near[1], near[2], near[3], near[4], codes[at - 2]]
