@@ -24,6 +24,8 @@ const WIDEST_BLOCK: u32 = 1 << 15;
 pub struct LazyMap {
     /// All that is known without the samples, of which it has none.
     pub(super) outline: Heightmap,
+    /// For land that is known, unread, to have no voids and to lie on no even steps: a range that holds it.
+    pub(super) foretold: Option<HeightRange>,
     read: Box<dyn Fn(Region) -> Result<Grid<f32>>>,
 }
 
@@ -41,7 +43,7 @@ impl From<Heightmap> for LazyMap {
         let samples = std::mem::replace(&mut map.samples, Grid::from_fn(UVec2::ZERO, |_| 0.0));
         let read =
             move |region: Region| Ok(Grid::from_fn(region.cells() + 1, |at| samples[region.first + at]));
-        Self { outline: map, read: Box::new(read) }
+        Self { outline: map, foretold: None, read: Box::new(read) }
     }
 }
 
@@ -60,6 +62,8 @@ impl LazyMap {
         };
         let Some(outline) = outline.filter(is_large) else { return Ok(super::read(path, options)?.into()) };
 
+        let foretold =
+            outline.whole_range.filter(|_| outline.format == generated::FORMAT && options.nodata.is_none());
         let (path, corner) = (path.to_owned(), outline.window.region.first);
         // With no spacing, each block would be a reason to look for the whole map's range.
         let options = ReadOptions { spacing: Some(DVec2::ONE), progress: Progress::default(), ..settled };
@@ -67,7 +71,7 @@ impl LazyMap {
             let crop = Some(Region { first: corner + first, last: corner + last });
             Ok(super::read(&path, &ReadOptions { crop, ..options.clone() })?.samples)
         };
-        Ok(Self { outline, read: Box::new(read) })
+        Ok(Self { outline, foretold, read: Box::new(read) })
     }
 
     /// All that is known of the map without its samples, of which this has none.

@@ -51,6 +51,11 @@ pub(super) struct Filler {
 }
 
 impl Filler {
+    /// For a map with no voids.
+    pub fn unneeded() -> Self {
+        Self { corners: Grid::from_fn(UVec2::ZERO, |_| 0.0) }
+    }
+
     pub fn fill(&self, node: Node, heights: &mut Grid<f32>) {
         let last = heights.size() - 1;
         for corner in (Region { first: UVec2::ZERO, last: UVec2::ONE }).corners() {

@@ -12,6 +12,7 @@ mod precision;
 mod predictor;
 mod sheet;
 mod stream;
+mod survey;
 mod tile;
 mod write;
 

@@ -23,6 +23,7 @@ pub enum Precision {
 const WHOLE_NUMBERS: Steps = Steps { offset: 0.0, step: 1.0 };
 
 /// Looks for even steps on which all of a map's heights lie. They compress far better than floats do.
+#[derive(Default)]
 pub(super) struct StepSearch(Vec<Steps>);
 
 impl StepSearch {

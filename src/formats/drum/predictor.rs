@@ -72,7 +72,8 @@ impl Predictor {
             (0..width).fold(0, |west, column| settle(column, west));
             return;
         };
-        let planar = |column: usize, west: i32| west.wrapping_add(near[column]).wrapping_sub(near[column - 1]);
+        let planar =
+            |column: usize, west: i32| west.wrapping_add(near[column]).wrapping_sub(near[column - 1]);
         let mut far_west = settle(0, near[0]);
         let mut west = settle(1, planar(1, far_west));
         let mut column = 2;

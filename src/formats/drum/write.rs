@@ -5,21 +5,18 @@ use std::io::{self, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use super::coding::Coding;
-use super::fill::{CornerSearch, Filler};
+use super::fill::Filler;
 use super::index::{ENTRY_BYTES, Entry, Extent};
 use super::layout::{Layout, Node};
 use super::preamble::Preamble;
-use super::precision::{Precision, StepSearch};
+use super::precision::Precision;
 use super::sheet::{Quarter, Sheet};
+use super::survey::{SURVEY_SHARE, Survey};
 use super::{MOST_SIDE, tile};
 use crate::formats::export::Kept;
-use crate::formats::lazy::Tally;
 use crate::formats::{HeightOptions, LazyMap, Progress, WriteError, Written, write_atomically};
 use crate::parallel::Threads;
 use crate::{Grid, Region};
-
-/// The share of the time that the first pass takes.
-const FIRST_PASS: f64 = 0.3;
 
 /// Writes a map as a .drum file, whole or not at all, replacing any file. What `heights` asks for is applied
 /// to the values. The largest error is in metres, if the map has a scale.
@@ -35,7 +32,12 @@ pub fn write_drum(
         return Err(WriteError::Size(size));
     }
     write_atomically(path, |file| {
-        let (encoder, mut preamble, metres) = survey(map, heights, precision, progress)?;
+        // Generating land twice would double the time, and only 16 bits need the range to be exact.
+        let (survey, started) = match map.foretold.filter(|_| precision != Precision::U16) {
+            Some(range) => (Survey::foretold(map, range), 0.0),
+            None => (Survey::of(map, progress)?, SURVEY_SHARE),
+        };
+        let (encoder, mut preamble, metres) = plan(survey, heights, precision)?;
         let mut writer = Writer::new(file, &encoder, preamble.to_bytes().len() as u64);
         let mut largest_error = 0.0_f64;
         for (region, done) in map.blocks() {
@@ -48,7 +50,7 @@ pub fn write_drum(
                 writer.add(encoded)?;
                 largest_error = largest_error.max(error * metres);
             }
-            progress.report(FIRST_PASS + (1.0 - FIRST_PASS) * done);
+            progress.report(started + (1.0 - started) * done);
         }
         preamble.file_length = writer.end;
         writer.put(0, &preamble.to_bytes())?;
@@ -57,25 +59,15 @@ pub fn write_drum(
     })
 }
 
-/// The first pass, which settles how heights are stored. Also returns the metres in one of their units.
-fn survey(
-    map: &LazyMap,
+/// Settles how heights are stored. Also returns the metres in one of their units.
+fn plan(
+    survey: Survey,
     heights: &HeightOptions,
     precision: Precision,
-    progress: &Progress,
 ) -> Result<(Encoder, Preamble, f64), WriteError> {
-    let (layout, outline) = (Layout { cells: map.outline.size() - 1 }, &map.outline);
-    let (mut tally, mut steps, mut corners) =
-        (Tally::default(), StepSearch::new(outline), CornerSearch::new(layout));
-    for (region, done) in map.blocks() {
-        let block = map.read(region)?;
-        tally.add(region, &block);
-        steps.add(&block);
-        corners.add(region, &block);
-        progress.report(FIRST_PASS * done);
-    }
-    let (factor, offset) = heights.factor_and_offset(outline);
-    let mut outline = tally.overview(outline).outline;
+    let Survey { mut outline, steps, filler } = survey;
+    let (layout, (factor, offset)) =
+        (Layout { cells: outline.size() - 1 }, heights.factor_and_offset(&outline));
     outline.apply(heights)?;
     let range = outline.range.ok_or(WriteError::AllVoid)?;
     let metres =
@@ -92,7 +84,7 @@ fn survey(
         unit: outline.unit,
         place: outline.place,
     };
-    Ok((Encoder { layout, coding, filler: corners.finish(), factor, offset }, preamble, metres))
+    Ok((Encoder { layout, coding, filler, factor, offset }, preamble, metres))
 }
 
 /// Makes nodes ready to write. Several threads share it.

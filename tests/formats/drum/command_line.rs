@@ -38,6 +38,31 @@ fn generated_land_converts_to_the_same_heights() {
 }
 
 #[test]
+fn generated_land_too_large_to_hold_converts_likewise() {
+    let (folder, strip) = (tempfile::tempdir().unwrap(), "noise:7:1048577 --crop 9,900000,66000,3");
+    run(folder.path(), &format!("convert {strip} a.drum"), 0);
+    let [made, stored] =
+        [strip, "a.drum"].map(|name| info(folder.path(), &format!("{name} --probe 65999,2")));
+    assert_eq!(made, stored);
+}
+
+#[test]
+fn a_streamed_file_is_drawn_as_it_is_from_memory() {
+    let folder = tempfile::tempdir().unwrap();
+    run(folder.path(), "convert noise:7:129 a.drum", 0);
+    let [streamed, held] = ["a.drum", "a.drum --crop 0,0,129,129"].map(|name| {
+        run(
+            folder.path(),
+            &format!("{name} --exaggerate 2 --headless --window 96x64 --shade mask --screenshot a.png"),
+            0,
+        );
+        image::open(folder.path().join("a.png")).unwrap().into_luma8()
+    });
+    assert!(streamed.pixels().filter(|pixel| pixel[0] > 0).count() > 500);
+    assert!(streamed == held);
+}
+
+#[test]
 fn convert_states_the_error_that_it_measured() {
     let folder = tempfile::tempdir().unwrap();
     let [_, notices] = run(folder.path(), "convert noise:1:200 a.drum --precision 0.25", 0);
