@@ -8,7 +8,8 @@ use std::str::FromStr;
 use anyhow::{Context, Result, anyhow, ensure};
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
-use crate::{Camera, Land, Terrain};
+use crate::parallel::Threads;
+use crate::{Camera, Land, Source, Terrain};
 
 /// An eye and the point that it looks at, in world units.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -87,21 +88,28 @@ impl Flight {
         Ok(Self(poses))
     }
 
-    /// A low loop round the map, looking ahead and a little inwards.
+    /// A low loop round the map, looking ahead and a little inwards. On a larger map than `PACE_CELLS` it has more
+    /// poses, to keep the same speed and height, and on a vast one it keeps to the middle.
     pub fn circuit(land: &Land) -> Self {
-        const POSES: usize = 240;
+        const PACE_CELLS: f64 = 2048.0;
+        const MOST_CELLS: f64 = 16_384.0;
+        const LEAST_POSES: usize = 240;
         /// Poses before and after, whose ground the eye must also clear.
         const FORESIGHT: usize = 8;
-        let size = land.bounds().size().xz();
-        let place = |pose: usize| size * (0.5 + 0.33 * DVec2::from_angle(TAU * pose as f64 / POSES as f64));
-        let around = |pose: usize| pose + POSES - FORESIGHT..=pose + POSES + FORESIGHT;
-        let ground: Vec<f64> =
-            (0..POSES).map(|pose| land.height_at(place(pose)).unwrap_or(land.bounds().max.y)).collect();
-        let highest = |pose| around(pose).map(|near| ground[near % POSES]).fold(f64::MIN, f64::max);
-        let poses = (0..POSES).map(|pose| {
+        let (bounds, cells) = (land.bounds(), land.cells().as_dvec2().min(DVec2::splat(MOST_CELLS)));
+        let (size, stretch) = (cells * land.scale().spacing, (cells.max_element() / PACE_CELLS).max(1.0));
+        let count = (LEAST_POSES as f64 * stretch) as usize;
+        let place = |pose: usize| {
+            bounds.centre().xz() + 0.33 * size * DVec2::from_angle(TAU * pose as f64 / count as f64)
+        };
+        let around = |pose: usize| pose + count - FORESIGHT..=pose + count + FORESIGHT;
+        let ground = Threads::for_all_cores()
+            .map(&Vec::from_iter(0..count), |&pose| land.height_at(place(pose)).unwrap_or(bounds.max.y));
+        let highest = |pose| around(pose).map(|near| ground[near % count]).fold(f64::MIN, f64::max);
+        let poses = (0..count).map(|pose| {
             let ground = around(pose).map(highest).sum::<f64>() / (2 * FORESIGHT + 1) as f64;
-            let eye = place(pose).extend(ground + 0.02 * size.max_element()).xzy();
-            let ahead = place(pose + POSES / 5) - place(pose);
+            let eye = place(pose).extend(ground + 0.02 * size.max_element() / stretch).xzy();
+            let ahead = place(pose + count / 5) - place(pose);
             Pose { eye, target: eye + ahead.extend(-0.2 * ahead.length()).xzy() }
         });
         Self(poses.collect())

@@ -11,7 +11,8 @@ use image::{ExtendedColorType, ImageEncoder};
 use super::cli::FlyArgs;
 use super::flight::{Flight, Pose};
 use super::report::{Report, TimedFrame};
-use crate::{Detail, Grid, Wait, formats};
+use super::terrain_args::notice;
+use crate::{Detail, Grid, Mode, Wait, formats};
 
 /// The least time from one frame to the next under `--no-wait`. The pause is not counted.
 const PACE: Duration = Duration::from_micros(16_667);
@@ -25,6 +26,13 @@ pub(super) fn run(args: &FlyArgs, process_start: Instant) -> Result<()> {
             None => Flight::still(Pose::overlooking(&world.land, canvas.size())),
         });
         let mut renderer = world.renderer(canvas.gpu(), args.view.settings(args.mode, &world))?;
+        if args.mode != Mode::Adaptive && world.land.overview_step() > 1 {
+            let step = world.land.overview_step();
+            notice(format_args!(
+                "{} needs the whole map, so it has one sample in {step} each way; --crop gives all of a part",
+                args.mode
+            ));
+        }
         let count = args.frames.unwrap_or(1) as usize;
 
         let (mut load, wait) = (None, if args.no_wait { Wait::Never } else { Wait::ForDetail });

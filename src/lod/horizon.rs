@@ -12,7 +12,8 @@ use crate::terrain::{Bounds, Grid, Patch, Scale};
 /// Upright slices of the view.
 const COLUMNS: usize = 256;
 /// Lines across a node in each direction, and segments in each line.
-const LINES: usize = 8;
+const LINES: usize = 4;
+const SEGMENTS: usize = 8;
 /// Rasterising can move an edge by a fraction of a pixel.
 const MARGIN_PIXELS: f32 = 0.5;
 
@@ -69,7 +70,7 @@ impl Horizon {
         let facing = if towards.z > towards.x { &ridges.west_to_east } else { &ridges.north_to_south };
         for line in facing {
             let mut places = line.map(|point| self.project(corner + point));
-            if (corner + line[0]).xz().perp_dot((corner + line[LINES]).xz()) < 0.0 {
+            if (corner + line[0]).xz().perp_dot((corner + line[SEGMENTS]).xz()) < 0.0 {
                 places.reverse();
             }
             self.add_line(places.into_iter().flatten());
@@ -104,8 +105,8 @@ impl Horizon {
 
 /// Lines across a node that never rise above its ground, relative to the low north-west corner of its box.
 pub(crate) struct Ridges {
-    west_to_east: [[Vec3; LINES + 1]; LINES],
-    north_to_south: [[Vec3; LINES + 1]; LINES],
+    west_to_east: [[Vec3; SEGMENTS + 1]; LINES],
+    north_to_south: [[Vec3; SEGMENTS + 1]; LINES],
 }
 
 impl Ridges {
@@ -131,13 +132,15 @@ impl Ridges {
 }
 
 /// A few of the points 0 to `last`, lowered until the line through them is under all the others.
-fn line_under(last: u32, point: impl Fn(u32) -> Vec3) -> [Vec3; LINES + 1] {
-    let knot = |i: usize| i as u32 * last / LINES as u32;
-    let sags: [f32; LINES] = std::array::from_fn(|segment| {
+fn line_under(last: u32, point: impl Fn(u32) -> Vec3) -> [Vec3; SEGMENTS + 1] {
+    let knot = |i: usize| i as u32 * last / SEGMENTS as u32;
+    let sags: [f32; SEGMENTS] = std::array::from_fn(|segment| {
         let (from, to) = (point(knot(segment)), point(knot(segment + 1)));
         let along = |point: Vec3| (point - from).xz().element_sum();
         let between = (knot(segment) + 1..knot(segment + 1)).map(&point);
         between.map(|point| from.y + (to.y - from.y) * along(point) / along(to) - point.y).fold(0.0, f32::max)
     });
-    std::array::from_fn(|i| point(knot(i)) - Vec3::Y * sags[i.saturating_sub(1)].max(sags[i.min(LINES - 1)]))
+    std::array::from_fn(|i| {
+        point(knot(i)) - Vec3::Y * sags[i.saturating_sub(1)].max(sags[i.min(SEGMENTS - 1)])
+    })
 }

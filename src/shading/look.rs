@@ -19,7 +19,7 @@ pub struct Look {
 
 impl Look {
     /// The default haze, a pale blue.
-    pub const HAZE: Vec3 = Vec3::new(0.78, 0.85, 0.93);
+    pub const HAZE: Vec3 = Vec3::new(0.75, 0.83, 0.92);
 
     pub(crate) fn is_valid(&self) -> bool {
         self.sun.azimuth.is_finite()

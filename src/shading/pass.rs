@@ -48,10 +48,10 @@ impl<'a> Pass<'a> {
             texture.iter().for_each(|texture| texture.bind(unit as u32));
         }
         if let Some(colour) = look.haze {
-            let half_hidden = (HAZE_WIDTHS * map.size().max_element())
-                .min(HAZE_CELLS * painter.scale.spacing.max_element());
-            // The air starts at the map, so that the whole of it stays clear from far away.
-            let clear = 0.5 * map.distance_to(view.camera.eye);
+            // The air starts at the map and thins with height, so that the whole of it stays clear from far away.
+            let (away, cell) = (map.distance_to(view.camera.eye), painter.scale.spacing.max_element());
+            let half_hidden = (HAZE_WIDTHS * map.size().max_element()).min(HAZE_CELLS * cell + 10.0 * away);
+            let clear = 0.5 * away;
             let air = if view.is_perspective() { DVec2::new(1.0, -clear) / half_hidden } else { DVec2::ZERO };
             linked.program.set_vec4(linked.air, (air.as_vec2(), 0.0, 0.0).into());
             linked.program.set_vec3(linked.haze, colour);

@@ -14,7 +14,7 @@ pub use self::context::Driver;
 pub use self::headless::Headless;
 pub use self::sky::Sky;
 pub use self::window::Window;
-use crate::{Camera, FrameStats, Gpu, Grid, Renderer, Shade, Wait};
+use crate::{Camera, FrameStats, Gpu, Grid, Look, Renderer, Settings, Shade, Wait};
 
 /// A current GL context and the picture that it draws.
 pub trait Canvas {
@@ -42,7 +42,7 @@ pub trait Canvas {
     /// Draws a frame of the land and its sky.
     fn draw(&self, renderer: &mut Renderer, camera: &Camera, wait: Wait) -> Result<FrameStats> {
         let settings = renderer.settings();
-        self.gpu().start_frame(self.size(), background(settings.shade));
+        self.gpu().start_frame(self.size(), background(&settings));
         let stats = renderer.draw(camera, wait)?;
         if settings.shade == Shade::Relief {
             self.sky().draw(camera, &settings.look)?;
@@ -65,9 +65,10 @@ fn has_display() -> bool {
             .any(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()))
 }
 
-fn background(shade: Shade) -> Vec3 {
-    match shade {
-        Shade::Relief | Shade::Texture | Shade::Lod => Vec3::new(0.66, 0.78, 0.91),
+fn background(settings: &Settings) -> Vec3 {
+    match settings.shade {
+        Shade::Relief => settings.look.haze.unwrap_or(Look::HAZE),
+        Shade::Texture | Shade::Lod => Vec3::new(0.66, 0.78, 0.91),
         Shade::Wire | Shade::Mask => Vec3::ZERO,
     }
 }

@@ -1,7 +1,7 @@
 //! The sky behind relief shading.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DMat4, UVec2, Vec2};
+use glam::{DMat4, DVec2, UVec2, Vec2};
 
 use crate::gl::{
     Attribute, Attributes, GlError, Gpu, IndexBuffer, PassState, Primitive, Program, ProgramSource, Scalar,
@@ -38,8 +38,9 @@ impl Sky {
             gpu,
             &ProgramSource { defines: &[], vertex: &[vertex], fragment, attributes: &[Corner::ATTRIBUTES] },
         )?;
-        let corners: Vec<_> =
-            coordinates(POINTS).map(|at| Corner(at.as_vec2() / (POINTS - 1).as_vec2() * 2.0 - 1.0)).collect();
+        let corners: Vec<_> = coordinates(POINTS)
+            .map(|at| Corner((at.as_vec2() / (POINTS - 1).as_vec2() * 2.0 - 1.0) * Vec2::new(1.0, -1.0)))
+            .collect();
         let strip = GridStrip::new(POINTS.x, POINTS.y).into_iter().flat_map(GridStrip::indices);
         Ok(Self {
             gpu: gpu.clone(),
@@ -54,8 +55,20 @@ impl Sky {
         })
     }
 
-    /// Comes after the land, so that only the pixels left over are shaded.
+    /// Comes after the land, so that only the pixels left over are shaded. The frame must have been cleared
+    /// to the haze, so that the rows below the horizon can be left out.
     pub(super) fn draw(&self, camera: &Camera, look: &Look) -> Result<(), GlError> {
+        let has_sky = |row: &u32| {
+            let down = f64::from(*row) / f64::from(POINTS.y - 1);
+            [0.0, 1.0].iter().any(|&across| {
+                camera.ray_through(DVec2::new(across, down) * camera.viewport.as_dvec2()).1.y > 0.0
+            })
+        };
+        let Some(rows) =
+            (0..POINTS.y).rfind(has_sky).and_then(|last| GridStrip::new(POINTS.x, (last + 2).min(POINTS.y)))
+        else {
+            return Ok(());
+        };
         let [direction_from_clip, haze, towards_sun] = self.uniforms;
         let matrix: DMat4 = Camera { near: 1.0, far: 2.0, ..*camera }.clip_from_offset().inverse();
         self.gpu.set_state(PassState { depth_test: true, at_far_plane: true, ..PassState::default() });
@@ -65,6 +78,12 @@ impl Sky {
         self.program.set_vec3(towards_sun, look.sun.direction().as_vec3());
         let mut attributes = Attributes::new(&self.gpu);
         attributes.point(&self.corners);
-        attributes.draw_indexed(Primitive::TriangleStrip, &self.strip, 0..self.strip.len(), None, 0)
+        attributes.draw_indexed(
+            Primitive::TriangleStrip,
+            &self.strip,
+            0..rows.index_count() as usize,
+            None,
+            0,
+        )
     }
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use crate::formats::{self, HeightOptions, HeightmapFormat, Origin, OutputFormat, Progress};
+use crate::formats::{self, HeightOptions, HeightmapFormat, Origin, OutputFormat, Precision, Progress};
 use crate::{Land, Region};
 
 /// Where Ctrl+S writes.
@@ -35,13 +35,11 @@ impl Destination {
         let terrain = land.overview().map_err(anyhow::Error::from_boxed)?;
         let write = |path: PathBuf| {
             let map = origin.heightmap_of(&terrain, edited.clone());
-            let written = formats::write_heightmap(
-                &path,
-                format_of(&path)?,
-                map,
-                &HeightOptions::default(),
-                &Progress::default(),
-            );
+            let (heights, progress) = (HeightOptions::default(), Progress::default());
+            let written = match format_of(&path)? {
+                Some(format) => formats::write_heightmap(&path, format, map, &heights, &progress),
+                None => formats::write_drum(&path, &map.into(), &heights, Precision::Exact, &progress),
+            };
             Ok::<_, anyhow::Error>((
                 written.with_context(|| format!("cannot save as {}", path.display()))?,
                 path,
@@ -71,9 +69,11 @@ impl Destination {
     }
 }
 
-fn format_of(path: &Path) -> Result<HeightmapFormat> {
+/// `None` for a .drum.
+fn format_of(path: &Path) -> Result<Option<HeightmapFormat>> {
     match OutputFormat::of(path) {
-        Ok(OutputFormat::Heightmap(format)) => Ok(format),
+        Ok(OutputFormat::Heightmap(format)) => Ok(Some(format)),
+        Ok(OutputFormat::Drum) => Ok(None),
         _ => bail!("cannot save as {}: it needs a heightmap's extension, such as .tif", path.display()),
     }
 }

@@ -77,8 +77,8 @@ impl Recipe {
         let slack = patch.unmeasured_error();
         let width = f64::from(self.tree.side(id.level)) * scale.spacing.element_product().sqrt();
         let tolerances = GRADES.map(|parts| (width / parts / scale.height_unit) as f32);
-        // The slack takes its share of each tolerance, but no mesh can make up for it.
-        let tolerances = tolerances.map(|tolerance| (tolerance - slack).max(tolerance / 2.0));
+        // The slack takes its share of each tolerance, but a mesh finer than the slack gains less than a split.
+        let tolerances = tolerances.map(|tolerance| (tolerance - slack).max(slack.min(tolerances[0])));
         let exact = (id.level == 0).then_some(0.0);
         let GradedMesh { vertices, triangles, grades } =
             GradedMesh::new(&patch, tolerances.into_iter().chain(exact), self.land.cells());
