@@ -117,7 +117,7 @@ struct Walk<'a, F> {
 
 impl<'n, F: Fn(NodeId) -> Option<&'n Node>> Walk<'_, F> {
     fn visit(&mut self, id: NodeId, node: &Node) {
-        if !self.shows(&node.bounds) {
+        if !self.view.sees(&node.bounds) || self.is_hidden(&node.bounds) {
             return self.pass_over(id, node);
         }
         let sight = self.view.sight(&node.bounds);
@@ -135,7 +135,7 @@ impl<'n, F: Fn(NodeId) -> Option<&'n Node>> Walk<'_, F> {
             }
         }
         self.selection.error = self.selection.error.max(pixels(grade));
-        let runs = self.visible_runs(grade);
+        let runs = self.visible_runs(node, grade);
         let error = grade.error + node.drift;
         self.selection.chosen.push(Chosen {
             id,
@@ -168,10 +168,11 @@ impl<'n, F: Fn(NodeId) -> Option<&'n Node>> Walk<'_, F> {
         all_built
     }
 
-    fn visible_runs(&mut self, grade: &Grade) -> Range<usize> {
-        let first = self.selection.runs.len();
+    fn visible_runs(&mut self, node: &Node, grade: &Grade) -> Range<usize> {
+        let (first, all_in_view) = (self.selection.runs.len(), self.view.sees_whole(&node.bounds));
         for part in &grade.parts {
-            if self.limits.culling && !self.shows(&part.bounds) {
+            let shows = (all_in_view || self.view.sees(&part.bounds)) && !self.is_hidden(&part.bounds);
+            if self.limits.culling && !shows {
                 continue;
             }
             match self.selection.runs[first..].last_mut() {
@@ -187,12 +188,12 @@ impl<'n, F: Fn(NodeId) -> Option<&'n Node>> Walk<'_, F> {
     fn pass_over(&mut self, id: NodeId, node: &Node) {
         if !self.limits.culling {
             let grade = &node.grades[node.grades.len() - 1];
-            let runs = self.visible_runs(grade);
+            let runs = self.visible_runs(node, grade);
             self.selection.hidden.push(Chosen { id, runs, error: grade.error, skirts: Skirts::default() });
         }
     }
 
-    fn shows(&self, bounds: &Bounds) -> bool {
-        self.view.sees(bounds) && !self.horizon.as_ref().is_some_and(|horizon| horizon.hides(bounds))
+    fn is_hidden(&self, bounds: &Bounds) -> bool {
+        self.horizon.as_ref().is_some_and(|horizon| horizon.hides(bounds))
     }
 }

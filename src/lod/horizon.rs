@@ -4,7 +4,7 @@
 //! The skyline is kept as a level camera with the same heading would see it. There uprights stay upright
 //! and straight lines straight, however the real camera pitches or rolls.
 
-use glam::{DVec3, Vec2, Vec3, Vec3Swizzles};
+use glam::{DVec3, Vec2, Vec3, Vec3Swizzles, Vec4};
 
 use super::View;
 use crate::terrain::{Bounds, Grid, Patch, Scale};
@@ -14,6 +14,8 @@ const COLUMNS: usize = 256;
 /// Lines across a node in each direction, and segments in each line.
 const LINES: usize = 4;
 const SEGMENTS: usize = 8;
+/// A point is projected only if it is less than this many times as far aside as ahead.
+const WELL_AHEAD: f32 = 64.0;
 /// Rasterising can move an edge by a fraction of a pixel.
 const MARGIN_PIXELS: f32 = 0.5;
 
@@ -54,12 +56,18 @@ impl Horizon {
     /// Whether the land added so far hides all of the box that is in view.
     pub fn hides(&self, bounds: &Bounds) -> bool {
         let (min, max) = ((bounds.min - self.eye).as_vec3(), (bounds.max - self.eye).as_vec3());
-        let (mut low, mut high) = (Vec2::INFINITY, Vec2::NEG_INFINITY);
-        for corner in [min.with_y(max.y), max.with_x(min.x), max.with_z(min.z), max] {
-            let Some(place) = self.project(corner) else { return false };
-            (low, high) = (low.min(place - self.margin), high.max(place + self.margin));
+        // The four corners of the top, at once.
+        let (x, z) = (Vec4::new(min.x, max.x, min.x, max.x), Vec4::new(min.z, min.z, max.z, max.z));
+        let depths = x * self.ahead.x + z * self.ahead.y;
+        if (depths * WELL_AHEAD).cmple(x.abs().max(z.abs())).any() {
+            return false;
         }
-        let [first, last] = [low.x, high.x].map(|column| (column as usize).min(COLUMNS - 1));
+        let (columns, slopes) = ((x * self.right.x + z * self.right.y) / depths, max.y / depths);
+        let (low, high) = (
+            columns.min_element() - self.margin.x,
+            Vec2::new(columns.max_element(), slopes.max_element()) + self.margin,
+        );
+        let [first, last] = [low, high.x].map(|column| (column as usize).min(COLUMNS - 1));
         self.slopes[first..=last].iter().all(|&slope| slope > high.y)
     }
 
@@ -98,7 +106,7 @@ impl Horizon {
     /// The column and slope of a point relative to the eye, if it is well ahead.
     fn project(&self, point: Vec3) -> Option<Vec2> {
         let depth = self.ahead.dot(point.xz());
-        (depth * 64.0 > point.xz().abs().max_element())
+        (depth * WELL_AHEAD > point.xz().abs().max_element())
             .then(|| Vec2::new(self.right.dot(point.xz()), point.y) / depth)
     }
 }

@@ -92,7 +92,17 @@ impl View {
 
     /// False only if nothing in the box can be in the picture.
     pub fn sees(&self, bounds: &Bounds) -> bool {
-        let (centre, half_size) = (bounds.centre() - self.camera.eye, bounds.size() / 2.0);
+        self.is_inside_every_plane(bounds, 1.0)
+    }
+
+    /// Whether all of the box is in the picture.
+    pub fn sees_whole(&self, bounds: &Bounds) -> bool {
+        self.is_inside_every_plane(bounds, -1.0)
+    }
+
+    /// Tests the corner furthest inside each plane, or with a `side` of -1, furthest outside.
+    fn is_inside_every_plane(&self, bounds: &Bounds, side: f64) -> bool {
+        let (centre, half_size) = (bounds.centre() - self.camera.eye, bounds.size() * (side / 2.0));
         self.planes
             .iter()
             .all(|(normal, behind)| normal.dot(centre) + normal.abs().dot(half_size) + behind >= 0.0)
