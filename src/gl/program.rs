@@ -94,8 +94,15 @@ impl Program {
 
 impl Drop for Program {
     fn drop(&mut self) {
+        let gl = self.gpu.gl();
         // SAFETY: the context is current, and the program is this value's own.
-        unsafe { self.gpu.gl().delete_program(self.name) };
+        unsafe {
+            // GL would keep a program that is in use.
+            if gl.get_parameter_program(glow::CURRENT_PROGRAM) == Some(self.name) {
+                gl.use_program(None);
+            }
+            gl.delete_program(self.name);
+        }
     }
 }
 

@@ -9,16 +9,17 @@ use super::palette::ramp;
 use crate::gl::Rgba;
 use crate::terrain::Grid;
 
-pub(super) const SIDE: u32 = 256;
+const MOTTLE_SIDE: u32 = 256;
+pub(super) const DETAIL_SIDE: u32 = 512;
 /// The cells of the map that the detail texture covers before it repeats.
-pub(super) const DETAIL_CELLS: f64 = 16.0;
+pub(super) const DETAIL_CELLS: f64 = 12.0;
 
 /// From about -1 to 1, with a copy of the first row and column after the last.
 static MOTTLE: LazyLock<Grid<f32>> =
-    LazyLock::new(|| fractal(&[(5, 0.55), (13, 0.45), (31, 0.35), (67, 0.25)]));
+    LazyLock::new(|| fractal(MOTTLE_SIDE, &[(5, 0.55), (13, 0.45), (31, 0.35), (67, 0.25)]));
 
 /// Value noise in octaves of (waves across the tile, height). Odd counts keep the octaves' lattices apart.
-fn fractal(octaves: &[(u32, f32)]) -> Grid<f32> {
+fn fractal(side: u32, octaves: &[(u32, f32)]) -> Grid<f32> {
     let octave = |at: UVec2, waves: u32| {
         let random = |corner: UVec2| {
             let hash = (corner % waves)
@@ -28,13 +29,13 @@ fn fractal(octaves: &[(u32, f32)]) -> Grid<f32> {
             let hash = (hash ^ hash >> 15).wrapping_mul(0x85eb_ca6b);
             ((hash ^ hash >> 13).wrapping_mul(0xc2b2_ae35) >> 8) as f32 / (1 << 23) as f32 - 1.0
         };
-        let place = (at * waves).as_vec2() / SIDE as f32;
+        let place = (at * waves).as_vec2() / side as f32;
         let (cell, eased) =
             (place.as_uvec2(), (place - place.as_uvec2().as_vec2()).map(|share| ramp(0.0, 1.0, share)));
         let along = |west: UVec2| random(west).lerp(random(west + UVec2::X), eased.x);
         along(cell).lerp(along(cell + UVec2::Y), eased.y)
     };
-    Grid::from_fn(UVec2::splat(SIDE + 1), |at| {
+    Grid::from_fn(UVec2::splat(side + 1), |at| {
         octaves.iter().map(|&(waves, height)| height * octave(at, waves)).sum()
     })
 }
@@ -42,7 +43,7 @@ fn fractal(octaves: &[(u32, f32)]) -> Grid<f32> {
 /// The noise at a position in samples, which must not be negative. It repeats every 512.
 pub(super) fn mottle(position: DVec2) -> f32 {
     let texel = position / 2.0;
-    let repeats = texel.as_uvec2() / SIDE * SIDE;
+    let repeats = texel.as_uvec2() / MOTTLE_SIDE * MOTTLE_SIDE;
     MOTTLE.interpolated((texel - repeats.as_dvec2()).as_vec2())
 }
 
@@ -50,13 +51,13 @@ pub(super) fn mottle(position: DVec2) -> f32 {
 /// Both average a half, so the texture fades away by itself in its smaller mipmaps.
 pub(super) fn detail(sun: Sun) -> Grid<Rgba> {
     static BUMPS: LazyLock<Grid<f32>> =
-        LazyLock::new(|| fractal(&[(11, 0.9), (23, 0.75), (47, 0.55), (101, 0.35)]));
+        LazyLock::new(|| fractal(DETAIL_SIDE, &[(9, 0.9), (19, 0.75), (41, 0.6), (89, 0.45), (197, 0.3)]));
     let towards_sun = sun.direction().xz().as_vec2();
-    Grid::from_fn(UVec2::splat(SIDE), |at| {
+    Grid::from_fn(UVec2::splat(DETAIL_SIDE), |at| {
         let slope = Vec2::new(BUMPS[at + UVec2::X], BUMPS[at + UVec2::Y]) - BUMPS[at];
         let shaded = 0.5 + 0.028 * BUMPS[at];
         let [sunlit, shaded] =
-            [shaded - 0.11 * slope.dot(towards_sun), shaded].map(|share| (share * 255.0 + 0.5) as u8);
+            [shaded - 0.16 * slope.dot(towards_sun), shaded].map(|share| (share * 255.0 + 0.5) as u8);
         [sunlit, shaded, 0, 255]
     })
 }

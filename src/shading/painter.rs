@@ -58,7 +58,7 @@ pub(super) struct Linked {
 impl Painter {
     /// The memory of the detail texture, which relief shading holds even while it is turned off.
     pub fn detail_bytes() -> u64 {
-        Mipmaps::bytes(glam::UVec2::splat(grain::SIDE))
+        Mipmaps::bytes(glam::UVec2::splat(grain::DETAIL_SIDE))
     }
 
     pub fn new(

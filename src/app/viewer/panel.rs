@@ -59,9 +59,11 @@ impl Panel<'_> {
         );
         add(Tone::Plain, format!("{:.1} MB on the GPU", megabytes(gpu_bytes)));
 
+        // Adding 0 turns a -0 into 0.
         add(
             Tone::Plain,
             self.ground
+                .map(|at| (at * 10.0).round() / 10.0 + 0.0)
                 .map(|at| format!("x {:.1}  z {:.1}  height {:.1}", at.x, at.z, at.y))
                 .unwrap_or_default(),
         );
