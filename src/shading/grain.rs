@@ -51,7 +51,7 @@ pub(super) fn mottle(position: DVec2) -> f32 {
 /// Both average a half, so the texture fades away by itself in its smaller mipmaps.
 pub(super) fn detail(sun: Sun) -> Grid<Rgba> {
     static BUMPS: LazyLock<Grid<f32>> =
-        LazyLock::new(|| fractal(DETAIL_SIDE, &[(9, 0.9), (19, 0.75), (41, 0.6), (89, 0.45), (197, 0.3)]));
+        LazyLock::new(|| fractal(DETAIL_SIDE, &[(13, 0.55), (25, 0.7), (47, 0.6), (97, 0.45), (197, 0.3)]));
     let towards_sun = sun.direction().xz().as_vec2();
     Grid::from_fn(UVec2::splat(DETAIL_SIDE), |at| {
         let slope = Vec2::new(BUMPS[at + UVec2::X], BUMPS[at + UVec2::Y]) - BUMPS[at];
