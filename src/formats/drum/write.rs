@@ -107,7 +107,7 @@ impl Encoder {
     fn full_resolution(&self, node: Node, region: Region, block: &Grid<f32>) -> io::Result<(Encoded, f64)> {
         let Region { first, last } = self.layout.region(node);
         let mut heights = block.thinned(Region { first: first - region.first, last: last - region.first }, 1);
-        let voids: Vec<u8> = heights.values().iter().map(|height| height.is_nan().into()).collect();
+        let voids: Vec<u8> = heights.values().iter().map(|height| u8::from(height.is_nan())).collect();
         if voids.contains(&1) {
             self.filler.fill(node, &mut heights);
         }
