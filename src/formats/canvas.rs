@@ -52,7 +52,7 @@ impl<'a> Canvas<'a> {
         header.check()?;
         header.adjust(options);
         let whole = header.orientation.size(header.size);
-        let region = options.crop.unwrap_or(Region { first: UVec2::ZERO, last: whole - 1 });
+        let region = options.crop.unwrap_or(Region::whole(whole - 1));
         if region.last.cmpge(whole).any() || region.first.cmpgt(region.last).any() {
             let UVec2 { x, y } = whole;
             return Err(ReadError::Option(format!("--crop must lie within the map, which is {x}x{y}")));
@@ -79,7 +79,7 @@ impl<'a> Canvas<'a> {
 
     /// The stored samples that must be put. A reader may skip the others.
     pub fn wanted(&self) -> Region {
-        if self.surveys_all { Region { first: UVec2::ZERO, last: self.header.size - 1 } } else { self.kept }
+        if self.surveys_all { Region::whole(self.header.size - 1) } else { self.kept }
     }
 
     /// Takes stored samples that run along a row from `first`, each once. NaN is void.

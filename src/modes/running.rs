@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use glam::{DVec2, UVec2, Vec3Swizzles};
+use glam::{DVec2, Vec3Swizzles};
 
 use super::{Detail, FrameStats, Mode, RenderError, Scene, Settings, Technique, Wait};
 use crate::gl::{Gpu, Mipmaps, Rgba};
@@ -73,8 +73,12 @@ impl Running {
             MapSurface::size(scene.land.cells(), gpu.capabilities().max_texture_side, most_bytes)
         };
         if let Some(baker) = scene.baker.as_ref().filter(|_| !by_node) {
-            let baked =
-                BakedSurface::new(baker, whole(&scene.land), surface_size(budget / 4), scene.threads())?;
+            let baked = BakedSurface::new(
+                baker,
+                Region::whole(scene.land.cells()),
+                surface_size(budget / 4),
+                scene.threads(),
+            )?;
             painter.map_surface = Some(MapSurface::new(gpu, &baked)?);
         }
         let mesh = has_room_for(Plinth::MOST_BYTES)
@@ -107,7 +111,7 @@ impl Running {
         self.painter.set_look(look)?;
         if (old.sun, old.water) != (look.sun, look.water) {
             self.scene.baker = self.scene.baker.as_ref().map(|baker| Arc::new(baker.with_look(&look)));
-            self.relight(whole(&self.scene.land));
+            self.relight(Region::whole(self.scene.land.cells()));
         }
         Ok(())
     }
@@ -174,8 +178,4 @@ impl Running {
         surface.replace(pieces)?;
         Ok(surface.is_fresh())
     }
-}
-
-fn whole(land: &Land) -> Region {
-    Region { first: UVec2::ZERO, last: land.cells() }
 }

@@ -8,7 +8,7 @@ use super::palette::{self, Site, ramp};
 use super::shelter::{self, Shelter};
 use super::{Look, Shade, Sun, grain};
 use crate::gl::{Mipmaps, Rgba};
-use crate::terrain::{Grid, Land, Region, Source, SourceError, survey};
+use crate::terrain::{Grid, Land, Region, Source, SourceError, stride_for, survey};
 
 /// Evenly spaced positions on the map, in samples.
 #[derive(Clone, Copy)]
@@ -85,7 +85,7 @@ impl Baker {
         let heights = survey(&self.land, first - step, step, count + 2)?;
         let last = (first + (count - 1).as_dvec2() * step).min(cells);
         let region = Region { first: first.as_uvec2(), last: last.ceil().as_uvec2() };
-        let stride = 1 << ((step.min_element() * 1.02) as u32).max(1).ilog2();
+        let stride = stride_for(step);
         let shelter = self.sun.map(|sun| Shelter::gather(&self.land, region, stride, sun)).transpose()?;
         let towards_sun = self.sun.unwrap_or_default().direction().as_vec3();
         let sun_slope = self.sun.unwrap_or_default().elevation.min(89.0).to_radians().tan() as f32;

@@ -58,7 +58,7 @@ impl Land {
 
     /// The box in the world that the land fills.
     pub fn bounds(&self) -> Bounds {
-        self.scale().bounds(Region { first: UVec2::ZERO, last: self.cells() }, self.range())
+        self.scale().bounds(Region::whole(self.cells()), self.range())
     }
 
     /// The world height of the ground at a world (x, z). `None` off the map, or where it cannot be read.

@@ -29,8 +29,8 @@ pub use region::{HeightRange, Region};
 pub use scale::{Bounds, Scale};
 pub(crate) use sculpt::Change;
 pub use sculpt::{Brush, SculptError, Tool, Undo};
-pub(crate) use source::survey;
 pub use source::{Patch, Source, SourceError};
+pub(crate) use source::{stride_for, survey};
 pub(crate) use surface::{Surface, height_in_cell};
 pub(crate) use terraces::remove_terraces;
 pub use voids::VoidMask;
@@ -100,7 +100,7 @@ impl Terrain {
 
     /// The whole map.
     pub fn region(&self) -> Region {
-        Region { first: UVec2::ZERO, last: self.cells() }
+        Region::whole(self.cells())
     }
 
     /// The lowest and highest stored height.

@@ -12,6 +12,11 @@ pub struct Region {
 }
 
 impl Region {
+    /// All of a map of this many cells.
+    pub(crate) fn whole(map_cells: UVec2) -> Self {
+        Self { first: UVec2::ZERO, last: map_cells }
+    }
+
     /// The square of `side` cells at place `at` in a tiling of a map, cut off at the map's edge.
     pub(crate) fn tile(at: UVec2, side: u32, map_cells: UVec2) -> Self {
         Self { first: at * side, last: ((at + 1) * side).min(map_cells) }

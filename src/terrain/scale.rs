@@ -52,7 +52,7 @@ impl Scale {
 
     /// Refuses a world too large or too small to draw.
     pub(super) fn check(&self, cells: UVec2, range: HeightRange) -> Result<(), TerrainError> {
-        let Bounds { min, max } = self.bounds(Region { first: UVec2::ZERO, last: cells }, range);
+        let Bounds { min, max } = self.bounds(Region::whole(cells), range);
         let magnitudes = [min.y, max.x, max.y, max.z, range.low.into(), range.high.into(), self.height_unit];
         let drawable = self.axes().to_array().iter().all(|&unit| unit >= Terrain::WORLD_LIMIT.recip())
             && magnitudes.iter().all(|magnitude| magnitude.abs() <= Terrain::WORLD_LIMIT)

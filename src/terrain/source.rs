@@ -105,6 +105,12 @@ impl Terrain {
     }
 }
 
+/// The coarsest stride that is fine enough for points `step` samples apart. A step that is just short of a
+/// power of two counts as that power, since the next finer stride would read four times as much.
+pub(crate) fn stride_for(step: DVec2) -> u32 {
+    1 << ((step.min_element() * 1.02) as u32).max(1).ilog2()
+}
+
 /// Smoothly interpolated heights at the positions `first + index * step`, for lighting.
 /// Positions off the map take the height of its edge.
 pub(crate) fn survey(
@@ -114,7 +120,7 @@ pub(crate) fn survey(
     count: UVec2,
 ) -> Result<Grid<f32>, SourceError> {
     let cells = source.cells();
-    let stride = 1 << ((step.min_element() * 1.02) as u32).max(1).ilog2();
+    let stride = stride_for(step);
     let last = first + (count - 1).as_dvec2() * step;
     let start = first.as_uvec2().min(cells - 1) / stride * stride;
     let region = Region { first: start, last: ((last.as_uvec2() / stride + 1) * stride).min(cells) };

@@ -109,9 +109,7 @@ impl Streamed {
     }
 
     fn bounds(&self) -> Bounds {
-        self.source
-            .scale()
-            .bounds(Region { first: UVec2::ZERO, last: self.source.cells() }, self.source.range())
+        self.source.scale().bounds(Region::whole(self.source.cells()), self.source.range())
     }
 
     fn height_at_stride(&self, place: DVec2, stride: u32) -> Option<f64> {

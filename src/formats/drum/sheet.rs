@@ -64,7 +64,7 @@ impl Sheet {
 
     pub fn halved(&self, layout: Layout) -> Quarter {
         let (cells, stride) = (self.departures.size(), self.node.stride());
-        let heights = self.heights.thinned(Region { first: UVec2::ZERO, last: cells }, 2);
+        let heights = self.heights.thinned(Region::whole(cells), 2);
         let extent = layout.region(self.node).cells();
         let coarse = Surface::new(&heights, 2 * stride, extent);
         let departures = Grid::from_fn(tile_count(cells, 2), |cell| {
