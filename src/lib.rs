@@ -31,6 +31,7 @@ pub mod app;
 pub mod formats;
 mod gl;
 mod lod;
+mod memory;
 mod mesh;
 mod modes;
 mod parallel;

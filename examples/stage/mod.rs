@@ -8,11 +8,10 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, ensure};
-use drumlin::app::canvas::{Canvas, Driver, Headless, Window};
+use drumlin::app::canvas::{Canvas, Driver, Event, Headless, Window, WindowSize};
 use drumlin::glam::{Mat4, UVec2};
 use drumlin::glow::{self, HasContext};
 use drumlin::{Api, Gpu, GridStrip, Look, SphereVertex};
-use winit::event::WindowEvent;
 
 pub enum Stage {
     Window(Box<Window>),
@@ -29,7 +28,7 @@ impl Stage {
                     Self::Headless(Headless::new(UVec2::new(960, 540), Driver::default())?.into(), path)
                 }
                 None => Self::Window(
-                    Window::new(winit::dpi::LogicalSize::new(960, 540), Driver::default())?.into(),
+                    Window::new(WindowSize::Scaled(UVec2::new(960, 540)), Driver::default())?.into(),
                 ),
             })
         }
@@ -58,7 +57,7 @@ impl Stage {
             Self::Window(window) => {
                 let start = Instant::now();
                 window.set_vsync(true);
-                while !window.events(Duration::ZERO)?.contains(&WindowEvent::CloseRequested) {
+                while !window.events(Duration::ZERO)?.contains(&Event::Close) {
                     frame(&**window, start.elapsed().as_secs_f64())?;
                     window.swap()?;
                 }

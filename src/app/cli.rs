@@ -5,8 +5,10 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 
 use super::bench::BenchArgs;
+use super::console::printable;
 use super::convert::ConvertArgs;
 use super::info::InfoArgs;
+use super::outputs;
 use super::view_args::ViewArgs;
 use crate::Mode;
 
@@ -58,7 +60,7 @@ pub(super) struct FlyArgs {
     #[arg(long)]
     pub json: bool,
     /// Save the last frame, then exit
-    #[arg(long, value_name = "FILE.png", value_parser = png_path)]
+    #[arg(long, value_name = "FILE.png", value_parser = outputs::named(&["png"]))]
     pub screenshot: Option<PathBuf>,
     /// Where Ctrl+S writes edits [default: a new file beside TERRAIN]
     #[arg(long, value_name = "FILE", conflicts_with_all = ["frames", "headless", "screenshot", "json"])]
@@ -70,16 +72,21 @@ pub(super) struct FlyArgs {
     pub view: ViewArgs,
 }
 
+impl Cli {
+    /// Exits on bad usage.
+    pub fn from_arguments() -> Self {
+        Self::try_parse().unwrap_or_else(|error| {
+            // clap quotes an argument as it is, so the message is made from ones that are safe to print.
+            let spelled = std::env::args_os().map(|word| printable(word.display()));
+            Self::try_parse_from(spelled).err().unwrap_or(error).exit()
+        })
+    }
+}
+
 impl FlyArgs {
     pub fn is_interactive(&self) -> bool {
         self.frames.is_none() && self.screenshot.is_none() && !self.json && !self.view.headless
     }
-}
-
-fn png_path(text: &str) -> Result<PathBuf, &'static str> {
-    let is_png =
-        |path: &PathBuf| path.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("png"));
-    Some(text.into()).filter(is_png).ok_or("a screenshot is a PNG, so expected a name that ends in .png")
 }
 
 /// The command that was run, changed to need no display, for pasting into a shell.

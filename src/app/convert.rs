@@ -5,10 +5,13 @@ use std::path::PathBuf;
 use anyhow::{Context, ensure};
 use glam::UVec2;
 
+use super::console::notice;
+use super::outputs;
 use super::progress::ProgressBar;
-use super::terrain_args::{Loaded, TerrainArgs, notice, positive};
+use super::terrain_args::{Loaded, TerrainArgs, files_of, positive};
 use crate::formats::{
-    self, Guess, HeightmapFormat, LazyMap, MeshFormat, MeshOptions, OutputFormat, Precision, Written,
+    self, Export, Guess, HeightOptions, HeightmapFormat, LazyMap, MeshFormat, MeshOptions, Output,
+    OutputFormat, Precision, WriteError, Written,
 };
 
 #[derive(Debug, clap::Args)]
@@ -66,11 +69,10 @@ pub fn run(args: &ConvertArgs) -> anyhow::Result<()> {
 
 impl ConvertArgs {
     fn check(&self, format: OutputFormat) -> anyhow::Result<()> {
-        ensure!(
-            self.force || self.out.symlink_metadata().is_err(),
-            "{} already exists; give --force to replace it",
-            self.out.display()
-        );
+        outputs::check_distinct(&files_of(&self.terrain), &[&self.out])?;
+        if !self.force {
+            outputs::check_is_new(&self.out)?;
+        }
         ensure!(
             matches!(format, OutputFormat::Mesh(_)) || (self.max_error.is_none() && self.triangles.is_none()),
             "--max-error and --triangles are for meshes; leave them out, or write .glb, .obj or .stl"
@@ -86,21 +88,17 @@ impl ConvertArgs {
         Ok(())
     }
 
+    fn output(&self) -> Output<'_> {
+        Output { path: &self.out, replace: self.force }
+    }
+
     fn write_drum(&self, Loaded { map, heights, .. }: Loaded<LazyMap>) -> anyhow::Result<()> {
         let precision = match (self.heights, self.precision) {
             (Some(SixteenBits::U16), _) => Precision::U16,
             (Some(SixteenBits::F16), _) => Precision::F16,
             (None, error) => error.map_or(Precision::Exact, Precision::Within),
         };
-        let written = formats::write_drum(
-            &self.out,
-            &map,
-            &heights,
-            precision,
-            &ProgressBar::new("Writing").listener(),
-        )?;
-        self.report(&written, map.outline().size(), &map.outline().guesses);
-        Ok(())
+        self.export(map.outline().size(), &heights, |export| export.drum(&map, precision))
     }
 
     fn write_heightmap(
@@ -108,56 +106,57 @@ impl ConvertArgs {
         Loaded { map, heights, .. }: Loaded,
         format: HeightmapFormat,
     ) -> anyhow::Result<()> {
-        let (size, guesses) = (map.samples.size(), map.guesses.clone());
-        let written = formats::write_heightmap(
-            &self.out,
-            format,
-            map,
-            &heights,
-            &ProgressBar::new("Writing").listener(),
-        )?;
-        self.report(&written, size, &guesses);
-        Ok(())
+        self.export(map.size(), &heights, |export| export.heightmap(format, map))
     }
 
-    fn report(&self, written: &Written, size: UVec2, guesses: &[Guess]) {
+    fn export(
+        &self,
+        UVec2 { x, y }: UVec2,
+        heights: &HeightOptions,
+        write: impl FnOnce(Export) -> Result<(Written, Vec<Guess>), WriteError>,
+    ) -> anyhow::Result<()> {
+        let (written, guesses) = write(Export {
+            output: self.output(),
+            heights,
+            progress: &ProgressBar::new("Writing").listener(),
+        })?;
         guesses.iter().for_each(notice);
         let error = rounded_up(written.largest_error);
-        notice(format_args!(
-            "wrote {}: {}x{} samples, largest error {error}",
-            self.out.display(),
-            size.x,
-            size.y
-        ));
+        notice(format_args!("wrote {}: {x}x{y} samples, largest error {error}", self.out.display()));
         written.losses.iter().for_each(notice);
         if let Some(command) = &written.read_back {
             notice(format_args!("read it back with: {command}"));
         }
+        Ok(())
     }
 
     fn write_mesh(&self, loaded: Loaded, format: MeshFormat) -> anyhow::Result<()> {
+        let (has_position, rounding) = (loaded.map.has_position(), loaded.map.rounding_error());
         let terrain = loaded.into_opened()?.terrain.overview().map_err(anyhow::Error::from_boxed)?;
-        let bar = ProgressBar::new("Meshing");
+        let (bar, rounding) = (ProgressBar::new("Meshing"), rounding * terrain.scale().height_unit);
         let options = MeshOptions {
-            max_error: self.max_error,
+            max_error: self.max_error.map(|error| (error - rounding).max(0.0)),
             triangles: self.triangles.map(|count| count as usize),
             print_width: self.print_width,
             progress: bar.listener(),
         };
-        let written = formats::write_mesh(&self.out, format, &terrain, &options)?;
+        let written = self.output().mesh(format, &terrain, &options)?;
         drop(bar);
-        let error = rounded_up(written.largest_error);
+        let error = rounded_up(written.largest_error + rounding);
         notice(format_args!(
             "wrote {}: {} triangles, largest error {error}",
             self.out.display(),
             written.triangles
         ));
+        if has_position {
+            notice("a mesh holds no position on Earth and no coordinate system");
+        }
         Ok(())
     }
 }
 
 /// To three figures, and never less than it was, so that it still serves as a bound.
-fn rounded_up(error: f64) -> f64 {
+pub(super) fn rounded_up(error: f64) -> f64 {
     if error == 0.0 {
         return 0.0;
     }

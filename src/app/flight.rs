@@ -71,12 +71,10 @@ impl Flight {
 
     /// One pose a line. Blank lines, and anything after a `#`, are passed over.
     pub fn read(path: &Path) -> Result<Self> {
-        let text = std::fs::read_to_string(path)
-            .with_context(|| format!("cannot read the path {}", path.display()))?;
-        let lines = text
-            .trim_start_matches('\u{feff}')
-            .lines()
-            .map(|line| line.split('#').next().unwrap_or_default());
+        let bytes =
+            std::fs::read(path).with_context(|| format!("cannot read the path {}", path.display()))?;
+        let text = encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n");
+        let lines = text.split(['\n', '\r']).map(|line| line.split('#').next().unwrap_or_default());
         let poses = (1..)
             .zip(lines)
             .filter(|(_, line)| line.contains(|letter: char| letter != ',' && !letter.is_whitespace()));

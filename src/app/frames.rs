@@ -1,24 +1,21 @@
 //! A run without a user: `--frames`, `--screenshot` and `--headless`.
 
-use std::io::{Write, stdout};
-use std::path::Path;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
-use image::codecs::png::PngEncoder;
-use image::{ExtendedColorType, ImageEncoder};
+use anyhow::Result;
 
 use super::cli::FlyArgs;
+use super::console::{notice, print};
 use super::flight::{Flight, Pose};
 use super::report::{Report, TimedFrame};
-use super::terrain_args::notice;
-use crate::{Detail, Grid, Mode, Wait, formats};
+use super::screenshot;
+use crate::{Detail, Mode, Wait};
 
 /// The least time from one frame to the next under `--no-wait`. The pause is not counted.
 const PACE: Duration = Duration::from_micros(16_667);
 
 pub(super) fn run(args: &FlyArgs, process_start: Instant) -> Result<()> {
-    args.screenshot.iter().try_for_each(|path| args.view.check_output(path))?;
+    args.view.check_outputs(args.screenshot.as_deref().as_slice())?;
     let world = args.view.load()?;
     args.view.with_canvas(false, |canvas| {
         let flight = world.flight.clone().unwrap_or_else(|| match args.frames {
@@ -54,30 +51,18 @@ pub(super) fn run(args: &FlyArgs, process_start: Instant) -> Result<()> {
             report.late_frames =
                 Some(frames.iter().filter(|frame| frame.stats.detail == Detail::Refining).count());
         }
-        if args.json {
-            writeln!(stdout(), "{}", serde_json::to_string(&report)?)?;
-        } else if args.frames.is_some() || args.screenshot.is_none() {
-            writeln!(stdout(), "{report}")?;
-        }
+        args.view.note_shortfall(args.mode, report.detail(), world.land.overview_step());
+        // Figures that cannot be printed must not cost the picture.
+        let printed = match args.json {
+            true => print(serde_json::to_string(&report)?),
+            false if args.frames.is_some() || args.screenshot.is_none() => print(report),
+            false => Ok(()),
+        };
         if let Some(path) = &args.screenshot {
             // Showing a frame gives it away, so the last is drawn once more.
             let camera = flight.pose(count - 1).camera(&world.land, canvas.size());
-            canvas.draw(&mut renderer, &camera, Wait::ForDetail)?;
-            save_png(path, &canvas.picture()?).with_context(|| format!("cannot write {}", path.display()))?;
+            screenshot::save(path, &canvas.screenshot(&mut renderer, &camera)?)?;
         }
-        Ok(())
+        printed
     })
-}
-
-fn save_png(path: &Path, picture: &Grid<[u8; 4]>) -> Result<()> {
-    let rgb: Vec<u8> =
-        picture.values().iter().flat_map(|&[red, green, blue, _]| [red, green, blue]).collect();
-    let mut png = Vec::new();
-    PngEncoder::new(&mut png).write_image(
-        &rgb,
-        picture.size().x,
-        picture.size().y,
-        ExtendedColorType::Rgb8,
-    )?;
-    Ok(formats::write_atomically(path, |file| file.write_all(&png))?)
 }

@@ -1,14 +1,14 @@
 //! `drumlin info`: what was read, and what was guessed.
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 use glam::UVec2;
 use serde::Serialize;
 
+use super::console::{notice, print};
 use super::progress::ProgressBar;
-use super::terrain_args::{Loaded, TerrainArgs, notice, numbers};
+use super::terrain_args::{Loaded, TerrainArgs, numbers};
 use crate::formats::{Guess, Heightmap, LazyMap, Overview, rounded};
 use crate::{Region, Scale};
 
@@ -68,10 +68,7 @@ pub fn run(args: &InfoArgs) -> anyhow::Result<()> {
     } else {
         report.for_people(&name, &overview.outline, &scale)
     };
-    match writeln!(io::stdout(), "{text}") {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        result => result.context("cannot write to standard output"),
-    }
+    print(text)
 }
 
 impl InfoArgs {

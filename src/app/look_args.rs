@@ -2,7 +2,8 @@
 
 use glam::DVec2;
 
-use super::terrain_args::{notice, numbers};
+use super::console::notice;
+use super::terrain_args::numbers;
 use crate::terrain::survey;
 use crate::{Land, Look, Source, Sun};
 

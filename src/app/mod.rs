@@ -5,31 +5,33 @@
 mod bench;
 pub mod canvas;
 mod cli;
+mod console;
 mod contender;
 mod convert;
 mod flight;
 mod frames;
 mod info;
 mod look_args;
+mod outputs;
 mod progress;
 mod report;
+mod screenshot;
 mod terrain_args;
 mod view_args;
 mod viewer;
 
-use std::io::{self, Write};
 use std::process::ExitCode;
 use std::time::Instant;
 
-use clap::{CommandFactory, Parser};
+use clap::CommandFactory;
 
 use self::cli::{Cli, Command};
-use self::terrain_args::notice;
+use self::console::notice;
 
 /// Runs the program on the process's arguments.
 pub fn main() -> ExitCode {
     let start = Instant::now();
-    let cli = Cli::parse();
+    let cli = Cli::from_arguments();
     let outcome = match &cli.command {
         Some(Command::Bench(args)) => bench::run(args, start),
         Some(Command::Info(args)) => info::run(args),
@@ -40,10 +42,6 @@ pub fn main() -> ExitCode {
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
-        // The reader of a pipe has all that it wanted.
-        Err(error) if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) => {
-            ExitCode::SUCCESS
-        }
         Err(error) => {
             notice(format_args!("{error:#}{}", error.downcast_ref().map_or("", view_args::remedy)));
             ExitCode::FAILURE
@@ -55,5 +53,5 @@ fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
     // Written to memory first, because `generate` panics on a closed pipe.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "drumlin", &mut script);
-    Ok(io::stdout().write_all(&script)?)
+    console::print(String::from_utf8(script)?.trim_end())
 }

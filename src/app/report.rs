@@ -140,6 +140,13 @@ impl fmt::Display for Report {
     }
 }
 
+/// The refreshes of the display that a frame lasts, if that is a small whole number, as when it waits for vsync.
+/// A slower frame loses too little to the wait for that to matter.
+pub(super) fn refreshes_waited(seconds: f64, hertz: f64) -> Option<u32> {
+    let refreshes = seconds * hertz;
+    (1..=4).find(|&count| (refreshes - f64::from(count)).abs() < 0.04)
+}
+
 pub(super) fn megabytes(bytes: u64) -> f64 {
     bytes as f64 / MEGABYTE as f64
 }
@@ -163,6 +170,12 @@ mod tests {
             FrameTimes::of((1..=200).rev().map(f64::from).collect());
         assert_eq!([mean, p50, p95, p99, max], [100.5, 100.0, 190.0, 198.0, 200.0]);
         assert_eq!(FrameTimes::of(vec![7.0]).p50, 7.0);
+    }
+
+    #[test]
+    fn only_a_frame_in_step_with_the_display_waits_for_it() {
+        let waited = [240.0, 59.9, 45.0, 30.1, 0.4].map(|fps: f64| refreshes_waited(fps.recip(), 60.0));
+        assert_eq!(waited, [None, Some(1), None, Some(2), None]);
     }
 
     #[test]

@@ -4,16 +4,19 @@ use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use glam::UVec2;
-use winit::dpi::PhysicalSize;
 
-use super::canvas::{Canvas, Driver, Headless, Window};
+use super::canvas::{Canvas, Driver, Headless, Window, WindowSize};
+use super::console::notice;
 use super::flight::{Flight, Pose};
 use super::look_args::LookArgs;
-use super::terrain_args::{Opened, TerrainArgs, notice, numbers, positive};
-use crate::formats::Origin;
-use crate::{Gpu, Grid, Land, Look, MEGABYTE, Mode, RenderError, Renderer, Resolution, Settings, Shade};
+use super::outputs;
+use super::terrain_args::{Opened, TerrainArgs, files_of, numbers, positive};
+use crate::formats::{Origin, Readout};
+use crate::{
+    Detail, Gpu, Grid, Land, Look, MEGABYTE, Mode, RenderError, Renderer, Resolution, Settings, Shade,
+};
 
 pub(super) const DEFAULT_WINDOW: UVec2 = UVec2::new(1280, 720);
 
@@ -61,17 +64,21 @@ pub(super) struct ViewArgs {
     /// Draw with no window and no display server
     #[arg(long)]
     pub headless: bool,
+    /// Let an output replace a map
+    #[arg(long)]
+    pub force: bool,
     #[command(flatten)]
     pub driver: Driver,
     #[command(flatten)]
-    terrain_options: TerrainArgs,
+    pub terrain_options: TerrainArgs,
 }
 
 /// All that is read from files.
 pub(super) struct World {
     pub name: String,
     pub land: Land,
-    pub origin: Arc<Origin>,
+    pub origin: Origin,
+    pub readout: Readout,
     look: Look,
     texture: Option<Arc<Grid<[u8; 4]>>>,
     /// From `--camera` or `--path`.
@@ -101,32 +108,46 @@ impl ViewArgs {
         Ok(World {
             name: opened.name,
             land: opened.terrain,
-            origin: opened.origin.into(),
+            origin: opened.origin,
+            readout: opened.readout,
             look,
             texture,
             flight,
         })
     }
 
-    /// Refuses a file that could not be written, or that is one of the inputs, before any work is done for it.
-    pub fn check_output(&self, path: &Path) -> Result<()> {
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-        ensure!(
-            folder.is_none_or(Path::is_dir),
-            "cannot write {}: its folder does not exist",
-            path.display()
-        );
-        let mut inputs = [&self.terrain, &self.texture, &self.path]
-            .into_iter()
-            .flatten()
-            .filter_map(|input| input.canonicalize().ok());
-        let is_input = path.canonicalize().is_ok_and(|output| inputs.any(|input| input == output));
-        ensure!(
-            !is_input,
-            "cannot write {}: it is being read, and would be lost; give another name",
-            path.display()
-        );
-        Ok(())
+    /// Refuses outputs that are inputs or each other.
+    pub fn check_distinct(&self, outputs: &[&Path]) -> Result<()> {
+        let terrain = self.terrain.as_deref().into_iter().flat_map(files_of);
+        outputs::check_distinct(
+            &Vec::from_iter(terrain.chain(self.texture.clone()).chain(self.path.clone())),
+            outputs,
+        )
+    }
+
+    /// Also refuses those that would replace a map, without `--force`.
+    pub fn check_outputs(&self, outputs: &[&Path]) -> Result<()> {
+        self.check_distinct(outputs)?;
+        outputs.iter().filter(|_| !self.force).try_for_each(|output| outputs::check_spares_maps(output))
+    }
+
+    /// Says so if a run was coarser than was asked for.
+    pub fn note_shortfall(&self, mode: Mode, detail: Detail, thinning: u32) {
+        let remedy = if mode == Mode::Quadtree && self.max_depth.is_some() {
+            "--max-depth or --gpu-budget"
+        } else {
+            "--gpu-budget"
+        };
+        match detail {
+            Detail::Step(step) if self.step.is_none() && step > thinning => notice(format_args!(
+                "the GPU budget holds one sample in {step} each way; raise {remedy} for more"
+            )),
+            _ if detail.error().is_some_and(|error| error > self.error) => notice(format_args!(
+                "this was drawn with {detail}, not the {} asked for; raise {remedy}",
+                self.error
+            )),
+            _ => {}
+        }
     }
 
     pub fn settings(&self, mode: Mode, world: &World) -> Settings {
@@ -151,7 +172,7 @@ impl ViewArgs {
         let size = self.window.unwrap_or(DEFAULT_WINDOW);
         // SAFETY: this is the program's only canvas, and `work` returns nothing that it made with it.
         let mut canvas: Box<dyn Canvas> = unsafe {
-            match (!self.headless).then(|| Window::new(PhysicalSize::new(size.x, size.y), self.driver)) {
+            match (!self.headless).then(|| Window::new(WindowSize::Exact(size), self.driver)) {
                 Some(Ok(window)) => Box::new(window),
                 Some(Err(error)) if !willing => return Err(error),
                 failed => {

@@ -9,9 +9,9 @@ use glam::{DVec2, UVec2};
 
 use super::canvas::Canvas;
 use super::error::{ReadError, Result};
-use super::export::Kept;
 use super::header::Header;
 use super::input::Input;
+use super::losses::{Coordinates, Kept};
 use super::place::{Place, north_up};
 use super::sample::Sample;
 use super::text::{Line, Lines, Numbers, fault, quoted};
@@ -61,7 +61,7 @@ pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
             odd_line.get_or_insert(line.number);
         }
         for field in fields {
-            row.push(numbers.parse(field, &line)?);
+            row.push(numbers.height(field, &line)?);
             count += 1;
             if row.len() == size.x as usize {
                 canvas.put(UVec2::new(0, (count / u64::from(size.x) - 1) as u32), &mut row);
@@ -77,7 +77,7 @@ pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
         );
         return Err(fault(odd_line.unwrap_or(last_line), problem));
     }
-    numbers.finish().map(|()| canvas.finish())
+    numbers.finish().map(|()| Heightmap { is_wide: numbers.saw_wide_height, ..canvas.finish() })
 }
 
 pub(super) fn write(mut file: impl Write, map: &Heightmap, progress: &Progress) -> io::Result<Kept> {
@@ -102,8 +102,8 @@ pub(super) fn write(mut file: impl Write, map: &Heightmap, progress: &Progress) 
     }
     Ok(Kept {
         spacing: Place::unprojected(place.transform, size).spacing(size),
-        loses_rotation,
-        loses_system: place.keys.is_some(),
+        coordinates: if loses_rotation { Coordinates::Unrotated } else { Coordinates::WithoutSystem },
+        invents_spacing: map.place.is_none(),
         ..Kept::default()
     })
 }

@@ -1,7 +1,8 @@
 //! Writing a file whole or not at all.
 
+use std::fs::{self, File, Metadata};
 use std::io::{self, BufWriter};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
 
@@ -11,13 +12,68 @@ pub fn write_atomically<T, E: From<io::Error>>(
     path: &Path,
     write: impl FnOnce(&mut BufWriter<AtomicWriteFile>) -> Result<T, E>,
 ) -> Result<T, E> {
-    // Replacing a link, or a device such as /dev/null, is never what is meant.
-    let target = path.canonicalize().unwrap_or_else(|_| path.into());
-    if target.metadata().is_ok_and(|metadata| !metadata.is_file()) {
-        return Err(io::Error::other("this is not an ordinary file").into());
+    Output { path, replace: true }.write(write)
+}
+
+/// A file to write.
+#[derive(Clone, Copy)]
+pub(crate) struct Output<'a> {
+    pub path: &'a Path,
+    /// Without this, the write fails if the file exists when it ends.
+    pub replace: bool,
+}
+
+impl Output<'_> {
+    /// As [`write_atomically`].
+    pub fn write<T, E: From<io::Error>>(
+        self,
+        write: impl FnOnce(&mut BufWriter<AtomicWriteFile>) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let target = resolve_links(self.path)?;
+        let (folder, old) = (target.parent().unwrap_or(&target), target.metadata().ok());
+        if old.as_ref().is_some_and(|old| !old.is_file()) {
+            return Err(io::Error::other("this is not an ordinary file").into());
+        }
+        // `AtomicWriteFile` leaves nothing behind a killed process, but it always replaces, and it needs room to
+        // lengthen the name. So it writes under a short name, and the finished file is renamed.
+        let staged =
+            tempfile::Builder::new().prefix(".drumlin-").make_in(folder, |name| AtomicWriteFile::open(name));
+        let (file, staged) = staged.map_err(|error| io::Error::from(error.kind()))?.into_parts();
+        if let Some(old) = old {
+            inherit_access(&file, &old);
+        }
+        let mut writer = BufWriter::with_capacity(1 << 16, file);
+        let result = write(&mut writer)?;
+        writer.into_inner().map_err(io::Error::from)?.commit()?;
+        if self.replace { staged.persist(&target) } else { staged.persist_noclobber(&target) }
+            .map_err(io::Error::from)?;
+        // This makes the new name survive a power cut. Not every system can sync a folder.
+        let _ = File::open(folder).and_then(|folder| folder.sync_all());
+        Ok(result)
     }
-    let mut writer = BufWriter::with_capacity(1 << 16, AtomicWriteFile::open(target)?);
-    let result = write(&mut writer)?;
-    writer.into_inner().map_err(io::Error::from)?.commit()?;
-    Ok(result)
+}
+
+/// The absolute path of the file that writing to `path` would make, even through a link to nothing.
+pub(crate) fn resolve_links(path: &Path) -> io::Result<PathBuf> {
+    const MOST_LINKS: usize = 40;
+    let mut path = std::path::absolute(path)?;
+    for _ in 0..MOST_LINKS {
+        let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { return Ok(path) };
+        let folder = folder.canonicalize()?;
+        match fs::read_link(&path) {
+            Ok(target) => path = folder.join(target),
+            Err(_) => return Ok(folder.join(name)),
+        }
+    }
+    Err(io::Error::other("its links run in a circle"))
+}
+
+/// Only root may give a file away, and some file systems have no modes, so failures are passed over.
+fn inherit_access(file: &File, old: &Metadata) {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        let _ = fchown(file, Some(old.uid()), Some(old.gid()));
+    }
+    let _ = file.set_permissions(old.permissions());
 }

@@ -10,6 +10,7 @@ use super::input::Input;
 use super::orientation::Orientation;
 use super::place::{FOOT, Ground, Place, US_SURVEY_FOOT, north_up};
 use super::sample::{ByteOrder, Sample};
+use super::tiff::GeoKeys;
 use super::{Heightmap, ReadOptions, limits, prj};
 
 pub(super) const SIGNATURE: &[u8] = b"binterr1.";
@@ -53,14 +54,31 @@ pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
     let transform = north_up(DVec2::new(west - step.x / 2.0, north + step.y / 2.0), step);
     let scale = if version == b'3' { float(62)? } else { 0.0 };
     let has_own_projection = version >= b'2' && short(60)? == 1;
-    let ground = prj::ground(input).filter(|_| has_own_projection).unwrap_or(ground);
+    let (zone, datum) = (short(24)?.cast_signed(), if version == b'0' { 0 } else { short(26)? });
+    let keys = geographic_system(datum).and_then(|system| {
+        GeoKeys::geographic(system, ground).or_else(|| GeoKeys::utm(system, zone, ground))
+    });
+    let place = prj::named(input, transform).filter(|_| has_own_projection);
     let header = Header {
         orientation: Orientation::new(true, false, true),
         nodata: Some(i16::MIN.into()),
         scale: if scale == 0.0 { 1.0 } else { scale },
         unit: HeightUnit::Metres(1.0),
-        place: Some(Place::new(transform, ground)),
+        place: Some(place.unwrap_or(Place { keys, ..Place::new(transform, ground) })),
         ..Header::new("VTP binary terrain", size.yx(), sample)
     };
     Canvas::new(header, options)?.read_rows(input, HEADER_BYTES, ByteOrder::Little)
+}
+
+/// The EPSG code of longitude and latitude on a datum. Version 1.3 gives a datum's EPSG code, and older ones
+/// the USGS's number.
+fn geographic_system(datum: u16) -> Option<u16> {
+    match datum {
+        13 => Some(4267),
+        14 => Some(4269),
+        22 => Some(4322),
+        23 => Some(4326),
+        6120..=6904 => Some(datum - 2000),
+        _ => None,
+    }
 }

@@ -8,7 +8,7 @@ use glam::UVec2;
 
 use super::error::{ReadError, Result};
 use super::header::Header;
-use super::heightmap::{HeightUnit, Window};
+use super::heightmap::{HeightUnit, Position, Window};
 use super::input::Input;
 use super::place::Place;
 use super::sample::ByteOrder;
@@ -125,16 +125,24 @@ impl<'a> Canvas<'a> {
                 place.cropped(self.window.region.first)
             }
         };
-        let is_on_earth = place.as_ref().is_some_and(|place| place.keys.is_some());
+        let whole = self.window.whole;
+        let unturned = if self.options.transpose { UVec2::new(whole.y, whole.x) } else { whole };
+        let position = match place.as_ref().filter(|place| place.has_position(unturned)) {
+            None => Position::Unknown,
+            Some(_) if given.is_some() || self.options.transpose => Position::Dropped,
+            Some(_) => Position::Kept,
+        };
         let [a, b] = storable.map(|sample| offset + scale * sample);
         Heightmap {
             range: found(self.range),
             whole_range: found(self.whole_range.union(self.range)),
             voids: self.voids,
             window: self.window,
-            lost_position: is_on_earth && (given.is_some() || self.options.transpose),
+            position,
+            guessed_spacing: self.header.guessed_spacing,
+            is_wide: self.header.is_wide,
             storable: [a.min(b), a.max(b)],
-            unit: unit.over(place.as_ref()),
+            unit,
             place: given.or(place.map(cut)),
             samples: self.samples,
             guesses,

@@ -93,6 +93,14 @@ pub(super) fn describe(input: &Input, options: &mut ReadOptions) -> Result<Optio
     suited(input, options)?.describe.map(|describe| describe(input, options)).transpose()
 }
 
+/// Whether a file's format lets it be read a block at a time, whatever its size.
+#[cfg(feature = "app")]
+pub(crate) fn can_be_read_in_parts(path: &Path, options: &ReadOptions) -> bool {
+    let file = || Input::open(path).and_then(|input| suited(&input, options));
+    matches!(super::generated::named(path, options), Ok(Some(_)))
+        || file().is_ok_and(|format| format.describe.is_some())
+}
+
 pub(super) fn is_drum(input: &Input, options: &ReadOptions) -> Result<bool> {
     Ok(suited(input, options)?.signatures == [drum::SIGNATURE])
 }

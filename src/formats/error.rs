@@ -64,7 +64,7 @@ pub enum ReadError {
     TooLarge(UVec2),
     /// More than the memory that is free.
     #[error(
-        "reading it needs {} MB of memory, which is not available; use a smaller map, or a part with --crop",
+        "reading it needs {} MB of memory, which is not available; use a smaller file, or a part of a map with --crop",
         .0.div_ceil(1 << 20)
     )]
     OutOfMemory(u64),

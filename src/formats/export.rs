@@ -1,16 +1,15 @@
-//! Writing heightmaps, and saying what a format could not keep.
+//! Writing heightmaps.
 
 use std::io;
 use std::path::Path;
 
-use glam::{DVec2, UVec2};
+use glam::UVec2;
 
-use super::heightmap::HeightUnit;
 use super::input::extension;
-use super::place::FOOT;
+use super::losses::{Coordinates, Kept};
 use super::{
-    HeightOptions, Heightmap, MeshFormat, Progress, ReadError, asc, drum, png, raw, shell_word, tiff,
-    write_atomically,
+    Guess, HeightOptions, Heightmap, MeshFormat, Output, Progress, ReadError, asc, drum, png, prj, raw,
+    shell_word, tiff,
 };
 
 /// A format that can be written.
@@ -44,8 +43,8 @@ pub enum HeightmapFormat {
 #[non_exhaustive]
 pub enum WriteError {
     /// The system refused.
-    #[error("{0}; check the folder, its permissions and the free space")]
-    Io(#[from] io::Error),
+    #[error("{0}; {remedy}", remedy = io_remedy(.0))]
+    Io(io::Error),
     /// An extension that names no format.
     #[error("its extension names no format; use .drum, .png, .r16, .r32, .tif, .asc, .glb, .obj or .stl")]
     UnknownFormat,
@@ -54,7 +53,7 @@ pub enum WriteError {
     OutOfRange,
     /// The map, which is read as the file is written, could not be.
     #[error("the map cannot be read: {0}")]
-    Read(#[from] ReadError),
+    Read(ReadError),
     /// Too few samples for a .drum file, or too many.
     #[error(
         "a .drum file has from 2 to {} samples on each side, and this map is {}x{}; use another format or another --crop",
@@ -70,6 +69,26 @@ pub enum WriteError {
     /// Fewer triangles than the shape needs, which is this many.
     #[error("this format needs at least {0} triangles; raise --triangles")]
     TooFewTriangles(usize),
+}
+
+fn io_remedy(error: &io::Error) -> &'static str {
+    match error.kind() {
+        io::ErrorKind::AlreadyExists => "something else has just written it, so give another name",
+        _ => "check the folder, its permissions and the free space",
+    }
+}
+
+// A message includes its cause, so that is not given as a source too: it would be printed twice.
+impl From<io::Error> for WriteError {
+    fn from(error: io::Error) -> Self {
+        Self::Io(error)
+    }
+}
+
+impl From<ReadError> for WriteError {
+    fn from(error: ReadError) -> Self {
+        Self::Read(error)
+    }
 }
 
 impl OutputFormat {
@@ -101,92 +120,63 @@ pub struct Written {
     pub losses: Vec<String>,
 }
 
-/// What a writer's file does not hold, or does not say.
-#[derive(Default)]
-pub(super) struct Kept {
-    pub largest_error: f64,
-    /// Flags that describe a headerless file.
-    pub layout: Option<String>,
-    /// The values that the lowest and highest sample stand for, unless a reader would assume them.
-    pub range: Option<[f64; 2]>,
-    /// The spacing that a reader would find.
-    pub spacing: Option<DVec2>,
-    pub names_unit: bool,
-    pub filled_voids: bool,
-    pub loses_rotation: bool,
-    pub loses_system: bool,
-}
-
 /// Writes a map whole or not at all, replacing any file. What `heights` asks for is applied to the values;
 /// nothing that would have to be guessed is.
 pub fn write_heightmap(
     path: &Path,
     format: HeightmapFormat,
-    mut map: Heightmap,
+    map: Heightmap,
     heights: &HeightOptions,
     progress: &Progress,
 ) -> Result<Written, WriteError> {
-    map.apply(heights)?;
-    let kept = write_atomically(path, |file| match format {
-        HeightmapFormat::Png => png::write(file, &mut map, progress),
-        HeightmapFormat::R16 => raw::write_r16(file, &mut map, progress),
-        HeightmapFormat::R32 => raw::write_r32(file, &map, progress),
-        HeightmapFormat::Tiff => tiff::write(file, &map, progress),
-        HeightmapFormat::Asc => asc::write(file, &map, progress),
-    })?;
-    let flags = kept.flags(&map);
-    Ok(Written {
-        largest_error: kept.largest_error,
-        read_back: (!flags.is_empty()).then(|| format!("drumlin {} {}", shell_word(path), flags.join(" "))),
-        losses: kept.losses(&map),
-    })
+    Ok(Export { output: Output { path, replace: true }, heights, progress }.heightmap(format, map)?.0)
 }
 
-impl Kept {
-    fn flags(&self, map: &Heightmap) -> Vec<String> {
-        let (unit, range) = match map.unit {
-            HeightUnit::Metres(metres) if self.names_unit || metres == 1.0 => (None, self.range),
-            HeightUnit::Metres(metres) if (metres - FOOT).abs() < 1e-4 => {
-                (Some("--z-unit ft".into()), self.range)
-            }
-            HeightUnit::Metres(metres) => {
-                (None, Some(self.range.unwrap_or([0.0, 1.0]).map(|end| end * metres)))
-            }
-            _ => (None, self.range),
+/// Where and how a map is to be written. Each way of writing it also returns what `info` would list as guessed.
+pub(crate) struct Export<'a> {
+    pub output: Output<'a>,
+    pub heights: &'a HeightOptions,
+    pub progress: &'a Progress,
+}
+
+impl Export<'_> {
+    pub fn heightmap(
+        &self,
+        format: HeightmapFormat,
+        mut map: Heightmap,
+    ) -> Result<(Written, Vec<Guess>), WriteError> {
+        let (Self { output, heights, progress }, guesses) = (self, map.all_guesses(self.heights));
+        let rounding = map.apply(heights)?;
+        let mut kept = output.write(|file| match format {
+            HeightmapFormat::Png => png::write(file, &mut map, progress),
+            HeightmapFormat::R16 => raw::write_r16(file, &mut map, progress),
+            HeightmapFormat::R32 => raw::write_r32(file, &map, progress),
+            HeightmapFormat::Tiff => tiff::write(file, &map, progress),
+            HeightmapFormat::Asc => asc::write(file, &map, progress),
+        })?;
+        let stale_prj = (format == HeightmapFormat::Asc).then(|| self.add_prj(&map, &mut kept)).flatten();
+        let (flags, name) = (kept.flags(&map), shell_word(output.path));
+        let written = Written {
+            largest_error: kept.largest_error + rounding,
+            read_back: (!flags.is_empty()).then(|| format!("drumlin {name} {}", flags.join(" "))),
+            losses: kept.losses(&map).into_iter().chain(stale_prj).collect(),
         };
-        let is_found = |spacing: DVec2| {
-            self.spacing.is_some_and(|found| (found / spacing).abs_diff_eq(DVec2::ONE, 1e-9))
-        };
-        // Where the format had to invent a spacing, the map needs the one that gives it its shape.
-        let drawn = || {
-            self.spacing
-                .map(|_| map.scale(&HeightOptions::default()).0)
-                .map(|scale| scale.spacing / scale.height_unit)
-        };
-        let spacing = map.spacing().or_else(drawn).filter(|&spacing| !is_found(spacing));
-        let flags = [
-            self.layout.clone(),
-            range.map(|[low, high]| format!("--height-range {low},{high}")),
-            unit,
-            spacing.map(|spacing| format!("--spacing {},{}", spacing.x as f32, spacing.y as f32)),
-        ];
-        flags.into_iter().flatten().collect()
+        Ok((written, guesses))
     }
 
-    pub fn losses(&self, map: &Heightmap) -> Vec<String> {
-        let losses = [
-            self.filled_voids
-                .then(|| format!("this format has no voids, so {} samples were filled", map.voids)),
-            self.loses_rotation.then(|| "this format cannot hold a rotated map's position; .tif can".into()),
-            self.loses_system
-                .then(|| "this format keeps the coordinates, but not the name of their system".into()),
-            (map.unit == HeightUnit::LikelyFeet && !self.names_unit).then(|| {
-                "the values are unchanged and seem to be feet; if so, open it with --z-unit ft".into()
-            }),
-            map.lost_position
-                .then(|| "--spacing and --transpose leave a map with no position on Earth".into()),
-        ];
-        losses.into_iter().flatten().collect()
+    /// Names a grid's coordinate system in a .prj file. Returns a warning if another one is in the way.
+    fn add_prj(&self, map: &Heightmap, kept: &mut Kept) -> Option<String> {
+        let path = self.output.path;
+        let wkt = map.place.as_ref().and_then(|place| place.keys.as_ref()?.wkt());
+        if kept.coordinates == Coordinates::WithoutSystem
+            && wkt.is_some_and(|wkt| prj::write_beside(path, wkt))
+        {
+            (kept.coordinates, kept.spacing) = (Coordinates::WithSystem, map.spacing());
+            return None;
+        }
+        prj::found_beside(path).map(|_| {
+            format!("{} was there already, and will be read with it", path.with_extension("prj").display())
+        })
     }
 }
 

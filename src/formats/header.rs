@@ -1,6 +1,6 @@
 //! What a file says about its samples, in the same terms for every format.
 
-use glam::UVec2;
+use glam::{DVec2, UVec2};
 
 use super::error::{ReadError, Result};
 use super::heightmap::HeightUnit;
@@ -26,6 +26,9 @@ pub(super) struct Header {
     pub unit: HeightUnit,
     pub place: Option<Place>,
     pub guesses: Vec<Guess>,
+    pub guessed_spacing: Option<DVec2>,
+    /// Whether the file may hold more digits than `f32` does.
+    pub is_wide: bool,
     /// Holds every height, if that is known without reading them.
     pub range: Option<HeightRange>,
 }
@@ -45,6 +48,8 @@ impl Header {
             unit: HeightUnit::Unknown,
             place: None,
             guesses: Vec::new(),
+            guessed_spacing: None,
+            is_wide: matches!(sample, Sample::U32 | Sample::I32 | Sample::F64),
             range: None,
         }
     }

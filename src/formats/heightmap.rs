@@ -28,8 +28,11 @@ pub struct Heightmap {
     pub(super) storable: [f64; 2],
     pub(super) unit: HeightUnit,
     pub(super) place: Option<Place>,
-    /// Whether the file named a coordinate system that the options have made meaningless.
-    pub(super) lost_position: bool,
+    pub(super) position: Position,
+    /// The spacing that was guessed for the map before it was edited, so that editing changes no guess.
+    pub(super) guessed_spacing: Option<DVec2>,
+    /// Whether the file may hold more digits than `f32` does.
+    pub(super) is_wide: bool,
     /// The range of the uncropped map where a guess needs it, so that a crop keeps the map's shape.
     pub(super) whole_range: Option<HeightRange>,
 }
@@ -50,6 +53,21 @@ impl Heightmap {
         self.place.as_ref()?.spacing(self.size())
     }
 
+    /// Whether the map has coordinates, beyond a spacing.
+    #[cfg(feature = "app")]
+    pub(crate) fn has_position(&self) -> bool {
+        self.position != Position::Unknown
+    }
+
+    /// The most that holding the file's values as `f32` can have moved them.
+    pub(crate) fn rounding_error(&self) -> f64 {
+        let largest = self.range.map_or(0.0, |range| range.high.max(-range.low));
+        let are_small_integers = !self.sample.is_float()
+            && self.storable == self.sample.storable()
+            && largest < 2_f32.powi(f32::MANTISSA_DIGITS as i32);
+        if self.is_wide && !are_small_integers { f64::from(largest.next_up() - largest) / 2.0 } else { 0.0 }
+    }
+
     pub(super) fn holds_whole_numbers(&self) -> bool {
         self.samples.values().iter().all(|&value| value.is_nan() || value == value as i64 as f32)
     }
@@ -57,7 +75,7 @@ impl Heightmap {
     /// Fills any voids, so that the map can be drawn, and returns where they were.
     pub fn into_terrain(mut self, scale: Scale) -> Result<(Terrain, Option<VoidMask>), TerrainError> {
         let voids = (self.voids > 0).then(|| fill_voids(&mut self.samples));
-        Ok((Terrain::new(self.samples, scale)?, voids))
+        Ok((Terrain::new(self.samples, scale)?.with_voids(voids.clone()), voids))
     }
 
     /// Rounds off the terraces that too few bits leave. No sample moves by more than half a terrace.
@@ -84,6 +102,16 @@ impl Window {
     }
 }
 
+/// What has become of a map's coordinates.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Position {
+    /// The file has none.
+    Unknown,
+    Kept,
+    /// The options have made them meaningless.
+    Dropped,
+}
+
 /// What a file says about the unit of its heights.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum HeightUnit {
@@ -95,13 +123,15 @@ pub(super) enum HeightUnit {
     LikelyFeet,
     /// One unit is this many metres.
     Metres(f64),
+    /// They are shades of grey, whatever their values, and one was guessed to be this many world units.
+    Guessed(f64),
 }
 
 impl HeightUnit {
     /// What a map's place adds: samples that have one are heights.
     pub fn over(self, place: Option<&Place>) -> Self {
         match (self, place) {
-            (Self::Metres(_), _) | (_, None) => self,
+            (Self::Metres(_) | Self::Guessed(_), _) | (_, None) => self,
             (_, Some(place)) if place.ground.is_feet() => Self::LikelyFeet,
             (_, Some(_)) => Self::Unnamed,
         }

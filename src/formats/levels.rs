@@ -1,7 +1,7 @@
 //! Fitting heights into the 65,536 levels of an unsigned 16-bit sample.
 
 use super::Heightmap;
-use super::export::Kept;
+use super::losses::Kept;
 use crate::HeightRange;
 
 const TOP: f64 = u16::MAX as f64;
@@ -20,6 +20,11 @@ impl Levels {
         if whole_high - whole_low <= TOP && whole_low.abs() < 1e15 && map.holds_whole_numbers() {
             let low = if whole_low >= 0.0 && whole_high <= TOP { 0.0 } else { whole_low };
             return Self { low, high: low + TOP };
+        }
+        // Shades of grey keep their meaning, so that the samples which an edit missed stay as they were.
+        let [black, white] = map.storable;
+        if map.sample.is_grey_level() && !map.holds_heights() && black <= whole_low && whole_high <= white {
+            return Self { low: black, high: white };
         }
         // These are the short decimals that the user will type to read the file back.
         let [low, high] = [low, high].map(|end| end.to_string().parse().unwrap_or(f64::from(end)));

@@ -6,6 +6,7 @@ use sysinfo::System;
 
 use super::error::{ReadError, Result};
 use crate::Terrain;
+use crate::memory::can_allocate;
 
 pub(super) const MOST_SIDE: u32 = Terrain::MOST_SAMPLES;
 pub(super) const MOST_SAMPLES: u64 = 1 << 30;
@@ -35,7 +36,7 @@ pub(super) fn check_claim(size: UVec2, room: u64) -> Result<()> {
 }
 
 pub(super) fn check_memory(bytes: u64) -> Result<()> {
-    if bytes <= SMALL_BYTES || bytes <= available_memory() {
+    if bytes <= SMALL_BYTES || (bytes <= available_memory() && can_allocate(bytes)) {
         Ok(())
     } else {
         Err(ReadError::OutOfMemory(bytes))

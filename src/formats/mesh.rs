@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Progress, WriteError, glb, obj, stl, write_atomically};
+use super::{Output, Progress, WriteError, glb, obj, stl};
 use crate::Terrain;
 use crate::mesh::{Model, Shape};
 
@@ -56,27 +56,39 @@ pub fn write_mesh(
     terrain: &Terrain,
     options: &MeshOptions,
 ) -> Result<WrittenMesh, WriteError> {
-    let shape = if format == MeshFormat::Stl { Shape::Solid } else { Shape::Sheet };
-    let (tolerance, triangles) = match (options.max_error, options.triangles) {
-        (None, None) => (terrain.bounds().size().y * DEFAULT_ERROR_SHARE, DEFAULT_TRIANGLES),
-        (error, triangles) => (error.unwrap_or(0.0), triangles.unwrap_or(usize::MAX).min(MOST_TRIANGLES)),
-    };
-    if triangles < shape.fewest_triangles() {
-        return Err(WriteError::TooFewTriangles(shape.fewest_triangles()));
+    Output { path, replace: true }.mesh(format, terrain, options)
+}
+
+impl Output<'_> {
+    pub(crate) fn mesh(
+        self,
+        format: MeshFormat,
+        terrain: &Terrain,
+        options: &MeshOptions,
+    ) -> Result<WrittenMesh, WriteError> {
+        let shape = if format == MeshFormat::Stl { Shape::Solid } else { Shape::Sheet };
+        let (tolerance, triangles) = match (options.max_error, options.triangles) {
+            (None, None) => (terrain.bounds().size().y * DEFAULT_ERROR_SHARE, DEFAULT_TRIANGLES),
+            (error, triangles) => (error.unwrap_or(0.0), triangles.unwrap_or(usize::MAX).min(MOST_TRIANGLES)),
+        };
+        if triangles < shape.fewest_triangles() {
+            return Err(WriteError::TooFewTriangles(shape.fewest_triangles()));
+        }
+        let millimetres = options.print_width.unwrap_or(DEFAULT_PRINT_WIDTH) / terrain.bounds().size().x;
+        let printed = (terrain.bounds().size() * millimetres).as_vec3();
+        if format == MeshFormat::Stl && !(printed.is_finite() && printed.x.is_normal() && millimetres > 0.0) {
+            return Err(WriteError::OutOfRange);
+        }
+        // Meshing is the slow part, so a path that cannot be written is found out first.
+        self.write(|file| {
+            let model =
+                Model::new(terrain, shape, tolerance, triangles, |share| options.progress.report(share));
+            match format {
+                MeshFormat::Glb => glb::write(file, &model),
+                MeshFormat::Obj => obj::write(file, &model),
+                MeshFormat::Stl => stl::write(file, &model, millimetres),
+            }?;
+            Ok(WrittenMesh { triangles: model.triangles.len(), largest_error: model.error })
+        })
     }
-    let millimetres = options.print_width.unwrap_or(DEFAULT_PRINT_WIDTH) / terrain.bounds().size().x;
-    let printed = (terrain.bounds().size() * millimetres).as_vec3();
-    if format == MeshFormat::Stl && !(printed.is_finite() && printed.x.is_normal() && millimetres > 0.0) {
-        return Err(WriteError::OutOfRange);
-    }
-    // Meshing is the slow part, so a path that cannot be written is found out first.
-    write_atomically(path, |file| {
-        let model = Model::new(terrain, shape, tolerance, triangles, |share| options.progress.report(share));
-        match format {
-            MeshFormat::Glb => glb::write(file, &model),
-            MeshFormat::Obj => obj::write(file, &model),
-            MeshFormat::Stl => stl::write(file, &model, millimetres),
-        }?;
-        Ok(WrittenMesh { triangles: model.triangles.len(), largest_error: model.error })
-    })
 }

@@ -24,6 +24,7 @@ mod jpeg;
 mod lazy;
 mod levels;
 mod limits;
+mod losses;
 mod mesh;
 mod obj;
 mod options;
@@ -49,6 +50,9 @@ mod xyz;
 use std::path::Path;
 
 pub use crate::terrain::VoidMask;
+pub(crate) use atomic::Output;
+#[cfg(feature = "app")]
+pub(crate) use atomic::resolve_links;
 pub use atomic::write_atomically;
 pub use drum::{Precision, write_drum};
 pub use error::ReadError;
@@ -66,6 +70,8 @@ pub use raw::RawFormat;
 pub use scaling::{HeightOptions, LengthUnit};
 pub use streaming::{Streamed, stream};
 pub use texture::read_texture;
+#[cfg(feature = "app")]
+pub(crate) use {detect::can_be_read_in_parts, export::Export, scaling::Readout};
 
 /// Reads a heightmap in any of the formats, or makes the land that `noise:SEED[:SAMPLES]` names.
 pub fn read(path: &Path, options: &ReadOptions) -> Result<Heightmap, ReadError> {

@@ -22,6 +22,8 @@ pub(super) struct Place {
     pub keys: Option<GeoKeys>,
     /// What was assumed about the ground, where the file did not say.
     pub assumed: Option<&'static str>,
+    /// Whether the coordinates were made up, to hold a spacing.
+    pub is_local: bool,
 }
 
 /// What coordinates measure.
@@ -60,12 +62,23 @@ pub(super) fn north_up(corner: DVec2, step: DVec2) -> DAffine2 {
 
 impl Place {
     pub fn new(transform: DAffine2, ground: Ground) -> Self {
-        Self { transform, ground, keys: None, assumed: None }
+        Self { transform, ground, keys: None, assumed: None, is_local: false }
     }
 
     /// A map with a spacing but no position.
     pub fn local(spacing: DVec2, size: UVec2) -> Self {
-        Self::new(north_up(DVec2::Y * spacing * size.as_dvec2(), spacing), Ground::METRES)
+        let transform = north_up(DVec2::Y * spacing * size.as_dvec2(), spacing);
+        Self { is_local: true, ..Self::new(transform, Ground::METRES) }
+    }
+
+    /// False for a [local](Self::local) place of this size, even one that was read back from a file.
+    pub fn has_position(&self, size: UVec2) -> bool {
+        let south_west = self.transform.transform_point2(size.with_x(0).as_dvec2());
+        self.names_system() || (south_west / self.step()).length() > 1e-6
+    }
+
+    pub fn names_system(&self) -> bool {
+        self.keys.as_ref().is_some_and(GeoKeys::names_system)
     }
 
     /// A map whose file names no projection: the coordinates themselves must tell.

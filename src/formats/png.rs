@@ -1,37 +1,55 @@
 //! PNG. Samples are data: gamma and colour profiles are ignored.
 
-use std::io::{self, Write};
+use std::io::{self, BufRead, Seek, Write};
 
 use glam::UVec2;
 use png::{BitDepth, ColorType, Decoder, DecodingError, Encoder, Transformations};
 
 use super::canvas::Canvas;
 use super::error::{ReadError, Result};
-use super::export::Kept;
 use super::header::Header;
 use super::input::Input;
 use super::levels::Levels;
+use super::losses::Kept;
+use super::picture::Picture;
 use super::pixels::{Channels, Picker};
 use super::sample::{ByteOrder, Sample};
 use super::{Heightmap, Progress, ReadOptions, limits};
 use crate::terrain::fill_voids;
 
-pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
+fn open<'a>(
+    input: &'a Input,
+    transformations: Transformations,
+) -> Result<png::Reader<impl BufRead + Seek + 'a>> {
     let mut decoder = Decoder::new(input.buffered());
-    decoder.set_transformations(Transformations::EXPAND);
+    decoder.set_transformations(transformations);
     decoder.set_ignore_iccp_chunk(true);
     decoder.set_ignore_text_chunk(true);
     let info = decoder.read_header_info()?;
-    let (size, bits, interlaced) = (UVec2::from(info.size()), info.bit_depth as u32, info.interlaced);
-    limits::check_claim(size, input.length * limits::BEST_DEFLATE_RATIO * 8 / info.bits_per_pixel() as u64)?;
+    let room = input.length * limits::BEST_DEFLATE_RATIO * 8 / info.bits_per_pixel() as u64;
+    limits::check_claim(info.size().into(), room)?;
+    Ok(decoder.read_info()?)
+}
 
+/// As a picture, at 8 bits a channel.
+pub(super) fn decode(input: &Input, room: usize) -> Result<Picture> {
+    let mut reader = open(input, Transformations::normalize_to_color8())?;
+    let mut picture =
+        Picture::blank(reader.info().size().into(), reader.output_color_type().0.samples(), room)?;
+    reader.next_frame(picture.pixels_mut())?;
+    Ok(picture)
+}
+
+pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
+    let mut reader = open(input, Transformations::EXPAND)?;
+    let info = reader.info();
+    let (size, bits, interlaced) = (UVec2::from(info.size()), info.bit_depth as u32, info.interlaced);
     let sample = if info.bit_depth == BitDepth::Sixteen { Sample::U16 } else { Sample::U8 };
     let mut header = Header::new("PNG", size, sample);
     if info.color_type == ColorType::Grayscale && bits < 8 {
         // The decoder stretches these to 8 bits.
         header.scale = f64::from((1 << bits) - 1) / 255.0;
     }
-    let mut reader = decoder.read_info()?;
     let channels = reader.output_color_type().0.samples();
     let picker = Picker::new(Channels::of_image(channels), &mut header, options)?;
     let mut canvas = Canvas::new(header, options)?;

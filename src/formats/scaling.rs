@@ -18,6 +18,8 @@ const RELIEF_SHARE: f64 = 0.1;
 /// Shares at which land is neither a plane nor a needle.
 const CREDIBLE_SHARES: std::ops::RangeInclusive<f64> = 0.01..=0.5;
 
+const EARLIER_GUESS: &str = ", as was guessed for the map that this was made from";
+
 /// What the user says about heights. The default says nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct HeightOptions {
@@ -65,6 +67,27 @@ impl HeightOptions {
     }
 }
 
+/// Turns a sample into a height for people to read.
+#[cfg(feature = "app")]
+#[derive(Clone, Copy)]
+pub(crate) struct Readout {
+    factor: f64,
+    offset: f64,
+    unit: Option<&'static str>,
+}
+
+#[cfg(feature = "app")]
+impl Readout {
+    pub fn of(self, sample: f32) -> String {
+        let height = self.offset + self.factor * f64::from(sample);
+        match self.unit {
+            // Adding 0 turns a -0 into 0.
+            Some(unit) => format!("{:.1} {unit}", (height * 10.0).round() / 10.0 + 0.0),
+            None => format!("{} (no unit)", rounded(height)),
+        }
+    }
+}
+
 impl Heightmap {
     /// Where the samples lie in the world, and what had to be guessed for that.
     pub fn scale(&self, options: &HeightOptions) -> (Scale, Vec<Guess>) {
@@ -87,31 +110,71 @@ impl Heightmap {
         (Scale { spacing, height_unit: unit * factor, height_offset }, guesses)
     }
 
-    /// Changes the values as the options ask, so that they need no options any more.
-    pub(super) fn apply(&mut self, options: &HeightOptions) -> Result<(), WriteError> {
+    /// All that was guessed, in reading the map and in scaling it.
+    pub(crate) fn all_guesses(&self, options: &HeightOptions) -> Vec<Guess> {
+        self.guesses.iter().cloned().chain(self.scale(options).1).collect()
+    }
+
+    /// How to give a sample as its true height: in the unit of the file or the options, and not exaggerated.
+    #[cfg(feature = "app")]
+    pub(crate) fn readout(&self, options: &HeightOptions) -> Readout {
+        let (factor, offset) =
+            HeightOptions { range: options.range, ..HeightOptions::default() }.factor_and_offset(self);
+        let metres = match options.give_metres() {
+            true => Some(options.unit.map_or(1.0, LengthUnit::metres)),
+            false => self.holds_heights().then(|| self.metres_per_unit(&mut Vec::new())),
+        };
+        match metres {
+            Some(metres) if (metres - FOOT).abs() < 1e-4 => Readout { factor, offset, unit: Some("ft") },
+            Some(metres) => Readout { factor: factor * metres, offset, unit: Some("m") },
+            None => Readout { factor, offset, unit: None },
+        }
+    }
+
+    /// Changes the values as the options ask, so that they need no options any more. Returns what
+    /// [`rounding_error`](Self::rounding_error) comes to in the new values.
+    pub(super) fn apply(&mut self, options: &HeightOptions) -> Result<f64, WriteError> {
         let (factor, offset) = options.factor_and_offset(self);
         let convert = |value: f32| (offset + factor * f64::from(value)) as f32;
         let HeightRange { low, high } = self.range.ok_or(WriteError::AllVoid)?;
         if convert(low).abs().max(convert(high).abs()) >= VOID_MAGNITUDE || !factor.is_normal() {
             return Err(WriteError::OutOfRange);
         }
+        let rounding = self.rounding_error();
+        self.is_wide = rounding > 0.0;
         if options.give_metres() {
             self.unit = HeightUnit::Metres(1.0);
         }
         if (factor, offset) != (1.0, 0.0) {
+            if options.exaggeration.is_some() {
+                self.settle_guesses(self.scale(options).0.spacing);
+            }
             self.samples.values_mut().iter_mut().for_each(|value| *value = convert(*value));
             self.range = Some(HeightRange { low: convert(low), high: convert(high) });
-            (self.sample, self.storable, self.whole_range) =
-                (Sample::F32, Sample::F32.storable(), self.range);
+            self.whole_range = self.range;
+            if self.holds_heights() {
+                (self.sample, self.storable) = (Sample::F32, Sample::F32.storable());
+            }
         }
-        Ok(())
+        Ok(rounding * factor)
+    }
+
+    /// Keeps the guesses about the scale as they are, whatever becomes of the values. `spacing` is the one drawn.
+    pub(super) fn settle_guesses(&mut self, spacing: DVec2) {
+        if !self.holds_heights() {
+            self.unit = HeightUnit::Guessed(self.guess_unit(spacing, &mut Vec::new()));
+        }
+        self.guessed_spacing = self.guessed_spacing.or(Some(spacing)).filter(|_| self.spacing().is_none());
     }
 
     /// Whether the samples are heights, and not shares of a range that the file leaves unsaid.
     pub(super) fn holds_heights(&self) -> bool {
         let within_one = self.whole_range.is_none_or(|HeightRange { low, high }| low >= 0.0 && high <= 1.0);
-        let are_shares = self.sample.is_grey_level() || (self.sample.is_float() && within_one);
-        self.unit != HeightUnit::Unknown || !are_shares
+        match self.unit {
+            HeightUnit::Guessed(_) => false,
+            HeightUnit::Unknown => !(self.sample.is_grey_level() || (self.sample.is_float() && within_one)),
+            _ => true,
+        }
     }
 
     fn metres_per_unit(&self, guesses: &mut Vec<Guess>) -> f64 {
@@ -122,7 +185,7 @@ impl Heightmap {
                 guesses.push(Guess::new("the ground is in feet, so heights are taken as feet", "--z-unit m"));
                 FOOT
             }
-            HeightUnit::Unknown => {
+            HeightUnit::Unknown | HeightUnit::Guessed(_) => {
                 guesses.push(Guess::new(
                     "samples are taken as metres",
                     "--z-unit ft or --height-range LOW,HIGH",
@@ -137,16 +200,21 @@ impl Heightmap {
     }
 
     fn guess_unit(&self, spacing: DVec2, guesses: &mut Vec<Guess>) -> f64 {
-        let ([bottom, top], span) = (self.storable, self.longer_side(spacing) * UNITLESS_SHARE);
-        let assumed = format!(
-            "heights have no unit, so samples {bottom} to {top} span {}, a quarter of the longer side",
-            rounded(span)
-        );
+        let [bottom, top] = self.storable;
+        let (unit, reason) = match self.unit {
+            HeightUnit::Guessed(unit) => (unit, EARLIER_GUESS),
+            _ => (
+                self.longer_side(spacing) * UNITLESS_SHARE / (top - bottom),
+                ", a quarter of the longer side",
+            ),
+        };
+        let span = rounded(unit * (top - bottom));
+        let assumed = format!("heights have no unit, so samples {bottom} to {top} span {span}{reason}");
         guesses.push(Guess::new(assumed, "--height-range LOW,HIGH"));
         if self.spacing().is_none() {
             guesses.push(Guess::new("the spacing is unknown, and taken as 1", "--spacing X[,Z]"));
         }
-        span / (top - bottom)
+        unit
     }
 
     fn guess_spacing(&self, unit: f64, options: &HeightOptions, guesses: &mut Vec<Guess>) -> DVec2 {
@@ -154,12 +222,15 @@ impl Heightmap {
             self.whole_range.map_or(0.0, |range| f64::from(range.high) - f64::from(range.low)) * unit;
         let share = relief / self.longer_side(DVec2::ONE);
         // Were the spacing always to follow the relief, a height range could never change the shape.
-        let (spacing, reason) =
-            if relief == 0.0 || (options.range.is_some() && CREDIBLE_SHARES.contains(&share)) {
-                (1.0, "")
-            } else {
-                (share / RELIEF_SHARE, " m, which makes the relief a tenth of the longer side")
-            };
+        let (spacing, reason) = match self.guessed_spacing {
+            Some(spacing) if options.range.is_none() => (spacing, EARLIER_GUESS),
+            _ if relief == 0.0 || (options.range.is_some() && CREDIBLE_SHARES.contains(&share)) => {
+                (DVec2::ONE, "")
+            }
+            _ => {
+                (DVec2::splat(share / RELIEF_SHARE), " m, which makes the relief a tenth of the longer side")
+            }
+        };
         let in_degrees = self.place.as_ref().and_then(|place| place.spacing_on(Ground::DEGREES, self.size()));
         let flag = match (in_degrees, &self.place) {
             (Some(degrees), Some(place)) => {
@@ -170,10 +241,10 @@ impl Heightmap {
             _ => "--spacing X[,Z]".into(),
         };
         guesses.push(Guess::new(
-            format!("the spacing is unknown, and taken as {}{reason}", rounded(spacing)),
+            format!("the spacing is unknown, and taken as {}{reason}", rounded(spacing.y)),
             flag,
         ));
-        DVec2::splat(spacing)
+        spacing
     }
 
     fn suspected_nodata(&self) -> Option<Guess> {

@@ -6,6 +6,7 @@ use std::str::FromStr;
 
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
+use super::canvas::VOID_MAGNITUDE;
 use super::error::{ReadError, Result};
 use super::input::{Input, Reader};
 
@@ -153,9 +154,22 @@ pub(super) struct Numbers {
     /// Whether some comma could not have marked thousands.
     comma_is_decimal: bool,
     saw_point: bool,
+    /// Whether some height had more digits than `f32` holds.
+    pub saw_wide_height: bool,
 }
 
 impl Numbers {
+    pub fn height(&mut self, field: &str, line: &Line) -> Result<f32> {
+        const DIGITS_HELD: usize = 7;
+        let height: f32 = self.parse(field, line)?;
+        if !self.saw_wide_height && field.len() > DIGITS_HELD && height.abs() < VOID_MAGNITUDE {
+            let digits = field.trim_matches(['-', '0', '.']).bytes().filter(u8::is_ascii_digit).count();
+            self.saw_wide_height =
+                digits > DIGITS_HELD && self.parse::<f64>(field, line)? != f64::from(height);
+        }
+        Ok(height)
+    }
+
     pub fn parse<T: FromStr>(&mut self, field: &str, line: &Line) -> Result<T> {
         self.saw_point = self.saw_point || field.bytes().any(|byte| byte == b'.');
         field.parse().or_else(|_| {
@@ -169,10 +183,10 @@ impl Numbers {
         })
     }
 
-    pub fn finish(self) -> Result<()> {
-        match self.first_comma {
+    pub fn finish(&self) -> Result<()> {
+        match &self.first_comma {
             Some((line, number)) if self.saw_point || !self.comma_is_decimal => Err(fault(
-                line,
+                *line,
                 format_args!(
                     "the comma in {number} could mark decimals or thousands; \
                      save the file with decimal points and no thousands separators"

@@ -1,5 +1,7 @@
 //! An image and its ever smaller copies. Made without GL, so that a worker thread can do it.
 
+use std::sync::Arc;
+
 use glam::{UVec2, Vec2, Vec3};
 
 use crate::terrain::Grid;
@@ -7,12 +9,12 @@ use crate::terrain::Grid;
 /// Red, green, blue and alpha.
 pub(crate) type Rgba = [u8; 4];
 
-pub(crate) struct Mipmaps(pub(super) Vec<Grid<Rgba>>);
+pub(crate) struct Mipmaps(pub(super) Vec<Arc<Grid<Rgba>>>);
 
 impl Mipmaps {
-    pub fn new(image: Grid<Rgba>) -> Self {
-        let smaller = |image: &Grid<Rgba>| (image.size() != UVec2::ONE).then(|| halve(image));
-        Self(std::iter::successors(Some(image), smaller).collect())
+    pub fn new(image: impl Into<Arc<Grid<Rgba>>>) -> Self {
+        let smaller = |image: &Arc<Grid<Rgba>>| (image.size() != UVec2::ONE).then(|| halve(image).into());
+        Self(std::iter::successors(Some(image.into()), smaller).collect())
     }
 
     /// The bytes that the mipmaps of an image of this size take.

@@ -128,6 +128,20 @@ impl Gpu {
         most.map_or(1, |most| most.clamp(1, 64) as u8)
     }
 
+    /// The samples in a pixel of the framebuffer that is bound.
+    pub(crate) fn samples(&self) -> u8 {
+        // SAFETY: the context is current, and every one has this parameter, which is one integer.
+        unsafe { self.gl().get_parameter_i32(glow::SAMPLES) }.clamp(1, 64) as u8
+    }
+
+    /// Colours are sRGB already, and OpenGL ES encodes them again in any window that is able to.
+    pub(crate) fn turn_off_srgb_encoding(&self) {
+        if self.gl().supported_extensions().contains("GL_EXT_sRGB_write_control") {
+            // SAFETY: the context is current, and has this switch.
+            unsafe { self.gl().disable(glow::FRAMEBUFFER_SRGB) };
+        }
+    }
+
     pub(crate) fn admit_target(&self, size: UVec2) -> Result<(), GlError> {
         let most = self.capabilities().max_target_side;
         if size.max_element() <= most {

@@ -1,5 +1,7 @@
 //! Textures, in the formats that OpenGL ES 2.0 has.
 
+use std::borrow::Borrow;
+
 use glam::UVec2;
 use glow::HasContext;
 
@@ -53,10 +55,11 @@ impl Texture {
     /// `format` must have `N` channels.
     fn new<const N: usize>(
         gpu: &Gpu,
-        levels: &[Grid<[u8; N]>],
+        levels: &[impl Borrow<Grid<[u8; N]>>],
         [internal_format, format]: [u32; 2],
         [minify, magnify, wrap]: [u32; 3],
     ) -> Result<Self, GlError> {
+        let levels: Vec<&Grid<_>> = levels.iter().map(Borrow::borrow).collect();
         let (gl, size) = (gpu.gl(), levels[0].size());
         if size.max_element() > gpu.capabilities().max_texture_side {
             return Err(GlError::Beyond(format!("{}x{} textures", size.x, size.y)));

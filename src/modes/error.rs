@@ -22,7 +22,7 @@ pub enum RenderError {
     OverBudget {
         /// The mode asked for.
         mode: Mode,
-        /// A budget that is enough.
+        /// The least budget that is enough.
         needed: u64,
         /// The bytes allowed.
         budget: u64,
@@ -35,7 +35,20 @@ pub enum RenderError {
     Gl(#[from] GlError),
     /// A piece of the land could not be read or meshed.
     #[error("part of the terrain could not be built: {0}")]
-    Source(#[from] SourceError),
+    Source(SourceError),
+    /// The draped picture's smaller copies need this many bytes of the program's own memory.
+    #[error("draping the texture needs {} more memory, which is not available; use a smaller picture", megabytes(*.0, f64::ceil))]
+    OutOfMemory(u64),
+    /// The caller of [`Renderer::set_settings_until`](super::Renderer::set_settings_until) gave up.
+    #[error("the building was cancelled")]
+    Cancelled,
+}
+
+// The message includes its cause, so that is not given as a source too: it would be printed twice.
+impl From<SourceError> for RenderError {
+    fn from(error: SourceError) -> Self {
+        Self::Source(error)
+    }
 }
 
 fn megabytes(bytes: u64, round: fn(f64) -> f64) -> String {

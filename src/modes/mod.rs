@@ -2,6 +2,7 @@
 
 mod adaptive;
 mod arrays;
+mod budget;
 mod error;
 mod full_grid;
 mod geomip;

@@ -98,7 +98,8 @@ impl Technique for Quadtree {
             changed.as_ref().is_none_or(|batches| bytes(scene, batches) <= self.mesh_budget)
         });
         if !fits {
-            return Err(scene.over_budget(4 * least_leaf_bytes));
+            // One leaf, at its worst, when its triangles share no vertex.
+            return Err(scene.over_budget(least_leaf_bytes + 5 * size_of::<GridVertex>() as u64));
         }
         if let Some(batches) = changed {
             let spare = self.streamed.take().unwrap_or_default();

@@ -80,12 +80,22 @@ impl Renderer {
 
     /// Changes the settings, building again if they need it. On an error the old ones stay in force.
     pub fn set_settings(&mut self, settings: Settings) -> Result<(), RenderError> {
+        self.set_settings_until(settings, || false)
+    }
+
+    /// As [`set_settings`](Self::set_settings), but a long build asks `is_cancelled` now and then, and stops if
+    /// that says so. Your window can answer its events there.
+    pub fn set_settings_until(
+        &mut self,
+        settings: Settings,
+        mut is_cancelled: impl FnMut() -> bool,
+    ) -> Result<(), RenderError> {
         settings.check(self.gpu.capabilities())?;
         // The old mode goes before the new one is built, so that only one holds buffers at a time.
         let kept = self.running.take().filter(|_| settings.builds_like(&self.settings));
         self.running = Some(match kept {
             Some((mut running, revision)) => running.adjust(settings).map(|()| (running, revision))?,
-            None => self.build(settings)?,
+            None => self.build(settings, &mut is_cancelled)?,
         });
         self.settings = settings;
         Ok(())
@@ -105,13 +115,25 @@ impl Renderer {
             Some((mut running, (changes, revision))) => {
                 running.catch_up(&changes).map(|()| (running, revision))?
             }
-            None => self.build(self.settings)?,
+            None => self.build(self.settings, &mut || false)?,
         });
         running.draw(camera, wait)
     }
 
-    fn build(&self, settings: Settings) -> Result<(Running, u64), RenderError> {
-        let revision = self.land.revision();
-        Ok((Running::new(&self.gpu, &self.land, self.picture.as_deref(), settings)?, revision))
+    fn build(
+        &self,
+        settings: Settings,
+        is_cancelled: &mut dyn FnMut() -> bool,
+    ) -> Result<(Running, u64), RenderError> {
+        let (revision, budget) = (self.land.revision(), settings.budget(self.gpu.capabilities()));
+        let mut build = |shared| {
+            Running::new(&self.gpu, &self.land, self.picture.as_ref(), (settings, shared), is_cancelled)
+        };
+        let running = match build(budget) {
+            // The textures' shares can crowd out a mode that a smaller budget would hold.
+            Err(RenderError::OverBudget { needed, .. }) if needed <= budget => build(needed),
+            built => built,
+        };
+        Ok((running?, revision))
     }
 }

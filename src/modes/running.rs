@@ -3,14 +3,15 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use glam::{DVec2, Vec3Swizzles};
+use glam::{DVec2, UVec2, Vec3Swizzles};
 
+use super::budget::Demands;
 use super::{Detail, FrameStats, Mode, RenderError, Scene, Settings, Technique, Wait};
-use crate::gl::{Gpu, Mipmaps, Rgba};
+use crate::gl::{Gpu, Mipmaps, Rgba, Texture};
 use crate::lod::{Camera, View};
+use crate::memory::can_allocate;
 use crate::shading::{
-    BakedSurface, Baker, MapSurface, Paint, Painter, Pass, Plinth, PlinthMesh, Shade, fitted_size,
-    upload_drape,
+    BakedSurface, Baker, MapSurface, Paint, Painter, Pass, Plinth, PlinthMesh, Shade, upload_drape,
 };
 use crate::terrain::{Change, Grid, Land, Region, Source};
 
@@ -26,71 +27,41 @@ pub(super) struct Running {
 }
 
 impl Running {
-    /// The draped picture may take half of the budget, the map's surface texture a quarter, and each trimming
-    /// an eighth. The mode has the rest.
+    /// The textures are sized for a budget of `shared`. `is_cancelled` is asked between steps.
     pub fn new(
         gpu: &Gpu,
         land: &Land,
-        picture: Option<&Grid<Rgba>>,
-        settings: Settings,
+        picture: Option<&Arc<Grid<Rgba>>>,
+        (settings, shared): (Settings, u64),
+        is_cancelled: &mut dyn FnMut() -> bool,
     ) -> Result<Self, RenderError> {
+        let mut go_on = || if is_cancelled() { Err(RenderError::Cancelled) } else { Ok(()) };
         let Settings { mode, shade, look, .. } = settings;
-        let by_node = mode == Mode::Adaptive;
-        let (land, thinning) = match land.is_streamed() && !by_node {
+        let (land, thinning) = match land.is_streamed() && mode != Mode::Adaptive {
             true => (land.overview()?.into(), land.overview_step()),
             false => (land.clone(), 1),
         };
-        let mut scene = Scene { gpu: gpu.clone(), land, thinning, settings, forgone_bytes: 0, baker: None };
-        let budget = scene.budget();
+        let (picture, map_cells) = (picture.filter(|_| shade.shows_drape()), land.cells());
+        let demands =
+            Demands { gpu: gpu.clone(), map_cells, picture: picture.map(|picture| picture.size()), settings };
+        let shares = demands.shares(shared);
 
-        let picture = picture
-            .filter(|_| shade.shows_drape())
-            .map(|picture| (picture, fitted_size(gpu, picture, budget / 2)));
-        // A picture that would have to shrink keeps its detail if each node takes its own part of it.
-        let (draped, baked_in) = match picture {
-            Some((picture, size)) if by_node && size.cmplt(picture.size()).any() => (None, Some(picture)),
-            whole => (whole, None),
-        };
-        let drape = draped.map(|(picture, size)| upload_drape(gpu, picture, size)).transpose()?;
-        if shade.needs_surface(drape.is_some()) {
-            let paint = match baked_in {
-                Some(picture) => Paint::Picture(Arc::new(Mipmaps::new(picture.clone()))),
-                None if drape.is_some() || shade == Shade::Lod => Paint::Elsewhere,
-                None => Paint::Layers,
-            };
-            scene.baker = Some(Arc::new(Baker::new(&scene.land, shade, &look, paint)?));
-        }
-        let has_room_for = |bytes: u64| shade == Shade::Relief && bytes <= budget / 8;
-        let mut painter = Painter::new(
-            gpu,
-            mode.shader(),
-            &scene.land,
-            (shade, look),
-            drape,
-            has_room_for(Painter::detail_bytes()),
-        )?;
-        let surface_size = |most_bytes| {
-            MapSurface::size(scene.land.cells(), gpu.capabilities().max_texture_side, most_bytes)
-        };
-        if let Some(baker) = scene.baker.as_ref().filter(|_| !by_node) {
-            let baked = BakedSurface::new(
-                baker,
-                Region::whole(scene.land.cells()),
-                surface_size(budget / 4),
-                scene.threads(),
-            )?;
+        let (drape, paint) = prepare_picture(gpu, picture, shares.drape)?;
+        let paint = if shade == Shade::Lod { Paint::Elsewhere } else { paint };
+        let baker = shade.needs_surface(drape.is_some()).then(|| Baker::new(&land, shade, &look, paint));
+        let baker = baker.transpose()?.map(Arc::new);
+        let mut painter = Painter::new(gpu, mode.shader(), &land, (shade, look), drape, shares.detail)?;
+        let mut scene = Scene { gpu: gpu.clone(), land, thinning, settings, demands, shared_bytes: 0, baker };
+        if let Some((baker, texels)) = scene.baker.as_ref().zip(shares.map_surface) {
+            let baked =
+                BakedSurface::new(baker, Region::whole(map_cells), texels, scene.threads(), &mut go_on)?;
             painter.map_surface = Some(MapSurface::new(gpu, &baked)?);
         }
-        let mesh = has_room_for(Plinth::MOST_BYTES)
-            .then(|| PlinthMesh::new(&scene.land, look.sun, |_| None))
-            .transpose()?;
+        let mesh = shares.plinth.then(|| PlinthMesh::new(&scene.land, look.sun, |_| None)).transpose()?;
         let plinth = mesh.map(|mesh| Plinth::new(gpu, &mesh)).transpose()?;
+        scene.shared_bytes = gpu.held_bytes();
 
-        let at_their_largest = picture
-            .map_or(0, |(picture, _)| Mipmaps::bytes(fitted_size(gpu, picture, u64::MAX)))
-            + painter.map_surface.as_ref().map_or(0, |_| Mipmaps::bytes(surface_size(u64::MAX)))
-            + if shade == Shade::Relief { Painter::detail_bytes() + Plinth::MOST_BYTES } else { 0 };
-        scene.forgone_bytes = at_their_largest.saturating_sub(gpu.held_bytes());
+        go_on()?;
         Ok(Self {
             technique: mode.build(&scene)?,
             scene,
@@ -178,4 +149,22 @@ impl Running {
         surface.replace(pieces)?;
         Ok(surface.is_fresh())
     }
+}
+
+/// A picture as a texture of this size, or with no size, as paint to bake in.
+fn prepare_picture(
+    gpu: &Gpu,
+    picture: Option<&Arc<Grid<Rgba>>>,
+    size: Option<UVec2>,
+) -> Result<(Option<Texture>, Paint), RenderError> {
+    let Some(picture) = picture else { return Ok((None, Paint::Layers)) };
+    let own_bytes = size_of_val(picture.values()) as u64;
+    let bytes = size.filter(|&size| size != picture.size()).map_or(own_bytes / 3, Mipmaps::bytes);
+    if !can_allocate(bytes) {
+        return Err(RenderError::OutOfMemory(bytes));
+    }
+    Ok(match size {
+        Some(size) => (Some(upload_drape(gpu, picture, size)?), Paint::Elsewhere),
+        None => (None, Paint::Picture(Arc::new(Mipmaps::new(picture.clone())))),
+    })
 }

@@ -3,6 +3,7 @@
 use std::mem::offset_of;
 use std::sync::Arc;
 
+use super::budget::Demands;
 use super::{Detail, RenderError, Settings};
 use crate::gl::{Attribute, Gpu, Scalar, Vertex};
 use crate::mesh::GridVertex;
@@ -24,8 +25,9 @@ pub(super) struct Scene {
     /// The samples of the user's land from one of these to the next.
     pub thinning: u32,
     pub settings: Settings,
-    /// How much more the textures and the plinth would take of a larger budget.
-    pub forgone_bytes: u64,
+    pub demands: Demands,
+    /// What the textures and the plinth hold.
+    pub shared_bytes: u64,
     /// Present if the shading needs a surface texture.
     pub baker: Option<Arc<Baker>>,
 }
@@ -41,7 +43,7 @@ impl Scene {
     }
 
     pub fn budget(&self) -> u64 {
-        self.settings.gpu_budget.unwrap_or(self.gpu.capabilities().default_budget)
+        self.settings.budget(self.gpu.capabilities())
     }
 
     /// The bytes of the budget that nothing holds yet.
@@ -49,14 +51,19 @@ impl Scene {
         self.budget().saturating_sub(self.gpu.held_bytes())
     }
 
-    /// The error for wanting `bytes` on top of what is held.
-    pub fn over_budget(&self, bytes: u64) -> RenderError {
-        let needed = self.gpu.held_bytes() + self.forgone_bytes + bytes;
-        RenderError::OverBudget { mode: self.settings.mode, needed, budget: self.budget() }
+    /// Refuses to build a mode that wants `bytes` on top of what is held.
+    pub fn admit(&self, bytes: u64) -> Result<(), RenderError> {
+        if bytes <= self.room() { Ok(()) } else { Err(self.refusal(bytes, 0)) }
     }
 
-    pub fn admit(&self, bytes: u64) -> Result<(), RenderError> {
-        if bytes <= self.room() { Ok(()) } else { Err(self.over_budget(bytes)) }
+    /// The error for a frame that wants `bytes` on top of what is held. By then the textures cannot shrink.
+    pub fn over_budget(&self, bytes: u64) -> RenderError {
+        self.refusal(bytes, self.budget())
+    }
+
+    fn refusal(&self, bytes: u64, floor: u64) -> RenderError {
+        let needed = self.demands.least_budget(self.gpu.held_bytes() - self.shared_bytes + bytes, floor);
+        RenderError::OverBudget { mode: self.settings.mode, needed, budget: self.budget() }
     }
 
     /// The detail of a complete frame that can be off by this many pixels.

@@ -54,7 +54,7 @@ impl Default for Settings {
 }
 
 impl Settings {
-    pub(super) fn check(&self, device: &Capabilities) -> Result<(), RenderError> {
+    pub(crate) fn check(&self, device: &Capabilities) -> Result<(), RenderError> {
         let faults = [
             ((0.0..f64::INFINITY).contains(&self.error), "the error must be finite, and at least 0"),
             (self.focus.is_none_or(DVec3::is_finite), "the focus must be finite"),
@@ -69,8 +69,12 @@ impl Settings {
             .map_or(Ok(()), |reason| Err(RenderError::Unsupported { mode: self.mode, reason }))
     }
 
+    pub(super) fn budget(&self, device: &Capabilities) -> u64 {
+        self.gpu_budget.unwrap_or(device.default_budget)
+    }
+
     /// Whether what was built for `other` serves these too. The rest is read afresh for each frame.
-    pub(super) fn builds_like(&self, other: &Self) -> bool {
+    pub(crate) fn builds_like(&self, other: &Self) -> bool {
         let built_from = |settings: &Self| {
             (settings.mode, settings.shade, settings.resolution, settings.gpu_budget, settings.workers)
         };

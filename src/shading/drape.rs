@@ -1,16 +1,16 @@
 //! The user's picture, draped over the whole map.
 
-use glam::UVec2;
-use image::imageops::{self, FilterType};
-use image::{ImageBuffer, Rgba};
+use std::sync::Arc;
 
-use crate::gl::{self, GlError, Gpu, Mipmaps, Texture};
-use crate::terrain::Grid;
+use glam::{UVec2, Vec2, Vec4};
+
+use crate::gl::{GlError, Gpu, Mipmaps, Rgba, Texture};
+use crate::terrain::{Grid, coordinates};
 
 /// The size at which a picture fits the device and `most_bytes`: its own if it can.
-pub(crate) fn fitted_size(gpu: &Gpu, picture: &Grid<gl::Rgba>, most_bytes: u64) -> UVec2 {
+pub(crate) fn fitted_size(gpu: &Gpu, picture: UVec2, most_bytes: u64) -> UVec2 {
     let capabilities = gpu.capabilities();
-    let mut size = picture.size().min(UVec2::splat(capabilities.max_texture_side));
+    let mut size = picture.min(UVec2::splat(capabilities.max_texture_side));
     if !capabilities.mipmaps_of_any_size {
         size = size.map(|side| side.next_power_of_two());
     }
@@ -20,15 +20,20 @@ pub(crate) fn fitted_size(gpu: &Gpu, picture: &Grid<gl::Rgba>, most_bytes: u64) 
     size
 }
 
-pub(crate) fn upload_drape(gpu: &Gpu, picture: &Grid<gl::Rgba>, size: UVec2) -> Result<Texture, GlError> {
-    let fitted = if size == picture.size() { picture.clone() } else { resized(picture, size) };
+pub(crate) fn upload_drape(gpu: &Gpu, picture: &Arc<Grid<Rgba>>, size: UVec2) -> Result<Texture, GlError> {
+    let fitted = if size == picture.size() { picture.clone() } else { resized(picture, size).into() };
     Texture::mipmapped(gpu, &Mipmaps::new(fitted))
 }
 
-fn resized(picture: &Grid<gl::Rgba>, size: UVec2) -> Grid<gl::Rgba> {
-    let [width, height] = picture.size().to_array();
-    let image = ImageBuffer::<Rgba<u8>, _>::from_raw(width, height, picture.values().as_flattened())
-        .expect("a grid is as long as its size says");
-    let resized = imageops::resize(&image, size.x, size.y, FilterType::Triangle);
-    Grid::from_fn(size, |at| resized.get_pixel(at.x, at.y).0)
+/// Each texel is the mean of enough bilinear taps to cover its part of the picture. It needs no memory but the result.
+fn resized(picture: &Grid<Rgba>, size: UVec2) -> Grid<Rgba> {
+    let footprint = picture.size().as_vec2() / size.as_vec2();
+    let taps = (footprint / 2.0).ceil();
+    Grid::from_fn(size, |at| {
+        let colours = coordinates(taps.as_uvec2()).map(|tap| {
+            let place = (at.as_vec2() + (tap.as_vec2() + 0.5) / taps) * footprint - 0.5;
+            picture.interpolated_as(place.max(Vec2::ZERO), |texel| Vec4::from(texel.map(f32::from)))
+        });
+        (colours.sum::<Vec4>() / taps.element_product() + 0.5).to_array().map(|channel| channel as u8)
+    })
 }

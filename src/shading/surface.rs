@@ -52,10 +52,19 @@ impl Layout {
 }
 
 impl BakedSurface {
-    /// Each side of `texels` must be a power of two, from 2 up.
-    pub fn new(baker: &Baker, region: Region, texels: UVec2, threads: Threads) -> Result<Self, SourceError> {
-        let (layout, count) = (Layout { region, texels }, tile_count(texels, PIECE));
-        let pieces = layout.bake_pieces(baker, &coordinates(count).collect::<Vec<_>>(), threads)?;
+    /// Each side of `texels` must be a power of two, from 2 up. An error from `go_on` stops the work.
+    pub fn new<E: From<SourceError>>(
+        baker: &Baker,
+        region: Region,
+        texels: UVec2,
+        threads: Threads,
+        mut go_on: impl FnMut() -> Result<(), E>,
+    ) -> Result<Self, E> {
+        let (layout, count, mut pieces) = (Layout { region, texels }, tile_count(texels, PIECE), Vec::new());
+        for batch in coordinates(count).collect::<Vec<_>>().chunks(16 * threads.0.max(1)) {
+            go_on()?;
+            pieces.extend(layout.bake_pieces(baker, batch, threads)?);
+        }
         let image =
             Grid::from_fn(texels, |at| pieces[(at / PIECE).dot(UVec2::new(1, count.x)) as usize][at % PIECE]);
         Ok(Self { layout, mipmaps: Mipmaps::new(image) })

@@ -109,6 +109,12 @@ impl Land {
         self.replace(|terrain| undo.fitted_to(terrain))
     }
 
+    /// Gives the samples from `first` on these stored heights, as one edit.
+    #[cfg(feature = "app")]
+    pub(crate) fn set_heights(&self, first: UVec2, heights: Grid<f32>) -> Result<Undo, SculptError> {
+        self.replace(|terrain| Undo::setting(terrain, first, heights))
+    }
+
     /// The heights of a region as they are now, to [`undo`](Self::undo) any number of edits to it at once.
     pub fn remember(&self, region: Region) -> Result<Undo, SculptError> {
         self.either(|terrain| Ok(Undo::of(terrain, region)), |_| Err(SculptError::Streamed))
@@ -178,5 +184,9 @@ impl Source for Land {
 
     fn patch(&self, region: Region) -> Result<Patch, SourceError> {
         self.source(|source| source.patch(region))
+    }
+
+    fn is_void(&self, sample: UVec2) -> Result<bool, SourceError> {
+        self.source(|source| source.is_void(sample))
     }
 }

@@ -42,6 +42,8 @@ pub struct Terrain {
     heights: Grid<f32>,
     scale: Scale,
     pyramid: Pyramid,
+    /// The samples that were filled in, and that no edit has moved.
+    voids: Option<VoidMask>,
 }
 
 /// Why some heights make no terrain.
@@ -78,9 +80,17 @@ impl Terrain {
             let width = size.x as usize;
             return Err(TerrainError::NotFinite(UVec2::new((index % width) as u32, (index / width) as u32)));
         }
-        let terrain = Self { pyramid: Pyramid::new(&heights), heights, scale };
+        let terrain = Self { pyramid: Pyramid::new(&heights), heights, scale, voids: None };
         scale.check(terrain.cells(), terrain.range())?;
         Ok(terrain)
+    }
+
+    pub(crate) fn with_voids(self, voids: Option<VoidMask>) -> Self {
+        Self { voids, ..self }
+    }
+
+    pub(crate) fn is_void(&self, sample: UVec2) -> bool {
+        self.voids.as_ref().is_some_and(|voids| voids.contains(sample))
     }
 
     /// The heights as they were given.

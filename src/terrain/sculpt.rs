@@ -57,6 +57,8 @@ pub enum SculptError {
 pub struct Undo {
     first: UVec2,
     heights: Grid<f32>,
+    /// Which of them stand in for voids, if the map has any.
+    voids: Option<Grid<bool>>,
 }
 
 /// What a renderer needs to know of an edit.
@@ -100,11 +102,7 @@ impl Brush {
             let rise = if out < 1.0 { self.tool.rise(terrain, sample, out) } else { 0.0 };
             (f64::from(terrain.heights[sample]) + rise / scale.height_unit) as f32
         });
-        let in_world = |&height: &f32| {
-            f64::from(height.abs()).max(scale.world_height(height).abs()) <= Terrain::WORLD_LIMIT
-        };
-        let is_sound = heights.values().iter().all(|height| height.is_finite() && in_world(height));
-        if is_sound { Ok(Undo { first, heights }) } else { Err(SculptError::Brush) }
+        Undo::setting(terrain, first, heights)
     }
 }
 
@@ -132,10 +130,26 @@ impl Tool {
 impl Undo {
     pub(super) fn of(terrain: &Terrain, region: Region) -> Self {
         let Region { first, last } = region.within(terrain.cells());
-        Self {
-            first,
-            heights: Grid::from_fn((last + 1).saturating_sub(first), |at| terrain.heights[first + at]),
+        let size = (last + 1).saturating_sub(first);
+        let voids = terrain.voids.as_ref().map(|voids| Grid::from_fn(size, |at| voids.contains(first + at)));
+        Self { first, heights: Grid::from_fn(size, |at| terrain.heights[first + at]), voids }
+    }
+
+    /// What would give a terrain these heights from `first` on. A void stays one unless its height changes.
+    pub(super) fn setting(terrain: &Terrain, first: UVec2, heights: Grid<f32>) -> Result<Self, SculptError> {
+        let in_world = |&height: &f32| {
+            f64::from(height.abs()).max(terrain.scale.world_height(height).abs()) <= Terrain::WORLD_LIMIT
+        };
+        if !heights.values().iter().all(|height| height.is_finite() && in_world(height)) {
+            return Err(SculptError::Brush);
         }
+        let Self { heights, .. } = Self { first, heights, voids: None }.fitted_to(terrain)?;
+        let stays_void = |at| terrain.is_void(first + at) && heights[at] == terrain.heights[first + at];
+        Ok(Self {
+            first,
+            voids: terrain.voids.as_ref().map(|_| Grid::from_fn(heights.size(), stays_void)),
+            heights,
+        })
     }
 
     /// The samples that it would restore, unless the brush missed the map.
@@ -152,11 +166,16 @@ impl Undo {
     /// Swaps these heights with the terrain's.
     pub(super) fn exchange_with(&mut self, terrain: &mut Arc<Terrain>) -> Option<Change> {
         let region = self.region()?;
-        let Terrain { heights, pyramid, .. } = Arc::make_mut(terrain);
+        let Terrain { heights, pyramid, voids, .. } = Arc::make_mut(terrain);
         let (mut largest, range) = (0.0_f32, HeightRange::of(self.heights.values()));
         for at in coordinates(self.heights.size()) {
             std::mem::swap(&mut self.heights[at], &mut heights[self.first + at]);
             largest = largest.max((self.heights[at] - heights[self.first + at]).abs());
+        }
+        if let (Some(own), Some(voids)) = (&mut self.voids, voids) {
+            for at in coordinates(own.size()) {
+                voids.set(self.first + at, std::mem::replace(&mut own[at], voids.contains(self.first + at)));
+            }
         }
         pyramid.update(heights, region);
         Some(Change { region, largest, range })

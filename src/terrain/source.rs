@@ -26,6 +26,11 @@ pub trait Source: Send + Sync {
     /// The heights of a quadtree's node, at a stride of the source's choosing. The region is a square whose
     /// side is a power of two from 16 up, at a multiple of that side, cut off at the map's edge.
     fn patch(&self, region: Region) -> Result<Patch, SourceError>;
+
+    /// Whether a sample's height only stands in for missing data. By default none does.
+    fn is_void(&self, _sample: UVec2) -> Result<bool, SourceError> {
+        Ok(false)
+    }
 }
 
 /// The heights of one region.
@@ -86,6 +91,10 @@ impl Source for Terrain {
     fn patch(&self, region: Region) -> Result<Patch, SourceError> {
         let stride = region.cells().max_element().div_ceil(MOST_PATCH_CELLS).next_power_of_two();
         Ok(self.thinned(region, stride))
+    }
+
+    fn is_void(&self, sample: UVec2) -> Result<bool, SourceError> {
+        Ok(self.is_void(sample))
     }
 }
 

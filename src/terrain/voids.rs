@@ -29,6 +29,11 @@ impl VoidMask {
         self.words[at.with_x(at.x / 64)] >> (at.x % 64) & 1 == 1
     }
 
+    pub(super) fn set(&mut self, at: UVec2, is_void: bool) {
+        let word = &mut self.words[at.with_x(at.x / 64)];
+        *word = *word & !(1 << (at.x % 64)) | u64::from(is_void) << (at.x % 64);
+    }
+
     /// How many samples had no data.
     pub fn count(&self) -> u64 {
         self.words.values().iter().map(|word| u64::from(word.count_ones())).sum()

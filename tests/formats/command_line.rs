@@ -1,51 +1,13 @@
 //! `drumlin info` and `drumlin convert`, as a user runs them.
 
 use std::fs;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use drumlin::glam::UVec2;
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
 use crate::fixtures::*;
-
-const GRID: &str = "ncols 3\nnrows 2\nxllcorner 900\nyllcorner 0\ncellsize 5\n1.5 -9999 3\n4 5 -6.5\n";
-
-struct Folder(TempDir);
-
-impl Folder {
-    fn with(name: &str, content: impl AsRef<[u8]>) -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        fs::write(folder.path().join(name), content).unwrap();
-        Self(folder)
-    }
-
-    fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_drumlin"));
-        command.current_dir(&self.0).args(line.split(' '));
-        command
-    }
-
-    /// Standard output and standard error.
-    #[track_caller]
-    fn run(&self, line: &str, status: i32) -> [String; 2] {
-        let output = self.command(line).output().unwrap();
-        let texts = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        assert_eq!(output.status.code(), Some(status), "{line}: {texts:?}");
-        texts
-    }
-
-    #[track_caller]
-    fn info(&self, line: &str) -> Value {
-        serde_json::from_str(&self.run(&format!("info --json {line}"), 0)[0]).unwrap()
-    }
-
-    #[track_caller]
-    fn refuses(&self, line: &str, words: &str) {
-        let [output, error] = self.run(line, 1);
-        assert!(output.is_empty() && error.lines().count() == 1 && error.contains(words), "{line}: {error}");
-    }
-}
+use crate::folder::{Folder, GRID};
 
 #[test]
 fn info_gives_the_files_own_values() {

@@ -66,7 +66,7 @@ fn with_no_display_it_prints_a_table_and_a_files_name_stays_text_in_the_chart() 
     );
     let chart = fs::read_to_string(folder.path().join("speed.svg")).unwrap();
     assert!(
-        chart.contains("&lt;b&gt;&amp;\u{fffd}.raw") && chart.contains("geomip (no instancing)"),
+        chart.contains(r"&lt;b&gt;&amp;\u{1}.raw") && chart.contains("geomip (no instancing)"),
         "{chart}"
     );
 }

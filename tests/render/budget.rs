@@ -37,7 +37,7 @@ fn a_step_that_does_not_fit_is_refused_with_the_size_needed() {
 }
 
 #[test]
-fn the_budget_that_a_refusal_names_is_enough() {
+fn the_budget_that_a_refusal_names_is_the_least_that_is_enough() {
     let land = Kind::Smooth.of(RAGGED);
     on_stage(GLES, VIEWPORT, |stage| {
         for mode in Mode::ALL {
@@ -53,6 +53,10 @@ fn the_budget_that_a_refusal_names_is_enough() {
                 panic!("{mode} fits in 10 bytes")
             };
             assert!(draw(needed).unwrap().peak_gpu_bytes <= needed, "{mode}");
+            for budget in (needed..2 * needed).step_by(needed as usize / 8) {
+                assert!(draw(budget).unwrap().peak_gpu_bytes <= budget, "{mode} in {budget}");
+            }
+            assert!(draw(needed * 4 / 5).is_err(), "{mode} runs in less than {needed}");
         }
     });
 }

@@ -32,7 +32,7 @@ pub fn report(folder: &Path, arguments: &str) -> Value {
 }
 
 /// The last line on standard error, of a run that must print no result.
-fn refusal(command: &mut Command, code: i32) -> String {
+pub fn refusal(command: &mut Command, code: i32) -> String {
     let run = command.assert().code(code).stdout("");
     let errors = String::from_utf8_lossy(&run.get_output().stderr).into_owned();
     assert!(!errors.contains("panicked"), "{errors}");

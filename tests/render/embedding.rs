@@ -245,3 +245,16 @@ fn bad_input_is_an_error_and_no_panic() {
         assert!(renderer.draw(&camera, Wait::ForDetail).unwrap().triangles > 0);
     });
 }
+
+#[test]
+fn a_cancelled_build_leaves_the_old_settings_in_force() {
+    let land = Kind::Smooth.of(RAGGED);
+    let camera = Camera::overlooking(&land, VIEWPORT);
+    on_stage(GLES, VIEWPORT, |stage| {
+        let mut renderer = stage.renderer(&land, settings(Mode::Tiles, Shade::Relief));
+        let (before, _) = stage.draw(&mut renderer, &camera);
+        let cancelled = renderer.set_settings_until(settings(Mode::Strip, Shade::Lod), || true);
+        assert!(matches!(cancelled, Err(drumlin::RenderError::Cancelled)));
+        assert!(stage.draw(&mut renderer, &camera).0 == before);
+    });
+}

@@ -6,7 +6,7 @@ mod results;
 mod skyline;
 mod table;
 
-use std::io::{Write, stdout};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -15,8 +15,9 @@ use anyhow::{Context, Result};
 use self::race::Race;
 use self::results::Results;
 
+use super::console::{notice, print};
 use super::contender::Contender;
-use super::terrain_args::notice;
+use super::outputs;
 use super::view_args::ViewArgs;
 use crate::{Mode, formats};
 
@@ -38,10 +39,10 @@ pub(super) struct BenchArgs {
     #[arg(long)]
     json: bool,
     /// Write a row for each timed frame
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE.csv", value_parser = outputs::named(&["csv", "txt"]))]
     csv: Option<PathBuf>,
     /// Draw the frame rates as a bar chart
-    #[arg(long, value_name = "FILE.svg")]
+    #[arg(long, value_name = "FILE.svg", value_parser = outputs::named(&["svg"]))]
     chart: Option<PathBuf>,
     #[command(flatten)]
     view: ViewArgs,
@@ -60,7 +61,7 @@ impl BenchArgs {
 }
 
 pub(super) fn run(args: &BenchArgs, process_start: Instant) -> Result<()> {
-    args.csv.iter().chain(&args.chart).try_for_each(|path| args.view.check_output(path))?;
+    args.view.check_outputs(&Vec::from_iter(args.csv.iter().chain(&args.chart).map(PathBuf::as_path)))?;
     let world = args.view.load()?;
     args.view.with_canvas(true, |canvas| {
         let start_up = process_start.elapsed();
@@ -71,11 +72,11 @@ pub(super) fn run(args: &BenchArgs, process_start: Instant) -> Result<()> {
         }
         // A file that cannot be written must not cost the figures, nor a closed pipe the files.
         let text = if args.json { serde_json::to_string(&results)? } else { table::of(&results) };
-        let printed = writeln!(stdout(), "{text}");
+        let printed = print(text);
         let csv = args.csv.as_deref().map(|path| save(path, &results.csv()));
         let chart = args.chart.as_deref().map(|path| save(path, &chart::of(&results)));
         csv.transpose().and(chart.transpose())?;
-        Ok(printed?)
+        printed
     })
 }
 

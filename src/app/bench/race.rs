@@ -8,11 +8,11 @@ use anyhow::Result;
 use super::BenchArgs;
 use super::skyline::Skylines;
 use crate::app::canvas::Canvas;
+use crate::app::console::notice;
 use crate::app::contender::Contender;
 use crate::app::flight::Flight;
 use crate::app::progress::ProgressBar;
 use crate::app::report::TimedFrame;
-use crate::app::terrain_args::notice;
 use crate::app::view_args::World;
 use crate::{GlError, RenderError, Settings, Wait};
 

@@ -8,7 +8,7 @@ use super::race::{Entry, Record};
 use crate::Mode;
 use crate::app::canvas::Canvas;
 use crate::app::contender::Contender;
-use crate::app::report::{Report, TimedFrame};
+use crate::app::report::{Report, TimedFrame, refreshes_waited};
 
 #[derive(Serialize)]
 pub(super) struct Results {
@@ -127,17 +127,19 @@ impl Results {
         let steps = || figures().map(|row| row.report.step.or(row.report.error.and(Some(1))));
         let unequal = steps().min() != steps().max();
         // Some compositors hold every window to the display's rate, whatever it asks for.
-        let at_refresh_rate =
-            |hertz: f64| figures().any(|row| (row.report.frame_ms.p50 * hertz / 1e3 - 1.0).abs() < 0.02);
+        let most_refreshes = if canvas.vsync() { u32::MAX } else { 1 };
+        let is_capped = |row: &Figures| {
+            let refreshes = canvas
+                .refresh_rate()
+                .and_then(|hertz| refreshes_waited(row.report.frame_ms.p50 / 1e3, hertz));
+            refreshes.is_some_and(|count| count <= most_refreshes)
+        };
         let doubts = [
             (
                 canvas.gpu().capabilities().is_software(),
                 "this is a software renderer: the figures are a CPU's, and a GPU may rank the modes otherwise",
             ),
-            (
-                canvas.vsync() || canvas.refresh_rate().is_some_and(at_refresh_rate),
-                "the window seems capped by vsync; --headless is never capped",
-            ),
+            (figures().any(is_capped), "the window seems capped by vsync; --headless is never capped"),
             (unequal, "the modes are at different steps: some of them do not draw from every sample"),
             (
                 figures().any(|row| row.spread > NOISY),

@@ -9,9 +9,14 @@ use glutin::context::{ContextApi, ContextAttributesBuilder, GlProfile, NotCurren
 use glutin::display::{Display, GetGlDisplay, GlDisplay};
 use raw_window_handle::RawWindowHandle;
 
+use crate::app::console::notice;
 use crate::{Api, Emulation, Gpu};
 
-pub(super) const INSTALL_A_DRIVER: &str = "install a GL driver (on Debian or Raspberry Pi OS: sudo apt install libegl1 libgles2 libgl1 libgl1-mesa-dri)";
+pub(super) const INSTALL_A_DRIVER: &str = if cfg!(target_os = "linux") {
+    "install a GL driver (on Debian or Raspberry Pi OS: sudo apt install libegl1 libgles2 libgl1 libgl1-mesa-dri)"
+} else {
+    "install the graphics driver from your GPU's maker"
+};
 
 /// Which context to ask for.
 #[derive(Clone, Copy, Debug, Default, clap::Args)]
@@ -28,13 +33,11 @@ pub struct Driver {
 }
 
 impl Driver {
-    /// Says so if the device gave fewer samples than were asked for.
-    pub(super) fn note_samples(self, got: u8) {
-        if got.max(1) < self.msaa {
-            crate::app::terrain_args::notice(format_args!(
-                "--msaa is {} here: the device has no more",
-                got.max(1)
-            ));
+    /// Says so if what is being drawn into has not the samples that were asked for.
+    pub(super) fn note_samples(self, gpu: &Gpu) {
+        let (got, asked) = (gpu.samples(), self.msaa.max(1));
+        if got != asked {
+            notice(format_args!("--msaa is {got} here: the device has no {asked}"));
         }
     }
 
@@ -50,13 +53,19 @@ impl Driver {
         let mut refusal = None;
         for &api in wanted {
             // Unless told otherwise glutin asks for 3.3, which no Raspberry Pi has.
-            let (api, profile) = match api {
-                Api::Gles => (ContextApi::Gles(Some(Version::new(2, 0))), GlProfile::Compatibility),
-                Api::Gl => (ContextApi::OpenGl(Some(Version::new(2, 1))), GlProfile::Compatibility),
-                Api::Core => (ContextApi::OpenGl(Some(Version::new(3, 2))), GlProfile::Core),
+            let (builder, version) =
+                (ContextAttributesBuilder::new(), |major, minor| Some(Version::new(major, minor)));
+            let attributes = match api {
+                // Given a profile too, GLX and WGL would make a desktop context.
+                Api::Gles => builder.with_context_api(ContextApi::Gles(version(2, 0))),
+                Api::Gl => builder
+                    .with_context_api(ContextApi::OpenGl(version(2, 1)))
+                    .with_profile(GlProfile::Compatibility),
+                Api::Core => {
+                    builder.with_context_api(ContextApi::OpenGl(version(3, 2))).with_profile(GlProfile::Core)
+                }
             };
-            let attributes =
-                ContextAttributesBuilder::new().with_context_api(api).with_profile(profile).build(window);
+            let attributes = attributes.build(window);
             // SAFETY: the caller keeps the window alive.
             match unsafe { config.display().create_context(config, &attributes) } {
                 Ok(context) => return Ok(context),

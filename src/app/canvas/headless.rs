@@ -29,15 +29,9 @@ impl Headless {
         let context = make_current(driver)?;
         // SAFETY: the context is current, and the caller keeps it so.
         let gpu = unsafe { driver.load(&glutin::display::GetGlDisplay::display(&context))? };
-        let samples = driver.msaa.min(gpu.most_samples());
-        driver.note_samples(samples);
-        Ok(Self {
-            sky: Sky::new(&gpu)?,
-            target: Offscreen::new(&gpu, size, samples)?,
-            gpu,
-            _context: context,
-            size,
-        })
+        let target = Offscreen::new(&gpu, size, driver.msaa.min(gpu.most_samples()))?;
+        driver.note_samples(&gpu);
+        Ok(Self { sky: Sky::new(&gpu)?, target, gpu, _context: context, size })
     }
 }
 
@@ -84,7 +78,11 @@ fn make_current(driver: Driver) -> Result<PossiblyCurrentContext> {
     use glutin::context::NotCurrentContext;
     use glutin::display::GlDisplay;
 
-    let no_driver = || anyhow!("EGL found no device to draw with; {}", super::context::INSTALL_A_DRIVER);
+    let remedy = match cfg!(windows) {
+        true => "on Windows that takes a libEGL.dll, such as Mesa's, so leave --headless out",
+        false => super::context::INSTALL_A_DRIVER,
+    };
+    let no_driver = || anyhow!("EGL found no device to draw with; {remedy}");
     let on_device = |device: &egl::device::Device| {
         // SAFETY: no native display is given, so there is none to outlive.
         let display = unsafe { egl::display::Display::with_device(device, None) }.map_err(|_| no_driver())?;

@@ -2,18 +2,22 @@
 
 #![allow(unsafe_code)]
 
+mod connection;
 mod context;
+mod events;
 mod headless;
 mod sky;
 mod window;
+mod winit_events;
 
 use anyhow::Result;
 use glam::{UVec2, Vec3};
 
 pub use self::context::Driver;
+pub use self::events::{Button, Event, Key, Keystroke, Modifiers};
 pub use self::headless::Headless;
 pub use self::sky::Sky;
-pub use self::window::Window;
+pub use self::window::{Window, WindowSize};
 use crate::{Camera, FrameStats, Gpu, Grid, Look, Renderer, Settings, Shade, Wait};
 
 /// A current GL context and the picture that it draws.
@@ -33,7 +37,7 @@ pub trait Canvas {
     /// Whether showing a frame may wait for the display.
     fn vsync(&self) -> bool;
 
-    /// The display's frames a second, if there is one and it says.
+    /// The display's frames a second, if there is one.
     fn refresh_rate(&self) -> Option<f64>;
 
     /// Shows the frame, if there is anywhere to show it. Fails once the user has closed the window.
@@ -51,18 +55,16 @@ pub trait Canvas {
         Ok(stats)
     }
 
+    /// Draws a complete frame, and reads it.
+    fn screenshot(&mut self, renderer: &mut Renderer, camera: &Camera) -> Result<Grid<[u8; 4]>> {
+        self.draw(renderer, camera, Wait::ForDetail)?;
+        self.picture()
+    }
+
     /// The frame as drawn so far, top row first.
     fn picture(&self) -> Result<Grid<[u8; 4]>> {
         Ok(self.gpu().read_picture(self.size())?)
     }
-}
-
-/// Whether the environment names somewhere to open a window.
-fn has_display() -> bool {
-    cfg!(any(windows, target_vendor = "apple"))
-        || ["DISPLAY", "WAYLAND_DISPLAY"]
-            .iter()
-            .any(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()))
 }
 
 fn background(settings: &Settings) -> Vec3 {

@@ -1,37 +1,57 @@
 //! A window with a GL context, whose events are fetched when the caller wants them.
 
 use std::num::NonZeroU32;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail};
 use glam::UVec2;
-use glutin::config::{ConfigTemplateBuilder, GlConfig};
+use glutin::config::{ColorBufferType, Config, ConfigTemplateBuilder, GlConfig};
 use glutin::context::{NotCurrentGlContext, PossiblyCurrentContext};
 use glutin::display::{GetGlDisplay, GlDisplay};
-use glutin::surface::{GlSurface, Surface, SwapInterval, WindowSurface};
+use glutin::surface::{GlSurface, Surface, SurfaceAttributesBuilder, SwapInterval, WindowSurface};
 use glutin_winit::{DisplayBuilder, GlWindow};
-use raw_window_handle::HasWindowHandle;
-use winit::application::ApplicationHandler;
-use winit::dpi::Size;
+use raw_window_handle::{HasWindowHandle, RawWindowHandle};
+use winit::dpi::{LogicalSize, PhysicalSize, Size};
 use winit::event::WindowEvent;
-use winit::event_loop::{ActiveEventLoop, EventLoop};
-use winit::platform::pump_events::{EventLoopExtPumpEvents, PumpStatus};
-use winit::window::WindowId;
+use winit::event_loop::ActiveEventLoop;
 
+use super::connection::{Connection, guarded};
 use super::context::INSTALL_A_DRIVER;
-use super::{Canvas, Driver, Sky};
-use crate::Gpu;
+use super::winit_events::translate;
+use super::{Canvas, Driver, Event, Modifiers, Sky};
+use crate::gl::Offscreen;
+use crate::{Camera, Gpu, Grid, Look, Renderer, Wait};
 
 /// A window on X11, Wayland, Windows or macOS. It starts with vsync off.
 pub struct Window {
     parts: Parts,
-    event_loop: EventLoop<()>,
+    connection: Connection,
+    title: String,
     size: UVec2,
+    /// The pixels that were asked for, which a change of the display's scale must not multiply.
+    exact_size: Option<PhysicalSize<u32>>,
     vsync: bool,
+    /// On Wayland: the compositor has not yet asked for the next frame. It never does while the window is hidden.
+    awaits_compositor: bool,
+    is_occluded: bool,
+    /// Those that have arrived, and that the caller has not yet taken.
+    events: Vec<Event>,
+    modifiers: Modifiers,
+}
+
+/// The size of a new window.
+#[derive(Clone, Copy)]
+pub enum WindowSize {
+    /// In pixels.
+    Exact(UVec2),
+    /// To be multiplied by the display's scale.
+    Scaled(UVec2),
 }
 
 /// Dropped in this order, so that each outlives what was made with it.
 struct Parts {
+    /// Bound in place of the window, for a screenshot.
+    offscreen: Option<Offscreen>,
     sky: Sky,
     gpu: Gpu,
     context: PossiblyCurrentContext,
@@ -45,62 +65,150 @@ impl Window {
     /// # Safety
     ///
     /// As for [`Headless::new`](super::Headless::new).
-    pub unsafe fn new(size: impl Into<Size>, driver: Driver) -> Result<Self> {
-        let (mut event_loop, size) = (connect()?, size.into());
-        let mut opened = None;
-        while opened.is_none() {
-            let mut handler = Handler {
-                // SAFETY: the caller keeps the context current.
-                resumed: |event_loop: &_| opened = Some(unsafe { Parts::open(event_loop, size, driver) }),
-                event: |_| (),
-            };
-            if let PumpStatus::Exit(_) = event_loop.pump_app_events(Some(Duration::ZERO), &mut handler) {
-                break;
-            }
-        }
-        let parts = opened.context("the display closed the connection")??;
-        let mut window = Self { parts, event_loop, size: UVec2::ZERO, vsync: false };
-        window.gpu().admit_target(<[u32; 2]>::from(window.winit().inner_size()).into())?;
-        window.follow_size();
+    pub unsafe fn new(size: WindowSize, driver: Driver) -> Result<Self> {
+        let size: Size = match size {
+            WindowSize::Exact(size) => PhysicalSize::new(size.x, size.y).into(),
+            WindowSize::Scaled(size) => LogicalSize::new(size.x, size.y).into(),
+        };
+        let mut connection = Connection::open()?;
+        // SAFETY: the caller keeps the context current.
+        let parts =
+            connection.when_ready(|event_loop| unsafe { Parts::open(event_loop, size, driver) })??;
+        let mut window = Self {
+            parts,
+            connection,
+            title: String::new(),
+            size: UVec2::ZERO,
+            exact_size: if let Size::Physical(size) = size { Some(size) } else { None },
+            vsync: false,
+            awaits_compositor: false,
+            is_occluded: false,
+            events: Vec::new(),
+            modifiers: Modifiers::default(),
+        };
+        let opened_size = window.follow_size()?;
+        window.gpu().admit_target(opened_size)?;
         window.set_vsync(false);
+        if window.is_wayland() {
+            window.learn_scale()?;
+        }
         Ok(window)
     }
 
-    /// What has happened since the last call, waiting up to `patience` for something to.
-    pub fn events(&mut self, patience: Duration) -> Result<Vec<WindowEvent>> {
-        let mut events = Vec::new();
-        let mut handler = Handler { resumed: |_: &_| (), event: |event| events.push(event) };
-        if let PumpStatus::Exit(_) = self.event_loop.pump_app_events(Some(patience), &mut handler) {
-            bail!("the display closed the connection");
-        }
-        if events.iter().any(|event| matches!(event, WindowEvent::Resized(_))) {
-            self.follow_size();
-        }
-        Ok(events)
+    /// Takes what has happened since the last call, waiting up to `timeout` for something to.
+    pub fn events(&mut self, timeout: Duration) -> Result<Vec<Event>> {
+        self.receive(if self.events.is_empty() { timeout } else { Duration::ZERO })?;
+        Ok(std::mem::take(&mut self.events))
     }
 
-    /// Shows the frame, and leaves the events for [`events`](Self::events).
-    pub fn swap(&self) -> Result<()> {
-        self.parts.surface.swap_buffers(&self.parts.context).context("the frame could not be shown")
+    /// What has happened, left for [`events`](Self::events) to take.
+    pub fn peek_events(&mut self) -> Result<&[Event]> {
+        self.receive(Duration::ZERO)?;
+        Ok(&self.events)
+    }
+
+    /// False while a frame would not be seen.
+    pub fn wants_frame(&self) -> bool {
+        let is_minimised =
+            || guarded(|| self.parts.window.is_minimized()).is_ok_and(|state| state == Some(true));
+        !(self.awaits_compositor || self.is_occluded || self.size.min_element() == 0 || is_minimised())
+    }
+
+    /// Shows the frame. With vsync on Wayland, it waits for the compositor only briefly.
+    pub fn swap(&mut self) -> Result<()> {
+        self.swap_and_wait(self.vsync && self.is_wayland())
     }
 
     /// Asks for vsync on or off. Some drivers allow no choice; [`Canvas::vsync`] tells what came of it.
     pub fn set_vsync(&mut self, on: bool) {
-        let interval = if on { SwapInterval::Wait(NonZeroU32::MIN) } else { SwapInterval::DontWait };
+        // On Wayland the driver would wait in the swap for as long as the window is hidden.
+        let interval = if on && !self.is_wayland() {
+            SwapInterval::Wait(NonZeroU32::MIN)
+        } else {
+            SwapInterval::DontWait
+        };
         self.vsync = self.parts.surface.set_swap_interval(&self.parts.context, interval).is_err() || on;
     }
 
-    /// For the title, the scale factor and the like.
-    pub fn winit(&self) -> &winit::window::Window {
-        &self.parts.window
+    /// Changes the title.
+    pub fn set_title(&mut self, title: String) -> Result<()> {
+        if title != self.title {
+            guarded(|| self.parts.window.set_title(&title))?;
+            self.title = title;
+        }
+        Ok(())
     }
 
-    /// A window larger than the device can draw is left partly empty.
-    fn follow_size(&mut self) {
+    /// The display's pixels to one of a plain display's.
+    pub fn scale_factor(&self) -> f64 {
+        self.parts.window.scale_factor()
+    }
+
+    fn swap_and_wait(&mut self, for_compositor: bool) -> Result<()> {
+        const LONGEST_WAIT: Duration = Duration::from_millis(100);
+        if for_compositor {
+            self.parts.window.pre_present_notify();
+            self.parts.window.request_redraw();
+            self.awaits_compositor = true;
+        }
+        self.parts.surface.swap_buffers(&self.parts.context).context("the frame could not be shown")?;
+        let start = Instant::now();
+        while let Some(left) =
+            LONGEST_WAIT.checked_sub(start.elapsed()).filter(|_| for_compositor && self.awaits_compositor)
+        {
+            self.receive(left)?;
+        }
+        Ok(())
+    }
+
+    /// Wayland tells a window its scale only once it has been shown.
+    fn learn_scale(&mut self) -> Result<()> {
+        (0..3).try_for_each(|_| {
+            self.gpu().start_frame(self.size, Look::HAZE);
+            self.swap_and_wait(true)
+        })
+    }
+
+    fn receive(&mut self, timeout: Duration) -> Result<()> {
+        let mut is_resized = false;
+        self.connection.receive(timeout, |mut event| {
+            match &mut event {
+                WindowEvent::RedrawRequested => self.awaits_compositor = false,
+                WindowEvent::Occluded(is_occluded) => self.is_occluded = *is_occluded,
+                WindowEvent::Resized(_) => is_resized = true,
+                WindowEvent::ScaleFactorChanged { inner_size_writer, .. } => {
+                    if let Some(size) =
+                        self.exact_size.filter(|size| self.size == UVec2::new(size.width, size.height))
+                    {
+                        let _ = inner_size_writer.request_inner_size(size);
+                    }
+                }
+                _ => {}
+            }
+            self.events.extend(translate(&event, &mut self.modifiers));
+        })?;
+        if is_resized {
+            self.follow_size()?;
+        }
+        Ok(())
+    }
+
+    /// Returns the window's size. One that is larger than the device can draw is left partly empty.
+    fn follow_size(&mut self) -> Result<UVec2> {
         let Parts { gpu, context, surface, window, .. } = &self.parts;
-        self.size = UVec2::from(<[u32; 2]>::from(window.inner_size()))
-            .min(UVec2::splat(gpu.capabilities().max_target_side));
-        window.resize_surface(surface, context);
+        let size = guarded(|| {
+            window.resize_surface(surface, context);
+            UVec2::from(<[u32; 2]>::from(window.inner_size()))
+        })?;
+        self.size = size.min(UVec2::splat(gpu.capabilities().max_target_side));
+        Ok(size)
+    }
+
+    fn is_wayland(&self) -> bool {
+        self.parts
+            .window
+            .window_handle()
+            .is_ok_and(|handle| matches!(handle.as_raw(), RawWindowHandle::Wayland(_)))
     }
 }
 
@@ -119,44 +227,38 @@ impl Canvas for Window {
     }
 
     fn finish_frame(&self) {
-        self.parts.gpu.discard_window_depth();
+        self.parts
+            .offscreen
+            .as_ref()
+            .map_or_else(|| self.gpu().discard_window_depth(), Offscreen::finish_frame);
+    }
+
+    /// Mesa reads only one sample of each pixel of a window, so this draws elsewhere if it can.
+    fn screenshot(&mut self, renderer: &mut Renderer, camera: &Camera) -> Result<Grid<[u8; 4]>> {
+        let samples = self.gpu().samples().min(self.gpu().most_samples());
+        self.parts.offscreen =
+            (samples > 1).then(|| Offscreen::new(self.gpu(), self.size, samples)).transpose()?;
+        let picture = self.draw(renderer, camera, Wait::ForDetail).and_then(|_| self.picture());
+        self.parts.offscreen = None;
+        picture
     }
 
     fn vsync(&self) -> bool {
         self.vsync
     }
 
+    /// A display that does not say is taken to make 60.
     fn refresh_rate(&self) -> Option<f64> {
-        Some(f64::from(self.parts.window.current_monitor()?.refresh_rate_millihertz()?) / 1e3)
+        let millihertz = guarded(|| self.parts.window.current_monitor()?.refresh_rate_millihertz());
+        Some(millihertz.ok().flatten().filter(|&rate| rate > 0).map_or(60.0, |rate| f64::from(rate) / 1e3))
     }
 
     fn present(&mut self) -> Result<()> {
         self.swap()?;
-        if self.events(Duration::ZERO)?.contains(&WindowEvent::CloseRequested) {
+        if self.events(Duration::ZERO)?.contains(&Event::Close) {
             bail!("the window was closed before the last frame");
         }
         Ok(())
-    }
-}
-
-fn connect() -> Result<EventLoop<()>> {
-    // winit panics when a keyboard library is missing, and its message would be a second one.
-    let hook = std::panic::take_hook();
-    std::panic::set_hook(Box::new(|_| ()));
-    let connected = std::panic::catch_unwind(EventLoop::new);
-    std::panic::set_hook(hook);
-
-    let libraries = "sudo apt install libxkbcommon-x11-0 libxcursor1 libxi6";
-    let headless = crate::app::cli::headless_command_line();
-    match connected {
-        Ok(Ok(event_loop)) => Ok(event_loop),
-        Ok(Err(_)) if !super::has_display() => {
-            bail!("there is no display to open a window on; to draw without one, run: {headless}")
-        }
-        _ => bail!(
-            "the display cannot be reached, or its libraries are missing ({libraries}); \
-             to draw without one, run: {headless}"
-        ),
     }
 }
 
@@ -167,49 +269,49 @@ impl Parts {
     unsafe fn open(event_loop: &ActiveEventLoop, size: Size, driver: Driver) -> Result<Self> {
         let attributes =
             winit::window::Window::default_attributes().with_title("drumlin").with_inner_size(size);
-        let least = ConfigTemplateBuilder::new().with_alpha_size(0).with_depth_size(16).with_stencil_size(0);
         let (window, config) = DisplayBuilder::new()
             .with_window_attributes(Some(attributes))
-            .build(event_loop, least, |configs| {
-                let plainest = configs.min_by_key(|config| {
-                    let is_rgb8 = config.color_buffer_type()
-                        == Some(glutin::config::ColorBufferType::Rgb { r_size: 8, g_size: 8, b_size: 8 });
-                    (
-                        config.depth_size() < 24,
-                        config.num_samples().max(1).abs_diff(driver.msaa.max(1)),
-                        !is_rgb8,
-                        config.alpha_size(),
-                    )
-                });
-                plainest.expect("every driver has a configuration with 16 bits of depth")
+            .build(event_loop, template(driver.msaa), |configs| {
+                let best = configs.min_by_key(|config| drawbacks(config, driver.msaa));
+                best.expect("every driver has a configuration with 16 bits of depth")
             })
             .map_err(|error| anyhow!("no GL window could be opened ({error}); {INSTALL_A_DRIVER}"))?;
         let window = window.context("no window could be opened")?;
-        let surface = window.build_surface_attributes(<_>::default())?;
+        let surface = window.build_surface_attributes(SurfaceAttributesBuilder::new())?;
         // SAFETY: the window outlives its surface and context, and the caller keeps the context current.
         unsafe {
             let context = driver.create_context(&config, Some(window.window_handle()?.as_raw()))?;
             let surface = config.display().create_window_surface(&config, &surface)?;
             let context = context.make_current(&surface)?;
             let gpu = driver.load(&config.display())?;
-            driver.note_samples(config.num_samples());
-            Ok(Self { sky: Sky::new(&gpu)?, gpu, context, surface, window })
+            gpu.turn_off_srgb_encoding();
+            driver.note_samples(&gpu);
+            Ok(Self { offscreen: None, sky: Sky::new(&gpu)?, gpu, context, surface, window })
         }
     }
 }
 
-/// Turns winit's callbacks into two closures.
-struct Handler<R, E> {
-    resumed: R,
-    event: E,
+/// Elsewhere this is the least that will do, but macOS makes its one configuration from it.
+fn template(samples: u8) -> ConfigTemplateBuilder {
+    let template = ConfigTemplateBuilder::new().with_alpha_size(0).with_stencil_size(0);
+    match (cfg!(target_vendor = "apple"), samples) {
+        (false, _) => template.with_depth_size(16),
+        (true, ..=1) => template.with_depth_size(24),
+        (true, _) => template.with_depth_size(24).with_multisampling(samples.next_power_of_two()),
+    }
 }
 
-impl<R: FnMut(&ActiveEventLoop), E: FnMut(WindowEvent)> ApplicationHandler for Handler<R, E> {
-    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        (self.resumed)(event_loop);
-    }
-
-    fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        (self.event)(event);
-    }
+/// The lowest is best. Too many samples are better than too few.
+fn drawbacks(config: &Config, samples: u8) -> impl Ord + use<> {
+    let (has, wanted) = (config.num_samples().max(1), samples.max(1));
+    let is_rgb8 =
+        config.color_buffer_type() == Some(ColorBufferType::Rgb { r_size: 8, g_size: 8, b_size: 8 });
+    (
+        config.depth_size() < 24,
+        has < wanted,
+        has.abs_diff(wanted),
+        !is_rgb8,
+        config.srgb_capable(),
+        config.alpha_size(),
+    )
 }

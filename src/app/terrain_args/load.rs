@@ -5,12 +5,14 @@ use std::path::Path;
 use anyhow::{Context, anyhow, ensure};
 use glam::DVec2;
 
-use super::{TerrainArgs, notice};
+use super::TerrainArgs;
+use crate::app::console::{notice, printable};
 use crate::app::progress::ProgressBar;
 use crate::formats::{
-    self, HeightOptions, Heightmap, LazyMap, Origin, ReadError, ReadOptions, Streamed, Window,
+    self, HeightOptions, Heightmap, LazyMap, Origin, ReadError, ReadOptions, Readout, Streamed, Window,
 };
-use crate::{Grid, Land};
+use crate::memory::can_allocate;
+use crate::{Grid, Land, MEGABYTE};
 
 const SAMPLE: &[u8] = include_bytes!("../../../data/sample.png");
 const SAMPLE_SPACING: DVec2 = DVec2::splat(12.0);
@@ -28,6 +30,7 @@ pub struct Opened {
     pub terrain: Land,
     pub origin: Origin,
     pub name: String,
+    pub readout: Readout,
     window: Window,
 }
 
@@ -83,7 +86,7 @@ impl TerrainArgs {
         let map = read(path, &ReadOptions { progress: bar.listener(), ..self.read_options() })
             .map_err(|error| self.with_advice(error, path))
             .with_context(|| format!("cannot read {}", path.display()))?;
-        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let name = printable(path.file_name().unwrap_or_default().display());
         Ok(Loaded { map, name, heights: self.height_options() })
     }
 
@@ -99,7 +102,7 @@ impl TerrainArgs {
     /// Adds the way out for a map that is too large to hold, if it has one.
     fn with_advice(&self, error: ReadError, path: &Path) -> anyhow::Error {
         let is_too_large = matches!(error, ReadError::TooLarge(_) | ReadError::OutOfMemory(_));
-        if !is_too_large || LazyMap::open(path, &self.read_options()).is_err() {
+        if !is_too_large || !formats::can_be_read_in_parts(path, &self.read_options()) {
             return error.into();
         }
         let out =
@@ -117,14 +120,15 @@ impl Loaded {
 
     /// Fills the voids, and states that and each guess on standard error.
     pub fn into_opened(self) -> anyhow::Result<Opened> {
-        let Self { mut map, name, heights } = self;
-        let (scale, scale_guesses) = map.scale(&heights);
-        let (window, voids, guesses) = (map.window, map.voids, std::mem::take(&mut map.guesses));
+        let Self { map, name, heights } = self;
+        let (scale, guesses, readout) =
+            (map.scale(&heights).0, map.all_guesses(&heights), map.readout(&heights));
+        let (window, voids) = (map.window, map.voids);
         let (terrain, origin) =
             map.into_terrain_and_origin(scale).with_context(|| format!("cannot use {name}"))?;
-        guesses.iter().chain(&scale_guesses).for_each(notice);
+        guesses.iter().for_each(notice);
         notice_voids(voids);
-        Ok(Opened { terrain: terrain.into(), origin, name, window })
+        Ok(Opened { terrain: terrain.into(), origin, name, readout, window })
     }
 }
 
@@ -134,7 +138,13 @@ impl Loaded<Streamed> {
         let terrain = Land::streamed(source).with_context(|| format!("cannot use {name}"))?;
         outline.scale(&heights).1.iter().for_each(notice);
         notice_voids(outline.voids);
-        Ok(Opened { terrain, origin: Origin::default(), name, window: outline.window })
+        Ok(Opened {
+            terrain,
+            origin: Origin::default(),
+            name,
+            readout: outline.readout(&heights),
+            window: outline.window,
+        })
     }
 }
 
@@ -147,7 +157,17 @@ fn notice_voids(count: u64) {
 impl Opened {
     /// Reads a JPEG or PNG as RGBA, top row north, cropped as the heights were.
     pub fn read_texture(&self, path: &Path) -> anyhow::Result<Grid<[u8; 4]>> {
-        formats::read_texture(path, self.window)
-            .with_context(|| format!("cannot read the texture {}", path.display()))
+        /// Short of this much address space, a GL driver fails to load or aborts, and does not say why.
+        const DRIVER_BYTES: u64 = 768 * MEGABYTE;
+        let cannot_read = || format!("cannot read the texture {}", path.display());
+        let picture = formats::read_texture(path, self.window).with_context(cannot_read)?;
+        let bytes = size_of_val(picture.values()) as u64;
+        ensure!(
+            bytes < 32 * MEGABYTE || can_allocate(bytes / 3 + DRIVER_BYTES),
+            "{}: drawing it needs {} MB of memory, which is not available; use a smaller picture",
+            cannot_read(),
+            (bytes + bytes / 3 + DRIVER_BYTES) / MEGABYTE
+        );
+        Ok(picture)
     }
 }

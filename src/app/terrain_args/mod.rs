@@ -2,13 +2,13 @@
 
 mod load;
 
-use std::io::{self, Write};
 use std::num::NonZeroU16;
+use std::path::{Path, PathBuf};
 
 use glam::{DVec2, UVec2};
 
 use crate::Region;
-use crate::formats::{Encoding, HeightOptions, LengthUnit, RawFormat, ReadOptions};
+use crate::formats::{Encoding, HeightOptions, LengthUnit, RawFormat, ReadOptions, shell_word};
 pub use load::{Loaded, Opened};
 
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -72,8 +72,15 @@ impl TerrainArgs {
         }
     }
 
-    fn height_options(&self) -> HeightOptions {
+    pub fn height_options(&self) -> HeightOptions {
         HeightOptions { range: self.height_range, unit: self.z_unit, exaggeration: self.exaggerate }
+    }
+
+    /// The command that opens a terrain with these options, from any folder.
+    pub fn command(&self, terrain: Option<&Path>) -> String {
+        let terrain = terrain.map(|path| shell_word(&path.canonicalize().unwrap_or_else(|_| path.into())));
+        let words = ["drumlin".into()].into_iter().chain(terrain).chain(self.flags());
+        words.chain(self.smooth.then(|| "--smooth".into())).collect::<Vec<_>>().join(" ")
     }
 
     /// The options as they would be typed, but for --smooth, which needs a whole map in memory.
@@ -102,9 +109,9 @@ impl TerrainArgs {
     }
 }
 
-/// Prints a line to standard error. If nobody is reading that, the work still goes on.
-pub fn notice(text: impl std::fmt::Display) {
-    let _ = writeln!(io::stderr(), "drumlin: {text}");
+/// The files that opening a terrain may read.
+pub fn files_of(terrain: &Path) -> [PathBuf; 3] {
+    [terrain.into(), terrain.with_extension("prj"), terrain.with_extension("PRJ")]
 }
 
 /// Exactly `N` numbers, split at any of the separators.

@@ -1,5 +1,7 @@
 //! Carrying out what the keys ask for.
 
+use std::time::Instant;
+
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use glam::{DVec3, Vec3Swizzles};
@@ -8,7 +10,9 @@ use super::Viewer;
 use super::keys::Action;
 use super::pilot::Gait;
 use super::recorder::Recorder;
+use super::status::UNSAVED;
 use crate::app::canvas::Canvas;
+use crate::app::console::notice;
 use crate::app::flight::Pose;
 use crate::{Look, Mode, Settings, Shade, Source, Sun};
 
@@ -19,24 +23,24 @@ const MOST_SCULPTED_SAMPLES: u64 = 4097 * 4097;
 
 impl Viewer<'_> {
     pub(super) fn act(&mut self, action: Action) {
-        self.notice = None;
-        self.panel_is_stale = true;
+        self.hud.clear_messages();
         let quit_was_asked =
-            std::mem::replace(&mut self.quit_asked, (action == Action::Quit).then_some(self.last_frame))
-                .is_some();
-        let settings @ Settings { look, .. } = self.renderer.settings();
+            std::mem::replace(&mut self.quit_asked, (action == Action::Quit).then(Instant::now)).is_some();
+        let settings @ Settings { look, .. } = self.switcher.wanted(&self.renderer);
+        let device = self.window.gpu().capabilities();
         match action {
-            Action::Choose(mode) => _ = self.rebuild(Settings { mode, ..settings }),
-            Action::NextMode => self.next_mode(),
+            Action::Choose(mode) => self.apply(Settings { mode, ..settings }),
+            Action::NextMode => self.switcher.step(&self.renderer, 1, device),
+            Action::PreviousMode => self.switcher.step(&self.renderer, Mode::ALL.len() - 1, device),
             Action::NextShade => {
                 let shades = Shade::value_variants();
-                self.rebuild(Settings {
+                self.apply(Settings {
                     shade: shades[(settings.shade as usize + 1) % shades.len()],
                     ..settings
                 });
             }
             Action::ScaleError(_) | Action::ToggleFocus if !settings.mode.has_levels() => {
-                self.announce("that is for modes 4 to 7".into())
+                self.hud.announce("that is for modes 4 to 7")
             }
             Action::ScaleError(factor) => {
                 let error = (settings.error.max(LEAST_ERROR / 2.0) * factor).min(1e6);
@@ -47,65 +51,54 @@ impl Viewer<'_> {
                     azimuth: (look.sun.azimuth + round).rem_euclid(360.0),
                     elevation: (look.sun.elevation + up).clamp(0.0, 90.0),
                 };
-                self.notice = Some((format!("--sun {},{}", sun.azimuth, sun.elevation), self.last_frame));
-                self.rebuild(Settings { look: Look { sun, ..look }, ..settings });
+                self.hud.show(format_args!("--sun {},{}", sun.azimuth, sun.elevation));
+                self.apply(Settings { look: Look { sun, ..look }, ..settings });
             }
             Action::ToggleDetail => {
-                _ = self.rebuild(Settings { look: Look { detail: !look.detail, ..look }, ..settings })
+                self.apply(Settings { look: Look { detail: !look.detail, ..look }, ..settings })
             }
             Action::ToggleInstancing if settings.mode != Mode::Geomip => {
-                self.announce("only geomip (5) instances".into())
+                self.hud.announce("only geomip (5) instances")
             }
-            Action::ToggleInstancing if !self.window.gpu().capabilities().instancing => {
-                self.announce("this device has no instancing".into());
+            Action::ToggleInstancing if !device.instancing => {
+                self.hud.announce("this device has no instancing")
             }
-            Action::ToggleInstancing => {
-                _ = self.apply(Settings { instancing: !settings.instancing, ..settings })
-            }
+            Action::ToggleInstancing => self.apply(Settings { instancing: !settings.instancing, ..settings }),
             Action::ToggleFocus => {
-                _ = self
-                    .apply(Settings { focus: settings.focus.xor(Some(self.point_of_interest())), ..settings })
+                self.apply(Settings { focus: settings.focus.xor(Some(self.point_of_interest())), ..settings })
             }
             Action::ToggleWalking | Action::ToggleOrbit | Action::Overlook => self.change_gait(action),
-            Action::ToggleBrush | Action::Undo | Action::Save => {
+            Action::RestoreEdits | Action::DiscardEdits if !self.editor.has_offer() => {}
+            Action::DiscardEdits => self.editor.discard_offer(),
+            Action::ToggleBrush | Action::Undo | Action::Redo | Action::Save | Action::RestoreEdits => {
                 if let Err(error) = self.edit(action) {
-                    self.announce(format!("{error:#}"));
+                    self.hud.announce(format_args!("{error:#}"));
                 }
                 self.discount_pause();
             }
-            Action::NextTool => self.sculptor.next_tip(),
+            Action::NextTool => self.editor.brush.next_tip(),
             Action::ToggleVsync => self.window.set_vsync(!self.window.vsync()),
             Action::ToggleRecording => self.toggle_recording(),
-            Action::ToggleHelp => self.help = !self.help,
-            Action::TogglePanel => self.panel_hidden ^= true,
-            Action::Quit if self.sculptor.has_unsaved_edits() && !quit_was_asked => {
-                super::notice(super::UNSAVED)
+            Action::ToggleHelp => self.hud.shows_help ^= true,
+            Action::TogglePanel => self.hud.shows_panel ^= true,
+            Action::Quit if self.editor.has_unsaved_edits() && !quit_was_asked => {
+                self.hud.shows_help = false;
+                notice(UNSAVED);
             }
             Action::Quit => self.quit = true,
         }
     }
 
-    /// False, with the reason shown, if the old settings had to stay.
-    pub(super) fn apply(&mut self, settings: Settings) -> bool {
-        self.renderer.set_settings(settings).map_err(|error| self.announce(error.to_string())).is_ok()
-    }
-
-    /// As [`apply`](Self::apply), for a change that may take long.
-    fn rebuild(&mut self, settings: Settings) -> bool {
-        let applied = self.apply(settings);
-        self.discount_pause();
-        applied
-    }
-
-    /// Passes over the modes that cannot run.
-    fn next_mode(&mut self) {
-        let (settings, count) = (self.renderer.settings(), Mode::ALL.len());
-        let way = if self.modifiers.shift_key() { count - 1 } else { 1 };
-        for mode in (1..count).map(|steps| Mode::ALL[(settings.mode as usize + steps * way) % count]) {
-            let supported = mode.unsupported_on(self.window.gpu().capabilities()).is_none();
-            if supported && self.rebuild(Settings { mode, ..settings }) {
-                return;
-            }
+    /// Shows the reason if the old settings have to stay.
+    pub(super) fn apply(&mut self, settings: Settings) {
+        let look = self.renderer.settings().look;
+        if let Err(error) =
+            self.switcher.request(&mut self.renderer, settings, self.window.gpu().capabilities())
+        {
+            self.hud.announce(error);
+        }
+        if settings.look != look {
+            self.discount_pause();
         }
     }
 
@@ -123,41 +116,43 @@ impl Viewer<'_> {
     }
 
     fn edit(&mut self, action: Action) -> Result<()> {
-        let land = self.renderer.land();
+        if matches!(action, Action::ToggleBrush | Action::RestoreEdits) && self.world.land.is_streamed() {
+            let samples = (self.world.land.cells() + 1).as_u64vec2().element_product();
+            ensure!(
+                samples <= MOST_SCULPTED_SAMPLES,
+                "this world is too large to sculpt; open a part of it with --crop"
+            );
+            let world = self.args.load_into_memory()?;
+            self.renderer = world.renderer(self.window.gpu(), self.renderer.settings())?;
+            self.world = world;
+        }
+        let land = &self.world.land;
         match action {
-            Action::Undo => ensure!(self.sculptor.undo(land)?, "there is nothing to undo"),
+            Action::Undo => self.editor.undo(land)?,
+            Action::Redo => self.editor.redo(land)?,
             Action::Save => {
-                ensure!(land.revision() > 0, "there is nothing to save; B takes up the brush");
-                let report = self.destination.save(land, &self.world.origin, self.sculptor.edited())?;
-                self.sculptor.mark_saved();
-                self.announce(report);
+                self.editor.save(&self.world)?.into_iter().for_each(|line| self.hud.announce(line))
             }
-            _ if land.is_streamed() => {
-                let samples = (land.cells() + 1).as_u64vec2().element_product();
-                ensure!(
-                    samples <= MOST_SCULPTED_SAMPLES,
-                    "this world is too large to sculpt; open a part of it with --crop"
-                );
-                self.world = self.args.load_into_memory()?;
-                self.renderer = self.world.renderer(self.window.gpu(), self.renderer.settings())?;
-                self.sculptor.in_hand = true;
+            Action::RestoreEdits => {
+                self.editor.restore(land)?;
+                self.hud.announce("restored the edits; Ctrl+S saves them");
             }
-            _ => self.sculptor.in_hand ^= true,
+            _ => self.editor.brush.is_held ^= true,
         }
         Ok(())
     }
 
     fn toggle_recording(&mut self) {
         match self.recorder.take() {
-            Some(recorder) => {
-                self.announce(format!("recorded; fly it again with --path {}", recorder.path.display()))
-            }
+            Some(recorder) => self
+                .hud
+                .announce(format_args!("recorded; fly it again with --path {}", recorder.path.display())),
             None => match Recorder::start() {
                 Ok(recorder) => {
-                    self.announce(format!("writing {}", recorder.path.display()));
+                    self.hud.announce(format_args!("writing {}", recorder.path.display()));
                     self.recorder = Some(recorder);
                 }
-                Err(error) => self.announce(format!("cannot record in this folder: {error}")),
+                Err(error) => self.hud.announce(format_args!("cannot record in this folder: {error}")),
             },
         }
     }

@@ -1,16 +1,20 @@
 //! What each key does, and the help that says so.
+//!
+//! Movement goes by position, so that it has the same shape on every keyboard. Everything else goes by the symbol
+//! on the key, or by position where that symbol means nothing here, as on a Russian keyboard.
 
-use winit::event::KeyEvent;
-use winit::keyboard::{Key, KeyCode, NamedKey, PhysicalKey};
+use glam::DVec3;
 
 use crate::Mode;
+use crate::app::canvas::{Key, Keystroke, Modifiers};
 
 const SUN_STEP_DEGREES: f64 = 10.0;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Action {
     Choose(Mode),
     NextMode,
+    PreviousMode,
     NextShade,
     ScaleError(f64),
     MoveSun { round: f64, up: f64 },
@@ -22,6 +26,9 @@ pub(super) enum Action {
     ToggleBrush,
     NextTool,
     Undo,
+    Redo,
+    RestoreEdits,
+    DiscardEdits,
     Save,
     ToggleVsync,
     ToggleRecording,
@@ -31,7 +38,7 @@ pub(super) enum Action {
     Quit,
 }
 
-pub(super) const HELP: [(&str, &str); 22] = [
+pub(super) const HELP: [(&str, &str); 23] = [
     ("1-7", "choose a mode"),
     ("Tab", "next mode; with Shift, the one before"),
     ("WASD", "move; with Shift, faster"),
@@ -48,61 +55,83 @@ pub(super) const HELP: [(&str, &str); 22] = [
     ("I", "instancing in geomip"),
     ("F", "detach the focus; left-drag moves it"),
     ("B T", "take up the brush, change its tool"),
-    ("Ctrl+Z", "undo a stroke"),
+    ("Ctrl+Z", "undo a stroke; with Shift, redo"),
     ("Ctrl+S", "save the edits"),
     ("V", "vsync"),
     ("R", "record a flight for --path"),
     ("H P", "this help; hide the panel"),
     ("Esc", "quit"),
+    ("", "if a key here moves you, add Ctrl"),
 ];
 
-/// By place, since some layouts need Shift for the digits.
-const MODE_KEYS: [[KeyCode; 2]; 7] = [
-    [KeyCode::Digit1, KeyCode::Numpad1],
-    [KeyCode::Digit2, KeyCode::Numpad2],
-    [KeyCode::Digit3, KeyCode::Numpad3],
-    [KeyCode::Digit4, KeyCode::Numpad4],
-    [KeyCode::Digit5, KeyCode::Numpad5],
-    [KeyCode::Digit6, KeyCode::Numpad6],
-    [KeyCode::Digit7, KeyCode::Numpad7],
-];
+/// The way that the key at a position moves: to the right, straight up, and backwards.
+pub(super) fn thrust_of(position: Key) -> Option<DVec3> {
+    Some(match position {
+        Key::Character('w') | Key::Up => DVec3::NEG_Z,
+        Key::Character('s') | Key::Down => DVec3::Z,
+        Key::Character('a') | Key::Left => DVec3::NEG_X,
+        Key::Character('d') | Key::Right => DVec3::X,
+        Key::Character('e') => DVec3::Y,
+        Key::Character('q') => DVec3::NEG_Y,
+        _ => return None,
+    })
+}
 
 impl Action {
-    pub fn of(event: &KeyEvent, with_control: bool) -> Option<Self> {
-        let is_pressed =
-            |keys: &[KeyCode; 2]| keys.iter().any(|&key| event.physical_key == PhysicalKey::Code(key));
-        if let Some((_, mode)) = MODE_KEYS.iter().zip(Mode::ALL).find(|(keys, _)| is_pressed(keys)) {
-            return Some(Self::Choose(mode));
+    pub fn of(Keystroke { position, symbol, modifiers }: Keystroke) -> Option<Self> {
+        let is_latin = matches!(symbol, Key::Character(character) if character.is_ascii_alphanumeric());
+        let by_symbol_or_position = |action: fn(Key, Modifiers) -> Option<Self>| {
+            action(symbol, modifiers).or_else(|| action(position, modifiers).filter(|_| !is_latin))
+        };
+        match (modifiers.control, thrust_of(position).is_some()) {
+            (false, true) => None,
+            (false, false) => by_symbol_or_position(Self::plain),
+            (true, false) => by_symbol_or_position(Self::with_control),
+            // Ctrl reaches a symbol that the layout has put on a movement key, such as Colemak's R.
+            (true, true) => by_symbol_or_position(Self::with_control).or(Self::plain(symbol, modifiers)),
         }
-        let text = match &event.logical_key {
-            Key::Named(NamedKey::Tab) => return Some(Self::NextMode),
-            Key::Named(NamedKey::Home) => return Some(Self::Overlook),
-            Key::Named(NamedKey::Escape) => return Some(Self::Quit),
-            Key::Character(text) => text.to_lowercase(),
+    }
+
+    fn with_control(key: Key, modifiers: Modifiers) -> Option<Self> {
+        match key {
+            Key::Character('z') if !modifiers.shift => Some(Self::Undo),
+            Key::Character('z' | 'y') => Some(Self::Redo),
+            Key::Character('s') => Some(Self::Save),
+            _ => None,
+        }
+    }
+
+    fn plain(key: Key, modifiers: Modifiers) -> Option<Self> {
+        let character = match key {
+            Key::Character(character) => character,
+            Key::Tab if modifiers.shift => return Some(Self::PreviousMode),
+            Key::Tab => return Some(Self::NextMode),
+            Key::Home => return Some(Self::Overlook),
+            Key::Escape => return Some(Self::Quit),
+            Key::Enter => return Some(Self::RestoreEdits),
+            Key::Delete => return Some(Self::DiscardEdits),
             _ => return None,
         };
-        Some(match (with_control, text.as_str()) {
-            (true, "z") => Self::Undo,
-            (true, "s") => Self::Save,
-            (true, _) => return None,
-            (_, "l") => Self::NextShade,
-            (_, "-") => Self::ScaleError(0.5),
-            (_, "+" | "=") => Self::ScaleError(2.0),
-            (_, "[") => Self::MoveSun { round: -SUN_STEP_DEGREES, up: 0.0 },
-            (_, "]") => Self::MoveSun { round: SUN_STEP_DEGREES, up: 0.0 },
-            (_, ",") => Self::MoveSun { round: 0.0, up: -SUN_STEP_DEGREES / 2.0 },
-            (_, ".") => Self::MoveSun { round: 0.0, up: SUN_STEP_DEGREES / 2.0 },
-            (_, "x") => Self::ToggleDetail,
-            (_, "i") => Self::ToggleInstancing,
-            (_, "f") => Self::ToggleFocus,
-            (_, "g") => Self::ToggleWalking,
-            (_, "o") => Self::ToggleOrbit,
-            (_, "b") => Self::ToggleBrush,
-            (_, "t") => Self::NextTool,
-            (_, "v") => Self::ToggleVsync,
-            (_, "r") => Self::ToggleRecording,
-            (_, "p") => Self::TogglePanel,
-            (_, "h") => Self::ToggleHelp,
+        Some(match character {
+            '1'..='7' => Self::Choose(Mode::ALL[character as usize - '1' as usize]),
+            'l' => Self::NextShade,
+            '-' => Self::ScaleError(0.5),
+            '+' | '=' => Self::ScaleError(2.0),
+            '[' => Self::MoveSun { round: -SUN_STEP_DEGREES, up: 0.0 },
+            ']' => Self::MoveSun { round: SUN_STEP_DEGREES, up: 0.0 },
+            ',' => Self::MoveSun { round: 0.0, up: -SUN_STEP_DEGREES / 2.0 },
+            '.' => Self::MoveSun { round: 0.0, up: SUN_STEP_DEGREES / 2.0 },
+            'x' => Self::ToggleDetail,
+            'i' => Self::ToggleInstancing,
+            'f' => Self::ToggleFocus,
+            'g' => Self::ToggleWalking,
+            'o' => Self::ToggleOrbit,
+            'b' => Self::ToggleBrush,
+            't' => Self::NextTool,
+            'v' => Self::ToggleVsync,
+            'r' => Self::ToggleRecording,
+            'p' => Self::TogglePanel,
+            'h' => Self::ToggleHelp,
             _ => return None,
         })
     }

@@ -1,91 +1,73 @@
 //! The interactive viewer: take input, move, draw, repeat.
 
 mod actions;
+mod editing;
+mod hud;
 mod input;
 mod keys;
-mod lettering;
-mod meter;
-mod overlay;
-mod panel;
 mod pilot;
 mod recorder;
-mod rescue;
-mod saving;
-mod sculptor;
+mod status;
+mod switcher;
 
 use std::f64::consts::TAU;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
-use winit::dpi::{LogicalSize, PhysicalSize, Size};
-use winit::event::MouseButton;
-use winit::keyboard::ModifiersState;
 
-use self::meter::{Conditions, Meter};
-use self::overlay::Overlay;
-use self::panel::Panel;
-use self::pilot::{Gait, Pilot};
+use self::editing::{Destination, Editor};
+use self::hud::{Conditions, Hud, MESSAGE_TIME};
+use self::input::Pointer;
+use self::pilot::Pilot;
 use self::recorder::Recorder;
-use self::saving::Destination;
-use self::sculptor::Sculptor;
-use super::canvas::{Canvas, Window};
+use self::switcher::Switcher;
+use super::canvas::{Canvas, Window, WindowSize};
 use super::cli::FlyArgs;
-use super::contender::Contender;
+use super::console::notice;
 use super::flight::{Flight, Pose};
-use super::terrain_args::notice;
 use super::view_args::{DEFAULT_WINDOW, ViewArgs, World};
-use crate::{Camera, FrameStats, RenderError, Renderer, Settings, Wait};
+use crate::{Camera, Detail, FrameStats, Look, RenderError, Renderer, Settings, Wait};
 
-const NOTICE_TIME: Duration = Duration::from_secs(8);
-/// The panel is lettered no more often than this, unless a key has changed it.
-const PANEL_TIME: Duration = Duration::from_millis(125);
 /// After a longer stall, the camera and the brush do no more than they would in these times.
 const LONGEST_HOP: Duration = Duration::from_secs(1);
 const LONGEST_TOUCH: Duration = Duration::from_millis(250);
-const UNSAVED: &str = "there are unsaved edits: Ctrl+S saves them, and Esc again quits without them";
+/// Land that takes longer to draw is left out of the frame that announces a new mode.
+const QUICK_FRAME: Duration = Duration::from_millis(150);
 
 struct Viewer<'a> {
     window: &'a mut Window,
     args: &'a ViewArgs,
     world: World,
     renderer: Renderer,
-    /// The last frame that was drawn, and the settings that drew it.
-    drawn: Option<(FrameStats, Settings)>,
+    switcher: Switcher,
+    /// The last frame, if the renderer has not been built again since.
+    drawn: Option<Drawn>,
     pilot: Pilot,
     /// The flight given on the command line and its next frame, until the user takes over.
     autopilot: Option<(Flight, usize)>,
     recorder: Option<Recorder>,
-    sculptor: Sculptor,
-    destination: Destination,
-    cursor: Option<DVec2>,
-    dragging: Option<MouseButton>,
-    modifiers: ModifiersState,
-    meter: Meter,
-    overlay: Overlay,
-    panel_is_stale: bool,
-    last_panel: Instant,
-    title: String,
-    notice: Option<(String, Instant)>,
-    help: bool,
-    panel_hidden: bool,
-    occluded: bool,
+    editor: Editor,
+    pointer: Pointer,
+    hud: Hud,
     /// When the user asked to quit, if that is the last thing that they did.
     quit_asked: Option<Instant>,
     quit: bool,
     last_frame: Instant,
 }
 
+#[derive(Clone, Copy)]
+struct Drawn {
+    stats: FrameStats,
+    settings: Settings,
+    /// Whether drawing it again would cost no noticeable time.
+    is_quick: bool,
+}
+
 pub(super) fn run(args: &FlyArgs) -> Result<()> {
-    let destination = match &args.save {
-        Some(path) => args.view.check_output(path).and_then(|()| Destination::file(path))?,
-        None => Destination::beside(args.view.terrain.as_deref()),
-    };
+    let destination = Destination::new(args)?;
     let world = args.view.load()?;
-    let size: Size = match args.view.window {
-        Some(size) => PhysicalSize::new(size.x, size.y).into(),
-        None => LogicalSize::new(DEFAULT_WINDOW.x, DEFAULT_WINDOW.y).into(),
-    };
+    let size = args.view.window.map_or(WindowSize::Scaled(DEFAULT_WINDOW), WindowSize::Exact);
     // SAFETY: this is the program's only canvas, and the viewer that borrows it holds all that is made with it.
     #[allow(unsafe_code)]
     let mut window = unsafe { Window::new(size, args.view.driver)? };
@@ -93,52 +75,46 @@ pub(super) fn run(args: &FlyArgs) -> Result<()> {
     Viewer {
         args: &args.view,
         renderer: world.renderer(window.gpu(), args.view.settings(args.mode, &world))?,
+        switcher: Switcher::default(),
+        drawn: None,
         pilot: Pilot::new(Pose::overlooking(&world.land, window.size().max(UVec2::ONE))),
         autopilot: world.flight.clone().map(|flight| (flight, 0)),
         recorder: None,
-        drawn: None,
-        panel_hidden: false,
-        sculptor: Sculptor::new(&world.land),
-        destination,
+        editor: Editor::new(&args.view, &world.land, destination),
         world,
-        cursor: None,
-        dragging: None,
-        modifiers: ModifiersState::empty(),
-        meter: Meter::default(),
-        overlay: Overlay::new(window.gpu())?,
-        panel_is_stale: true,
-        last_panel: Instant::now(),
-        title: String::new(),
-        notice: None,
-        help: false,
-        occluded: false,
+        pointer: Pointer::default(),
+        hud: Hud::new(window.gpu())?,
         quit_asked: None,
         quit: false,
         last_frame: Instant::now(),
         window: &mut window,
     }
     .run()
-    .inspect_err(|_| rescue::save())
 }
 
 impl Viewer<'_> {
     fn run(mut self) -> Result<()> {
+        if self.editor.has_offer() {
+            notice(status::OFFER);
+        }
         while !self.quit {
-            let hidden = self.occluded
-                || self.window.size().min_element() == 0
-                || self.window.winit().is_minimized() == Some(true);
-            if !hidden {
-                self.frame()?;
+            let is_shown = self.window.wants_frame();
+            match (is_shown, self.switcher.is_building()) {
+                (true, true) => self.build()?,
+                (true, false) => self.frame()?,
+                (false, _) => {}
             }
-            self.guard_edits();
-            for event in self.window.events(Duration::from_millis(if hidden { 250 } else { 0 }))? {
+            for event in self.window.events(Duration::from_millis(if is_shown { 0 } else { 250 }))? {
                 self.handle(event);
             }
-            if hidden {
+            if let Err(error) = self.editor.keep_safe(&self.world.land) {
+                self.hud.announce(format_args!("{error:#}"));
+            }
+            if !is_shown {
                 self.discount_pause();
             }
         }
-        rescue::prepare(None);
+        self.editor.close();
         Ok(())
     }
 
@@ -146,35 +122,56 @@ impl Viewer<'_> {
         let elapsed = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed();
         self.sculpt(elapsed.min(LONGEST_TOUCH).as_secs_f64());
         self.fly(elapsed.min(LONGEST_HOP));
-        let camera = self.camera();
+        let (camera, settings) = (self.camera(), self.renderer.settings());
         if let Some(Err(error)) = self.recorder.as_mut().map(|recorder| recorder.add(&camera)) {
             self.recorder = None;
-            self.announce(format!("recording stopped: {error}"));
+            self.hud.announce(format_args!("recording stopped: {error}"));
         }
-
-        let settings = self.renderer.settings();
-        let conditions = Conditions::new(camera, settings, self.renderer.land().revision());
         // The panel tells of the frame before, so that it is uploaded before this one's first draw.
-        let due = self.panel_is_stale || self.last_panel.elapsed() > PANEL_TIME;
-        if let Some((stats, _)) =
-            self.drawn.filter(|&(_, drawn_with)| due && drawn_with.mode == settings.mode)
-        {
-            self.describe(stats, conditions)?;
+        if self.hud.is_due() || self.drawn.is_none() {
+            self.describe()?;
         }
-        let stats = match (self.window.draw(&mut self.renderer, &camera, Wait::Never), self.drawn) {
-            (Err(error), Some((_, worked))) if worked != settings && error.is::<RenderError>() => {
-                self.announce(error.to_string());
-                return Ok(self.renderer.set_settings(worked)?);
+        let stats = match self.window.draw(&mut self.renderer, &camera, Wait::Never) {
+            Err(error) if error.is::<RenderError>() && self.switcher.revert(&self.renderer) => {
+                self.drawn = None;
+                self.hud.announce(error);
+                return Ok(());
             }
-            (stats, _) => stats?,
+            stats => stats?,
         };
-        if stats.triangles > 0 || stats.detail != crate::Detail::Refining || self.drawn.is_none() {
-            self.drawn = Some((stats, settings));
+        self.show(&camera)?;
+        if stats.triangles > 0 || stats.detail != Detail::Refining {
+            self.switcher.confirm(settings);
         }
-        self.meter.count(elapsed, self.contender(), self.window.vsync(), conditions, stats.detail);
+        self.drawn = Some(Drawn { stats, settings, is_quick: self.last_frame.elapsed() < QUICK_FRAME });
+        let conditions = Conditions::new(camera, settings, self.world.land.revision());
+        self.hud.meter.count(elapsed, self.contender(), self.window.vsync(), conditions, stats.detail);
+        Ok(())
+    }
+
+    /// Says what is being built, and then builds it.
+    fn build(&mut self) -> Result<()> {
+        let camera = self.camera();
+        self.describe()?;
+        let shows_land = self.drawn.take().is_some_and(|drawn| drawn.is_quick);
+        if !(shows_land && self.window.draw(&mut self.renderer, &camera, Wait::Never).is_ok()) {
+            self.window.gpu().start_frame(camera.viewport, Look::HAZE);
+        }
+        self.show(&camera)?;
+        let device = self.window.gpu().capabilities().clone();
+        match self.switcher.build(&mut self.renderer, self.window, &device) {
+            Err(error) if self.switcher.is_building() => self.hud.announce(error),
+            built => built?,
+        }
+        self.discount_pause();
+        Ok(())
+    }
+
+    /// Draws the panel and the markers over the frame, and shows it.
+    fn show(&mut self, camera: &Camera) -> Result<()> {
         let markers =
             self.markers().filter_map(|(point, size)| Some((camera.pixel_of(point)?.as_vec2(), size)));
-        self.overlay.draw(camera.viewport, self.window.winit().scale_factor(), markers)?;
+        self.hud.draw(camera.viewport, self.window.scale_factor(), markers)?;
         self.window.swap()
     }
 
@@ -185,110 +182,54 @@ impl Viewer<'_> {
             *frame += 1;
         }
         self.autopilot.take_if(|_| self.pilot.is_thrusting());
-        self.quit_asked.take_if(|since| self.pilot.is_thrusting() || since.elapsed() > NOTICE_TIME);
+        self.quit_asked.take_if(|since| self.pilot.is_thrusting() || since.elapsed() > MESSAGE_TIME);
         if self.autopilot.is_none() {
+            let floor_at = |place| self.renderer.floor_at(place);
             self.pilot.advance(
                 elapsed.as_secs_f64(),
-                self.modifiers.shift_key(),
-                self.renderer.land(),
-                |place| self.renderer.floor_at(place),
+                self.pointer.modifiers.shift,
+                &self.world.land,
+                floor_at,
             );
         }
     }
 
     fn camera(&self) -> Camera {
         let (eye, viewport) = (self.pilot.eye(), self.window.size().max(UVec2::ONE));
-        let camera = Camera::new(eye, self.pilot.rotation(), viewport).clipped_to(self.renderer.land());
+        let camera = Camera::new(eye, self.pilot.rotation(), viewport).clipped_to(&self.world.land);
         // At a large step, the surface drawn can be much nearer than the true one.
         let headroom =
             self.renderer.floor_at(eye.xz()).map(|floor| eye.y - floor).filter(|&headroom| headroom > 0.0);
         Camera { near: headroom.map_or(camera.near, |headroom| camera.near.min(headroom / 3.0)), ..camera }
     }
 
-    fn guard_edits(&self) {
-        rescue::prepare(self.sculptor.has_unsaved_edits().then(|| rescue::Unsaved {
-            land: self.world.land.clone(),
-            origin: self.world.origin.clone(),
-            edited: self.sculptor.edited().collect(),
-            destination: Destination::beside(self.args.terrain.as_deref()),
-        }));
-    }
-
     fn ground_at(&self, pixel: DVec2) -> Option<DVec3> {
         let (origin, direction) = self.camera().ray_through(pixel);
-        self.renderer.land().cast_ray(origin, direction)
+        self.world.land.cast_ray(origin, direction)
     }
 
     fn ground_under_cursor(&self) -> Option<DVec3> {
-        self.ground_at(self.cursor?)
+        self.ground_at(self.pointer.cursor?)
     }
 
     /// Points to mark, with the sizes of their dots: a detached focus, and the brush's rim.
     fn markers(&self) -> impl Iterator<Item = (DVec3, f32)> {
         const RIM_DOTS: u32 = 40;
-        let brush = self.sculptor.in_hand.then(|| self.ground_under_cursor()).flatten();
-        let rim = brush.into_iter().flat_map(move |centre| {
-            (0..RIM_DOTS).filter_map(move |dot| {
-                let place = centre.xz()
-                    + DVec2::from_angle(TAU * f64::from(dot) / f64::from(RIM_DOTS)) * self.sculptor.radius;
-                Some((place.extend(self.renderer.land().height_at(place)?).xzy(), 1.0 / 3.0))
-            })
-        });
+        let brush = &self.editor.brush;
+        let rim =
+            brush.is_held.then(|| self.ground_under_cursor()).flatten().into_iter().flat_map(move |centre| {
+                (0..RIM_DOTS).filter_map(move |dot| {
+                    let place = centre.xz()
+                        + DVec2::from_angle(TAU * f64::from(dot) / f64::from(RIM_DOTS)) * brush.radius;
+                    Some((place.extend(self.world.land.height_at(place)?).xzy(), 1.0 / 3.0))
+                })
+            });
         rim.chain(self.renderer.settings().focus.map(|focus| (focus, 1.0)))
-    }
-
-    fn contender(&self) -> Contender {
-        let settings = self.renderer.settings();
-        Contender::new(settings.mode, settings.instancing && self.window.gpu().capabilities().instancing)
-    }
-
-    /// Brings the title and the panel up to date.
-    fn describe(&mut self, stats: FrameStats, conditions: Conditions) -> Result<()> {
-        let contender = self.contender();
-        let step = stats.detail.step().map(|step| format!(", step {step}")).unwrap_or_default();
-        let unsaved = if self.sculptor.has_unsaved_edits() { " (edited)" } else { "" };
-        let title = format!("drumlin - {contender}{step} - {}{unsaved}", self.world.name);
-        if title != self.title {
-            self.window.winit().set_title(&title);
-            self.title = title;
-        }
-        self.notice.take_if(|(_, since)| since.elapsed() > NOTICE_TIME);
-        (self.last_panel, self.panel_is_stale) = (Instant::now(), false);
-        let brush = self.sculptor.to_string();
-        let notices = [
-            (self.pilot.gait == Gait::Walking).then_some("walking; G flies"),
-            matches!(self.pilot.gait, Gait::Orbiting(_)).then_some("orbiting; O flies"),
-            self.sculptor.in_hand.then_some(&*brush),
-            self.renderer.settings().focus.map(|_| "focus detached: no error promise"),
-            self.recorder.as_ref().map(|_| "recording; R stops"),
-            self.notice.as_ref().map(|(text, _)| text.as_str()),
-            self.quit_asked.map(|_| UNSAVED),
-        ];
-        let (notices, ground) = (notices.into_iter().flatten().collect(), self.ground_under_cursor());
-        let panel = Panel {
-            contender,
-            conditions,
-            stats,
-            ground,
-            readings: self.meter.readings(),
-            notices,
-            help: self.help && self.quit_asked.is_none(),
-            refresh_rate: self.window.refresh_rate(),
-        };
-        let hidden = self.panel_hidden && !self.help && self.notice.is_none() && self.quit_asked.is_none();
-        Ok(self.overlay.set_lines(if hidden { Vec::new() } else { panel.lines() })?)
-    }
-
-    /// Tells the user, in the window and on standard error.
-    fn announce(&mut self, text: String) {
-        notice(&text);
-        self.notice = Some((text, Instant::now()));
-        self.panel_is_stale = true;
     }
 
     /// Keeps the time just spent out of the frame rate and out of the flight.
     fn discount_pause(&mut self) {
-        self.meter.restart();
+        self.hud.meter.restart();
         self.last_frame = Instant::now();
     }
 }

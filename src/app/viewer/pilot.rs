@@ -3,30 +3,21 @@
 use std::collections::HashSet;
 use std::f64::consts::FRAC_PI_2;
 
-use glam::{DQuat, DVec2, DVec3, EulerRot, Vec3Swizzles};
-use winit::keyboard::KeyCode;
+use glam::{DQuat, DVec2, DVec3, EulerRot, FloatExt, Vec3Swizzles};
 
+use super::keys::thrust_of;
+use crate::app::canvas::Key;
 use crate::app::flight::Pose;
-use crate::{Land, Source};
+use crate::{Bounds, Land, Source};
 
-/// Keys by their place on the keyboard, so that WASD is the same shape in every layout, and the way that each
-/// flies: to the right, straight up, and backwards.
-const THRUST: [(KeyCode, DVec3); 10] = [
-    (KeyCode::KeyW, DVec3::NEG_Z),
-    (KeyCode::KeyS, DVec3::Z),
-    (KeyCode::KeyA, DVec3::NEG_X),
-    (KeyCode::KeyD, DVec3::X),
-    (KeyCode::KeyE, DVec3::Y),
-    (KeyCode::KeyQ, DVec3::NEG_Y),
-    (KeyCode::ArrowUp, DVec3::NEG_Z),
-    (KeyCode::ArrowDown, DVec3::Z),
-    (KeyCode::ArrowLeft, DVec3::NEG_X),
-    (KeyCode::ArrowRight, DVec3::X),
-];
 const SHIFT_BOOST: f64 = 4.0;
 const EYE_HEIGHT: f64 = 1.7;
 /// Brisk, since maps are large. In eye heights a second.
 const WALKING_SPEED: f64 = 5.0;
+/// Speed follows height, so a climb at full speed would run away. Straight up has this share of it.
+const CLIMB_SHARE: f64 = 0.25;
+/// Flying goes no further from the land than this many times its width.
+const RANGE: f64 = 1.5;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Gait {
@@ -43,7 +34,7 @@ pub(super) struct Pilot {
     pitch: f64,
     /// Set by the wheel.
     throttle: f64,
-    held: HashSet<KeyCode>,
+    held: HashSet<Key>,
 }
 
 impl Pilot {
@@ -81,7 +72,7 @@ impl Pilot {
         DQuat::from_euler(EulerRot::YXZ, self.yaw, self.pitch, 0.0)
     }
 
-    pub fn set_key(&mut self, key: KeyCode, down: bool) {
+    pub fn set_key(&mut self, key: Key, down: bool) {
         if down {
             self.held.insert(key)
         } else {
@@ -148,8 +139,9 @@ impl Pilot {
                 let below = floor_at(self.eye.xz());
                 let height =
                     below.map_or_else(|| bounds.distance_to(self.eye), |ground| (self.eye.y - ground).abs());
-                self.eye +=
-                    direction * boost * (crawl + height.min(bounds.size().max_element())) * seconds / hops;
+                let speed = boost * (crawl + height.min(bounds.size().max_element()));
+                let share = 1.0_f64.lerp(CLIMB_SHARE, direction.y.max(0.0));
+                self.fly_to(self.eye + direction * speed * share * seconds / hops, thrust.y != 0.0, &bounds);
             }
             if let Some(ground) = floor_at(self.eye.xz()) {
                 self.eye.y = if self.gait == Gait::Walking {
@@ -161,8 +153,21 @@ impl Pilot {
         }
     }
 
+    /// With `keeps_aim`, tilts so that the land's far side stays where it is in the picture.
+    fn fly_to(&mut self, eye: DVec3, keeps_aim: bool, land: &Bounds) {
+        let nearest = eye.clamp(land.min, land.max);
+        let range = land.distance_to(self.eye).max(RANGE * land.size().max_element());
+        let eye = nearest + (eye - nearest).clamp_length_max(range);
+        if keeps_aim {
+            let across = ((eye - land.centre()).abs() + land.size() / 2.0).xz().length();
+            let dip = |eye: DVec3| (eye.y - land.max.y).max(0.0).atan2(across);
+            self.pitch = (self.pitch + dip(self.eye) - dip(eye)).clamp(-FRAC_PI_2, FRAC_PI_2);
+        }
+        self.eye = eye;
+    }
+
     fn thrust(&self) -> DVec3 {
-        THRUST.iter().filter(|(key, _)| self.held.contains(key)).map(|(_, way)| *way).sum()
+        self.held.iter().copied().filter_map(thrust_of).sum::<DVec3>().clamp(DVec3::NEG_ONE, DVec3::ONE)
     }
 }
 
@@ -182,9 +187,9 @@ mod tests {
         (ramp.into(), Pilot::new(Pose { eye, target: eye + DVec3::NEG_Z }))
     }
 
-    fn flown(spacing: f64, key: KeyCode, frames: u32, seconds: f64) -> DVec3 {
+    fn flown(spacing: f64, key: char, frames: u32, seconds: f64) -> DVec3 {
         let (plain, mut pilot) = on_a_ramp(spacing, 0.0);
-        pilot.set_key(key, true);
+        pilot.set_key(Key::Character(key), true);
         (0..frames).for_each(|_| {
             pilot.advance(seconds / f64::from(frames), false, &plain, |at| plain.height_at(at))
         });
@@ -193,22 +198,29 @@ mod tests {
 
     #[test]
     fn flight_depends_on_time_and_map_size_and_not_on_the_frame_rate() {
-        let smooth = flown(1.0, KeyCode::KeyW, 240, 2.0);
+        let smooth = flown(1.0, 'w', 240, 2.0);
         assert!(smooth.z < 190.0);
-        assert!(smooth.distance(flown(1.0, KeyCode::KeyW, 3, 2.0)) < 1e-9);
-        assert!(smooth.distance(flown(30.0, KeyCode::KeyW, 240, 2.0)) < 1e-9);
+        assert!(smooth.distance(flown(1.0, 'w', 3, 2.0)) < 1e-9);
+        assert!(smooth.distance(flown(30.0, 'w', 240, 2.0)) < 1e-9);
+    }
+
+    #[test]
+    fn a_climb_is_gentle_and_no_flight_goes_far_from_the_land() {
+        assert!((10.0..25.0).contains(&flown(1.0, 'e', 50, 5.0).y), "from 5");
+        assert!((flown(1.0, 'e', 100, 100.0).y - 300.0).abs() < 1e-6);
+        assert!(flown(1.0, 's', 100, 100.0).z <= 500.0);
     }
 
     #[test]
     fn the_ground_stops_a_dive() {
-        assert!((flown(1.0, KeyCode::KeyQ, 100, 20.0).y - 0.1).abs() < 1e-9);
+        assert!((flown(1.0, 'q', 100, 20.0).y - 0.1).abs() < 1e-9);
     }
 
     #[test]
     fn a_walker_keeps_to_eye_height_and_to_the_map() {
         let (ramp, mut pilot) = on_a_ramp(1.0, 0.5);
         pilot.start_walking(&ramp, DVec3::ZERO);
-        pilot.set_key(KeyCode::KeyW, true);
+        pilot.set_key(Key::Up, true);
         for _ in 0..100 {
             pilot.advance(0.5, false, &ramp, |at| ramp.height_at(at));
             assert!((pilot.eye().y - 0.5 * (200.0 - pilot.eye().z) - EYE_HEIGHT).abs() < 1e-9);

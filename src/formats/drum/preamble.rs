@@ -6,6 +6,7 @@ use super::coding::{Coding, Steps};
 use super::fields::{Fields, Record};
 use super::{MOST_SIDE, SIGNATURE};
 use crate::HeightRange;
+use crate::formats::Heightmap;
 use crate::formats::error::{ReadError, Result};
 use crate::formats::header::Header;
 use crate::formats::heightmap::HeightUnit;
@@ -41,6 +42,13 @@ pub(super) struct Preamble {
 }
 
 impl Preamble {
+    /// Its `file_length` is left at 0.
+    pub fn new(map: &Heightmap, original_range: HeightRange, coding: Coding) -> Self {
+        let Heightmap { voids, sample, storable, unit, .. } = *map;
+        let (size, place) = (map.size(), map.place.clone());
+        Self { file_length: 0, size, voids, coding, original_range, sample, storable, unit, place }
+    }
+
     pub fn to_bytes(&self) -> Vec<u8> {
         let (coding, offset, step) = match self.coding {
             Coding::Steps(Steps { offset, step }) => (0, offset, step),
@@ -48,7 +56,7 @@ impl Preamble {
             Coding::Single => (2, 0.0, 0.0),
         };
         let (unit, metres) = match self.unit {
-            HeightUnit::Unknown => (0, 0.0),
+            HeightUnit::Unknown | HeightUnit::Guessed(_) => (0, 0.0),
             HeightUnit::Unnamed => (1, 0.0),
             HeightUnit::LikelyFeet => (2, 0.0),
             HeightUnit::Metres(metres) => (3, metres),
@@ -118,6 +126,7 @@ impl Preamble {
             unit: self.unit,
             place: self.place.clone(),
             range: Some(self.original_range),
+            is_wide: false,
             ..Header::new("drum", self.size, self.sample)
         }
     }
@@ -151,6 +160,7 @@ fn read_place(fields: &mut Fields) -> Result<Place> {
         ground: choose(&grounds, fields.u8()?, "kind of coordinates")?,
         assumed: (fields.u8()? != 0)
             .then_some("no projection is named, so the coordinates' unit was guessed"),
+        is_local: false,
         keys: GeoKeys::from_tags(&KeyTags {
             directory: fields.list()?.iter().copied().map(u16::from_le_bytes).collect(),
             numbers: fields.list()?.iter().copied().map(f64::from_le_bytes).collect(),

@@ -54,6 +54,11 @@ impl StepSearch {
 }
 
 impl Precision {
+    /// What is left after the heights have already moved by this many metres.
+    pub(super) fn less(self, metres: f64) -> Self {
+        if let Self::Within(error) = self { Self::Within((error - metres).max(0.0)) } else { self }
+    }
+
     /// For heights in `range` that lie on the steps `found`, if on any. One of their units is `metres` long.
     pub(super) fn coding(
         self,

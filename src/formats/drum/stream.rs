@@ -8,6 +8,7 @@ use lru::LruCache;
 
 use super::contents::Contents;
 use super::layout::{Node, TILE, level_spanning};
+use super::tile::Tile;
 use crate::formats::canvas::Canvas;
 use crate::formats::error::Result;
 use crate::formats::input::Input;
@@ -24,7 +25,7 @@ struct Stream {
     scale: Scale,
     /// All its readers share one position in the file.
     input: Mutex<Input<'static>>,
-    tiles: Mutex<LruCache<Node, Arc<Grid<f32>>>>,
+    tiles: Mutex<LruCache<Node, Arc<Tile>>>,
 }
 
 pub(in crate::formats) fn open(
@@ -50,14 +51,14 @@ pub(in crate::formats) fn open(
 
 impl Stream {
     /// No lock is held while decoding, so the render thread never waits for a worker's tile.
-    fn tile(&self, node: Node) -> Result<Arc<Grid<f32>>> {
-        if let Some(heights) = lock(&self.tiles).get(&node) {
-            return Ok(heights.clone());
+    fn tile(&self, node: Node) -> Result<Arc<Tile>> {
+        if let Some(tile) = lock(&self.tiles).get(&node) {
+            return Ok(tile.clone());
         }
         let bytes = self.contents.fetch(&lock(&self.input), node)?;
-        let heights = Arc::new(self.contents.decode(&bytes, node)?.heights);
-        lock(&self.tiles).put(node, heights.clone());
-        Ok(heights)
+        let tile = Arc::new(self.contents.decode(&bytes, node)?);
+        lock(&self.tiles).put(node, tile.clone());
+        Ok(tile)
     }
 }
 
@@ -90,13 +91,22 @@ impl Source for Stream {
                     .collect::<Vec<(u32, u32)>>()
             });
             for (row, tile_row) in rows {
-                let heights = tile.row(tile_row);
+                let heights = tile.heights.row(tile_row);
                 for &(column, tile_column) in &columns {
                     samples[UVec2::new(column, row)] = heights[tile_column as usize];
                 }
             }
         }
         Ok(samples)
+    }
+
+    fn is_void(&self, sample: UVec2) -> Result<bool, SourceError> {
+        if self.contents.preamble.voids == 0 {
+            return Ok(false);
+        }
+        let node = Node { level: 0, at: sample.min(self.cells() - 1) / TILE };
+        let (tile, at) = (self.tile(node)?, sample - node.at * TILE);
+        Ok(tile.voids.get((at.y * tile.heights.size().x + at.x) as usize) == Some(&1))
     }
 
     fn patch(&self, region: Region) -> Result<Patch, SourceError> {

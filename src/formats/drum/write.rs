@@ -13,8 +13,9 @@ use super::precision::Precision;
 use super::sheet::{Quarter, Sheet};
 use super::survey::{SURVEY_SHARE, Survey};
 use super::{MOST_SIDE, tile};
-use crate::formats::export::Kept;
-use crate::formats::{HeightOptions, LazyMap, Progress, WriteError, Written, write_atomically};
+use crate::formats::export::Export;
+use crate::formats::losses::{Coordinates, Kept};
+use crate::formats::{Guess, HeightOptions, Heightmap, LazyMap, Output, Progress, WriteError, Written};
 use crate::parallel::Threads;
 use crate::{Grid, Region};
 
@@ -27,64 +28,49 @@ pub fn write_drum(
     precision: Precision,
     progress: &Progress,
 ) -> Result<Written, WriteError> {
-    let size = map.outline.size();
-    if size.min_element() < 2 || size.max_element() > MOST_SIDE {
-        return Err(WriteError::Size(size));
-    }
-    write_atomically(path, |file| {
-        // Generating land twice would double the time, and only 16 bits need the range to be exact.
-        let (survey, started) = match map.foretold.filter(|_| precision != Precision::U16) {
-            Some(range) => (Survey::foretold(map, range), 0.0),
-            None => (Survey::of(map, progress)?, SURVEY_SHARE),
-        };
-        let (encoder, mut preamble, metres) = plan(survey, heights, precision)?;
-        let mut writer = Writer::new(file, &encoder, preamble.to_bytes().len() as u64);
-        let mut largest_error = 0.0_f64;
-        for (region, done) in map.blocks() {
-            let block = map.read(region)?;
-            let nodes: Vec<Node> = encoder.layout.covering(region, 0).collect();
-            for result in
-                Threads::for_all_cores().map(&nodes, |&node| encoder.full_resolution(node, region, &block))
-            {
-                let (encoded, error) = result?;
-                writer.add(encoded)?;
-                largest_error = largest_error.max(error * metres);
-            }
-            progress.report(started + (1.0 - started) * done);
-        }
-        preamble.file_length = writer.end;
-        writer.put(0, &preamble.to_bytes())?;
-        let losses = Kept { names_unit: true, ..Kept::default() }.losses(&map.outline);
-        Ok(Written { largest_error, read_back: None, losses })
-    })
+    Ok(Export { output: Output { path, replace: true }, heights, progress }.drum(map, precision)?.0)
 }
 
-/// Settles how heights are stored. Also returns the metres in one of their units.
-fn plan(
-    survey: Survey,
-    heights: &HeightOptions,
-    precision: Precision,
-) -> Result<(Encoder, Preamble, f64), WriteError> {
-    let Survey { mut outline, steps, filler } = survey;
-    let (layout, (factor, offset)) =
-        (Layout { cells: outline.size() - 1 }, heights.factor_and_offset(&outline));
-    outline.apply(heights)?;
-    let range = outline.range.ok_or(WriteError::AllVoid)?;
-    let metres =
-        if outline.holds_heights() { outline.scale(&HeightOptions::default()).0.height_unit } else { 1.0 };
-    let coding = precision.coding(range, steps.finish(factor, offset), metres)?;
-    let preamble = Preamble {
-        file_length: 0,
-        size: outline.size(),
-        voids: outline.voids,
-        coding,
-        original_range: range,
-        sample: outline.sample,
-        storable: outline.storable,
-        unit: outline.unit,
-        place: outline.place,
-    };
-    Ok((Encoder { layout, coding, filler, factor, offset }, preamble, metres))
+impl Export<'_> {
+    pub fn drum(&self, map: &LazyMap, precision: Precision) -> Result<(Written, Vec<Guess>), WriteError> {
+        let size = map.outline.size();
+        if size.min_element() < 2 || size.max_element() > MOST_SIDE {
+            return Err(WriteError::Size(size));
+        }
+        self.output.write(|file| {
+            // Generating land twice would double the time, and only 16 bits need the range to be exact.
+            let (Survey { mut outline, steps, filler }, started) =
+                match map.foretold.filter(|_| precision != Precision::U16) {
+                    Some(range) => (Survey::foretold(map, range), 0.0),
+                    None => (Survey::of(map, self.progress)?, SURVEY_SHARE),
+                };
+            let (guesses, (factor, offset)) =
+                (outline.all_guesses(self.heights), self.heights.factor_and_offset(&outline));
+            let rounding = outline.apply(self.heights)?;
+            let (range, metres) = (outline.range.ok_or(WriteError::AllVoid)?, metres_per_unit(&outline));
+            let precision = precision.less(rounding * metres);
+            let coding = precision.coding(range, steps.finish(factor, offset), metres)?;
+            let encoder = Encoder { layout: Layout { cells: size - 1 }, coding, filler, factor, offset };
+
+            let mut preamble = Preamble::new(&outline, range, coding);
+            let mut writer = Writer::new(file, &encoder, preamble.to_bytes().len() as u64);
+            let mut largest_error = 0.0_f64;
+            for (region, done) in map.blocks() {
+                largest_error = largest_error.max(writer.add_block(region, &map.read(region)?)?);
+                self.progress.report(started + (1.0 - started) * done);
+            }
+            preamble.file_length = writer.end;
+            writer.put(0, &preamble.to_bytes())?;
+            let kept = Kept { names_unit: true, coordinates: Coordinates::WithSystem, ..Kept::default() };
+            let (largest_error, losses) = ((largest_error + rounding) * metres, kept.losses(&outline));
+            Ok((Written { largest_error, read_back: None, losses }, guesses))
+        })
+    }
+}
+
+/// 1 for a map with no scale.
+fn metres_per_unit(map: &Heightmap) -> f64 {
+    if map.holds_heights() { map.scale(&HeightOptions::default()).0.height_unit } else { 1.0 }
 }
 
 /// Makes nodes ready to write. Several threads share it.
@@ -143,6 +129,20 @@ impl<'a, F: Write + Seek> Writer<'a, F> {
     fn new(file: F, encoder: &'a Encoder, index_offset: u64) -> Self {
         let end = index_offset + encoder.layout.node_count() * ENTRY_BYTES;
         Self { file, encoder, index_offset, end, unfinished: HashMap::new() }
+    }
+
+    /// Writes the full-resolution nodes of a block, and returns how far any of its heights moved.
+    fn add_block(&mut self, region: Region, block: &Grid<f32>) -> io::Result<f64> {
+        let (encoder, mut largest_error) = (self.encoder, 0.0_f64);
+        let nodes: Vec<Node> = encoder.layout.covering(region, 0).collect();
+        for result in
+            Threads::for_all_cores().map(&nodes, |&node| encoder.full_resolution(node, region, block))
+        {
+            let (encoded, error) = result?;
+            self.add(encoded)?;
+            largest_error = largest_error.max(error);
+        }
+        Ok(largest_error)
     }
 
     fn add(&mut self, Encoded { tile, quarter }: Encoded) -> io::Result<()> {

@@ -26,15 +26,18 @@ struct Reading {
 }
 
 impl Layout {
+    /// Refuses, without reading it, a file that is too large in every layout that fits.
+    pub fn check_size(input: &Input, options: &ReadOptions) -> Result<()> {
+        let kept =
+            |size| options.crop.map_or(size, |crop| crop.last.saturating_sub(crop.first).min(size - 1) + 1);
+        let checks = fitting(input, options).map(|(size, _)| limits::check_size(kept(size)));
+        checks.reduce(Result::or).unwrap_or(Ok(()))
+    }
+
     pub fn find(input: &Input, options: &ReadOptions, effort: Effort) -> Result<Self> {
-        let mut readings = Vec::new();
-        for format in formats(input, options) {
-            let side = (input.length / format.bytes()).isqrt() as u32;
-            let size = options.size.unwrap_or(UVec2::splat(side));
-            if limits::area(size).checked_mul(format.bytes()) == Some(input.length) {
-                readings.push(Reading::new(input, size, format, effort)?);
-            }
-        }
+        let readings =
+            fitting(input, options).map(|(size, format)| Reading::new(input, size, format, effort));
+        let readings = readings.collect::<Result<Vec<_>>>()?;
         let Some(Reading { size, format, roughness }) = likeliest(&readings) else {
             let cause = match options.size {
                 Some(UVec2 { x, y }) => format!("do not make {x}x{y} samples"),
@@ -43,6 +46,9 @@ impl Layout {
             return Err(refusal(input, options, &cause));
         };
         if options.size.is_none() && roughness.is_lopsided() {
+            if effort == Effort::Glance {
+                return Self::find(input, options, Effort::Thorough);
+            }
             let cause = format!(
                 "make {}x{} {format}, but one axis is then over 10 times rougher than the other",
                 size.x, size.y
@@ -72,6 +78,14 @@ impl Reading {
     fn new(input: &Input, size: UVec2, format: RawFormat, effort: Effort) -> Result<Self> {
         Ok(Self { size, format, roughness: Roughness::measure(input, size, format, effort)? })
     }
+}
+
+/// The layouts that the options allow and that have the file's length. With no size given, they are square.
+fn fitting(input: &Input, options: &ReadOptions) -> impl Iterator<Item = (UVec2, RawFormat)> {
+    formats(input, options).into_iter().filter_map(|format| {
+        let size = options.size.unwrap_or(UVec2::splat((input.length / format.bytes()).isqrt() as u32));
+        (limits::area(size).checked_mul(format.bytes()) == Some(input.length)).then_some((size, format))
+    })
 }
 
 /// The formats that the options and the file's name allow.

@@ -64,8 +64,8 @@ impl fmt::Display for RawFormat {
 }
 
 pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
-    let layout = Layout::find(input, options, Effort::Glance)
-        .or_else(|_| Layout::find(input, options, Effort::Thorough))?;
+    Layout::check_size(input, options)?;
+    let layout = Layout::find(input, options, Effort::Glance)?;
     let map = read_as(&layout, input, options)?;
     // A glance can miss a small patch below sea level, which unsigned samples would turn into a tower.
     let straddles_sign = map.range.is_some_and(|range| range.low < 32768.0 && range.high >= 32768.0);

@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 
 use super::RawFormat;
-use crate::formats::export::Kept;
 use crate::formats::levels::Levels;
+use crate::formats::losses::Kept;
 use crate::formats::{Heightmap, Progress};
 use crate::terrain::fill_voids;
 

@@ -4,13 +4,17 @@ use std::collections::BTreeMap;
 
 use tiff::tags::Tag;
 
-use crate::formats::place::{Ground, names_web_mercator};
+use crate::formats::place::{FOOT, Ground, US_SURVEY_FOOT, names_web_mercator};
+use crate::formats::prj;
 
 const MODEL_TYPE: u16 = 1024;
 const RASTER_TYPE: u16 = 1025;
+const CITATION: u16 = 1026;
 const GEOGRAPHIC_SYSTEM: u16 = 2048;
 const ANGULAR_UNIT: u16 = 2054;
 const PROJECTED_SYSTEM: u16 = 3072;
+const PROJECTED_CITATION: u16 = 3073;
+const PROJECTION: u16 = 3074;
 const LINEAR_UNIT: u16 = 3076;
 const LINEAR_UNIT_SIZE: u16 = 3077;
 const VERTICAL_SYSTEM: u16 = 4096;
@@ -23,6 +27,9 @@ const USER_DEFINED: u16 = 32767;
 const METRE: u16 = 9001;
 const ARC_SECOND: u16 = 9104;
 const MERCATORS: [u16; 3] = [3857, 3785, 3395];
+
+/// ArcGIS cites a system that has no codes as this and its WKT, and GDAL reads that too.
+const WKT_PREFIX: &str = "ESRI PE String = ";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(in crate::formats) struct GeoKeys {
@@ -51,9 +58,48 @@ impl GeoKeys {
         Self::from_codes(&[(MODEL_TYPE, MODEL_GEOGRAPHIC), (GEOGRAPHIC_SYSTEM, 4326)])
     }
 
+    /// Longitude and latitude in the system with this EPSG code. `None` if the ground is no angle.
+    pub fn geographic(system: u16, ground: Ground) -> Option<Self> {
+        matches!(ground, Ground::Angle(_)).then(|| Self::naming(ground).with(GEOGRAPHIC_SYSTEM, system))
+    }
+
+    /// A UTM zone, negative in the south, over a geographic system. `None` if there is no such zone.
+    pub fn utm(geographic: u16, zone: i16, ground: Ground) -> Option<Self> {
+        let number = Some(zone.unsigned_abs()).filter(|number| (1..=60).contains(number))?;
+        let number = number + if zone < 0 { 100 } else { 0 };
+        let keys = Self::naming(ground).with(MODEL_TYPE, MODEL_PROJECTED);
+        Some(match (ground, geographic, number) {
+            (Ground::METRES, 4326, _) => keys.with(PROJECTED_SYSTEM, 32600 + number),
+            (Ground::METRES, 4269, ..=23) => keys.with(PROJECTED_SYSTEM, 26900 + number),
+            (Ground::METRES, 4267, ..=22) => keys.with(PROJECTED_SYSTEM, 26700 + number),
+            (Ground::Length(_), ..) => keys
+                .with(PROJECTED_SYSTEM, USER_DEFINED)
+                .with(GEOGRAPHIC_SYSTEM, geographic)
+                .with(PROJECTION, 16000 + number),
+            _ => return None,
+        })
+    }
+
+    /// A system's well-known text, with its EPSG code if it has one.
+    pub fn of_wkt(wkt: &str, ground: Ground, code: Option<u16>) -> Self {
+        let keys = Self::naming(ground);
+        let keys = match (ground, code.filter(|&code| code < USER_DEFINED)) {
+            (Ground::Angle(_), Some(code)) => keys.with(GEOGRAPHIC_SYSTEM, code),
+            (_, Some(code)) => keys.with(MODEL_TYPE, MODEL_PROJECTED).with(PROJECTED_SYSTEM, code),
+            (_, None) => keys.with(MODEL_TYPE, USER_DEFINED),
+        };
+        keys.with_text(PROJECTED_CITATION, &format!("{WKT_PREFIX}{wkt}"))
+    }
+
+    /// The unit of the coordinates, and a description of their system that only people can read.
+    pub fn citing(text: &str, ground: Ground) -> Self {
+        Self::naming(ground).with_text(CITATION, text)
+    }
+
     /// Keys that give the unit of the coordinates, and claim nothing else.
-    pub(super) fn naming(ground: Ground) -> Option<Self> {
-        Some(match ground {
+    pub(super) fn naming(ground: Ground) -> Self {
+        let in_unit = |unit| Self::from_codes(&[(LINEAR_UNIT, unit)]);
+        match ground {
             Ground::DEGREES => Self::from_codes(&[(MODEL_TYPE, MODEL_GEOGRAPHIC), (ANGULAR_UNIT, 9102)]),
             Ground::Angle(_) => {
                 Self::from_codes(&[(MODEL_TYPE, MODEL_GEOGRAPHIC), (ANGULAR_UNIT, ARC_SECOND)])
@@ -61,14 +107,50 @@ impl GeoKeys {
             Ground::Mercator => {
                 Self::from_codes(&[(MODEL_TYPE, MODEL_PROJECTED), (PROJECTED_SYSTEM, MERCATORS[0])])
             }
-            Ground::METRES => Self::from_codes(&[(LINEAR_UNIT, METRE)]),
+            Ground::METRES => in_unit(METRE),
+            Ground::Length(FOOT) => in_unit(9002),
+            Ground::Length(US_SURVEY_FOOT) => in_unit(9003),
             Ground::Length(metres) => {
-                let mut keys = Self::from_codes(&[(LINEAR_UNIT, USER_DEFINED)]);
+                let mut keys = in_unit(USER_DEFINED);
                 keys.keys.insert(LINEAR_UNIT_SIZE, Value::Numbers(vec![metres]));
                 keys
             }
-            Ground::Unknown => return None,
-        })
+            Ground::Unknown => Self::default(),
+        }
+    }
+
+    /// Text as a key can hold it: on one line, in ASCII, and without the bar that ends it.
+    pub fn citable(text: &str) -> String {
+        let lines = text.trim_start_matches('\u{feff}').split(['\n', '\r']).map(str::trim);
+        let line = lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ");
+        let is_allowed = |letter: char| letter == ' ' || letter.is_ascii_graphic() && letter != '|';
+        line.chars().take(1 << 15).map(|letter| if is_allowed(letter) { letter } else { '_' }).collect()
+    }
+
+    fn with(mut self, key: u16, code: u16) -> Self {
+        self.keys.insert(key, Value::Code(code));
+        self
+    }
+
+    fn with_text(mut self, key: u16, text: &str) -> Self {
+        self.keys.insert(key, Value::Text(Self::citable(text) + "|"));
+        self
+    }
+
+    /// Whether they say more than the unit of the coordinates.
+    pub fn names_system(&self) -> bool {
+        self.is_machine_readable() || self.keys.contains_key(&CITATION)
+    }
+
+    /// Whether other programs can tell the system from them.
+    pub fn is_machine_readable(&self) -> bool {
+        self.wkt().is_some() || self.code(PROJECTED_SYSTEM).or(self.code(GEOGRAPHIC_SYSTEM)).is_some()
+    }
+
+    /// The system's well-known text, if they cite it.
+    pub fn wkt(&self) -> Option<&str> {
+        let Value::Text(citation) = self.keys.get(&PROJECTED_CITATION)? else { return None };
+        Some(citation.strip_prefix(WKT_PREFIX)?.trim_end_matches('|'))
     }
 
     fn from_codes(codes: &[(u16, u16)]) -> Self {
@@ -129,7 +211,11 @@ impl GeoKeys {
         let cites_mercator = |value: &Value| matches!(value, Value::Text(name) if names_web_mercator(name));
         let is_projected =
             model == Some(MODEL_PROJECTED) || projected.is_some() || self.code(LINEAR_UNIT).is_some();
-        if model == Some(MODEL_GEOGRAPHIC) || (!is_projected && self.code(GEOGRAPHIC_SYSTEM).is_some()) {
+        let cited = self.wkt().filter(|_| model == Some(USER_DEFINED)).and_then(|wkt| prj::units(wkt).0);
+        if cited.is_some() {
+            cited
+        } else if model == Some(MODEL_GEOGRAPHIC) || (!is_projected && self.code(GEOGRAPHIC_SYSTEM).is_some())
+        {
             Some(Ground::Angle(match self.code(ANGULAR_UNIT) {
                 Some(9101) => 1_f64.to_degrees(),
                 Some(9103) => 1.0 / 60.0,

@@ -4,7 +4,7 @@ use glam::{DAffine2, DVec2};
 use tiff::tags::Tag;
 
 use super::geokeys::{GeoKeys, KeyTags};
-use super::{GDAL_METADATA, Tags};
+use super::{GDAL_METADATA, GUESSED_LEVELS, GUESSED_SPACING, Tags};
 use crate::formats::error::{ReadError, Result};
 use crate::formats::header::Header;
 use crate::formats::heightmap::HeightUnit;
@@ -29,6 +29,9 @@ pub(super) fn describe(tags: &mut Tags, band: usize, header: &mut Header) -> Res
         }
     }
     describe_band(tags, band, header)?;
+    if !keys.as_ref().is_some_and(GeoKeys::names_system) {
+        describe_guesses(&tags.text(GDAL_METADATA)?, header);
+    }
 
     let mut transform =
         match (&pixel_scale[..], &tiepoint[..], &tags.numbers(Tag::ModelTransformationTag)?[..]) {
@@ -48,6 +51,7 @@ pub(super) fn describe(tags: &mut Tags, band: usize, header: &mut Header) -> Res
         None => Place::unprojected(transform, header.size),
     };
     (header.format, header.place) = ("GeoTIFF", Some(Place { keys, ..place }));
+    header.unit = header.unit.over(header.place.as_ref());
     Ok(())
 }
 
@@ -65,13 +69,8 @@ fn describe_band(tags: &mut Tags, band: usize, header: &mut Header) -> Result<()
         header.nodata = Some(number(&nodata)? as f32);
     }
     let metadata = tags.text(GDAL_METADATA)?;
-    let item = |role: &str| {
-        let attributes = [format!("sample=\"{band}\""), format!("role=\"{role}\"")];
-        let mut items = metadata.split('<').filter_map(|element| element.split_once('>'));
-        items
-            .find(|(tag, _)| attributes.iter().all(|attribute| tag.contains(attribute)))
-            .map(|(_, text)| text)
-    };
+    let item =
+        |role: &str| metadata_item(&metadata, &[&format!("sample=\"{band}\""), &format!("role=\"{role}\"")]);
     header.scale = item("scale").map_or(Ok(header.scale), number)?;
     header.offset = item("offset").map_or(Ok(header.offset), number)?;
     match (header.unit, item("unittype").and_then(length_named)) {
@@ -82,4 +81,29 @@ fn describe_band(tags: &mut Tags, band: usize, header: &mut Header) -> Result<()
         _ => {}
     }
     Ok(())
+}
+
+/// Takes up the guesses that drumlin had made for the map when it wrote the file.
+fn describe_guesses(metadata: &str, header: &mut Header) {
+    let numbers = |name: &str| -> Vec<f64> {
+        let words = metadata_item(metadata, &[name]).unwrap_or_default().split(',');
+        words.map_while(|word| word.parse().ok().filter(|number: &f64| number.is_finite())).collect()
+    };
+    if let [x, z] = numbers(GUESSED_SPACING)[..]
+        && x.min(z) > 0.0
+    {
+        header.guessed_spacing = Some(DVec2::new(x, z));
+    }
+    if let ([black, white, unit], HeightUnit::Unknown) = (&numbers(GUESSED_LEVELS)[..], header.unit)
+        && black < white
+        && *unit > 0.0
+    {
+        (header.storable, header.unit) = ([*black, *white], HeightUnit::Guessed(*unit));
+    }
+}
+
+/// The text of the first of GDAL's items that has all these attributes.
+fn metadata_item<'a>(metadata: &'a str, attributes: &[&str]) -> Option<&'a str> {
+    let mut items = metadata.split('<').filter_map(|element| element.split_once('>'));
+    items.find(|(tag, _)| attributes.iter().all(|attribute| tag.contains(attribute))).map(|(_, text)| text)
 }

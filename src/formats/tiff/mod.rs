@@ -29,6 +29,11 @@ pub(super) use write::write;
 
 const GDAL_METADATA: Tag = Tag::Unknown(42112);
 
+/// Items of metadata that hold guesses, which no other tag could without declaring them to be facts: the
+/// spacing; and for heights with no unit, black, white and the world units in one level.
+const GUESSED_SPACING: &str = "DRUMLIN_GUESSED_SPACING";
+const GUESSED_LEVELS: &str = "DRUMLIN_GUESSED_LEVELS";
+
 pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
     let (header, paint) = open(input, options)?;
     let mut canvas = Canvas::new(header, options)?;

@@ -4,16 +4,16 @@ use std::io::{self, Seek, Write};
 
 use flate2::write::ZlibEncoder;
 use glam::DVec2;
-use tiff::TiffResult;
 use tiff::encoder::{DirectoryEncoder, TiffEncoder, TiffKind};
 use tiff::tags::Tag;
+use tiff::{TiffError, TiffResult};
 
-use super::{GDAL_METADATA, GeoKeys};
-use crate::formats::export::Kept;
+use super::{GDAL_METADATA, GUESSED_LEVELS, GUESSED_SPACING, GeoKeys};
 use crate::formats::heightmap::HeightUnit;
-use crate::formats::place::{Place, length_named};
+use crate::formats::losses::{Coordinates, Kept};
+use crate::formats::place::{Ground, Place, length_named};
 use crate::formats::sample::Sample;
-use crate::formats::{Heightmap, Progress};
+use crate::formats::{HeightOptions, Heightmap, Progress};
 
 const STRIP_SAMPLES: u32 = 1 << 16;
 
@@ -26,7 +26,8 @@ pub fn write(file: impl Write + Seek, map: &Heightmap, progress: &Progress) -> i
     } else {
         TiffEncoder::new_big(file).and_then(|encoder| write_image(encoder, map, progress))
     };
-    written.map_err(io::Error::other)
+    written
+        .map_err(|error| if let TiffError::IoError(error) = error { error } else { io::Error::other(error) })
 }
 
 fn write_image<K: TiffKind>(
@@ -71,17 +72,37 @@ fn write_image<K: TiffKind>(
     if map.voids > 0 {
         image.write_tag(Tag::GdalNodata, nodata)?;
     }
-    if let Some(unit) = unit_name(map.unit) {
-        let item = format!(r#"<Item name="UNITTYPE" sample="0" role="unittype">{unit}</Item>"#);
-        image.write_tag(GDAL_METADATA, format!("<GDALMetadata>{item}</GDALMetadata>").as_str())?;
+    // Coordinates that were made up from a guess are no facts.
+    let place = map.place.as_ref().filter(|place| !(place.is_local && place.assumed.is_some()));
+    let items = metadata(map, place);
+    if !items.is_empty() {
+        image.write_tag(GDAL_METADATA, format!("<GDALMetadata>{items}</GDALMetadata>").as_str())?;
     }
-    if let Some(place) = &map.place {
+    if let Some(place) = place {
         write_place(&mut image, place, map.unit)?;
     }
     image.finish()?;
-    let over_feet = map.place.as_ref().is_some_and(|place| place.ground.is_feet());
-    let names_unit = map.unit != HeightUnit::LikelyFeet || over_feet;
-    Ok(Kept { spacing: map.spacing(), names_unit, ..Kept::default() })
+    let over_feet = place.is_some_and(|place| place.ground.is_feet());
+    Ok(Kept {
+        spacing: map.spacing(),
+        names_unit: map.unit != HeightUnit::LikelyFeet || over_feet,
+        coordinates: Coordinates::WithSystem,
+        remembers_guesses: true,
+        ..Kept::default()
+    })
+}
+
+/// GDAL's items for the unit of the heights, and for the guesses that a reader could not make again.
+fn metadata(map: &Heightmap, place: Option<&Place>) -> String {
+    let is_guessed = matches!(map.unit, HeightUnit::Guessed(_)) || (!map.holds_heights() && place.is_some());
+    let ([black, white], level) = (map.storable, map.scale(&HeightOptions::default()).0.height_unit);
+    let spacing = map.spacing().filter(|_| place.is_none()).or(map.guessed_spacing);
+    let items = [
+        unit_name(map.unit).map(|unit| format!(r#"name="UNITTYPE" sample="0" role="unittype">{unit}"#)),
+        is_guessed.then(|| format!(r#"name="{GUESSED_LEVELS}">{black},{white},{level}"#)),
+        spacing.map(|DVec2 { x, y }| format!(r#"name="{GUESSED_SPACING}">{x},{y}"#)),
+    ];
+    items.into_iter().flatten().map(|item| format!("<Item {item}</Item>")).collect()
 }
 
 /// The source's own kind of integer if that still holds every value and void, or else floats.
@@ -125,7 +146,8 @@ fn write_place<K: TiffKind>(
     place: &Place,
     unit: HeightUnit,
 ) -> TiffResult<()> {
-    let keys = place.keys.clone().or_else(|| GeoKeys::naming(place.ground));
+    let is_known = place.assumed.is_none() && place.ground != Ground::Unknown;
+    let keys = place.keys.clone().or_else(|| is_known.then(|| GeoKeys::naming(place.ground)));
     let first =
         if keys.as_ref().is_some_and(GeoKeys::pixel_is_point) { DVec2::splat(0.5) } else { DVec2::ZERO };
     let DVec2 { x, y } = place.transform.transform_point2(first);

@@ -26,11 +26,11 @@ const GRID_THEM: &str = "make a grid of them first, for example with gdal_grid";
 const UNLISTED: f32 = f32::from_bits(u32::MAX);
 
 pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
-    let axes @ [east, north] = find_grid(input)?;
+    let (axes @ [east, north], is_wide) = find_grid(input)?;
     let (size, step) = (UVec2::new(east.count, north.count), DVec2::new(east.step, north.step));
     let corner = DVec2::new(east.first - step.x / 2.0, north.first + step.y * (f64::from(size.y) - 0.5));
     let mut header =
-        Header { orientation: Orientation::SOUTH_FIRST, ..Header::new("XYZ", size, Sample::F32) };
+        Header { orientation: Orientation::SOUTH_FIRST, is_wide, ..Header::new("XYZ", size, Sample::F32) };
     prj::place(input, north_up(corner, step), &mut header);
     let is_swapped = |place: &Place| place.assumed.is_some() && looks_latitude_first(axes);
     if options.spacing.is_none() && header.place.as_ref().is_some_and(is_swapped) {
@@ -51,10 +51,11 @@ fn looks_latitude_first([x, y]: [Axis; 2]) -> bool {
     x.step.max(y.step) < 0.01 && x.first.abs() <= 90.0 && (90.1..=180.0).contains(&y.first.abs())
 }
 
-fn find_grid(input: &Input) -> Result<[Axis; 2]> {
+/// Also tells whether any height has more digits than `f32` holds.
+fn find_grid(input: &Input) -> Result<([Axis; 2], bool)> {
     let scattered = || ReadError::Unclear(format!("its points do not form a regular grid; {GRID_THEM}"));
     let (mut xs, mut ys, mut count) = (Coordinates::default(), Coordinates::default(), 0);
-    points::for_each(input, |place, _, _| {
+    let numbers = points::for_each(input, |place, _, _| {
         xs.insert(place.x);
         ys.insert(place.y);
         count += 1;
@@ -67,7 +68,7 @@ fn find_grid(input: &Input) -> Result<[Axis; 2]> {
         ));
     };
     let fills_grid = limits::area(UVec2::new(east.count, north.count)) <= count * MOST_PLACES_A_POINT;
-    if fills_grid { Ok([east, north]) } else { Err(scattered()) }
+    if fills_grid { Ok(([east, north], numbers.saw_wide_height)) } else { Err(scattered()) }
 }
 
 /// South first, with NaN where no point is listed.

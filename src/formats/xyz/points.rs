@@ -43,7 +43,10 @@ impl Columns {
 }
 
 /// Visits each point's place, height and line. Lines before the first point are titles or column names.
-pub(super) fn for_each(input: &Input, mut visit: impl FnMut(DVec2, f32, &Line) -> Result<()>) -> Result<()> {
+pub(super) fn for_each(
+    input: &Input,
+    mut visit: impl FnMut(DVec2, f32, &Line) -> Result<()>,
+) -> Result<Numbers> {
     let (mut named, mut numbers, mut started) = (None, Numbers::default(), false);
     for line in Lines::new(input) {
         let line = line?;
@@ -70,9 +73,9 @@ pub(super) fn for_each(input: &Input, mut visit: impl FnMut(DVec2, f32, &Line) -
             return Err(line.fault("its coordinates are not finite; correct or remove it"));
         }
         let is_void = VOID_WORDS.iter().any(|word| word.eq_ignore_ascii_case(z));
-        visit(place, if is_void { f32::NAN } else { numbers.parse(z, &line)? }, &line)?;
+        visit(place, if is_void { f32::NAN } else { numbers.height(z, &line)? }, &line)?;
     }
-    numbers.finish()
+    numbers.finish().map(|()| numbers)
 }
 
 /// Errs towards yes: a damaged point must be refused, and not passed over as a title.

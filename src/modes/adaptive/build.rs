@@ -113,6 +113,6 @@ impl Recipe {
             .cells()
             .map(|cells| (u64::from(cells) * across).div_ceil(side).next_power_of_two().max(2) as u32);
         let baker = self.baker.as_ref().filter(|_| self.surface_owner(id) == id);
-        baker.map(|baker| BakedSurface::new(baker, region, texels, Threads::NONE)).transpose()
+        baker.map(|baker| BakedSurface::new(baker, region, texels, Threads::NONE, || Ok(()))).transpose()
     }
 }

@@ -122,7 +122,7 @@ impl Adaptive {
             }
         }
         if crowded {
-            self.allowance = self.allowance.looser().ok_or_else(|| scene.over_budget(scene.budget()))?;
+            self.allowance = self.allowance.looser().ok_or_else(|| scene.over_budget(scene.room() + 1))?;
             self.crowded = Some((view.camera, 0));
         }
         Ok(())

@@ -47,8 +47,8 @@ impl Overlay {
     pub fn new(gpu: &Gpu) -> Result<Self, GlError> {
         let source = ProgramSource {
             defines: &[],
-            vertex: &[include_str!("../../../shaders/overlay.vert")],
-            fragment: include_str!("../../../shaders/overlay.frag"),
+            vertex: &[include_str!("../../../../shaders/overlay.vert")],
+            fragment: include_str!("../../../../shaders/overlay.frag"),
             attributes: &[Corner::ATTRIBUTES],
         };
         let program = Program::new(gpu, &source)?;

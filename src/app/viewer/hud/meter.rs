@@ -10,11 +10,12 @@ const INTERVAL: Duration = Duration::from_millis(500);
 
 /// All else that a frame rate depends on. Two figures can be compared if these are equal.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Conditions {
+pub(in crate::app::viewer) struct Conditions {
     camera: Camera,
     settings: Settings,
     revision: u64,
 }
+
 impl Conditions {
     pub fn new(camera: Camera, settings: Settings, revision: u64) -> Self {
         Self { camera, revision, settings: Settings { mode: Mode::Adaptive, instancing: true, ..settings } }
@@ -22,7 +23,7 @@ impl Conditions {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Reading {
+pub(in crate::app::viewer) struct Reading {
     pub contender: Contender,
     pub frame_time: Duration,
     pub vsync: bool,
@@ -41,7 +42,7 @@ impl Reading {
 }
 
 #[derive(Default)]
-pub(super) struct Meter {
+pub(in crate::app::viewer) struct Meter {
     /// In the order of the modes' keys.
     readings: Vec<Reading>,
     /// The reading being taken, with the total time of its frames, and their number.

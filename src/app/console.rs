@@ -1,0 +1,27 @@
+//! Standard output and standard error. Text from files and their names must not steer the terminal.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use anyhow::{Context, Result};
+
+/// Prints a line to standard error. If nobody is reading that, the work still goes on.
+pub fn notice(text: impl Display) {
+    let _ = writeln!(io::stderr(), "drumlin: {}", printable(text));
+}
+
+/// Prints a result. A closed pipe is no error: its reader has all that it wanted.
+pub fn print(text: impl Display) -> Result<()> {
+    match writeln!(io::stdout(), "{text}") {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result.context("cannot write to standard output"),
+    }
+}
+
+/// The text on one line, with its control characters spelled out.
+pub fn printable(text: impl Display) -> String {
+    let spelled = |letter: char| {
+        if letter.is_control() { letter.escape_default().collect() } else { letter.to_string() }
+    };
+    text.to_string().chars().map(spelled).collect()
+}

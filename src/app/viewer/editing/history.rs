@@ -1,0 +1,143 @@
+//! The strokes made to the land, to undo and redo.
+
+use std::collections::{HashSet, VecDeque};
+
+use glam::UVec2;
+
+use crate::{Land, Region, SculptError, Source, Undo};
+
+/// Edits are remembered in squares of this many cells.
+const SQUARE: u32 = 32;
+/// The oldest strokes are forgotten once the others remember more squares than this: 70 MB.
+const MOST_SQUARES: usize = 16_384;
+
+#[derive(Default)]
+pub(super) struct History {
+    /// The oldest first.
+    done: VecDeque<Stroke>,
+    /// The next to redo last.
+    undone: Vec<Stroke>,
+    /// The squares that the stroke under way has remembered.
+    open: Option<HashSet<UVec2>>,
+    /// Strokes are numbered from 1: how many were ever begun, the last that cannot be undone, and the last saved.
+    count: u64,
+    forgotten: u64,
+    saved: u64,
+    /// Every square that was ever touched, and those touched since they were last taken.
+    edited: HashSet<UVec2>,
+    changed: HashSet<UVec2>,
+}
+
+struct Stroke {
+    number: u64,
+    /// Neighbours share their borders, so they are put back in the opposite order to that in which they were taken.
+    squares: Vec<(UVec2, Undo)>,
+}
+
+impl History {
+    pub fn is_stroking(&self) -> bool {
+        self.open.is_some()
+    }
+
+    /// Call this before changing a region. It begins a stroke if none is under way.
+    pub fn prepare(&mut self, land: &Land, region: Region) -> Result<(), SculptError> {
+        if self.open.is_none() {
+            self.forget_oldest();
+            self.undone.clear();
+            self.count += 1;
+            self.done.push_back(Stroke { number: self.count, squares: Vec::new() });
+        }
+        let (open, stroke) =
+            (self.open.get_or_insert_default(), self.done.back_mut().expect("a stroke is under way"));
+        for square in region.tiles(SQUARE, land.cells()) {
+            if open.insert(square) {
+                stroke.squares.push((square, land.remember(Region::tile(square, SQUARE, land.cells()))?));
+            }
+            self.edited.insert(square);
+            self.changed.insert(square);
+        }
+        Ok(())
+    }
+
+    pub fn end_stroke(&mut self) {
+        self.open = None;
+    }
+
+    /// False if there was no stroke to undo.
+    pub fn undo(&mut self, land: &Land) -> Result<bool, SculptError> {
+        let Some(stroke) = self.done.pop_back() else { return Ok(false) };
+        self.reverse(land, stroke).map(|stroke| self.undone.push(stroke)).and(Ok(true))
+    }
+
+    /// False if there was no stroke to redo.
+    pub fn redo(&mut self, land: &Land) -> Result<bool, SculptError> {
+        let Some(stroke) = self.undone.pop() else { return Ok(false) };
+        self.reverse(land, stroke).map(|stroke| self.done.push_back(stroke)).and(Ok(true))
+    }
+
+    pub fn has_unsaved_edits(&self) -> bool {
+        self.newest() != self.saved
+    }
+
+    pub fn mark_saved(&mut self) {
+        self.end_stroke();
+        self.saved = self.newest();
+    }
+
+    /// Regions that hold every edit.
+    pub fn edited(&self, land: &Land) -> Vec<Region> {
+        self.edited.iter().map(|&square| Region::tile(square, SQUARE, land.cells())).collect()
+    }
+
+    /// Regions that hold every change since the last call.
+    pub fn take_changed(&mut self, land: &Land) -> Vec<Region> {
+        self.changed.drain().map(|square| Region::tile(square, SQUARE, land.cells())).collect()
+    }
+
+    fn reverse(&mut self, land: &Land, Stroke { number, squares }: Stroke) -> Result<Stroke, SculptError> {
+        self.end_stroke();
+        self.changed.extend(squares.iter().map(|(square, _)| square));
+        let squares = squares.into_iter().rev().map(|(square, heights)| Ok((square, land.undo(heights)?)));
+        Ok(Stroke { number, squares: squares.collect::<Result<_, _>>()? })
+    }
+
+    fn newest(&self) -> u64 {
+        self.done.back().map_or(self.forgotten, |stroke| stroke.number)
+    }
+
+    fn forget_oldest(&mut self) {
+        while self.done.iter().skip(1).map(|stroke| stroke.squares.len()).sum::<usize>() > MOST_SQUARES {
+            self.forgotten = self.done.pop_front().map_or(self.forgotten, |oldest| oldest.number);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::DVec2;
+
+    use super::*;
+    use crate::{Brush, Grid, Scale, Terrain, Tool};
+
+    #[test]
+    fn a_long_stroke_is_undone_and_redone_exactly_from_one_copy_of_each_square() {
+        let before = Grid::from_fn(UVec2::new(150, 97), |at| (at.x * at.y % 13) as f32);
+        let land = Land::from(Terrain::new(before.clone(), Scale::default()).unwrap());
+        let (mut history, heights) = (History::default(), || land.overview().unwrap().heights().clone());
+        for step in 0..600 {
+            let centre = UVec2::new(step / 4, step % 96);
+            history
+                .prepare(&land, Region { first: centre, last: centre }.grown(6).within(land.cells()))
+                .unwrap();
+            land.sculpt(&Brush { centre: DVec2::from(centre), radius: 6.0, tool: Tool::Raise(1.0) }).unwrap();
+        }
+        let after = heights();
+        assert!(history.has_unsaved_edits() && history.done[0].squares.len() <= 15);
+        for _ in 0..2 {
+            assert_eq!([history.undo(&land), history.undo(&land)], [Ok(true), Ok(false)]);
+            assert!(!history.has_unsaved_edits() && heights() == before);
+            assert_eq!([history.redo(&land), history.redo(&land)], [Ok(true), Ok(false)]);
+            assert!(history.has_unsaved_edits() && heights() == after);
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! What the viewer shows over the land: the panel, its messages and the markers.
+
+mod lettering;
+mod meter;
+mod overlay;
+mod panel;
+
+use std::time::{Duration, Instant};
+
+use glam::{UVec2, Vec2};
+
+pub(super) use self::meter::Conditions;
+use self::meter::Meter;
+use self::overlay::Overlay;
+use crate::app::console::{notice, printable};
+use crate::app::contender::Contender;
+use crate::{FrameStats, GlError, Gpu};
+
+pub(super) const MESSAGE_TIME: Duration = Duration::from_secs(8);
+/// The panel is lettered no more often than this, unless a key has changed it.
+const PANEL_TIME: Duration = Duration::from_millis(125);
+
+pub(super) struct Hud {
+    pub meter: Meter,
+    pub shows_help: bool,
+    pub shows_panel: bool,
+    overlay: Overlay,
+    messages: Vec<String>,
+    last_message: Instant,
+    /// When the panel was lettered, unless something has changed since.
+    lettered: Option<Instant>,
+}
+
+/// All that the panel tells of.
+pub(super) struct Status {
+    pub contender: Contender,
+    pub is_building: bool,
+    /// Of this mode's last frame.
+    pub stats: Option<FrameStats>,
+    pub conditions: Conditions,
+    /// The point under the cursor.
+    pub ground: Option<String>,
+    /// These wait for a key, and show even when the panel is hidden.
+    pub questions: Vec<&'static str>,
+    /// States that are easy to forget.
+    pub reminders: Vec<String>,
+    pub refresh_rate: Option<f64>,
+}
+
+impl Hud {
+    pub fn new(gpu: &Gpu) -> Result<Self, GlError> {
+        Ok(Self {
+            meter: Meter::default(),
+            shows_help: false,
+            shows_panel: true,
+            overlay: Overlay::new(gpu)?,
+            messages: Vec::new(),
+            last_message: Instant::now(),
+            lettered: None,
+        })
+    }
+
+    /// Tells the user, in the window and on standard error.
+    pub fn announce(&mut self, text: impl std::fmt::Display) {
+        notice(&text);
+        self.show(text);
+    }
+
+    /// Tells the user in the window alone.
+    pub fn show(&mut self, text: impl std::fmt::Display) {
+        const MOST_MESSAGES: usize = 8;
+        self.messages.drain(..self.messages.len().saturating_sub(MOST_MESSAGES - 1));
+        self.messages.push(printable(text));
+        (self.last_message, self.lettered) = (Instant::now(), None);
+    }
+
+    /// Also makes the panel due.
+    pub fn clear_messages(&mut self) {
+        self.messages.clear();
+        self.lettered = None;
+    }
+
+    pub fn is_due(&self) -> bool {
+        self.lettered.is_none_or(|time| time.elapsed() > PANEL_TIME)
+    }
+
+    pub fn letter(&mut self, status: &Status) -> Result<(), GlError> {
+        if self.last_message.elapsed() > MESSAGE_TIME {
+            self.messages.clear();
+        }
+        self.lettered = Some(Instant::now());
+        let must_show = status.is_building || !status.questions.is_empty() || !self.messages.is_empty();
+        self.overlay.set_lines(match (self.shows_help, self.shows_panel || must_show) {
+            (true, _) => panel::help(),
+            (false, true) => panel::lines(status, self.meter.readings(), &self.messages),
+            (false, false) => Vec::new(),
+        })
+    }
+
+    /// Markers are places in the picture, and sizes.
+    pub fn draw(
+        &self,
+        viewport: UVec2,
+        scale_factor: f64,
+        markers: impl Iterator<Item = (Vec2, f32)>,
+    ) -> Result<(), GlError> {
+        self.overlay.draw(viewport, scale_factor, markers)
+    }
+}

@@ -1,0 +1,11 @@
+//! The viewer in a real window: under Xvfb, driven by xdotool, and under Weston.
+
+#![cfg(target_os = "linux")]
+
+mod contexts;
+mod desktop;
+mod edits;
+mod flying;
+mod keys;
+mod modes;
+mod screen;
