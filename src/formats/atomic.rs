@@ -36,9 +36,10 @@ impl Output<'_> {
         }
         // `AtomicWriteFile` leaves nothing behind a killed process, but it always replaces, and it needs room to
         // lengthen the name. So it writes under a short name, and the finished file is renamed.
-        let staged =
-            tempfile::Builder::new().prefix(".drumlin-").make_in(folder, |name| AtomicWriteFile::open(name));
-        let (file, staged) = staged.map_err(|error| io::Error::from(error.kind()))?.into_parts();
+        let mut names = tempfile::Builder::new();
+        let (file, staged) =
+            names.prefix(".drumlin-").make_in(folder, |name| Ok(AtomicWriteFile::open(name)))?.into_parts();
+        let file = file?;
         if let Some(old) = old {
             inherit_access(&file, &old);
         }

@@ -88,6 +88,18 @@ fn a_screenshot_says_when_the_budget_made_it_coarser() {
 }
 
 #[test]
+fn a_refusal_names_no_more_gpu_memory_than_is_needed() {
+    let folder = folder();
+    let with_budget = |megabytes: f64| {
+        drumlin(folder.path(), &format!("noise:1:513 --mode tiles --gpu-budget {megabytes} {QUICK}"))
+    };
+    let message = refusal(&mut with_budget(0.01), 1);
+    let needed: f64 = message.split_once("needs ").unwrap().1.split_once(' ').unwrap().0.parse().unwrap();
+    with_budget(needed).assert().success();
+    with_budget(needed * 0.8).assert().failure();
+}
+
+#[test]
 fn a_path_may_have_any_line_ends_and_encoding() {
     let folder = folder();
     let text = "# vue d'été\r16,40,60,16,0,16\r-20 9 16 16 0 16\r";
