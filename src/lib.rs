@@ -25,29 +25,39 @@
 //!
 //! With default features off, this crate pulls in no window or command-line code.
 
+// Parts of the lower layers serve only the formats or the program.
+#![cfg_attr(not(feature = "app"), allow(dead_code, unused_imports))]
+
 #[cfg(feature = "app")]
-#[doc(hidden)]
-pub mod app;
+mod app;
+mod bake;
+#[cfg(feature = "formats")]
 pub mod formats;
+#[cfg(feature = "formats")]
+mod geo;
 mod gl;
 mod lod;
 mod memory;
 mod mesh;
 mod modes;
-mod parallel;
-mod shading;
+mod pool;
+mod render;
 mod terrain;
 
-pub use gl::{Api, Capabilities, Emulation, GlError, Gpu, Loader};
-pub use lod::{Camera, Projection};
-pub use mesh::{GridStrip, SphereVertex};
-pub use modes::{Detail, FrameStats, Mode, RenderError, Renderer, Resolution, Settings, Wait};
-pub use shading::{Look, Shade, Sun};
-pub use terrain::{
-    Bounds, Brush, GeneratedLand, Grid, HeightRange, Land, Patch, Region, Scale, SculptError, Source,
-    SourceError, Terrain, TerrainError, Tool, Undo,
-};
-pub use {glam, glow};
+pub use glam;
+pub use glow;
 
-/// The unit of every budget and report: 2²⁰ bytes.
-const MEGABYTE: u64 = 1 << 20;
+#[cfg(feature = "app")]
+#[doc(hidden)]
+pub use self::app::main;
+#[cfg(feature = "app")]
+pub use self::app::platform;
+pub use self::bake::{Look, Shade, Sun};
+pub use self::gl::{Api, Capabilities, Emulation, GlError, Gpu, Loader};
+pub use self::lod::{Camera, Projection};
+pub use self::mesh::{GridStrip, SphereVertex};
+pub use self::render::{Detail, FrameStats, Mode, RenderError, Renderer, Resolution, Settings};
+pub use self::terrain::{
+    Bounds, Brush, GeneratedLand, Grid, HeightRange, Land, Patch, Region, Scale, SculptError, Source,
+    SourceError, Terrain, TerrainError, Tool, Undo, Wait,
+};

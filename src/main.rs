@@ -1,5 +1,5 @@
 //! The `drumlin` program.
 
 fn main() -> std::process::ExitCode {
-    drumlin::app::main()
+    drumlin::main()
 }

@@ -1,4 +1,7 @@
-//! Asking for memory before relying on it.
+//! Counting memory, and asking for it before relying on it.
+
+/// The unit of every budget and report: 2²⁰ bytes.
+pub(crate) const MEGABYTE: u64 = 1 << 20;
 
 /// Whether this much could be allocated now. A cap on the address space shows in no other way.
 pub(crate) fn can_allocate(bytes: u64) -> bool {

@@ -3,10 +3,11 @@
 #![allow(unsafe_code)]
 
 use std::alloc::{GlobalAlloc, Layout, System};
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::SeqCst;
 
-use drumlin::app::canvas::{Canvas, Driver, Headless};
 use drumlin::glam::{DVec3, UVec2};
+use drumlin::platform::{Canvas, Driver, Headless};
 use drumlin::{Camera, Grid, Land, Mode, Renderer, Scale, Settings, Terrain, Wait};
 
 struct Counting;

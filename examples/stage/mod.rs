@@ -8,13 +8,13 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, ensure};
-use drumlin::app::canvas::{Canvas, Driver, Event, Headless, Window, WindowSize};
 use drumlin::glam::{Mat4, UVec2};
 use drumlin::glow::{self, HasContext};
+use drumlin::platform::{Canvas, DesktopWindow, Driver, Event, Headless, WindowSize};
 use drumlin::{Api, Gpu, GridStrip, Look, SphereVertex};
 
 pub enum Stage {
-    Window(Box<Window>),
+    Window(Box<DesktopWindow>),
     Headless(Box<Headless>, std::ffi::OsString),
 }
 
@@ -28,7 +28,7 @@ impl Stage {
                     Self::Headless(Headless::new(UVec2::new(960, 540), Driver::default())?.into(), path)
                 }
                 None => Self::Window(
-                    Window::new(WindowSize::Scaled(UVec2::new(960, 540)), Driver::default())?.into(),
+                    DesktopWindow::new(WindowSize::Scaled(UVec2::new(960, 540)), Driver::default())?.into(),
                 ),
             })
         }

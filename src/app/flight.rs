@@ -8,8 +8,9 @@ use std::str::FromStr;
 use anyhow::{Context, Result, anyhow, ensure};
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
-use crate::parallel::Threads;
-use crate::{Camera, Land, Source, Terrain};
+use crate::lod::Camera;
+use crate::pool::Threads;
+use crate::terrain::{Land, Source, Terrain};
 
 /// An eye and the point that it looks at, in world units.
 #[derive(Clone, Copy, Debug, PartialEq)]

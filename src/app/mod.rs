@@ -1,23 +1,14 @@
 //! The program: command line, window, input, overlay and benchmark.
-//!
-//! Its canvases are public so that tests and examples can draw. They are no stable interface.
 
 mod bench;
-pub mod canvas;
 mod cli;
+mod commands;
 mod console;
 mod contender;
-mod convert;
 mod flight;
-mod frames;
-mod info;
-mod look_args;
-mod outputs;
+pub mod platform;
 mod progress;
 mod report;
-mod screenshot;
-mod terrain_args;
-mod view_args;
 mod viewer;
 
 use std::process::ExitCode;
@@ -25,7 +16,8 @@ use std::time::Instant;
 
 use clap::CommandFactory;
 
-use self::cli::{Cli, Command};
+use self::cli::{convert, frames, info, view_args};
+use self::commands::{Cli, Command};
 use self::console::notice;
 
 /// Runs the program on the process's arguments.
@@ -43,7 +35,7 @@ pub fn main() -> ExitCode {
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            notice(format_args!("{error:#}{}", error.downcast_ref().map_or("", view_args::remedy)));
+            notice(format_args!("{error:#}{}", error.downcast_ref().map_or("", view_args::advice)));
             ExitCode::FAILURE
         }
     }

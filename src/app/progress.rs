@@ -6,7 +6,7 @@ use indicatif::ProgressStyle;
 
 use crate::formats::Progress;
 
-const PATIENCE: Duration = Duration::from_millis(400);
+const SHOW_AFTER: Duration = Duration::from_millis(400);
 const STEPS: u64 = 1000;
 
 /// Clears itself when dropped.
@@ -25,7 +25,7 @@ impl ProgressBar {
         }
         let (bar, start) = (self.0.clone(), Instant::now());
         Progress::new(move |share| {
-            if start.elapsed() > PATIENCE {
+            if start.elapsed() > SHOW_AFTER {
                 bar.set_position((share * STEPS as f64) as u64);
             }
         })

@@ -6,9 +6,11 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use serde::Serialize;
 
-use super::canvas::Canvas;
 use super::flight::Pose;
-use crate::{Detail, FrameStats, MEGABYTE, Mode, Renderer, Wait};
+use super::platform::Canvas;
+use crate::memory::MEGABYTE;
+use crate::render::{Detail, FrameStats, Mode, Renderer};
+use crate::terrain::Wait;
 
 #[derive(Clone, Copy)]
 pub(super) struct TimedFrame {

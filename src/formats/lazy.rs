@@ -4,13 +4,11 @@ use std::path::Path;
 
 use glam::{DVec2, UVec2};
 
-use super::canvas::{Canvas, range_of};
 use super::drum::TILE;
-use super::error::Result;
-use super::input::Input;
-use super::{Heightmap, Progress, ReadOptions, detect, generated, limits};
-use crate::terrain::coordinates;
-use crate::{Grid, HeightRange, Region};
+use super::map::{Assembler, Heightmap, Input, MOST_SIDE, Progress, ReadOptions, Result, limits, range_of};
+use super::open::read;
+use super::read::{detect, generated};
+use crate::terrain::{Grid, HeightRange, Region, coordinates};
 
 /// 64 MB of heights.
 const BLOCK_CELLS: u32 = 1 << 24;
@@ -25,7 +23,7 @@ pub struct LazyMap {
     /// All that is known without the samples, of which it has none.
     pub(super) outline: Heightmap,
     /// For land that is known, unread, to have no voids and to lie on no even steps: a range that holds it.
-    pub(super) foretold: Option<HeightRange>,
+    pub(super) predicted_range: Option<HeightRange>,
     read: Box<dyn Fn(Region) -> Result<Grid<f32>>>,
 }
 
@@ -43,7 +41,7 @@ impl From<Heightmap> for LazyMap {
         let samples = std::mem::replace(&mut map.samples, Grid::from_fn(UVec2::ZERO, |_| 0.0));
         let read =
             move |region: Region| Ok(Grid::from_fn(region.cells() + 1, |at| samples[region.first + at]));
-        Self { outline: map, foretold: None, read: Box::new(read) }
+        Self { outline: map, predicted_range: None, read: Box::new(read) }
     }
 }
 
@@ -55,23 +53,22 @@ impl LazyMap {
             Some(land) => Some(generated::describe(&land)),
             None => detect::describe(&Input::open(path)?, &mut settled)?,
         };
-        let outline = header.map(|header| Canvas::outline(header, options)).transpose()?;
+        let outline = header.map(|header| Assembler::outline(header, options)).transpose()?;
         let is_large = |outline: &Heightmap| {
-            limits::area(outline.size() - 1) > BLOCK_CELLS.into()
-                || outline.size().max_element() > limits::MOST_SIDE
+            limits::area(outline.size() - 1) > BLOCK_CELLS.into() || outline.size().max_element() > MOST_SIDE
         };
-        let Some(outline) = outline.filter(is_large) else { return Ok(super::read(path, options)?.into()) };
+        let Some(outline) = outline.filter(is_large) else { return Ok(read(path, options)?.into()) };
 
-        let foretold =
+        let predicted_range =
             outline.whole_range.filter(|_| outline.format == generated::FORMAT && options.nodata.is_none());
         let (path, corner) = (path.to_owned(), outline.window.region.first);
         // With no spacing, each block would be a reason to look for the whole map's range.
         let options = ReadOptions { spacing: Some(DVec2::ONE), progress: Progress::default(), ..settled };
-        let read = move |Region { first, last }| {
+        let read_block = move |Region { first, last }| {
             let crop = Some(Region { first: corner + first, last: corner + last });
-            Ok(super::read(&path, &ReadOptions { crop, ..options.clone() })?.samples)
+            Ok(read(&path, &ReadOptions { crop, ..options.clone() })?.samples)
         };
-        Ok(Self { outline, foretold, read: Box::new(read) })
+        Ok(Self { outline, predicted_range, read: Box::new(read_block) })
     }
 
     /// All that is known of the map without its samples, of which this has none.
@@ -94,12 +91,12 @@ impl LazyMap {
 
     /// Reads every sample once.
     pub fn overview(&self, progress: &Progress) -> Result<Overview> {
-        let mut tally = Tally::default();
+        let mut statistics = Statistics::default();
         for (region, done) in self.blocks() {
-            tally.add(region, &self.read(region)?);
+            statistics.add(region, &self.read(region)?);
             progress.report(done);
         }
-        Ok(tally.overview(&self.outline))
+        Ok(statistics.overview(&self.outline))
     }
 
     /// Regions of whole tiles that cover the map and share their borders, each with the share of the map that
@@ -117,19 +114,19 @@ impl LazyMap {
 }
 
 /// Counts over a map's blocks.
-pub(super) struct Tally {
+pub(super) struct Statistics {
     range: HeightRange,
     voids: u64,
     sum: f64,
 }
 
-impl Default for Tally {
+impl Default for Statistics {
     fn default() -> Self {
         Self { range: HeightRange::EMPTY, voids: 0, sum: 0.0 }
     }
 }
 
-impl Tally {
+impl Statistics {
     pub fn add(&mut self, region: Region, block: &Grid<f32>) {
         let shared = region.first.min(UVec2::ONE);
         for row in (shared.y..block.size().y).map(|row| &block.row(row)[shared.x as usize..]) {

@@ -4,92 +4,28 @@
 //! it in the world, and [`Heightmap::into_terrain`] makes it fit to draw. For maps larger than memory,
 //! [`LazyMap`] reads a block at a time, [`write_drum`] stores one, and [`stream`] opens that to be drawn.
 
-mod archive;
-mod asc;
-mod atomic;
-mod bt;
-mod canvas;
-mod detect;
 mod drum;
-mod error;
-mod export;
-mod exr;
-mod generated;
-mod glb;
-mod header;
-mod heightmap;
-mod hgt;
-mod input;
-mod jpeg;
 mod lazy;
-mod levels;
-mod limits;
-mod losses;
-mod mesh;
-mod obj;
-mod options;
-mod orientation;
-mod origin;
-mod pgm;
-mod picture;
-mod pixels;
-mod place;
-mod png;
-mod prj;
-mod raw;
-mod sample;
-mod scaling;
-mod stl;
+mod map;
+mod open;
+mod read;
 mod streaming;
-mod ter;
-mod text;
-mod texture;
-mod tiff;
-mod xyz;
+mod write;
 
-use std::path::Path;
-
+pub use self::drum::{Precision, write_drum};
+pub use self::lazy::{LazyMap, Overview};
+pub use self::map::{
+    Encoding, Guess, HeightOptions, Heightmap, LengthUnit, Origin, Progress, RawFormat, ReadError,
+    ReadOptions, Window,
+};
+pub(crate) use self::map::{Readout, rounded, shell_word};
+pub use self::open::{read, read_bytes};
+pub(crate) use self::read::can_be_read_in_parts;
+pub use self::read::read_texture;
+pub use self::streaming::{Streamed, stream};
+pub(crate) use self::write::{Export, Output, resolve_links};
+pub use self::write::{
+    HeightmapFormat, MeshFormat, MeshOptions, OutputFormat, WriteError, Written, WrittenMesh,
+    write_atomically, write_heightmap, write_mesh,
+};
 pub use crate::terrain::VoidMask;
-pub(crate) use atomic::Output;
-#[cfg(feature = "app")]
-pub(crate) use atomic::resolve_links;
-pub use atomic::write_atomically;
-pub use drum::{Precision, write_drum};
-pub use error::ReadError;
-pub use export::{HeightmapFormat, OutputFormat, WriteError, Written, write_heightmap};
-#[cfg(feature = "app")]
-pub(crate) use heightmap::rounded;
-pub use heightmap::{Guess, Heightmap, Window};
-use input::Input;
-pub use lazy::{LazyMap, Overview};
-pub use mesh::{MeshFormat, MeshOptions, WrittenMesh, write_mesh};
-pub use options::{Progress, ReadOptions};
-pub use origin::Origin;
-pub use pixels::Encoding;
-pub use raw::RawFormat;
-pub use scaling::{HeightOptions, LengthUnit};
-pub use streaming::{Streamed, stream};
-pub use texture::read_texture;
-#[cfg(feature = "app")]
-pub(crate) use {detect::can_be_read_in_parts, export::Export, scaling::Readout};
-
-/// Reads a heightmap in any of the formats, or makes the land that `noise:SEED[:SAMPLES]` names.
-pub fn read(path: &Path, options: &ReadOptions) -> Result<Heightmap, ReadError> {
-    match generated::named(path, options)? {
-        Some(land) => generated::read(&land, options),
-        None => detect::read(&Input::open(path)?, options),
-    }
-}
-
-/// Reads a heightmap from memory, as if from a file of this name.
-pub fn read_bytes(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Heightmap, ReadError> {
-    detect::read(&Input::in_memory(name.into(), bytes.into(), None), options)
-}
-
-/// A path as one word of a command that the user can paste.
-pub(crate) fn shell_word(path: &Path) -> String {
-    let word = path.to_string_lossy();
-    let word = if word.starts_with('-') { format!("./{word}") } else { word.into_owned() };
-    let is_plain = word.chars().all(|letter| letter.is_alphanumeric() || "/._-+,:@".contains(letter));
-    if is_plain { word } else { format!("'{}'", word.replace('\'', r"'\''")) }
-}

@@ -3,11 +3,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::canvas::Canvas;
-use super::error::Result;
-use super::input::Input;
-use super::{HeightOptions, Heightmap, ReadOptions, detect, drum, generated};
-use crate::Source;
+use super::drum;
+use super::map::{Assembler, HeightOptions, Heightmap, Input, ReadOptions, Result};
+use super::read::{detect, generated};
+use crate::terrain::Source;
 
 /// Land that is read as it comes into view.
 pub struct Streamed {
@@ -24,7 +23,7 @@ pub fn stream(path: &Path, options: &ReadOptions, heights: &HeightOptions) -> Re
         return Ok(None);
     }
     if let Some(land) = generated::named(path, options)? {
-        let outline = Canvas::outline(generated::describe(&land), options)?;
+        let outline = Assembler::outline(generated::describe(&land), options)?;
         return Ok(Some(Streamed { source: Arc::new(land.with_scale(outline.scale(heights).0)), outline }));
     }
     let input = Input::open(path)?;

@@ -5,8 +5,8 @@ use std::marker::PhantomData;
 use bytemuck::Pod;
 use glow::HasContext;
 
-use super::gpu::Holding;
-use super::{GlError, Gpu, Vertex};
+use super::gpu::{Allocation, GlError, Gpu};
+use super::vertex::Vertex;
 
 /// How often a buffer's contents are replaced.
 #[derive(Clone, Copy)]
@@ -19,29 +19,29 @@ pub(super) struct Buffer {
     pub name: glow::Buffer,
     target: u32,
     usage: Usage,
-    holding: Holding,
+    allocation: Allocation,
 }
 
 impl Buffer {
     fn new(gpu: &Gpu, target: u32, usage: Usage) -> Result<Self, GlError> {
         // SAFETY: the context is current.
         let name = unsafe { gpu.gl().create_buffer() }.map_err(GlError::Driver)?;
-        Ok(Self { name, target, usage, holding: Holding::new(gpu, 0) })
+        Ok(Self { name, target, usage, allocation: Allocation::new(gpu, 0) })
     }
 
     pub fn bind(&self) {
         // SAFETY: the context is current, and the buffer is alive.
-        unsafe { self.holding.gpu.gl().bind_buffer(self.target, Some(self.name)) };
+        unsafe { self.allocation.gpu.gl().bind_buffer(self.target, Some(self.name)) };
     }
 
     /// Orphans the old contents, so that a tiling GPU need not finish the draws that use them.
     fn replace(&mut self, bytes: &[u8]) -> Result<(), GlError> {
-        self.holding.gpu.forget_errors();
+        self.allocation.gpu.forget_errors();
         self.bind();
         // SAFETY: the context is current, and GL reads only the slice.
-        unsafe { self.holding.gpu.gl().buffer_data_u8_slice(self.target, bytes, self.usage as u32) };
-        self.holding.gpu.check()?;
-        self.holding.resize(bytes.len() as u64);
+        unsafe { self.allocation.gpu.gl().buffer_data_u8_slice(self.target, bytes, self.usage as u32) };
+        self.allocation.gpu.check()?;
+        self.allocation.resize(bytes.len() as u64);
         Ok(())
     }
 }
@@ -49,7 +49,7 @@ impl Buffer {
 impl Drop for Buffer {
     fn drop(&mut self) {
         // SAFETY: the context is current, and the buffer is this value's own.
-        unsafe { self.holding.gpu.gl().delete_buffer(self.name) };
+        unsafe { self.allocation.gpu.gl().delete_buffer(self.name) };
     }
 }
 
@@ -76,7 +76,7 @@ impl<V: Vertex> VertexBuffer<V> {
 
     /// Overwrites some vertices in place. Do it before the frame's first draw, or a tiling GPU must stop to wait.
     pub fn overwrite(&mut self, first: usize, vertices: &[V]) -> Result<(), GlError> {
-        let gpu = &self.buffer.holding.gpu;
+        let gpu = &self.buffer.allocation.gpu;
         let offset = i32::try_from(first * size_of::<V>())
             .map_err(|_| GlError::Beyond("edits past 2 GB of a buffer".into()))?;
         gpu.forget_errors();
@@ -133,7 +133,7 @@ impl IndexBuffer {
     }
 
     pub fn replace<I: Index>(&mut self, indices: &[I]) -> Result<(), GlError> {
-        let gpu = &self.buffer.holding.gpu;
+        let gpu = &self.buffer.allocation.gpu;
         if I::GL_TYPE == glow::UNSIGNED_INT && !gpu.capabilities().u32_indices {
             return Err(GlError::Beyond("32-bit indices".into()));
         }
@@ -157,12 +157,12 @@ impl IndexBuffer {
 /// Vertices in the program's memory. The driver copies them at every draw, so they count as GPU memory.
 pub(crate) struct ClientArray<V> {
     pub(super) vertices: Vec<V>,
-    _holding: Holding,
+    _holding: Allocation,
 }
 
 impl<V: Vertex> ClientArray<V> {
     pub fn new(gpu: &Gpu, vertices: Vec<V>) -> Self {
-        Self { _holding: Holding::new(gpu, size_of_val(&vertices[..]) as u64), vertices }
+        Self { _holding: Allocation::new(gpu, size_of_val(&vertices[..]) as u64), vertices }
     }
 
     pub fn overwrite(&mut self, first: usize, vertices: &[V]) {

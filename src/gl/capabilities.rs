@@ -2,7 +2,7 @@
 
 use glow::HasContext;
 
-use crate::MEGABYTE;
+use crate::memory::MEGABYTE;
 
 /// A dialect of OpenGL.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

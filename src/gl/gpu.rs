@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use glow::HasContext;
 
-use super::entry_points::EntryPoints;
-use super::{Api, Capabilities, Emulation, Loader};
+use super::capabilities::{Api, Capabilities, Emulation};
+use super::entry_points::{EntryPoints, Loader};
 
 /// Why the GPU did not do something.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -150,16 +150,16 @@ impl Drop for Device {
 }
 
 /// Bytes on a [`Gpu`]'s account, until this is dropped.
-pub(super) struct Holding {
+pub(super) struct Allocation {
     pub gpu: Gpu,
     bytes: u64,
 }
 
-impl Holding {
+impl Allocation {
     pub fn new(gpu: &Gpu, bytes: u64) -> Self {
-        let mut holding = Self { gpu: gpu.clone(), bytes: 0 };
-        holding.resize(bytes);
-        holding
+        let mut allocation = Self { gpu: gpu.clone(), bytes: 0 };
+        allocation.resize(bytes);
+        allocation
     }
 
     pub fn resize(&mut self, bytes: u64) {
@@ -170,7 +170,7 @@ impl Holding {
     }
 }
 
-impl Drop for Holding {
+impl Drop for Allocation {
     fn drop(&mut self) {
         self.resize(0);
     }

@@ -9,7 +9,7 @@ use crate::terrain::Grid;
 /// Red, green, blue and alpha.
 pub(crate) type Rgba = [u8; 4];
 
-pub(crate) struct Mipmaps(pub(super) Vec<Arc<Grid<Rgba>>>);
+pub(crate) struct Mipmaps(pub(crate) Vec<Arc<Grid<Rgba>>>);
 
 impl Mipmaps {
     pub fn new(image: impl Into<Arc<Grid<Rgba>>>) -> Self {

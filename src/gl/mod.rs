@@ -13,18 +13,18 @@ mod gpu;
 mod mipmaps;
 mod program;
 mod state;
-#[cfg(feature = "app")]
 mod target;
 mod texture;
+mod vertex;
 
-pub(crate) use buffer::{ClientArray, IndexBuffer, Usage, VertexBuffer};
-pub use capabilities::{Api, Capabilities, Emulation};
-pub(crate) use draw::{Attribute, Attributes, Primitive, Scalar, Vertex};
-pub use entry_points::Loader;
-pub use gpu::{GlError, Gpu};
-pub(crate) use mipmaps::{Mipmaps, Rgba};
-pub(crate) use program::{Program, ProgramSource, Uniform};
-pub(crate) use state::PassState;
-#[cfg(feature = "app")]
-pub(crate) use target::Offscreen;
-pub(crate) use texture::Texture;
+pub(crate) use self::buffer::{ClientArray, IndexBuffer, Usage, VertexBuffer};
+pub use self::capabilities::{Api, Capabilities, Emulation};
+pub(crate) use self::draw::{Attributes, Primitive};
+pub use self::entry_points::Loader;
+pub use self::gpu::{GlError, Gpu};
+pub(crate) use self::mipmaps::{Mipmaps, Rgba};
+pub(crate) use self::program::{Program, ProgramSource, Uniform};
+pub(crate) use self::state::PassState;
+pub(crate) use self::target::Offscreen;
+pub(crate) use self::texture::Texture;
+pub(crate) use self::vertex::{Attribute, Scalar, Vertex};

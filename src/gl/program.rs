@@ -3,7 +3,9 @@
 use glam::{Mat4, Vec3, Vec4};
 use glow::HasContext;
 
-use super::{Api, Attribute, GlError, Gpu};
+use super::capabilities::Api;
+use super::gpu::{GlError, Gpu};
+use super::vertex::Attribute;
 
 pub(crate) struct ProgramSource<'a> {
     /// Names that both shaders see as defined.

@@ -2,7 +2,7 @@
 
 use glow::HasContext;
 
-use super::Gpu;
+use super::gpu::Gpu;
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct PassState {

@@ -3,7 +3,9 @@
 use glam::{UVec2, Vec3};
 use glow::HasContext;
 
-use super::{Api, GlError, Gpu, Rgba};
+use super::capabilities::Api;
+use super::gpu::{GlError, Gpu};
+use super::mipmaps::Rgba;
 use crate::terrain::Grid;
 
 /// Somewhere to draw with no window, bound from the moment that it is made.

@@ -5,8 +5,9 @@ use std::borrow::Borrow;
 use glam::UVec2;
 use glow::HasContext;
 
-use super::gpu::Holding;
-use super::{Api, GlError, Gpu, Mipmaps};
+use super::capabilities::Api;
+use super::gpu::{Allocation, GlError, Gpu};
+use super::mipmaps::{Mipmaps, Rgba};
 use crate::terrain::Grid;
 
 const UNFILTERED: [u32; 3] = [glow::NEAREST, glow::NEAREST, glow::CLAMP_TO_EDGE];
@@ -14,7 +15,7 @@ const UNFILTERED: [u32; 3] = [glow::NEAREST, glow::NEAREST, glow::CLAMP_TO_EDGE]
 pub(crate) struct Texture {
     name: glow::Texture,
     format: u32,
-    holding: Holding,
+    allocation: Allocation,
 }
 
 impl Texture {
@@ -38,8 +39,7 @@ impl Texture {
     }
 
     /// A picture shown texel for texel.
-    #[cfg(feature = "app")]
-    pub fn crisp(gpu: &Gpu, image: &Grid<super::Rgba>) -> Result<Self, GlError> {
+    pub fn crisp(gpu: &Gpu, image: &Grid<Rgba>) -> Result<Self, GlError> {
         Self::new(gpu, std::slice::from_ref(image), [glow::RGBA; 2], UNFILTERED)
     }
 
@@ -67,7 +67,7 @@ impl Texture {
         // SAFETY: the context is current.
         let name = unsafe { gl.create_texture() }.map_err(GlError::Driver)?;
         let bytes = levels.iter().map(|level| size_of_val(level.values()) as u64).sum();
-        let texture = Self { name, format, holding: Holding::new(gpu, bytes) };
+        let texture = Self { name, format, allocation: Allocation::new(gpu, bytes) };
         texture.bind(0);
         gpu.unpack_tightly();
         gpu.forget_errors();
@@ -106,7 +106,7 @@ impl Texture {
         first: UVec2,
         part: &Grid<[u8; N]>,
     ) -> Result<(), GlError> {
-        let gpu = &self.holding.gpu;
+        let gpu = &self.allocation.gpu;
         if N != if self.format == glow::RGBA { 4 } else { 2 } {
             return Err(GlError::Driver("a texture was given texels of another format".into()));
         }
@@ -134,20 +134,20 @@ impl Texture {
 
     pub fn bind(&self, unit: u32) {
         // SAFETY: the context is current.
-        unsafe { self.holding.gpu.gl().active_texture(glow::TEXTURE0 + unit) };
+        unsafe { self.allocation.gpu.gl().active_texture(glow::TEXTURE0 + unit) };
         self.bind_to_last_unit();
     }
 
     /// Takes the place of the texture that was bound last.
     pub fn bind_to_last_unit(&self) {
         // SAFETY: the context is current, and the texture is alive.
-        unsafe { self.holding.gpu.gl().bind_texture(glow::TEXTURE_2D, Some(self.name)) };
+        unsafe { self.allocation.gpu.gl().bind_texture(glow::TEXTURE_2D, Some(self.name)) };
     }
 }
 
 impl Drop for Texture {
     fn drop(&mut self) {
         // SAFETY: the context is current, and the texture is this value's own.
-        unsafe { self.holding.gpu.gl().delete_texture(self.name) };
+        unsafe { self.allocation.gpu.gl().delete_texture(self.name) };
     }
 }

@@ -2,10 +2,9 @@
 
 use glam::UVec2;
 
-use super::View;
-use super::view::Sight;
+use super::view::{PixelScale, View};
 use crate::mesh::{BLOCK_LEVELS, BLOCK_SIDE, Side};
-use crate::parallel::Threads;
+use crate::pool::Threads;
 use crate::terrain::{Bounds, Grid, Region, Terrain, coordinates, tile_count};
 
 /// For each level, how far a block is from the full-resolution surface, in stored height.
@@ -30,7 +29,7 @@ pub(crate) struct SeenBlock {
     pub level: usize,
     /// For each [`Side`], whether the neighbour there is one level coarser and must be met halfway.
     pub stitched: [bool; 4],
-    sight: Sight,
+    pixel_scale: PixelScale,
 }
 
 pub(crate) struct Blocks {
@@ -86,10 +85,11 @@ impl Blocks {
                 region: *region,
                 level: 0,
                 stitched: [false; 4],
-                sight: view.sight(bounds),
+                pixel_scale: view.pixel_scale(bounds),
             })
         }));
-        self.seen.sort_unstable_by(|a, b| a.sight.pixel_length().total_cmp(&b.sight.pixel_length()));
+        self.seen
+            .sort_unstable_by(|a, b| a.pixel_scale.pixel_length().total_cmp(&b.pixel_scale.pixel_length()));
     }
 
     /// Gives each the coarsest level up to which all are within `pixels`, but none finer than `finest`.
@@ -140,6 +140,6 @@ impl Blocks {
             return 0.0;
         };
         let error = self.added_error + if stitched { errors.stitched[level] } else { errors.plain[level] };
-        block.sight.error_pixels(f64::from(error) * self.height_unit)
+        block.pixel_scale.error_pixels(f64::from(error) * self.height_unit)
     }
 }

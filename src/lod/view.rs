@@ -6,7 +6,7 @@
 
 use glam::{DMat3, DVec2, DVec3, Vec3Swizzles};
 
-use super::Camera;
+use super::camera::Camera;
 use crate::terrain::Bounds;
 
 /// Everything that selection derives from a camera, worked out once a frame.
@@ -33,7 +33,7 @@ pub(crate) struct View {
 
 /// How large things look in some box, at most.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Sight {
+pub(crate) struct PixelScale {
     /// No point of the box has less depth.
     box_depth: f64,
     /// No point of the box that is in the picture has less depth.
@@ -42,7 +42,7 @@ pub(crate) struct Sight {
     stretch: f64,
 }
 
-impl Sight {
+impl PixelScale {
     /// How far from its true place a point can be drawn, if its height is off by `error`.
     pub fn error_pixels(&self, error: f64) -> f64 {
         // The point's other position may be outside the picture, and so nearer than anything in it.
@@ -109,8 +109,8 @@ impl View {
     }
 
     /// The tightest bound: it allows for where in the picture the box lies.
-    pub fn sight(&self, bounds: &Bounds) -> Sight {
-        let rough = self.rough_sight(bounds);
+    pub fn pixel_scale(&self, bounds: &Bounds) -> PixelScale {
+        let rough = self.rough_pixel_scale(bounds);
         if self.focus.is_some() || !self.is_perspective() || rough.box_depth <= self.camera.near {
             return rough;
         }
@@ -120,22 +120,22 @@ impl View {
         });
         let [low, high] = [DVec2::min, DVec2::max]
             .map(|pick| places.into_iter().fold(places[0], pick).clamp(-self.half_extent, self.half_extent));
-        Sight { stretch: self.stretch(low, high), ..rough }
+        PixelScale { stretch: self.stretch(low, high), ..rough }
     }
 
     /// A cheaper bound, which depends only on how near the box is.
-    pub fn rough_sight(&self, bounds: &Bounds) -> Sight {
+    pub fn rough_pixel_scale(&self, bounds: &Bounds) -> PixelScale {
         let Camera { eye, near, .. } = self.camera;
         let focal_length = self.focal_length;
         if !self.is_perspective() {
-            return Sight { box_depth: 1.0, seen_depth: 1.0, focal_length, stretch: self.worst_stretch };
+            return PixelScale { box_depth: 1.0, seen_depth: 1.0, focal_length, stretch: self.worst_stretch };
         }
         if let Some(focus) = self.focus {
             let distance = bounds.distance_to(focus).max(f64::EPSILON * bounds.size().x);
-            return Sight { box_depth: distance, seen_depth: distance, focal_length, stretch: 1.0 };
+            return PixelScale { box_depth: distance, seen_depth: distance, focal_length, stretch: 1.0 };
         }
         let ahead = self.axes.row(2);
-        Sight {
+        PixelScale {
             box_depth: (ahead.dot(bounds.centre() - eye) - ahead.abs().dot(bounds.size() / 2.0)).max(near),
             seen_depth: bounds.distance_to(eye) * self.least_depth_per_distance,
             focal_length,

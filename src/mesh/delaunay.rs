@@ -11,7 +11,7 @@ pub(super) type TriangleId = usize;
 /// The twin of a half-edge on the rectangle's border.
 const BORDER: u32 = u32::MAX;
 
-pub(super) struct Delaunay {
+pub(crate) struct Delaunay {
     points: Vec<UVec2>,
     /// The point at which each half-edge starts. Triangles run anticlockwise seen from above.
     starts: Vec<u32>,

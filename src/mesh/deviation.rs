@@ -15,7 +15,7 @@ use crate::terrain::Surface;
 pub(super) struct Deviation {
     pub distance: f32,
     /// Positions to add to the mesh: the second if it has the first already.
-    pub remedies: [UVec2; 2],
+    pub candidates: [UVec2; 2],
 }
 
 /// The worst of the samples under a triangle, whose corners are positions running anticlockwise.
@@ -48,8 +48,8 @@ pub(super) fn at_samples(surface: &Surface, corners: [UVec2; 3], row_step: u32) 
     let (greatest, run, first, start) = worst;
     let steps =
         (0..).zip(run).position(|(steps, &height)| distance(height, start, rise, steps as f32) == greatest);
-    let remedy = surface.position(first + UVec2::X * steps.unwrap_or_default() as u32);
-    Deviation { distance: greatest, remedies: [remedy; 2] }
+    let worst_sample = surface.position(first + UVec2::X * steps.unwrap_or_default() as u32);
+    Deviation { distance: greatest, candidates: [worst_sample; 2] }
 }
 
 /// The indices of the rows that a triangle spans.
@@ -82,7 +82,7 @@ pub(super) fn at_crossings(surface: &Surface, [a, b, c]: [UVec2; 3]) -> Deviatio
         }
     }
     let (distance, position, across) = worst;
-    Deviation { distance: distance as f32, remedies: ends_of_edge(surface, position, across) }
+    Deviation { distance: distance as f32, candidates: ends_of_edge(surface, position, across) }
 }
 
 /// The ends of the surface's edge that lies on a line of the family `across` at a position: the nearer first.
@@ -99,7 +99,7 @@ fn ends_of_edge(surface: &Surface, position: DVec2, across: UVec2) -> [UVec2; 2]
 }
 
 /// The furthest that a mesh is from the surface. Triangles with no area are passed over.
-pub(super) fn of_mesh(surface: Surface, triangles: impl Iterator<Item = [UVec2; 3]>) -> f32 {
+pub(crate) fn of_mesh(surface: Surface, triangles: impl Iterator<Item = [UVec2; 3]>) -> f32 {
     let with_area = triangles.filter(|&[a, b, c]| turn(a, b, c) != 0);
     let distances = with_area.map(|corners| {
         at_samples(&surface, corners, 1).distance.max(at_crossings(&surface, corners).distance)

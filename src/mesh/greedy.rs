@@ -6,7 +6,8 @@ use std::collections::BinaryHeap;
 use glam::UVec2;
 
 use super::delaunay::{Delaunay, TriangleId};
-use super::deviation::{self, Deviation};
+use super::deviation;
+use super::deviation::Deviation;
 use crate::terrain::Surface;
 
 /// A glance at a triangle takes in about this many rows of samples.
@@ -47,7 +48,7 @@ impl<'a> GreedyMesh<'a> {
                 while self.triangles().len() + 2 <= most
                     && let Some(triangle) = self.pop_worse_than(tolerance)
                 {
-                    self.remedy(triangle);
+                    self.insert_worst_point(triangle);
                 }
                 if !self.measure_thoroughly() {
                     break;
@@ -79,9 +80,9 @@ impl<'a> GreedyMesh<'a> {
         None
     }
 
-    fn remedy(&mut self, triangle: TriangleId) {
-        let remedies = self.measures[triangle].deviation.remedies;
-        if remedies.into_iter().any(|point| self.delaunay.insert(point, triangle)) {
+    fn insert_worst_point(&mut self, triangle: TriangleId) {
+        let candidates = self.measures[triangle].deviation.candidates;
+        if candidates.into_iter().any(|point| self.delaunay.insert(point, triangle)) {
             let survived = !self.delaunay.newest().contains(&triangle);
             for i in 0..self.delaunay.newest().len() {
                 self.glance_at(self.delaunay.newest()[i]);

@@ -64,7 +64,7 @@ impl Lattice {
 
 /// The two triangles of the cell whose north-west corner is given, as a strip makes them: split from north-east
 /// to south-west, and anticlockwise seen from above.
-pub(super) fn cell_triangles(nw: UVec2) -> [[UVec2; 3]; 2] {
+pub(crate) fn cell_triangles(nw: UVec2) -> [[UVec2; 3]; 2] {
     let (ne, sw, se) = (nw + UVec2::X, nw + UVec2::Y, nw + 1);
     [[nw, sw, ne], [ne, sw, se]]
 }
@@ -80,3 +80,8 @@ pub(crate) fn grid_edges(cells: UVec2) -> impl Iterator<Item = [UVec2; 2]> {
     let south = coordinates(cells + UVec2::X).map(|at| [at, at + UVec2::Y]);
     east.chain(south).chain(coordinates(cells).map(|at| [at + UVec2::X, at + UVec2::Y]))
 }
+
+/// Cells on the side of a block of `tiles` or `geomip`: the largest power of two that 16-bit indices can number.
+pub(crate) const BLOCK_SIDE: u32 = 128;
+/// Their levels of detail. Level n has every 2ⁿth sample.
+pub(crate) const BLOCK_LEVELS: usize = 8;

@@ -2,14 +2,14 @@
 
 use glam::{DVec3, UVec2, Vec2, Vec3, Vec3Swizzles};
 
-use super::GreedyMesh;
-use crate::Terrain;
+use super::greedy::GreedyMesh;
+use crate::terrain::Terrain;
 
 /// The thickness of a solid under its lowest land, as a share of its longer side.
 const BASE_SHARE: f64 = 0.02;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Shape {
+pub(crate) enum ModelShape {
     Sheet,
     /// With walls and a flat floor, so that every edge has two triangles.
     Solid,
@@ -23,7 +23,7 @@ pub(crate) struct Model {
     pub error: f64,
 }
 
-impl Shape {
+impl ModelShape {
     pub fn fewest_triangles(self) -> usize {
         2 + 4 * self.triangles_a_rim_point()
     }
@@ -39,7 +39,7 @@ impl Model {
     /// more. `report` hears the share that is done.
     pub fn new(
         terrain: &Terrain,
-        shape: Shape,
+        shape: ModelShape,
         tolerance: f64,
         most_triangles: usize,
         report: impl Fn(f64),
@@ -71,7 +71,7 @@ impl Model {
             triangles: mesh.triangles().to_vec(),
             error: f64::from(error) * scale.height_unit,
         };
-        if shape == Shape::Solid {
+        if shape == ModelShape::Solid {
             let bounds = terrain.bounds();
             let floor = bounds.min.y - BASE_SHARE * bounds.size().xz().max_element();
             model.close(&rim(mesh.points(), terrain.cells()), bounds.centre().with_y(floor));

@@ -5,8 +5,8 @@ use std::f64::consts::{PI, TAU};
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec2, DVec3, UVec2, Vec2, Vec3};
 
-use super::GridStrip;
-use crate::terrain::{Grid, Terrain};
+use super::strip::GridStrip;
+use crate::terrain::{Grid, Terrain, coordinates};
 
 /// A vertex of a globe whose north pole is up, along y.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -51,7 +51,7 @@ impl GridStrip {
             };
             direction * (1.0 + height * per_height)
         });
-        let vertices = crate::terrain::coordinates(self.size()).map(|at| {
+        let vertices = coordinates(self.size()).map(|at| {
             let outward = positions[at].normalize();
             let normal = if at.y % last.y == 0 {
                 outward

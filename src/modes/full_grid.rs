@@ -3,15 +3,14 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, Vec2, Vec3, Vec3Swizzles};
 
-use super::triangles::Triangles;
-use super::{Detail, RenderError, Resolution, Scene, Technique, Wait};
+use crate::bake::Shade;
 use crate::gl::{
     Attribute, Attributes, Capabilities, GlError, Gpu, IndexBuffer, Scalar, Usage, Vertex, VertexBuffer,
 };
 use crate::lod::View;
 use crate::mesh::{GridStrip, Lattice, grid_edges};
-use crate::shading::{ModeShader, Pass, Shade};
-use crate::terrain::{Change, Region, Terrain, coordinates};
+use crate::render::{Detail, ModeContext, ModeShader, Pass, RenderError, Resolution, Technique};
+use crate::terrain::{Change, Region, Terrain, Wait, coordinates};
 
 /// Column, height and row.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -129,29 +128,32 @@ struct WireBand {
 }
 
 impl<G: Geometry> FullGrid<G> {
-    pub fn new(scene: &Scene) -> Result<Self, RenderError> {
-        let map_cells = scene.terrain()?.cells();
+    pub fn new(context: &ModeContext) -> Result<Self, RenderError> {
+        let map_cells = context.terrain()?.cells();
         let stepped =
-            |step| (Lattice::every(step, map_cells), Detail::Step(step.saturating_mul(scene.thinning)));
+            |step| (Lattice::every(step, map_cells), Detail::Step(step.saturating_mul(context.thinning)));
         let build = |(lattice, detail)| {
-            build::<G>(scene, lattice).map(|(geometry, wire)| Self { lattice, geometry, wire, detail })
+            build::<G>(context, lattice).map(|(geometry, wire)| Self { lattice, geometry, wire, detail })
         };
-        match scene.settings.resolution {
-            Resolution::Step(step) if !step.get().is_multiple_of(scene.thinning) => {
+        match context.settings.resolution {
+            Resolution::Step(step) if !step.get().is_multiple_of(context.thinning) => {
                 Err(RenderError::Unsupported {
-                    mode: scene.settings.mode,
+                    mode: context.settings.mode,
                     reason: "it draws this streamed land from an overview, which lacks the samples of that step",
                 })
             }
-            Resolution::Step(step) => build(stepped(step.get() / scene.thinning)),
+            Resolution::Step(step) => build(stepped(step.get() / context.thinning)),
             Resolution::Triangles(wanted) => {
                 let cells = GridStrip::with_triangles(wanted).size() - 1;
                 build((Lattice::dividing(cells, map_cells), Detail::Resampled))
             }
             Resolution::Fit => {
-                // The greediest of the three sets the step for all, so that they can be compared.
+                // The mode that needs most memory sets the step for all three, so that they can be compared.
                 let coarsest = map_cells.max_element();
-                let fits = |&step: &u32| bytes::<Triangles>(scene, stepped(step).0) <= scene.room();
+                let fits = |&step: &u32| {
+                    let lattice = stepped(step).0;
+                    unindexed_bytes(lattice) + wire_bytes(context, lattice) <= context.room()
+                };
                 let mut step = (1..coarsest).find(fits).unwrap_or(coarsest);
                 loop {
                     match build(stepped(step)) {
@@ -166,39 +168,44 @@ impl<G: Geometry> FullGrid<G> {
     }
 }
 
-fn wire_bands(scene: &Scene, lattice: Lattice) -> impl Iterator<Item = Region> {
-    (scene.settings.shade == Shade::Wire).then(|| lattice.bands(U16_VERTICES)).into_iter().flatten()
+fn wire_bands(context: &ModeContext, lattice: Lattice) -> impl Iterator<Item = Region> {
+    (context.settings.shade == Shade::Wire).then(|| lattice.bands(U16_VERTICES)).into_iter().flatten()
 }
 
-fn bytes<G: Geometry>(scene: &Scene, lattice: Lattice) -> u64 {
+/// Six vertices a cell.
+pub(super) fn unindexed_bytes(lattice: Lattice) -> u64 {
+    6 * lattice.cells.as_u64vec2().element_product() * VERTEX_BYTES
+}
+
+fn wire_bytes(context: &ModeContext, lattice: Lattice) -> u64 {
     const WIRE_POINT_BYTES: usize = size_of::<Position>() + 3 * size_of::<[u16; 2]>();
-    let wire_points: u64 = wire_bands(scene, lattice).map(|band| points_of(band).1).sum();
-    G::bytes(lattice, scene.gpu.capabilities()) + wire_points * WIRE_POINT_BYTES as u64
+    let wire_points: u64 = wire_bands(context, lattice).map(|band| points_of(band).1).sum();
+    wire_points * WIRE_POINT_BYTES as u64
 }
 
-fn build<G: Geometry>(scene: &Scene, lattice: Lattice) -> Result<(G, Vec<WireBand>), RenderError> {
-    scene.admit(bytes::<G>(scene, lattice))?;
-    let terrain = scene.terrain()?;
+fn build<G: Geometry>(context: &ModeContext, lattice: Lattice) -> Result<(G, Vec<WireBand>), RenderError> {
+    context.admit(G::bytes(lattice, context.gpu.capabilities()) + wire_bytes(context, lattice))?;
+    let terrain = context.terrain()?;
     let grid = Sampled { terrain: &terrain, lattice };
-    let wire = wire_bands(scene, lattice).map(|band| {
+    let wire = wire_bands(context, lattice).map(|band| {
         let (points, count) = points_of(band);
         let number = |point: UVec2| (point.y * (band.cells().x + 1) + point.x) as u16;
         let lines: Vec<u16> = grid_edges(band.cells()).flatten().map(number).collect();
         Ok(WireBand {
             region: band,
-            positions: VertexBuffer::new(&scene.gpu, &grid.positions(points, count)?, Usage::Static)?,
-            lines: IndexBuffer::new(&scene.gpu, &lines, Usage::Static)?,
+            positions: VertexBuffer::new(&context.gpu, &grid.positions(points, count)?, Usage::Static)?,
+            lines: IndexBuffer::new(&context.gpu, &lines, Usage::Static)?,
         })
     });
-    Ok((G::new(&scene.gpu, grid)?, wire.collect::<Result<_, GlError>>()?))
+    Ok((G::new(&context.gpu, grid)?, wire.collect::<Result<_, GlError>>()?))
 }
 
 impl<G: Geometry> Technique for FullGrid<G> {
-    fn select(&mut self, _: &Scene, _: &View, _: Wait) -> Result<Detail, RenderError> {
+    fn select(&mut self, _: &ModeContext, _: &View, _: Wait) -> Result<Detail, RenderError> {
         Ok(self.detail)
     }
 
-    fn draw<'a>(&'a self, _: &Scene, pass: &mut Pass<'a>) -> Result<(), GlError> {
+    fn draw<'a>(&'a self, _: &ModeContext, pass: &mut Pass<'a>) -> Result<(), GlError> {
         pass.place_map(pass.map_cells());
         pass.set_level(0);
         self.geometry.draw(&mut pass.attributes)?;
@@ -210,14 +217,14 @@ impl<G: Geometry> Technique for FullGrid<G> {
         Ok(())
     }
 
-    fn coarse_height_at(&self, scene: &Scene, place: glam::DVec2) -> Option<f64> {
-        let terrain = scene.terrain().ok()?;
+    fn coarse_height_at(&self, context: &ModeContext, place: glam::DVec2) -> Option<f64> {
+        let terrain = context.terrain().ok()?;
         let (scale, position) = (terrain.scale(), terrain.scale().position_on(terrain.cells(), place)?);
         Some(scale.height_offset + scale.height_unit * self.lattice.height_at(terrain.surface(), position))
     }
 
-    fn invalidate(&mut self, scene: &Scene, change: &Change) -> Result<(), RenderError> {
-        let terrain = scene.terrain()?;
+    fn invalidate(&mut self, context: &ModeContext, change: &Change) -> Result<(), RenderError> {
+        let terrain = context.terrain()?;
         let (grid, rows) =
             (Sampled { terrain: &terrain, lattice: self.lattice }, self.lattice.rows_over(change.region));
         self.geometry.refresh(grid, rows)?;

@@ -2,7 +2,7 @@
 
 use glam::UVec2;
 
-use super::full_grid::{Geometry, Position, Sampled, TextureCoordinates, VERTEX_BYTES};
+use super::full_grid::{Geometry, Position, Sampled, TextureCoordinates, unindexed_bytes};
 use crate::gl::{Attributes, Capabilities, GlError, Gpu, Usage, VertexBuffer};
 use crate::mesh::{Lattice, grid_triangles};
 use crate::terrain::Region;
@@ -29,7 +29,7 @@ pub(super) fn positions_between(grid: Sampled, rows: Region) -> Result<(usize, V
 
 impl Geometry for Triangles {
     fn bytes(lattice: Lattice, _: &Capabilities) -> u64 {
-        corners(lattice).1 * VERTEX_BYTES
+        unindexed_bytes(lattice)
     }
 
     fn new(gpu: &Gpu, grid: Sampled) -> Result<Self, GlError> {

@@ -4,7 +4,7 @@ use std::ops::{Add, Index, IndexMut, Mul};
 
 use glam::{UVec2, Vec2};
 
-use super::{Region, tile_count};
+use super::region::{Region, tile_count};
 
 /// A rectangle of values, indexed by (column, row). Row 0 is north.
 #[derive(Clone, Debug, PartialEq)]
@@ -104,9 +104,4 @@ impl<T> IndexMut<UVec2> for Grid<T> {
         let offset = self.offset(at);
         &mut self.values[offset]
     }
-}
-
-/// Every (column, row) of a rectangle of this size, row by row.
-pub(crate) fn coordinates(size: UVec2) -> impl Iterator<Item = UVec2> + Clone {
-    (0..size.y).flat_map(move |row| (0..size.x).map(move |column| UVec2::new(column, row)))
 }

@@ -5,9 +5,14 @@ use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
 
 use glam::{DVec2, DVec3, UVec2};
 
+use super::error::TerrainError;
+use super::grid::Grid;
+use super::in_memory::Terrain;
+use super::region::{HeightRange, Region};
+use super::scale::{Bounds, Scale};
 use super::sculpt::{Brush, Change, SculptError, Undo};
+use super::source::{Patch, Source, SourceError};
 use super::streamed::Streamed;
-use super::{Bounds, Grid, HeightRange, Patch, Region, Scale, Source, SourceError, Terrain, TerrainError};
 
 /// A renderer that has missed more changes than this starts afresh.
 const REMEMBERED_CHANGES: usize = 1024;
@@ -110,7 +115,6 @@ impl Land {
     }
 
     /// Gives the samples from `first` on these stored heights, as one edit.
-    #[cfg(feature = "app")]
     pub(crate) fn set_heights(&self, first: UVec2, heights: Grid<f32>) -> Result<Undo, SculptError> {
         self.replace(|terrain| Undo::setting(terrain, first, heights))
     }

@@ -2,7 +2,8 @@
 
 use glam::UVec2;
 
-use super::{Grid, HeightRange, Region, coordinates, tile_count};
+use super::grid::Grid;
+use super::region::{HeightRange, Region, coordinates, tile_count};
 
 /// Cells on the side of the smallest block. At 8, the pyramid adds 4% to the heights' memory.
 const FINEST_SIDE: u32 = 8;
@@ -15,14 +16,14 @@ pub(super) struct Pyramid {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Block {
+pub(super) struct PyramidBlock {
     level: usize,
     at: UVec2,
     pub region: Region,
     pub range: HeightRange,
 }
 
-impl Block {
+impl PyramidBlock {
     pub fn is_finest(&self) -> bool {
         self.level == 0
     }
@@ -53,12 +54,12 @@ impl Pyramid {
         }
     }
 
-    pub fn root(&self) -> Block {
+    pub fn root(&self) -> PyramidBlock {
         self.block(self.levels.len() - 1, UVec2::ZERO)
     }
 
     /// The up to four blocks inside one that is not the finest.
-    pub fn children(&self, block: Block) -> impl Iterator<Item = Block> {
+    pub fn children(&self, block: PyramidBlock) -> impl Iterator<Item = PyramidBlock> {
         let level = block.level - 1;
         quarters(block.at, self.levels[level].size()).map(move |at| self.block(level, at))
     }
@@ -68,7 +69,7 @@ impl Pyramid {
         self.range_within(self.root(), region)
     }
 
-    fn range_within(&self, block: Block, region: Region) -> HeightRange {
+    fn range_within(&self, block: PyramidBlock, region: Region) -> HeightRange {
         let Region { first, last } = block.region;
         if first.cmpge(region.last).any() || last.cmple(region.first).any() {
             HeightRange::EMPTY
@@ -80,9 +81,9 @@ impl Pyramid {
         }
     }
 
-    fn block(&self, level: usize, at: UVec2) -> Block {
+    fn block(&self, level: usize, at: UVec2) -> PyramidBlock {
         let region = Region::tile(at, FINEST_SIDE << level, self.map_cells);
-        Block { level, at, region, range: self.levels[level][at] }
+        PyramidBlock { level, at, region, range: self.levels[level][at] }
     }
 }
 

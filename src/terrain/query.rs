@@ -2,9 +2,11 @@
 
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
-use super::pyramid::Block;
+use super::in_memory::Terrain;
+use super::pyramid::PyramidBlock;
+use super::region::{HeightRange, Region, coordinates};
+use super::scale::Bounds;
 use super::surface::height_in_cell;
-use super::{Bounds, HeightRange, Region, Terrain, coordinates};
 
 impl Terrain {
     /// The world height of the ground at a world (x, z), or `None` off the map.
@@ -47,7 +49,7 @@ impl Terrain {
         self.clearance_within(self.pyramid.root(), point, point.distance(ground))
     }
 
-    fn clearance_within(&self, block: Block, point: DVec3, so_far: f64) -> f64 {
+    fn clearance_within(&self, block: PyramidBlock, point: DVec3, so_far: f64) -> f64 {
         let bounds = self.scale.bounds(block.region, block.range);
         let distance = bounds.distance_to(point);
         // A box no larger than its distance is a good enough stand-in for the ground inside it.

@@ -2,8 +2,10 @@
 
 use glam::{DVec3, UVec2};
 
-use super::pyramid::Block;
-use super::{Bounds, Terrain, coordinates};
+use super::in_memory::Terrain;
+use super::pyramid::PyramidBlock;
+use super::region::coordinates;
+use super::scale::Bounds;
 
 /// Slivers between triangles and boxes, from rounding, are closed by this share of their size.
 const OVERLAP: f64 = 1e-9;
@@ -21,7 +23,7 @@ impl Terrain {
         distance.is_finite().then(|| origin + ray.direction * distance)
     }
 
-    fn first_hit(&self, block: Block, ray: &Ray, so_far: f64) -> f64 {
+    fn first_hit(&self, block: PyramidBlock, ray: &Ray, so_far: f64) -> f64 {
         if block.is_finest() {
             let cells = coordinates(block.region.cells()).map(|cell| block.region.first + cell);
             let triangles = cells.flat_map(|cell| self.cell_triangles(cell));

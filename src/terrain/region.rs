@@ -46,7 +46,7 @@ impl Region {
     pub(crate) fn tiles(self, side: u32, map_cells: UVec2) -> impl Iterator<Item = UVec2> + Clone {
         let (first, last) =
             (self.first.saturating_sub(UVec2::ONE) / side, self.last.min(map_cells - 1) / side);
-        super::coordinates(last - first + 1).map(move |at| first + at)
+        coordinates(last - first + 1).map(move |at| first + at)
     }
 
     /// Whether the two share a sample.
@@ -80,4 +80,9 @@ impl HeightRange {
     pub(crate) fn union(self, other: Self) -> Self {
         Self { low: self.low.min(other.low), high: self.high.max(other.high) }
     }
+}
+
+/// Every (column, row) of a rectangle of this size, row by row.
+pub(crate) fn coordinates(size: UVec2) -> impl Iterator<Item = UVec2> + Clone {
+    (0..size.y).flat_map(move |row| (0..size.x).map(move |column| UVec2::new(column, row)))
 }

@@ -2,7 +2,8 @@
 
 use glam::{DVec2, DVec3, UVec2};
 
-use super::{HeightRange, Region, Terrain, TerrainError};
+use super::error::{TerrainError, WORLD_LIMIT};
+use super::region::{HeightRange, Region};
 
 /// Where samples lie in the world: x runs east with columns, z south with rows, y up.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,8 +55,8 @@ impl Scale {
     pub(super) fn check(&self, cells: UVec2, range: HeightRange) -> Result<(), TerrainError> {
         let Bounds { min, max } = self.bounds(Region::whole(cells), range);
         let magnitudes = [min.y, max.x, max.y, max.z, range.low.into(), range.high.into(), self.height_unit];
-        let drawable = self.axes().to_array().iter().all(|&unit| unit >= Terrain::WORLD_LIMIT.recip())
-            && magnitudes.iter().all(|magnitude| magnitude.abs() <= Terrain::WORLD_LIMIT)
+        let drawable = self.axes().to_array().iter().all(|&unit| unit >= WORLD_LIMIT.recip())
+            && magnitudes.iter().all(|magnitude| magnitude.abs() <= WORLD_LIMIT)
             && range.low <= range.high;
         if drawable { Ok(()) } else { Err(TerrainError::Scale) }
     }

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use glam::{DVec2, UVec2};
 
-use super::{Grid, HeightRange, Region, Terrain, coordinates};
+use super::grid::Grid;
+use super::in_memory::Terrain;
+use super::region::{HeightRange, Region, coordinates};
 
 /// One touch of a round brush, whose effect fades smoothly to nothing at its rim. Lengths are in world units.
 #[derive(Clone, Copy, Debug, PartialEq)]

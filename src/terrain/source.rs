@@ -2,7 +2,11 @@
 
 use glam::{DVec2, FloatExt, UVec2};
 
-use super::{Grid, HeightRange, Region, Scale, Surface, Terrain, coordinates};
+use super::grid::Grid;
+use super::in_memory::Terrain;
+use super::region::{HeightRange, Region, coordinates};
+use super::scale::Scale;
+use super::surface::Surface;
 
 /// Why a piece of land could not be read.
 pub type SourceError = Box<dyn std::error::Error + Send + Sync>;
@@ -122,7 +126,7 @@ pub(crate) fn stride_for(step: DVec2) -> u32 {
 
 /// Smoothly interpolated heights at the positions `first + index * step`, for lighting.
 /// Positions off the map take the height of its edge.
-pub(crate) fn survey(
+pub(crate) fn resample(
     source: &dyn Source,
     first: DVec2,
     step: DVec2,

@@ -4,7 +4,12 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
-use super::{Bounds, Region, Scale, Source, SourceError, Surface, Terrain, TerrainError, survey, tile_count};
+use super::error::TerrainError;
+use super::in_memory::Terrain;
+use super::region::{Region, tile_count};
+use super::scale::{Bounds, Scale};
+use super::source::{Source, SourceError, resample};
+use super::surface::Surface;
 
 const OVERVIEW_SAMPLES: u64 = 2049 * 2049;
 /// The land kept round the last point asked for its clearance reaches at least this many cells from it.
@@ -103,7 +108,7 @@ impl Streamed {
         }
         let (scale, cells) = (self.source.scale(), tile_count(self.source.cells(), self.overview_step()));
         let step = self.source.cells().as_dvec2() / cells.as_dvec2();
-        let heights = survey(&*self.source, DVec2::ZERO, step, cells + 1)?;
+        let heights = resample(&*self.source, DVec2::ZERO, step, cells + 1)?;
         let overview = Terrain::new(heights, Scale { spacing: scale.spacing * step, ..scale })?;
         Ok(Arc::clone(self.overview.get_or_init(|| Arc::new(overview))))
     }

@@ -2,7 +2,8 @@
 
 use glam::{DVec2, UVec2};
 
-use super::{Grid, Region};
+use super::grid::Grid;
+use super::region::Region;
 
 /// Heights at every `stride`th sample and at the last, so the last row and column of cells may be narrow.
 /// Each cell is split along the diagonal from its north-east to its south-west corner.

@@ -1,6 +1,6 @@
 //! Rounding off the terraces that heights of too few bits leave on gentle slopes.
 
-use super::Grid;
+use super::grid::Grid;
 
 /// Blurs from wide, for broad terraces, to narrow, for the creases that the wide ones leave.
 const RADII: [usize; 6] = [16, 8, 4, 2, 1, 1];
@@ -72,7 +72,7 @@ mod tests {
     use glam::UVec2;
 
     use super::*;
-    use crate::terrain::coordinates;
+    use crate::terrain::region::coordinates;
 
     #[test]
     fn gentle_hills_come_closer_to_what_was_rounded() {

@@ -5,7 +5,10 @@ use proptest::array::uniform3;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::{Grid, Scale, Terrain, coordinates};
+use super::grid::Grid;
+use super::in_memory::Terrain;
+use super::region::coordinates;
+use super::scale::Scale;
 
 /// The same cases on every run.
 pub(crate) fn seeded(cases: u32) -> ProptestConfig {

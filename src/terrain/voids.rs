@@ -2,7 +2,8 @@
 
 use glam::{UVec2, Vec2};
 
-use super::{Grid, coordinates};
+use super::grid::Grid;
+use super::region::coordinates;
 
 /// Passes of averaging at full size. Each coarser level, a quarter the size, gets twice as many.
 const RELAXATIONS: usize = 8;

@@ -2,9 +2,9 @@
 
 #![allow(unsafe_code)]
 
-use drumlin::app::canvas::Canvas;
 use drumlin::glam::{DVec3, UVec2};
 use drumlin::glow::{self, HasContext};
+use drumlin::platform::Canvas;
 use drumlin::{Camera, Gpu, Mode, Projection, RenderError, Renderer, Settings, Shade, Wait};
 
 use crate::lands::{Kind, RAGGED, above, cameras};

@@ -3,8 +3,8 @@
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
-use drumlin::app::canvas::{Canvas, Driver};
 use drumlin::glam::UVec2;
+use drumlin::platform::{Canvas, Driver};
 use drumlin::{Camera, Detail, Grid, Mode, RenderError, Renderer, Resolution, Settings, Shade};
 
 use crate::lands::{Kind, RAGGED, above, cameras};

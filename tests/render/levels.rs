@@ -1,7 +1,7 @@
 //! What sets each level-of-detail mode apart.
 
-use drumlin::app::canvas::Canvas;
 use drumlin::glam::UVec2;
+use drumlin::platform::Canvas;
 use drumlin::{Camera, Detail, Land, Mode, RenderError, Settings, Shade, Terrain, Wait};
 
 use crate::lands::{Kind, RAGGED, above, cameras};

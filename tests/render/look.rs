@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use drumlin::app::canvas::{Canvas, Driver};
 use drumlin::glam::{DVec3, UVec2};
+use drumlin::platform::{Canvas, Driver};
 use drumlin::{Camera, Grid, Land, Look, Mode, Renderer, Scale, Settings, Shade, Sun, Terrain};
 
 use crate::lands::{Kind, RAGGED, above, cameras};

@@ -1,8 +1,8 @@
 //! The error promise: no drawn point is further than `error` pixels from the full-resolution surface, and no
 //! background shows through it.
 
-use drumlin::app::canvas::Driver;
 use drumlin::glam::UVec2;
+use drumlin::platform::Driver;
 use drumlin::{Api, Detail, Mode, Settings, Shade};
 
 use crate::lands::{Kind, RAGGED, cameras};

@@ -1,8 +1,8 @@
 //! Edits show in every mode, keep the error promise, and can be undone and saved.
 
-use drumlin::app::canvas::{Canvas, Driver};
 use drumlin::formats::{self, HeightmapFormat, Origin};
 use drumlin::glam::{DVec2, UVec2, Vec3Swizzles};
+use drumlin::platform::{Canvas, Driver};
 use drumlin::{Api, Brush, Detail, Land, Mode, SculptError, Settings, Shade, Source, Tool, Undo, Wait};
 
 use crate::lands::{Kind, RAGGED, above, cameras};

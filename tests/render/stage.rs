@@ -1,8 +1,8 @@
 //! A headless canvas for one test.
 
-use drumlin::app::canvas::{Canvas, Driver, Headless};
 use drumlin::glam::UVec2;
 use drumlin::glow::{self, HasContext};
+use drumlin::platform::{Canvas, Driver, Headless};
 use drumlin::{
     Api, Camera, Emulation, FrameStats, Grid, Land, Mode, RenderError, Renderer, Settings, Shade, Wait,
 };

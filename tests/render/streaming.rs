@@ -3,8 +3,8 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, RwLock};
 
-use drumlin::app::canvas::Canvas;
 use drumlin::glam::{DVec3, UVec2, Vec3Swizzles};
+use drumlin::platform::Canvas;
 use drumlin::{
     Detail, Grid, HeightRange, Land, Mode, Patch, Region, RenderError, Scale, Shade, Source, SourceError,
     Wait,

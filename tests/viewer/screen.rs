@@ -5,7 +5,8 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use embedded_graphics::mock_display::MockDisplay;
-use embedded_graphics::mono_font::{MonoTextStyle, iso_8859_1::FONT_8X13};
+use embedded_graphics::mono_font::MonoTextStyle;
+use embedded_graphics::mono_font::iso_8859_1::FONT_8X13;
 use embedded_graphics::pixelcolor::BinaryColor;
 use embedded_graphics::prelude::*;
 use embedded_graphics::text::{Baseline, Text};

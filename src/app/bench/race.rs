@@ -5,27 +5,29 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::BenchArgs;
+use super::arguments::BenchArgs;
 use super::skyline::Skylines;
-use crate::app::canvas::Canvas;
+use crate::app::cli::World;
 use crate::app::console::notice;
 use crate::app::contender::Contender;
 use crate::app::flight::Flight;
+use crate::app::platform::Canvas;
 use crate::app::progress::ProgressBar;
 use crate::app::report::TimedFrame;
-use crate::app::view_args::World;
-use crate::{GlError, RenderError, Settings, Wait};
+use crate::gl::GlError;
+use crate::render::{RenderError, Settings};
+use crate::terrain::Wait;
 
 const DEFAULT_ROUNDS: u32 = 3;
 /// With no `--rounds`, the last is left out if it would end later than this.
-const PATIENCE: Duration = Duration::from_secs(70);
+const TIME_LIMIT: Duration = Duration::from_secs(70);
 /// With no `--frames`, a turn has as many as the slowest mode draws in this time, within `FRAMES`.
 const TURN: Duration = Duration::from_millis(1500);
 const FRAMES: std::ops::RangeInclusive<usize> = 4..=120;
 
 /// All that was measured of one contender.
 #[derive(Default)]
-pub(super) struct Record {
+pub(super) struct Measurements {
     pub turns: Vec<Turn>,
     pub skyline_pixels: Option<f64>,
 }
@@ -37,7 +39,7 @@ pub(super) struct Turn {
 }
 
 /// A record, or why the contender cannot run.
-pub(super) type Entry = (Contender, Result<Record, String>);
+pub(super) type Entrant = (Contender, Result<Measurements, String>);
 
 pub(super) struct Race<'a> {
     args: &'a BenchArgs,
@@ -58,14 +60,15 @@ impl<'a> Race<'a> {
         Self { args, world, canvas, course: None }
     }
 
-    pub fn run(mut self) -> Result<Vec<Entry>> {
-        let mut entries: Vec<Entry> =
-            self.args.contenders().into_iter().map(|who| (who, Ok(Record::default()))).collect();
+    pub fn run(mut self) -> Result<Vec<Entrant>> {
+        let mut entries: Vec<Entrant> =
+            self.args.contenders().into_iter().map(|who| (who, Ok(Measurements::default()))).collect();
         let (start, rounds) = (Instant::now(), self.args.rounds.unwrap_or(DEFAULT_ROUNDS));
         let (bar, turns) = (ProgressBar::new("Flying"), f64::from(rounds) * entries.len() as f64);
         let (progress, mut taken) = (bar.listener(), 0.0);
         for round in 0..rounds {
-            if self.args.rounds.is_none() && round >= 2 && start.elapsed() / round * (round + 1) > PATIENCE {
+            if self.args.rounds.is_none() && round >= 2 && start.elapsed() / round * (round + 1) > TIME_LIMIT
+            {
                 break;
             }
             if !stderr().is_terminal() {
@@ -83,7 +86,7 @@ impl<'a> Race<'a> {
     }
 
     /// Each turn builds its mode afresh: all of them at once would not fit a small GPU.
-    fn turn(&mut self, contender: Contender, record: &mut Record) -> Result<()> {
+    fn turn(&mut self, contender: Contender, record: &mut Measurements) -> Result<()> {
         let Self { args, world, canvas, course } = self;
         let (mode, device) = (contender.mode, canvas.gpu().capabilities());
         if contender.instancing() == Some(true) && !device.instancing && mode.unsupported_on(device).is_none()

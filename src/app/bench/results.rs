@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::race::{Entry, Record};
-use crate::Mode;
-use crate::app::canvas::Canvas;
+use super::race::{Entrant, Measurements};
 use crate::app::contender::Contender;
+use crate::app::platform::Canvas;
 use crate::app::report::{Report, TimedFrame, refreshes_waited};
+use crate::render::Mode;
 
 #[derive(Serialize)]
 pub(super) struct Results {
@@ -53,11 +53,11 @@ pub(super) struct Figures {
     pub relative_speed: Option<f64>,
     pub skyline_error_px: Option<f64>,
     #[serde(skip)]
-    record: Record,
+    record: Measurements,
 }
 
 impl Figures {
-    fn new(mode: Mode, canvas: &dyn Canvas, start_up: Duration, record: Record) -> Self {
+    fn new(mode: Mode, canvas: &dyn Canvas, start_up: Duration, record: Measurements) -> Self {
         let frames: Vec<TimedFrame> =
             record.turns.iter().flat_map(|turn| turn.frames.iter().copied()).collect();
         let rounds = record.turns.len();
@@ -84,7 +84,7 @@ impl Figures {
 
 impl Results {
     /// `start_up` is the time from the start of the process until a mode could be built.
-    pub fn new(terrain: &str, canvas: &dyn Canvas, start_up: Duration, entries: Vec<Entry>) -> Self {
+    pub fn new(terrain: &str, canvas: &dyn Canvas, start_up: Duration, entries: Vec<Entrant>) -> Self {
         let rows = entries.into_iter().map(|(contender, record)| {
             let outcome = match record {
                 Ok(record) => {

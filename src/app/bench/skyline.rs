@@ -5,10 +5,13 @@
 use anyhow::Result;
 use glam::{DVec2, UVec2, Vec3};
 
-use crate::app::canvas::Canvas;
 use crate::app::flight::Flight;
-use crate::parallel::Threads;
-use crate::{Camera, Land, Look, Renderer, Settings, Terrain, Wait};
+use crate::app::platform::Canvas;
+use crate::bake::Look;
+use crate::lod::Camera;
+use crate::pool::Threads;
+use crate::render::{Renderer, Settings};
+use crate::terrain::{Land, Terrain, Wait};
 
 /// How many poses of the flight are measured.
 const STATIONS: usize = 12;

@@ -6,15 +6,17 @@ use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use glam::{DVec3, Vec3Swizzles};
 
-use super::Viewer;
+use super::describe::UNSAVED;
 use super::keys::Action;
-use super::pilot::Gait;
+use super::pilot::Movement;
 use super::recorder::Recorder;
-use super::status::UNSAVED;
-use crate::app::canvas::Canvas;
+use super::state::Viewer;
 use crate::app::console::notice;
 use crate::app::flight::Pose;
-use crate::{Look, Mode, Settings, Shade, Source, Sun};
+use crate::app::platform::Canvas;
+use crate::bake::{Look, Shade, Sun};
+use crate::render::{Mode, Settings};
+use crate::terrain::Source;
 
 /// Below this, the keys go to an error of 0.
 const LEAST_ERROR: f64 = 0.125;
@@ -67,7 +69,7 @@ impl Viewer<'_> {
             Action::ToggleFocus => {
                 self.apply(Settings { focus: settings.focus.xor(Some(self.point_of_interest())), ..settings })
             }
-            Action::ToggleWalking | Action::ToggleOrbit | Action::Overlook => self.change_gait(action),
+            Action::ToggleWalking | Action::ToggleOrbit | Action::Overlook => self.change_movement(action),
             Action::RestoreEdits | Action::DiscardEdits if !self.editor.has_offer() => {}
             Action::DiscardEdits => self.editor.discard_offer(),
             Action::ToggleBrush | Action::Undo | Action::Redo | Action::Save | Action::RestoreEdits => {
@@ -102,15 +104,15 @@ impl Viewer<'_> {
         }
     }
 
-    fn change_gait(&mut self, action: Action) {
+    fn change_movement(&mut self, action: Action) {
         let (point, land) = (self.point_of_interest(), self.renderer.land());
         self.autopilot = None;
-        match (action, self.pilot.gait) {
-            (Action::ToggleWalking, Gait::Walking) | (Action::ToggleOrbit, Gait::Orbiting(_)) => {
-                self.pilot.gait = Gait::Flying
+        match (action, self.pilot.movement) {
+            (Action::ToggleWalking, Movement::Walking) | (Action::ToggleOrbit, Movement::Orbiting(_)) => {
+                self.pilot.movement = Movement::Flying
             }
             (Action::ToggleWalking, _) => self.pilot.start_walking(land, point),
-            (Action::ToggleOrbit, _) => self.pilot.gait = Gait::Orbiting(point),
+            (Action::ToggleOrbit, _) => self.pilot.movement = Movement::Orbiting(point),
             _ => self.pilot.jump_to(Pose::overlooking(land, self.camera().viewport)),
         }
     }

@@ -2,24 +2,17 @@
 
 use glam::DVec2;
 
-use super::Viewer;
 use super::keys::Action;
-use super::pilot::Gait;
-use crate::app::canvas::{Button, Canvas, Event, Modifiers};
-use crate::{Camera, Settings};
+use super::pilot::Movement;
+use super::state::Viewer;
+use crate::app::platform::{Button, Canvas, Event};
+use crate::lod::Camera;
+use crate::render::Settings;
 
 /// A drag from the top of the window to the bottom turns by this many fields of view.
 const TURN_RATE: f64 = 1.5;
 /// The least that a click of the brush counts for, in seconds.
 const CLICK: f64 = 0.05;
-
-/// Where the mouse is, and what is held down with it.
-#[derive(Default)]
-pub(super) struct Pointer {
-    pub cursor: Option<DVec2>,
-    pub modifiers: Modifiers,
-    dragging: Option<Button>,
-}
 
 impl Viewer<'_> {
     pub(super) fn handle(&mut self, event: Event) {
@@ -94,8 +87,8 @@ impl Viewer<'_> {
 
     /// Each drag and each turn of the wheel goes round the point that the cursor is on then.
     fn aim_orbit(&mut self) {
-        if let Gait::Orbiting(pivot) = self.pilot.gait {
-            self.pilot.gait = Gait::Orbiting(self.ground_under_cursor().unwrap_or(pivot));
+        if let Movement::Orbiting(pivot) = self.pilot.movement {
+            self.pilot.movement = Movement::Orbiting(self.ground_under_cursor().unwrap_or(pivot));
         }
     }
 }

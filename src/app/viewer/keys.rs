@@ -5,8 +5,8 @@
 
 use glam::DVec3;
 
-use crate::Mode;
-use crate::app::canvas::{Key, Keystroke, Modifiers};
+use crate::app::platform::{Key, Keystroke, Modifiers};
+use crate::render::Mode;
 
 const SUN_STEP_DEGREES: f64 = 10.0;
 

@@ -1,13 +1,15 @@
 //! The interactive viewer: take input, move, draw, repeat.
 
 mod actions;
+mod describe;
 mod editing;
 mod hud;
 mod input;
 mod keys;
 mod pilot;
+mod pointer;
 mod recorder;
-mod status;
+mod state;
 mod switcher;
 
 use std::f64::consts::TAU;
@@ -16,18 +18,21 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
+use self::describe::OFFER;
 use self::editing::{Destination, Editor};
 use self::hud::{Conditions, Hud, MESSAGE_TIME};
-use self::input::Pointer;
 use self::pilot::Pilot;
-use self::recorder::Recorder;
+use self::pointer::Pointer;
+use self::state::{Drawn, Viewer};
 use self::switcher::Switcher;
-use super::canvas::{Canvas, Window, WindowSize};
-use super::cli::FlyArgs;
+use super::cli::{DEFAULT_WINDOW, FlyArgs};
 use super::console::notice;
-use super::flight::{Flight, Pose};
-use super::view_args::{DEFAULT_WINDOW, ViewArgs, World};
-use crate::{Camera, Detail, FrameStats, Look, RenderError, Renderer, Settings, Wait};
+use super::flight::Pose;
+use super::platform::{Canvas, DesktopWindow, WindowSize};
+use crate::bake::Look;
+use crate::lod::Camera;
+use crate::render::{Detail, RenderError};
+use crate::terrain::Wait;
 
 /// After a longer stall, the camera and the brush do no more than they would in these times.
 const LONGEST_HOP: Duration = Duration::from_secs(1);
@@ -35,42 +40,13 @@ const LONGEST_TOUCH: Duration = Duration::from_millis(250);
 /// Land that takes longer to draw is left out of the frame that announces a new mode.
 const QUICK_FRAME: Duration = Duration::from_millis(150);
 
-struct Viewer<'a> {
-    window: &'a mut Window,
-    args: &'a ViewArgs,
-    world: World,
-    renderer: Renderer,
-    switcher: Switcher,
-    /// The last frame, if the renderer has not been built again since.
-    drawn: Option<Drawn>,
-    pilot: Pilot,
-    /// The flight given on the command line and its next frame, until the user takes over.
-    autopilot: Option<(Flight, usize)>,
-    recorder: Option<Recorder>,
-    editor: Editor,
-    pointer: Pointer,
-    hud: Hud,
-    /// When the user asked to quit, if that is the last thing that they did.
-    quit_asked: Option<Instant>,
-    quit: bool,
-    last_frame: Instant,
-}
-
-#[derive(Clone, Copy)]
-struct Drawn {
-    stats: FrameStats,
-    settings: Settings,
-    /// Whether drawing it again would cost no noticeable time.
-    is_quick: bool,
-}
-
 pub(super) fn run(args: &FlyArgs) -> Result<()> {
     let destination = Destination::new(args)?;
     let world = args.view.load()?;
     let size = args.view.window.map_or(WindowSize::Scaled(DEFAULT_WINDOW), WindowSize::Exact);
     // SAFETY: this is the program's only canvas, and the viewer that borrows it holds all that is made with it.
     #[allow(unsafe_code)]
-    let mut window = unsafe { Window::new(size, args.view.driver)? };
+    let mut window = unsafe { DesktopWindow::new(size, args.view.driver)? };
     window.set_vsync(!args.no_vsync);
     Viewer {
         args: &args.view,
@@ -95,7 +71,7 @@ pub(super) fn run(args: &FlyArgs) -> Result<()> {
 impl Viewer<'_> {
     fn run(mut self) -> Result<()> {
         if self.editor.has_offer() {
-            notice(status::OFFER);
+            notice(OFFER);
         }
         while !self.quit {
             let is_shown = self.window.wants_frame();

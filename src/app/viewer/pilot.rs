@@ -6,9 +6,10 @@ use std::f64::consts::FRAC_PI_2;
 use glam::{DQuat, DVec2, DVec3, EulerRot, FloatExt, Vec3Swizzles};
 
 use super::keys::thrust_of;
-use crate::app::canvas::Key;
 use crate::app::flight::Pose;
-use crate::{Bounds, Land, Source};
+use crate::app::platform::Key;
+use crate::lod::yaw_and_pitch;
+use crate::terrain::{Bounds, Land, Source};
 
 const SHIFT_BOOST: f64 = 4.0;
 const EYE_HEIGHT: f64 = 1.7;
@@ -20,7 +21,7 @@ const CLIMB_SHARE: f64 = 0.25;
 const RANGE: f64 = 1.5;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Gait {
+pub(super) enum Movement {
     Flying,
     Walking,
     /// Round this point.
@@ -28,7 +29,7 @@ pub(super) enum Gait {
 }
 
 pub(super) struct Pilot {
-    pub gait: Gait,
+    pub movement: Movement,
     eye: DVec3,
     yaw: f64,
     pitch: f64,
@@ -40,7 +41,7 @@ pub(super) struct Pilot {
 impl Pilot {
     pub fn new(pose: Pose) -> Self {
         let mut pilot = Self {
-            gait: Gait::Flying,
+            movement: Movement::Flying,
             eye: pose.eye,
             yaw: 0.0,
             pitch: 0.0,
@@ -52,8 +53,8 @@ impl Pilot {
     }
 
     pub fn jump_to(&mut self, Pose { eye, target }: Pose) {
-        (self.gait, self.eye) = (Gait::Flying, eye);
-        (self.yaw, self.pitch) = crate::lod::yaw_and_pitch(target - eye);
+        (self.movement, self.eye) = (Movement::Flying, eye);
+        (self.yaw, self.pitch) = yaw_and_pitch(target - eye);
     }
 
     /// Stands on the ground below, or from off the map, at `landing`.
@@ -61,7 +62,7 @@ impl Pilot {
         if land.height_at(self.eye.xz()).is_none() {
             self.eye = landing;
         }
-        (self.gait, self.pitch) = (Gait::Walking, 0.0);
+        (self.movement, self.pitch) = (Movement::Walking, 0.0);
     }
 
     pub fn eye(&self) -> DVec3 {
@@ -94,7 +95,7 @@ impl Pilot {
         let before = self.rotation();
         self.yaw -= radians.x;
         self.pitch = (self.pitch - radians.y).clamp(-FRAC_PI_2, FRAC_PI_2);
-        if let Gait::Orbiting(pivot) = self.gait {
+        if let Movement::Orbiting(pivot) = self.movement {
             self.eye = pivot + self.rotation() * before.inverse() * (self.eye - pivot);
         }
     }
@@ -102,13 +103,15 @@ impl Pilot {
     /// Zooms in orbit, and otherwise changes the speed.
     pub fn roll_wheel(&mut self, notches: f64, land: &Land) {
         let factor = 1.25_f64.powf(notches);
-        match self.gait {
-            Gait::Orbiting(pivot) => {
+        match self.movement {
+            Movement::Orbiting(pivot) => {
                 let distances =
                     (land.scale().spacing.min_element(), 20.0 * land.bounds().size().max_element());
                 self.eye = pivot + ((self.eye - pivot) / factor).clamp_length(distances.0, distances.1);
             }
-            Gait::Flying | Gait::Walking => self.throttle = (self.throttle * factor).clamp(1.0 / 64.0, 64.0),
+            Movement::Flying | Movement::Walking => {
+                self.throttle = (self.throttle * factor).clamp(1.0 / 64.0, 64.0)
+            }
         }
     }
 
@@ -129,7 +132,7 @@ impl Pilot {
         let crawl = 0.01 * bounds.size().max_element().min(4096.0 * cell);
         let hops = if thrust == DVec3::ZERO { 1.0 } else { (seconds / LONGEST_HOP).ceil().max(1.0) };
         for _ in 0..hops as u32 {
-            if self.gait == Gait::Walking {
+            if self.movement == Movement::Walking {
                 let direction = DQuat::from_rotation_y(self.yaw) * thrust.with_y(0.0).normalize_or_zero();
                 self.eye += direction * boost * WALKING_SPEED * eye_height * seconds / hops;
                 self.eye = self.eye.clamp(bounds.min, bounds.max);
@@ -144,7 +147,7 @@ impl Pilot {
                 self.fly_to(self.eye + direction * speed * share * seconds / hops, thrust.y != 0.0, &bounds);
             }
             if let Some(ground) = floor_at(self.eye.xz()) {
-                self.eye.y = if self.gait == Gait::Walking {
+                self.eye.y = if self.movement == Movement::Walking {
                     ground + eye_height
                 } else {
                     self.eye.y.max(ground + eye_height.min(0.1 * cell))
@@ -176,7 +179,7 @@ mod tests {
     use glam::UVec2;
 
     use super::*;
-    use crate::{Grid, Scale, Terrain};
+    use crate::terrain::{Grid, Scale, Terrain};
 
     /// A ramp that climbs northwards from 0, and a pilot who faces up it.
     fn on_a_ramp(spacing: f64, slope: f32) -> (Land, Pilot) {
@@ -232,7 +235,7 @@ mod tests {
     fn an_orbit_keeps_its_pivot_at_the_same_place_in_view() {
         let (plain, mut pilot) = on_a_ramp(1.0, 0.0);
         let pivot = DVec3::new(120.0, 0.0, 150.0);
-        pilot.gait = Gait::Orbiting(pivot);
+        pilot.movement = Movement::Orbiting(pivot);
         let seen = |pilot: &Pilot| pilot.rotation().inverse() * (pivot - pilot.eye());
         let before = seen(&pilot);
         pilot.turn(DVec2::new(2.0, 0.4));

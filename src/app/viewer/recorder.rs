@@ -4,8 +4,8 @@ use std::fs::File;
 use std::io::{self, ErrorKind, LineWriter, Write};
 use std::path::PathBuf;
 
-use crate::Camera;
 use crate::app::flight::Pose;
+use crate::lod::Camera;
 
 /// Writes each frame's pose as it is flown, so that quitting loses none.
 pub(super) struct Recorder {

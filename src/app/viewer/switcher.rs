@@ -2,8 +2,9 @@
 //! one takes its place.
 
 use super::keys::Action;
-use crate::app::canvas::{Event, Window};
-use crate::{Capabilities, Mode, RenderError, Renderer, Settings};
+use crate::app::platform::{DesktopWindow, Event};
+use crate::gl::Capabilities;
+use crate::render::{Mode, RenderError, Renderer, Settings};
 
 #[derive(Default)]
 pub(super) struct Switcher {
@@ -63,7 +64,7 @@ impl Switcher {
     pub fn build(
         &mut self,
         renderer: &mut Renderer,
-        window: &mut Window,
+        window: &mut DesktopWindow,
         device: &Capabilities,
     ) -> Result<(), RenderError> {
         let Some(settings) = self.pending else { return Ok(()) };

@@ -3,18 +3,19 @@
 use std::io::Read;
 
 use super::index::{ENTRY_BYTES, Entry};
-use super::layout::{Layout, Node};
+use super::layout::{entry_count, entry_number, tile_tree};
 use super::preamble::Preamble;
-use super::tile::{self, Tile};
-use crate::formats::error::{ReadError, Result};
-use crate::formats::input::Input;
+use super::tile;
+use super::tile::DecodedTile;
+use crate::formats::map::{Input, ReadError, Result};
+use crate::terrain::{NodeId, Tree};
 
 /// Several times what a tile of random bits takes.
 const MOST_TILE_BYTES: u32 = 1 << 20;
 
 pub(super) struct Contents {
     pub preamble: Preamble,
-    pub layout: Layout,
+    pub tree: Tree,
     index_offset: u64,
 }
 
@@ -22,33 +23,33 @@ impl Contents {
     /// Reads the preamble alone.
     pub fn read(input: &Input) -> Result<Self> {
         let (preamble, index_offset) = Preamble::read(input)?;
-        let layout = Layout { cells: preamble.size - 1 };
-        let needed = preamble.file_length.max(index_offset + layout.node_count() * ENTRY_BYTES);
+        let tree = tile_tree(preamble.size);
+        let needed = preamble.file_length.max(index_offset + entry_count(tree) * ENTRY_BYTES);
         if input.length < needed {
             return Err(ReadError::damaged(format_args!("it has {} of its {needed} bytes", input.length)));
         }
-        Ok(Self { preamble, layout, index_offset })
+        Ok(Self { preamble, tree, index_offset })
     }
 
-    pub fn entry(&self, input: &Input, node: Node) -> Result<Entry> {
-        let number = self.layout.number(node);
+    pub fn entry(&self, input: &Input, node: NodeId) -> Result<Entry> {
+        let number = entry_number(self.tree, node);
         let bytes: [u8; ENTRY_BYTES as usize] = input.at(self.index_offset + number * ENTRY_BYTES).field()?;
         Entry::from_bytes(&bytes, number)
     }
 
     /// The bytes of a node's tile, for [`Self::decode`].
-    pub fn fetch(&self, input: &Input, node: Node) -> Result<Vec<u8>> {
+    pub fn fetch(&self, input: &Input, node: NodeId) -> Result<Vec<u8>> {
         let extent = self.entry(input, node)?.tile;
         let mut bytes = vec![0; extent.length.min(MOST_TILE_BYTES) as usize];
         input.at(extent.offset).read_exact(&mut bytes)?;
         if crc32fast::hash(&bytes) == extent.checksum {
             return Ok(bytes);
         }
-        let [column, row] = self.layout.region(node).first.to_array();
+        let [column, row] = self.tree.region(node).first.to_array();
         Err(ReadError::damaged(format_args!("the tile at column {column}, row {row} fails its checksum")))
     }
 
-    pub fn decode(&self, bytes: &[u8], node: Node) -> Result<Tile> {
-        tile::decode(bytes, self.layout.size(node), self.preamble.coding)
+    pub fn decode(&self, bytes: &[u8], node: NodeId) -> Result<DecodedTile> {
+        tile::decode(bytes, self.tree.sampling(node).size(), self.preamble.coding)
     }
 }

@@ -1,7 +1,7 @@
 //! Little-endian fields, and the checksum that ends a record of them.
 
-use crate::HeightRange;
-use crate::formats::error::{ReadError, Result};
+use crate::formats::map::{ReadError, Result};
+use crate::terrain::HeightRange;
 
 /// The fields that are yet to be read.
 pub(super) struct Fields<'a>(pub &'a [u8]);

@@ -4,9 +4,8 @@
 
 use glam::{FloatExt, UVec2};
 
-use super::layout::{Layout, Node, TILE};
-use crate::terrain::{fill_voids, tile_count};
-use crate::{Grid, Region};
+use super::layout::TILE;
+use crate::terrain::{Grid, NodeId, Region, Tree, fill_voids, tile_count};
 
 /// Looks for the height that is nearest to each corner of a tile, among the samples nearer to no other.
 pub(super) struct CornerSearch {
@@ -16,7 +15,7 @@ pub(super) struct CornerSearch {
 }
 
 impl CornerSearch {
-    pub fn new(Layout { cells }: Layout) -> Self {
+    pub fn new(Tree { cells, .. }: Tree) -> Self {
         Self { cells, nearest: Grid::from_fn(tile_count(cells, TILE) + 1, |_| (u32::MAX, f32::NAN)) }
     }
 
@@ -56,7 +55,7 @@ impl Filler {
         Self { corners: Grid::from_fn(UVec2::ZERO, |_| 0.0) }
     }
 
-    pub fn fill(&self, node: Node, heights: &mut Grid<f32>) {
+    pub fn fill(&self, node: NodeId, heights: &mut Grid<f32>) {
         let last = heights.size() - 1;
         for corner in (Region { first: UVec2::ZERO, last: UVec2::ONE }).corners() {
             heights[corner * last] = self.corners[node.at + corner];

@@ -1,8 +1,8 @@
 //! What the index says about each node. Entries are read as they are wanted, so each has its own checksum.
 
 use super::fields::{Fields, Record};
-use crate::HeightRange;
-use crate::formats::error::{ReadError, Result};
+use crate::formats::map::{ReadError, Result};
+use crate::terrain::HeightRange;
 
 pub(super) const ENTRY_BYTES: u64 = 44;
 

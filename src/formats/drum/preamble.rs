@@ -4,16 +4,15 @@ use glam::{DAffine2, UVec2};
 
 use super::coding::{Coding, Steps};
 use super::fields::{Fields, Record};
-use super::{MOST_SIDE, SIGNATURE};
-use crate::HeightRange;
-use crate::formats::Heightmap;
-use crate::formats::error::{ReadError, Result};
-use crate::formats::header::Header;
-use crate::formats::heightmap::HeightUnit;
-use crate::formats::input::Input;
-use crate::formats::place::{Ground, Place};
-use crate::formats::sample::Sample;
-use crate::formats::tiff::{GeoKeys, KeyTags};
+use crate::formats::map::{Header, HeightUnit, Heightmap, Input, ReadError, Result, Sample};
+use crate::geo::{GeoKeys, Georeference, Ground, KeyTags};
+use crate::terrain::{GeneratedLand, HeightRange};
+
+/// As in PNG's, the first byte and the line ending give away a transfer as text.
+pub(crate) const SIGNATURE: &[u8] = b"\x89DRUM\r\n\x1a";
+
+/// The most samples on a side.
+pub(super) const MOST_DRUM_SIDE: u32 = GeneratedLand::MOST_SAMPLES;
 
 const VERSION: u32 = 1;
 
@@ -38,7 +37,7 @@ pub(super) struct Preamble {
     pub sample: Sample,
     pub storable: [f64; 2],
     pub unit: HeightUnit,
-    pub place: Option<Place>,
+    pub place: Option<Georeference>,
 }
 
 impl Preamble {
@@ -96,7 +95,7 @@ impl Preamble {
 
     fn from_fields(mut fields: Fields) -> Result<Self> {
         let size = UVec2::new(fields.u32()?, fields.u32()?);
-        if size.min_element() < 2 || size.max_element() > MOST_SIDE {
+        if size.min_element() < 2 || size.max_element() > MOST_DRUM_SIDE {
             return Err(meaningless("size"));
         }
         let (file_length, voids) = (fields.u64()?, fields.u64()?);
@@ -132,7 +131,7 @@ impl Preamble {
     }
 }
 
-fn put_place(record: &mut Record, place: &Place) {
+fn put_place(record: &mut Record, place: &Georeference) {
     let (ground, unit) = match place.ground {
         Ground::Unknown => (0, 0.0),
         Ground::Length(metres) => (1, metres),
@@ -148,14 +147,14 @@ fn put_place(record: &mut Record, place: &Place) {
     record.put_list(text.bytes().map(u8::to_le_bytes));
 }
 
-fn read_place(fields: &mut Fields) -> Result<Place> {
+fn read_place(fields: &mut Fields) -> Result<Georeference> {
     let mut transform = [0.0; 6];
     for number in &mut transform {
         *number = fields.f64()?;
     }
     let unit = fields.f64()?;
     let grounds = [Ground::Unknown, Ground::Length(unit), Ground::Angle(unit), Ground::Mercator];
-    Ok(Place {
+    Ok(Georeference {
         transform: DAffine2::from_cols_array(&transform),
         ground: choose(&grounds, fields.u8()?, "kind of coordinates")?,
         assumed: (fields.u8()? != 0)

@@ -3,8 +3,9 @@
 use half::f16;
 
 use super::coding::{Coding, Steps};
-use crate::formats::{Heightmap, WriteError};
-use crate::{Grid, HeightRange};
+use crate::formats::map::Heightmap;
+use crate::formats::write::WriteError;
+use crate::terrain::{Grid, HeightRange};
 
 /// How exactly a .drum file keeps heights.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -6,7 +6,7 @@ use std::array;
 
 use glam::UVec2;
 
-use crate::Grid;
+use crate::terrain::Grid;
 
 pub(super) const WEIGHTS: usize = 11;
 

@@ -10,13 +10,13 @@ use pco::{ChunkConfig, DeltaSpec, ModeSpec, standalone};
 use super::coding::Coding;
 use super::fields::Fields;
 use super::predictor::{Predictor, WEIGHTS};
-use crate::Grid;
-use crate::formats::error::{ReadError, Result};
+use crate::formats::map::{ReadError, Result};
+use crate::terrain::Grid;
 
 /// Higher levels save little, and take longer.
 const PCO_LEVEL: usize = 6;
 
-pub(super) struct Tile {
+pub(super) struct DecodedTile {
     /// Voids are filled.
     pub heights: Grid<f32>,
     /// For each sample, 1 if it is void and 0 if not. Empty if none is.
@@ -39,7 +39,7 @@ pub(super) fn encode(codes: &Grid<i32>, voids: &[u8]) -> io::Result<Vec<u8>> {
     Ok([weights.as_flattened(), &(mask.len() as u32).to_le_bytes(), &mask, &residuals].concat())
 }
 
-pub(super) fn decode(bytes: &[u8], size: UVec2, coding: Coding) -> Result<Tile> {
+pub(super) fn decode(bytes: &[u8], size: UVec2, coding: Coding) -> Result<DecodedTile> {
     let (mut fields, count) = (Fields(bytes), size.element_product() as usize);
     let mut predictor = Predictor([0; WEIGHTS]);
     for weight in &mut predictor.0 {
@@ -55,5 +55,8 @@ pub(super) fn decode(bytes: &[u8], size: UVec2, coding: Coding) -> Result<Tile> 
     let heights: Vec<f32> = codes.into_iter().map(|code| coding.height(code)).collect();
     let is_finite = heights.iter().fold(true, |so_far, height| so_far & height.is_finite());
     let heights = Grid::new(size, heights).filter(|_| progress.n_processed == count && is_finite);
-    Ok(Tile { heights: heights.ok_or_else(|| ReadError::damaged("a tile lacks some heights"))?, voids })
+    Ok(DecodedTile {
+        heights: heights.ok_or_else(|| ReadError::damaged("a tile lacks some heights"))?,
+        voids,
+    })
 }

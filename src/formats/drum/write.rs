@@ -6,18 +6,18 @@ use std::path::Path;
 
 use super::coding::Coding;
 use super::fill::Filler;
+use super::first_pass::{FIRST_PASS_SHARE, FirstPass};
 use super::index::{ENTRY_BYTES, Entry, Extent};
-use super::layout::{Layout, Node};
-use super::preamble::Preamble;
+use super::layout::{entry_count, entry_number, has_tile, tile_tree};
+use super::node_samples::{NodeSamples, Quarter};
+use super::preamble::{MOST_DRUM_SIDE, Preamble};
 use super::precision::Precision;
-use super::sheet::{Quarter, Sheet};
-use super::survey::{SURVEY_SHARE, Survey};
-use super::{MOST_SIDE, tile};
-use crate::formats::export::Export;
-use crate::formats::losses::{Coordinates, Kept};
-use crate::formats::{Guess, HeightOptions, Heightmap, LazyMap, Output, Progress, WriteError, Written};
-use crate::parallel::Threads;
-use crate::{Grid, Region};
+use super::tile;
+use crate::formats::lazy::LazyMap;
+use crate::formats::map::{Guess, HeightOptions, Heightmap, Progress};
+use crate::formats::write::{Export, ExportLosses, KeptCoordinates, Output, WriteError, Written};
+use crate::pool::Threads;
+use crate::terrain::{Grid, NodeId, Region, Tree};
 
 /// Writes a map as a .drum file, whole or not at all, replacing any file. What `heights` asks for is applied
 /// to the values. The largest error is in metres, if the map has a scale.
@@ -34,15 +34,15 @@ pub fn write_drum(
 impl Export<'_> {
     pub fn drum(&self, map: &LazyMap, precision: Precision) -> Result<(Written, Vec<Guess>), WriteError> {
         let size = map.outline.size();
-        if size.min_element() < 2 || size.max_element() > MOST_SIDE {
+        if size.min_element() < 2 || size.max_element() > MOST_DRUM_SIDE {
             return Err(WriteError::Size(size));
         }
         self.output.write(|file| {
             // Generating land twice would double the time, and only 16 bits need the range to be exact.
-            let (Survey { mut outline, steps, filler }, started) =
-                match map.foretold.filter(|_| precision != Precision::U16) {
-                    Some(range) => (Survey::foretold(map, range), 0.0),
-                    None => (Survey::of(map, self.progress)?, SURVEY_SHARE),
+            let (FirstPass { mut outline, steps, filler }, started) =
+                match map.predicted_range.filter(|_| precision != Precision::U16) {
+                    Some(range) => (FirstPass::predicted(map, range), 0.0),
+                    None => (FirstPass::of(map, self.progress)?, FIRST_PASS_SHARE),
                 };
             let (guesses, (factor, offset)) =
                 (outline.all_guesses(self.heights), self.heights.factor_and_offset(&outline));
@@ -50,7 +50,7 @@ impl Export<'_> {
             let (range, metres) = (outline.range.ok_or(WriteError::AllVoid)?, metres_per_unit(&outline));
             let precision = precision.less(rounding * metres);
             let coding = precision.coding(range, steps.finish(factor, offset), metres)?;
-            let encoder = Encoder { layout: Layout { cells: size - 1 }, coding, filler, factor, offset };
+            let encoder = Encoder { tree: tile_tree(size), coding, filler, factor, offset };
 
             let mut preamble = Preamble::new(&outline, range, coding);
             let mut writer = Writer::new(file, &encoder, preamble.to_bytes().len() as u64);
@@ -61,8 +61,12 @@ impl Export<'_> {
             }
             preamble.file_length = writer.end;
             writer.put(0, &preamble.to_bytes())?;
-            let kept = Kept { names_unit: true, coordinates: Coordinates::WithSystem, ..Kept::default() };
-            let (largest_error, losses) = ((largest_error + rounding) * metres, kept.losses(&outline));
+            let lost = ExportLosses {
+                names_unit: true,
+                coordinates: KeptCoordinates::WithSystem,
+                ..ExportLosses::default()
+            };
+            let (largest_error, losses) = ((largest_error + rounding) * metres, lost.losses(&outline));
             Ok((Written { largest_error, read_back: None, losses }, guesses))
         })
     }
@@ -75,7 +79,7 @@ fn metres_per_unit(map: &Heightmap) -> f64 {
 
 /// Makes nodes ready to write. Several threads share it.
 struct Encoder {
-    layout: Layout,
+    tree: Tree,
     coding: Coding,
     filler: Filler,
     factor: f64,
@@ -90,8 +94,8 @@ struct Encoded {
 
 impl Encoder {
     /// Cuts a node out of a block. Also returns how far any of its heights moved.
-    fn full_resolution(&self, node: Node, region: Region, block: &Grid<f32>) -> io::Result<(Encoded, f64)> {
-        let Region { first, last } = self.layout.region(node);
+    fn full_resolution(&self, node: NodeId, region: Region, block: &Grid<f32>) -> io::Result<(Encoded, f64)> {
+        let Region { first, last } = self.tree.region(node);
         let mut heights = block.thinned(Region { first: first - region.first, last: last - region.first }, 1);
         let voids: Vec<u8> = heights.values().iter().map(|height| u8::from(height.is_nan())).collect();
         if voids.contains(&1) {
@@ -106,13 +110,13 @@ impl Encoder {
                 error = error.max((f64::from(*height) - f64::from(meant)).abs());
             }
         }
-        Ok((self.encode(&Sheet::full_resolution(node, heights), &voids)?, error))
+        Ok((self.encode(&NodeSamples::full_resolution(node, heights), &voids)?, error))
     }
 
-    fn encode(&self, sheet: &Sheet, voids: &[u8]) -> io::Result<Encoded> {
-        let codes = || Grid::from_fn(sheet.heights.size(), |at| self.coding.code(sheet.heights[at]));
-        let tile = if sheet.node.has_tile() { tile::encode(&codes(), voids)? } else { Vec::new() };
-        Ok(Encoded { tile, quarter: sheet.halved(self.layout) })
+    fn encode(&self, samples: &NodeSamples, voids: &[u8]) -> io::Result<Encoded> {
+        let codes = || Grid::from_fn(samples.heights.size(), |at| self.coding.code(samples.heights[at]));
+        let tile = if has_tile(samples.node) { tile::encode(&codes(), voids)? } else { Vec::new() };
+        Ok(Encoded { tile, quarter: samples.halved(self.tree) })
     }
 }
 
@@ -122,19 +126,19 @@ struct Writer<'a, F> {
     encoder: &'a Encoder,
     index_offset: u64,
     end: u64,
-    unfinished: HashMap<Node, Sheet>,
+    unfinished: HashMap<NodeId, NodeSamples>,
 }
 
 impl<'a, F: Write + Seek> Writer<'a, F> {
     fn new(file: F, encoder: &'a Encoder, index_offset: u64) -> Self {
-        let end = index_offset + encoder.layout.node_count() * ENTRY_BYTES;
+        let end = index_offset + entry_count(encoder.tree) * ENTRY_BYTES;
         Self { file, encoder, index_offset, end, unfinished: HashMap::new() }
     }
 
     /// Writes the full-resolution nodes of a block, and returns how far any of its heights moved.
     fn add_block(&mut self, region: Region, block: &Grid<f32>) -> io::Result<f64> {
         let (encoder, mut largest_error) = (self.encoder, 0.0_f64);
-        let nodes: Vec<Node> = encoder.layout.covering(region, 0).collect();
+        let nodes: Vec<NodeId> = encoder.tree.covering(region, 0).collect();
         for result in
             Threads::for_all_cores().map(&nodes, |&node| encoder.full_resolution(node, region, block))
         {
@@ -146,25 +150,25 @@ impl<'a, F: Write + Seek> Writer<'a, F> {
     }
 
     fn add(&mut self, Encoded { tile, quarter }: Encoded) -> io::Result<()> {
-        let (layout, mut extent) = (self.encoder.layout, Extent::default());
+        let (tree, mut extent) = (self.encoder.tree, Extent::default());
         if !tile.is_empty() {
             extent = Extent { offset: self.end, length: tile.len() as u32, checksum: crc32fast::hash(&tile) };
             self.put(self.end, &tile)?;
             self.end += tile.len() as u64;
         }
-        let number = layout.number(quarter.node);
+        let number = entry_number(tree, quarter.node);
         let entry = Entry { tile: extent, summary: quarter.summary };
         self.put(self.index_offset + number * ENTRY_BYTES, &entry.to_bytes(number))?;
-        if quarter.node == layout.root() {
+        if quarter.node == tree.root() {
             return Ok(());
         }
         let parent = quarter.node.parent();
-        let mut sheet = self.unfinished.remove(&parent).unwrap_or_else(|| Sheet::blank(parent, layout));
-        sheet.add(&quarter);
-        if sheet.is_complete() {
-            return self.add(self.encoder.encode(&sheet, &[])?);
+        let mut samples = self.unfinished.remove(&parent).unwrap_or_else(|| NodeSamples::blank(parent, tree));
+        samples.add(&quarter);
+        if samples.is_complete() {
+            return self.add(self.encoder.encode(&samples, &[])?);
         }
-        self.unfinished.insert(parent, sheet);
+        self.unfinished.insert(parent, samples);
         Ok(())
     }
 

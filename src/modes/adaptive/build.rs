@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use glam::UVec2;
 
-use crate::lod::adaptive::{Grade, Node, Part};
-use crate::lod::{NodeId, Ridges, Tree};
-use crate::mesh::{GradedMesh, GridVertex};
-use crate::modes::Scene;
-use crate::parallel::Threads;
-use crate::shading::{BakedSurface, Baker};
-use crate::terrain::{Land, Source, SourceError};
+use super::graded_mesh::GradedMesh;
+use super::horizon::Ridges;
+use super::node::{BuiltNode, Grade, Part};
+use crate::bake::{BakedSurface, Baker};
+use crate::mesh::GridVertex;
+use crate::pool::Threads;
+use crate::render::ModeContext;
+use crate::terrain::{Land, NodeId, Source, SourceError, Tree};
 
 /// Cells on the side of the finest nodes, whose finest mesh is the exact grid.
 const LEAF_SIDE: u32 = 16;
@@ -23,7 +24,7 @@ const MOST_TEXELS: u32 = 1024;
 
 /// All that a worker needs to build any node.
 #[derive(Clone)]
-pub(super) struct Recipe {
+pub(super) struct NodeBuilder {
     pub tree: Tree,
     land: Land,
     baker: Option<Arc<Baker>>,
@@ -34,7 +35,7 @@ pub(super) struct Recipe {
 
 /// A node's meshes, ready to upload.
 pub(super) struct NodeShape {
-    pub node: Node,
+    pub node: BuiltNode,
     pub frame: NodeFrame,
     pub vertices: Vec<GridVertex>,
     pub triangles: Vec<[u16; 3]>,
@@ -48,16 +49,16 @@ pub(super) struct NodeFrame {
     pub base_height: f32,
 }
 
-impl Recipe {
-    pub fn new(scene: &Scene) -> Self {
-        let tree = Tree::new(scene.land.cells(), LEAF_SIDE);
-        let density = scene.baker.as_ref().map_or(1.0, |baker| baker.useful_density());
+impl NodeBuilder {
+    pub fn new(context: &ModeContext) -> Self {
+        let tree = Tree::new(context.land.cells(), LEAF_SIDE);
+        let density = context.baker.as_ref().map_or(1.0, |baker| baker.useful_density());
         let texels_in_leaf =
             ((density * f64::from(LEAF_SIDE)).ceil() as u32).min(MOST_TEXELS).next_power_of_two();
         Self {
             tree,
-            land: scene.land.clone(),
-            baker: scene.baker.clone(),
+            land: context.land.clone(),
+            baker: context.baker.clone(),
             finest_textured_level: TEXELS
                 .ilog2()
                 .saturating_sub(texels_in_leaf.ilog2())
@@ -90,7 +91,7 @@ impl Recipe {
             Grade { error: f64::from(grade.error + slack) * scale.height_unit, parts: parts.collect() }
         });
         let can_sharpen = self.baker.is_some() && id.level > self.finest_textured_level;
-        let node = Node {
+        let node = BuiltNode {
             bounds: scale.bounds(region, patch.range),
             grades: grades.collect(),
             ridges: Ridges::under(&patch, &scale),

@@ -3,19 +3,20 @@
 use rustc_hash::FxHashMap;
 
 use super::build::{NodeFrame, NodeShape};
+use super::node::BuiltNode;
+use crate::bake::BakedSurface;
 use crate::gl::{GlError, Usage, VertexBuffer};
-use crate::lod::NodeId;
-use crate::lod::adaptive::Node;
+use crate::memory::MEGABYTE;
 use crate::mesh::GridVertex;
-use crate::modes::Scene;
-use crate::shading::{BakedSurface, SurfaceTexture, TriangleList};
+use crate::render::{ModeContext, SurfaceTexture, TriangleList};
+use crate::terrain::NodeId;
 
 /// Nodes out of use are kept in case the camera returns, up to this many bytes. Most GPUs that are short of
 /// memory share it with the program, so a large budget is no reason to fill it.
-const MOST_IDLE_BYTES: u64 = 96 * crate::MEGABYTE;
+const MOST_IDLE_BYTES: u64 = 96 * MEGABYTE;
 
-pub(super) struct Resident {
-    pub node: Node,
+pub(super) struct CachedNode {
+    pub node: BuiltNode,
     pub frame: NodeFrame,
     pub vertices: VertexBuffer<GridVertex>,
     pub triangles: TriangleList,
@@ -35,7 +36,7 @@ pub(super) enum Stored {
 
 #[derive(Default)]
 pub(super) struct Cache {
-    residents: FxHashMap<NodeId, Resident>,
+    nodes: FxHashMap<NodeId, CachedNode>,
     /// Counts the calls to [`Self::keep`].
     clock: u64,
     bytes_kept: u64,
@@ -43,16 +44,16 @@ pub(super) struct Cache {
 }
 
 impl Cache {
-    pub fn get(&self, id: NodeId) -> Option<&Resident> {
-        self.residents.get(&id)
+    pub fn get(&self, id: NodeId) -> Option<&CachedNode> {
+        self.nodes.get(&id)
     }
 
-    pub fn get_mut(&mut self, id: NodeId) -> Option<&mut Resident> {
-        self.residents.get_mut(&id)
+    pub fn get_mut(&mut self, id: NodeId) -> Option<&mut CachedNode> {
+        self.nodes.get_mut(&id)
     }
 
-    pub fn iter_mut(&mut self) -> impl Iterator<Item = (&NodeId, &mut Resident)> {
-        self.residents.iter_mut()
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = (&NodeId, &mut CachedNode)> {
+        self.nodes.iter_mut()
     }
 
     /// Shields these nodes from eviction, until the next call.
@@ -60,42 +61,47 @@ impl Cache {
         self.clock += 1;
         self.bytes_kept = 0;
         for id in used {
-            if let Some(resident) = self.residents.get_mut(id) {
-                resident.last_used = self.clock;
-                self.bytes_kept += resident.bytes;
+            if let Some(cached) = self.nodes.get_mut(id) {
+                cached.last_used = self.clock;
+                self.bytes_kept += cached.bytes;
             }
         }
     }
 
     /// How much of the memory that nodes may have is taken by the shielded ones, from 0 to 1.
-    pub fn pressure(&self, scene: &Scene) -> f64 {
-        self.bytes_kept as f64 / (self.bytes_held + scene.room()) as f64
+    pub fn pressure(&self, context: &ModeContext) -> f64 {
+        self.bytes_kept as f64 / (self.bytes_held + context.room()) as f64
     }
 
     /// Uploads a node in place of any older one, and evicts the longest unused to make room.
     pub fn insert(
         &mut self,
-        scene: &Scene,
+        context: &ModeContext,
         id: NodeId,
         shape: NodeShape,
         surface: Option<BakedSurface>,
     ) -> Result<Stored, GlError> {
         let bytes = size_of_val(&shape.vertices[..]) as u64
-            + TriangleList::bytes(shape.triangles.len(), scene.settings.shade)
+            + TriangleList::bytes(shape.triangles.len(), context.settings.shade)
             + surface.as_ref().map_or(0, BakedSurface::bytes);
         self.evict(id);
-        while scene.room() < bytes || self.bytes_held > self.bytes_kept + MOST_IDLE_BYTES {
-            let unshielded = self.residents.iter().filter(|(_, resident)| resident.last_used < self.clock);
-            match unshielded.min_by_key(|(id, resident)| (resident.last_used, id.level)) {
+        while context.room() < bytes || self.bytes_held > self.bytes_kept + MOST_IDLE_BYTES {
+            let unshielded = self.nodes.iter().filter(|(_, cached)| cached.last_used < self.clock);
+            match unshielded.min_by_key(|(id, cached)| (cached.last_used, id.level)) {
                 Some((&oldest, _)) => self.evict(oldest),
-                None if scene.room() < bytes => return Ok(Stored::NoRoomFor(bytes)),
+                None if context.room() < bytes => return Ok(Stored::NoRoomFor(bytes)),
                 None => break,
             }
         }
-        let resident = Resident {
-            vertices: VertexBuffer::new(&scene.gpu, &shape.vertices, Usage::Static)?,
-            triangles: TriangleList::new(&scene.gpu, &shape.triangles, scene.settings.shade, Usage::Static)?,
-            surface: surface.map(|surface| surface.upload(&scene.gpu)).transpose()?,
+        let cached = CachedNode {
+            vertices: VertexBuffer::new(&context.gpu, &shape.vertices, Usage::Static)?,
+            triangles: TriangleList::new(
+                &context.gpu,
+                &shape.triangles,
+                context.settings.shade,
+                Usage::Static,
+            )?,
+            surface: surface.map(|surface| SurfaceTexture::new(&context.gpu, &surface)).transpose()?,
             node: shape.node,
             frame: shape.frame,
             stale_shape: false,
@@ -104,26 +110,27 @@ impl Cache {
             last_used: self.clock,
         };
         self.bytes_held += bytes;
-        self.residents.insert(id, resident);
+        self.nodes.insert(id, cached);
         Ok(Stored::Yes)
     }
 
     /// Gives a node a new surface texture, of the same size as its old one.
     pub fn resurface(
         &mut self,
-        scene: &Scene,
+        context: &ModeContext,
         id: NodeId,
         surface: Option<BakedSurface>,
     ) -> Result<(), GlError> {
-        if let Some(resident) = self.residents.get_mut(&id) {
-            resident.surface = None;
-            resident.surface = surface.map(|surface| surface.upload(&scene.gpu)).transpose()?;
-            resident.stale_surface = false;
+        if let Some(cached) = self.nodes.get_mut(&id) {
+            cached.surface = None;
+            cached.surface =
+                surface.map(|surface| SurfaceTexture::new(&context.gpu, &surface)).transpose()?;
+            cached.stale_surface = false;
         }
         Ok(())
     }
 
     fn evict(&mut self, id: NodeId) {
-        self.bytes_held -= self.residents.remove(&id).map_or(0, |evicted| evicted.bytes);
+        self.bytes_held -= self.nodes.remove(&id).map_or(0, |evicted| evicted.bytes);
     }
 }

@@ -2,22 +2,28 @@
 
 mod build;
 mod cache;
-mod upkeep;
+mod edit_log;
+mod graded_mesh;
+mod horizon;
+mod node;
+mod selection;
+mod skirts;
 mod workers;
 
 use glam::{DVec2, DVec4};
 
-use self::build::Recipe;
+use self::build::NodeBuilder;
 use self::cache::{Cache, Stored};
-use self::upkeep::{News, Staleness};
+use self::edit_log::{EditLog, Staleness};
+#[cfg(test)]
+pub(crate) use self::graded_mesh::GradedMesh;
+use self::selection::{BuiltNodes, PixelLimits, Selection};
 use self::workers::{Finished, Job, Work, Workers};
-use super::{Detail, RenderError, Scene, Technique, Wait};
 use crate::gl::{GlError, Vertex};
-use crate::lod::adaptive::{Forest, Limits, Selection};
-use crate::lod::{Allowance, Camera, NodeId, View};
+use crate::lod::{Allowance, Camera, View};
 use crate::mesh::GridVertex;
-use crate::shading::{ModeShader, Pass, Placement};
-use crate::terrain::{Change, Region, Source};
+use crate::render::{Detail, ModeContext, ModeShader, Pass, Placement, RenderError, Technique};
+use crate::terrain::{Change, NodeId, Region, Source, Wait};
 
 pub(super) const SHADER: ModeShader = ModeShader {
     vertex: include_str!("../../../shaders/adaptive.vert"),
@@ -31,10 +37,10 @@ const ROOMY: f64 = 0.75;
 const FRAMES_BETWEEN_TRIES: u32 = 60;
 
 pub(super) struct Adaptive {
-    recipe: Recipe,
+    builder: NodeBuilder,
     cache: Cache,
     workers: Workers,
-    news: News,
+    edit_log: EditLog,
     selection: Selection,
     /// What the last walk found missing or stale, the most urgent last.
     needs: Vec<(NodeId, Work)>,
@@ -44,12 +50,12 @@ pub(super) struct Adaptive {
 }
 
 impl Adaptive {
-    pub fn new(scene: &Scene) -> Result<Self, RenderError> {
+    pub fn new(context: &ModeContext) -> Result<Self, RenderError> {
         Ok(Self {
-            recipe: Recipe::new(scene),
+            builder: NodeBuilder::new(context),
             cache: Cache::default(),
-            workers: Workers::new(scene.threads()),
-            news: News::default(),
+            workers: Workers::new(context.threads()),
+            edit_log: EditLog::default(),
             selection: Selection::default(),
             needs: Vec::new(),
             allowance: Allowance::default(),
@@ -58,20 +64,20 @@ impl Adaptive {
     }
 
     /// Chooses among the nodes built so far, and sets the workers to what that lacks.
-    fn walk(&mut self, scene: &Scene, view: &View) {
-        let Self { recipe, cache, selection, needs, .. } = self;
-        let (map, spacing) = (scene.land.bounds(), scene.land.scale().spacing);
-        let forest = Forest {
-            tree: recipe.tree,
+    fn walk(&mut self, context: &ModeContext, view: &View) {
+        let Self { builder, cache, selection, needs, .. } = self;
+        let (map, spacing) = (context.land.bounds(), context.land.scale().spacing);
+        let nodes = BuiltNodes {
+            tree: builder.tree,
             map,
             spacing,
-            built: |id| cache.get(id).map(|resident| &resident.node),
+            built: |id| cache.get(id).map(|cached| &cached.node),
         };
-        let error = self.allowance.pixels(scene.settings.error);
+        let error = self.allowance.pixels(context.settings.error);
         selection.update(
-            &forest,
+            &nodes,
             view,
-            Limits { error, texel: (2.0 * error).max(1.0), culling: scene.settings.culling },
+            PixelLimits { error, texel: (2.0 * error).max(1.0), culling: context.settings.culling },
         );
         cache.keep(&selection.used);
 
@@ -80,7 +86,7 @@ impl Adaptive {
         needs.extend(selection.wanted.iter().map(|&(id, _)| (id, Work::Whole)));
         let far_to_near = || selection.chosen.iter().rev().map(|chosen| chosen.id);
         let unlit = far_to_near()
-            .map(|id| recipe.surface_owner(id))
+            .map(|id| builder.surface_owner(id))
             .filter(|&id| cache.get(id).is_some_and(|owner| owner.stale_surface));
         needs.extend(unlit.map(|id| (id, Work::Surface)));
         needs.extend(
@@ -90,81 +96,92 @@ impl Adaptive {
         );
         needs.dedup();
 
-        let revision = self.news.revision();
+        let revision = self.edit_log.revision();
         if !self.workers.assign(needs.iter().map(|&(id, work)| Job {
             id,
             work,
             revision,
-            recipe: recipe.clone(),
+            builder: builder.clone(),
         })) {
-            self.news.forget();
+            self.edit_log.forget();
         }
     }
 
     /// Uploads what the workers have finished, and allows more error if there is no room for it.
-    fn take_deliveries(&mut self, scene: &Scene, view: &View, mut block: bool) -> Result<(), RenderError> {
+    fn take_deliveries(
+        &mut self,
+        context: &ModeContext,
+        view: &View,
+        mut block: bool,
+    ) -> Result<(), RenderError> {
         let mut crowded = false;
         self.workers.help_if_alone();
         while let Some(Finished { id, revision, built }) = self.workers.collect(std::mem::take(&mut block)) {
             match built? {
-                (None, surface) => self.cache.resurface(scene, id, surface)?,
-                (Some(shape), surface) => match self.cache.insert(scene, id, shape, surface)? {
-                    Stored::NoRoomFor(bytes) if id == self.recipe.tree.root() => {
-                        return Err(scene.over_budget(bytes));
+                (None, surface) => self.cache.resurface(context, id, surface)?,
+                (Some(shape), surface) => match self.cache.insert(context, id, shape, surface)? {
+                    Stored::NoRoomFor(bytes) if id == self.builder.tree.root() => {
+                        return Err(context.over_budget(bytes));
                     }
                     Stored::NoRoomFor(_) => crowded = true,
                     Stored::Yes => {}
                 },
             }
             // Under a moving brush every result is late. It still shows more than the one that it replaces.
-            if let Some(resident) = self.cache.get_mut(id) {
-                self.news.since(revision).iter().for_each(|item| item.apply(&self.recipe.tree, id, resident));
+            if let Some(cached) = self.cache.get_mut(id) {
+                self.edit_log
+                    .since(revision)
+                    .iter()
+                    .for_each(|item| item.apply(&self.builder.tree, id, cached));
             }
         }
         if crowded {
-            self.allowance = self.allowance.looser().ok_or_else(|| scene.over_budget(scene.room() + 1))?;
+            self.allowance =
+                self.allowance.looser().ok_or_else(|| context.over_budget(context.room() + 1))?;
             self.crowded = Some((view.camera, 0));
         }
         Ok(())
     }
 
     /// Allows a notch less error if there seems to be room, unless that has failed for this very view.
-    fn try_tightening(&mut self, scene: &Scene, view: &View) -> bool {
-        let (pressure, (camera, frames)) = (self.cache.pressure(scene), self.crowded.unzip());
+    fn try_tightening(&mut self, context: &ModeContext, view: &View) -> bool {
+        let (pressure, (camera, frames)) = (self.cache.pressure(context), self.crowded.unzip());
         let enough_room = if frames < Some(FRAMES_BETWEEN_TRIES) { ROOMY / 2.0 } else { ROOMY };
         let promising = camera != Some(view.camera) && pressure < enough_room;
         self.allowance.tighter().filter(|_| promising).inspect(|&tighter| self.allowance = tighter).is_some()
     }
 
     fn mark(&mut self, staleness: Staleness) {
-        self.cache.iter_mut().for_each(|(&id, resident)| staleness.apply(&self.recipe.tree, id, resident));
-        self.news.add(staleness);
+        self.cache.iter_mut().for_each(|(&id, cached)| staleness.apply(&self.builder.tree, id, cached));
+        self.edit_log.add(staleness);
     }
 }
 
 impl Technique for Adaptive {
-    fn select(&mut self, scene: &Scene, view: &View, wait: Wait) -> Result<Detail, RenderError> {
-        self.recipe = Recipe::new(scene);
+    fn select(&mut self, context: &ModeContext, view: &View, wait: Wait) -> Result<Detail, RenderError> {
+        self.builder = NodeBuilder::new(context);
         self.crowded = self.crowded.map(|(camera, frames)| (camera, frames.saturating_add(1)));
-        self.take_deliveries(scene, view, false)?;
+        self.take_deliveries(context, view, false)?;
         loop {
-            self.walk(scene, view);
+            self.walk(context, view);
             match (self.needs.is_empty(), wait) {
-                (true, _) if self.try_tightening(scene, view) => {}
-                (true, _) => return Ok(scene.detail(self.selection.error)),
+                (true, _) if self.try_tightening(context, view) => {}
+                (true, _) => return Ok(context.detail(self.selection.error)),
                 (false, Wait::Never) => return Ok(Detail::Refining),
-                (false, Wait::ForDetail) => self.take_deliveries(scene, view, true)?,
+                (false, Wait::ForDetail) => self.take_deliveries(context, view, true)?,
             }
         }
     }
 
-    fn draw<'a>(&'a self, scene: &Scene, pass: &mut Pass<'a>) -> Result<(), GlError> {
-        let scale = scene.land.scale();
+    fn draw<'a>(&'a self, context: &ModeContext, pass: &mut Pass<'a>) -> Result<(), GlError> {
+        let scale = context.land.scale();
         for chosen in self.selection.chosen.iter().filter(|chosen| !chosen.runs.is_empty()) {
-            let Some(resident) = self.cache.get(chosen.id) else { continue };
-            let surface =
-                self.cache.get(self.recipe.surface_owner(chosen.id)).and_then(|owner| owner.surface.as_ref());
-            let (region, frame) = (self.recipe.tree.region(chosen.id), resident.frame);
+            let Some(cached) = self.cache.get(chosen.id) else { continue };
+            let surface = self
+                .cache
+                .get(self.builder.surface_owner(chosen.id))
+                .and_then(|owner| owner.surface.as_ref());
+            let (region, frame) = (self.builder.tree.region(chosen.id), cached.frame);
             let stride = DVec2::splat(frame.stride.into());
             pass.place(Placement { first: region.first.as_dvec2(), stride, base: frame.base_height });
             pass.cover(region.first, stride, surface);
@@ -173,16 +190,16 @@ impl Technique for Adaptive {
                 (DVec4::from(chosen.skirts.depths) / scale.height_unit).as_vec4(),
                 ((chosen.skirts.lean / (stride * scale.spacing)).as_vec2(), 0.0, 0.0).into(),
             ]);
-            pass.attributes.point(&resident.vertices);
+            pass.attributes.point(&cached.vertices);
             for run in &self.selection.runs[chosen.runs.clone()] {
-                pass.draw(&resident.triangles, run.clone(), chosen.id.level)?;
+                pass.draw(&cached.triangles, run.clone(), chosen.id.level)?;
             }
         }
         Ok(())
     }
 
-    fn invalidate(&mut self, scene: &Scene, change: &Change) -> Result<(), RenderError> {
-        self.mark(Staleness::Heights(*change, scene.land.scale()));
+    fn invalidate(&mut self, context: &ModeContext, change: &Change) -> Result<(), RenderError> {
+        self.mark(Staleness::Heights(*change, context.land.scale()));
         Ok(())
     }
 

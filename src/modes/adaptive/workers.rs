@@ -7,11 +7,10 @@ use std::thread::{self, JoinHandle};
 
 use rustc_hash::FxHashSet;
 
-use super::build::{NodeShape, Recipe};
-use crate::lod::NodeId;
-use crate::parallel::Threads;
-use crate::shading::BakedSurface;
-use crate::terrain::SourceError;
+use super::build::{NodeBuilder, NodeShape};
+use crate::bake::BakedSurface;
+use crate::pool::Threads;
+use crate::terrain::{NodeId, SourceError};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Work {
@@ -24,7 +23,7 @@ pub(super) struct Job {
     pub work: Work,
     /// It may miss any edit after this.
     pub revision: usize,
-    pub recipe: Recipe,
+    pub builder: NodeBuilder,
 }
 
 pub(super) struct Finished {
@@ -34,12 +33,12 @@ pub(super) struct Finished {
 }
 
 pub(super) struct Workers {
-    board: Arc<Board>,
+    queue: Arc<JobQueue>,
     finished: Receiver<Finished>,
     threads: Vec<JoinHandle<()>>,
 }
 
-struct Board {
+struct JobQueue {
     jobs: Mutex<Jobs>,
     changed: Condvar,
     results: Sender<Finished>,
@@ -58,22 +57,22 @@ impl Workers {
     /// Makes do with as many threads as can be started.
     pub fn new(Threads(count): Threads) -> Self {
         let (results, finished) = channel();
-        let board = Arc::new(Board { jobs: Mutex::default(), changed: Condvar::new(), results });
+        let queue = Arc::new(JobQueue { jobs: Mutex::default(), changed: Condvar::new(), results });
         let spawn = |_| {
-            let board = Arc::clone(&board);
-            thread::Builder::new().name("drumlin-mesher".into()).spawn(move || while board.work(true) {}).ok()
+            let queue = Arc::clone(&queue);
+            thread::Builder::new().name("drumlin-mesher".into()).spawn(move || while queue.work(true) {}).ok()
         };
-        Self { threads: (0..count).map_while(spawn).collect(), board, finished }
+        Self { threads: (0..count).map_while(spawn).collect(), queue, finished }
     }
 
     /// Replaces the jobs that have not started with these, of which the last is the most urgent.
     /// True if any older job is still in hand.
     pub fn assign(&self, wanted: impl Iterator<Item = Job>) -> bool {
-        let Jobs { waiting, taken, .. } = &mut *self.board.lock();
+        let Jobs { waiting, taken, .. } = &mut *self.queue.lock();
         waiting.clear();
         waiting.extend(wanted.filter(|job| !taken.contains(&job.id)));
         if !waiting.is_empty() {
-            self.board.changed.notify_all();
+            self.queue.changed.notify_all();
         }
         !taken.is_empty()
     }
@@ -81,22 +80,22 @@ impl Workers {
     /// With no threads, the caller does the most urgent job.
     pub fn help_if_alone(&self) {
         if self.threads.is_empty() {
-            self.board.work(false);
+            self.queue.work(false);
         }
     }
 
     /// A finished job, if there is one. Ask to `block` only while a job is assigned.
     pub fn collect(&self, block: bool) -> Option<Finished> {
         let finished = if block { self.finished.recv().ok() } else { self.finished.try_recv().ok() }?;
-        self.board.lock().taken.remove(&finished.id);
+        self.queue.lock().taken.remove(&finished.id);
         Some(finished)
     }
 }
 
 impl Drop for Workers {
     fn drop(&mut self) {
-        self.board.lock().closed = true;
-        self.board.changed.notify_all();
+        self.queue.lock().closed = true;
+        self.queue.changed.notify_all();
         for thread in self.threads.drain(..) {
             // A worker catches its own panics, so there is nothing to learn here.
             let _ = thread.join();
@@ -104,22 +103,22 @@ impl Drop for Workers {
     }
 }
 
-impl Board {
+impl JobQueue {
     fn lock(&self) -> MutexGuard<'_, Jobs> {
         self.jobs.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Takes one job, after waiting for it if `patient`. False if there will be no more.
-    fn work(&self, patient: bool) -> bool {
-        let idle = |jobs: &mut Jobs| patient && !jobs.closed && jobs.waiting.is_empty();
+    /// Takes one job, after waiting for it if `waits`. False if there will be no more.
+    fn work(&self, waits: bool) -> bool {
+        let idle = |jobs: &mut Jobs| waits && !jobs.closed && jobs.waiting.is_empty();
         let mut jobs = self.changed.wait_while(self.lock(), idle).unwrap_or_else(PoisonError::into_inner);
-        let Some(Job { id, work, revision, recipe }) = jobs.waiting.pop().filter(|_| !jobs.closed) else {
+        let Some(Job { id, work, revision, builder }) = jobs.waiting.pop().filter(|_| !jobs.closed) else {
             return false;
         };
         if jobs.taken.insert(id) {
             drop(jobs);
             let build =
-                || Ok(((work == Work::Whole).then(|| recipe.shape(id)).transpose()?, recipe.surface(id)?));
+                || Ok(((work == Work::Whole).then(|| builder.shape(id)).transpose()?, builder.surface(id)?));
             // A frame may be waiting for this node, and must hear of a panic too.
             let built =
                 catch_unwind(AssertUnwindSafe(build)).unwrap_or_else(|_| Err("its source panicked".into()));

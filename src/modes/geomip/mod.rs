@@ -1,5 +1,6 @@
 //! Mode 5: geomipmapping. One flat grid is drawn for every block, and the vertex shader reads the heights.
 
+mod block_mesh;
 mod pages;
 
 use std::mem::offset_of;
@@ -7,14 +8,13 @@ use std::mem::offset_of;
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec2, Vec4};
 
+pub(crate) use self::block_mesh::BlockMesh;
 use self::pages::{HeightCode, Pages};
-use super::{Detail, RenderError, Scene, Technique, Wait};
 use crate::gl::{Attribute, GlError, Scalar, Usage, Vertex, VertexBuffer};
-use crate::lod::View;
-use crate::lod::blocks::{BlockErrors, Blocks, SeenBlock};
-use crate::mesh::{BLOCK_LEVELS, BLOCK_SIDE, BlockMesh};
-use crate::shading::{ModeShader, Pass, TriangleList};
-use crate::terrain::{Change, Region, Terrain, tile_count};
+use crate::lod::{BlockErrors, Blocks, SeenBlock, View};
+use crate::mesh::{BLOCK_LEVELS, BLOCK_SIDE};
+use crate::render::{Detail, ModeContext, ModeShader, Pass, RenderError, Technique, TriangleList};
+use crate::terrain::{Change, Region, Terrain, Wait, tile_count};
 
 /// A point of the shared grid.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -57,8 +57,8 @@ pub(super) struct Geomip {
 }
 
 impl Geomip {
-    pub fn new(scene: &Scene) -> Result<Self, RenderError> {
-        let (Scene { gpu, settings, .. }, terrain) = (scene, &*scene.terrain()?);
+    pub fn new(context: &ModeContext) -> Result<Self, RenderError> {
+        let (ModeContext { gpu, settings, .. }, terrain) = (context, &*context.terrain()?);
         let points: Vec<_> =
             BlockMesh::shared_points().map(|point| Point(point.as_u16vec2().to_array())).collect();
         let levels: [_; BLOCK_LEVELS] = std::array::from_fn(BlockMesh::shared_triangles);
@@ -69,8 +69,8 @@ impl Geomip {
             + (size_of_val(&points[..]) + most_instances * size_of::<Instance>()) as u64;
         let bytes = |finest| fixed_bytes + Pages::bytes(gpu, terrain.cells(), finest);
         let finest =
-            (0..BLOCK_LEVELS).find(|&finest| bytes(finest) <= scene.room()).unwrap_or(BLOCK_LEVELS - 1);
-        scene.admit(bytes(finest))?;
+            (0..BLOCK_LEVELS).find(|&finest| bytes(finest) <= context.room()).unwrap_or(BLOCK_LEVELS - 1);
+        context.admit(bytes(finest))?;
 
         let levels =
             levels.iter().map(|triangles| TriangleList::new(gpu, triangles, settings.shade, Usage::Static));
@@ -82,13 +82,13 @@ impl Geomip {
             instances: Vec::new(),
             instance_buffer: VertexBuffer::new(gpu, &[], Usage::Dynamic)?,
         };
-        geomip.measure(scene, terrain, terrain.region());
+        geomip.measure(context, terrain, terrain.region());
         Ok(geomip)
     }
 
-    fn measure(&mut self, scene: &Scene, terrain: &Terrain, samples: Region) {
+    fn measure(&mut self, context: &ModeContext, terrain: &Terrain, samples: Region) {
         self.blocks.added_error = self.pages.code.error;
-        self.blocks.measure(terrain, samples, scene.threads(), |region| {
+        self.blocks.measure(terrain, samples, context.threads(), |region| {
             let errors: [_; BLOCK_LEVELS] =
                 std::array::from_fn(|level| BlockMesh::errors(terrain.surface(), region, level));
             BlockErrors {
@@ -109,8 +109,8 @@ impl Geomip {
     }
 }
 
-fn is_instanced(scene: &Scene) -> bool {
-    scene.settings.instancing && scene.gpu.capabilities().instancing
+fn is_instanced(context: &ModeContext) -> bool {
+    context.settings.instancing && context.gpu.capabilities().instancing
 }
 
 fn instance(block: &SeenBlock) -> Instance {
@@ -122,30 +122,30 @@ fn triangle_count(&SeenBlock { region, level, stitched, .. }: &SeenBlock) -> u64
 }
 
 impl Technique for Geomip {
-    fn select(&mut self, scene: &Scene, view: &View, _: Wait) -> Result<Detail, RenderError> {
+    fn select(&mut self, context: &ModeContext, view: &View, _: Wait) -> Result<Detail, RenderError> {
         self.blocks.cull(view);
-        self.blocks.choose_levels(scene.settings.error, self.pages.finest);
-        self.blocks.stitch(scene.settings.error);
+        self.blocks.choose_levels(context.settings.error, self.pages.finest);
+        self.blocks.stitch(context.settings.error);
         self.blocks.seen.sort_by_key(|block| (self.pages.place_of(block.at).to_array(), block.level));
 
-        if is_instanced(scene) {
+        if is_instanced(context) {
             self.update_instances()?;
         }
-        Ok(scene.detail(self.blocks.error()))
+        Ok(context.detail(self.blocks.error()))
     }
 
-    fn invalidate(&mut self, scene: &Scene, change: &Change) -> Result<(), RenderError> {
-        let terrain = &*scene.terrain()?;
+    fn invalidate(&mut self, context: &ModeContext, change: &Change) -> Result<(), RenderError> {
+        let terrain = &*context.terrain()?;
         let fits = self.pages.code.holds(terrain.range());
         if !fits {
             self.pages.code = HeightCode::roomy(terrain);
         }
         self.pages.refresh(terrain, if fits { change.region } else { terrain.region() })?;
-        self.measure(scene, terrain, change.region);
+        self.measure(context, terrain, change.region);
         Ok(())
     }
 
-    fn draw<'a>(&'a self, scene: &Scene, pass: &mut Pass<'a>) -> Result<(), GlError> {
+    fn draw<'a>(&'a self, context: &ModeContext, pass: &mut Pass<'a>) -> Result<(), GlError> {
         pass.place_map(DVec2::ONE);
         pass.attributes.point(&self.grid);
         let mut drawn = 0;
@@ -159,7 +159,7 @@ impl Technique for Geomip {
                 let next_stride = (2 << level) as f32;
                 let lattice = Vec4::from((pass.map_cells().as_vec2(), next_stride, next_stride.recip()));
                 pass.set_uniforms([lattice, page.window, self.pages.decoding()]);
-                if is_instanced(scene) {
+                if is_instanced(context) {
                     pass.attributes.point_instances(&self.instance_buffer, drawn)?;
                     pass.draw_copies(
                         list,

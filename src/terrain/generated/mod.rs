@@ -8,8 +8,11 @@ mod tests;
 
 use glam::{DVec2, UVec2};
 
-use super::{Grid, HeightRange, Patch, Region, Scale, Source, SourceError, coordinates};
-use shape::{HIGHEST, SPACING, Shape};
+use self::shape::{HIGHEST, SPACING, Shape};
+use super::grid::Grid;
+use super::region::{HeightRange, Region, coordinates};
+use super::scale::Scale;
+use super::source::{Patch, Source, SourceError};
 
 /// Mountain ranges, valleys and plains, made as they are asked for. A smaller map is the north-west corner of
 /// a larger one with the same seed.

@@ -28,7 +28,7 @@ impl Sloped {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Lattice {
+pub(super) struct NoiseLattice {
     salt: u32,
     /// One step east, in fixed point.
     step: IVec2,
@@ -42,7 +42,7 @@ struct Cell {
     words: [u32; 4],
 }
 
-impl Lattice {
+impl NoiseLattice {
     /// Cells of `side` samples, with a corner at `origin`. The key picks the angle and the random numbers.
     pub fn new(key: u64, side: f32, origin: UVec2) -> Self {
         let salt = scramble(scramble(key as u32) ^ scramble(!(key >> 32) as u32).rotate_left(9));

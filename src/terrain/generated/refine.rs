@@ -6,7 +6,8 @@
 use glam::UVec2;
 
 use super::shape::{BATCH, Shape};
-use crate::terrain::{Grid, coordinates};
+use crate::terrain::grid::Grid;
+use crate::terrain::region::coordinates;
 
 /// How many metres a sample that first appears at stride 1, 2, 4 and so on can be from the surface at twice
 /// that stride. Coarser samples are free.

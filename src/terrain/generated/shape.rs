@@ -5,7 +5,7 @@
 
 use glam::{UVec2, Vec2};
 
-use super::noise::{Lattice, Sloped};
+use super::noise::{NoiseLattice, Sloped};
 
 /// Metres between samples.
 pub(super) const SPACING: f32 = 12.0;
@@ -32,10 +32,10 @@ const GULLIES: [(f32, f32); 6] =
 
 #[derive(Clone, Debug)]
 pub(super) struct Shape {
-    highlands: [(Lattice, f32); HIGHLANDS.len()],
-    ranges: [(Lattice, f32); RANGES.len()],
-    peaks: [(Lattice, f32); PEAKS.len()],
-    gullies: [(Lattice, f32); GULLIES.len()],
+    highlands: [(NoiseLattice, f32); HIGHLANDS.len()],
+    ranges: [(NoiseLattice, f32); RANGES.len()],
+    peaks: [(NoiseLattice, f32); PEAKS.len()],
+    gullies: [(NoiseLattice, f32); GULLIES.len()],
 }
 
 /// A [`Sloped`] for each place, laid out for vector instructions.
@@ -51,7 +51,7 @@ impl Shape {
         let mut key = seed.wrapping_mul(0x9e37_79b9_7f4a_7c15);
         let mut octave = |(side, weight): (f32, f32)| {
             key = key.wrapping_add(1);
-            (Lattice::new(key, side, ON_A_RANGE), weight)
+            (NoiseLattice::new(key, side, ON_A_RANGE), weight)
         };
         Self {
             highlands: HIGHLANDS.map(&mut octave),
@@ -125,7 +125,7 @@ fn crest(noise: Sloped, width: f32) -> Sloped {
 
 /// What gullies add to some land. They run down its slope, one to a cell, and fade out on the level.
 #[inline(always)]
-fn gullies(lattice: &Lattice, at: UVec2, Sloped { value: height, slope }: Sloped) -> Sloped {
+fn gullies(lattice: &NoiseLattice, at: UVec2, Sloped { value: height, slope }: Sloped) -> Sloped {
     let steepness = (slope.length_squared() + 0.3).sqrt();
     let across = slope.perp() * steepness.recip();
     let wave = lattice.waves(at, across * 0.9);

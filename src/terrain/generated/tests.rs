@@ -1,8 +1,12 @@
+use glam::UVec2;
 use proptest::prelude::*;
 
-use super::shape::BATCH;
-use super::*;
-use crate::terrain::Surface;
+use super::GeneratedLand;
+use super::shape::{BATCH, SPACING};
+use crate::terrain::grid::Grid;
+use crate::terrain::region::{HeightRange, Region, coordinates};
+use crate::terrain::source::Source;
+use crate::terrain::surface::Surface;
 use crate::terrain::testing::seeded;
 
 fn square(first: UVec2, cells: u32) -> Region {

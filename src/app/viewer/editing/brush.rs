@@ -4,7 +4,7 @@ use std::fmt;
 
 use glam::{DVec3, Vec3Swizzles};
 
-use crate::{Brush, Land, Source, Tool};
+use crate::terrain::{Brush, Land, Source, Tool};
 
 /// In cells. A wider brush would stall each frame.
 const RADII: std::ops::RangeInclusive<f64> = 1.5..=192.0;
@@ -17,7 +17,7 @@ enum Tip {
     Crater,
 }
 
-pub(in crate::app::viewer) struct HandBrush {
+pub(crate) struct HandBrush {
     pub is_held: bool,
     tip: Tip,
     /// In world units.

@@ -4,7 +4,7 @@ use std::collections::{HashSet, VecDeque};
 
 use glam::UVec2;
 
-use crate::{Land, Region, SculptError, Source, Undo};
+use crate::terrain::{Land, Region, SculptError, Source, Undo};
 
 /// Edits are remembered in squares of this many cells.
 const SQUARE: u32 = 32;
@@ -117,7 +117,7 @@ mod tests {
     use glam::DVec2;
 
     use super::*;
-    use crate::{Brush, Grid, Scale, Terrain, Tool};
+    use crate::terrain::{Brush, Grid, Scale, Terrain, Tool};
 
     #[test]
     fn a_long_stroke_is_undone_and_redone_exactly_from_one_copy_of_each_square() {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use glam::UVec2;
 
-use crate::Grid;
+use crate::terrain::Grid;
 
 pub(super) const EXTENSION: &str = "drumlin-edits";
 /// The last byte is the version.

@@ -15,10 +15,10 @@ use self::brush::HandBrush;
 use self::history::History;
 use self::journal::Square;
 use self::recovery::Recovery;
-pub(super) use self::saving::Destination;
-use crate::app::view_args::{ViewArgs, World};
+pub(crate) use self::saving::Destination;
+use crate::app::cli::{ViewArgs, World};
 use crate::formats::HeightOptions;
-use crate::{Grid, Land, Region, SculptError, Source};
+use crate::terrain::{Grid, Land, Region, SculptError, Source};
 
 /// A stroke that is still being made is written to the recovery file this often.
 const KEEP_INTERVAL: Duration = Duration::from_millis(250);

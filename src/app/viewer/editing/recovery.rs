@@ -6,9 +6,11 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, anyhow};
 
 use super::history::History;
-use super::journal::{self, Journal, Square, Subject};
+use super::journal;
+use super::journal::{Journal, Square, Subject};
 use crate::app::console::notice;
-use crate::{Grid, Land, MEGABYTE, Region, Source};
+use crate::memory::MEGABYTE;
+use crate::terrain::{Grid, Land, Region, Source};
 
 pub(super) struct Recovery {
     /// The first that can be written to is used.

@@ -4,16 +4,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use crate::Land;
-use crate::app::cli::FlyArgs;
-use crate::app::convert::rounded_up;
-use crate::app::outputs;
+use crate::app::cli::{FlyArgs, outputs, rounded_up};
 use crate::formats::{
     Export, HeightOptions, HeightmapFormat, Origin, Output, OutputFormat, Precision, Progress,
 };
+use crate::terrain::Land;
 
 /// Where Ctrl+S writes.
-pub(in crate::app::viewer) enum Destination {
+pub(crate) enum Destination {
     File {
         path: PathBuf,
         replace: bool,

@@ -9,9 +9,9 @@ use embedded_graphics::primitives::{Circle, PrimitiveStyleBuilder};
 use embedded_graphics::text::{Baseline, Text};
 use glam::UVec2;
 
-use super::panel::{Line, Tone};
-use crate::Grid;
+use super::panel::{PanelLine, Tone};
 use crate::gl::Rgba;
+use crate::terrain::Grid;
 
 const FONT: MonoFont = iso_8859_1::FONT_8X13;
 const LINE_HEIGHT: u32 = 16;
@@ -19,13 +19,13 @@ const PADDING: u32 = 8;
 const COLUMNS: usize = 48;
 
 /// Lines of text on a dark, see-through card. Long ones are folded.
-pub(super) fn card(lines: &[Line]) -> Grid<Rgba> {
+pub(super) fn card(lines: &[PanelLine]) -> Grid<Rgba> {
     let folded: Vec<_> =
         lines.iter().flat_map(|line| fold(&line.text).into_iter().map(|text| (text, line.tone))).collect();
     let widest = folded.iter().map(|(text, _)| text.chars().count() as u32).max().unwrap_or_default();
     let size =
         UVec2::new(widest * FONT.character_size.width, folded.len() as u32 * LINE_HEIGHT) + 2 * PADDING;
-    let mut sheet = Sheet(Grid::from_fn(size, |_| [12, 16, 22, 200]));
+    let mut bitmap = Bitmap(Grid::from_fn(size, |_| [12, 16, 22, 200]));
     for (row, (text, tone)) in (0..).zip(&folded) {
         let colour = match tone {
             Tone::Heading => Rgb888::new(140, 220, 255),
@@ -35,9 +35,9 @@ pub(super) fn card(lines: &[Line]) -> Grid<Rgba> {
         };
         let corner = Point::new(PADDING as i32, (PADDING + row * LINE_HEIGHT + 2) as i32);
         let Ok(_) = Text::with_baseline(text, corner, MonoTextStyle::new(&FONT, colour), Baseline::Top)
-            .draw(&mut sheet);
+            .draw(&mut bitmap);
     }
-    sheet.0
+    bitmap.0
 }
 
 /// The dot that marks a point on the ground.
@@ -45,9 +45,9 @@ pub(super) fn marker() -> Grid<Rgba> {
     const DIAMETER: u32 = 15;
     let style =
         PrimitiveStyleBuilder::new().fill_color(Rgb888::WHITE).stroke_color(Rgb888::BLACK).stroke_width(2);
-    let mut sheet = Sheet(Grid::from_fn(UVec2::splat(DIAMETER), |_| [0; 4]));
-    let Ok(()) = Circle::new(Point::new(1, 1), DIAMETER - 2).into_styled(style.build()).draw(&mut sheet);
-    sheet.0
+    let mut bitmap = Bitmap(Grid::from_fn(UVec2::splat(DIAMETER), |_| [0; 4]));
+    let Ok(()) = Circle::new(Point::new(1, 1), DIAMETER - 2).into_styled(style.build()).draw(&mut bitmap);
+    bitmap.0
 }
 
 fn fold(text: &str) -> Vec<String> {
@@ -62,15 +62,15 @@ fn fold(text: &str) -> Vec<String> {
     rows
 }
 
-struct Sheet(Grid<Rgba>);
+struct Bitmap(Grid<Rgba>);
 
-impl OriginDimensions for Sheet {
+impl OriginDimensions for Bitmap {
     fn size(&self) -> Size {
         self.0.size().to_array().into()
     }
 }
 
-impl DrawTarget for Sheet {
+impl DrawTarget for Bitmap {
     type Color = Rgb888;
     type Error = Infallible;
 

@@ -3,14 +3,15 @@
 use std::time::Duration;
 
 use crate::app::contender::Contender;
-use crate::{Camera, Detail, Mode, Settings};
+use crate::lod::Camera;
+use crate::render::{Detail, Mode, Settings};
 
 /// Long enough to read a figure before it changes.
 const INTERVAL: Duration = Duration::from_millis(500);
 
 /// All else that a frame rate depends on. Two figures can be compared if these are equal.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(in crate::app::viewer) struct Conditions {
+pub(crate) struct Conditions {
     camera: Camera,
     settings: Settings,
     revision: u64,
@@ -23,7 +24,7 @@ impl Conditions {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(in crate::app::viewer) struct Reading {
+pub(crate) struct Reading {
     pub contender: Contender,
     pub frame_time: Duration,
     pub vsync: bool,
@@ -42,7 +43,7 @@ impl Reading {
 }
 
 #[derive(Default)]
-pub(in crate::app::viewer) struct Meter {
+pub(crate) struct Meter {
     /// In the order of the modes' keys.
     readings: Vec<Reading>,
     /// The reading being taken, with the total time of its frames, and their number.

@@ -4,17 +4,18 @@ mod lettering;
 mod meter;
 mod overlay;
 mod panel;
+mod status;
 
 use std::time::{Duration, Instant};
 
 use glam::{UVec2, Vec2};
 
-pub(super) use self::meter::Conditions;
+pub(crate) use self::meter::Conditions;
 use self::meter::Meter;
 use self::overlay::Overlay;
+pub(crate) use self::status::Status;
 use crate::app::console::{notice, printable};
-use crate::app::contender::Contender;
-use crate::{FrameStats, GlError, Gpu};
+use crate::gl::{GlError, Gpu};
 
 pub(super) const MESSAGE_TIME: Duration = Duration::from_secs(8);
 /// The panel is lettered no more often than this, unless a key has changed it.
@@ -29,22 +30,6 @@ pub(super) struct Hud {
     last_message: Instant,
     /// When the panel was lettered, unless something has changed since.
     lettered: Option<Instant>,
-}
-
-/// All that the panel tells of.
-pub(super) struct Status {
-    pub contender: Contender,
-    pub is_building: bool,
-    /// Of this mode's last frame.
-    pub stats: Option<FrameStats>,
-    pub conditions: Conditions,
-    /// The point under the cursor.
-    pub ground: Option<String>,
-    /// These wait for a key, and show even when the panel is hidden.
-    pub questions: Vec<&'static str>,
-    /// States that are easy to forget.
-    pub reminders: Vec<String>,
-    pub refresh_rate: Option<f64>,
 }
 
 impl Hud {

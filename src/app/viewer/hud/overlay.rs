@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, Vec2, Vec4};
 
 use super::lettering;
-use super::panel::Line;
+use super::panel::PanelLine;
 use crate::gl::{
     Attribute, Attributes, GlError, Gpu, PassState, Program, ProgramSource, Rgba, Scalar, Texture, Uniform,
     Usage, Vertex, VertexBuffer,
@@ -27,7 +27,7 @@ pub(super) struct Overlay {
     program: Program,
     rectangle: Uniform,
     square: VertexBuffer<Corner>,
-    lines: Vec<Line>,
+    lines: Vec<PanelLine>,
     card: Sprite,
     marker: Sprite,
 }
@@ -64,7 +64,7 @@ impl Overlay {
         })
     }
 
-    pub fn set_lines(&mut self, lines: Vec<Line>) -> Result<(), GlError> {
+    pub fn set_lines(&mut self, lines: Vec<PanelLine>) -> Result<(), GlError> {
         if lines != self.lines {
             self.card = Sprite::new(&self.gpu, &lettering::card(&lines))?;
             self.lines = lines;

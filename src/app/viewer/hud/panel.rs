@@ -1,10 +1,10 @@
 //! What the overlay says.
 
-use super::Status;
 use super::meter::Reading;
-use crate::FrameStats;
+use super::status::Status;
 use crate::app::report::{grouped, megabytes, refreshes_waited};
 use crate::app::viewer::keys::HELP;
+use crate::render::FrameStats;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Tone {
@@ -15,17 +15,19 @@ pub(super) enum Tone {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Line {
+pub(super) struct PanelLine {
     pub text: String,
     pub tone: Tone,
 }
 
-pub(super) fn help() -> Vec<Line> {
-    HELP.iter().map(|(keys, effect)| Line { text: format!("{keys:8}{effect}"), tone: Tone::Plain }).collect()
+pub(super) fn help() -> Vec<PanelLine> {
+    HELP.iter()
+        .map(|(keys, effect)| PanelLine { text: format!("{keys:8}{effect}"), tone: Tone::Plain })
+        .collect()
 }
 
 /// `messages` answer the last key.
-pub(super) fn lines(status: &Status, readings: &[Reading], messages: &[String]) -> Vec<Line> {
+pub(super) fn lines(status: &Status, readings: &[Reading], messages: &[String]) -> Vec<PanelLine> {
     let is_capped = |reading: &Reading| {
         let waited = |hertz| refreshes_waited(reading.frame_time.as_secs_f64(), hertz);
         reading.vsync && status.refresh_rate.and_then(waited).is_some()
@@ -33,7 +35,7 @@ pub(super) fn lines(status: &Status, readings: &[Reading], messages: &[String]) 
     let rate =
         |reading: &Reading| format!("{:.1} FPS{}", reading.fps(), if is_capped(reading) { "*" } else { "" });
     let mut lines = Vec::new();
-    let mut add = |tone, text: String| lines.push(Line { text, tone });
+    let mut add = |tone, text: String| lines.push(PanelLine { text, tone });
 
     match status.stats {
         _ if status.is_building => add(Tone::Heading, format!("building {}", status.contender)),

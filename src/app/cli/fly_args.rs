@@ -1,0 +1,45 @@
+//! The options of the viewer and of `--frames`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::outputs;
+use super::view_args::ViewArgs;
+use crate::render::Mode;
+
+#[derive(Args)]
+pub(crate) struct FlyArgs {
+    /// arrays, triangles, strip, tiles, geomip, quadtree or adaptive
+    #[arg(long, value_name = "NAME", default_value = "adaptive", hide_possible_values = true)]
+    pub mode: Mode,
+    /// Time this many frames, then exit
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    pub frames: Option<u32>,
+    /// Untimed frames before those
+    #[arg(long, value_name = "N", default_value_t = 0, requires = "frames")]
+    pub warmup: u32,
+    /// Make --frames draw as the viewer does, at up to 60 a second
+    #[arg(long, requires = "frames")]
+    pub no_wait: bool,
+    /// Print the timing as JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Save the last frame, then exit
+    #[arg(long, value_name = "FILE.png", value_parser = outputs::named(&["png"]))]
+    pub screenshot: Option<PathBuf>,
+    /// Where Ctrl+S writes edits [default: a new file beside TERRAIN]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["frames", "headless", "screenshot", "json"])]
+    pub save: Option<PathBuf>,
+    /// Start the viewer with vsync off
+    #[arg(long)]
+    pub no_vsync: bool,
+    #[command(flatten)]
+    pub view: ViewArgs,
+}
+
+impl FlyArgs {
+    pub fn is_interactive(&self) -> bool {
+        self.frames.is_none() && self.screenshot.is_none() && !self.json && !self.view.headless
+    }
+}

@@ -1,0 +1,69 @@
+//! A run without a user: `--frames`, `--screenshot` and `--headless`.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use super::fly_args::FlyArgs;
+use super::screenshot;
+use crate::app::console::{notice, print};
+use crate::app::flight::{Flight, Pose};
+use crate::app::report::{Report, TimedFrame};
+use crate::render::{Detail, Mode};
+use crate::terrain::Wait;
+
+/// The least time from one frame to the next under `--no-wait`. The pause is not counted.
+const PACE: Duration = Duration::from_micros(16_667);
+
+pub(crate) fn run(args: &FlyArgs, process_start: Instant) -> Result<()> {
+    args.view.check_outputs(args.screenshot.as_deref().as_slice())?;
+    let world = args.view.load()?;
+    args.view.with_canvas(false, |canvas| {
+        let flight = world.flight.clone().unwrap_or_else(|| match args.frames {
+            Some(_) => Flight::circuit(&world.land),
+            None => Flight::still(Pose::overlooking(&world.land, canvas.size())),
+        });
+        let mut renderer = world.renderer(canvas.gpu(), args.view.settings(args.mode, &world))?;
+        if args.mode != Mode::Adaptive && world.land.overview_step() > 1 {
+            let step = world.land.overview_step();
+            notice(format_args!(
+                "{} needs the whole map, so it has one sample in {step} each way; --crop gives all of a part",
+                args.mode
+            ));
+        }
+        let count = args.frames.unwrap_or(1) as usize;
+
+        let (mut load, wait) = (None, if args.no_wait { Wait::Never } else { Wait::ForDetail });
+        let mut draw = |frame| {
+            let timed = TimedFrame::draw(canvas, &mut renderer, flight.pose(frame), wait)?;
+            if timed.stats.detail != Detail::Refining {
+                load.get_or_insert_with(|| process_start.elapsed());
+            }
+            if args.no_wait {
+                std::thread::sleep(PACE.saturating_sub(timed.time));
+            }
+            Ok(timed)
+        };
+        (0..args.warmup as usize).try_for_each(|frame| draw(frame).map(drop))?;
+        let frames = (0..count).map(draw).collect::<Result<Vec<_>>>()?;
+
+        let mut report = Report::new(args.mode, canvas, load, &frames);
+        if args.no_wait {
+            report.late_frames =
+                Some(frames.iter().filter(|frame| frame.stats.detail == Detail::Refining).count());
+        }
+        args.view.note_shortfall(args.mode, report.detail(), world.land.overview_step());
+        // Figures that cannot be printed must not cost the picture.
+        let printed = match args.json {
+            true => print(serde_json::to_string(&report)?),
+            false if args.frames.is_some() || args.screenshot.is_none() => print(report),
+            false => Ok(()),
+        };
+        if let Some(path) = &args.screenshot {
+            // Showing a frame gives it away, so the last is drawn once more.
+            let camera = flight.pose(count - 1).camera(&world.land, canvas.size());
+            screenshot::save(path, &canvas.screenshot(&mut renderer, &camera)?)?;
+        }
+        printed
+    })
+}

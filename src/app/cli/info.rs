@@ -1,0 +1,149 @@
+//! `drumlin info`: what was read, and what was guessed.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, ensure};
+use glam::UVec2;
+use serde::Serialize;
+
+use super::load::Loaded;
+use super::terrain_args::{TerrainArgs, numbers};
+use crate::app::console::{notice, print};
+use crate::app::progress::ProgressBar;
+use crate::formats::{Guess, Heightmap, LazyMap, Overview, rounded};
+use crate::terrain::{Region, Scale};
+
+/// A vertex with its position, texture coordinates, normal and tangent, and its share of the indices.
+const VERTEX_BYTES: f64 = 50.0;
+
+#[derive(Debug, clap::Args)]
+pub struct InfoArgs {
+    /// A heightmap file, or noise:SEED[:SAMPLES] [default: the built-in sample]
+    terrain: Option<PathBuf>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    /// Also print this sample, counted from 0; may be repeated
+    #[arg(long, value_name = "COL,ROW", value_parser = probe, allow_hyphen_values = true)]
+    probe: Vec<UVec2>,
+    #[command(flatten)]
+    terrain_args: TerrainArgs,
+}
+
+/// A column, a row, and the sample there unless it is void.
+type Probe = (u32, u32, Option<f32>);
+
+/// The file's own values, before any height range or guessed scale.
+#[derive(Serialize)]
+struct MapReport {
+    width: u32,
+    height: u32,
+    min: Option<f32>,
+    max: Option<f32>,
+    mean: Option<f64>,
+    nodata: u64,
+    spacing: Option<[f64; 2]>,
+    probes: Vec<Probe>,
+    /// Of the file on disk.
+    #[serde(skip)]
+    bytes_per_sample: Option<f64>,
+    guesses: Vec<String>,
+}
+
+pub fn run(args: &InfoArgs) -> anyhow::Result<()> {
+    let Loaded { map, name, heights } = args.terrain_args.load_lazily(args.terrain.as_deref())?;
+    let cannot_read = || format!("cannot read {name}");
+    let probes = args.probes(&map)?;
+    let overview = if map.is_too_vast_to_measure() {
+        notice("this land is too large to measure; for its lowest, highest and mean height, --crop a part");
+        Overview { outline: map.outline().clone(), mean: None }
+    } else {
+        map.overview(&ProgressBar::new("Reading").listener()).with_context(cannot_read)?
+    };
+    let (scale, scale_guesses) = overview.outline.scale(&heights);
+    let file = args.terrain.as_ref().and_then(|path| path.metadata().ok());
+    let report = MapReport::new(&overview, probes, file.map(|file| file.len()), &scale_guesses);
+    let text = if args.json {
+        report.guesses.iter().for_each(notice);
+        serde_json::to_string(&report)?
+    } else {
+        report.for_people(&name, &overview.outline, &scale)
+    };
+    print(text)
+}
+
+impl InfoArgs {
+    fn probes(&self, map: &LazyMap) -> anyhow::Result<Vec<Probe>> {
+        let size @ UVec2 { x: width, y: height } = map.outline().size();
+        let probe = |&at: &UVec2| {
+            let [column, row] = at.to_array();
+            ensure!(
+                at.cmplt(size).all(),
+                "--probe {column},{row} is outside the {width}x{height} map; count from 0"
+            );
+            let sample = map
+                .read(Region { first: at, last: at })
+                .with_context(|| format!("cannot read {column},{row}"))?;
+            Ok((column, row, Some(sample[UVec2::ZERO]).filter(|height| !height.is_nan())))
+        };
+        self.probe.iter().map(probe).collect()
+    }
+}
+
+impl MapReport {
+    fn new(
+        overview: &Overview,
+        probes: Vec<Probe>,
+        file_bytes: Option<u64>,
+        scale_guesses: &[Guess],
+    ) -> Self {
+        let map = &overview.outline;
+        Self {
+            width: map.size().x,
+            height: map.size().y,
+            min: map.range.map(|range| range.low),
+            max: map.range.map(|range| range.high),
+            mean: overview.mean,
+            nodata: map.voids,
+            spacing: map.spacing().map(Into::into),
+            probes,
+            bytes_per_sample: file_bytes
+                .map(|bytes| bytes as f64 / map.window.whole.as_dvec2().element_product()),
+            guesses: map.guesses.iter().chain(scale_guesses).map(ToString::to_string).collect(),
+        }
+    }
+
+    fn for_people(&self, name: &str, map: &Heightmap, scale: &Scale) -> String {
+        let mut rows = vec![
+            ("File", format!("{name} ({})", map.description())),
+            ("Size", format!("{} x {} samples", self.width, self.height)),
+            (
+                "Spacing",
+                self.spacing.map_or("unknown".into(), |[x, z]| format!("{} x {} m", rounded(x), rounded(z))),
+            ),
+            ("Voids", self.nodata.to_string()),
+        ];
+        if let (Some(min), Some(max), Some(mean)) = (self.min, self.max, self.mean) {
+            let [wide, deep] = ((map.size() - 1).as_dvec2() * scale.spacing).to_array().map(rounded);
+            let [low, high] = [min, max].map(|height| rounded(scale.world_height(height)));
+            rows.push(("Values", format!("{min} to {max}, mean {}", rounded(mean))));
+            rows.push(("Drawn", format!("{wide} x {deep} across, heights {low} to {high}")));
+        }
+        rows.extend(self.bytes_per_sample.map(|bytes| {
+            let bits = 8.0 * bytes;
+            (
+                "Storage",
+                format!("{bytes:.3} bytes a sample ({bits:.2} bits), against {VERTEX_BYTES} as a full mesh"),
+            )
+        }));
+        rows.extend(self.probes.iter().map(|(column, row, value)| {
+            ("Probe", format!("{column},{row}: {}", value.map_or("void".into(), |value| value.to_string())))
+        }));
+        rows.extend(self.guesses.iter().map(|guess| ("Guess", guess.clone())));
+        rows.iter().map(|(label, text)| format!("{label:<8} {text}")).collect::<Vec<_>>().join("\n")
+    }
+}
+
+fn probe(text: &str) -> Result<UVec2, &'static str> {
+    numbers(text, &[',']).map(UVec2::from).ok_or("expected a column and a row from 0, such as 10,20")
+}

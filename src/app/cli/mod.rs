@@ -1,0 +1,17 @@
+//! The command line, and the commands that need no user.
+
+pub(crate) mod convert;
+mod fly_args;
+pub(crate) mod frames;
+pub(crate) mod info;
+mod load;
+mod look_args;
+pub(crate) mod outputs;
+mod screenshot;
+mod terrain_args;
+pub(crate) mod view_args;
+
+pub(crate) use self::convert::{ConvertArgs, rounded_up};
+pub(crate) use self::fly_args::FlyArgs;
+pub(crate) use self::info::InfoArgs;
+pub(crate) use self::view_args::{DEFAULT_WINDOW, ViewArgs, World};

@@ -1,0 +1,150 @@
+//! The terrain options that every command takes.
+
+use std::num::NonZeroU16;
+use std::path::{Path, PathBuf};
+
+use glam::{DVec2, UVec2};
+
+use crate::formats::{Encoding, HeightOptions, LengthUnit, RawFormat, ReadOptions, shell_word};
+use crate::terrain::Region;
+
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_help_heading = "Terrain options")]
+pub struct TerrainArgs {
+    /// Size of a headerless file
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    size: Option<UVec2>,
+    /// Its samples: u8, u16le, u16be, i16le, i16be, f32le, f32be
+    #[arg(long, ignore_case = true, hide_possible_values = true)]
+    format: Option<RawFormat>,
+    /// Heights packed in colours: terrain-rgb, terrarium
+    #[arg(long, value_name = "NAME", ignore_case = true, hide_possible_values = true)]
+    encoding: Option<Encoding>,
+    /// Band or channel that holds the heights, from 1
+    #[arg(long, value_name = "N", conflicts_with = "encoding")]
+    band: Option<NonZeroU16>,
+    /// Height that marks missing data
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
+    nodata: Option<f32>,
+    /// Metres between samples
+    #[arg(long, value_name = "X[,Z]", value_parser = spacing, allow_hyphen_values = true)]
+    spacing: Option<DVec2>,
+    /// Heights of the lowest and highest storable sample
+    #[arg(long, value_name = "LOW,HIGH", value_parser = height_range, allow_hyphen_values = true)]
+    height_range: Option<[f64; 2]>,
+    /// Unit of the heights
+    #[arg(long, value_name = "m|ft", ignore_case = true, hide_possible_values = true)]
+    z_unit: Option<LengthUnit>,
+    /// Multiply the heights
+    #[arg(long, value_name = "F", value_parser = positive, allow_hyphen_values = true)]
+    exaggerate: Option<f64>,
+    /// Read only this part
+    #[arg(long, value_name = "COL,ROW,W,H", value_parser = crop, allow_hyphen_values = true)]
+    crop: Option<Region>,
+    /// Round off 8-bit terraces
+    #[arg(long)]
+    pub(super) smooth: bool,
+    /// Mirror the rows
+    #[arg(long)]
+    flip: bool,
+    /// Swap rows and columns
+    #[arg(long)]
+    transpose: bool,
+}
+
+impl TerrainArgs {
+    pub(super) fn read_options(&self) -> ReadOptions {
+        let Self { size, format, encoding, band, nodata, spacing, transpose, flip, crop, .. } = *self;
+        ReadOptions {
+            size,
+            format,
+            encoding,
+            band,
+            nodata,
+            spacing,
+            transpose,
+            flip,
+            crop,
+            ..Default::default()
+        }
+    }
+
+    pub fn height_options(&self) -> HeightOptions {
+        HeightOptions { range: self.height_range, unit: self.z_unit, exaggeration: self.exaggerate }
+    }
+
+    /// The command that opens a terrain with these options, from any folder.
+    pub fn command(&self, terrain: Option<&Path>) -> String {
+        let terrain = terrain.map(|path| shell_word(&path.canonicalize().unwrap_or_else(|_| path.into())));
+        let words = ["drumlin".into()].into_iter().chain(terrain).chain(self.flags());
+        words.chain(self.smooth.then(|| "--smooth".into())).collect::<Vec<_>>().join(" ")
+    }
+
+    /// The options as they would be typed, but for --smooth, which needs a whole map in memory.
+    pub(super) fn flags(&self) -> impl Iterator<Item = String> {
+        fn name(value: impl clap::ValueEnum) -> String {
+            value.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
+        }
+        let flags = [
+            self.size.map(|UVec2 { x, y }| format!("--size {x}x{y}")),
+            self.format.map(|format| format!("--format {format}")),
+            self.encoding.map(|encoding| format!("--encoding {}", name(encoding))),
+            self.band.map(|band| format!("--band {band}")),
+            self.nodata.map(|nodata| format!("--nodata {nodata}")),
+            self.spacing.map(|DVec2 { x, y }| format!("--spacing {x},{y}")),
+            self.height_range.map(|[low, high]| format!("--height-range {low},{high}")),
+            self.z_unit.map(|unit| format!("--z-unit {}", name(unit))),
+            self.exaggerate.map(|factor| format!("--exaggerate {factor}")),
+            self.crop.map(|crop| {
+                let (UVec2 { x, y }, size) = (crop.first, crop.cells() + 1);
+                format!("--crop {x},{y},{},{}", size.x, size.y)
+            }),
+            self.flip.then(|| "--flip".into()),
+            self.transpose.then(|| "--transpose".into()),
+        ];
+        flags.into_iter().flatten()
+    }
+}
+
+/// The files that opening a terrain may read.
+pub fn files_of(terrain: &Path) -> [PathBuf; 3] {
+    [terrain.into(), terrain.with_extension("prj"), terrain.with_extension("PRJ")]
+}
+
+/// Exactly `N` numbers, split at any of the separators.
+pub fn numbers<T: std::str::FromStr, const N: usize>(text: &str, separators: &[char]) -> Option<[T; N]> {
+    let numbers: Option<Vec<T>> = text.split(separators).map(|number| number.trim().parse().ok()).collect();
+    numbers?.try_into().ok()
+}
+
+pub fn positive(text: &str) -> Result<f64, &'static str> {
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|&number: &f64| number > 0.0 && number.is_normal())
+        .ok_or("expected a number above 0")
+}
+
+fn size(text: &str) -> Result<UVec2, &'static str> {
+    let size = numbers(text, &['x', 'X']).map(UVec2::from);
+    size.filter(|size| size.min_element() > 0).ok_or("expected columns and rows, such as 1024x768")
+}
+
+fn spacing(text: &str) -> Result<DVec2, &'static str> {
+    let (x, z) = text.split_once(',').unwrap_or((text, text));
+    Ok(DVec2::new(positive(x)?, positive(z)?))
+}
+
+fn height_range(text: &str) -> Result<[f64; 2], &'static str> {
+    let range = numbers(text, &[',']).filter(|[low, high]: &[f64; 2]| low < high && (high - low).is_finite());
+    range.ok_or("expected two numbers, the lower first, such as -100,2500")
+}
+
+fn crop(text: &str) -> Result<Region, &'static str> {
+    let region = numbers(text, &[',']).and_then(|[column, row, width, height]: [u32; 4]| {
+        let last =
+            UVec2::new(column.checked_add(width.checked_sub(1)?)?, row.checked_add(height.checked_sub(1)?)?);
+        Some(Region { first: UVec2::new(column, row), last })
+    });
+    region.ok_or("expected a column and a row from 0, then a width and a height, such as 0,0,512,512")
+}

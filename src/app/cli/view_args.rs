@@ -1,0 +1,229 @@
+//! The options of every command that draws, and what they open.
+
+use std::num::NonZeroU32;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::Result;
+use glam::UVec2;
+
+use super::load::Opened;
+use super::look_args::LookArgs;
+use super::outputs;
+use super::terrain_args::{TerrainArgs, files_of, numbers, positive};
+use crate::app::console::notice;
+use crate::app::flight::{Flight, Pose};
+use crate::app::platform::{Canvas, DesktopWindow, Driver, Headless, WindowSize};
+use crate::bake::{Look, Shade};
+use crate::formats::{Origin, Readout};
+use crate::gl::{GlError, Gpu};
+use crate::memory::MEGABYTE;
+use crate::render::{Detail, Mode, RenderError, Renderer, Resolution, Settings};
+use crate::terrain::{Grid, Land};
+
+pub(crate) const DEFAULT_WINDOW: UVec2 = UVec2::new(1280, 720);
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "View options")]
+pub(crate) struct ViewArgs {
+    /// A heightmap, or noise:SEED[:SAMPLES] [default: the built-in sample]
+    #[arg(help_heading = None)]
+    pub terrain: Option<PathBuf>,
+    /// Most pixels that modes 4 to 7 may be off by; 0 is exact
+    #[arg(long, value_name = "PX", default_value = "1", value_parser = parse_error, allow_negative_numbers = true)]
+    error: f64,
+    /// Modes 1 to 3 use every Nth sample [default: the least that fits]
+    #[arg(long, value_name = "N")]
+    step: Option<NonZeroU32>,
+    /// Modes 1 to 3 resample the map to about N triangles
+    #[arg(long, value_name = "N", conflicts_with = "step", value_parser = clap::value_parser!(u32).range(1..))]
+    triangles: Option<u32>,
+    /// Most times that quadtree splits the map
+    #[arg(long, value_name = "N")]
+    max_depth: Option<u32>,
+    /// Make geomip draw each block in a call of its own
+    #[arg(long)]
+    pub no_instancing: bool,
+    /// Most GPU memory to hold [default: 48, 256 or 1024, by device]
+    #[arg(long, value_name = "MB", value_parser = parse_budget, allow_negative_numbers = true)]
+    gpu_budget: Option<u64>,
+    /// relief, texture, wire, lod or mask
+    #[arg(long, value_name = "NAME", default_value = "relief", hide_possible_values = true)]
+    shade: Shade,
+    /// Drape a JPEG or PNG over the terrain, top row north
+    #[arg(long, value_name = "FILE")]
+    texture: Option<PathBuf>,
+    #[command(flatten)]
+    look: LookArgs,
+    /// Eye and target in world units: EX,EY,EZ,TX,TY,TZ
+    #[arg(long, value_name = "POSE", allow_hyphen_values = true)]
+    camera: Option<Pose>,
+    /// Fly the poses in a file, one a line and one a frame
+    #[arg(long, value_name = "FILE", conflicts_with = "camera")]
+    path: Option<PathBuf>,
+    /// Size in pixels [default: 1280x720]
+    #[arg(long, value_name = "WxH", value_parser = parse_window)]
+    pub window: Option<UVec2>,
+    /// Draw with no window and no display server
+    #[arg(long)]
+    pub headless: bool,
+    /// Let an output replace a map
+    #[arg(long)]
+    pub force: bool,
+    #[command(flatten)]
+    pub driver: Driver,
+    #[command(flatten)]
+    pub terrain_options: TerrainArgs,
+}
+
+/// All that is read from files.
+pub(crate) struct World {
+    pub name: String,
+    pub land: Land,
+    pub origin: Origin,
+    pub readout: Readout,
+    look: Look,
+    texture: Option<Arc<Grid<[u8; 4]>>>,
+    /// From `--camera` or `--path`.
+    pub flight: Option<Flight>,
+}
+
+impl ViewArgs {
+    pub fn load(&self) -> Result<World> {
+        self.load_world(|| self.terrain_options.open(self.terrain.as_deref()))
+    }
+
+    /// As [`load`](Self::load), even of land that would be streamed.
+    pub fn load_into_memory(&self) -> Result<World> {
+        self.load_world(|| self.terrain_options.load_land(self.terrain.as_deref())?.into_opened())
+    }
+
+    fn load_world(&self, open: impl FnOnce() -> Result<Opened>) -> Result<World> {
+        let flight = self.path.as_deref().map(Flight::read).transpose()?.or(self.camera.map(Flight::still));
+        let opened = open()?;
+        let texture =
+            self.texture.as_deref().map(|path| opened.read_texture(path)).transpose()?.map(Arc::new);
+        let look = self.look.look(
+            &opened.terrain,
+            texture.is_none(),
+            self.terrain.is_some() && self.shade == Shade::Relief,
+        );
+        Ok(World {
+            name: opened.name,
+            land: opened.terrain,
+            origin: opened.origin,
+            readout: opened.readout,
+            look,
+            texture,
+            flight,
+        })
+    }
+
+    /// Refuses outputs that are inputs or each other.
+    pub fn check_distinct(&self, outputs: &[&Path]) -> Result<()> {
+        let terrain = self.terrain.as_deref().into_iter().flat_map(files_of);
+        outputs::check_distinct(
+            &Vec::from_iter(terrain.chain(self.texture.clone()).chain(self.path.clone())),
+            outputs,
+        )
+    }
+
+    /// Also refuses those that would replace a map, without `--force`.
+    pub fn check_outputs(&self, outputs: &[&Path]) -> Result<()> {
+        self.check_distinct(outputs)?;
+        outputs.iter().filter(|_| !self.force).try_for_each(|output| outputs::check_spares_maps(output))
+    }
+
+    /// Says so if a run was coarser than was asked for.
+    pub fn note_shortfall(&self, mode: Mode, detail: Detail, thinning: u32) {
+        let advice = if mode == Mode::Quadtree && self.max_depth.is_some() {
+            "--max-depth or --gpu-budget"
+        } else {
+            "--gpu-budget"
+        };
+        match detail {
+            Detail::Step(step) if self.step.is_none() && step > thinning => notice(format_args!(
+                "the GPU budget holds one sample in {step} each way; raise {advice} for more"
+            )),
+            _ if detail.error().is_some_and(|error| error > self.error) => notice(format_args!(
+                "this was drawn with {detail}, not the {} asked for; raise {advice}",
+                self.error
+            )),
+            _ => {}
+        }
+    }
+
+    pub fn settings(&self, mode: Mode, world: &World) -> Settings {
+        let resolution = self.step.map(Resolution::Step).or(self.triangles.map(Resolution::Triangles));
+        Settings {
+            mode,
+            shade: self.shade,
+            look: world.look,
+            error: self.error,
+            resolution: resolution.unwrap_or(Resolution::Fit),
+            gpu_budget: self.gpu_budget,
+            instancing: !self.no_instancing,
+            max_depth: self.max_depth,
+            ..Settings::default()
+        }
+    }
+
+    /// Runs `work` on a window of exactly the pixels asked for, or headless: if that was asked for, or if no
+    /// window opens and it is `may_go_headless`.
+    #[allow(unsafe_code)]
+    pub fn with_canvas(
+        &self,
+        may_go_headless: bool,
+        work: impl FnOnce(&mut dyn Canvas) -> Result<()>,
+    ) -> Result<()> {
+        let size = self.window.unwrap_or(DEFAULT_WINDOW);
+        // SAFETY: this is the program's only canvas, and `work` returns nothing that it made with it.
+        let mut canvas: Box<dyn Canvas> = unsafe {
+            match (!self.headless).then(|| DesktopWindow::new(WindowSize::Exact(size), self.driver)) {
+                Some(Ok(window)) => Box::new(window),
+                Some(Err(error)) if !may_go_headless => return Err(error),
+                failed => {
+                    failed.inspect(|_| notice("no window could be opened, so this runs headless"));
+                    Box::new(Headless::new(size, self.driver)?)
+                }
+            }
+        };
+        work(&mut *canvas)
+    }
+}
+
+impl World {
+    pub fn renderer(&self, gpu: &Gpu, settings: Settings) -> Result<Renderer, RenderError> {
+        Renderer::draped(gpu, &self.land, self.texture.clone(), settings)
+    }
+}
+
+/// The options that would get round an error, to follow its message.
+pub(crate) fn advice(error: &RenderError) -> &'static str {
+    match error {
+        RenderError::OverBudget { mode, .. } if mode.has_levels() => "; raise --gpu-budget",
+        RenderError::OverBudget { .. } => {
+            "; raise --gpu-budget, or give a coarser --step or --triangles, or neither"
+        }
+        RenderError::Gl(GlError::OutOfMemory) => "; lower --gpu-budget",
+        RenderError::Unsupported { .. } => "; choose another --mode",
+        _ => "",
+    }
+}
+
+fn parse_error(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|pixels| (0.0..=1e6).contains(pixels))
+        .ok_or("expected a number of pixels from 0 to 1000000")
+}
+
+fn parse_budget(text: &str) -> Result<u64, &'static str> {
+    Ok((positive(text)? * MEGABYTE as f64).ceil() as u64)
+}
+
+fn parse_window(text: &str) -> Result<UVec2, &'static str> {
+    let size = numbers(text, &['x', 'X'])
+        .filter(|size: &[u32; 2]| size.iter().all(|side| (1..=16384).contains(side)));
+    size.map(UVec2::from).ok_or("expected a width and a height from 1 to 16384, such as 1280x720")
+}

@@ -1,0 +1,48 @@
+//! The command line.
+
+use clap::{Parser, Subcommand};
+
+use super::bench::BenchArgs;
+use super::cli::{ConvertArgs, FlyArgs, InfoArgs};
+use super::console::printable;
+
+const EXAMPLES: &str = "\
+Examples:
+  drumlin                                   fly over the built-in sample; H shows the keys
+  drumlin canyon.tif --texture photo.jpg    drape a picture over a heightmap
+  drumlin canyon.tif --headless --screenshot canyon.png
+  drumlin --mode strip --frames 100 --json  time one mode
+  drumlin bench canyon.tif                  time them all";
+
+/// Flies over a heightmap, in any of seven ways of drawing terrain.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true, disable_help_subcommand = true, after_help = EXAMPLES)]
+pub(super) struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub fly: FlyArgs,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// Time every mode on one flight, and measure its quality
+    Bench(Box<BenchArgs>),
+    /// Say what was read from a heightmap, and what was guessed
+    Info(InfoArgs),
+    /// Write a heightmap in another format, or as a mesh
+    Convert(ConvertArgs),
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+impl Cli {
+    /// Exits on bad usage.
+    pub fn from_arguments() -> Self {
+        Self::try_parse().unwrap_or_else(|error| {
+            // clap quotes an argument as it is, so the message is made from ones that are safe to print.
+            let spelled = std::env::args_os().map(|word| printable(word.display()));
+            Self::try_parse_from(spelled).err().unwrap_or(error).exit()
+        })
+    }
+}

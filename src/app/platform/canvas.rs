@@ -1,0 +1,66 @@
+//! What every platform gives: a GL context, and a picture to draw in it.
+
+use anyhow::Result;
+use glam::{UVec2, Vec3};
+
+use super::sky::Sky;
+use crate::bake::{Look, Shade};
+use crate::gl::Gpu;
+use crate::lod::Camera;
+use crate::render::{FrameStats, Renderer, Settings};
+use crate::terrain::{Grid, Wait};
+
+/// A current GL context and the picture that it draws.
+pub trait Canvas {
+    /// The context.
+    fn gpu(&self) -> &Gpu;
+
+    /// The picture's size in pixels.
+    fn size(&self) -> UVec2;
+
+    /// The sky, in this context.
+    fn sky(&self) -> &Sky;
+
+    /// Resolves any multisampling, and tells the GPU that the frame's depth will not be read again.
+    fn finish_frame(&self);
+
+    /// Whether showing a frame may wait for the display.
+    fn vsync(&self) -> bool;
+
+    /// The display's frames a second, if there is one.
+    fn refresh_rate(&self) -> Option<f64>;
+
+    /// Shows the frame, if there is anywhere to show it. Fails once the user has closed the window.
+    fn present(&mut self) -> Result<()>;
+
+    /// Draws a frame of the land and its sky.
+    fn draw(&self, renderer: &mut Renderer, camera: &Camera, wait: Wait) -> Result<FrameStats> {
+        let settings = renderer.settings();
+        self.gpu().start_frame(self.size(), background(&settings));
+        let stats = renderer.draw(camera, wait)?;
+        if settings.shade == Shade::Relief {
+            self.sky().draw(camera, &settings.look)?;
+        }
+        self.finish_frame();
+        Ok(stats)
+    }
+
+    /// Draws a complete frame, and reads it.
+    fn screenshot(&mut self, renderer: &mut Renderer, camera: &Camera) -> Result<Grid<[u8; 4]>> {
+        self.draw(renderer, camera, Wait::ForDetail)?;
+        self.picture()
+    }
+
+    /// The frame as drawn so far, top row first.
+    fn picture(&self) -> Result<Grid<[u8; 4]>> {
+        Ok(self.gpu().read_picture(self.size())?)
+    }
+}
+
+fn background(settings: &Settings) -> Vec3 {
+    match settings.shade {
+        Shade::Relief => settings.look.haze.unwrap_or(Look::HAZE),
+        Shade::Texture | Shade::Lod => Vec3::new(0.66, 0.78, 0.91),
+        Shade::Wire | Shade::Mask => Vec3::ZERO,
+    }
+}

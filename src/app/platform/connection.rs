@@ -1,0 +1,115 @@
+//! The connection to the display server. winit panics when that is missing or lost, and here it gives errors.
+
+use std::cell::Cell;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Once;
+use std::time::Duration;
+
+use anyhow::{Result, anyhow, bail, ensure};
+use winit::application::ApplicationHandler;
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, EventLoop};
+use winit::platform::pump_events::{EventLoopExtPumpEvents, PumpStatus};
+use winit::window::WindowId;
+
+const LOST: &str = "the display closed the connection";
+
+pub(super) struct Connection(EventLoop<()>);
+
+impl Connection {
+    pub fn open() -> Result<Self> {
+        let libraries = "sudo apt install libxkbcommon-x11-0 libxcursor1 libxi6";
+        let headless = headless_command_line();
+        match guarded(EventLoop::new) {
+            Ok(Ok(event_loop)) => Ok(Self(event_loop)),
+            _ if !cfg!(target_os = "linux") => bail!("the display cannot be reached"),
+            Ok(Err(_)) if !["DISPLAY", "WAYLAND_DISPLAY"].into_iter().any(is_set) => {
+                bail!("there is no display to open a window on; to draw without one, run: {headless}")
+            }
+            _ => bail!(
+                "the display cannot be reached, or its libraries are missing ({libraries}); \
+                 to draw without one, run: {headless}"
+            ),
+        }
+    }
+
+    /// Runs `open` once the system allows windows to be made.
+    pub fn when_ready<T>(&mut self, mut open: impl FnMut(&ActiveEventLoop) -> T) -> Result<T> {
+        let mut opened = None;
+        loop {
+            self.pump(Duration::ZERO, |event_loop| opened = Some(open(event_loop)), |_| ())?;
+            if let Some(opened) = opened {
+                return Ok(opened);
+            }
+        }
+    }
+
+    /// Hands over what has happened, waiting up to `timeout` for something to.
+    pub fn receive(&mut self, timeout: Duration, event: impl FnMut(WindowEvent)) -> Result<()> {
+        self.pump(timeout, |_| (), event)
+    }
+
+    fn pump(
+        &mut self,
+        timeout: Duration,
+        resumed: impl FnMut(&ActiveEventLoop),
+        event: impl FnMut(WindowEvent),
+    ) -> Result<()> {
+        let status = guarded(|| self.0.pump_app_events(Some(timeout), &mut Handler { resumed, event }))?;
+        ensure!(matches!(status, PumpStatus::Continue), LOST);
+        Ok(())
+    }
+}
+
+/// Makes a call into winit that talks to the server.
+pub(super) fn guarded<T>(call: impl FnOnce() -> T) -> Result<T> {
+    thread_local!(static IS_GUARDED: Cell<bool> = const { Cell::new(false) });
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let report = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
+            if !IS_GUARDED.get() {
+                report(panic);
+            }
+        }));
+    });
+    let was_guarded = IS_GUARDED.replace(true);
+    let result = panic::catch_unwind(AssertUnwindSafe(call));
+    IS_GUARDED.set(was_guarded);
+    result.map_err(|panic| {
+        let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
+        anyhow!("the display failed or was lost ({})", cause.unwrap_or("no cause was given"))
+    })
+}
+
+fn is_set(variable: &str) -> bool {
+    std::env::var_os(variable).is_some_and(|value| !value.is_empty())
+}
+
+/// Turns winit's callbacks into two closures.
+struct Handler<R, E> {
+    resumed: R,
+    event: E,
+}
+
+impl<R: FnMut(&ActiveEventLoop), E: FnMut(WindowEvent)> ApplicationHandler for Handler<R, E> {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        (self.resumed)(event_loop);
+    }
+
+    fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        (self.event)(event);
+    }
+}
+
+/// The command that was run, changed to need no display, for pasting into a shell.
+fn headless_command_line() -> String {
+    let mut words: Vec<String> =
+        std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
+    let has_result = |word: &String| {
+        ["--frames", "--screenshot", "--json", "bench"].iter().any(|start| word.starts_with(start))
+    };
+    let extra = if words.iter().any(has_result) { "--headless" } else { "--headless --screenshot view.png" };
+    words.extend(extra.split(' ').map(String::from));
+    shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
+}

@@ -1,0 +1,97 @@
+//! Making a GL context, which is the same with a window and without.
+
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow};
+use clap::ValueEnum;
+use glutin::config::Config;
+use glutin::context::{ContextApi, ContextAttributesBuilder, GlProfile, NotCurrentContext, Version};
+use glutin::display::{Display, GetGlDisplay, GlDisplay};
+use raw_window_handle::RawWindowHandle;
+
+use crate::app::console::notice;
+use crate::gl::{Api, Emulation, Gpu};
+
+pub(super) const INSTALL_A_DRIVER: &str = if cfg!(target_os = "linux") {
+    "install a GL driver (on Debian or Raspberry Pi OS: sudo apt install libegl1 libgles2 libgl1 libgl1-mesa-dri)"
+} else {
+    "install the graphics driver from your GPU's maker"
+};
+
+/// Which context to ask for.
+#[derive(Clone, Copy, Debug, Default, clap::Args)]
+pub struct Driver {
+    /// Dialect of OpenGL [default: the first that works]
+    #[arg(long, value_name = "gles|gl|core", hide_possible_values = true)]
+    pub api: Option<Api>,
+    /// Hold the driver to the limits of a small device
+    #[arg(long, value_name = "pi3|mali400", hide_possible_values = true)]
+    pub emulate: Option<Emulation>,
+    /// Samples a pixel, to smooth edges, where the device has them
+    #[arg(long, value_name = "N", default_value_t = 1, hide_default_value = true, value_parser = clap::value_parser!(u8).range(0..=64))]
+    pub msaa: u8,
+}
+
+impl Driver {
+    /// Says so if what is being drawn into has not the samples that were asked for.
+    pub(super) fn note_samples(self, gpu: &Gpu) {
+        let (got, asked) = (gpu.samples(), self.msaa.max(1));
+        if got != asked {
+            notice(format_args!("--msaa is {got} here: the device has no {asked}"));
+        }
+    }
+
+    /// # Safety
+    ///
+    /// `window` must outlive the context.
+    pub(super) unsafe fn create_context(
+        self,
+        config: &Config,
+        window: Option<RawWindowHandle>,
+    ) -> Result<NotCurrentContext> {
+        let wanted = Api::value_variants().iter().filter(|&&api| self.api.is_none_or(|asked| asked == api));
+        let mut refusal = None;
+        for &api in wanted {
+            // Unless told otherwise glutin asks for 3.3, which no Raspberry Pi has.
+            let (builder, version) =
+                (ContextAttributesBuilder::new(), |major, minor| Some(Version::new(major, minor)));
+            let attributes = match api {
+                // Given a profile too, GLX and WGL would make a desktop context.
+                Api::Gles => builder.with_context_api(ContextApi::Gles(version(2, 0))),
+                Api::Gl => builder
+                    .with_context_api(ContextApi::OpenGl(version(2, 1)))
+                    .with_profile(GlProfile::Compatibility),
+                Api::Core => {
+                    builder.with_context_api(ContextApi::OpenGl(version(3, 2))).with_profile(GlProfile::Core)
+                }
+            };
+            let attributes = attributes.build(window);
+            // SAFETY: the caller keeps the window alive.
+            match unsafe { config.display().create_context(config, &attributes) } {
+                Ok(context) => return Ok(context),
+                Err(error) => refusal = Some(error),
+            }
+        }
+        let refusal = refusal.map(|error| error.to_string()).unwrap_or_default();
+        Err(match self.api {
+            Some(_) => {
+                anyhow!("the driver has no context for this --api ({refusal}); leave --api out to try each")
+            }
+            None => {
+                anyhow!("the driver has neither OpenGL ES 2.0 nor OpenGL 2.1 ({refusal}); {INSTALL_A_DRIVER}")
+            }
+        })
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Gpu::new`], of a context of `display`.
+    pub(super) unsafe fn load(self, display: &Display) -> Result<Gpu> {
+        let loader = |name: &_| display.get_proc_address(name);
+        // SAFETY: the caller promises that the context is current, and the loader is its display's.
+        unsafe {
+            let gl = Arc::new(glow::Context::from_loader_function_cstr(loader));
+            Ok(Gpu::new(gl, Some(&loader), self.emulate)?)
+        }
+    }
+}

@@ -1,0 +1,21 @@
+//! What the panel is lettered from.
+
+use super::meter::Conditions;
+use crate::app::contender::Contender;
+use crate::render::FrameStats;
+
+/// All that the panel tells of.
+pub(crate) struct Status {
+    pub contender: Contender,
+    pub is_building: bool,
+    /// Of this mode's last frame.
+    pub stats: Option<FrameStats>,
+    pub conditions: Conditions,
+    /// The point under the cursor.
+    pub ground: Option<String>,
+    /// These wait for a key, and show even when the panel is hidden.
+    pub questions: Vec<&'static str>,
+    /// States that are easy to forget.
+    pub reminders: Vec<String>,
+    pub refresh_rate: Option<f64>,
+}

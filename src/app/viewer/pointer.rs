@@ -1,0 +1,13 @@
+//! The state of the mouse.
+
+use glam::DVec2;
+
+use crate::app::platform::{Button, Modifiers};
+
+/// Where the mouse is, and what is held down with it.
+#[derive(Default)]
+pub(super) struct Pointer {
+    pub cursor: Option<DVec2>,
+    pub modifiers: Modifiers,
+    pub dragging: Option<Button>,
+}

@@ -1,0 +1,43 @@
+//! The viewer's parts. Each of the files beside this one gives it one job.
+
+use std::time::Instant;
+
+use super::editing::Editor;
+use super::hud::Hud;
+use super::pilot::Pilot;
+use super::pointer::Pointer;
+use super::recorder::Recorder;
+use super::switcher::Switcher;
+use crate::app::cli::{ViewArgs, World};
+use crate::app::flight::Flight;
+use crate::app::platform::DesktopWindow;
+use crate::render::{FrameStats, Renderer, Settings};
+
+pub(crate) struct Viewer<'a> {
+    pub window: &'a mut DesktopWindow,
+    pub args: &'a ViewArgs,
+    pub world: World,
+    pub renderer: Renderer,
+    pub switcher: Switcher,
+    /// The last frame, if the renderer has not been built again since.
+    pub drawn: Option<Drawn>,
+    pub pilot: Pilot,
+    /// The flight given on the command line and its next frame, until the user takes over.
+    pub autopilot: Option<(Flight, usize)>,
+    pub recorder: Option<Recorder>,
+    pub editor: Editor,
+    pub pointer: Pointer,
+    pub hud: Hud,
+    /// When the user asked to quit, if that is the last thing that they did.
+    pub quit_asked: Option<Instant>,
+    pub quit: bool,
+    pub last_frame: Instant,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Drawn {
+    pub stats: FrameStats,
+    pub settings: Settings,
+    /// Whether drawing it again would cost no noticeable time.
+    pub is_quick: bool,
+}

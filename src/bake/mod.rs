@@ -1,0 +1,14 @@
+//! Colour and light, worked out on the CPU.
+
+mod baker;
+pub(crate) mod grain;
+mod look;
+mod occlusion;
+pub(crate) mod palette;
+mod shade;
+mod surface;
+
+pub(crate) use self::baker::{Baker, Paint};
+pub use self::look::{Look, Sun};
+pub use self::shade::Shade;
+pub(crate) use self::surface::{BakedSurface, PIECE, SurfaceLayout};

@@ -1,0 +1,133 @@
+//! A node's samples while a file is written, with bounds on how far the full-resolution surface is from them.
+//!
+//! Halving a sheet adds what its own samples depart by to the bounds that its cells had, so the bounds hold
+//! at every level though the full-resolution heights are seen only once.
+
+use glam::{DVec2, UVec2};
+
+use super::index::Summary;
+use super::layout::TILE;
+use crate::terrain::{Grid, HeightRange, NodeId, Region, Surface, Tree, coordinates, tile_count};
+
+const EXACT: HeightRange = HeightRange { low: 0.0, high: 0.0 };
+
+/// Covers the rounding of every level's bounds to `f32`.
+const SAFETY: f32 = 1.0 + 1e-5;
+
+pub(super) struct NodeSamples {
+    pub node: NodeId,
+    pub heights: Grid<f32>,
+    /// For each cell, how far the full-resolution surface goes below and above its two triangles.
+    departures: Grid<HeightRange>,
+    range: HeightRange,
+    /// The largest slack among the children.
+    finer_slack: f32,
+    /// Cells that children have yet to fill.
+    missing: u32,
+}
+
+/// A sheet at twice its stride, which is up to a quarter of its parent.
+pub(super) struct Quarter {
+    pub node: NodeId,
+    pub summary: Summary,
+    heights: Grid<f32>,
+    departures: Grid<HeightRange>,
+}
+
+impl NodeSamples {
+    pub fn full_resolution(node: NodeId, heights: Grid<f32>) -> Self {
+        let (departures, range) =
+            (Grid::from_fn(heights.size() - 1, |_| EXACT), HeightRange::of(heights.values()));
+        Self { node, heights, departures, range, finer_slack: 0.0, missing: 0 }
+    }
+
+    /// A sheet that waits for its quarters.
+    pub fn blank(node: NodeId, tree: Tree) -> Self {
+        let size = tree.sampling(node).size();
+        let flat = Self::full_resolution(node, Grid::from_fn(size, |_| 0.0));
+        Self { range: HeightRange::EMPTY, missing: (size - 1).element_product(), ..flat }
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.missing == 0
+    }
+
+    pub fn add(&mut self, quarter: &Quarter) {
+        let corner = quarter.node.at % 2 * (TILE / 2);
+        paste(&quarter.heights, &mut self.heights, corner);
+        paste(&quarter.departures, &mut self.departures, corner);
+        self.range = self.range.union(quarter.summary.range);
+        self.finer_slack = self.finer_slack.max(quarter.summary.slacks[1]);
+        self.missing -= quarter.departures.size().element_product();
+    }
+
+    pub fn halved(&self, tree: Tree) -> Quarter {
+        let (cells, stride) = (self.departures.size(), self.node.stride());
+        let heights = self.heights.thinned(Region::whole(cells), 2);
+        let extent = tree.region(self.node).cells();
+        let coarse = Surface::new(&heights, 2 * stride, extent);
+        let departures = Grid::from_fn(tile_count(cells, 2), |cell| {
+            let is_whole = ((cell + 1) * 2 * stride).cmple(extent).all();
+            if is_whole { self.departure_of_square(cell * 2) } else { self.departure_at_edge(cell, coarse) }
+        });
+        let slacks = [self.finer_slack, slack(&self.departures), slack(&departures)];
+        Quarter { node: self.node, summary: Summary { range: self.range, slacks }, heights, departures }
+    }
+
+    /// Each fine triangle lies within a coarse one, so the two differ most at a sample.
+    fn departure_of_square(&self, first: UVec2) -> HeightRange {
+        let row = |row| {
+            let heights = &self.heights.row(first.y + row)[first.x as usize..][..3];
+            [heights[0], heights[1], heights[2]].map(f64::from)
+        };
+        let ([nw, n, ne], [w, centre, e], [sw, s, se]) = (row(0), row(1), row(2));
+        let off = |height: f64, a: f64, b: f64| (height - (a + b) / 2.0) as f32;
+        let (n, w, e, s) = (off(n, nw, ne), off(w, nw, sw), off(e, ne, se), off(s, sw, se));
+        let centre = off(centre, ne, sw);
+        let within = |step, across: f32, down: f32| {
+            let HeightRange { low, high } = self.departures[first + step];
+            HeightRange {
+                low: low + across.min(down).min(centre).min(0.0),
+                high: high + across.max(down).max(centre).max(0.0),
+            }
+        };
+        let north = within(UVec2::ZERO, n, w).union(within(UVec2::X, n, e));
+        north.union(within(UVec2::Y, s, w)).union(within(UVec2::ONE, s, e))
+    }
+
+    /// The diagonal of a narrow cell crosses fine triangles, where its crease adds to what the samples show.
+    fn departure_at_edge(&self, cell: UVec2, coarse: Surface) -> HeightRange {
+        let fine = Surface::new(&self.heights, self.node.stride(), coarse.extent);
+        let corners = |first| Region { first, last: first + 1 }.corners();
+        let [nw, ne, sw, se] = corners(cell).map(|corner| f64::from(coarse.heights[corner]));
+        let size = |surface: Surface, cell| -> DVec2 {
+            (surface.position(cell + 1) - surface.position(cell)).as_dvec2()
+        };
+        let parts = coordinates((self.departures.size() - cell * 2).min(UVec2::splat(2)));
+        let departures = parts.map(|step| cell * 2 + step).map(|part| {
+            let off = |at| f64::from(self.heights[at]) - coarse.height_at(fine.position(at).as_dvec2());
+            let at_corners = HeightRange::of(&corners(part).map(|corner| off(corner) as f32));
+            let crease =
+                ((nw + se - ne - sw) * (size(fine, part) / size(coarse, cell)).element_sum() / 4.0) as f32;
+            let HeightRange { low, high } = self.departures[part];
+            HeightRange {
+                low: low + at_corners.low + crease.min(0.0),
+                high: high + at_corners.high + crease.max(0.0),
+            }
+        });
+        departures.fold(EXACT, HeightRange::union)
+    }
+}
+
+fn paste<T: Copy>(part: &Grid<T>, whole: &mut Grid<T>, corner: UVec2) {
+    let (width, part_width) = (whole.size().x as usize, part.size().x as usize);
+    let rows = whole.values_mut().chunks_mut(width).skip(corner.y as usize);
+    for (row, values) in rows.zip(part.values().chunks(part_width)) {
+        row[corner.x as usize..][..part_width].copy_from_slice(values);
+    }
+}
+
+fn slack(departures: &Grid<HeightRange>) -> f32 {
+    let HeightRange { low, high } = departures.values().iter().copied().fold(EXACT, HeightRange::union);
+    high.max(-low) * SAFETY
+}

@@ -1,0 +1,206 @@
+//! Where every reader puts its samples. Turning, cropping, scaling and voids are dealt with here, a row at
+//! a time, so that no reader holds more than the part that is kept.
+
+use std::io::Read;
+use std::ops::Range;
+
+use glam::UVec2;
+
+use super::error::{ReadError, Result};
+use super::header::Header;
+use super::heightmap::{HeightUnit, Heightmap, PositionStatus, Window};
+use super::input::Input;
+use super::limits;
+use super::options::ReadOptions;
+use super::sample::ByteOrder;
+use crate::geo::Georeference;
+use crate::terrain::{Grid, HeightRange, Region};
+
+/// Programs mark voids with the largest floats, variously rounded, and do not always say so.
+pub(crate) const VOID_MAGNITUDE: f32 = 1e38;
+
+pub(crate) struct Assembler<'a> {
+    header: Header,
+    options: &'a ReadOptions,
+    window: Window,
+    /// The window, in the stored order.
+    kept: Region,
+    /// Whether samples outside the window count towards `whole_range`.
+    surveys_all: bool,
+    samples: Grid<f32>,
+    range: HeightRange,
+    whole_range: HeightRange,
+    voids: u64,
+    received: u64,
+}
+
+impl<'a> Assembler<'a> {
+    pub fn new(header: Header, options: &'a ReadOptions) -> Result<Self> {
+        let assembler = Self::without_samples(header, options)?;
+        let size = assembler.window.size();
+        limits::check_size(size)?;
+        let samples =
+            Grid::new(size, limits::zeroed(limits::area(size))?).ok_or(ReadError::TooLarge(size))?;
+        Ok(Self { samples, ..assembler })
+    }
+
+    /// The map that reading would give, less its samples and what only they can tell.
+    pub fn outline(header: Header, options: &'a ReadOptions) -> Result<Heightmap> {
+        Ok(Self::without_samples(header, options)?.finish())
+    }
+
+    fn without_samples(mut header: Header, options: &'a ReadOptions) -> Result<Self> {
+        header.check()?;
+        header.adjust(options);
+        let whole = header.orientation.size(header.size);
+        let region = options.crop.unwrap_or(Region::whole(whole - 1));
+        if region.last.cmpge(whole).any() || region.first.cmpgt(region.last).any() {
+            let UVec2 { x, y } = whole;
+            return Err(ReadError::Option(format!("--crop must lie within the map, which is {x}x{y}")));
+        }
+        let [a, b] = [region.first, region.last].map(|at| header.orientation.inverse().apply(at, whole));
+        let spacing = options.spacing.or_else(|| header.place.as_ref()?.spacing(whole));
+        let is_grey = header.unit == HeightUnit::Unknown && header.sample.is_grey_level();
+        Ok(Self {
+            surveys_all: region.cells() + 1 != whole
+                && spacing.is_none()
+                && !is_grey
+                && header.range.is_none(),
+            whole_range: header.range.unwrap_or(HeightRange::EMPTY),
+            header,
+            options,
+            window: Window { region, whole },
+            kept: Region { first: a.min(b), last: a.max(b) },
+            samples: Grid::from_fn(UVec2::ZERO, |_| 0.0),
+            range: HeightRange::EMPTY,
+            voids: 0,
+            received: 0,
+        })
+    }
+
+    /// The stored samples that must be put. A reader may skip the others.
+    pub fn wanted(&self) -> Region {
+        if self.surveys_all { Region::whole(self.header.size - 1) } else { self.kept }
+    }
+
+    /// Takes stored samples that run along a row from `first`, each once. NaN is void.
+    pub fn put(&mut self, first: UVec2, samples: &mut [f32]) {
+        let wanted = self.wanted();
+        let run = part_within(wanted, first, samples.len());
+        self.received += run.len() as u64;
+        self.options.progress.report(self.received as f64 / limits::area(wanted.cells() + 1) as f64);
+        self.make_heights(&mut samples[run]);
+        if self.surveys_all {
+            self.whole_range = self.whole_range.union(range_of(samples));
+        }
+        let run = part_within(self.kept, first, samples.len());
+        if !run.is_empty() {
+            self.keep(first + UVec2::X * run.start as u32, &samples[run]);
+        }
+    }
+
+    /// Reads uncompressed samples that start at `offset`, and finishes.
+    pub fn read_rows(mut self, input: &Input, offset: u64, order: ByteOrder) -> Result<Heightmap> {
+        let (Region { first, last }, sample) = (self.wanted(), self.header.sample);
+        let sample_bytes = sample.bytes() as u64;
+        let mut bytes = limits::zeroed(u64::from(last.x - first.x + 1) * sample_bytes)?;
+        let mut values = Vec::new();
+        for row in first.y..=last.y {
+            let index = u64::from(row) * u64::from(self.header.size.x) + u64::from(first.x);
+            input.at(offset + index * sample_bytes).read_exact(&mut bytes)?;
+            sample.decode(order, &bytes, &mut values);
+            self.put(first.with_y(row), &mut values);
+        }
+        Ok(self.finish())
+    }
+
+    pub fn finish(self) -> Heightmap {
+        let Header { format, sample, storable, scale, offset, unit, place, guesses, .. } = self.header;
+        let found = |range: HeightRange| (range.low <= range.high).then_some(range);
+        let size = self.window.size();
+        let given = self.options.spacing.map(|spacing| Georeference::local(spacing, size));
+        let cut = |place: Georeference| {
+            if self.options.transpose {
+                place.transposed(self.window.region)
+            } else {
+                place.cropped(self.window.region.first)
+            }
+        };
+        let whole = self.window.whole;
+        let unturned = if self.options.transpose { UVec2::new(whole.y, whole.x) } else { whole };
+        let position = match place.as_ref().filter(|place| place.has_position(unturned)) {
+            None => PositionStatus::Unknown,
+            Some(_) if given.is_some() || self.options.transpose => PositionStatus::Dropped,
+            Some(_) => PositionStatus::Kept,
+        };
+        let [a, b] = storable.map(|sample| offset + scale * sample);
+        Heightmap {
+            range: found(self.range),
+            whole_range: found(self.whole_range.union(self.range)),
+            voids: self.voids,
+            window: self.window,
+            position,
+            guessed_spacing: self.header.guessed_spacing,
+            is_wide: self.header.is_wide,
+            storable: [a.min(b), a.max(b)],
+            unit,
+            place: given.or(place.map(cut)),
+            samples: self.samples,
+            guesses,
+            format,
+            sample,
+        }
+    }
+
+    fn make_heights(&self, samples: &mut [f32]) {
+        let Header { nodata, scale, offset, .. } = self.header;
+        let void_where = |samples: &mut [f32], nodata: Option<f32>| {
+            let nodata = nodata.unwrap_or(f32::NAN);
+            for sample in samples {
+                *sample = if sample.abs() < VOID_MAGNITUDE && *sample != nodata { *sample } else { f32::NAN };
+            }
+        };
+        if nodata.is_some() {
+            void_where(samples, nodata);
+        }
+        if (scale, offset) != (1.0, 0.0) {
+            samples.iter_mut().for_each(|sample| *sample = (offset + scale * f64::from(*sample)) as f32);
+        }
+        void_where(samples, self.options.nodata);
+    }
+
+    fn keep(&mut self, first: UVec2, heights: &[f32]) {
+        self.range = self.range.union(range_of(heights));
+        self.voids += heights.iter().map(|height| u32::from(height.is_nan())).sum::<u32>() as u64;
+
+        let Header { orientation, size, .. } = self.header;
+        let target = |along| orientation.apply(first + UVec2::X * along, size) - self.window.region.first;
+        if orientation.transposed || orientation.mirrored.x {
+            (0..).zip(heights).for_each(|(along, &height)| self.samples[target(along)] = height);
+        } else {
+            let (start, width) = (target(0).as_usizevec2(), self.samples.size().x as usize);
+            self.samples.values_mut()[start.y * width + start.x..][..heights.len()].copy_from_slice(heights);
+        }
+    }
+}
+
+/// The indices, in a run of samples along a row, of those inside a region.
+fn part_within(region: Region, first: UVec2, length: usize) -> Range<usize> {
+    if !(region.first.y..=region.last.y).contains(&first.y) {
+        return 0..0;
+    }
+    let index = |column: u32| (column.saturating_sub(first.x) as usize).min(length);
+    index(region.first.x)..index(region.last.x + 1)
+}
+
+/// Leaves out voids. Eight running ranges let the compiler use vector instructions.
+pub(crate) fn range_of(heights: &[f32]) -> HeightRange {
+    let (groups, rest) = heights.as_chunks::<8>();
+    let (mut lows, mut highs) = ([f32::INFINITY; 8], [f32::NEG_INFINITY; 8]);
+    for group in groups {
+        lows = std::array::from_fn(|i| if group[i] < lows[i] { group[i] } else { lows[i] });
+        highs = std::array::from_fn(|i| if group[i] > highs[i] { group[i] } else { highs[i] });
+    }
+    let lanes = lows.into_iter().zip(highs).map(|(low, high)| HeightRange { low, high });
+    lanes.fold(HeightRange::of(rest), HeightRange::union)
+}

@@ -1,0 +1,99 @@
+//! Why a file could not be read. Each message names the cause and the remedy.
+
+use std::fmt::Display;
+use std::io;
+
+use glam::UVec2;
+
+use crate::terrain::Terrain;
+
+/// The largest map that is read into memory.
+pub(crate) const MOST_SIDE: u32 = Terrain::MOST_SAMPLES;
+pub(crate) const MOST_SAMPLES: u64 = 1 << 30;
+
+pub(crate) type Result<T, E = ReadError> = std::result::Result<T, E>;
+
+/// Why a file could not be read.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ReadError {
+    /// The file could not be opened.
+    #[error("{0}; check the path and its permissions")]
+    Open(io::Error),
+    /// A folder, a pipe or a device.
+    #[error("this is not an ordinary file; give the path of one")]
+    NotAFile,
+    /// Neither the name nor the first bytes tell the format.
+    #[error(
+        "this is not a format that drumlin reads (.drum, PNG, JPEG, BMP, TGA, PGM, EXR, GeoTIFF, .hgt, .asc, .xyz, \
+         .ter, .bt, .raw, .r16, .r32); for a headerless file, give --format and --size"
+    )]
+    UnknownFormat,
+    /// The file breaks its format's rules, or ends early.
+    #[error("the file is damaged or cut off ({0}); download or export it again")]
+    Damaged(String),
+    /// A sound file that uses something that is not implemented.
+    #[error("{feature} is not supported; {remedy}")]
+    Unsupported {
+        /// What the file uses.
+        feature: String,
+        /// How to get a file without it.
+        remedy: String,
+    },
+    /// A fault at one line of a text file.
+    #[error("line {line}: {problem}")]
+    Line {
+        /// The line, from 1.
+        line: u64,
+        /// The cause and the remedy.
+        problem: String,
+    },
+    /// The file could be read in more than one way, or in none; the text says how to settle it.
+    #[error("{0}")]
+    Unclear(String),
+    /// A colour image, and nothing to say how its colours become heights.
+    #[error(
+        "this is a colour image; if it packs heights, give --encoding terrain-rgb or --encoding terrarium, \
+         and if one channel holds them, --band N"
+    )]
+    Colour,
+    /// An option that does not suit this file.
+    #[error("{0}")]
+    Option(String),
+    /// More samples than the stated limit.
+    #[error(
+        "{}x{} samples are past the limit of {MOST_SIDE} on a side and {MOST_SAMPLES} in all; \
+         read a part with --crop COL,ROW,W,H", .0.x, .0.y
+    )]
+    TooLarge(UVec2),
+    /// More than the memory that is free.
+    #[error(
+        "reading it needs {} MB of memory, which is not available; use a smaller file, or a part of a map with --crop",
+        .0.div_ceil(1 << 20)
+    )]
+    OutOfMemory(u64),
+    /// An archive that unpacks to more than this many bytes.
+    #[error("the archive unpacks past the limit of {0} bytes for its content; unpack it and open the file")]
+    ArchiveTooLarge(u64),
+}
+
+impl ReadError {
+    pub(crate) fn damaged(cause: impl Display) -> Self {
+        // Decoders' messages may run over several lines, or quote the file's own bytes.
+        let words = cause.to_string().replace(char::is_control, " ");
+        Self::Damaged(words.trim().trim_end_matches('.').chars().take(200).collect())
+    }
+
+    pub(crate) fn unsupported(feature: impl Display, remedy: impl Display) -> Self {
+        Self::Unsupported { feature: feature.to_string(), remedy: remedy.to_string() }
+    }
+}
+
+impl From<io::Error> for ReadError {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::UnexpectedEof => Self::damaged("it ends too soon"),
+            _ => Self::damaged(error),
+        }
+    }
+}

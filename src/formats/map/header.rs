@@ -1,0 +1,77 @@
+//! What a file says about its samples, in the same terms for every format.
+
+use glam::{DVec2, UVec2};
+
+use super::error::{ReadError, Result};
+use super::heightmap::{Guess, HeightUnit};
+use super::options::ReadOptions;
+use super::sample::Sample;
+use crate::geo::{Georeference, Orientation};
+use crate::terrain::HeightRange;
+
+pub(crate) struct Header {
+    pub format: &'static str,
+    /// Samples in a stored row, and stored rows.
+    pub size: UVec2,
+    /// From the stored order to the one that `place` describes.
+    pub orientation: Orientation,
+    pub sample: Sample,
+    pub storable: [f64; 2],
+    /// The stored sample that marks a void.
+    pub nodata: Option<f32>,
+    /// A height is `offset + scale * sample`.
+    pub scale: f64,
+    pub offset: f64,
+    pub unit: HeightUnit,
+    pub place: Option<Georeference>,
+    pub guesses: Vec<Guess>,
+    pub guessed_spacing: Option<DVec2>,
+    /// Whether the file may hold more digits than `f32` does.
+    pub is_wide: bool,
+    /// Holds every height, if that is known without reading them.
+    pub range: Option<HeightRange>,
+}
+
+impl Header {
+    /// The header of a plain image.
+    pub fn new(format: &'static str, size: UVec2, sample: Sample) -> Self {
+        Self {
+            format,
+            size,
+            orientation: Orientation::NORTH_FIRST,
+            sample,
+            storable: sample.storable(),
+            nodata: None,
+            scale: 1.0,
+            offset: 0.0,
+            unit: HeightUnit::Unknown,
+            place: None,
+            guesses: Vec::new(),
+            guessed_spacing: None,
+            is_wide: matches!(sample, Sample::U32 | Sample::I32 | Sample::F64),
+            range: None,
+        }
+    }
+
+    pub fn check(&self) -> Result<()> {
+        let spacing = self.place.as_ref().map(|place| place.spacing(self.size).unwrap_or(place.step()));
+        if self.size.min_element() == 0 {
+            Err(ReadError::damaged("it has no samples"))
+        } else if !self.scale.is_normal() || !self.offset.is_finite() {
+            Err(ReadError::damaged("its height scale is zero or not a number"))
+        } else if spacing.is_some_and(|spacing| !spacing.x.is_normal() || !spacing.y.is_normal()) {
+            Err(ReadError::damaged("its spacing is zero or not a number"))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Takes in what the options say about orientation.
+    pub fn adjust(&mut self, options: &ReadOptions) {
+        let size = self.orientation.size(self.size);
+        if let Some(place) = &mut self.place {
+            self.orientation = self.orientation.then(place.turn_upright(size));
+        }
+        self.orientation = self.orientation.then(Orientation::new(options.transpose, false, options.flip));
+    }
+}

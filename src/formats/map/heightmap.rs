@@ -1,0 +1,177 @@
+//! A map as its file holds it, before it is scaled and its voids are filled.
+
+use std::fmt;
+
+use glam::{DVec2, UVec2};
+
+use super::options::Progress;
+use super::sample::Sample;
+use crate::geo::Georeference;
+use crate::terrain::{
+    Grid, HeightRange, Region, Scale, Terrain, TerrainError, VoidMask, fill_voids, remove_terraces,
+};
+
+/// A map as its file holds it, north up and cropped.
+#[derive(Clone, Debug)]
+pub struct Heightmap {
+    /// The file's own values, after any scale and offset that it declares. Voids are NaN.
+    pub samples: Grid<f32>,
+    /// The lowest and highest of them, or `None` if all are void.
+    pub range: Option<HeightRange>,
+    /// How many are void.
+    pub voids: u64,
+    /// Where they lie in the uncropped map.
+    pub window: Window,
+    /// What had to be guessed in order to read them.
+    pub guesses: Vec<Guess>,
+    pub(crate) format: &'static str,
+    pub(crate) sample: Sample,
+    /// The values of the lowest and highest storable sample.
+    pub(crate) storable: [f64; 2],
+    pub(crate) unit: HeightUnit,
+    pub(crate) place: Option<Georeference>,
+    pub(crate) position: PositionStatus,
+    /// The spacing that was guessed for the map before it was edited, so that editing changes no guess.
+    pub(crate) guessed_spacing: Option<DVec2>,
+    /// Whether the file may hold more digits than `f32` does.
+    pub(crate) is_wide: bool,
+    /// The range of the uncropped map where a guess needs it, so that a crop keeps the map's shape.
+    pub(crate) whole_range: Option<HeightRange>,
+}
+
+impl Heightmap {
+    /// The format and the kind of sample, in words.
+    pub fn description(&self) -> String {
+        format!("{}, {}", self.format, self.sample)
+    }
+
+    /// Columns and rows.
+    pub fn size(&self) -> UVec2 {
+        self.window.size()
+    }
+
+    /// Metres between columns and between rows, if the file or the options say.
+    pub fn spacing(&self) -> Option<DVec2> {
+        self.place.as_ref()?.spacing(self.size())
+    }
+
+    /// Whether the map has coordinates, beyond a spacing.
+    pub(crate) fn has_position(&self) -> bool {
+        self.position != PositionStatus::Unknown
+    }
+
+    /// The most that holding the file's values as `f32` can have moved them.
+    pub(crate) fn rounding_error(&self) -> f64 {
+        let largest = self.range.map_or(0.0, |range| range.high.max(-range.low));
+        let are_small_integers = !self.sample.is_float()
+            && self.storable == self.sample.storable()
+            && largest < 2_f32.powi(f32::MANTISSA_DIGITS as i32);
+        if self.is_wide && !are_small_integers { f64::from(largest.next_up() - largest) / 2.0 } else { 0.0 }
+    }
+
+    pub(crate) fn holds_whole_numbers(&self) -> bool {
+        self.samples.values().iter().all(|&value| value.is_nan() || value == value as i64 as f32)
+    }
+
+    /// Fills any voids, so that the map can be drawn, and returns where they were.
+    pub fn into_terrain(mut self, scale: Scale) -> Result<(Terrain, Option<VoidMask>), TerrainError> {
+        let voids = (self.voids > 0).then(|| fill_voids(&mut self.samples));
+        Ok((Terrain::new(self.samples, scale)?.with_voids(voids.clone()), voids))
+    }
+
+    /// Rounds off the terraces that too few bits leave. No sample moves by more than half a terrace.
+    pub fn smooth(&mut self) {
+        let [bottom, top] = self.storable;
+        // Eight bits may have been stretched over a wider sample, but a higher step than theirs is a cliff.
+        remove_terraces(&mut self.samples, ((top - bottom) / 255.0).max(1.0) as f32);
+        self.range = self.range.map(|_| HeightRange::of(self.samples.values()));
+    }
+}
+
+/// The part of a map that was read.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Window {
+    /// The samples that were kept.
+    pub region: Region,
+    /// The columns and rows of the whole map.
+    pub whole: UVec2,
+}
+
+impl Window {
+    pub(crate) fn size(self) -> UVec2 {
+        self.region.cells() + 1
+    }
+}
+
+/// What has become of a map's coordinates.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum PositionStatus {
+    /// The file has none.
+    Unknown,
+    Kept,
+    /// The options have made them meaningless.
+    Dropped,
+}
+
+/// What a file says about the unit of its heights.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum HeightUnit {
+    /// Nothing: the samples may be heights, or only shades of grey.
+    Unknown,
+    /// They are heights, in a unit that is not named.
+    Unnamed,
+    /// They are heights, in a unit that is not named, over ground that is measured in feet.
+    LikelyFeet,
+    /// One unit is this many metres.
+    Metres(f64),
+    /// They are shades of grey, whatever their values, and one was guessed to be this many world units.
+    Guessed(f64),
+}
+
+impl HeightUnit {
+    /// What a map's place adds: samples that have one are heights.
+    pub fn over(self, place: Option<&Georeference>) -> Self {
+        match (self, place) {
+            (Self::Metres(_) | Self::Guessed(_), _) | (_, None) => self,
+            (_, Some(place)) if place.ground.is_feet() => Self::LikelyFeet,
+            (_, Some(_)) => Self::Unnamed,
+        }
+    }
+}
+
+/// Something that was assumed, and the flag that overrides it. It displays as one line.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Guess {
+    /// What was assumed.
+    pub assumed: String,
+    /// The flag, with its value or a placeholder.
+    pub flag: String,
+}
+
+impl Guess {
+    pub(crate) fn new(assumed: impl Into<String>, flag: impl Into<String>) -> Self {
+        Self { assumed: assumed.into(), flag: flag.into() }
+    }
+}
+
+impl fmt::Display for Guess {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}; override with {}", self.assumed, self.flag)
+    }
+}
+
+/// A number to six figures, for people.
+pub(crate) fn rounded(number: f64) -> f64 {
+    format!("{number:.5e}").parse().unwrap_or(number)
+}
+
+impl Heightmap {
+    /// The rows from north to south, reporting progress.
+    pub(crate) fn rows(&self, progress: &Progress) -> impl Iterator<Item = &[f32]> {
+        let count = self.samples.size().y;
+        (0..count).map(move |row| {
+            progress.report(f64::from(row) / f64::from(count));
+            self.samples.row(row)
+        })
+    }
+}

@@ -1,0 +1,80 @@
+//! The Virtual Terrain Project's binary terrain, 1.0 to 1.3: columns from west to east, each south to north.
+
+use glam::{DVec2, UVec2, Vec2Swizzles};
+
+use super::prj;
+use crate::formats::map::{
+    Assembler, ByteOrder, Header, HeightUnit, Heightmap, Input, ReadError, ReadOptions, Result, Sample,
+    limits,
+};
+use crate::geo::{FOOT, GeoKeys, Georeference, Ground, Orientation, US_SURVEY_FOOT, north_up};
+
+pub(super) const SIGNATURE: &[u8] = b"binterr1.";
+const HEADER_BYTES: u64 = 256;
+
+pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
+    let short = |offset| input.at(offset).field().map(u16::from_le_bytes);
+    let int = |offset| input.at(offset).field().map(u32::from_le_bytes);
+    let float = |offset| input.at(offset).field().map(f32::from_le_bytes).map(f64::from);
+    let double = |offset| input.at(offset).field().map(f64::from_le_bytes);
+
+    let [version] = input.at(9).field()?;
+    let (is_float, [west, east, south, north]) = match version {
+        b'0' => (short(42)?, [float(26)?, float(30)?, float(34)?, float(38)?]),
+        b'1'..=b'3' => (short(20)?, [double(28)?, double(36)?, double(44)?, double(52)?]),
+        _ => {
+            return Err(ReadError::unsupported(
+                "a BT version after 1.3",
+                "export it as 1.3, or as a GeoTIFF",
+            ));
+        }
+    };
+    let sample = match (short(18)?, is_float) {
+        (2, 0) => Sample::I16,
+        (4, 0) => Sample::I32,
+        (4, 1) => Sample::F32,
+        _ => return Err(ReadError::damaged("its kind of sample is unknown")),
+    };
+    let ground = match short(22)? {
+        0 => Ground::DEGREES,
+        1 => Ground::METRES,
+        2 => Ground::Length(FOOT),
+        3 => Ground::Length(US_SURVEY_FOOT),
+        _ => return Err(ReadError::damaged("its horizontal unit is unknown")),
+    };
+    let size = UVec2::new(int(10)?, int(14)?);
+    limits::check_claim(size, input.length.saturating_sub(HEADER_BYTES) / sample.bytes() as u64)?;
+
+    // The extents are those of the outer samples, not of cells around them.
+    let step = DVec2::new(east - west, north - south) / (size.as_dvec2() - 1.0);
+    let transform = north_up(DVec2::new(west - step.x / 2.0, north + step.y / 2.0), step);
+    let scale = if version == b'3' { float(62)? } else { 0.0 };
+    let has_own_projection = version >= b'2' && short(60)? == 1;
+    let (zone, datum) = (short(24)?.cast_signed(), if version == b'0' { 0 } else { short(26)? });
+    let keys = geographic_system(datum).and_then(|system| {
+        GeoKeys::geographic(system, ground).or_else(|| GeoKeys::utm(system, zone, ground))
+    });
+    let place = prj::named(input, transform).filter(|_| has_own_projection);
+    let header = Header {
+        orientation: Orientation::new(true, false, true),
+        nodata: Some(i16::MIN.into()),
+        scale: if scale == 0.0 { 1.0 } else { scale },
+        unit: HeightUnit::Metres(1.0),
+        place: Some(place.unwrap_or(Georeference { keys, ..Georeference::new(transform, ground) })),
+        ..Header::new("VTP binary terrain", size.yx(), sample)
+    };
+    Assembler::new(header, options)?.read_rows(input, HEADER_BYTES, ByteOrder::Little)
+}
+
+/// The EPSG code of longitude and latitude on a datum. Version 1.3 gives a datum's EPSG code, and older ones
+/// the USGS's number.
+fn geographic_system(datum: u16) -> Option<u16> {
+    match datum {
+        13 => Some(4267),
+        14 => Some(4269),
+        22 => Some(4322),
+        23 => Some(4326),
+        6120..=6904 => Some(datum - 2000),
+        _ => None,
+    }
+}

@@ -1,0 +1,74 @@
+//! Generated land, read as if `noise:SEED[:SAMPLES]` named a file.
+
+use std::path::Path;
+
+use glam::UVec2;
+
+use crate::formats::map::{Assembler, Header, HeightUnit, Heightmap, ReadError, ReadOptions, Result, Sample};
+use crate::geo::Georeference;
+use crate::pool::Threads;
+use crate::terrain::{GeneratedLand, Region, Source, coordinates, tile_count};
+
+pub(crate) const FORMAT: &str = "generated";
+
+/// 49 km: several ranges and the plains between them, and still small enough to convert to any format.
+const DEFAULT_SAMPLES: u32 = 4097;
+
+/// The samples that one thread makes at a time.
+const PIECE: u32 = 256;
+const PIECES_AT_ONCE: usize = 32;
+
+/// The land that a path names, or `None` if it names a file.
+pub(crate) fn named(path: &Path, options: &ReadOptions) -> Result<Option<GeneratedLand>> {
+    let Some(numbers) = path.to_str().and_then(|path| path.strip_prefix("noise:")) else { return Ok(None) };
+    if options.size.is_some()
+        || options.format.is_some()
+        || options.encoding.is_some()
+        || options.band.is_some()
+    {
+        let remedy = "--size, --format, --encoding and --band are for files; leave them out";
+        return Err(ReadError::Option(remedy.into()));
+    }
+    let (seed, samples) = match numbers.split_once(':') {
+        Some((seed, samples)) => (seed, samples.parse().ok()),
+        None => (numbers, Some(DEFAULT_SAMPLES)),
+    };
+    let land = seed.parse().ok().zip(samples).and_then(|(seed, samples)| GeneratedLand::new(seed, samples));
+    land.map(Some).ok_or_else(|| {
+        ReadError::Option(format!(
+            "generated land is named noise:SEED or noise:SEED:SAMPLES, with a whole SEED from 0, and SAMPLES \
+             from 2 to {}; try noise:1:{DEFAULT_SAMPLES}",
+            GeneratedLand::MOST_SAMPLES
+        ))
+    })
+}
+
+pub(crate) fn describe(land: &GeneratedLand) -> Header {
+    let (size, range) = (land.cells() + 1, land.range());
+    Header {
+        storable: [range.low.into(), range.high.into()],
+        range: Some(range),
+        unit: HeightUnit::Metres(1.0),
+        place: Some(Georeference::local(land.scale().spacing, size)),
+        ..Header::new(FORMAT, size, Sample::F32)
+    }
+}
+
+pub(crate) fn read(land: &GeneratedLand, options: &ReadOptions) -> Result<Heightmap> {
+    let mut assembler = Assembler::new(describe(land), options)?;
+    let wanted = assembler.wanted();
+    let pieces = coordinates(tile_count(wanted.cells() + 1, PIECE)).map(|at| wanted.first + at * PIECE);
+    let pieces: Vec<_> =
+        pieces.map(|first| Region { first, last: (first + PIECE - 1).min(wanted.last) }).collect();
+    for pieces in pieces.chunks(PIECES_AT_ONCE) {
+        for (piece, mut heights) in
+            pieces.iter().zip(Threads::for_all_cores().map(pieces, |&piece| land.heights(piece, 1)))
+        {
+            let width = heights.size().x as usize;
+            for (row, heights) in (0..).zip(heights.values_mut().chunks_mut(width)) {
+                assembler.put(piece.first + UVec2::Y * row, heights);
+            }
+        }
+    }
+    Ok(assembler.finish())
+}

@@ -1,0 +1,106 @@
+//! What a TIFF's tags say about where it lies and what its samples mean.
+
+use glam::{DAffine2, DVec2};
+use tiff::tags::Tag;
+
+use super::tags::{GDAL_METADATA, GUESSED_LEVELS, GUESSED_SPACING, Tags};
+use crate::formats::map::{Header, HeightUnit, ReadError, Result};
+use crate::geo::{GeoKeys, Georeference, KeyTags, length_named, north_up};
+
+/// Adds the place, nodata, scale, offset and unit of one band, counted from 0.
+pub(super) fn describe(tags: &mut Tags, band: usize, header: &mut Header) -> Result<()> {
+    let keys = GeoKeys::from_tags(&KeyTags {
+        directory: tags.0.find_tag_unsigned_vec(Tag::GeoKeyDirectoryTag)?.unwrap_or_default(),
+        numbers: tags.numbers(Tag::GeoDoubleParamsTag)?,
+        text: tags.text(Tag::GeoAsciiParamsTag)?,
+    });
+    let (pixel_scale, tiepoint) =
+        (tags.numbers(Tag::ModelPixelScaleTag)?, tags.numbers(Tag::ModelTiepointTag)?);
+    if let Some(metres) = keys.as_ref().and_then(GeoKeys::height_unit) {
+        header.unit = HeightUnit::Metres(metres);
+        // The third axis of the pixel scale counts only in a system that has one.
+        if let (&[_, _, scale], &[_, _, sample, _, _, height]) = (&pixel_scale[..], &tiepoint[..])
+            && scale != 0.0
+        {
+            (header.scale, header.offset) = (scale, height - sample * scale);
+        }
+    }
+    describe_band(tags, band, header)?;
+    if !keys.as_ref().is_some_and(GeoKeys::names_system) {
+        describe_guesses(&tags.text(GDAL_METADATA)?, header);
+    }
+
+    let mut transform =
+        match (&pixel_scale[..], &tiepoint[..], &tags.numbers(Tag::ModelTransformationTag)?[..]) {
+            (&[step_x, step_y, ..], &[column, row, _, x, y, ..], _) => {
+                north_up(DVec2::new(x, y), DVec2::new(step_x, step_y))
+                    * DAffine2::from_translation(-DVec2::new(column, row))
+            }
+            (_, _, &[a, b, _, x, c, d, _, y, ..]) => DAffine2::from_cols_array(&[a, c, b, d, x, y]),
+            (&[step_x, step_y, ..], ..) => north_up(DVec2::ZERO, DVec2::new(step_x, step_y)),
+            _ => return Ok(()),
+        };
+    if keys.as_ref().is_some_and(GeoKeys::pixel_is_point) {
+        transform *= DAffine2::from_translation(DVec2::splat(-0.5));
+    }
+    let place = match keys.as_ref().and_then(GeoKeys::ground) {
+        Some(ground) => Georeference::new(transform, ground),
+        None => Georeference::unprojected(transform, header.size),
+    };
+    (header.format, header.place) = ("GeoTIFF", Some(Georeference { keys, ..place }));
+    header.unit = header.unit.over(header.place.as_ref());
+    Ok(())
+}
+
+/// Reads GDAL's own two tags, which nearly every elevation model has.
+fn describe_band(tags: &mut Tags, band: usize, header: &mut Header) -> Result<()> {
+    let number = |text: &str| {
+        text.trim()
+            .replace(',', ".")
+            .parse::<f64>()
+            .map_err(|_| ReadError::damaged(format_args!("{text:?} is not a number")))
+    };
+    let nodata = tags.text(Tag::GdalNodata)?;
+    // Old Windows programs spell NaN and infinity with a '#'.
+    if !nodata.trim().is_empty() && !nodata.contains('#') {
+        header.nodata = Some(number(&nodata)? as f32);
+    }
+    let metadata = tags.text(GDAL_METADATA)?;
+    let item =
+        |role: &str| metadata_item(&metadata, &[&format!("sample=\"{band}\""), &format!("role=\"{role}\"")]);
+    header.scale = item("scale").map_or(Ok(header.scale), number)?;
+    header.offset = item("offset").map_or(Ok(header.offset), number)?;
+    match (header.unit, item("unittype").and_then(length_named)) {
+        (HeightUnit::Unknown, Some(metres)) => header.unit = HeightUnit::Metres(metres),
+        (HeightUnit::Unknown, None) if (header.scale, header.offset) != (1.0, 0.0) => {
+            header.unit = HeightUnit::Unnamed
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+/// Takes up the guesses that drumlin had made for the map when it wrote the file.
+fn describe_guesses(metadata: &str, header: &mut Header) {
+    let numbers = |name: &str| -> Vec<f64> {
+        let words = metadata_item(metadata, &[name]).unwrap_or_default().split(',');
+        words.map_while(|word| word.parse().ok().filter(|number: &f64| number.is_finite())).collect()
+    };
+    if let [x, z] = numbers(GUESSED_SPACING)[..]
+        && x.min(z) > 0.0
+    {
+        header.guessed_spacing = Some(DVec2::new(x, z));
+    }
+    if let ([black, white, unit], HeightUnit::Unknown) = (&numbers(GUESSED_LEVELS)[..], header.unit)
+        && black < white
+        && *unit > 0.0
+    {
+        (header.storable, header.unit) = ([*black, *white], HeightUnit::Guessed(*unit));
+    }
+}
+
+/// The text of the first of GDAL's items that has all these attributes.
+fn metadata_item<'a>(metadata: &'a str, attributes: &[&str]) -> Option<&'a str> {
+    let mut items = metadata.split('<').filter_map(|element| element.split_once('>'));
+    items.find(|(tag, _)| attributes.iter().all(|attribute| tag.contains(attribute))).map(|(_, text)| text)
+}

@@ -1,0 +1,116 @@
+//! Reading a TIFF's tags.
+
+use std::fmt::Display;
+use std::io::BufReader;
+
+use tiff::TiffError;
+use tiff::decoder::Decoder;
+use tiff::decoder::ifd::Value;
+use tiff::tags::Tag;
+
+use crate::formats::map::{Input, ReadError, Reader, Result, Sample, shell_word};
+use crate::formats::read::pixels::Channels;
+use crate::geo::Orientation;
+
+pub(crate) const GDAL_METADATA: Tag = Tag::Unknown(42112);
+
+/// Items of metadata that hold guesses, which no other tag could without declaring them to be facts: the
+/// spacing; and for heights with no unit, black, white and the world units in one level.
+pub(crate) const GUESSED_SPACING: &str = "DRUMLIN_GUESSED_SPACING";
+pub(crate) const GUESSED_LEVELS: &str = "DRUMLIN_GUESSED_LEVELS";
+
+/// The tags of one image in a file.
+pub(crate) struct Tags<'a>(pub Decoder<BufReader<Reader<'a>>>);
+
+impl Tags<'_> {
+    pub fn codes(&mut self, tag: Tag) -> Result<Vec<u16>> {
+        Ok(self.0.find_tag_unsigned_vec(tag)?.unwrap_or_default())
+    }
+
+    pub fn code(&mut self, tag: Tag, default: u16) -> Result<u16> {
+        Ok(self.codes(tag)?.first().copied().unwrap_or(default))
+    }
+
+    pub fn numbers(&mut self, tag: Tag) -> Result<Vec<f64>> {
+        Ok(self.0.find_tag(tag)?.map(Value::into_f64_vec).transpose()?.unwrap_or_default())
+    }
+
+    /// Bytes that are not ASCII become '?', one for one, so that offsets into the text hold.
+    pub fn text(&mut self, tag: Tag) -> Result<String> {
+        let length = self.0.image_ifd().find_entry(tag).map_or(0, |entry| entry.count());
+        let mut bytes = vec![0; length.min(1 << 22) as usize];
+        self.0.image_ifd().find_tag_bytes(tag, &mut bytes, 0)?;
+        let text = bytes.into_iter().take_while(|&byte| byte != 0);
+        Ok(text.map(|byte| if byte.is_ascii() { char::from(byte) } else { '?' }).collect())
+    }
+
+    pub fn sample(&mut self, input: &Input) -> Result<Sample> {
+        Ok(match (self.code(Tag::SampleFormat, 1)?, self.code(Tag::BitsPerSample, 1)?) {
+            (1 | 4, 8) => Sample::U8,
+            (1 | 4, 16) => Sample::U16,
+            (1 | 4, 32) => Sample::U32,
+            (2, 8) => Sample::I8,
+            (2, 16) => Sample::I16,
+            (2, 32) => Sample::I32,
+            (3, 16) => Sample::F16,
+            (3, 32) => Sample::F32,
+            (3, 64) => Sample::F64,
+            (_, bits) => {
+                return Err(untranslated(
+                    format_args!("this kind of {bits}-bit sample"),
+                    "-ot Float32 -co NBITS=32 ",
+                    input,
+                ));
+            }
+        })
+    }
+
+    pub fn channels(&mut self, input: &Input) -> Result<Channels> {
+        let (count, extras) =
+            (usize::from(self.code(Tag::SamplesPerPixel, 1)?), self.codes(Tag::ExtraSamples)?);
+        let colour = match self.code(Tag::PhotometricInterpretation, 1)? {
+            0 | 1 | 3 => false,
+            2 => count >= 3,
+            _ => return Err(untranslated("a colour space other than grey and RGB", "", input)),
+        };
+        let alpha = extras.iter().position(|extra| matches!(extra, 1 | 2));
+        Ok(Channels { count, colour, alpha: alpha.map(|alpha| count - extras.len() + alpha) })
+    }
+
+    pub fn palette(&mut self) -> Result<Vec<[f32; 3]>> {
+        let levels = if self.code(Tag::PhotometricInterpretation, 1)? == 3 {
+            self.codes(Tag::ColorMap)?
+        } else {
+            Vec::new()
+        };
+        let count = levels.len() / 3;
+        Ok((0..count)
+            .map(|index| [0, 1, 2].map(|channel| f32::from(levels[channel * count + index] >> 8)))
+            .collect())
+    }
+
+    pub fn orientation(&mut self) -> Result<Orientation> {
+        let code = self.code(Tag::Orientation, 1)?;
+        Ok(Orientation::new(
+            matches!(code, 5..=8),
+            matches!(code, 2 | 3 | 6 | 7),
+            matches!(code, 3 | 4 | 7 | 8),
+        ))
+    }
+}
+
+/// Refuses a feature, with the command that makes a copy without it.
+pub(crate) fn untranslated(feature: impl Display, flags: &str, input: &Input) -> ReadError {
+    let command =
+        format!("gdal_translate {flags}-co COMPRESS=DEFLATE {} converted.tif", shell_word(&input.path));
+    ReadError::unsupported(feature, format_args!("convert the file with: {command}"))
+}
+
+impl From<TiffError> for ReadError {
+    fn from(error: TiffError) -> Self {
+        match error {
+            TiffError::IoError(error) => error.into(),
+            error => Self::damaged(error),
+        }
+    }
+}

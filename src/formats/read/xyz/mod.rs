@@ -1,0 +1,109 @@
+//! XYZ grids: one point a line, in any order. The file is read twice, for the grid and then for the heights.
+
+mod axis;
+mod points;
+
+use glam::{DVec2, IVec2, UVec2};
+
+use self::axis::{Axis, Coordinates};
+use super::prj;
+use super::text::fault;
+use crate::formats::map::{
+    Assembler, Header, Heightmap, Input, MOST_SIDE, ReadError, ReadOptions, Result, Sample, limits,
+};
+use crate::geo::{Georeference, Orientation, north_up};
+use crate::terrain::Grid;
+
+/// Points that fill less of their grid than one place in this many are taken to be scattered.
+const MOST_PLACES_A_POINT: u64 = 16;
+
+const GRID_THEM: &str = "make a grid of them first, for example with gdal_grid";
+
+/// A NaN that no text parses to.
+const UNLISTED: f32 = f32::from_bits(u32::MAX);
+
+pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
+    let (axes @ [east, north], is_wide) = find_grid(input)?;
+    let (size, step) = (UVec2::new(east.count, north.count), DVec2::new(east.step, north.step));
+    let corner = DVec2::new(east.first - step.x / 2.0, north.first + step.y * (f64::from(size.y) - 0.5));
+    let mut header =
+        Header { orientation: Orientation::SOUTH_FIRST, is_wide, ..Header::new("XYZ", size, Sample::F32) };
+    prj::place(input, north_up(corner, step), &mut header);
+    let is_swapped = |place: &Georeference| place.assumed.is_some() && looks_latitude_first(axes);
+    if options.spacing.is_none() && header.place.as_ref().is_some_and(is_swapped) {
+        let problem = "latitude seems to come before longitude; if so, start the file with the line \"lat lon z\", and if not, give --spacing";
+        return Err(ReadError::Unclear(problem.into()));
+    }
+
+    let mut assembler = Assembler::new(header, options)?;
+    let mut heights = read_heights(input, axes, options)?;
+    for (row, heights) in (0..).zip(heights.values_mut().chunks_exact_mut(size.x as usize)) {
+        assembler.put(UVec2::new(0, row), heights);
+    }
+    Ok(assembler.finish())
+}
+
+/// As metres, such coordinates would make a needle.
+fn looks_latitude_first([x, y]: [Axis; 2]) -> bool {
+    x.step.max(y.step) < 0.01 && x.first.abs() <= 90.0 && (90.1..=180.0).contains(&y.first.abs())
+}
+
+/// Also tells whether any height has more digits than `f32` holds.
+fn find_grid(input: &Input) -> Result<([Axis; 2], bool)> {
+    let scattered = || ReadError::Unclear(format!("its points do not form a regular grid; {GRID_THEM}"));
+    let (mut xs, mut ys, mut count) = (Coordinates::default(), Coordinates::default(), 0);
+    let numbers = points::for_each(input, |place, _, _| {
+        xs.insert(place.x);
+        ys.insert(place.y);
+        count += 1;
+        if xs.count().max(ys.count()) > 16 * MOST_SIDE as usize { Err(scattered()) } else { Ok(()) }
+    })?;
+    let (Some(east), Some(north)) = (xs.into_axis(), ys.into_axis()) else {
+        return Err(ReadError::Unclear(
+            "it has neither an ESRI header nor points in two rows and columns; give x, y and z on each line"
+                .into(),
+        ));
+    };
+    let fills_grid = limits::area(UVec2::new(east.count, north.count)) <= count * MOST_PLACES_A_POINT;
+    if fills_grid { Ok(([east, north], numbers.saw_wide_height)) } else { Err(scattered()) }
+}
+
+/// South first, with NaN where no point is listed.
+fn read_heights(input: &Input, [east, north]: [Axis; 2], options: &ReadOptions) -> Result<Grid<f32>> {
+    let size = UVec2::new(east.count, north.count);
+    limits::check_memory(8 * limits::area(size))?;
+    let mut heights = Grid::from_fn(size, |_| UNLISTED);
+    let (mut listed, mut last, mut last_line) = (0, UVec2::ZERO, 0);
+    points::for_each(input, |place, height, line| {
+        let at = east.index(place.x).zip(north.index(place.y)).map(UVec2::from);
+        let at = at.ok_or_else(|| {
+            line.fault(format_args!("the point is off the grid of the others; correct it, or {GRID_THEM}"))
+        })?;
+        if heights[at].to_bits() == UNLISTED.to_bits() {
+            listed += 1;
+        } else if heights[at].to_bits() != height.to_bits() {
+            return Err(line.fault("an earlier line gives this point another height; remove one of them"));
+        }
+        heights[at] = height;
+        (last, last_line) = (at, line.number);
+        options.progress.report(listed as f64 / limits::area(size) as f64);
+        Ok(())
+    })?;
+    if lacks_only_rest_of_line(&heights, last, limits::area(size) - listed) {
+        return Err(fault(
+            last_line,
+            "the file stops partway along a row, so it is cut off; export it again",
+        ));
+    }
+    Ok(heights)
+}
+
+/// Whether the points that are missing are just those from the last one to an edge of the grid.
+fn lacks_only_rest_of_line(heights: &Grid<f32>, last: UVec2, missing: u64) -> bool {
+    let is_rest = |direction: IVec2| {
+        let next = |at: &UVec2| at.checked_add_signed(direction).filter(|at| at.cmplt(heights.size()).all());
+        let mut rest = std::iter::successors(next(&last), next);
+        rest.clone().count() as u64 == missing && rest.all(|at| heights[at].to_bits() == UNLISTED.to_bits())
+    };
+    missing > 0 && [IVec2::X, IVec2::NEG_X, IVec2::Y, IVec2::NEG_Y].into_iter().any(is_rest)
+}

@@ -1,0 +1,61 @@
+//! Why a file could not be written.
+
+use std::io;
+
+use glam::UVec2;
+
+use crate::formats::map::ReadError;
+use crate::terrain::GeneratedLand;
+
+/// Why a file could not be written. Its path is then as it was.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum WriteError {
+    /// The system refused.
+    #[error("{0}; {remedy}", remedy = io_remedy(.0))]
+    Io(io::Error),
+    /// An extension that names no format.
+    #[error("its extension names no format; use .drum, .png, .r16, .r32, .tif, .asc, .glb, .obj or .stl")]
+    UnknownFormat,
+    /// Numbers that `f32` cannot hold.
+    #[error("the heights or distances are out of range; give a milder scale")]
+    OutOfRange,
+    /// The map, which is read as the file is written, could not be.
+    #[error("the map cannot be read: {0}")]
+    Read(ReadError),
+    /// Too few samples for a .drum file, or too many.
+    #[error(
+        "a .drum file has from 2 to {} samples on each side, and this map is {}x{}; use another format or another --crop",
+        GeneratedLand::MOST_SAMPLES, .0.x, .0.y
+    )]
+    Size(UVec2),
+    /// Heights that half-precision floats cannot hold.
+    #[error("f16 cannot hold heights past 65504; use --heights u16")]
+    TooHighForF16,
+    /// A map with no data.
+    #[error("every sample is void; use another map or another part of it")]
+    AllVoid,
+    /// Fewer triangles than the shape needs, which is this many.
+    #[error("this format needs at least {0} triangles; raise --triangles")]
+    TooFewTriangles(usize),
+}
+
+fn io_remedy(error: &io::Error) -> &'static str {
+    match error.kind() {
+        io::ErrorKind::AlreadyExists => "something else has just written it, so give another name",
+        _ => "check the folder, its permissions and the free space",
+    }
+}
+
+// A message includes its cause, so that is not given as a source too: it would be printed twice.
+impl From<io::Error> for WriteError {
+    fn from(error: io::Error) -> Self {
+        Self::Io(error)
+    }
+}
+
+impl From<ReadError> for WriteError {
+    fn from(error: ReadError) -> Self {
+        Self::Read(error)
+    }
+}

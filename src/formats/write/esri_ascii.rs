@@ -1,0 +1,65 @@
+//! Writing an ESRI ASCII grid, and the .prj file beside it.
+
+use std::fmt;
+use std::io::{self, Write};
+use std::path::Path;
+
+use glam::DVec2;
+
+use super::atomic::Output;
+use super::losses::{ExportLosses, KeptCoordinates};
+use crate::formats::map::{Heightmap, Input, Progress};
+use crate::formats::read::DEFAULT_NODATA;
+use crate::geo::{GeoKeys, Georeference};
+
+pub(super) fn write(mut file: impl Write, map: &Heightmap, progress: &Progress) -> io::Result<ExportLosses> {
+    let size = map.samples.size();
+    let loses_rotation = map.place.as_ref().is_some_and(Georeference::is_rotated);
+    let place = map.place.clone().filter(|_| !loses_rotation);
+    let place = place.unwrap_or_else(|| Georeference::local(map.spacing().unwrap_or(DVec2::ONE), size));
+    let (corner, step) = (place.transform.transform_point2(size.with_x(0).as_dvec2()), place.step());
+    writeln!(file, "ncols {}\nnrows {}\nxllcorner {}\nyllcorner {}", size.x, size.y, corner.x, corner.y)?;
+    if (step.x / step.y - 1.0).abs() < 1e-12 {
+        writeln!(file, "cellsize {}", step.x)?;
+    } else {
+        writeln!(file, "dx {}\ndy {}", step.x, step.y)?;
+    }
+    let nodata = if map.samples.values().contains(&DEFAULT_NODATA) { f32::MIN } else { DEFAULT_NODATA };
+    writeln!(file, "NODATA_value {}", Number(nodata))?;
+    for row in map.rows(progress) {
+        for (column, &height) in row.iter().enumerate() {
+            let end = if column + 1 == row.len() { '\n' } else { ' ' };
+            write!(file, "{}{end}", Number(if height.is_nan() { nodata } else { height }))?;
+        }
+    }
+    Ok(ExportLosses {
+        spacing: Georeference::unprojected(place.transform, size).spacing(size),
+        coordinates: if loses_rotation { KeptCoordinates::Unrotated } else { KeptCoordinates::WithoutSystem },
+        invents_spacing: map.place.is_none(),
+        ..ExportLosses::default()
+    })
+}
+
+/// Displays in the fewest digits that read back exactly, and never as an integer too large for 32 bits.
+struct Number(f32);
+
+impl fmt::Display for Number {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if self.0.abs() < 1e7 { write!(f, "{}", self.0) } else { write!(f, "{:.9e}", self.0) }
+    }
+}
+
+/// Writes a .prj file beside a grid that has none. True if the grid then has one with this text.
+pub(super) fn write_prj(grid: &Path, wkt: &str) -> bool {
+    match found_prj(grid) {
+        Some(found) => GeoKeys::citable(&found) == wkt,
+        None => {
+            let output = Output { path: &grid.with_extension("prj"), replace: false };
+            output.write(|file| file.write_all(wkt.as_bytes())).is_ok()
+        }
+    }
+}
+
+pub(super) fn found_prj(grid: &Path) -> Option<String> {
+    Input::open(grid).ok()?.projection()
+}

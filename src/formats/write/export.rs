@@ -1,0 +1,158 @@
+//! Writing heightmaps.
+
+use std::path::Path;
+
+use super::atomic::Output;
+use super::error::WriteError;
+use super::losses::{ExportLosses, KeptCoordinates};
+use super::mesh::MeshFormat;
+use super::{esri_ascii, geotiff, grey_png, headerless};
+use crate::formats::map::{
+    Guess, HeightOptions, HeightUnit, Heightmap, Progress, Sample, VOID_MAGNITUDE, extension, shell_word,
+};
+use crate::terrain::HeightRange;
+
+/// A format that can be written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OutputFormat {
+    /// A grid of heights.
+    Heightmap(HeightmapFormat),
+    /// The .drum format, which [`write_drum`](super::write_drum) writes.
+    Drum,
+    /// Triangles.
+    Mesh(MeshFormat),
+}
+
+/// A format for a grid of heights.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HeightmapFormat {
+    /// 16-bit grey PNG, with alpha if there are voids.
+    Png,
+    /// Headerless, 16-bit, unsigned, little-endian.
+    R16,
+    /// Headerless little-endian floats.
+    R32,
+    /// GeoTIFF, with deflate.
+    Tiff,
+    /// ESRI ASCII.
+    Asc,
+}
+
+impl OutputFormat {
+    /// The format that a path's extension names.
+    pub fn of(path: &Path) -> Result<Self, WriteError> {
+        Ok(match extension(path).as_str() {
+            "drum" => Self::Drum,
+            "png" => Self::Heightmap(HeightmapFormat::Png),
+            "r16" => Self::Heightmap(HeightmapFormat::R16),
+            "r32" => Self::Heightmap(HeightmapFormat::R32),
+            "tif" | "tiff" => Self::Heightmap(HeightmapFormat::Tiff),
+            "asc" => Self::Heightmap(HeightmapFormat::Asc),
+            "glb" => Self::Mesh(MeshFormat::Glb),
+            "obj" => Self::Mesh(MeshFormat::Obj),
+            "stl" => Self::Mesh(MeshFormat::Stl),
+            _ => return Err(WriteError::UnknownFormat),
+        })
+    }
+}
+
+/// What became of a heightmap that was written.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Written {
+    /// How far any value moved, in the map's own unit.
+    pub largest_error: f64,
+    /// The command that opens the file as the map it was made from, if that takes any flags.
+    pub read_back: Option<String>,
+    /// What the format could not keep, a line each.
+    pub losses: Vec<String>,
+}
+
+/// Writes a map whole or not at all, replacing any file. What `heights` asks for is applied to the values;
+/// nothing that would have to be guessed is.
+pub fn write_heightmap(
+    path: &Path,
+    format: HeightmapFormat,
+    map: Heightmap,
+    heights: &HeightOptions,
+    progress: &Progress,
+) -> Result<Written, WriteError> {
+    Ok(Export { output: Output { path, replace: true }, heights, progress }.heightmap(format, map)?.0)
+}
+
+/// Where and how a map is to be written. Each way of writing it also returns what `info` would list as guessed.
+pub(crate) struct Export<'a> {
+    pub output: Output<'a>,
+    pub heights: &'a HeightOptions,
+    pub progress: &'a Progress,
+}
+
+impl Export<'_> {
+    pub fn heightmap(
+        &self,
+        format: HeightmapFormat,
+        mut map: Heightmap,
+    ) -> Result<(Written, Vec<Guess>), WriteError> {
+        let (Self { output, heights, progress }, guesses) = (self, map.all_guesses(self.heights));
+        let rounding = map.apply(heights)?;
+        let mut lost = output.write(|file| match format {
+            HeightmapFormat::Png => grey_png::write(file, &mut map, progress),
+            HeightmapFormat::R16 => headerless::write_r16(file, &mut map, progress),
+            HeightmapFormat::R32 => headerless::write_r32(file, &map, progress),
+            HeightmapFormat::Tiff => geotiff::write(file, &map, progress),
+            HeightmapFormat::Asc => esri_ascii::write(file, &map, progress),
+        })?;
+        let stale_prj = (format == HeightmapFormat::Asc).then(|| self.add_prj(&map, &mut lost)).flatten();
+        let (flags, name) = (lost.flags(&map), shell_word(output.path));
+        let written = Written {
+            largest_error: lost.largest_error + rounding,
+            read_back: (!flags.is_empty()).then(|| format!("drumlin {name} {}", flags.join(" "))),
+            losses: lost.losses(&map).into_iter().chain(stale_prj).collect(),
+        };
+        Ok((written, guesses))
+    }
+
+    /// Names a grid's coordinate system in a .prj file. Returns a warning if another one is in the way.
+    fn add_prj(&self, map: &Heightmap, lost: &mut ExportLosses) -> Option<String> {
+        let path = self.output.path;
+        let wkt = map.place.as_ref().and_then(|place| place.keys.as_ref()?.wkt());
+        if lost.coordinates == KeptCoordinates::WithoutSystem
+            && wkt.is_some_and(|wkt| esri_ascii::write_prj(path, wkt))
+        {
+            (lost.coordinates, lost.spacing) = (KeptCoordinates::WithSystem, map.spacing());
+            return None;
+        }
+        esri_ascii::found_prj(path).map(|_| {
+            format!("{} was there already, and will be read with it", path.with_extension("prj").display())
+        })
+    }
+}
+
+impl Heightmap {
+    /// Changes the values as the options ask, so that they need no options any more. Returns what
+    /// [`rounding_error`](Self::rounding_error) comes to in the new values.
+    pub(crate) fn apply(&mut self, options: &HeightOptions) -> Result<f64, WriteError> {
+        let (factor, offset) = options.factor_and_offset(self);
+        let convert = |value: f32| (offset + factor * f64::from(value)) as f32;
+        let HeightRange { low, high } = self.range.ok_or(WriteError::AllVoid)?;
+        if convert(low).abs().max(convert(high).abs()) >= VOID_MAGNITUDE || !factor.is_normal() {
+            return Err(WriteError::OutOfRange);
+        }
+        let rounding = self.rounding_error();
+        self.is_wide = rounding > 0.0;
+        if options.give_metres() {
+            self.unit = HeightUnit::Metres(1.0);
+        }
+        if (factor, offset) != (1.0, 0.0) {
+            if options.exaggeration.is_some() {
+                self.settle_guesses(self.scale(options).0.spacing);
+            }
+            self.samples.values_mut().iter_mut().for_each(|value| *value = convert(*value));
+            self.range = Some(HeightRange { low: convert(low), high: convert(high) });
+            self.whole_range = self.range;
+            if self.holds_heights() {
+                (self.sample, self.storable) = (Sample::F32, Sample::F32.storable());
+            }
+        }
+        Ok(rounding * factor)
+    }
+}

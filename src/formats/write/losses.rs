@@ -1,0 +1,108 @@
+//! What a written file does not hold or does not say, and the flags that make up for it.
+
+use glam::DVec2;
+
+use crate::formats::map::{HeightOptions, HeightUnit, Heightmap, PositionStatus};
+use crate::geo::{FOOT, Georeference};
+
+/// What a writer's file lacks of a map.
+#[derive(Default)]
+pub(crate) struct ExportLosses {
+    pub largest_error: f64,
+    /// Flags that describe a headerless file.
+    pub layout: Option<String>,
+    /// The values that the lowest and highest sample stand for, unless a reader would assume them.
+    pub range: Option<[f64; 2]>,
+    /// The spacing that a reader would find.
+    pub spacing: Option<DVec2>,
+    pub invents_spacing: bool,
+    pub coordinates: KeptCoordinates,
+    pub names_unit: bool,
+    pub remembers_guesses: bool,
+    pub filled_voids: bool,
+}
+
+/// How much of a map's position a file holds.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum KeptCoordinates {
+    #[default]
+    None,
+    /// None of this map's, because it is rotated.
+    Unrotated,
+    WithoutSystem,
+    WithSystem,
+}
+
+impl ExportLosses {
+    /// The flags that open the file as the map that it was made from.
+    pub fn flags(&self, map: &Heightmap) -> Vec<String> {
+        let (unit, range) = match map.unit {
+            HeightUnit::Metres(metres) if self.names_unit || metres == 1.0 => (None, self.range),
+            HeightUnit::Metres(metres) if (metres - FOOT).abs() < 1e-4 => {
+                (Some("--z-unit ft".into()), self.range)
+            }
+            HeightUnit::Metres(metres) => {
+                (None, Some(self.range.unwrap_or([0.0, 1.0]).map(|end| end * metres)))
+            }
+            _ => (None, self.range),
+        };
+        let is_found = |spacing: DVec2| {
+            self.spacing.is_some_and(|found| (found / spacing).abs_diff_eq(DVec2::ONE, 1e-9))
+        };
+        // Where the format had to invent a spacing, the map needs the one that gives it its shape.
+        let drawn = || {
+            self.spacing
+                .map(|_| map.scale(&HeightOptions::default()).0)
+                .map(|scale| scale.spacing / scale.height_unit)
+        };
+        let spacing = map.spacing().or_else(drawn).filter(|&spacing| !is_found(spacing));
+        let flags = [
+            self.layout.clone(),
+            range.map(|[low, high]| format!("--height-range {low},{high}")),
+            unit,
+            spacing.map(|spacing| format!("--spacing {},{}", spacing.x as f32, spacing.y as f32)),
+        ];
+        flags.into_iter().flatten().collect()
+    }
+
+    /// A line for each thing that was lost.
+    pub fn losses(&self, map: &Heightmap) -> Vec<String> {
+        let has_guessed_scale = matches!(map.unit, HeightUnit::Guessed(_)) || map.guessed_spacing.is_some();
+        let losses = [
+            self.position_loss(map),
+            self.invents_spacing
+                .then_some("this format needs a cell size and the map has none, so it says 1"),
+            (map.unit == HeightUnit::LikelyFeet && !self.names_unit)
+                .then_some("the values are unchanged and seem to be feet; if so, open it with --z-unit ft"),
+            (has_guessed_scale && !self.remembers_guesses)
+                .then_some("the scale will be guessed afresh when this file is opened; .tif remembers it"),
+            (map.rounding_error() > 0.0).then_some("the heights are rounded to 32-bit floats"),
+        ];
+        let filled = self
+            .filled_voids
+            .then(|| format!("this format has no voids, so {} samples were filled", map.voids));
+        filled.into_iter().chain(losses.into_iter().flatten().map(String::from)).collect()
+    }
+
+    fn position_loss(&self, map: &Heightmap) -> Option<&'static str> {
+        let keys = map
+            .place
+            .as_ref()
+            .filter(|place| Georeference::names_system(place))
+            .and_then(|place| place.keys.as_ref());
+        match (map.position, self.coordinates) {
+            (PositionStatus::Unknown, _) => None,
+            (PositionStatus::Dropped, _) => {
+                Some("--spacing and --transpose leave a map with no position on Earth and no coordinate system")
+            }
+            (_, KeptCoordinates::None) => Some("this format holds no position on Earth and no coordinate system; .tif does"),
+            (_, KeptCoordinates::Unrotated) => Some("this format cannot hold a rotated map's position; .tif can"),
+            (_, KeptCoordinates::WithoutSystem) => {
+                keys.map(|_| "this format keeps the coordinates, but not the name of their system; .tif does")
+            }
+            (_, KeptCoordinates::WithSystem) => keys.filter(|keys| !keys.is_machine_readable()).map(|_| {
+                "the coordinate system is kept only as a description, which other programs will not understand"
+            }),
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! How far a node's skirts must hang to close the seams with its neighbours (Ulrich, "Rendering Massive
+//! Terrains using Chunked Level of Detail Control", 2002).
+
+use std::ops::Range;
+
+use glam::{DVec3, IVec2, Vec3Swizzles};
+
+use crate::lod::View;
+use crate::mesh::{Side, z_order};
+use crate::terrain::{Bounds, NodeId};
+
+/// A skirt that is seen edge-on closes nothing, so each leans out by this much.
+const LEAN_PIXELS: f64 = 0.125;
+
+/// Sizes in world units.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Skirts {
+    /// One for each [`Side`].
+    pub depths: [f64; 4],
+    pub lean: f64,
+    /// Depth to spare, for rounding.
+    spare: f64,
+}
+
+impl Skirts {
+    /// Deep enough beside a neighbour with no error of its own. A hem that is `exposed` has nothing to spare.
+    pub(super) fn own(error: f64, pixel_length: f64, exposed: bool) -> Self {
+        let lean = LEAN_PIXELS * pixel_length;
+        let spare = if exposed { 0.0 } else { lean };
+        Self { depths: [error + spare; 4], lean, spare }
+    }
+}
+
+/// Deepens each skirt by the error of the coarsest node beside it. `by_place` is scratch memory.
+pub(super) fn reach_neighbours(chosen: &mut [Chosen], by_place: &mut Vec<(u64, usize)>) {
+    by_place.clear();
+    by_place.extend(chosen.iter().enumerate().map(|(i, node)| (z_order(node.id.at << node.id.level), i)));
+    by_place.sort_unstable();
+    // Of two neighbours, the smaller finds the larger: it covers the square of the same size alongside.
+    for i in 0..chosen.len() {
+        let id = chosen[i].id;
+        for side in Side::ALL {
+            let beside = id.at.as_ivec2() + side.outward();
+            if beside.cmplt(IVec2::ZERO).any() {
+                continue;
+            }
+            let place = z_order(beside.as_uvec2() << id.level);
+            let Some(&(start, j)) = by_place[..by_place.partition_point(|&(start, _)| start <= place)].last()
+            else {
+                continue;
+            };
+            if place - start < 1 << (2 * chosen[j].id.level) {
+                for (node, side) in [(i, side), (j, side.opposite())] {
+                    let depth = chosen[i].error + chosen[j].error + chosen[node].skirts.spare;
+                    let so_far = &mut chosen[node].skirts.depths[side as usize];
+                    *so_far = so_far.max(depth);
+                }
+            }
+        }
+    }
+}
+
+/// A hem hangs two errors below a mesh that may be one too low already.
+pub(super) const HEM_ERRORS: f64 = 3.0;
+
+/// From above, skirts show only in the gaps that they close. But a ray that comes in under the map's rim can
+/// see a hem.
+pub(super) fn are_exposed(view: &View, map: &Bounds, node: &Bounds) -> bool {
+    let eye = view.camera.eye;
+    let comes_in_from_above = |corner: DVec3| {
+        let at_top = eye.lerp(corner, (eye.y - map.max.y) / (eye.y - node.min.y)).xz();
+        at_top.cmpge(map.min.xz()).all() && at_top.cmple(map.max.xz()).all()
+    };
+    let hidden = view.from_above
+        || view.walled
+        || (view.is_perspective()
+            && eye.y > map.max.y
+            && comes_in_from_above(node.min)
+            && comes_in_from_above(node.max));
+    !hidden
+}
+
+/// A node to draw.
+#[derive(Clone, Debug)]
+pub(crate) struct Chosen {
+    pub id: NodeId,
+    /// Its place in the selection's runs.
+    pub runs: Range<usize>,
+    pub error: f64,
+    pub skirts: Skirts,
+}

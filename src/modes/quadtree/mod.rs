@@ -1,0 +1,129 @@
+//! Mode 6: a quadtree that splits towards a focus, streamed into dynamic buffers whenever it changes.
+
+mod leaf_mesh;
+mod selection;
+
+use glam::DVec2;
+
+pub(crate) use self::leaf_mesh::{LeafBatch, LeafMesher};
+use self::selection::{Cut, NodeErrors, SplitLimits};
+use crate::gl::{GlError, Usage, VertexBuffer};
+use crate::lod::{Allowance, View};
+use crate::mesh::GridVertex;
+use crate::render::{Detail, ModeContext, Pass, RenderError, Technique, TriangleList};
+use crate::terrain::{Change, NodeId, Wait};
+
+pub(super) struct Quadtree {
+    errors: NodeErrors,
+    mesher: LeafMesher,
+    /// The tree that the buffers hold, unless an edit has outdated them.
+    streamed: Option<Cut>,
+    /// The tree being considered.
+    candidate: Cut,
+    buffers: Vec<BatchBuffers>,
+    mesh_budget: u64,
+    allowance: Allowance,
+}
+
+struct BatchBuffers {
+    level: u32,
+    vertices: VertexBuffer<GridVertex>,
+    triangles: TriangleList,
+}
+
+impl Quadtree {
+    pub fn new(context: &ModeContext) -> Result<Self, RenderError> {
+        let terrain = context.terrain()?;
+        Ok(Self {
+            errors: NodeErrors::measure(&terrain, context.threads()),
+            mesher: LeafMesher::new(terrain.heights().size()),
+            streamed: None,
+            candidate: Cut::default(),
+            buffers: Vec::new(),
+            mesh_budget: context.room(),
+            allowance: Allowance::default(),
+        })
+    }
+
+    /// Replaces the contents of whole buffers, which orphans the old ones: a partial update would make a
+    /// Raspberry Pi finish every draw that uses them first.
+    fn stream(&mut self, context: &ModeContext, batches: &[LeafBatch]) -> Result<(), GlError> {
+        let fits_beside_the_old = bytes(context, batches) <= context.room();
+        self.buffers.truncate(if fits_beside_the_old { batches.len() } else { 0 });
+        for (i, LeafBatch { level, vertices, triangles }) in batches.iter().enumerate() {
+            if let Some(buffers) = self.buffers.get_mut(i) {
+                buffers.level = *level;
+                buffers.vertices.replace(vertices)?;
+                buffers.triangles.replace(triangles)?;
+            } else {
+                self.buffers.push(BatchBuffers {
+                    level: *level,
+                    vertices: VertexBuffer::new(&context.gpu, vertices, Usage::Dynamic)?,
+                    triangles: TriangleList::new(
+                        &context.gpu,
+                        triangles,
+                        context.settings.shade,
+                        Usage::Dynamic,
+                    )?,
+                });
+            }
+        }
+
+        Ok(())
+    }
+}
+
+fn bytes(context: &ModeContext, batches: &[LeafBatch]) -> u64 {
+    let triangles = batches.iter().map(|batch| batch.triangles.len()).sum();
+    let vertex_bytes: usize = batches.iter().map(|batch| size_of_val(&batch.vertices[..])).sum();
+    vertex_bytes as u64 + TriangleList::bytes(triangles, context.settings.shade)
+}
+
+impl Technique for Quadtree {
+    fn select(&mut self, context: &ModeContext, view: &View, _: Wait) -> Result<Detail, RenderError> {
+        let (terrain, settings, tree) = (&*context.terrain()?, &context.settings, self.errors.tree);
+        let finest_level = tree.root().level.saturating_sub(settings.max_depth.unwrap_or(u32::MAX));
+        let least_leaf_bytes = TriangleList::bytes(2, settings.shade) + size_of::<GridVertex>() as u64;
+        let most_leaves = usize::try_from(self.mesh_budget / least_leaf_bytes).unwrap_or(usize::MAX);
+
+        let (mut reached, mut changed) = (0.0, None);
+        let fits = self.allowance.fit(settings.error, |error| {
+            let limits = SplitLimits { error, finest_level, most_leaves };
+            let Some(pixels) = self.candidate.update(terrain, &self.errors, view, limits) else {
+                return false;
+            };
+            let placed = |id: &NodeId| (id.level, tree.region(*id));
+            let Cut { splits, leaves } = &self.candidate;
+            reached = pixels;
+            changed = (Some(&self.candidate) != self.streamed.as_ref()).then(|| {
+                self.mesher.mesh(terrain.heights(), splits.iter().map(placed), leaves.iter().map(placed))
+            });
+            changed.as_ref().is_none_or(|batches| bytes(context, batches) <= self.mesh_budget)
+        });
+        if !fits {
+            // One leaf, at its worst, when its triangles share no vertex.
+            return Err(context.over_budget(least_leaf_bytes + 5 * size_of::<GridVertex>() as u64));
+        }
+        if let Some(batches) = changed {
+            let spare = self.streamed.take().unwrap_or_default();
+            self.stream(context, &batches)?;
+            self.streamed = Some(std::mem::replace(&mut self.candidate, spare));
+        }
+        Ok(context.detail(reached))
+    }
+
+    fn invalidate(&mut self, context: &ModeContext, change: &Change) -> Result<(), RenderError> {
+        self.errors.update(&*context.terrain()?, change);
+        self.streamed = None;
+        Ok(())
+    }
+
+    fn draw<'a>(&'a self, _: &ModeContext, pass: &mut Pass<'a>) -> Result<(), GlError> {
+        pass.place_map(DVec2::ONE);
+        for BatchBuffers { level, vertices, triangles } in &self.buffers {
+            pass.attributes.point(vertices);
+            pass.draw(triangles, 0..triangles.len(), *level)?;
+        }
+        Ok(())
+    }
+}

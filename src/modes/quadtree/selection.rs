@@ -1,0 +1,121 @@
+//! The `quadtree` mode's choice of leaves: a node splits while the focus is within its split distance.
+//!
+//! That distance is where the node's own measured error comes to the pixels allowed. With one distance for a
+//! whole level, the roughest node of the map would decide for all.
+
+use glam::{DVec2, Vec3Swizzles};
+
+use crate::lod::View;
+use crate::pool::Threads;
+use crate::terrain::{Change, Grid, HeightRange, NodeId, Terrain, Tree, tile_count};
+
+/// How far each node's ground departs from its two triangles.
+pub(crate) struct NodeErrors {
+    pub tree: Tree,
+    /// From level 1 up: a single cell departs from nothing.
+    departures: Vec<Grid<HeightRange>>,
+}
+
+impl NodeErrors {
+    pub fn measure(terrain: &Terrain, threads: Threads) -> Self {
+        let tree = Tree::new(terrain.cells(), 1);
+        let departures = threads.map(&(1..=tree.root().level).collect::<Vec<_>>(), |&level| {
+            let count = tile_count(terrain.cells(), tree.side(level));
+            Grid::from_fn(count, |at| terrain.departure(tree.region(NodeId { level, at })))
+        });
+        Self { tree, departures }
+    }
+
+    /// Measures again the small nodes that an edit touched, and widens the large ones by all that it could have
+    /// done to their ground and to their corners.
+    pub fn update(&mut self, terrain: &Terrain, change: &Change) {
+        const LARGEST_MEASURED: u32 = 128;
+        for (level, departures) in (1..).zip(&mut self.departures) {
+            let side = self.tree.side(level);
+            for at in change.region.tiles(side, terrain.cells()) {
+                let HeightRange { low, high } = departures[at];
+                departures[at] = match side <= LARGEST_MEASURED {
+                    true => terrain.departure(self.tree.region(NodeId { level, at })),
+                    false => {
+                        HeightRange { low: low - 2.0 * change.largest, high: high + 2.0 * change.largest }
+                    }
+                };
+            }
+        }
+    }
+
+    fn departure(&self, id: NodeId) -> HeightRange {
+        id.level
+            .checked_sub(1)
+            .map_or(HeightRange { low: 0.0, high: 0.0 }, |level| self.departures[level as usize][id.at])
+    }
+}
+
+/// What stops the splitting.
+#[derive(Clone, Copy)]
+pub(crate) struct SplitLimits {
+    pub error: f64,
+    pub finest_level: u32,
+    pub most_leaves: usize,
+}
+
+/// The shape of the tree for one view.
+#[derive(Default, PartialEq)]
+pub(crate) struct Cut {
+    pub splits: Vec<NodeId>,
+    /// Those in view, from the finest level to the coarsest.
+    pub leaves: Vec<NodeId>,
+}
+
+impl Cut {
+    /// Returns the most pixels that a leaf can be off by, or `None` if there would be too many leaves.
+    pub fn update(
+        &mut self,
+        terrain: &Terrain,
+        errors: &NodeErrors,
+        view: &View,
+        limits: SplitLimits,
+    ) -> Option<f64> {
+        self.splits.clear();
+        self.leaves.clear();
+        let eye = view.sorting_point().xz() / terrain.scale().spacing;
+        let error = Splitter { terrain, errors, view, limits, eye, cut: self }.visit(errors.tree.root())?;
+        self.leaves.sort_by_key(|leaf| leaf.level);
+        Some(error)
+    }
+}
+
+struct Splitter<'a> {
+    terrain: &'a Terrain,
+    errors: &'a NodeErrors,
+    view: &'a View,
+    limits: SplitLimits,
+    eye: DVec2,
+    cut: &'a mut Cut,
+}
+
+impl Splitter<'_> {
+    fn visit(&mut self, id: NodeId) -> Option<f64> {
+        let (tree, scale) = (self.errors.tree, self.terrain.scale());
+        let (region, departure) = (tree.region(id), self.errors.departure(id));
+        let corners = HeightRange::of(&region.corners().map(|corner| self.terrain.heights()[corner]));
+        let bounds = scale.bounds(
+            region,
+            HeightRange { low: corners.low + departure.low, high: corners.high + departure.high },
+        );
+        if !self.view.sees(&bounds) {
+            return Some(0.0);
+        }
+        // Stitching can lift the mesh to the ground's highest departure just where the ground is at its lowest.
+        let error = f64::from(departure.high - departure.low) * scale.height_unit;
+        let pixels = self.view.rough_pixel_scale(&bounds).error_pixels(error);
+        if pixels > self.limits.error && id.level > self.limits.finest_level {
+            self.cut.splits.push(id);
+            return tree
+                .children_from(id, self.eye)
+                .try_fold(0.0, |worst, child| Some(self.visit(child)?.max(worst)));
+        }
+        self.cut.leaves.push(id);
+        (self.cut.leaves.len() <= self.limits.most_leaves).then_some(pixels)
+    }
+}

@@ -1,0 +1,108 @@
+//! Each mesh's error is what it says.
+
+use glam::UVec2;
+use proptest::prelude::*;
+
+use super::{Triangle, assert_watertight, true_error};
+use crate::mesh::{BLOCK_LEVELS, GreedyMesh, grid_triangles};
+use crate::modes::adaptive::GradedMesh;
+use crate::modes::geomip::BlockMesh;
+use crate::modes::tiles::TileShape;
+use crate::terrain::{Grid, Region, Scale, Terrain, land, scatter, seeded};
+
+/// Errors are measured in `f32`, on heights of up to 50.
+const ROUNDING: f64 = 1e-4;
+
+fn triangles_of(mesh: &GreedyMesh) -> Vec<Triangle> {
+    mesh.triangles().iter().map(|triangle| triangle.map(|point| mesh.points()[point as usize])).collect()
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn a_greedy_mesh_meets_its_tolerance_and_knows_its_error(terrain in land(48), tolerance in 0.01_f32..8.0) {
+        let mut mesh = GreedyMesh::new(terrain.surface());
+        let error = mesh.refine(tolerance, usize::MAX);
+        assert_watertight(terrain.region(), triangles_of(&mesh));
+        prop_assert!(error <= tolerance);
+        prop_assert!((true_error(&terrain, triangles_of(&mesh)) - f64::from(error)).abs() < ROUNDING);
+    }
+
+    #[test]
+    fn a_greedy_mesh_cut_short_knows_its_error(terrain in land(48), most in 2_usize..200) {
+        let mut mesh = GreedyMesh::new(terrain.surface());
+        let error = mesh.refine(0.0, most);
+        prop_assert!(mesh.triangles().len() <= most);
+        prop_assert!((true_error(&terrain, triangles_of(&mesh)) - f64::from(error)).abs() < ROUNDING);
+    }
+
+    #[test]
+    fn every_grade_of_a_node_is_within_its_error_and_the_slack(terrain in land(48), thinning in 0..4_u32, west in 0..9_u32) {
+        let region = Region { first: UVec2::new(west.min(terrain.cells().x - 1), 0), last: terrain.cells() };
+        let patch = terrain.thinned(region, 1 << thinning);
+        let mesh = GradedMesh::new(&patch, [6.0, 2.0, 0.5, 0.0], terrain.cells());
+        let last = patch.heights.size();
+        for grade in &mesh.grades {
+            let mut surface = Vec::new();
+            for part in &grade.parts {
+                for triangle in &mesh.triangles[part.triangles.clone()] {
+                    let samples = triangle.map(|index| UVec2::from(mesh.vertices[usize::from(index)].sample.map(u32::from)));
+                    let hems = samples.iter().filter(|sample| sample.min_element() == 0 || sample.cmpgt(last).any());
+                    // Only the west side can be inside the map.
+                    prop_assert!(hems.clone().all(|hem| hem.x == 0 && region.first.x > 0));
+                    if hems.count() == 0 {
+                        let corners = samples.map(|sample| region.first + patch.surface().position(sample - 1));
+                        let (range, heights) = (part.range.low..=part.range.high, corners.map(|at| terrain.heights()[at]));
+                        prop_assert!(corners.iter().all(|&at| at == at.clamp(part.region.first, part.region.last)));
+                        prop_assert!(heights.iter().all(|height| range.contains(height)));
+                        surface.push(corners);
+                    }
+                }
+            }
+            assert_watertight(region, surface.iter().copied());
+            prop_assert!(true_error(&terrain, surface) <= f64::from(grade.error + patch.unmeasured_error()) + ROUNDING);
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(16))]
+
+    #[test]
+    fn each_level_of_a_tile_knows_its_error(terrain in land(129)) {
+        let shape = TileShape::new(terrain.cells());
+        for (level, error) in shape.errors(terrain.surface(), UVec2::ZERO).into_iter().enumerate() {
+            prop_assert!((true_error(&terrain, shape.triangles(level, UVec2::ZERO)) - f64::from(error)).abs() < ROUNDING);
+        }
+    }
+
+    #[test]
+    fn a_block_is_within_its_error_however_it_is_stitched(terrain in land(200), sides in any::<[bool; 4]>()) {
+        let region = Region::tile(UVec2::ZERO, 128, terrain.cells());
+        let whole = region.cells().cmpeq(UVec2::splat(128));
+        let stitched = [sides[0], sides[1], sides[2] && whole.x, sides[3] && whole.y];
+        for level in 0..BLOCK_LEVELS - 1 {
+            let (plain, any_mix) = BlockMesh::errors(terrain.surface(), region, level);
+            let error = |stitched| true_error(&terrain, BlockMesh { region, level, stitched }.triangles());
+            prop_assert!((error([false; 4]) - f64::from(plain)).abs() < ROUNDING);
+            prop_assert!(error(stitched) <= f64::from(any_mix) + ROUNDING);
+        }
+    }
+}
+
+#[test]
+fn with_every_sample_the_triangulation_is_the_reference_surface() {
+    let terrain =
+        Terrain::new(Grid::from_fn(UVec2::new(23, 17), |at| scatter(at, 1)), Scale::default()).unwrap();
+    let mut mesh = GreedyMesh::new(terrain.surface());
+    mesh.refine(0.0, usize::MAX);
+    let sorted = |triangles: Vec<Triangle>| {
+        let mut triangles: Vec<_> =
+            triangles.into_iter().map(|corners| corners.map(|corner| corner.to_array())).collect();
+        triangles.iter_mut().for_each(|corners| corners.sort_unstable());
+        triangles.sort_unstable();
+        triangles
+    };
+    assert_eq!(sorted(triangles_of(&mesh)), sorted(grid_triangles(terrain.cells()).collect()));
+}

@@ -1,0 +1,151 @@
+//! Mode 4: tiles whose insides are thinned while their borders stay at full resolution.
+
+mod tile_mesh;
+
+use std::collections::HashMap;
+
+use glam::{DVec2, UVec2};
+
+pub(crate) use self::tile_mesh::TileShape;
+use crate::gl::{GlError, Usage, VertexBuffer};
+use crate::lod::{Allowance, BlockErrors, Blocks, SeenBlock, View};
+use crate::mesh::{BLOCK_LEVELS, BLOCK_SIDE, GridVertex};
+use crate::render::{Detail, ModeContext, Pass, RenderError, Technique, TriangleList};
+use crate::terrain::{Change, Grid, Region, Wait};
+
+pub(super) struct Tiles {
+    /// By size in cells: a whole tile's, and those along the map's edges.
+    shapes: HashMap<UVec2, TileShape>,
+    levels: HashMap<UVec2, Vec<TriangleList>>,
+    blocks: Blocks,
+    /// Coarse vertices come first, so a tile holds only as many as it has needed.
+    vertices: Grid<Option<VertexBuffer<GridVertex>>>,
+    vertex_budget: u64,
+    allowance: Allowance,
+}
+
+impl Tiles {
+    pub fn new(context: &ModeContext) -> Result<Self, RenderError> {
+        let (ModeContext { gpu, settings, .. }, terrain) = (context, context.terrain()?);
+        let mut shapes = HashMap::new();
+        for at in (Region { first: UVec2::ZERO, last: (terrain.cells() - 1) / BLOCK_SIDE }).corners() {
+            let cells = Region::tile(at, BLOCK_SIDE, terrain.cells()).cells();
+            shapes.entry(cells).or_insert_with(|| TileShape::new(cells));
+        }
+        let triangles =
+            shapes.values().flat_map(|shape| &shape.levels).map(|level| level.triangles.len()).sum();
+        // With room for every tile at its coarsest, some error fits any view.
+        let coarsest = |at| {
+            shapes[&Region::tile(at, BLOCK_SIDE, terrain.cells()).cells()].levels[BLOCK_LEVELS - 1]
+                .point_count
+        };
+        let least_vertices: usize = terrain.region().tiles(BLOCK_SIDE, terrain.cells()).map(coarsest).sum();
+        context.admit(
+            TriangleList::bytes(triangles, settings.shade)
+                + (least_vertices * size_of::<GridVertex>()) as u64,
+        )?;
+        let upload = |shape: &TileShape| -> Result<Vec<_>, GlError> {
+            shape
+                .levels
+                .iter()
+                .map(|level| TriangleList::new(gpu, &level.triangles, settings.shade, Usage::Static))
+                .collect()
+        };
+        let levels = shapes
+            .iter()
+            .map(|(&cells, shape)| Ok((cells, upload(shape)?)))
+            .collect::<Result<_, GlError>>()?;
+
+        let blocks = Blocks::new(&terrain);
+        let vertices = Grid::from_fn(blocks.count(), |_| None);
+        let mut tiles = Self {
+            shapes,
+            levels,
+            blocks,
+            vertices,
+            vertex_budget: context.room(),
+            allowance: Allowance::default(),
+        };
+        tiles.measure(context, terrain.region())?;
+        Ok(tiles)
+    }
+
+    fn measure(&mut self, context: &ModeContext, samples: Region) -> Result<(), RenderError> {
+        let terrain = context.terrain()?;
+        self.blocks.measure(&terrain, samples, context.threads(), |region| {
+            let plain = self.shapes[&region.cells()].errors(terrain.surface(), region.first);
+            BlockErrors { plain, stitched: plain }
+        });
+        samples.tiles(BLOCK_SIDE, terrain.cells()).for_each(|at| self.vertices[at] = None);
+        Ok(())
+    }
+
+    /// Gives each tile in view the vertices of its level. If there is no room, all others are freed first.
+    fn upload_vertices(&mut self, context: &ModeContext) -> Result<(), RenderError> {
+        let terrain = context.terrain()?;
+        let Self { shapes, blocks, vertices, .. } = self;
+        let lacks = |tile: &SeenBlock, held: &Option<VertexBuffer<_>>| {
+            held.as_ref().map_or(0, VertexBuffer::len) < points_of(shapes, tile).len()
+        };
+        let lacking = blocks.seen.iter().filter(|tile| lacks(tile, &vertices[tile.at]));
+        if lacking.map(|tile| vertex_bytes(shapes, tile)).sum::<u64>() > context.room() {
+            let mut kept = Grid::from_fn(vertices.size(), |_| None);
+            for tile in &blocks.seen {
+                kept[tile.at] =
+                    vertices[tile.at].take().filter(|held| held.len() == points_of(shapes, tile).len());
+            }
+            *vertices = kept;
+        }
+        for tile in &blocks.seen {
+            if lacks(tile, &vertices[tile.at]) {
+                let samples = points_of(shapes, tile).iter().map(|point| tile.region.first + point);
+                let made: Vec<_> =
+                    samples.map(|sample| GridVertex::new(sample, terrain.heights()[sample])).collect();
+                vertices[tile.at] = Some(VertexBuffer::new(&context.gpu, &made, Usage::Static)?);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn points_of<'a>(shapes: &'a HashMap<UVec2, TileShape>, tile: &SeenBlock) -> &'a [UVec2] {
+    let shape = &shapes[&tile.region.cells()];
+    &shape.points[..shape.levels[tile.level].point_count]
+}
+
+fn vertex_bytes(shapes: &HashMap<UVec2, TileShape>, tile: &SeenBlock) -> u64 {
+    (points_of(shapes, tile).len() * size_of::<GridVertex>()) as u64
+}
+
+impl Technique for Tiles {
+    fn select(&mut self, context: &ModeContext, view: &View, _: Wait) -> Result<Detail, RenderError> {
+        self.blocks.cull(view);
+        let mut needed = 0;
+        let fits = self.allowance.fit(context.settings.error, |pixels| {
+            self.blocks.choose_levels(pixels, 0);
+            needed = self.blocks.seen.iter().map(|tile| vertex_bytes(&self.shapes, tile)).sum();
+            needed <= self.vertex_budget
+        });
+        if !fits {
+            self.vertices.values_mut().fill_with(|| None);
+            return Err(context.over_budget(needed));
+        }
+        self.upload_vertices(context)?;
+        Ok(context.detail(self.blocks.error()))
+    }
+
+    fn invalidate(&mut self, context: &ModeContext, change: &Change) -> Result<(), RenderError> {
+        self.measure(context, change.region)
+    }
+
+    fn draw<'a>(&'a self, _: &ModeContext, pass: &mut Pass<'a>) -> Result<(), GlError> {
+        pass.place_map(DVec2::ONE);
+        for tile in &self.blocks.seen {
+            let Some(vertices) = &self.vertices[tile.at] else { continue };
+            let triangles = &self.levels[&tile.region.cells()][tile.level];
+            pass.attributes.point(vertices);
+            pass.draw(triangles, 0..triangles.len(), tile.level as u32)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,180 @@
+//! One mode, built, with the textures and the plinth that go with it.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use glam::{DVec2, UVec2, Vec3Swizzles};
+
+use super::budget::Demands;
+use super::context::ModeContext;
+use super::detail::Detail;
+use super::drape::upload_drape;
+use super::error::RenderError;
+use super::map_surface::MapSurface;
+use super::mode::Mode;
+use super::painter::Painter;
+use super::pass::Pass;
+use super::plinth::{Plinth, PlinthMesh};
+use super::renderer::FrameStats;
+use super::settings::Settings;
+use super::technique::Technique;
+use crate::bake::{BakedSurface, Baker, Paint, Shade};
+use crate::gl::{Gpu, Mipmaps, Rgba, Texture};
+use crate::lod::{Camera, View};
+use crate::memory::can_allocate;
+use crate::terrain::{Change, Grid, Land, Region, Source, Wait};
+
+/// A frame that must not wait bakes no more of the map's surface texture than this, on each thread.
+const PIECES_A_FRAME: usize = 3;
+
+pub(super) struct ActiveMode {
+    context: ModeContext,
+    painter: Painter,
+    plinth: Option<Plinth>,
+    plinth_is_stale: bool,
+    technique: Box<dyn Technique>,
+}
+
+impl ActiveMode {
+    /// The textures are sized for a budget of `shared`. `is_cancelled` is asked between steps.
+    pub fn new(
+        gpu: &Gpu,
+        land: &Land,
+        picture: Option<&Arc<Grid<Rgba>>>,
+        (settings, shared): (Settings, u64),
+        is_cancelled: &mut dyn FnMut() -> bool,
+    ) -> Result<Self, RenderError> {
+        let mut go_on = || if is_cancelled() { Err(RenderError::Cancelled) } else { Ok(()) };
+        let Settings { mode, shade, look, .. } = settings;
+        let (land, thinning) = match land.is_streamed() && mode != Mode::Adaptive {
+            true => (land.overview()?.into(), land.overview_step()),
+            false => (land.clone(), 1),
+        };
+        let (picture, map_cells) = (picture.filter(|_| shade.shows_drape()), land.cells());
+        let demands =
+            Demands { gpu: gpu.clone(), map_cells, picture: picture.map(|picture| picture.size()), settings };
+        let shares = demands.shares(shared);
+
+        let (drape, paint) = prepare_picture(gpu, picture, shares.drape)?;
+        let paint = if shade == Shade::Lod { Paint::Elsewhere } else { paint };
+        let baker = shade.needs_surface(drape.is_some()).then(|| Baker::new(&land, shade, &look, paint));
+        let baker = baker.transpose()?.map(Arc::new);
+        let mut painter = Painter::new(gpu, mode.shader(), &land, (shade, look), drape, shares.detail)?;
+        let mut context =
+            ModeContext { gpu: gpu.clone(), land, thinning, settings, demands, shared_bytes: 0, baker };
+        if let Some((baker, texels)) = context.baker.as_ref().zip(shares.map_surface) {
+            let baked =
+                BakedSurface::new(baker, Region::whole(map_cells), texels, context.threads(), &mut go_on)?;
+            painter.map_surface = Some(MapSurface::new(gpu, &baked)?);
+        }
+        let mesh = shares.plinth.then(|| PlinthMesh::new(&context.land, look.sun, |_| None)).transpose()?;
+        let plinth = mesh.map(|mesh| Plinth::new(gpu, &mesh)).transpose()?;
+        context.shared_bytes = gpu.held_bytes();
+
+        go_on()?;
+        Ok(Self {
+            technique: mode.build(&context)?,
+            context,
+            painter,
+            plinth,
+            plinth_is_stale: !mode.has_levels(),
+        })
+    }
+
+    /// The world height of the surface that is drawn, or of the one that it is held to.
+    pub fn height_at(&self, place: DVec2) -> Option<f64> {
+        self.technique.coarse_height_at(&self.context, place).or_else(|| self.context.land.height_at(place))
+    }
+
+    /// Takes settings that need nothing built again.
+    pub fn adjust(&mut self, settings: Settings) -> Result<(), RenderError> {
+        let (old, look) = (std::mem::replace(&mut self.context.settings, settings).look, settings.look);
+        self.painter.set_look(look)?;
+        if (old.sun, old.water) != (look.sun, look.water) {
+            self.context.baker = self.context.baker.as_ref().map(|baker| Arc::new(baker.with_look(&look)));
+            self.relight(Region::whole(self.context.land.cells()));
+        }
+        Ok(())
+    }
+
+    /// Rebuilds what some edits touched.
+    pub fn catch_up(&mut self, changes: &[Change]) -> Result<(), RenderError> {
+        for change in Change::merged(changes).as_ref().map_or(changes, std::slice::from_ref) {
+            self.technique.invalidate(&self.context, change)?;
+            self.relight(
+                self.context.baker.as_ref().map_or(change.region, |baker| baker.reached_from(change.region)),
+            );
+        }
+        Ok(())
+    }
+
+    pub fn draw(&mut self, camera: &Camera, wait: Wait) -> Result<FrameStats, RenderError> {
+        let (start, settings, map) = (Instant::now(), self.context.settings, self.context.land.bounds());
+        // A node just out of view may have a skirt that closes a gap just inside it.
+        let mut view =
+            View::new(camera, self.height_at(camera.eye.xz()), settings.focus, 1.0 + 3.0 * settings.error);
+        view.walled = self.plinth.is_some()
+            && settings.look.plinth
+            && !view.from_above
+            && map.with_plinth().distance_to(camera.eye) > 0.0;
+        let detail = self.technique.select(&self.context, &view, wait)?;
+        let detail = if self.update_shared(&view, wait)? { detail } else { Detail::Refining };
+        let select_time = start.elapsed();
+
+        let gpu = &self.context.gpu;
+        gpu.take_draw_counts();
+        self.technique.draw(&self.context, &mut Pass::begin(&self.painter, &view, map))?;
+        let (triangles, draw_calls) = gpu.take_draw_counts();
+        self.plinth
+            .as_ref()
+            .filter(|_| view.walled && triangles > 0)
+            .map(|plinth| plinth.draw(camera))
+            .transpose()?;
+        let (gpu_bytes, peak_gpu_bytes) = (gpu.held_bytes(), gpu.peak_bytes());
+        Ok(FrameStats { triangles, draw_calls, gpu_bytes, peak_gpu_bytes, detail, select_time })
+    }
+
+    fn relight(&mut self, region: Region) {
+        self.technique.relight(region);
+        self.painter.map_surface.iter_mut().for_each(|surface| surface.mark_stale(region));
+        self.plinth_is_stale = true;
+    }
+
+    /// Brings the plinth and the map's surface texture up to date. False if some of that is left for later.
+    fn update_shared(&mut self, view: &View, wait: Wait) -> Result<bool, RenderError> {
+        let Self { context, technique, .. } = self;
+        if let Some(plinth) = self.plinth.as_mut().filter(|_| view.walled && self.plinth_is_stale) {
+            let drawn = |place| technique.coarse_height_at(context, place);
+            plinth.reshape(&PlinthMesh::new(&context.land, context.settings.look.sun, drawn)?)?;
+            self.plinth_is_stale = false;
+        }
+        let stale = self.painter.map_surface.as_mut().filter(|surface| !surface.is_fresh());
+        let (Some(surface), Some(baker)) = (stale, &context.baker) else { return Ok(true) };
+        let threads = context.threads();
+        let pieces = surface.bake_stale(
+            baker,
+            if wait == Wait::Never { PIECES_A_FRAME * threads.0.max(1) } else { usize::MAX },
+            threads,
+        )?;
+        surface.replace(pieces)?;
+        Ok(surface.is_fresh())
+    }
+}
+
+/// A picture as a texture of this size, or with no size, as paint to bake in.
+fn prepare_picture(
+    gpu: &Gpu,
+    picture: Option<&Arc<Grid<Rgba>>>,
+    size: Option<UVec2>,
+) -> Result<(Option<Texture>, Paint), RenderError> {
+    let Some(picture) = picture else { return Ok((None, Paint::Layers)) };
+    let own_bytes = size_of_val(picture.values()) as u64;
+    let bytes = size.filter(|&size| size != picture.size()).map_or(own_bytes / 3, Mipmaps::bytes);
+    if !can_allocate(bytes) {
+        return Err(RenderError::OutOfMemory(bytes));
+    }
+    Ok(match size {
+        Some(size) => (Some(upload_drape(gpu, picture, size)?), Paint::Elsewhere),
+        None => (None, Paint::Picture(Arc::new(Mipmaps::new(picture.clone())))),
+    })
+}

@@ -1,0 +1,75 @@
+//! Sharing the GPU budget between a mode and the textures and plinth that go with it.
+
+use glam::UVec2;
+
+use super::drape::fitted_size;
+use super::map_surface::MapSurface;
+use super::mode::Mode;
+use super::painter::Painter;
+use super::plinth::Plinth;
+use super::settings::Settings;
+use crate::bake::Shade;
+use crate::gl::{Gpu, Mipmaps};
+
+/// All that decides the shares, but for the budget.
+#[derive(Clone)]
+pub(crate) struct Demands {
+    pub gpu: Gpu,
+    pub map_cells: UVec2,
+    /// The size of the picture to drape, if the shading shows one.
+    pub picture: Option<UVec2>,
+    pub settings: Settings,
+}
+
+/// What is held beside the mode's own buffers.
+#[derive(Clone, Copy)]
+pub(crate) struct Shares {
+    /// The size of the draped picture's texture. `adaptive` has none for a picture that would have to shrink:
+    /// each node bakes in its own part.
+    pub drape: Option<UVec2>,
+    /// The size of the surface texture of the whole map.
+    pub map_surface: Option<UVec2>,
+    pub detail: bool,
+    pub plinth: bool,
+}
+
+impl Demands {
+    /// The draped picture may take half of the budget, the map's surface texture a quarter, and the detail and
+    /// the plinth an eighth each. The mode has the rest.
+    pub fn shares(&self, budget: u64) -> Shares {
+        let Settings { mode, shade, .. } = self.settings;
+        let by_node = mode == Mode::Adaptive;
+        let drape = self.picture.and_then(|picture| {
+            Some(fitted_size(&self.gpu, picture, budget / 2))
+                .filter(|size| !by_node || size.cmpge(picture).all())
+        });
+        let most_side = self.gpu.capabilities().max_texture_side;
+        let has_room_for = |bytes| shade == Shade::Relief && bytes <= budget / 8;
+        Shares {
+            drape,
+            map_surface: (shade.needs_surface(drape.is_some()) && !by_node)
+                .then(|| MapSurface::size(self.map_cells, most_side, budget / 4)),
+            detail: has_room_for(Painter::detail_bytes()),
+            plinth: has_room_for(Plinth::MOST_BYTES),
+        }
+    }
+
+    /// The least budget, from `floor` up, whose shares leave the mode this many bytes.
+    pub fn least_budget(&self, mode_bytes: u64, floor: u64) -> u64 {
+        let mut budget = floor;
+        loop {
+            match mode_bytes + self.shares(budget).bytes() {
+                needed if needed > budget => budget = needed,
+                _ => return budget,
+            }
+        }
+    }
+}
+
+impl Shares {
+    fn bytes(self) -> u64 {
+        self.drape.into_iter().chain(self.map_surface).map(Mipmaps::bytes).sum::<u64>()
+            + u64::from(self.detail) * Painter::detail_bytes()
+            + u64::from(self.plinth) * Plinth::MOST_BYTES
+    }
+}

@@ -1,0 +1,148 @@
+//! A mode's shader program, and the textures that cover the whole map.
+
+use glam::{DVec2, Vec3};
+
+use super::map_surface::MapSurface;
+use crate::bake::{Look, Shade, grain, palette};
+use crate::gl::{Attribute, GlError, Gpu, Mipmaps, Program, ProgramSource, Texture, Uniform};
+use crate::terrain::{Scale, Source};
+
+/// The texture units, in order, by the samplers that read them.
+#[derive(Clone, Copy)]
+pub(super) enum Unit {
+    Surface,
+    Drape,
+    Detail,
+    Heights,
+}
+
+const SAMPLERS: [&str; 4] = ["u_surface", "u_drape", "u_detail", "u_heights"];
+
+/// The part of a program that differs between modes.
+pub(crate) struct ModeShader {
+    /// Follows `terrain.vert`.
+    pub vertex: &'static str,
+    pub attributes: &'static [&'static [Attribute]],
+    /// Its own uniforms, each a `vec4`.
+    pub uniforms: &'static [&'static str],
+}
+
+pub(crate) struct Painter {
+    pub(super) gpu: Gpu,
+    shader: &'static ModeShader,
+    pub(super) shade: Shade,
+    pub(super) look: Look,
+    pub(super) linked: Linked,
+    pub(super) drape: Option<Texture>,
+    pub(super) detail: Option<Texture>,
+    pub map_surface: Option<MapSurface>,
+    /// Of the map whose samples the mode's coordinates count.
+    pub(super) scale: Scale,
+    pub(super) map_cells: DVec2,
+}
+
+pub(super) struct Linked {
+    defines: Vec<&'static str>,
+    pub program: Program,
+    pub clip_from_model: Uniform,
+    pub origin: Uniform,
+    pub surface_window: Uniform,
+    pub drape_window: Uniform,
+    pub detail_window: Uniform,
+    pub tint: Uniform,
+    pub air: Uniform,
+    pub haze: Uniform,
+
+    pub of_mode: Vec<Uniform>,
+}
+
+impl Painter {
+    /// The memory of the detail texture, which relief shading holds even while it is turned off.
+    pub fn detail_bytes() -> u64 {
+        Mipmaps::bytes(glam::UVec2::splat(grain::DETAIL_SIDE))
+    }
+
+    pub fn new(
+        gpu: &Gpu,
+        shader: &'static ModeShader,
+        map: &dyn Source,
+        (shade, look): (Shade, Look),
+        drape: Option<Texture>,
+        with_detail: bool,
+    ) -> Result<Self, GlError> {
+        let detail =
+            with_detail.then(|| Texture::tiling(gpu, &Mipmaps::new(grain::detail(look.sun)))).transpose()?;
+        let linked = Linked::new(gpu, shader, shade, defines(shade, &look, drape.is_some(), with_detail))?;
+        let (scale, map_cells) = (map.scale(), map.cells().as_dvec2());
+        Ok(Self {
+            gpu: gpu.clone(),
+            shader,
+            shade,
+            look,
+            linked,
+            drape,
+            detail,
+            map_surface: None,
+            scale,
+            map_cells,
+        })
+    }
+
+    pub fn set_look(&mut self, look: Look) -> Result<(), GlError> {
+        let defines = defines(self.shade, &look, self.drape.is_some(), self.detail.is_some());
+        if defines != self.linked.defines {
+            self.linked = Linked::new(&self.gpu, self.shader, self.shade, defines)?;
+        }
+        if let Some(detail) = self.detail.as_mut().filter(|_| look.sun != self.look.sun) {
+            detail.replace_mipmapped(0, glam::UVec2::ZERO, &Mipmaps::new(grain::detail(look.sun)))?;
+        }
+        self.look = look;
+        Ok(())
+    }
+}
+
+fn defines(shade: Shade, look: &Look, draped: bool, has_detail: bool) -> Vec<&'static str> {
+    let parts = [
+        ("SURFACE", shade.needs_surface(draped)),
+        ("DRAPE", draped),
+        ("TINT", !shade.shows_drape()),
+        ("DETAIL", has_detail && look.detail),
+        ("HAZE", shade == Shade::Relief && look.haze.is_some()),
+    ];
+    parts.into_iter().filter_map(|(name, used)| used.then_some(name)).collect()
+}
+
+impl Linked {
+    fn new(
+        gpu: &Gpu,
+        shader: &ModeShader,
+        shade: Shade,
+        defines: Vec<&'static str>,
+    ) -> Result<Self, GlError> {
+        let source = ProgramSource {
+            defines: &defines,
+            vertex: &[include_str!("../../shaders/terrain.vert"), shader.vertex],
+            fragment: include_str!("../../shaders/terrain.frag"),
+            attributes: shader.attributes,
+        };
+        let program = Program::new(gpu, &source)?;
+        let tint = program.uniform("u_tint");
+        program.bind();
+        (0..).zip(SAMPLERS).for_each(|(unit, name)| program.set_sampler(program.uniform(name), unit));
+        program.set_vec3(tint, if shade == Shade::Wire { palette::WIRE_FILL } else { Vec3::ONE });
+        Ok(Self {
+            defines,
+            clip_from_model: program.uniform("u_clip_from_model"),
+            origin: program.uniform("u_origin"),
+            surface_window: program.uniform("u_surface_window"),
+            drape_window: program.uniform("u_drape_window"),
+            detail_window: program.uniform("u_detail_window"),
+            tint,
+            air: program.uniform("u_air"),
+            haze: program.uniform("u_haze"),
+
+            of_mode: shader.uniforms.iter().map(|name| program.uniform(name)).collect(),
+            program,
+        })
+    }
+}

@@ -1,0 +1,143 @@
+//! The walls and floor that make a map a solid block when it is seen from outside.
+
+use std::mem::offset_of;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DMat4, DVec2, DVec3, UVec2, Vec3, Vec3Swizzles};
+
+use crate::bake::{Sun, palette};
+use crate::gl::{
+    Attribute, Attributes, GlError, Gpu, IndexBuffer, PassState, Primitive, Program, ProgramSource, Scalar,
+    Uniform, Usage, Vertex, VertexBuffer,
+};
+use crate::lod::Camera;
+use crate::mesh::Side;
+use crate::terrain::{Land, Region, Source, SourceError, coordinates};
+
+/// The most segments in the top of one wall.
+const SEGMENTS: u32 = 1024;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct PlinthVertex {
+    /// From the map's low north-west corner.
+    position: Vec3,
+    colour: Vec3,
+}
+
+impl Vertex for PlinthVertex {
+    const ATTRIBUTES: &[Attribute] = &[
+        Attribute::new("a_position", 0, Scalar::F32, 3, offset_of!(Self, position)),
+        Attribute::new("a_colour", 1, Scalar::F32, 3, offset_of!(Self, colour)),
+    ];
+}
+
+pub(crate) struct PlinthMesh {
+    origin: DVec3,
+    /// The foot and the top of each post, round the map and back to the first.
+    vertices: Vec<PlinthVertex>,
+}
+
+impl PlinthMesh {
+    /// `drawn` gives the world height at a world (x, z), for land that is drawn much coarser than it is.
+    pub fn new(land: &Land, sun: Sun, drawn: impl Fn(DVec2) -> Option<f64>) -> Result<Self, SourceError> {
+        let (scale, cells, origin) = (land.scale(), land.cells(), land.bounds().with_plinth().min);
+        let stride = cells.max_element().div_ceil(SEGMENTS).next_power_of_two();
+        let (mut vertices, height) = (Vec::new(), (land.bounds().max.y - origin.y) as f32);
+        for side in Side::ALL {
+            let outward = side.outward();
+            // The strip of cells along the side, in which its samples are the outer row or column.
+            let last_cell = (cells - 1) / stride * stride;
+            let first = UVec2::select(outward.cmpgt(glam::IVec2::ZERO), last_cell, UVec2::ZERO);
+            let last =
+                UVec2::select(outward.cmplt(glam::IVec2::ZERO), cells.min(UVec2::splat(stride)), cells);
+            let heights = land.samples(Region { first, last }, stride)?;
+            let mut posts: Vec<_> =
+                coordinates(heights.size()).filter(|&at| side.holds(at, heights.size() - 1)).collect();
+            if matches!(side, Side::West | Side::South) {
+                posts.reverse();
+            }
+            let colour = palette::EARTH
+                * palette::light(outward.as_vec2().extend(0.0).xzy(), sun.direction().as_vec3(), 1.0, 1.5);
+            for at in posts {
+                let top = scale.to_world((first + at * stride).min(last).as_dvec2(), heights[at]);
+                let top = (top.with_y(drawn(top.xz()).unwrap_or(top.y)) - origin).as_vec3();
+                vertices.extend([top.with_y(0.0), top].map(|position| {
+                    let up = position.y / height;
+                    PlinthVertex { position, colour: colour * (0.7 + 0.45 * up) }
+                }));
+            }
+        }
+        Ok(Self { origin, vertices })
+    }
+
+    /// A strip round the walls, and then both sides of the floor, which hides the sky behind any gap under the land's rim.
+    fn indices(&self) -> Vec<u16> {
+        let count = self.vertices.len() as u16;
+        let foot_at = |x: f32, z: f32| {
+            let lean = |i: &u16| self.vertices[usize::from(*i)].position.dot(Vec3::new(x, 0.0, z));
+            (0..count).step_by(2).max_by(|a, b| lean(a).total_cmp(&lean(b))).unwrap_or_default()
+        };
+        let floor = [foot_at(-1.0, -1.0), foot_at(-1.0, 1.0), foot_at(1.0, -1.0), foot_at(1.0, 1.0)];
+        (0..count)
+            .chain([count - 1, floor[0]])
+            .chain(floor)
+            .chain([floor[3]])
+            .chain(floor.into_iter().rev())
+            .collect()
+    }
+}
+
+pub(crate) struct Plinth {
+    gpu: Gpu,
+    program: Program,
+    clip_from_model: Uniform,
+    origin: DVec3,
+    vertices: VertexBuffer<PlinthVertex>,
+    indices: IndexBuffer,
+}
+
+impl Plinth {
+    pub const MOST_BYTES: u64 =
+        (8 * SEGMENTS as u64 + 32) * (size_of::<PlinthVertex>() + size_of::<u16>()) as u64;
+
+    pub fn new(gpu: &Gpu, mesh: &PlinthMesh) -> Result<Self, GlError> {
+        let (vertex, fragment) =
+            (include_str!("../../shaders/plinth.vert"), include_str!("../../shaders/colour.frag"));
+        let program = Program::new(
+            gpu,
+            &ProgramSource {
+                defines: &[],
+                vertex: &[vertex],
+                fragment,
+                attributes: &[PlinthVertex::ATTRIBUTES],
+            },
+        )?;
+        Ok(Self {
+            gpu: gpu.clone(),
+            clip_from_model: program.uniform("u_clip_from_model"),
+            program,
+
+            origin: mesh.origin,
+            vertices: VertexBuffer::new(gpu, &mesh.vertices, Usage::Static)?,
+            indices: IndexBuffer::new(gpu, &mesh.indices(), Usage::Static)?,
+        })
+    }
+
+    /// Takes a new mesh of the same map.
+    pub fn reshape(&mut self, mesh: &PlinthMesh) -> Result<(), GlError> {
+        self.origin = mesh.origin;
+        self.vertices.replace(&mesh.vertices)
+    }
+
+    pub fn draw(&self, camera: &Camera) -> Result<(), GlError> {
+        // The far walls would poke up through a coarse rim.
+        self.gpu.set_state(PassState { depth_test: true, cull_back_faces: true, ..PassState::default() });
+        self.program.bind();
+        let matrix = camera.clip_from_offset() * DMat4::from_translation(self.origin - camera.eye);
+        self.program.set_matrix(self.clip_from_model, matrix.as_mat4());
+        let mut attributes = Attributes::new(&self.gpu);
+        attributes.point(&self.vertices);
+        attributes.draw_indexed(Primitive::TriangleStrip, &self.indices, 0..self.indices.len(), None, 0)
+    }
+}

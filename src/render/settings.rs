@@ -1,0 +1,95 @@
+//! What a [`Renderer`](super::Renderer) is asked to do.
+
+use std::num::NonZeroU32;
+
+use glam::DVec3;
+
+use super::error::RenderError;
+use super::mode::Mode;
+use crate::bake::{Look, Shade};
+use crate::gl::Capabilities;
+
+/// How to draw. Start from [`Settings::default`] and change what you need.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Settings {
+    /// The technique.
+    pub mode: Mode,
+    /// The colouring.
+    pub shade: Shade,
+    /// The options of relief shading.
+    pub look: Look,
+    /// In the level-of-detail modes, the most pixels by which the picture may differ from full resolution.
+    pub error: f64,
+    /// How fine the full-grid modes are.
+    pub resolution: Resolution,
+    /// The most bytes of GPU memory to hold, if not the device's [default](crate::Capabilities::default_budget).
+    pub gpu_budget: Option<u64>,
+    /// Whether `adaptive` leaves out what is outside the view or behind hills. The picture is the same either way.
+    pub culling: bool,
+    /// Whether `geomip` draws a level's blocks in one call, where the device can.
+    pub instancing: bool,
+    /// The most times that `quadtree` splits the map. With a limit, `error` is not guaranteed.
+    pub max_depth: Option<u32>,
+    /// A place for detail to gather round, in place of the camera. With one, `error` is not guaranteed.
+    pub focus: Option<DVec3>,
+    /// The most threads to build with, if not one for each core. With 0, each frame builds a little itself.
+    pub workers: Option<usize>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            mode: Mode::Adaptive,
+            shade: Shade::Relief,
+            look: Look::default(),
+            error: 1.0,
+            resolution: Resolution::Fit,
+            gpu_budget: None,
+            culling: true,
+            instancing: true,
+            max_depth: None,
+            focus: None,
+            workers: None,
+        }
+    }
+}
+
+impl Settings {
+    pub(crate) fn check(&self, device: &Capabilities) -> Result<(), RenderError> {
+        let faults = [
+            ((0.0..f64::INFINITY).contains(&self.error), "the error must be finite, and at least 0"),
+            (self.focus.is_none_or(DVec3::is_finite), "the focus must be finite"),
+            (self.look.is_valid(), "the look must be finite, with the sun from 0 to 90 degrees up"),
+            (self.workers.is_none_or(|count| count <= 256), "there can be at most 256 workers"),
+        ];
+        if let Some((_, fault)) = faults.into_iter().find(|&(is_sound, _)| !is_sound) {
+            return Err(RenderError::Invalid(fault));
+        }
+        self.mode
+            .unsupported_on(device)
+            .map_or(Ok(()), |reason| Err(RenderError::Unsupported { mode: self.mode, reason }))
+    }
+
+    pub(crate) fn budget(&self, device: &Capabilities) -> u64 {
+        self.gpu_budget.unwrap_or(device.default_budget)
+    }
+
+    /// Whether what was built for `other` serves these too. The rest is read afresh for each frame.
+    pub(crate) fn builds_like(&self, other: &Self) -> bool {
+        let built_from = |settings: &Self| {
+            (settings.mode, settings.shade, settings.resolution, settings.gpu_budget, settings.workers)
+        };
+        built_from(self) == built_from(other)
+    }
+}
+
+/// The grid that `arrays`, `triangles` and `strip` draw.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Resolution {
+    /// The smallest step at which all three fit the budget.
+    Fit,
+    /// Every Nth sample, and the last.
+    Step(NonZeroU32),
+    /// The map resampled to the near-square grid with about this many triangles.
+    Triangles(u32),
+}

@@ -1,0 +1,29 @@
+//! What every mode must do.
+
+use super::context::ModeContext;
+use super::detail::Detail;
+use super::error::RenderError;
+use super::pass::Pass;
+use crate::gl::GlError;
+use crate::lod::View;
+use crate::terrain::{Change, Region, Wait};
+
+/// What a mode does, once built.
+pub(crate) trait Technique {
+    /// Chooses what to draw, and uploads whatever that lacks: all of it before the frame's first draw call.
+    fn select(&mut self, context: &ModeContext, view: &View, wait: Wait) -> Result<Detail, RenderError>;
+
+    /// Draws what was last chosen.
+    fn draw<'a>(&'a self, context: &ModeContext, pass: &mut Pass<'a>) -> Result<(), GlError>;
+
+    /// Takes in that the heights of a region have changed.
+    fn invalidate(&mut self, context: &ModeContext, change: &Change) -> Result<(), RenderError>;
+
+    /// The world height of the drawn surface, for a mode that has no bound on its error.
+    fn coarse_height_at(&self, _scene: &ModeContext, _place: glam::DVec2) -> Option<f64> {
+        None
+    }
+
+    /// Takes in that the light of a region has changed, if the mode keeps surface textures of its own.
+    fn relight(&mut self, _region: Region) {}
+}

@@ -1,0 +1,72 @@
+//! The source's own shape: no files import each other in a circle.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::Path;
+
+type ModulePath = Vec<String>;
+
+/// For each module with a file of its own, the full paths that its `use` lines name.
+fn collect(folder: &Path, parent: &[String], imports: &mut BTreeMap<ModulePath, Vec<ModulePath>>) {
+    for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+        let name = path.file_stem().unwrap().to_string_lossy().into_owned();
+        let module = [parent, &[name.clone()][..usize::from(name != "mod" && name != "lib")]].concat();
+        if path.is_dir() {
+            collect(&path, &module, imports);
+        } else if path.extension() == Some("rs".as_ref()) {
+            let text = format!("\n{}", fs::read_to_string(&path).unwrap());
+            let lines = ["\nuse ", "\npub use ", "\npub(crate) use "]
+                .into_iter()
+                .flat_map(|start| text.split(start).skip(1));
+            let paths = lines.flat_map(|line| expand(&module, line.split(';').next().unwrap()));
+            imports.insert(module.clone(), paths.collect());
+        }
+    }
+}
+
+fn expand(module: &[String], line: &str) -> Vec<ModulePath> {
+    let (stem, names) = line.split_once("::{").or(line.rsplit_once("::")).unwrap_or_default();
+    let mut parts = stem.split("::").map(String::from);
+    let start = match parts.next().as_deref() {
+        Some("crate") => &[],
+        Some("self") => module,
+        Some("super") => &module[..module.len() - 1],
+        _ => return Vec::new(),
+    };
+    let stem: ModulePath = start.iter().cloned().chain(parts).collect();
+    let names = names.split([',', '}']).map(str::trim).filter(|name| !name.is_empty());
+    names.map(|name| [&stem[..], &[name.into()]].concat()).collect()
+}
+
+/// The module that defines what a path names, through any re-exports.
+fn defining_module(path: &[String], imports: &BTreeMap<ModulePath, Vec<ModulePath>>) -> ModulePath {
+    if imports.contains_key(path) {
+        return path.into();
+    }
+    let (name, module) = path.split_last().unwrap();
+    let passed_on = imports[module].iter().find(|import| import.last() == Some(name));
+    passed_on.map_or_else(|| module.into(), |import| defining_module(import, imports))
+}
+
+#[test]
+fn no_files_import_each_other_in_a_circle() {
+    let mut imports = BTreeMap::new();
+    collect(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"), &[], &mut imports);
+    let needs = |paths: &Vec<ModulePath>| {
+        paths.iter().map(|path| defining_module(path, &imports).join("/")).collect()
+    };
+    let mut graph: BTreeMap<String, BTreeSet<String>> =
+        imports.iter().map(|(module, paths)| (module.join("/"), needs(paths))).collect();
+    assert!(graph["terrain/land"].contains("terrain/source"));
+
+    // Whatever imports nothing that is left, or is imported by nothing that is left, is in no circle.
+    while let Some(free) = graph.keys().find(|&file| {
+        graph[file].iter().all(|needed| !graph.contains_key(needed))
+            || graph.values().all(|needs| !needs.contains(file))
+    }) {
+        let free = free.clone();
+        graph.remove(&free);
+        graph.values_mut().for_each(|needs| _ = needs.remove(&free));
+    }
+    assert!(graph.is_empty(), "{graph:?}");
+}
