@@ -36,6 +36,7 @@ pub mod formats;
 #[cfg(feature = "formats")]
 mod geo;
 mod gl;
+mod lock;
 mod lod;
 mod memory;
 mod mesh;
@@ -58,6 +59,6 @@ pub use self::lod::{Camera, Projection};
 pub use self::mesh::{GridStrip, SphereVertex};
 pub use self::render::{Detail, FrameStats, Mode, RenderError, Renderer, Resolution, Settings};
 pub use self::terrain::{
-    Bounds, Brush, GeneratedLand, Grid, HeightRange, Land, Patch, Region, Scale, SculptError, Source,
-    SourceError, Terrain, TerrainError, Tool, Undo, Wait,
+    Bounds, Brush, GeneratedLand, Grid, HeightRange, Land, Patch, Query, Region, Scale, SculptError, Source,
+    SourceError, Terrain, TerrainError, TileFailure, Tool, Undo, Wait,
 };

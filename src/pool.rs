@@ -1,37 +1,65 @@
-//! Spreading work over the processor's cores.
+//! The threads that build, bake and read beside the caller's.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::{Arc, mpsc};
 use std::thread;
 
-/// How many threads may be started for one job. With none, the caller does it all.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Threads(pub usize);
+use rayon_core::{ThreadPool, ThreadPoolBuilder};
 
-impl Threads {
-    pub const NONE: Self = Self(0);
+/// Clones share the threads. Dropping the last one waits for nothing: each thread ends when its work does.
+#[derive(Clone)]
+pub(crate) struct Pool(Option<Arc<ThreadPool>>);
 
-    /// One for each core. More than 8 would mostly wait for uploads.
-    pub fn for_all_cores() -> Self {
-        Self(thread::available_parallelism().map_or(1, |cores| cores.get().min(8)))
+impl Pool {
+    /// The caller does all the work.
+    pub const NONE: Self = Self(None);
+
+    /// Has no threads if they cannot be started.
+    pub fn new(threads: usize) -> Self {
+        let builder = ThreadPoolBuilder::new().num_threads(threads).thread_name(|_| "drumlin-worker".into());
+        Self((threads > 0).then(|| builder.build().ok()).flatten().map(Arc::new))
     }
 
-    /// `work` for each item, in order. The caller takes a share, and all of it if no thread can be started.
-    pub fn map<T: Sync, R: Send>(self, items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-        let next = AtomicUsize::new(0);
-        let share = || {
-            let numbers = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-            numbers.map_while(|number| Some((number, work(items.get(number)?)))).collect::<Vec<_>>()
-        };
-        let mut results = thread::scope(|scope| {
-            let spawn = |_| thread::Builder::new().spawn_scoped(scope, share).ok();
-            let helpers: Vec<_> = (1..self.0.min(items.len())).filter_map(spawn).collect();
-            let mut results = share();
-            for helper in helpers {
-                results.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+    /// More than 8 threads would mostly wait for uploads.
+    pub fn for_all_cores() -> Self {
+        Self::new(thread::available_parallelism().map_or(1, |cores| cores.get().min(8)))
+    }
+
+    pub fn threads(&self) -> usize {
+        self.0.as_ref().map_or(0, |pool| pool.current_num_threads())
+    }
+
+    /// `work` for each item, in order.
+    pub fn map<T: Sync, R: Send>(&self, items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+        let Some(pool) = &self.0 else { return items.iter().map(work).collect() };
+        let (mut results, work) = (Vec::from_iter(items.iter().map(|_| None)), &work);
+        pool.in_place_scope(|scope| {
+            for (item, result) in items.iter().zip(&mut results) {
+                scope.spawn(move |_| *result = Some(work(item)));
             }
-            results
         });
-        results.sort_unstable_by_key(|&(number, _)| number);
-        results.into_iter().map(|(_, result)| result).collect()
+        results.into_iter().flatten().collect()
+    }
+
+    /// Starts some work. With no threads, it is done before this returns.
+    pub fn spawn<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Task<T> {
+        let (sender, receiver) = mpsc::sync_channel(1);
+        let run = move || drop(sender.send(catch_unwind(AssertUnwindSafe(work))));
+        match &self.0 {
+            Some(pool) => pool.spawn(run),
+            None => run(),
+        }
+        Task(receiver)
+    }
+}
+
+/// Work that has been started. It goes on even if this is dropped.
+pub(crate) struct Task<T>(mpsc::Receiver<thread::Result<T>>);
+
+impl<T> Task<T> {
+    /// The result, once. Unless it is to `block`, it is `None` until the work is done.
+    pub fn take(&self, block: bool) -> Option<T> {
+        let result = if block { self.0.recv().ok() } else { self.0.try_recv().ok() };
+        Some(result?.unwrap_or_else(|panic| resume_unwind(panic)))
     }
 }

@@ -3,22 +3,26 @@
 #![allow(unsafe_code)]
 
 use std::alloc::{GlobalAlloc, Layout, System};
+use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
 
-use drumlin::glam::{DVec3, UVec2};
+use drumlin::glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 use drumlin::platform::{Canvas, Driver, Headless};
-use drumlin::{Camera, Grid, Land, Mode, Renderer, Scale, Settings, Terrain, Wait};
+use drumlin::{
+    Brush, Camera, GeneratedLand, Grid, Land, Mode, Renderer, Scale, Settings, Terrain, Tool, Wait,
+};
 
 struct Counting;
 
 static BYTES: AtomicUsize = AtomicUsize::new(0);
+static PEAK: AtomicUsize = AtomicUsize::new(0);
 static CALLS: AtomicUsize = AtomicUsize::new(0);
 
 // SAFETY: every call goes to the system's allocator as it came.
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        BYTES.fetch_add(layout.size(), SeqCst);
+        PEAK.fetch_max(BYTES.fetch_add(layout.size(), SeqCst) + layout.size(), SeqCst);
         CALLS.fetch_add(1, SeqCst);
         // SAFETY: the caller has met the same conditions.
         unsafe { System.alloc(layout) }
@@ -35,7 +39,7 @@ unsafe impl GlobalAlloc for Counting {
 static ALLOCATOR: Counting = Counting;
 
 #[test]
-fn a_steady_frame_allocates_nothing_and_switching_modes_leaks_nothing() {
+fn a_steady_frame_allocates_nothing_switching_modes_leaks_nothing_and_a_crater_takes_little() {
     let viewport = UVec2::new(160, 90);
     // SAFETY: this is the only context, and it is dropped last.
     let canvas = unsafe { Headless::new(viewport, Driver::default()) }.expect("this test needs a GL driver");
@@ -61,14 +65,31 @@ fn a_steady_frame_allocates_nothing_and_switching_modes_leaks_nothing() {
     });
     assert_eq!(calls, 0);
 
+    let mut renderer = Renderer::new(canvas.gpu(), &small, Settings::default()).unwrap();
     let [after_warming_up, after_100] = [1, 100].map(|cycles| {
-        let mut renderer = Renderer::new(canvas.gpu(), &small, Settings::default()).unwrap();
-        for mode in Mode::ALL.into_iter().cycle().take(cycles * Mode::ALL.len()) {
+        // Ending on a mode with no workers leaves nothing in their hands.
+        for mode in Mode::ALL.into_iter().rev().cycle().take(cycles * Mode::ALL.len()) {
             renderer.set_settings(Settings { mode, ..Settings::default() }).unwrap();
             canvas.draw(&mut renderer, &Camera::overlooking(&small, viewport), Wait::ForDetail).unwrap();
         }
-        drop(renderer);
         BYTES.load(SeqCst)
     });
     assert!(after_100 <= after_warming_up, "{after_100} bytes, after {after_warming_up}");
+
+    let vast = Land::streamed(Arc::new(GeneratedLand::new(1, 1_048_577).unwrap())).unwrap();
+    let (centre, eye) = (DVec2::splat(5e6), DVec3::new(5e6, 5000.0, 5e6 + 1500.0));
+    let camera =
+        Camera::looking_at(eye, centre.extend(0.0).xzy(), viewport).clipped_with(&vast, Wait::ForDetail);
+    let mut renderer = Renderer::new(canvas.gpu(), &vast, Settings::default()).unwrap();
+    let mut picture =
+        || canvas.draw(&mut renderer, &camera, Wait::ForDetail).and_then(|_| canvas.picture()).unwrap();
+    let (untouched, before) = (picture(), BYTES.load(SeqCst));
+    PEAK.store(before, SeqCst);
+    let undo = vast.sculpt(&Brush { centre, radius: 1200.0, tool: Tool::Crater(400.0) }).unwrap();
+    let differing =
+        picture().values().iter().zip(untouched.values()).filter(|(a, b)| a[1].abs_diff(b[1]) > 12).count();
+    vast.undo(undo).unwrap();
+    assert!(differing > 500 && picture() == untouched, "{differing} pixels");
+    println!("the crater took {} bytes", PEAK.load(SeqCst) - before);
+    assert!(PEAK.load(SeqCst) - before < 20 << 20);
 }

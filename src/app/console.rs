@@ -5,9 +5,11 @@ use std::io::{self, Write};
 
 use anyhow::{Context, Result};
 
+use crate::formats::Guess;
+
 /// Prints a line to standard error. If nobody is reading that, the work still goes on.
 pub fn notice(text: impl Display) {
-    let _ = writeln!(io::stderr(), "drumlin: {}", printable(text));
+    let _ = writeln!(io::stderr(), "drumlin: {}", printable(with_flags(text)));
 }
 
 /// Prints a result. A closed pipe is no error: its reader has all that it wanted.
@@ -24,4 +26,16 @@ pub fn printable(text: impl Display) -> String {
         if letter.is_control() { letter.escape_default().collect() } else { letter.to_string() }
     };
     text.to_string().chars().map(spelled).collect()
+}
+
+/// A message from the library, with flags in place of the options that it names.
+pub fn with_flags(text: impl Display) -> String {
+    let options = ["size", "format", "encoding", "band", "spacing", "crop", "transpose", "triangles"];
+    let text = text.to_string().replace("`unit`", "--z-unit");
+    options.iter().fold(text, |text, option| text.replace(&format!("`{option}`"), &format!("--{option}")))
+}
+
+/// A guess, and how to say otherwise.
+pub fn with_override(guess: &Guess) -> String {
+    format!("{guess}; override with {}", guess.flag)
 }

@@ -9,8 +9,8 @@ use anyhow::{Context, Result, anyhow, ensure};
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
 use crate::lod::Camera;
-use crate::pool::Threads;
-use crate::terrain::{Land, Source, Terrain};
+use crate::pool::Pool;
+use crate::terrain::{Land, Source, Terrain, Wait};
 
 /// An eye and the point that it looks at, in world units.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,8 +25,8 @@ impl Pose {
         Self { eye: camera.eye, target: camera.eye + camera.forward() * camera.far / 2.0 }
     }
 
-    pub fn camera(self, land: &Land, viewport: UVec2) -> Camera {
-        Camera::looking_at(self.eye, self.target, viewport).clipped_to(land)
+    pub fn camera(self, land: &Land, viewport: UVec2, wait: Wait) -> Camera {
+        Camera::looking_at(self.eye, self.target, viewport).clipped_with(land, wait)
     }
 }
 
@@ -102,7 +102,7 @@ impl Flight {
             bounds.centre().xz() + 0.33 * size * DVec2::from_angle(TAU * pose as f64 / count as f64)
         };
         let around = |pose: usize| pose + count - FORESIGHT..=pose + count + FORESIGHT;
-        let ground = Threads::for_all_cores()
+        let ground = Pool::for_all_cores()
             .map(&Vec::from_iter(0..count), |&pose| land.height_at(place(pose)).unwrap_or(bounds.max.y));
         let highest = |pose| around(pose).map(|near| ground[near % count]).fold(f64::MIN, f64::max);
         let poses = (0..count).map(|pose| {

@@ -5,6 +5,7 @@ mod cli;
 mod commands;
 mod console;
 mod contender;
+mod edits_file;
 mod flight;
 pub mod platform;
 mod progress;

@@ -1,9 +1,12 @@
 //! A progress bar on standard error, shown only on a terminal and only once a job has proved long.
 
+use std::sync::mpsc;
+use std::thread;
 use std::time::{Duration, Instant};
 
 use indicatif::ProgressStyle;
 
+use super::console::notice;
 use crate::formats::Progress;
 
 const SHOW_AFTER: Duration = Duration::from_millis(400);
@@ -17,6 +20,12 @@ impl ProgressBar {
         let style = ProgressStyle::with_template("{msg} {bar:40} {percent}%");
         let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
         Self(indicatif::ProgressBar::new(STEPS).with_style(style).with_message(job))
+    }
+
+    pub fn clear(&self) {
+        if self.0.position() > 0 {
+            self.0.finish_and_clear();
+        }
     }
 
     pub fn listener(&self) -> Progress {
@@ -34,8 +43,20 @@ impl ProgressBar {
 
 impl Drop for ProgressBar {
     fn drop(&mut self) {
-        if self.0.position() > 0 {
-            self.0.finish_and_clear();
-        }
+        self.clear();
     }
+}
+
+/// Does some work whose length cannot be told, and gives a notice if it proves long.
+pub fn noticing_delay<T>(text: &str, work: impl FnOnce() -> T) -> T {
+    const DELAY: Duration = Duration::from_secs(5);
+    let (done, until_done) = mpsc::channel::<()>();
+    thread::scope(|scope| {
+        let watch = move || {
+            (until_done.recv_timeout(DELAY) == Err(mpsc::RecvTimeoutError::Timeout)).then(|| notice(text))
+        };
+        // Without a thread there is no notice, and the work goes on.
+        let (_watcher, _done) = (thread::Builder::new().spawn_scoped(scope, watch), done);
+        work()
+    })
 }

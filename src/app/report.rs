@@ -8,8 +8,9 @@ use serde::Serialize;
 
 use super::flight::Pose;
 use super::platform::Canvas;
+use super::progress::noticing_delay;
 use crate::memory::MEGABYTE;
-use crate::render::{Detail, FrameStats, Mode, Renderer};
+use crate::render::{Detail, FrameStats, Mode, RenderError, Renderer};
 use crate::terrain::Wait;
 
 #[derive(Clone, Copy)]
@@ -22,11 +23,29 @@ impl TimedFrame {
     /// Draws a frame, and stops the clock when the GPU has finished it and it has been shown.
     pub fn draw(canvas: &mut dyn Canvas, renderer: &mut Renderer, pose: Pose, wait: Wait) -> Result<Self> {
         let start = Instant::now();
-        let camera = pose.camera(renderer.land(), canvas.size().max(glam::UVec2::ONE));
+        let camera = pose.camera(renderer.land(), canvas.size().max(glam::UVec2::ONE), wait);
         let stats = canvas.draw(renderer, &camera, wait)?;
+        if let Some(failure) = renderer.failure() {
+            return Err(RenderError::Source(failure.clone().into()).into());
+        }
         canvas.gpu().wait()?;
         canvas.present()?;
         Ok(Self { time: start.elapsed(), stats })
+    }
+
+    /// The first frame of a run, which builds all that it shows.
+    pub fn draw_first(
+        canvas: &mut dyn Canvas,
+        renderer: &mut Renderer,
+        pose: Pose,
+        wait: Wait,
+    ) -> Result<Self> {
+        const SLOW: &str =
+            "still building the first frame, up to the size of --gpu-budget; a larger --error is quicker";
+        match renderer.land().is_streamed() && renderer.settings().mode.has_levels() {
+            true => noticing_delay(SLOW, || Self::draw(canvas, renderer, pose, wait)),
+            false => Self::draw(canvas, renderer, pose, wait),
+        }
     }
 
     pub fn milliseconds(&self) -> f64 {

@@ -1,6 +1,6 @@
 //! Working out the colour and light of the land from its heights, a rectangle of texels at a time.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::{DVec2, UVec2, Vec2, Vec3};
 
@@ -36,30 +36,47 @@ pub(crate) struct Baker {
     land: Land,
     shade: Shade,
     paint: Paint,
-    /// In stored heights. They are found once, so that sculpting does not recolour the whole map.
-    lowest: f32,
-    snow_line: f32,
+    /// Found once, so that sculpting does not recolour the whole map.
+    zones: Arc<OnceLock<Zones>>,
     water: Option<f32>,
     /// `None` leaves the colours unlit.
     sun: Option<Sun>,
 }
 
-impl Baker {
-    pub fn new(land: &Land, shade: Shade, look: &Look, paint: Paint) -> Result<Self, SourceError> {
+/// The stored heights that the ground's colours are spread between.
+#[derive(Clone, Copy)]
+struct Zones {
+    lowest: f32,
+    snow_line: f32,
+}
+
+impl Zones {
+    /// Goes by the land's range alone if it cannot be read.
+    fn of(land: &Land) -> Self {
         const PROBES: u32 = 64;
-        let step = land.cells().as_dvec2() / f64::from(PROBES);
-        let mut heights = resample(land, DVec2::ZERO, step, UVec2::splat(PROBES + 1))?;
-        let heights = heights.values_mut();
-        heights.sort_unstable_by(f32::total_cmp);
-        let [lowest, high, highest] =
-            [0, 95, 100].map(|percent| heights[(heights.len() - 1) * percent / 100]);
+        let (step, range) = (land.cells().as_dvec2() / f64::from(PROBES), land.range());
+        let [lowest, high, highest] = match resample(land, DVec2::ZERO, step, UVec2::splat(PROBES + 1)) {
+            Ok(mut heights) => {
+                let heights = heights.values_mut();
+                heights.sort_unstable_by(f32::total_cmp);
+                [0, 95, 100].map(|percent| heights[(heights.len() - 1) * percent / 100])
+            }
+            Err(_) => [range.low, range.low, range.high],
+        };
         // Snow caps the peaks, and leaves a high plateau or a gentle hill bare.
         let gentle = 0.025 * land.bounds().size().max_element() / land.scale().height_unit;
         let snow_line = high.max(
             lowest + (0.68 * (highest - lowest)).max(gentle.min(1.3 * f64::from(highest - lowest)) as f32),
         );
-        let baker = Self { land: land.clone(), shade, paint, lowest, snow_line, water: None, sun: None };
-        Ok(baker.with_look(look))
+        Self { lowest, snow_line }
+    }
+}
+
+impl Baker {
+    /// Reads nothing of streamed land: that is left to the first bake.
+    pub fn new(land: &Land, shade: Shade, look: &Look, paint: Paint) -> Self {
+        let zones = if land.is_streamed() { OnceLock::new() } else { Zones::of(land).into() };
+        Self { land: land.clone(), shade, paint, zones: zones.into(), water: None, sun: None }.with_look(look)
     }
 
     pub fn with_look(&self, look: &Look) -> Self {
@@ -81,21 +98,24 @@ impl Baker {
         (pixels.as_dvec2() / self.land.cells().as_dvec2()).max_element().max(1.0)
     }
 
-    /// `terrain.frag` says what the channels hold.
-    pub(crate) fn bake(&self, Texels { first, step, count }: Texels) -> Result<Grid<Rgba>, SourceError> {
+    /// Reads its land through `source`. `terrain.frag` says what the channels hold.
+    pub(crate) fn bake(
+        &self,
+        source: &dyn Source,
+        Texels { first, step, count }: Texels,
+    ) -> Result<Grid<Rgba>, SourceError> {
         let (scale, cells) = (self.land.scale(), self.land.cells().as_dvec2());
-        let heights = resample(&self.land, first - step, step, count + 2)?;
+        let Zones { lowest, snow_line } = *self.zones.get_or_init(|| Zones::of(&self.land));
+        let heights = resample(source, first - step, step, count + 2)?;
         let last = (first + (count - 1).as_dvec2() * step).min(cells);
         let region = Region { first: first.as_uvec2(), last: last.ceil().as_uvec2() };
         let stride = stride_for(step);
-        let occlusion = self.sun.map(|sun| Occlusion::gather(&self.land, region, stride, sun)).transpose()?;
+        let occlusion = self.sun.map(|sun| Occlusion::gather(source, region, stride, sun)).transpose()?;
         let towards_sun = self.sun.unwrap_or_default().direction().as_vec3();
         let sun_slope = self.sun.unwrap_or_default().elevation.min(89.0).to_radians().tan() as f32;
         let rise_per_run = (scale.height_unit / scale.spacing).as_vec2();
-        let lowest = self.water.map_or(self.lowest, |water| {
-            water.clamp(self.lowest, f32::midpoint(self.lowest, self.snow_line))
-        });
-        let per_height = (self.snow_line - lowest).max(f32::MIN_POSITIVE).recip();
+        let lowest = self.water.map_or(lowest, |water| water.clamp(lowest, f32::midpoint(lowest, snow_line)));
+        let per_height = (snow_line - lowest).max(f32::MIN_POSITIVE).recip();
         // Noise finer than a texel would differ from one level of detail to the next.
         let noisiness = ramp(32.0, 4.0, step.max_element() as f32);
 

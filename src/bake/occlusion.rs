@@ -24,7 +24,7 @@ pub(crate) struct Occlusion {
     stride: u32,
 }
 
-/// The samples whose shelter can depend on those of `changed`.
+/// The samples whose occlusion can depend on those of `changed`.
 pub(crate) fn reached_from(changed: Region, sun: Sun, spacing: DVec2) -> Region {
     let shadow = (towards(sun, spacing) * -f64::from(REACH)).as_ivec2();
     let Region { first, last } = changed.grown((HOLLOW_RADIUS as u32 + 2) * COARSEST_STRIDE);
@@ -41,7 +41,7 @@ fn towards(sun: Sun, spacing: DVec2) -> DVec2 {
 }
 
 impl Occlusion {
-    /// The shelter over a region, at every `stride`th sample, which is a power of two.
+    /// The occlusion over a region, at every `stride`th sample, which is a power of two.
     pub fn gather(source: &dyn Source, region: Region, stride: u32, sun: Sun) -> Result<Self, SourceError> {
         Self::cascade(source, region, stride, 1, sun)
     }
@@ -108,7 +108,7 @@ impl Occlusion {
         Ok(Self { values, first: covered.first, stride })
     }
 
-    /// The shelter at a position in the region, in samples.
+    /// The occlusion at a position in the region, in samples.
     pub fn at(&self, position: DVec2) -> Vec2 {
         self.values.interpolated(((position - self.first.as_dvec2()) / f64::from(self.stride)).as_vec2())
     }

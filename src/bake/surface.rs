@@ -6,8 +6,8 @@ use glam::{DVec2, UVec2};
 
 use super::baker::{Baker, Texels};
 use crate::gl::{Mipmaps, Rgba};
-use crate::pool::Threads;
-use crate::terrain::{Grid, Region, SourceError, coordinates, tile_count};
+use crate::pool::Pool;
+use crate::terrain::{Grid, Region, Source, SourceError, coordinates, tile_count};
 
 /// A large texture is baked, and baked again after an edit, in squares of this many texels.
 pub(crate) const PIECE: u32 = 128;
@@ -33,12 +33,13 @@ impl SurfaceLayout {
     pub fn bake_pieces(
         self,
         baker: &Baker,
+        land: &dyn Source,
         pieces: &[UVec2],
-        threads: Threads,
+        pool: &Pool,
     ) -> Result<Vec<Grid<Rgba>>, SourceError> {
-        let baked = threads.map(pieces, |&piece| {
+        let baked = pool.map(pieces, |&piece| {
             let first = self.region.first.as_dvec2() + (piece * PIECE).as_dvec2() * self.step();
-            baker.bake(Texels { first, step: self.step(), count: self.texels.min(UVec2::splat(PIECE)) })
+            baker.bake(land, Texels { first, step: self.step(), count: self.texels.min(UVec2::splat(PIECE)) })
         });
         baked.into_iter().collect()
     }
@@ -48,16 +49,17 @@ impl BakedSurface {
     /// Each side of `texels` must be a power of two, from 2 up. An error from `go_on` stops the work.
     pub fn new<E: From<SourceError>>(
         baker: &Baker,
+        land: &dyn Source,
         region: Region,
         texels: UVec2,
-        threads: Threads,
+        pool: &Pool,
         mut go_on: impl FnMut() -> Result<(), E>,
     ) -> Result<Self, E> {
         let (layout, count, mut pieces) =
             (SurfaceLayout { region, texels }, tile_count(texels, PIECE), Vec::new());
-        for batch in coordinates(count).collect::<Vec<_>>().chunks(16 * threads.0.max(1)) {
+        for batch in coordinates(count).collect::<Vec<_>>().chunks(16 * pool.threads().max(1)) {
             go_on()?;
-            pieces.extend(layout.bake_pieces(baker, batch, threads)?);
+            pieces.extend(layout.bake_pieces(baker, land, batch, pool)?);
         }
         let image =
             Grid::from_fn(texels, |at| pieces[(at / PIECE).dot(UVec2::new(1, count.x)) as usize][at % PIECE]);

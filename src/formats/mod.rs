@@ -1,28 +1,30 @@
 //! Heightmap files, in and out. No GL.
 //!
+//! [`open_land`] opens any map to be drawn, and [`Origin::edited_map`] gives it back to be saved.
+//!
 //! [`read`] gives a [`Heightmap`]: the file's own values, with voids as NaN. [`Heightmap::scale`] places
 //! it in the world, and [`Heightmap::into_terrain`] makes it fit to draw. For maps larger than memory,
 //! [`LazyMap`] reads a block at a time, [`write_drum`] stores one, and [`stream`] opens that to be drawn.
+//!
+//! Messages name the fields of the options in backticks.
 
 mod drum;
-mod lazy;
+mod land;
 mod map;
 mod open;
 mod read;
-mod streaming;
 mod write;
 
 pub use self::drum::{Precision, write_drum};
-pub use self::lazy::{LazyMap, Overview};
+pub use self::land::{OpenedLand, Streamed};
 pub use self::map::{
-    Encoding, Guess, HeightOptions, Heightmap, LengthUnit, Origin, Progress, RawFormat, ReadError,
-    ReadOptions, Window,
+    Encoding, Guess, HeightOptions, Heightmap, LazyMap, LengthUnit, Origin, Overview, Progress, RawFormat,
+    ReadError, ReadOptions, Window,
 };
 pub(crate) use self::map::{Readout, rounded, shell_word};
-pub use self::open::{read, read_bytes};
-pub(crate) use self::read::can_be_read_in_parts;
+pub(crate) use self::open::MapFile;
+pub use self::open::{open_land, read, read_bytes, stream};
 pub use self::read::read_texture;
-pub use self::streaming::{Streamed, stream};
 pub(crate) use self::write::{Export, Output, resolve_links};
 pub use self::write::{
     HeightmapFormat, MeshFormat, MeshOptions, OutputFormat, WriteError, Written, WrittenMesh,

@@ -4,7 +4,7 @@ use glam::UVec2;
 
 use super::view::{PixelScale, View};
 use crate::mesh::{BLOCK_LEVELS, BLOCK_SIDE, Side};
-use crate::pool::Threads;
+use crate::pool::Pool;
 use crate::terrain::{Bounds, Grid, Region, Terrain, coordinates, tile_count};
 
 /// For each level, how far a block is from the full-resolution surface, in stored height.
@@ -56,11 +56,11 @@ impl Blocks {
         &mut self,
         terrain: &Terrain,
         samples: Region,
-        threads: Threads,
+        pool: &Pool,
         errors: impl Fn(Region) -> BlockErrors + Sync,
     ) {
         let places: Vec<_> = samples.tiles(BLOCK_SIDE, terrain.cells()).collect();
-        let blocks = threads.map(&places, |&at| {
+        let blocks = pool.map(&places, |&at| {
             let region = Region::tile(at, BLOCK_SIDE, terrain.cells());
             Block {
                 region,

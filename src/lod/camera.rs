@@ -3,7 +3,7 @@
 use glam::dcamera::rh::proj::opengl;
 use glam::{DMat4, DQuat, DVec2, DVec3, EulerRot, UVec2, Vec3Swizzles};
 
-use crate::terrain::Land;
+use crate::terrain::{Land, Wait};
 
 /// An eye, the way it faces, its projection and the size of its picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -77,16 +77,24 @@ impl Camera {
         camera.clipped_to(land)
     }
 
-    /// The same camera, with clip planes as close together as they can be without cutting the terrain.
+    /// The same camera, with clip planes as close together as they can be without cutting the terrain. It
+    /// reads nothing: on streamed land, `near` goes by the tiles at hand, which drawing keeps ready round the eye.
     #[must_use]
     pub fn clipped_to(self, land: &Land) -> Self {
+        self.clipped_with(land, Wait::Never)
+    }
+
+    /// As [`clipped_to`](Self::clipped_to), but it can wait for the tiles round the eye, for a repeatable picture.
+    #[must_use]
+    pub fn clipped_with(self, land: &Land, wait: Wait) -> Self {
         /// An eye on the very ground needs some limit.
         const WIDEST_RANGE: f64 = 1e8;
         let block = land.bounds().with_plinth();
         let far =
             1.01 * block.corners().map(|corner| corner.distance(self.eye)).into_iter().fold(0.0, f64::max);
         let over_the_map = block.distance_to(self.eye.with_y(block.min.y)) == 0.0 && self.eye.y > block.min.y;
-        let clearance = if over_the_map { land.clearance(self.eye) } else { block.distance_to(self.eye) };
+        let clearance =
+            if over_the_map { land.query(wait).clearance(self.eye) } else { block.distance_to(self.eye) };
         // A coarse mesh may stand nearer than the ground does.
         let near = 0.7 * clearance * self.least_depth_per_distance();
         Self { near: near.max(far / WIDEST_RANGE), far, ..self }

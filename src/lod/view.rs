@@ -56,13 +56,13 @@ impl PixelScale {
 }
 
 impl View {
-    /// `ground` is the height under the eye. `margin` widens the picture by that many pixels on every side, for culling.
-    pub fn new(camera: &Camera, ground: Option<f64>, focus: Option<DVec3>, margin: f64) -> Self {
+    /// `ground` is the height under the eye. For culling, the picture is a pixel wider on every side.
+    pub fn new(camera: &Camera, ground: Option<f64>, focus: Option<DVec3>) -> Self {
         let turned = DMat3::from_quat(camera.rotation);
         let (right, up, ahead) = (turned.x_axis, turned.y_axis, -turned.z_axis);
         let half_extent = camera.half_extent();
         let focal_length = f64::from(camera.viewport.y) / 2.0 / half_extent.y;
-        let reach = half_extent + margin / focal_length;
+        let reach = half_extent + 1.0 / focal_length;
         let side = |across: DVec3, reach: f64| {
             if camera.is_perspective() { (across + ahead * reach, 0.0) } else { (across, reach) }
         };
@@ -87,6 +87,15 @@ impl View {
         };
         let corner = if camera.is_perspective() { half_extent } else { DVec2::ZERO };
         view.worst_stretch = view.stretch(-corner, corner);
+        view
+    }
+
+    /// The same view, but culling only what is this many pixels further outside the picture.
+    pub fn widened(&self, pixels: f64) -> Self {
+        let (mut view, more) = (self.clone(), pixels / self.focal_length);
+        for (normal, behind) in &mut view.planes[..4] {
+            if self.is_perspective() { *normal += self.axes.row(2) * more } else { *behind += more }
+        }
         view
     }
 

@@ -15,14 +15,16 @@ use super::mode::Mode;
 use super::painter::Painter;
 use super::pass::Pass;
 use super::plinth::{Plinth, PlinthMesh};
-use super::renderer::FrameStats;
+use super::rim::{Rim, RimReader};
 use super::settings::Settings;
+use super::stats::FrameStats;
 use super::technique::Technique;
 use crate::bake::{BakedSurface, Baker, Paint, Shade};
 use crate::gl::{Gpu, Mipmaps, Rgba, Texture};
 use crate::lod::{Camera, View};
 use crate::memory::can_allocate;
-use crate::terrain::{Change, Grid, Land, Region, Source, Wait};
+use crate::pool::Pool;
+use crate::terrain::{Change, Grid, Land, Region, Source, TileFailure, Wait};
 
 /// A frame that must not wait bakes no more of the map's surface texture than this, on each thread.
 const PIECES_A_FRAME: usize = 3;
@@ -31,14 +33,17 @@ pub(super) struct ActiveMode {
     context: ModeContext,
     painter: Painter,
     plinth: Option<Plinth>,
-    plinth_is_stale: bool,
+    rim: RimReader,
     technique: Box<dyn Technique>,
+    /// The revision of the context's land that it shows.
+    revision: u64,
 }
 
 impl ActiveMode {
     /// The textures are sized for a budget of `shared`. `is_cancelled` is asked between steps.
     pub fn new(
         gpu: &Gpu,
+        pool: &Pool,
         land: &Land,
         picture: Option<&Arc<Grid<Rgba>>>,
         (settings, shared): (Settings, u64),
@@ -47,9 +52,10 @@ impl ActiveMode {
         let mut go_on = || if is_cancelled() { Err(RenderError::Cancelled) } else { Ok(()) };
         let Settings { mode, shade, look, .. } = settings;
         let (land, thinning) = match land.is_streamed() && mode != Mode::Adaptive {
-            true => (land.overview()?.into(), land.overview_step()),
+            true => (land.in_memory()?, land.overview_step()),
             false => (land.clone(), 1),
         };
+        let revision = land.revision();
         let (picture, map_cells) = (picture.filter(|_| shade.shows_drape()), land.cells());
         let demands =
             Demands { gpu: gpu.clone(), map_cells, picture: picture.map(|picture| picture.size()), settings };
@@ -58,16 +64,32 @@ impl ActiveMode {
         let (drape, paint) = prepare_picture(gpu, picture, shares.drape)?;
         let paint = if shade == Shade::Lod { Paint::Elsewhere } else { paint };
         let baker = shade.needs_surface(drape.is_some()).then(|| Baker::new(&land, shade, &look, paint));
-        let baker = baker.transpose()?.map(Arc::new);
+        let baker = baker.map(Arc::new);
         let mut painter = Painter::new(gpu, mode.shader(), &land, (shade, look), drape, shares.detail)?;
-        let mut context =
-            ModeContext { gpu: gpu.clone(), land, thinning, settings, demands, shared_bytes: 0, baker };
+        let mut context = ModeContext {
+            gpu: gpu.clone(),
+            pool: pool.clone(),
+            land,
+            thinning,
+            settings,
+            demands,
+            shared_bytes: 0,
+            baker,
+        };
         if let Some((baker, texels)) = context.baker.as_ref().zip(shares.map_surface) {
-            let baked =
-                BakedSurface::new(baker, Region::whole(map_cells), texels, context.threads(), &mut go_on)?;
+            let baked = BakedSurface::new(
+                baker,
+                &context.land,
+                Region::whole(map_cells),
+                texels,
+                &context.pool,
+                &mut go_on,
+            )?;
             painter.map_surface = Some(MapSurface::new(gpu, &baked)?);
         }
-        let mesh = shares.plinth.then(|| PlinthMesh::new(&context.land, look.sun, |_| None)).transpose()?;
+        let mesh = shares
+            .plinth
+            .then(|| PlinthMesh::new(&context.land, &Rim::level(&context.land), look.sun, |_| None));
         let plinth = mesh.map(|mesh| Plinth::new(gpu, &mesh)).transpose()?;
         context.shared_bytes = gpu.held_bytes();
 
@@ -77,13 +99,21 @@ impl ActiveMode {
             context,
             painter,
             plinth,
-            plinth_is_stale: !mode.has_levels(),
+            rim: RimReader::new(),
+            revision,
         })
     }
 
     /// The world height of the surface that is drawn, or of the one that it is held to.
-    pub fn height_at(&self, place: DVec2) -> Option<f64> {
-        self.technique.coarse_height_at(&self.context, place).or_else(|| self.context.land.height_at(place))
+    pub fn height_at(&self, place: DVec2, wait: Wait) -> Option<f64> {
+        self.technique
+            .coarse_height_at(&self.context, place)
+            .or_else(|| self.context.land.query(wait).height_at(place))
+    }
+
+    /// Whether it can follow the changes to the land that it was built from.
+    pub fn follows(&self, land: &Land) -> bool {
+        land.is_shown_by(&self.context.land)
     }
 
     /// Takes settings that need nothing built again.
@@ -97,9 +127,11 @@ impl ActiveMode {
         Ok(())
     }
 
-    /// Rebuilds what some edits touched.
-    pub fn catch_up(&mut self, changes: &[Change]) -> Result<(), RenderError> {
-        for change in Change::merged(changes).as_ref().map_or(changes, std::slice::from_ref) {
+    /// Rebuilds what has been changed since the last call.
+    pub fn catch_up(&mut self) -> Result<(), RenderError> {
+        let changes;
+        (changes, self.revision) = self.context.land.changes_since(self.revision);
+        for change in Change::merged(&changes).as_ref().map_or(&changes[..], std::slice::from_ref) {
             self.technique.invalidate(&self.context, change)?;
             self.relight(
                 self.context.baker.as_ref().map_or(change.region, |baker| baker.reached_from(change.region)),
@@ -108,17 +140,26 @@ impl ActiveMode {
         Ok(())
     }
 
-    pub fn draw(&mut self, camera: &Camera, wait: Wait) -> Result<FrameStats, RenderError> {
+    /// Also returns why part of the frame only stands in for the land, if it does.
+    pub fn draw(
+        &mut self,
+        camera: &Camera,
+        wait: Wait,
+    ) -> Result<(FrameStats, Option<TileFailure>), RenderError> {
         let (start, settings, map) = (Instant::now(), self.context.settings, self.context.land.bounds());
-        // A node just out of view may have a skirt that closes a gap just inside it.
-        let mut view =
-            View::new(camera, self.height_at(camera.eye.xz()), settings.focus, 1.0 + 3.0 * settings.error);
+        // Ground that is not known is taken to be at its highest, which is all that matters to an eye above that.
+        let ground =
+            self.height_at(camera.eye.xz(), if camera.eye.y > map.max.y { Wait::Never } else { wait });
+        let highest = (map.distance_to(camera.eye.with_y(map.max.y)) == 0.0).then_some(map.max.y);
+        let mut view = View::new(camera, ground.or(highest), settings.focus);
         view.walled = self.plinth.is_some()
             && settings.look.plinth
             && !view.from_above
             && map.with_plinth().distance_to(camera.eye) > 0.0;
         let detail = self.technique.select(&self.context, &view, wait)?;
-        let detail = if self.update_shared(&view, wait)? { detail } else { Detail::Refining };
+        let is_complete = self.update_plinth(&view, wait)? & self.update_map_surface(wait)?;
+        let failure = self.technique.failure().or(self.rim.failure.as_ref().filter(|_| view.walled)).cloned();
+        let detail = if is_complete && failure.is_none() { detail } else { Detail::Refining };
         let select_time = start.elapsed();
 
         let gpu = &self.context.gpu;
@@ -131,31 +172,37 @@ impl ActiveMode {
             .map(|plinth| plinth.draw(camera))
             .transpose()?;
         let (gpu_bytes, peak_gpu_bytes) = (gpu.held_bytes(), gpu.peak_bytes());
-        Ok(FrameStats { triangles, draw_calls, gpu_bytes, peak_gpu_bytes, detail, select_time })
+        let failed_tile = failure.as_ref().map(TileFailure::region);
+        Ok((
+            FrameStats { triangles, draw_calls, gpu_bytes, peak_gpu_bytes, detail, failed_tile, select_time },
+            failure,
+        ))
     }
 
     fn relight(&mut self, region: Region) {
         self.technique.relight(region);
         self.painter.map_surface.iter_mut().for_each(|surface| surface.mark_stale(region));
-        self.plinth_is_stale = true;
+        self.rim.is_stale = true;
     }
 
-    /// Brings the plinth and the map's surface texture up to date. False if some of that is left for later.
-    fn update_shared(&mut self, view: &View, wait: Wait) -> Result<bool, RenderError> {
+    /// False if some of it is left for later.
+    fn update_plinth(&mut self, view: &View, wait: Wait) -> Result<bool, RenderError> {
         let Self { context, technique, .. } = self;
-        if let Some(plinth) = self.plinth.as_mut().filter(|_| view.walled && self.plinth_is_stale) {
+        let Some(plinth) = self.plinth.as_mut().filter(|_| view.walled) else { return Ok(true) };
+        if let Some(rim) = self.rim.poll(&context.land, &context.pool, wait) {
             let drawn = |place| technique.coarse_height_at(context, place);
-            plinth.reshape(&PlinthMesh::new(&context.land, context.settings.look.sun, drawn)?)?;
-            self.plinth_is_stale = false;
+            plinth.reshape(&PlinthMesh::new(&context.land, &rim, context.settings.look.sun, drawn))?;
         }
+        Ok(self.rim.is_done())
+    }
+
+    /// False if some of it is left for later.
+    fn update_map_surface(&mut self, wait: Wait) -> Result<bool, RenderError> {
+        let ModeContext { land, baker, pool, .. } = &self.context;
         let stale = self.painter.map_surface.as_mut().filter(|surface| !surface.is_fresh());
-        let (Some(surface), Some(baker)) = (stale, &context.baker) else { return Ok(true) };
-        let threads = context.threads();
-        let pieces = surface.bake_stale(
-            baker,
-            if wait == Wait::Never { PIECES_A_FRAME * threads.0.max(1) } else { usize::MAX },
-            threads,
-        )?;
+        let (Some(surface), Some(baker)) = (stale, baker) else { return Ok(true) };
+        let most = if wait == Wait::Never { PIECES_A_FRAME * pool.threads().max(1) } else { usize::MAX };
+        let pieces = surface.bake_stale(baker, land, most, pool)?;
         surface.replace(pieces)?;
         Ok(surface.is_fresh())
     }

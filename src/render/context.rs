@@ -11,7 +11,7 @@ use super::settings::Settings;
 use crate::bake::Baker;
 use crate::gl::{Attribute, Gpu, Scalar, Vertex};
 use crate::mesh::GridVertex;
-use crate::pool::Threads;
+use crate::pool::Pool;
 use crate::terrain::{Land, Terrain};
 
 /// For meshes of [`GridVertex`] in the map's own coordinates.
@@ -23,6 +23,7 @@ pub(crate) const MAP_SHADER: ModeShader = ModeShader {
 
 pub(crate) struct ModeContext {
     pub gpu: Gpu,
+    pub pool: Pool,
     /// For a mode that needs the whole map, streamed land is here as its overview.
     pub land: Land,
     /// The samples of the user's land from one of these to the next.
@@ -39,10 +40,6 @@ impl ModeContext {
     /// The whole map. Hold it no longer than a frame: an edit would have to copy it.
     pub fn terrain(&self) -> Result<Arc<Terrain>, RenderError> {
         Ok(self.land.overview()?)
-    }
-
-    pub fn threads(&self) -> Threads {
-        self.settings.workers.map_or_else(Threads::for_all_cores, Threads)
     }
 
     pub fn budget(&self) -> u64 {

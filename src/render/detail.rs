@@ -18,7 +18,7 @@ pub enum Detail {
         /// The pixels.
         error: f64,
     },
-    /// Coarser in places than it will be when the meshes being built arrive.
+    /// Coarser in places than it will be when the meshes being built arrive, or a tile that failed is read.
     Refining,
 }
 

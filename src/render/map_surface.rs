@@ -5,8 +5,8 @@ use glam::UVec2;
 use super::surface_texture::SurfaceTexture;
 use crate::bake::{BakedSurface, Baker, PIECE};
 use crate::gl::{GlError, Gpu, Mipmaps, Rgba};
-use crate::pool::Threads;
-use crate::terrain::{Grid, Region, SourceError, coordinates};
+use crate::pool::Pool;
+use crate::terrain::{Grid, Land, Region, SourceError, coordinates};
 
 pub(crate) struct MapSurface {
     pub(super) whole: SurfaceTexture,
@@ -51,11 +51,12 @@ impl MapSurface {
     pub fn bake_stale(
         &mut self,
         baker: &Baker,
+        land: &Land,
         most: usize,
-        threads: Threads,
+        pool: &Pool,
     ) -> Result<Vec<(UVec2, Grid<Rgba>)>, SourceError> {
         let pieces = self.stale.split_off(self.stale.len().saturating_sub(most));
-        let baked = self.whole.layout.bake_pieces(baker, &pieces, threads)?;
+        let baked = self.whole.layout.bake_pieces(baker, land, &pieces, pool)?;
         Ok(pieces.into_iter().zip(baked).collect())
     }
 

@@ -3,8 +3,9 @@
 use std::mem::offset_of;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DMat4, DVec2, DVec3, UVec2, Vec3, Vec3Swizzles};
+use glam::{DMat4, DVec2, DVec3, Vec3, Vec3Swizzles};
 
+use super::rim::{RIM_SEGMENTS, Rim};
 use crate::bake::{Sun, palette};
 use crate::gl::{
     Attribute, Attributes, GlError, Gpu, IndexBuffer, PassState, Primitive, Program, ProgramSource, Scalar,
@@ -12,10 +13,7 @@ use crate::gl::{
 };
 use crate::lod::Camera;
 use crate::mesh::Side;
-use crate::terrain::{Land, Region, Source, SourceError, coordinates};
-
-/// The most segments in the top of one wall.
-const SEGMENTS: u32 = 1024;
+use crate::terrain::{Land, Source};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -32,7 +30,7 @@ impl Vertex for PlinthVertex {
     ];
 }
 
-pub(crate) struct PlinthMesh {
+pub(super) struct PlinthMesh {
     origin: DVec3,
     /// The foot and the top of each post, round the map and back to the first.
     vertices: Vec<PlinthVertex>,
@@ -40,27 +38,15 @@ pub(crate) struct PlinthMesh {
 
 impl PlinthMesh {
     /// `drawn` gives the world height at a world (x, z), for land that is drawn much coarser than it is.
-    pub fn new(land: &Land, sun: Sun, drawn: impl Fn(DVec2) -> Option<f64>) -> Result<Self, SourceError> {
-        let (scale, cells, origin) = (land.scale(), land.cells(), land.bounds().with_plinth().min);
-        let stride = cells.max_element().div_ceil(SEGMENTS).next_power_of_two();
+    pub fn new(land: &Land, rim: &Rim, sun: Sun, drawn: impl Fn(DVec2) -> Option<f64>) -> Self {
+        let (scale, origin) = (land.scale(), land.bounds().with_plinth().min);
         let (mut vertices, height) = (Vec::new(), (land.bounds().max.y - origin.y) as f32);
-        for side in Side::ALL {
+        for (side, posts) in Side::ALL.into_iter().zip(&rim.sides) {
             let outward = side.outward();
-            // The strip of cells along the side, in which its samples are the outer row or column.
-            let last_cell = (cells - 1) / stride * stride;
-            let first = UVec2::select(outward.cmpgt(glam::IVec2::ZERO), last_cell, UVec2::ZERO);
-            let last =
-                UVec2::select(outward.cmplt(glam::IVec2::ZERO), cells.min(UVec2::splat(stride)), cells);
-            let heights = land.samples(Region { first, last }, stride)?;
-            let mut posts: Vec<_> =
-                coordinates(heights.size()).filter(|&at| side.holds(at, heights.size() - 1)).collect();
-            if matches!(side, Side::West | Side::South) {
-                posts.reverse();
-            }
             let colour = palette::EARTH
                 * palette::light(outward.as_vec2().extend(0.0).xzy(), sun.direction().as_vec3(), 1.0, 1.5);
-            for at in posts {
-                let top = scale.to_world((first + at * stride).min(last).as_dvec2(), heights[at]);
+            for &(sample, stored) in posts {
+                let top = scale.to_world(sample.as_dvec2(), stored);
                 let top = (top.with_y(drawn(top.xz()).unwrap_or(top.y)) - origin).as_vec3();
                 vertices.extend([top.with_y(0.0), top].map(|position| {
                     let up = position.y / height;
@@ -68,7 +54,7 @@ impl PlinthMesh {
                 }));
             }
         }
-        Ok(Self { origin, vertices })
+        Self { origin, vertices }
     }
 
     /// A strip round the walls, and then both sides of the floor, which hides the sky behind any gap under the land's rim.
@@ -88,7 +74,7 @@ impl PlinthMesh {
     }
 }
 
-pub(crate) struct Plinth {
+pub(super) struct Plinth {
     gpu: Gpu,
     program: Program,
     clip_from_model: Uniform,
@@ -99,7 +85,7 @@ pub(crate) struct Plinth {
 
 impl Plinth {
     pub const MOST_BYTES: u64 =
-        (8 * SEGMENTS as u64 + 32) * (size_of::<PlinthVertex>() + size_of::<u16>()) as u64;
+        (8 * RIM_SEGMENTS as u64 + 32) * (size_of::<PlinthVertex>() + size_of::<u16>()) as u64;
 
     pub fn new(gpu: &Gpu, mesh: &PlinthMesh) -> Result<Self, GlError> {
         let (vertex, fragment) =

@@ -1,15 +1,16 @@
 //! The library's front door: some land, a mode, and a frame at a time.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use super::active_mode::ActiveMode;
-use super::detail::Detail;
 use super::error::RenderError;
+use super::prefetch::Prefetch;
 use super::settings::Settings;
+use super::stats::FrameStats;
 use crate::gl::{Gpu, Rgba};
 use crate::lod::Camera;
-use crate::terrain::{Grid, Land, Wait};
+use crate::pool::Pool;
+use crate::terrain::{Grid, Land, TileFailure, Wait};
 
 /// Draws one [`Land`], and nothing else: clearing the frame and drawing a sky are up to the caller.
 ///
@@ -19,26 +20,11 @@ pub struct Renderer {
     land: Land,
     picture: Option<Arc<Grid<Rgba>>>,
     settings: Settings,
-    /// With the revision of the land that it shows. Absent after a failure, until a frame builds it again.
-    active: Option<(ActiveMode, u64)>,
-}
-
-/// What one frame took.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct FrameStats {
-    /// The land's triangles sent to the GPU, less those that only join a strip or collapse.
-    pub triangles: u64,
-    /// The calls that drew them.
-    pub draw_calls: u32,
-    /// Bytes of buffers and textures held now.
-    pub gpu_bytes: u64,
-    /// The most bytes that this renderer has held at once.
-    pub peak_gpu_bytes: u64,
-    /// How fine the frame was.
-    pub detail: Detail,
-    /// The time taken to choose what to draw, with any waiting for meshes and uploading of them.
-    pub select_time: Duration,
+    pool: Pool,
+    /// Absent after an error, until a frame builds it again.
+    active: Option<ActiveMode>,
+    round_eye: Prefetch,
+    failure: Option<TileFailure>,
 }
 
 impl Renderer {
@@ -57,8 +43,17 @@ impl Renderer {
         if picture.as_ref().is_some_and(|picture| picture.values().is_empty()) {
             return Err(RenderError::Invalid("the texture has no pixels"));
         }
-        let mut renderer =
-            Self { gpu: gpu.with_own_account(), land: land.clone(), picture, settings, active: None };
+        settings.check(gpu.capabilities())?;
+        let mut renderer = Self {
+            gpu: gpu.with_own_account(),
+            land: land.clone(),
+            picture,
+            settings,
+            pool: settings.pool(),
+            active: None,
+            round_eye: Prefetch::default(),
+            failure: None,
+        };
         renderer.set_settings(settings)?;
         Ok(renderer)
     }
@@ -69,10 +64,20 @@ impl Renderer {
     }
 
     /// The world height to stay above at a world (x, z): the land's, or the drawn surface's where a step or an
-    /// overview makes that higher.
+    /// overview makes that higher. It reads nothing, and goes by the tiles at hand.
     pub fn floor_at(&self, place: glam::DVec2) -> Option<f64> {
-        let drawn = self.active.as_ref().and_then(|(active, _)| active.height_at(place));
-        self.land.height_at(place).map(|ground| drawn.map_or(ground, |drawn| drawn.max(ground)))
+        let drawn = self.active.as_ref().and_then(|active| active.height_at(place, Wait::Never));
+        drawn.into_iter().chain(self.land.query(Wait::Never).height_at(place)).reduce(f64::max)
+    }
+
+    /// Why the last frame had a [`failed_tile`](FrameStats::failed_tile). It is tried again after a quarter of a
+    /// second, and then twice as late each time, up to 16 seconds. A frame that waits tries it at once.
+    pub fn failure(&self) -> Option<&TileFailure> {
+        self.failure.as_ref()
+    }
+
+    pub(crate) fn pool(&self) -> &Pool {
+        &self.pool
     }
 
     /// The settings in force.
@@ -95,47 +100,62 @@ impl Renderer {
         settings.check(self.gpu.capabilities())?;
         // The old mode goes before the new one is built, so that only one holds buffers at a time.
         let kept = self.active.take().filter(|_| settings.builds_like(&self.settings));
+        let pool =
+            if settings.workers == self.settings.workers { self.pool.clone() } else { settings.pool() };
         self.active = Some(match kept {
-            Some((mut active, revision)) => active.adjust(settings).map(|()| (active, revision))?,
-            None => self.build(settings, &mut is_cancelled)?,
+            Some(mut active) => active.adjust(settings).map(|()| active)?,
+            None => self.build(settings, &pool, &mut is_cancelled)?,
         });
-        self.settings = settings;
+        (self.settings, self.pool) = (settings, pool);
         Ok(())
     }
 
     /// Draws into the framebuffer and the viewport that are bound. Call it for as many cameras as you like.
     /// `docs/embedding.md` lists the GL state that it needs and leaves.
+    ///
+    /// # Errors
+    /// With [`Wait::ForDetail`], a tile that cannot be read gives [`RenderError::Source`], after the frame is drawn.
     pub fn draw(&mut self, camera: &Camera, wait: Wait) -> Result<FrameStats, RenderError> {
         if !camera.is_valid() {
             return Err(RenderError::Invalid(
                 "the camera must be finite, with 0 < near < far and some pixels",
             ));
         }
-        let behind =
-            self.active.take().and_then(|(active, shown)| Some((active, self.land.changes_since(shown)?)));
-        let (active, _) = self.active.insert(match behind {
-            Some((mut active, (changes, revision))) => {
-                active.catch_up(&changes).map(|()| (active, revision))?
-            }
-            None => self.build(self.settings, &mut || false)?,
+        self.round_eye.request(&self.land, &self.pool, camera.eye);
+        let kept = self.active.take().filter(|active| active.follows(&self.land));
+        let active = self.active.insert(match kept {
+            Some(mut active) => active.catch_up().map(|()| active)?,
+            None => self.build(self.settings, &self.pool, &mut || false)?,
         });
-        active.draw(camera, wait)
+        let stats;
+        (stats, self.failure) = active.draw(camera, wait)?;
+        match &self.failure {
+            Some(failure) if wait == Wait::ForDetail => Err(RenderError::Source(failure.clone().into())),
+            _ => Ok(stats),
+        }
     }
 
     fn build(
         &self,
         settings: Settings,
+        pool: &Pool,
         is_cancelled: &mut dyn FnMut() -> bool,
-    ) -> Result<(ActiveMode, u64), RenderError> {
-        let (revision, budget) = (self.land.revision(), settings.budget(self.gpu.capabilities()));
+    ) -> Result<ActiveMode, RenderError> {
+        let budget = settings.budget(self.gpu.capabilities());
         let mut build = |shared| {
-            ActiveMode::new(&self.gpu, &self.land, self.picture.as_ref(), (settings, shared), is_cancelled)
+            ActiveMode::new(
+                &self.gpu,
+                pool,
+                &self.land,
+                self.picture.as_ref(),
+                (settings, shared),
+                is_cancelled,
+            )
         };
-        let active = match build(budget) {
+        match build(budget) {
             // The textures' shares can crowd out a mode that a smaller budget would hold.
             Err(RenderError::OverBudget { needed, .. }) if needed <= budget => build(needed),
             built => built,
-        };
-        Ok((active?, revision))
+        }
     }
 }

@@ -8,6 +8,7 @@ use super::error::RenderError;
 use super::mode::Mode;
 use crate::bake::{Look, Shade};
 use crate::gl::Capabilities;
+use crate::pool::Pool;
 
 /// How to draw. Start from [`Settings::default`] and change what you need.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -68,6 +69,10 @@ impl Settings {
         self.mode
             .unsupported_on(device)
             .map_or(Ok(()), |reason| Err(RenderError::Unsupported { mode: self.mode, reason }))
+    }
+
+    pub(super) fn pool(&self) -> Pool {
+        self.workers.map_or_else(Pool::for_all_cores, Pool::new)
     }
 
     pub(crate) fn budget(&self, device: &Capabilities) -> u64 {

@@ -6,7 +6,7 @@ use super::error::RenderError;
 use super::pass::Pass;
 use crate::gl::GlError;
 use crate::lod::View;
-use crate::terrain::{Change, Region, Wait};
+use crate::terrain::{Change, Region, TileFailure, Wait};
 
 /// What a mode does, once built.
 pub(crate) trait Technique {
@@ -20,7 +20,12 @@ pub(crate) trait Technique {
     fn invalidate(&mut self, context: &ModeContext, change: &Change) -> Result<(), RenderError>;
 
     /// The world height of the drawn surface, for a mode that has no bound on its error.
-    fn coarse_height_at(&self, _scene: &ModeContext, _place: glam::DVec2) -> Option<f64> {
+    fn coarse_height_at(&self, _context: &ModeContext, _place: glam::DVec2) -> Option<f64> {
+        None
+    }
+
+    /// Why some of what was last chosen only stands in for the land, if it does.
+    fn failure(&self) -> Option<&TileFailure> {
         None
     }
 

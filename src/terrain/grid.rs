@@ -49,7 +49,8 @@ impl<T> Grid<T> {
     }
 
     fn offset(&self, at: UVec2) -> usize {
-        debug_assert!(at.cmplt(self.size).all(), "{at} is outside a grid of {}", self.size);
+        // A row that is out of range fails when the values are indexed.
+        assert!(at.x < self.size.x, "a column is outside the grid");
         at.y as usize * self.size.x as usize + at.x as usize
     }
 }
@@ -88,6 +89,13 @@ impl<T: Copy> Grid<T> {
             values.push(row[region.last.x as usize]);
         }
         Self { size, values }
+    }
+}
+
+impl Grid<f32> {
+    /// The north-west, north-east, south-west and south-east values of the cell that starts at `first`.
+    pub(crate) fn cell(&self, first: UVec2) -> [f64; 4] {
+        Region { first, last: first + 1 }.corners().map(|corner| self[corner].into())
     }
 }
 

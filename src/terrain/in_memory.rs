@@ -1,12 +1,13 @@
 //! A heightmap that is in memory.
 
-use glam::UVec2;
+use glam::{DVec2, DVec3, UVec2};
 
 use super::error::{MOST_SAMPLES, TerrainError, WORLD_LIMIT};
 use super::grid::Grid;
 use super::pyramid::Pyramid;
 use super::region::{HeightRange, Region};
 use super::scale::{Bounds, Scale};
+use super::source::{Patch, Source, SourceError};
 use super::surface::Surface;
 use super::voids::VoidMask;
 
@@ -37,9 +38,13 @@ impl Terrain {
             let width = size.x as usize;
             return Err(TerrainError::NotFinite(UVec2::new((index % width) as u32, (index / width) as u32)));
         }
-        let terrain = Self { pyramid: Pyramid::new(&heights), heights, scale, voids: None };
+        let terrain = Self::unchecked(heights, scale);
         scale.check(terrain.cells(), terrain.range())?;
         Ok(terrain)
+    }
+
+    pub(super) fn unchecked(heights: Grid<f32>, scale: Scale) -> Self {
+        Self { pyramid: Pyramid::new(&heights), heights, scale, voids: None }
     }
 
     pub(crate) fn with_voids(self, voids: Option<VoidMask>) -> Self {
@@ -80,6 +85,17 @@ impl Terrain {
         self.scale.bounds(self.region(), self.range())
     }
 
+    /// The world height of the ground at a world (x, z), or `None` off the map.
+    pub fn height_at(&self, place: DVec2) -> Option<f64> {
+        let position = self.scale.position_on(self.cells(), place)?;
+        Some(self.scale.height_offset + self.scale.height_unit * self.surface().height_at(position))
+    }
+
+    /// The upward normal of the triangle at a world (x, z), or `None` off the map.
+    pub fn normal_at(&self, place: DVec2) -> Option<DVec3> {
+        Some(self.scale.normal(self.surface().slope_at(self.scale.position_on(self.cells(), place)?)))
+    }
+
     /// A range that holds the heights of a region; exactly theirs if its corners are multiples of 8.
     pub(crate) fn range_of(&self, region: Region) -> HeightRange {
         self.pyramid.range(region)
@@ -87,5 +103,33 @@ impl Terrain {
 
     pub(crate) fn surface(&self) -> Surface<'_> {
         Surface::new(&self.heights, 1, self.cells())
+    }
+}
+
+impl Source for Terrain {
+    fn cells(&self) -> UVec2 {
+        self.cells()
+    }
+
+    fn scale(&self) -> Scale {
+        self.scale
+    }
+
+    fn range(&self) -> HeightRange {
+        self.range()
+    }
+
+    fn samples(&self, region: Region, stride: u32) -> Result<Grid<f32>, SourceError> {
+        Ok(self.heights.thinned(region, stride))
+    }
+
+    fn patch(&self, region: Region) -> Result<Patch, SourceError> {
+        Patch::from_memory(self, region)
+    }
+
+    fn voids(&self, region: Region) -> Result<Option<Grid<bool>>, SourceError> {
+        let in_region =
+            |voids: &VoidMask| Grid::from_fn(region.cells() + 1, |at| voids.contains(region.first + at));
+        Ok(self.voids.as_ref().map(in_region))
     }
 }

@@ -1,37 +1,35 @@
-//! Land to draw, query and sculpt, whether it is in memory or streamed.
+//! Land to draw, query and sculpt: a source, a cache of its tiles, and a layer of edits.
 
-use std::collections::VecDeque;
-use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use glam::{DVec2, DVec3, UVec2};
 
+use super::cache::{TILE_SIDE, TileCache};
+use super::changes::Change;
+use super::checked::CheckedSource;
+use super::edits::EditSquare;
 use super::error::TerrainError;
 use super::grid::Grid;
 use super::in_memory::Terrain;
+use super::overview::{overview_edits, overview_step, read_overview};
+use super::query::Query;
 use super::region::{HeightRange, Region};
+use super::sampling::Sampling;
 use super::scale::{Bounds, Scale};
-use super::sculpt::{Brush, Change, SculptError, Undo};
 use super::source::{Patch, Source, SourceError};
-use super::streamed::Streamed;
-
-/// A renderer that has missed more changes than this starts afresh.
-const REMEMBERED_CHANGES: usize = 1024;
+use super::wait::Wait;
+use crate::lock::unpoisoned;
 
 /// A handle to some land. Clones share it, on any thread, and every renderer of it shows an edit to it.
 #[derive(Clone)]
-pub struct Land(Arc<Store>);
+pub struct Land(Arc<SharedLand>);
 
-enum Store {
-    InMemory(RwLock<Edited>),
-    Streamed(Streamed),
-}
-
-struct Edited {
-    terrain: Arc<Terrain>,
-    /// The number of changes ever made.
-    revision: u64,
-    /// The newest last.
-    changes: VecDeque<Change>,
+struct SharedLand {
+    cache: TileCache,
+    /// Held from reading the heights under an edit until they are replaced.
+    editing: Mutex<()>,
+    /// Of streamed land, once it has been asked for.
+    overview: Mutex<Option<Land>>,
 }
 
 impl From<Terrain> for Land {
@@ -42,23 +40,23 @@ impl From<Terrain> for Land {
 
 impl From<Arc<Terrain>> for Land {
     fn from(terrain: Arc<Terrain>) -> Self {
-        Self(Arc::new(Store::InMemory(RwLock::new(Edited {
-            terrain,
-            revision: 0,
-            changes: VecDeque::new(),
-        }))))
+        Self::new(TileCache::in_memory(terrain))
     }
 }
 
 impl Land {
     /// Land that is read a piece at a time, as it comes into view.
     pub fn streamed(source: Arc<dyn Source>) -> Result<Self, TerrainError> {
-        Ok(Self(Arc::new(Store::Streamed(Streamed::new(source)?))))
+        Ok(Self::new(TileCache::streamed(CheckedSource::new(source)?)))
     }
 
-    /// Whether it is streamed, and so cannot be sculpted.
+    fn new(cache: TileCache) -> Self {
+        Self(Arc::new(SharedLand { cache, editing: Mutex::default(), overview: Mutex::default() }))
+    }
+
+    /// Whether it is read a piece at a time.
     pub fn is_streamed(&self) -> bool {
-        matches!(*self.0, Store::Streamed(_))
+        self.cache().source.is_some()
     }
 
     /// The box in the world that the land fills.
@@ -66,131 +64,152 @@ impl Land {
         self.scale().bounds(Region::whole(self.cells()), self.range())
     }
 
-    /// The world height of the ground at a world (x, z). `None` off the map, or where it cannot be read.
+    /// Asks about the ground, either exactly or without waiting.
+    pub fn query(&self, wait: Wait) -> Query<'_> {
+        Query { cache: self.cache(), wait }
+    }
+
+    /// The exact [`Query::height_at`].
     pub fn height_at(&self, place: DVec2) -> Option<f64> {
-        self.either(|terrain| terrain.height_at(place), |streamed| streamed.height_at(place))
+        self.query(Wait::ForDetail).height_at(place)
     }
 
-    /// The ground's upward normal there, of length 1.
+    /// The exact [`Query::normal_at`].
     pub fn normal_at(&self, place: DVec2) -> Option<DVec3> {
-        self.either(|terrain| terrain.normal_at(place), |streamed| streamed.normal_at(place))
+        self.query(Wait::ForDetail).normal_at(place)
     }
 
-    /// The first point at which a ray meets the ground. On streamed land the point is on the ground, but the
-    /// ray can pass through features narrower than a hundredth of their distance.
+    /// The exact [`Query::cast_ray`].
     pub fn cast_ray(&self, origin: DVec3, direction: DVec3) -> Option<DVec3> {
-        self.either(
-            |terrain| terrain.cast_ray(origin, direction),
-            |streamed| streamed.cast_ray(origin, direction),
-        )
+        self.query(Wait::ForDetail).cast_ray(origin, direction)
     }
 
-    /// A distance from `point` within which there is no ground.
+    /// [`Query::clearance`], after waiting for the tiles round the point.
     pub fn clearance(&self, point: DVec3) -> f64 {
-        self.either(|terrain| terrain.clearance(point), |streamed| streamed.clearance(point))
+        self.query(Wait::ForDetail).clearance(point)
     }
 
     /// The whole map as it is now, at every [`overview_step`](Self::overview_step)th sample. Sculpting while
     /// this is held has to copy the map.
     pub fn overview(&self) -> Result<Arc<Terrain>, SourceError> {
-        match &*self.0 {
-            Store::InMemory(edited) => Ok(Arc::clone(&read(edited).terrain)),
-            Store::Streamed(streamed) => streamed.overview(),
-        }
+        let land = self.in_memory()?;
+        Ok(land.cache().with_tile(land.cache().tree.root(), |tile| Arc::clone(&tile.terrain))?)
     }
 
     /// 1, unless the land is streamed and has more samples than a map of 2049 by 2049.
     pub fn overview_step(&self) -> u32 {
-        self.either(|_| 1, Streamed::overview_step)
+        if self.is_streamed() { overview_step(self.cells()) } else { 1 }
     }
 
-    /// Changes the ground under a brush, in a time that depends on the brush and not on the map.
-    pub fn sculpt(&self, brush: &Brush) -> Result<Undo, SculptError> {
-        self.replace(|terrain| brush.applied_to(terrain))
+    /// Says that the source's heights have changed in a region, and perhaps its range too. They are read again as
+    /// they are wanted, and edits move with the ground under them. Land in memory has no source, and ignores this.
+    pub fn invalidate(&self, region: Region) -> Result<(), TerrainError> {
+        let (region, _turn) = (region.within(self.cells()), self.turn_to_edit());
+        if let Some(source) = self.cache().source.as_ref().filter(|_| region.first.cmple(region.last).all()) {
+            source.refresh(region)?;
+            self.cache().invalidate(region);
+            self.update_overview(region);
+        }
+        Ok(())
     }
 
-    /// Puts back the heights that an edit replaced, and returns what would redo it. Undo the newest first.
-    pub fn undo(&self, undo: Undo) -> Result<Undo, SculptError> {
-        self.replace(|terrain| undo.fitted_to(terrain))
-    }
-
-    /// Gives the samples from `first` on these stored heights, as one edit.
-    pub(crate) fn set_heights(&self, first: UVec2, heights: Grid<f32>) -> Result<Undo, SculptError> {
-        self.replace(|terrain| Undo::setting(terrain, first, heights))
-    }
-
-    /// The heights of a region as they are now, to [`undo`](Self::undo) any number of edits to it at once.
-    pub fn remember(&self, region: Region) -> Result<Undo, SculptError> {
-        self.either(|terrain| Ok(Undo::of(terrain, region)), |_| Err(SculptError::Streamed))
-    }
-
-    /// The number of edits made so far.
+    /// The number of edits and invalidations so far.
     pub fn revision(&self) -> u64 {
-        if let Store::InMemory(edited) = &*self.0 { read(edited).revision } else { 0 }
+        self.cache().state().log.revision
     }
 
-    /// The changes after `revision`, and the revision that they lead to. `None` if they are forgotten.
-    pub(crate) fn changes_since(&self, revision: u64) -> Option<(Vec<Change>, u64)> {
-        let Store::InMemory(edited) = &*self.0 else { return Some((Vec::new(), revision)) };
-        let edited = read(edited);
-        let known = edited.changes.len().checked_sub(usize::try_from(edited.revision - revision).ok()?)?;
-        Some((edited.changes.range(known..).copied().collect(), edited.revision))
+    /// The changes after `revision`, and the revision that they lead to.
+    pub(crate) fn changes_since(&self, revision: u64) -> (Vec<Change>, u64) {
+        let log = &self.cache().state().log;
+        (log.since(revision), log.revision)
     }
 
-    fn replace(
-        &self,
-        new_heights: impl FnOnce(&Terrain) -> Result<Undo, SculptError>,
-    ) -> Result<Undo, SculptError> {
-        let Store::InMemory(edited) = &*self.0 else { return Err(SculptError::Streamed) };
-        let Edited { terrain, revision, changes } =
-            &mut *edited.write().unwrap_or_else(PoisonError::into_inner);
-        let mut heights = new_heights(terrain)?;
-        if let Some(change) = heights.exchange_with(terrain) {
-            changes.drain(..changes.len().saturating_sub(REMEMBERED_CHANGES - 1));
-            changes.push_back(change);
-            *revision += 1;
+    /// Maps each square of edits, and the revision at which it last changed.
+    pub(crate) fn edits<T>(&self, map: impl Fn(&EditSquare, u64) -> T) -> Vec<T> {
+        self.cache().state().edits.squares().map(|(square, revision)| map(square, revision)).collect()
+    }
+
+    /// Itself, or if it is streamed, an overview that follows its changes.
+    pub(crate) fn in_memory(&self) -> Result<Self, SourceError> {
+        if !self.is_streamed() {
+            return Ok(self.clone());
         }
-        Ok(heights)
+        let _turn = self.turn_to_edit();
+        let overview = self.kept_overview().map_or_else(|| read_overview(self).map(Self::from), Ok)?;
+        Ok(unpoisoned(self.0.overview.lock()).insert(overview).clone())
     }
 
-    fn either<T>(&self, in_memory: impl FnOnce(&Terrain) -> T, streamed: impl FnOnce(&Streamed) -> T) -> T {
-        match &*self.0 {
-            Store::InMemory(edited) => in_memory(&read(edited).terrain),
-            Store::Streamed(land) => streamed(land),
+    /// False once an overview has missed a change, because that could not be read.
+    pub(crate) fn is_shown_by(&self, land: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &land.0)
+            || self.kept_overview().is_some_and(|kept| Arc::ptr_eq(&kept.0, &land.0))
+    }
+
+    pub(super) fn cache(&self) -> &TileCache {
+        &self.0.cache
+    }
+
+    pub(super) fn turn_to_edit(&self) -> MutexGuard<'_, ()> {
+        unpoisoned(self.0.editing.lock())
+    }
+
+    pub(super) fn edit(&self, edits: &EditSquare, voids: Option<&Grid<bool>>) {
+        self.cache().edit(edits, voids);
+        self.update_overview(edits.region());
+    }
+
+    fn kept_overview(&self) -> Option<Self> {
+        unpoisoned(self.0.overview.lock()).clone()
+    }
+
+    /// Whoever changes the land does this, so that no frame has to read.
+    fn update_overview(&self, changed: Region) {
+        let Some(overview) = self.kept_overview() else { return };
+        match overview_edits(self, &overview, changed) {
+            Ok(edits) => overview.edit(&edits, None),
+            Err(_) => *unpoisoned(self.0.overview.lock()) = None,
         }
     }
 
-    fn source<T>(&self, ask: impl Fn(&dyn Source) -> T) -> T {
-        self.either(|terrain| ask(terrain), |streamed| ask(&*streamed.source))
+    fn check_region(&self, region: Region, stride: u32) -> Result<(), SourceError> {
+        let is_on_map = region.first.cmple(region.last).all() && region.last.cmple(self.cells()).all();
+        if is_on_map && stride > 0 {
+            Ok(())
+        } else {
+            Err("the region must be on the map, and the stride above 0".into())
+        }
     }
-}
-
-fn read(edited: &RwLock<Edited>) -> RwLockReadGuard<'_, Edited> {
-    edited.read().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Source for Land {
     fn cells(&self) -> UVec2 {
-        self.source(|source| source.cells())
+        self.cache().tree.cells
     }
 
     fn scale(&self) -> Scale {
-        self.source(|source| source.scale())
+        self.cache().scale
     }
 
     fn range(&self) -> HeightRange {
-        self.source(|source| source.range())
+        self.cache().state().range
     }
 
     fn samples(&self, region: Region, stride: u32) -> Result<Grid<f32>, SourceError> {
-        self.source(|source| source.samples(region, stride))
+        self.check_region(region, stride)?;
+        Ok(self.cache().samples(Sampling { region, stride })?)
     }
 
     fn patch(&self, region: Region) -> Result<Patch, SourceError> {
-        self.source(|source| source.patch(region))
+        match &self.cache().source {
+            Some(source) if region.cells().max_element() > TILE_SIDE / 2 => {
+                Ok(self.cache().patch(source, region)?)
+            }
+            _ => Patch::from_memory(self, region),
+        }
     }
 
-    fn is_void(&self, sample: UVec2) -> Result<bool, SourceError> {
-        self.source(|source| source.is_void(sample))
+    fn voids(&self, region: Region) -> Result<Option<Grid<bool>>, SourceError> {
+        self.check_region(region, 1)?;
+        Ok(self.cache().voids(region)?)
     }
 }

@@ -1,40 +1,56 @@
 //! Heights, their scale, and questions about them. No files and no GL.
 
+mod brush;
+mod cache;
+mod changes;
+mod checked;
+mod clearance;
+mod edits;
 mod error;
+mod failure;
+mod fallback;
 mod generated;
 mod grid;
 mod in_memory;
 mod land;
+mod overview;
 mod pyramid;
 mod query;
 mod ray;
 mod region;
+mod resample;
 mod sampling;
 mod scale;
 mod sculpt;
 mod source;
-mod streamed;
 mod surface;
 mod terraces;
 #[cfg(test)]
 mod testing;
+mod tile;
 mod tree;
 mod voids;
 mod wait;
 
+pub use self::brush::{Brush, Tool};
+pub(crate) use self::changes::Change;
+pub(crate) use self::edits::{Edit, EditSquare};
 pub use self::error::TerrainError;
+pub use self::failure::TileFailure;
+pub(crate) use self::fallback::FallbackLand;
 pub use self::generated::GeneratedLand;
 pub use self::grid::Grid;
 pub use self::in_memory::Terrain;
 pub use self::land::Land;
+pub use self::query::Query;
 pub use self::region::{HeightRange, Region};
 pub(crate) use self::region::{coordinates, tile_count};
+pub(crate) use self::resample::{resample, stride_for};
+pub(crate) use self::sampling::Sampling;
 pub use self::scale::{Bounds, Scale};
-pub(crate) use self::sculpt::Change;
-pub use self::sculpt::{Brush, SculptError, Tool, Undo};
+pub use self::sculpt::{SculptError, Undo};
 pub use self::source::{Patch, Source, SourceError};
-pub(crate) use self::source::{resample, stride_for};
-pub(crate) use self::surface::{Surface, height_in_cell};
+pub(crate) use self::surface::{Surface, crease, departure, height_in_cell};
 pub(crate) use self::terraces::remove_terraces;
 #[cfg(test)]
 pub(crate) use self::testing::{land, scatter, seeded};

@@ -1,76 +1,168 @@
-//! Questions about the full-resolution surface.
+//! Questions about a land's surface, answered from its tiles.
 
-use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
+use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::in_memory::Terrain;
-use super::pyramid::PyramidBlock;
-use super::region::{HeightRange, Region, coordinates};
+use super::cache::{TILE_SIDE, TileCache};
+use super::failure::TileFailure;
+use super::ray::Ray;
+use super::region::{HeightRange, Region};
 use super::scale::Bounds;
-use super::surface::height_in_cell;
+use super::surface::Surface;
+use super::tile::Tile;
+use super::tree::NodeId;
+use super::wait::Wait;
 
-impl Terrain {
-    /// The world height of the ground at a world (x, z), or `None` off the map.
-    pub fn height_at(&self, place: DVec2) -> Option<f64> {
-        let position = self.scale.position_on(self.cells(), place)?;
-        Some(self.scale.height_offset + self.scale.height_unit * self.surface().height_at(position))
+/// On streamed land, a clearance looks this many cells round its point.
+const NEARBY: u32 = 32;
+
+/// Asks about the ground. [`Land::query`](super::Land::query) makes one.
+///
+/// With [`Wait::ForDetail`] the answers are exact, and wait for whatever must be read. With [`Wait::Never`] they
+/// come at once, from the finest tile at hand. On land in memory the two are the same.
+#[derive(Clone, Copy)]
+pub struct Query<'a> {
+    pub(super) cache: &'a TileCache,
+    pub(super) wait: Wait,
+}
+
+impl Query<'_> {
+    /// The world height of the ground at a world (x, z). `None` off the map, or where there is no tile.
+    pub fn height_at(self, place: DVec2) -> Option<f64> {
+        let scale = self.cache.scale;
+        self.on_surface(place, |surface, position| {
+            scale.height_offset + scale.height_unit * surface.height_at(position)
+        })
     }
 
-    /// The upward normal of the triangle at a world (x, z), or `None` off the map.
-    pub fn normal_at(&self, place: DVec2) -> Option<DVec3> {
-        Some(self.scale.normal(self.surface().slope_at(self.scale.position_on(self.cells(), place)?)))
+    /// The ground's upward normal there, of length 1.
+    pub fn normal_at(self, place: DVec2) -> Option<DVec3> {
+        self.on_surface(place, |surface, position| {
+            self.cache.scale.normal(surface.slope_at(position) / f64::from(surface.stride))
+        })
     }
 
-    /// How far the surface goes below and above the two triangles through a region's corners.
-    pub(crate) fn departure(&self, region: Region) -> HeightRange {
-        let corners @ [nw, ne, sw, se] = region.corners().map(|corner| f64::from(self.heights[corner]));
-        let cells = region.cells();
-        let per_sample = cells.as_dvec2().recip();
-        let (mut low, mut high) = (0.0_f64, 0.0_f64);
-        for row in 0..=cells.y {
-            let samples =
-                &self.heights.row(region.first.y + row)[region.first.x as usize..=region.last.x as usize];
-            for (column, &height) in (0_u32..).zip(samples) {
-                let within = UVec2::new(column, row).as_dvec2() * per_sample;
-                let departure = f64::from(height) - height_in_cell(corners, within);
-                (low, high) = (low.min(departure), high.max(departure));
+    /// Whether the sample nearest to a world (x, z) only stands in for missing data. `None` off the map, or
+    /// without the full-resolution tile.
+    pub fn is_void(self, place: DVec2) -> Option<bool> {
+        let position = self.cache.scale.position_on(self.cache.tree.cells, place)?;
+        let id = self.cache.tree.over(position.as_uvec2(), 0).next()?;
+        self.with_tile(id, |tile| {
+            tile.terrain.is_void(position.round().as_uvec2() - tile.sampling.region.first)
+        })
+    }
+
+    /// The first point at which a ray meets the ground, from above or from below. `None` if it meets none, or
+    /// if it first reaches a tile that cannot be read.
+    pub fn cast_ray(self, origin: DVec3, direction: DVec3) -> Option<DVec3> {
+        let (ray, bounds) = (Ray { origin, direction: direction.try_normalize()? }, self.bounds());
+        let (start, _) = ray.crosses(bounds).filter(|_| origin.is_finite())?;
+        let (root, range) = (self.cache.tree.root(), self.cache.state().range);
+        let distance = match self.wait {
+            Wait::ForDetail => self.exact_hit(root, range, ray, start).ok()?,
+            Wait::Never => self.hit_at_hand(root, range, ray, root.level > 0 && self.is_above(ray.at(start))),
+        };
+        distance.map(|distance| ray.at(distance))
+    }
+
+    /// A distance from `point` within which there is no ground. On streamed land it looks only 32 cells round,
+    /// and without the full-resolution tiles there, it guesses an eighth of a cell.
+    pub fn clearance(self, point: DVec3) -> f64 {
+        let cell = self.cache.scale.spacing.min_element();
+        let reach = if self.cache.source.is_some() { f64::from(NEARBY) * cell } else { f64::INFINITY };
+        let outside = self.bounds().distance_to(point);
+        if outside >= reach {
+            return outside;
+        }
+        let in_tile = |id| {
+            self.with_tile(id, |tile| tile.terrain.clearance(point - tile.corner())).unwrap_or(cell / 8.0)
+        };
+        self.tiles_round(point.xz(), NEARBY).map(in_tile).fold(reach, f64::min).max(outside)
+    }
+
+    /// Gets the root tile, and those that a clearance here or a little way off needs. False if it lacks any.
+    pub(crate) fn gather_round(self, point: DVec3) -> bool {
+        let is_near =
+            self.bounds().distance_to(point) < f64::from(2 * NEARBY) * self.cache.scale.spacing.min_element();
+        let tiles =
+            self.tiles_round(point.xz(), 2 * NEARBY).filter(|_| is_near).chain([self.cache.tree.root()]);
+        tiles.filter(|&id| self.with_tile(id, |_| ()).is_none()).count() == 0
+    }
+
+    fn tiles_round(self, place: DVec2, cells: u32) -> impl Iterator<Item = NodeId> + use<> {
+        let tree = self.cache.tree;
+        let sample = (place / self.cache.scale.spacing).as_uvec2().min(tree.cells);
+        tree.covering(Region { first: sample, last: sample + 1 }.grown(cells).within(tree.cells), 0)
+    }
+
+    fn bounds(self) -> Bounds {
+        self.cache.scale.bounds(Region::whole(self.cache.tree.cells), self.cache.state().range)
+    }
+
+    fn with_tile<T>(self, id: NodeId, ask: impl FnMut(&Tile) -> T) -> Option<T> {
+        match self.wait {
+            Wait::Never => self.cache.with_ready(id, ask),
+            Wait::ForDetail => self.cache.with_tile(id, ask).ok(),
+        }
+    }
+
+    fn on_surface<T>(self, place: DVec2, ask: impl Fn(Surface, DVec2) -> T) -> Option<T> {
+        let position = self.cache.scale.position_on(self.cache.tree.cells, place)?;
+        let tiles = self.cache.tree.over(position.as_uvec2(), 0);
+        let ask = |tile: &Tile| ask(tile.surface(), position - tile.sampling.region.first.as_dvec2());
+        tiles
+            .take_while(|id| id.level == 0 || self.wait == Wait::Never)
+            .find_map(|id| self.with_tile(id, ask))
+    }
+
+    fn is_above(self, point: DVec3) -> bool {
+        let place = point.xz().clamp(DVec2::ZERO, self.bounds().max.xz());
+        self.height_at(place).is_none_or(|ground| point.y >= ground)
+    }
+
+    /// Visits the tiles under a node from near to far. `start` is where the ray entered the land's box.
+    fn exact_hit(
+        self,
+        id: NodeId,
+        range: HeightRange,
+        ray: Ray,
+        start: f64,
+    ) -> Result<Option<f64>, TileFailure> {
+        let Self { cache, .. } = self;
+        let crosses = |range| ray.crosses(cache.scale.bounds(cache.tree.region(id), range));
+        let Some((entry, exit)) = crosses(range) else { return Ok(None) };
+        if id.level == 0 {
+            return cache.with_tile(id, |tile| {
+                tile.terrain.distance_along(Ray { origin: ray.origin - tile.corner(), ..ray })
+            });
+        }
+        // A node's range costs about a tile, so it is asked for only where the ray has come far and may go far.
+        let tiles_per_length = (ray.direction.xz() / cache.scale.spacing).length() / f64::from(TILE_SIDE);
+        let is_worthwhile =
+            (entry - start) * tiles_per_length > 1.0 && (exit - entry) * tiles_per_length > 2.0;
+        let range = is_worthwhile.then(|| cache.range_under(id)).flatten().unwrap_or(range);
+        let children = cache.tree.children_from(id, ray.origin.xz() / cache.scale.spacing);
+        children.map(|child| self.exact_hit(child, range, ray, start)).find_map(Result::transpose).transpose()
+    }
+
+    /// The same, with each stretch of the ray tested against the finest tile at hand there.
+    fn hit_at_hand(self, id: NodeId, range: HeightRange, ray: Ray, from_above: bool) -> Option<f64> {
+        let (Self { cache, .. }, region) = (self, self.cache.tree.region(id));
+        let (entry, exit) = ray.crosses(cache.scale.bounds(region, range))?;
+        if cache.has_ready_below(id) {
+            let mut children = cache.tree.children_from(id, ray.origin.xz() / cache.scale.spacing);
+            return children.find_map(|child| self.hit_at_hand(child, range, ray, from_above));
+        }
+        let in_tile = |tile: &Tile| {
+            let origin = ray.at(entry) - tile.corner();
+            // Tiles of different levels meet in a step, under which the ray must not slip.
+            let ground =
+                tile.terrain.height_at(origin.xz().clamp(DVec2::ZERO, tile.terrain.bounds().max.xz()));
+            if from_above && ground.is_some_and(|ground| origin.y < ground) {
+                return Some(entry);
             }
-        }
-        // The diagonal of an oblong passes between samples, where its crease can add this much.
-        let crease =
-            if cells.x == cells.y { 0.0 } else { (nw + se - ne - sw) * per_sample.max_element() / 4.0 };
-        HeightRange { low: (low + crease.min(0.0)) as f32, high: (high + crease.max(0.0)) as f32 }
-    }
-
-    /// A distance from `point` within which there is no ground: at least half the true one, except close to
-    /// steep cells, where it can be less.
-    pub fn clearance(&self, point: DVec3) -> f64 {
-        let below = point.xz().clamp(DVec2::ZERO, self.bounds().max.xz()) / self.scale.spacing;
-        let ground = self.scale.to_world(below, self.surface().height_at(below) as f32);
-        self.clearance_within(self.pyramid.root(), point, point.distance(ground))
-    }
-
-    fn clearance_within(&self, block: PyramidBlock, point: DVec3, so_far: f64) -> f64 {
-        let bounds = self.scale.bounds(block.region, block.range);
-        let distance = bounds.distance_to(point);
-        // A box no larger than its distance is a good enough stand-in for the ground inside it.
-        if distance >= so_far || bounds.size().length() <= distance {
-            so_far.min(distance)
-        } else if block.is_finest() {
-            let cells = coordinates(block.region.cells()).map(|cell| block.region.first + cell);
-            cells.map(|cell| self.cell_clearance(cell, point)).fold(so_far, f64::min)
-        } else {
-            self.pyramid
-                .children(block)
-                .fold(so_far, |so_far, child| self.clearance_within(child, point, so_far))
-        }
-    }
-
-    /// Each of a cell's triangles is no nearer than its plane, nor than its box.
-    fn cell_clearance(&self, cell: UVec2, point: DVec3) -> f64 {
-        let to_triangles = self.cell_triangles(cell).map(|[a, b, c]| {
-            let to_plane = (b - a).cross(c - a).normalize().dot(point - a).abs();
-            to_plane.max(Bounds { min: a.min(b).min(c), max: a.max(b).max(c) }.distance_to(point))
-        });
-        to_triangles[0].min(to_triangles[1])
+            Some(entry + tile.terrain.distance_along(Ray { origin, ..ray })?)
+                .filter(|&distance| distance <= exit)
+        };
+        cache.tree.over(region.first, id.level).find_map(|id| cache.with_ready(id, in_tile))?
     }
 }

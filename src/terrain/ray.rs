@@ -10,17 +10,22 @@ use super::scale::Bounds;
 /// Slivers between triangles and boxes, from rounding, are closed by this share of their size.
 const OVERLAP: f64 = 1e-9;
 
-struct Ray {
-    origin: DVec3,
-    direction: DVec3,
+#[derive(Clone, Copy)]
+pub(super) struct Ray {
+    pub origin: DVec3,
+    /// Of length 1.
+    pub direction: DVec3,
 }
 
 impl Terrain {
     /// The first point at which a ray meets the full-resolution surface, from above or from below.
     pub fn cast_ray(&self, origin: DVec3, direction: DVec3) -> Option<DVec3> {
         let ray = Ray { origin, direction: direction.try_normalize()? };
-        let distance = self.first_hit(self.pyramid.root(), &ray, f64::INFINITY);
-        distance.is_finite().then(|| origin + ray.direction * distance)
+        self.distance_along(ray).map(|distance| ray.at(distance))
+    }
+
+    pub(super) fn distance_along(&self, ray: Ray) -> Option<f64> {
+        Some(self.first_hit(self.pyramid.root(), &ray, f64::INFINITY)).filter(|distance| distance.is_finite())
     }
 
     fn first_hit(&self, block: PyramidBlock, ray: &Ray, so_far: f64) -> f64 {
@@ -31,7 +36,11 @@ impl Terrain {
         }
         let mut entered = [(f64::INFINITY, block); 4];
         for (slot, child) in entered.iter_mut().zip(self.pyramid.children(block)) {
-            *slot = (ray.enters(self.scale.bounds(child.region, child.range)), child);
+            *slot = (
+                ray.crosses(self.scale.bounds(child.region, child.range))
+                    .map_or(f64::INFINITY, |(entry, _)| entry),
+                child,
+            );
         }
         entered.sort_by(|(a, _), (b, _)| a.total_cmp(b));
         entered.into_iter().fold(so_far, |so_far, (entry, child)| {
@@ -48,11 +57,15 @@ impl Terrain {
 }
 
 impl Ray {
-    /// The distance at which the ray enters a box, or infinity if it misses.
-    fn enters(&self, bounds: Bounds) -> f64 {
+    pub fn at(&self, distance: f64) -> DVec3 {
+        self.origin + self.direction * distance
+    }
+
+    /// The distances at which the ray enters and leaves a box, unless it misses.
+    pub fn crosses(&self, bounds: Bounds) -> Option<(f64, f64)> {
         let margin = OVERLAP * bounds.size().max_element();
         let widened = Bounds { min: bounds.min - margin, max: bounds.max + margin };
-        widened.crossed_by(self.origin, self.direction).map_or(f64::INFINITY, |(entry, _)| entry)
+        widened.crossed_by(self.origin, self.direction)
     }
 
     /// Möller and Trumbore, "Fast, Minimum Storage Ray-Triangle Intersection", 1997.

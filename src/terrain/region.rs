@@ -3,7 +3,7 @@
 use glam::UVec2;
 
 /// A rectangle of samples, both corners included: neighbouring regions share their border.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Region {
     /// The north-west sample.
     pub first: UVec2,
@@ -49,6 +49,16 @@ impl Region {
         coordinates(last - first + 1).map(move |at| first + at)
     }
 
+    /// The smallest region that holds both.
+    pub(crate) fn union(self, other: Self) -> Self {
+        Self { first: self.first.min(other.first), last: self.last.max(other.last) }
+    }
+
+    /// The number of samples.
+    pub(crate) fn area(self) -> u64 {
+        (self.cells() + 1).as_u64vec2().element_product()
+    }
+
     /// Whether the two share a sample.
     pub fn touches(self, other: Self) -> bool {
         self.first.cmple(other.last).all() && other.first.cmple(self.last).all()
@@ -72,6 +82,17 @@ pub struct HeightRange {
 impl HeightRange {
     /// The range of no heights, which any other replaces in a union.
     pub(crate) const EMPTY: Self = Self { low: f32::INFINITY, high: f32::NEG_INFINITY };
+
+    pub(crate) const ZERO: Self = Self { low: 0.0, high: 0.0 };
+
+    pub(crate) fn span(self) -> f32 {
+        self.high - self.low
+    }
+
+    /// Holds every sum of a height in this range and one in the other.
+    pub(crate) fn plus(self, other: Self) -> Self {
+        Self { low: self.low + other.low, high: self.high + other.high }
+    }
 
     pub(crate) fn of(heights: &[f32]) -> Self {
         heights.iter().fold(Self::EMPTY, |range, &height| range.union(Self { low: height, high: height }))

@@ -3,7 +3,7 @@
 use glam::UVec2;
 
 use super::grid::Grid;
-use super::region::{Region, tile_count};
+use super::region::{Region, coordinates, tile_count};
 
 /// Every `stride`th sample of a region, and its last row and column.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -15,6 +15,20 @@ pub(crate) struct Sampling {
 impl Sampling {
     pub fn size(self) -> UVec2 {
         tile_count(self.region.cells(), self.stride) + 1
+    }
+
+    /// The sample of the map at an index of the grid.
+    pub fn position(self, index: UVec2) -> UVec2 {
+        (self.region.first + index * self.stride).min(self.region.last)
+    }
+
+    /// Those of these samples that a region holds: the index of each here, and its offset in the region.
+    pub fn within(self, region: Region) -> impl Iterator<Item = (UVec2, UVec2)> {
+        let [columns, rows] = [0, 1].map(|axis| self.shared_along(axis, Self { region, stride: 1 }));
+        coordinates(UVec2::new(columns.len() as u32, rows.len() as u32)).map(move |at| {
+            let (column, row) = (columns[at.x as usize], rows[at.y as usize]);
+            (UVec2::new(column.0 as u32, row.0 as u32), UVec2::new(column.1 as u32, row.1 as u32))
+        })
     }
 
     /// Copies into `values` those of these samples that another grid spans. It must have every one of them.

@@ -3,7 +3,7 @@
 use glam::{DVec2, UVec2};
 
 use super::grid::Grid;
-use super::region::Region;
+use super::region::{HeightRange, Region};
 
 /// Heights at every `stride`th sample and at the last, so the last row and column of cells may be narrow.
 /// Each cell is split along the diagonal from its north-east to its south-west corner.
@@ -57,8 +57,7 @@ impl<'a> Surface<'a> {
     /// The rise across and down a whole cell, of the triangle at a position.
     pub fn slope_at(&self, position: DVec2) -> DVec2 {
         let (first, within) = self.locate(position);
-        let [nw, ne, sw, se] =
-            Region { first, last: first + 1 }.corners().map(|at| f64::from(self.heights[at]));
+        let [nw, ne, sw, se] = self.heights.cell(first);
         if within.element_sum() <= 1.0 { DVec2::new(ne - nw, sw - nw) } else { DVec2::new(se - sw, se - ne) }
     }
 }
@@ -67,4 +66,34 @@ impl<'a> Surface<'a> {
 pub(crate) fn height_in_cell([nw, ne, sw, se]: [f64; 4], within: DVec2) -> f64 {
     let past_diagonal = (within.element_sum() - 1.0).max(0.0);
     nw + (ne - nw) * within.x + (sw - nw) * within.y + (nw + se - ne - sw) * past_diagonal
+}
+
+/// What the fold along a cell's diagonal can hide from samples of its surface: how far a straight line between
+/// two of them can be from it. They are up to `apart` apart, in shares of the cell's width plus its depth.
+pub(crate) fn crease([nw, ne, sw, se]: [f64; 4], apart: f64) -> f64 {
+    (nw + se - ne - sw) * apart / 4.0
+}
+
+/// The largest [`crease`] of some whole cells, without its sign.
+pub(super) fn deepest_crease(heights: &Grid<f32>, cells: impl Iterator<Item = UVec2>) -> f32 {
+    cells.map(|cell| crease(heights.cell(cell), 2.0).abs() as f32).fold(0.0, f32::max)
+}
+
+/// How far the surface goes below and above the two triangles through a region's corners.
+pub(crate) fn departure(heights: &Grid<f32>, region: Region) -> HeightRange {
+    let corners = region.corners().map(|corner| f64::from(heights[corner]));
+    let cells = region.cells();
+    let per_sample = cells.as_dvec2().recip();
+    let (mut low, mut high) = (0.0_f64, 0.0_f64);
+    for row in 0..=cells.y {
+        let samples = &heights.row(region.first.y + row)[region.first.x as usize..=region.last.x as usize];
+        for (column, &height) in (0_u32..).zip(samples) {
+            let within = UVec2::new(column, row).as_dvec2() * per_sample;
+            let departure = f64::from(height) - height_in_cell(corners, within);
+            (low, high) = (low.min(departure), high.max(departure));
+        }
+    }
+    // The diagonal of an oblong passes between samples, where its crease can add this much.
+    let crease = if cells.x == cells.y { 0.0 } else { crease(corners, per_sample.max_element()) };
+    HeightRange { low: (low + crease.min(0.0)) as f32, high: (high + crease.max(0.0)) as f32 }
 }

@@ -49,6 +49,12 @@ impl Tree {
         cells.max_element().div_ceil(self.leaf_side).next_power_of_two().ilog2()
     }
 
+    /// The node that holds a sample, and each of its ancestors in turn.
+    pub fn over(&self, sample: UVec2, level: u32) -> impl Iterator<Item = NodeId> + use<> {
+        let leaf = NodeId { level: 0, at: sample.min(self.cells - 1) / self.leaf_side };
+        (level..=self.root().level).map(move |level| leaf.ancestor(level))
+    }
+
     /// The nodes of a level, across and down.
     pub fn count(&self, level: u32) -> UVec2 {
         tile_count(self.cells, self.side(level))

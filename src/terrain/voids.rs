@@ -16,11 +16,15 @@ pub struct VoidMask {
 }
 
 impl VoidMask {
-    fn of(heights: &Grid<f32>) -> Self {
-        let size = heights.size();
+    pub(super) fn from_flags(flags: &Grid<bool>) -> Self {
+        Self::matching(flags, |&is_void| is_void)
+    }
+
+    fn matching<T>(values: &Grid<T>, is_void: impl Fn(&T) -> bool) -> Self {
+        let size = values.size();
         let words = Grid::from_fn(size.with_x(size.x.div_ceil(64)), |at| {
-            let run = heights.row(at.y)[at.x as usize * 64..].iter().take(64);
-            run.enumerate().fold(0, |word, (bit, height)| word | u64::from(height.is_nan()) << bit)
+            let run = values.row(at.y)[at.x as usize * 64..].iter().take(64);
+            run.enumerate().fold(0, |word, (bit, value)| word | u64::from(is_void(value)) << bit)
         });
         Self { words }
     }
@@ -57,7 +61,7 @@ pub(crate) fn fill_voids(heights: &mut Grid<f32>) -> VoidMask {
 }
 
 fn fill(heights: &mut Grid<f32>, relaxations: usize) -> VoidMask {
-    let voids = VoidMask::of(heights);
+    let voids = VoidMask::matching(heights, |height| height.is_nan());
     let last = heights.size() - 1;
     if voids.count() == 0 || last == UVec2::ZERO {
         return voids;

@@ -1,10 +1,10 @@
 //! Whether to wait for land that is not ready.
 
-/// Whether a frame waits for meshes that are still being built.
+/// Whether a frame or a query waits for land that is still being read or built.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Wait {
-    /// Draws coarser land in their place. For a user who is flying.
+    /// Makes do with coarser land. For a user who is flying.
     Never,
-    /// Draws only when the frame is complete. For pictures and benchmarks.
+    /// Waits for all that it needs. For pictures and benchmarks.
     ForDetail,
 }

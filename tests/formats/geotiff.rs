@@ -123,7 +123,7 @@ fn with_no_georeferencing_it_is_an_image() {
     );
     let rgb = bytes.clone().with(262, Shorts(vec![2]));
     assert_samples(&read("map.tif", rgb.build(&[&land; 3])), &land);
-    assert_refused("map.tif", rgb.build(&[&land, &other, &land]), &["--encoding"]);
+    assert_refused("map.tif", rgb.build(&[&land, &other, &land]), &["`encoding`"]);
     let reversed = (0..=255).rev().map(|level| level * 257).cycle().take(768).collect();
     let paletted = bytes.with(262, Shorts(vec![3])).with(320, Shorts(reversed)).build(&[&land]);
     assert_samples(&read("map.tif", paletted), &mapped(&land, |index| 255.0 - index));
@@ -142,7 +142,7 @@ fn a_map_past_the_limit_opens_only_in_part() {
     let tiff = Tiff { tags: tags.map(|(tag, value)| (tag, Longs(vec![value]))).into(), ..Tiff::default() };
     let file =
         tiff.placed([5e5, 4e6], 1.0, UTM).with(42113, Text("-1".into())).build(&[&hills(SIZE, 0.0, 9.0)]);
-    assert_refused("map.tif", &file, &["60000x60000", "limit", "--crop"]);
+    assert_refused("map.tif", &file, &["60000x60000", "limit", "`crop`"]);
     let options = ReadOptions { crop: Some(region(50_000, 5, 8, 8)), ..Default::default() };
     assert_eq!(read_with("map.tif", &file, options).voids, 64);
 }

@@ -51,7 +51,7 @@ fn an_oblong_is_refused_with_its_layout_and_opens_with_that() {
     for (width, height) in [(60, 35), (96, 24)] {
         let size = UVec2::new(width, height);
         let land = Grid::from_fn(size, |at| (at.x * 300 + at.y * 310) as f32);
-        let flags = format!("--size {width}x{height} --format u16le");
+        let flags = format!("`size` {width}x{height} `format` u16le");
         assert_refused("map.raw", r16(&land), &[&format!("{} bytes", 2 * width * height), &flags]);
         assert_samples(
             &read_with("map.bin", r16(&land), ReadOptions { size: Some(size), ..Default::default() }),

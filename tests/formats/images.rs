@@ -37,7 +37,7 @@ fn sixteen_bits_survive_and_transparent_is_void() {
 #[test]
 fn colour_needs_a_flag() {
     let file = encoded(RgbImage::from_pixel(3, 2, Rgb([129, 134, 160])), ImageFormat::Png);
-    assert_refused("a.png", &file, &["--encoding"]);
+    assert_refused("a.png", &file, &["`encoding`"]);
     let height = |encoding, band| {
         let options = ReadOptions { encoding, band: NonZeroU16::new(band), ..Default::default() };
         read_with("a.png", &file, options).samples[UVec2::ONE]
@@ -74,7 +74,7 @@ fn exr_gives_its_one_channel_or_its_grey() {
 
     let black = mapped(&land, |_| 0.0);
     let red = exr(&[("R", &land), ("G", &black), ("B", &black)]);
-    assert_refused("a.exr", &red, &["--band"]);
+    assert_refused("a.exr", &red, &["`band`"]);
     assert_samples(
         &read_with("a.exr", &red, ReadOptions { band: NonZeroU16::new(1), ..Default::default() }),
         &land,

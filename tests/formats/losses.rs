@@ -66,7 +66,9 @@ fn the_system_in_a_prj_file_is_kept() {
 
     folder.run("convert out.tif copy.asc", 0);
     assert_eq!(fs::read_to_string(folder.path("copy.prj")).unwrap(), WKT);
-    assert!(folder.run("convert noise:1:9 copy.asc --force", 0)[1].contains("copy.prj was there already"));
+    assert!(
+        folder.run("convert noise:1:9 copy.asc --force", 1)[1].contains("copy.prj describes another map")
+    );
 }
 
 #[test]
@@ -127,10 +129,53 @@ fn a_brush_turns_only_the_voids_that_it_moves_into_data() {
     let region = undo.region();
     let with_data = || {
         let terrain = land.overview().unwrap();
-        [origin.heightmap_of(&terrain, region), origin.edited_map(&terrain)]
+        [origin.heightmap_of(&terrain, region), origin.edited_map(&land).into_heightmap().unwrap()]
             .map(|map: formats::Heightmap| 21 * 21 - map.voids)
     };
     assert_eq!(with_data(), [10; 2]);
     land.undo(undo).unwrap();
     assert_eq!(with_data(), [1; 2]);
+}
+
+#[test]
+fn a_grid_is_never_left_with_another_maps_prj_file_nor_gives_one_to_another_map() {
+    const DEGREES: &str = r#"GEOGCS["WGS 84",DATUM["WGS_1984"],UNIT["degree",0.0174532925199433]]"#;
+    let folder = Folder::with("metres.asc", GRID);
+    let in_degrees = "ncols 2\nnrows 2\nxllcorner 42\nyllcorner 43\ncellsize 0.001\n1 2\n3 4\n";
+    let files = [
+        ("metres.prj", WKT),
+        ("degrees.asc", in_degrees),
+        ("degrees.prj", DEGREES),
+        ("bare.asc", in_degrees),
+        ("site.xyz", ""),
+    ];
+    files.into_iter().for_each(|(name, text)| fs::write(folder.path(name), text).unwrap());
+    let prj = || fs::read_to_string(folder.path("out.prj")).unwrap();
+
+    assert!(folder.run("convert metres.asc out.asc", 0)[1].contains("out.prj"));
+    assert!(folder.run("convert bare.asc out.asc --force", 1)[1].contains("out.prj describes another map"));
+    assert_eq!(prj(), WKT);
+    folder.run("convert degrees.asc out.asc --force", 0);
+    assert_eq!(prj(), DEGREES);
+
+    assert!(folder.run("convert metres.asc site.asc", 0)[1].contains("not the name of their system"));
+    assert!(!folder.path("site.prj").exists());
+}
+
+#[test]
+fn an_outline_is_refused_wherever_samples_are_needed() {
+    let folder = Folder::with("a.asc", GRID.replace("1.5", "-9999"));
+    folder.run("convert a.asc a.drum", 0);
+    let streamed = formats::stream(&folder.path("a.drum"), &Default::default(), &Default::default());
+    let (mut outline, out) = (streamed.unwrap().unwrap().outline, folder.path("b.tif"));
+    outline.smooth();
+    let (heights, progress) = Default::default();
+    let written =
+        formats::write_heightmap(&out, formats::HeightmapFormat::Tiff, outline.clone(), &heights, &progress);
+    assert!(matches!(written, Err(formats::WriteError::NoSamples)));
+    assert!(
+        formats::write_drum(&out, &outline.clone().into(), &heights, formats::Precision::Exact, &progress)
+            .is_err()
+    );
+    assert!(outline.into_terrain(Default::default()).is_err() && !out.exists());
 }

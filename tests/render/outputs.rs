@@ -153,3 +153,19 @@ fn under_a_memory_cap_a_large_texture_is_drawn_or_clearly_refused() {
         assert_eq!(run(name, 1500).0, Some(0));
     }
 }
+
+#[test]
+fn a_damaged_tile_fails_a_timed_run_and_a_screenshot() {
+    let folder = folder();
+    drumlin(folder.path(), "convert noise:1:513 a.drum").assert().success();
+    let mut bytes = fs::read(folder.path().join("a.drum")).unwrap();
+    let middle = bytes.len() / 2;
+    bytes[middle] ^= 1;
+    fs::write(folder.path().join("a.drum"), bytes).unwrap();
+    for run in ["--frames 1", "--frames 9000 --no-wait", "--screenshot a.png"] {
+        let message =
+            refusal(&mut drumlin(folder.path(), &format!("a.drum {run} --headless --window 64x48")), 1);
+        assert_eq!(message.matches("fails its checksum").count(), 1, "{message}");
+    }
+    assert!(!folder.path().join("a.png").exists());
+}

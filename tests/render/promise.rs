@@ -1,26 +1,36 @@
 //! The error promise: no drawn point is further than `error` pixels from the full-resolution surface, and no
 //! background shows through it.
 
+use std::sync::Arc;
+
+use drumlin::formats::{self, Origin, Precision};
 use drumlin::glam::UVec2;
 use drumlin::platform::Driver;
-use drumlin::{Api, Detail, Mode, Settings, Shade};
+use drumlin::{Api, Brush, Detail, Land, Mode, Region, Settings, Shade, Source, Tool};
 
 use crate::lands::{Kind, RAGGED, cameras};
 use crate::oracle::{DEPTH_RESOLUTION, OUTLINE_RESOLUTION, Reference, surface_offset};
+use crate::remote::SamplesOnly;
 use crate::stage::{CORE, GL, GLES, LOD_MODES, MALI400, PI3, VIEWPORT, on_stage, settings};
 
 fn holds_on(kind: Kind, size: UVec2, drivers: &[Driver], errors: &[f64]) {
     let terrain = kind.of(size);
-    let cameras = cameras(&terrain, VIEWPORT);
-    let references = Reference::render(&terrain, &cameras);
+    holds(&terrain, &terrain, &LOD_MODES, drivers, errors);
+}
+
+/// `terrain` is the same as `drawn`, in memory.
+fn holds(drawn: &Land, terrain: &Land, modes: &[Mode], drivers: &[Driver], errors: &[f64]) {
+    let cameras = cameras(terrain, VIEWPORT);
+    let references = Reference::render(terrain, &cameras);
     for &driver in drivers {
         on_stage(driver, VIEWPORT, |stage| {
-            for mode in LOD_MODES.into_iter().filter(|&mode| stage.supports(mode)) {
-                let mut renderer = stage.renderer(&terrain, settings(mode, Shade::Mask));
+            for mode in modes.iter().copied().filter(|&mode| stage.supports(mode)) {
+                let mut renderer = stage.renderer(drawn, settings(mode, Shade::Mask));
                 for &error in errors {
                     renderer.set_settings(Settings { error, ..renderer.settings() }).unwrap();
                     for ((name, camera), reference) in cameras.iter().zip(&references) {
-                        let case = format!("{mode} on {kind:?} {size}, {name}, error {error}, {driver:?}");
+                        let case =
+                            format!("{mode} on {}, {name}, error {error}, {driver:?}", terrain.cells() + 1);
                         let (mask, stats) = stage.draw(&mut renderer, camera);
                         assert_eq!(stats.detail, Detail::Error(error), "{case}");
                         assert_eq!(reference.holes(&mask, error), 0, "{case}");
@@ -31,7 +41,7 @@ fn holds_on(kind: Kind, size: UVec2, drivers: &[Driver], errors: &[f64]) {
                         );
                         if driver.api != Some(Api::Gles) {
                             let surface =
-                                surface_offset(&terrain, camera, &stage.depths(&mut renderer, camera));
+                                surface_offset(terrain, camera, &stage.depths(&mut renderer, camera));
                             assert!(
                                 surface <= error + DEPTH_RESOLUTION,
                                 "the surface is {surface} px off: {case}"
@@ -86,6 +96,78 @@ fn on_long_maps() {
     for size in [[3, 5000], [2300, 70]] {
         holds_on(Kind::Smooth, size.into(), &[Driver { api: Some(Api::Gl), ..PI3 }], &[1.0]);
     }
+}
+
+/// Its patches have slack, and its edges narrow cells.
+#[test]
+fn on_generated_land_and_its_drum_file_before_and_after_an_edit() {
+    let folder = tempfile::tempdir().unwrap();
+    let (file, (read, heights, progress)) = (folder.path().join("a.drum"), Default::default());
+    let generated = formats::open_land("noise:3:1302".as_ref(), &read, &heights).unwrap().land;
+    formats::write_drum(
+        &file,
+        &Origin::default().edited_map(&generated),
+        &heights,
+        Precision::Exact,
+        &progress,
+    )
+    .unwrap();
+    let (drum, whole) = (
+        formats::open_land(&file, &read, &heights).unwrap().land,
+        Region { first: UVec2::ZERO, last: generated.cells() },
+    );
+    let in_memory =
+        || Land::from(drumlin::Terrain::new(drum.samples(whole, 1).unwrap(), drum.scale()).unwrap());
+    for land in [&generated, &drum] {
+        assert!(land.is_streamed() && land.patch(whole).unwrap().slack > 1.0);
+        holds(land, &in_memory(), &[Mode::Adaptive], &[GL], &[1.0]);
+    }
+    // So thin that it falls between the samples of every coarse patch.
+    drum.sculpt(&Brush {
+        centre: [12.0 * 651.0, 12.0 * 647.0].into(),
+        radius: 10.0,
+        tool: Tool::Raise(2500.0),
+    })
+    .unwrap();
+    holds(&drum, &in_memory(), &[Mode::Adaptive], &[GL], &[1.0]);
+}
+
+#[test]
+fn on_a_source_that_gives_only_samples() {
+    for size in [[700, 600], [2300, 70]] {
+        let terrain = Kind::Spikes.of(size.into());
+        let drawn = Land::streamed(Arc::new(SamplesOnly(terrain.clone()))).unwrap();
+        holds(&drawn, &terrain, &[Mode::Adaptive], &[GL], &[1.0]);
+    }
+}
+
+#[test]
+fn under_a_tight_budget_the_error_that_is_reported_holds() {
+    let terrain = Kind::Cliffs.of(UVec2::new(738, 600));
+    let cameras = cameras(&terrain, VIEWPORT);
+    let references = Reference::render(&terrain, &cameras);
+    on_stage(GL, VIEWPORT, |stage| {
+        for (mode, kilobytes) in
+            [(Mode::Adaptive, 250), (Mode::Adaptive, 700), (Mode::Quadtree, 150), (Mode::Tiles, 1500)]
+        {
+            let tight =
+                Settings { error: 0.0, gpu_budget: Some(kilobytes << 10), ..settings(mode, Shade::Mask) };
+            let (mut renderer, mut most) = (stage.renderer(&terrain, tight), 0.0_f64);
+            for ((name, camera), reference) in cameras.iter().zip(&references) {
+                let (mask, stats) = stage.draw(&mut renderer, camera);
+                let error = stats.detail.error().unwrap();
+                let case = format!("{mode} in {kilobytes} KB, {name}, error {error}");
+                assert!(reference.outline_offset(&mask) <= error + OUTLINE_RESOLUTION, "{case}");
+                assert!(
+                    surface_offset(&terrain, camera, &stage.depths(&mut renderer, camera))
+                        <= error + DEPTH_RESOLUTION,
+                    "{case}"
+                );
+                most = most.max(error);
+            }
+            assert!(most > 1.0, "{mode} in {kilobytes} KB has an error of {most}");
+        }
+    });
 }
 
 #[test]

@@ -1,98 +1,69 @@
-//! Land from a [`Source`] that is slow, fails, or gives its heights coarsely.
+//! Land from a source that is slow, changes, or gives its heights coarsely.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, RwLock};
+use std::sync::Arc;
+use std::time::Duration;
 
-use drumlin::glam::{DVec3, UVec2, Vec3Swizzles};
+use drumlin::glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 use drumlin::platform::Canvas;
-use drumlin::{
-    Detail, Grid, HeightRange, Land, Mode, Patch, Region, RenderError, Scale, Shade, Source, SourceError,
-    Wait,
-};
+use drumlin::{Brush, Camera, Detail, Land, Mode, Region, SculptError, Shade, Source, Tool, Wait};
 
 use crate::lands::{Kind, RAGGED, above, cameras};
 use crate::oracle::{DEPTH_RESOLUTION, surface_offset};
+use crate::remote::Remote;
 use crate::stage::{GL, GLES, VIEWPORT, land_share, on_stage, settings};
 
-/// Passes on land in memory. Patches below the root wait at the gate, and fail while `broken`.
-struct Remote {
-    land: Land,
-    gate: RwLock<()>,
-    broken: AtomicBool,
-}
+/// Three levels of tiles, with narrow ones at both edges.
+const TILED: UVec2 = UVec2::new(803, 590);
 
 fn remote(kind: Kind, size: UVec2) -> (Arc<Remote>, Land) {
-    let remote = Arc::new(Remote { land: kind.of(size), gate: RwLock::new(()), broken: false.into() });
-    (Arc::clone(&remote), Land::streamed(remote).unwrap())
-}
-
-impl Source for Remote {
-    fn cells(&self) -> UVec2 {
-        self.land.cells()
-    }
-
-    fn scale(&self) -> Scale {
-        self.land.scale()
-    }
-
-    fn range(&self) -> HeightRange {
-        self.land.range()
-    }
-
-    fn samples(&self, region: Region, stride: u32) -> Result<Grid<f32>, SourceError> {
-        assert!(stride.is_power_of_two() && region.first % stride == UVec2::ZERO, "{region:?} at {stride}");
-        assert!(
-            ((region.last % stride).cmpeq(UVec2::ZERO) | region.last.cmpeq(self.cells())).all(),
-            "{region:?} at {stride}"
-        );
-        self.land.samples(region, stride)
-    }
-
-    fn patch(&self, region: Region) -> Result<Patch, SourceError> {
-        if region.cells() != self.cells() {
-            drop(self.gate.read());
-            if self.broken.load(Ordering::SeqCst) {
-                return Err("the disk is on fire".into());
-            }
-        }
-        self.land.patch(region)
-    }
+    Remote::of(kind.of(size), Duration::ZERO)
 }
 
 #[test]
-fn a_frame_never_waits_for_a_slow_read() {
-    let (remote, land) = remote(Kind::Smooth, RAGGED);
-    let camera = cameras(&land, VIEWPORT)[3].1;
+fn a_thousand_frames_and_a_cursor_call_no_source_on_the_drawing_thread() {
+    let (remote, land) = Remote::of(Kind::Smooth.of(UVec2::new(2100, 1500)), Duration::from_millis(5));
+    let (viewport, mut hits) = (UVec2::new(96, 54), 0);
+    on_stage(GLES, viewport, |stage| {
+        let mut renderer = stage.renderer(&land, settings(Mode::Adaptive, Shade::Relief));
+        // From outside the plinth, low across the whole map.
+        for along in (0..1000).map(|frame| f64::from(frame) / 800.0 - 0.25) {
+            let eye = above(&remote.land, [along, along], 20.0);
+            let camera =
+                Camera::looking_at(eye, eye + DVec3::new(4.0, -1.0, 3.0), viewport).clipped_to(&land);
+            stage.0.draw(&mut renderer, &camera, Wait::Never).unwrap();
+            stage.0.picture().unwrap();
+            let (query, (origin, direction)) =
+                (land.query(Wait::Never), camera.ray_through(DVec2::new(48.0, 40.0)));
+            if let Some(hit) = query.cast_ray(origin, direction) {
+                let _ = (query.normal_at(hit.xz()), query.is_void(hit.xz()), renderer.floor_at(hit.xz()));
+                hits += 1;
+            }
+        }
+    });
+    let calls = remote.calls.lock().unwrap();
+    assert!(calls.len() > 20 && hits > 100, "{} calls, {hits} hits", calls.len());
+    assert!(calls.iter().all(|&(thread, _)| thread != std::thread::current().id()));
+}
+
+#[test]
+fn a_stuck_read_holds_up_no_frame_no_edit_and_no_dropping() {
+    let (remote, land) = remote(Kind::Smooth, TILED);
+    let camera = cameras(&remote.land, VIEWPORT)[3].1;
+    let brush = Brush { centre: DVec2::splat(50.0), radius: 9.0, tool: Tool::Raise(1.0) };
+    land.height_at(brush.centre);
     on_stage(GLES, VIEWPORT, |stage| {
         let mut renderer = stage.renderer(&land, settings(Mode::Adaptive, Shade::Mask));
-        let shut = remote.gate.write();
-        let mut frames =
-            std::iter::repeat_with(|| stage.0.draw(&mut renderer, &camera, Wait::Never).unwrap());
+        let _shut = remote.gate.write();
+        let frames = std::iter::repeat_with(|| stage.0.draw(&mut renderer, &camera, Wait::Never).unwrap());
         assert!(
             frames
-                .by_ref()
                 .skip_while(|stats| stats.triangles == 0)
                 .take(5)
                 .all(|stats| stats.detail == Detail::Refining)
         );
         assert!(land_share(&stage.0.picture().unwrap()) > 0.99);
-        drop(shut);
-        assert_eq!(stage.draw(&mut renderer, &camera).1.detail, Detail::Error(1.0));
-    });
-}
-
-#[test]
-fn a_failed_read_is_an_error_and_a_later_frame_tries_again() {
-    let (remote, land) = remote(Kind::Smooth, RAGGED);
-    let camera = cameras(&land, VIEWPORT)[1].1;
-    on_stage(GLES, VIEWPORT, |stage| {
-        let mut renderer = stage.renderer(&land, settings(Mode::Adaptive, Shade::Relief));
-        remote.broken.store(true, Ordering::SeqCst);
-        let failure = renderer.draw(&camera, Wait::ForDetail).unwrap_err();
-        assert!(matches!(failure, RenderError::Source(_)) && failure.to_string().contains("on fire"));
-        remote.broken.store(false, Ordering::SeqCst);
-        let recovered = (0..10).find_map(|_| renderer.draw(&camera, Wait::ForDetail).ok());
-        assert_eq!(recovered.map(|stats| stats.detail), Some(Detail::Error(1.0)));
+        land.sculpt(&brush).unwrap();
+        drop(renderer);
     });
 }
 
@@ -125,7 +96,7 @@ fn modes_that_need_the_whole_map_say_that_it_is_thinned() {
 
 #[test]
 fn queries_on_streamed_land_agree_with_those_in_memory() {
-    let (remote, land) = remote(Kind::Smooth, RAGGED);
+    let (remote, land) = remote(Kind::Smooth, TILED);
     for i in 0..200 {
         let share = [0.618, 0.754].map(|step| (f64::from(i) * step).fract());
         let eye = above(&land, share, f64::from(i) + 0.5);
@@ -135,8 +106,87 @@ fn queries_on_streamed_land_agree_with_those_in_memory() {
         );
         assert!((0.05..=f64::from(i) + 0.5001).contains(&land.clearance(eye)));
         let direction = (land.bounds().centre() - eye).with_y(0.0).normalize() + DVec3::NEG_Y * 2.0;
-        let [streamed, exact] = [&land, &remote.land].map(|land| land.cast_ray(eye, direction).unwrap());
-        assert!(streamed.distance(exact) < 1e-6, "{streamed} against {exact}");
+        let exact = remote.land.cast_ray(eye, direction).unwrap();
+        for wait in [Wait::ForDetail, Wait::Never] {
+            assert!(land.query(wait).cast_ray(eye, direction).unwrap().distance(exact) < 1e-6, "{exact}");
+        }
     }
     assert_eq!(land.cast_ray(above(&land, [0.5; 2], 1.0), DVec3::Y), None);
+}
+
+#[test]
+fn a_query_that_cannot_wait_answers_from_a_coarse_tile() {
+    let (remote, land) = remote(Kind::Smooth, TILED);
+    let (query, eye) = (land.query(Wait::Never), above(&remote.land, [0.4, 0.7], 200.0));
+    assert_eq!((query.height_at(eye.xz()), query.cast_ray(eye, DVec3::NEG_Y)), (None, None));
+    land.samples(Region { first: UVec2::ZERO, last: land.cells() }, 4).unwrap();
+    let coarse = query.height_at(eye.xz()).unwrap();
+    assert!((1e-6..3.0).contains(&(coarse - (eye.y - 200.0)).abs()));
+    assert!((query.cast_ray(eye, DVec3::NEG_Y).unwrap().y - coarse).abs() < 1e-6);
+    assert_eq!(remote.calls.lock().unwrap().len(), 1);
+}
+
+#[test]
+fn a_long_ray_meets_a_lone_spike_even_a_sculpted_one() {
+    let size = UVec2::new(4000, 700);
+    let ((_, land), twin) = (remote(Kind::Spikes, size), Kind::Spikes.of(size));
+    let (spike, mut hits) = (DVec2::new(7000.0, 1000.0), 0);
+    for land in [&land, &twin] {
+        land.sculpt(&Brush { centre: spike, radius: 1.0, tool: Tool::Raise(500.0) }).unwrap();
+    }
+    let rays = (0..300)
+        .map(f64::from)
+        .map(|i| (DVec3::new(-9.0, 930.0 + i / 20.0, 5.0 * i), DVec3::new(1.0, 0.0, (i % 7.0 - 3.0) / 90.0)));
+    for (origin, direction) in rays.chain([(DVec3::new(0.0, 1200.0, spike.y), DVec3::X)]) {
+        let [streamed, exact] = [&land, &twin].map(|land| land.cast_ray(origin, direction));
+        assert!(
+            streamed.zip(exact).map_or(streamed == exact, |(a, b)| a.distance(b) < 1e-6),
+            "{streamed:?} against {exact:?}"
+        );
+        hits += usize::from(exact.is_some());
+    }
+    assert!(hits > 50, "{hits}");
+}
+
+#[test]
+fn in_every_mode_streamed_land_shows_edits_and_invalidated_regions() {
+    let lift = |share, radius| Brush {
+        centre: DVec2::from(share) * DVec2::new(1600.0, 1470.0),
+        radius,
+        tool: Tool::Raise(200.0),
+    };
+    let (edit, upstream) = (lift([0.32, 0.44], 70.0), lift([0.36, 0.47], 150.0));
+    let expected = Kind::Smooth.of(TILED);
+    let camera = cameras(&expected, VIEWPORT)[0].1;
+    let changed = [edit, upstream].map(|brush| expected.sculpt(&brush).unwrap().region().unwrap())[1];
+    on_stage(GL, VIEWPORT, |stage| {
+        for mode in [Mode::Strip, Mode::Tiles, Mode::Geomip, Mode::Quadtree, Mode::Adaptive] {
+            let (remote, land) = remote(Kind::Smooth, TILED);
+            let mut renderer = stage.renderer(&land, settings(mode, Shade::Mask));
+            stage.draw(&mut renderer, &camera);
+            land.sculpt(&edit).unwrap();
+            stage.draw(&mut renderer, &camera);
+            remote.land.sculpt(&upstream).unwrap();
+            land.invalidate(changed).unwrap();
+            let offset = surface_offset(&expected, &camera, &stage.depths(&mut renderer, &camera));
+            assert!(offset <= 1.0 + DEPTH_RESOLUTION, "{mode}: {offset}");
+        }
+    });
+}
+
+#[test]
+fn edits_outlast_the_tiles_that_they_were_made_in() {
+    let land = Land::streamed(Arc::new(drumlin::GeneratedLand::new(1, 1_048_577).unwrap())).unwrap();
+    let (centre, bounds) = (DVec2::splat(12.0 * 256.0 * 900.0), land.bounds());
+    let before = land.height_at(centre).unwrap();
+    let undo = land.sculpt(&Brush { centre, radius: 300.0, tool: Tool::Lower(64.0) }).unwrap();
+    (0..140).for_each(|tile| _ = land.height_at(DVec2::X * 12.0 * 256.0 * f64::from(tile)));
+    assert_eq!(land.query(Wait::Never).height_at(centre), None);
+    assert!((land.height_at(centre).unwrap() - (before - 64.0)).abs() < 1e-3);
+    land.undo(undo).unwrap();
+    assert_eq!((land.height_at(centre), land.bounds()), (Some(before), bounds));
+    assert_eq!(
+        land.sculpt(&Brush { centre, radius: 1e6, tool: Tool::Lower(1.0) }).err(),
+        Some(SculptError::TooLarge)
+    );
 }

@@ -175,3 +175,47 @@ fn a_save_fills_only_the_voids_that_were_moved_and_says_what_it_loses() {
         "a circle of radius 3"
     );
 }
+
+fn crash_after_a_stroke(desktop: &Desktop, arguments: &str) {
+    let viewer = open_with_brush(desktop, arguments);
+    stroke(desktop, MIDDLE);
+    viewer.signal("KILL");
+    viewer.finish();
+}
+
+#[test]
+fn restoring_moves_only_what_was_sculpted_even_if_the_map_has_changed() {
+    let desktop = Desktop::new();
+    crash_after_a_stroke(&desktop, &format!("map.raw {FROM_ABOVE}"));
+    desktop.write("map.raw", [200; 65 * 65]);
+    let viewer = desktop.open("map.raw");
+    desktop.press("Return");
+    desktop.expect_panel("changed since");
+    save(&desktop);
+    desktop.quit(viewer);
+    let saved = desktop.read("map-edited.tif").samples;
+    assert!(saved.values().iter().all(|&height| height >= 200.0));
+    assert!((15..40).contains(&saved.values().iter().filter(|&&height| height > 200.0).count()));
+}
+
+#[test]
+fn restored_edits_that_are_undone_are_offered_again_and_a_refused_start_says_so() {
+    let (desktop, arguments) = (Desktop::new(), format!("map.raw {FROM_ABOVE} --save out.tif"));
+    crash_after_a_stroke(&desktop, &arguments);
+    let viewer = desktop.open(&arguments);
+    desktop.press("Return");
+    desktop.expect_edited(true);
+    desktop.press("ctrl+z");
+    desktop.expect_edited(false);
+    desktop.quit(viewer);
+
+    desktop.write("out.tif", "an earlier save");
+    let refused = desktop.drumlin(&arguments).stderr(std::process::Stdio::piped()).spawn().unwrap();
+    assert!(Process(refused).finish().1.contains("left unsaved edits"));
+    let viewer = desktop.open(&format!("{arguments} --force"));
+    desktop.press("Return");
+    desktop.expect_edited(true);
+    save(&desktop);
+    desktop.quit(viewer);
+    assert_eq!(raised(&desktop, "out.tif"), [false, true, false]);
+}

@@ -9,3 +9,4 @@ mod flying;
 mod keys;
 mod modes;
 mod screen;
+mod streamed;

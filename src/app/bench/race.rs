@@ -98,7 +98,7 @@ impl<'a> Race<'a> {
         let settings =
             Settings { instancing: !contender.forgoes_instancing, ..args.view.settings(mode, world) };
         let mut renderer = world.renderer(canvas.gpu(), settings)?;
-        TimedFrame::draw(*canvas, &mut renderer, whole_flight.pose(0), Wait::ForDetail)?;
+        TimedFrame::draw_first(*canvas, &mut renderer, whole_flight.pose(0), Wait::ForDetail)?;
         let set_up = start.elapsed();
 
         let Course { flight, frames, skylines } = match course {

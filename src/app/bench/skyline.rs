@@ -9,7 +9,7 @@ use crate::app::flight::Flight;
 use crate::app::platform::Canvas;
 use crate::bake::Look;
 use crate::lod::Camera;
-use crate::pool::Threads;
+use crate::pool::Pool;
 use crate::render::{Renderer, Settings};
 use crate::terrain::{Land, Terrain, Wait};
 
@@ -25,16 +25,14 @@ impl Skylines {
     /// `None` for land that is too large to have in memory at full resolution.
     pub fn trace(land: &Land, flight: &Flight, viewport: UVec2) -> Option<Self> {
         let terrain = &*(land.overview_step() == 1).then(|| land.overview().ok())??;
-        let columns: Vec<u32> = (0..viewport.x).collect();
-        let trace = |camera| {
-            (camera, Threads::for_all_cores().map(&columns, |&column| true_skyline(terrain, &camera, column)))
-        };
+        let (columns, pool) = (Vec::from_iter(0..viewport.x), Pool::for_all_cores());
+        let trace = |camera| (camera, pool.map(&columns, |&column| true_skyline(terrain, &camera, column)));
         Some(Self(
             flight
                 .thinned_to(STATIONS)
                 .poses()
                 .iter()
-                .map(|pose| trace(pose.camera(land, viewport)))
+                .map(|pose| trace(pose.camera(land, viewport, Wait::ForDetail)))
                 .collect(),
         ))
     }

@@ -5,14 +5,14 @@ use std::path::PathBuf;
 use anyhow::{Context, ensure};
 use glam::UVec2;
 
-use super::load::Loaded;
+use super::load::MapLoader;
 use super::outputs;
 use super::terrain_args::{TerrainArgs, files_of, positive};
-use crate::app::console::notice;
+use crate::app::console::{notice, with_override};
 use crate::app::progress::ProgressBar;
 use crate::formats;
 use crate::formats::{
-    Export, Guess, HeightOptions, HeightmapFormat, LazyMap, MeshFormat, MeshOptions, Output, OutputFormat,
+    Export, Guess, HeightOptions, Heightmap, LazyMap, MapFile, MeshFormat, MeshOptions, Output, OutputFormat,
     Precision, WriteError, Written,
 };
 
@@ -60,11 +60,17 @@ pub fn run(args: &ConvertArgs) -> anyhow::Result<()> {
     let cannot_write = || format!("cannot write {}", args.out.display());
     let format = OutputFormat::of(&args.out).with_context(cannot_write)?;
     args.check(format)?;
-    let load = || args.terrain_args.load_land(Some(&args.terrain));
+    let loader = MapLoader::new(&args.terrain_args, Some(&args.terrain))?;
     match format {
-        OutputFormat::Drum => args.write_drum(args.terrain_args.load_land_lazily(&args.terrain)?),
-        OutputFormat::Heightmap(format) => args.write_heightmap(load()?, format),
-        OutputFormat::Mesh(format) => args.write_mesh(load()?, format),
+        OutputFormat::Drum if args.terrain_args.smooth => {
+            args.write_drum(loader.whole()?.into(), &loader.heights)
+        }
+        OutputFormat::Drum => args.write_drum(loader.with_file(MapFile::blocks)?, &loader.heights),
+        OutputFormat::Heightmap(format) => {
+            let map = loader.whole()?;
+            args.export(map.size(), &loader.heights, |export| export.heightmap(format, map))
+        }
+        OutputFormat::Mesh(format) => args.write_mesh(loader.whole()?, &loader, format),
     }
     .with_context(cannot_write)
 }
@@ -94,21 +100,13 @@ impl ConvertArgs {
         Output { path: &self.out, replace: self.force }
     }
 
-    fn write_drum(&self, Loaded { map, heights, .. }: Loaded<LazyMap>) -> anyhow::Result<()> {
+    fn write_drum(&self, map: LazyMap, heights: &HeightOptions) -> anyhow::Result<()> {
         let precision = match (self.heights, self.precision) {
             (Some(SixteenBits::U16), _) => Precision::U16,
             (Some(SixteenBits::F16), _) => Precision::F16,
             (None, error) => error.map_or(Precision::Exact, Precision::Within),
         };
-        self.export(map.outline().size(), &heights, |export| export.drum(&map, precision))
-    }
-
-    fn write_heightmap(
-        &self,
-        Loaded { map, heights, .. }: Loaded,
-        format: HeightmapFormat,
-    ) -> anyhow::Result<()> {
-        self.export(map.size(), &heights, |export| export.heightmap(format, map))
+        self.export(map.outline().size(), heights, |export| export.drum(&map, precision))
     }
 
     fn export(
@@ -122,7 +120,7 @@ impl ConvertArgs {
             heights,
             progress: &ProgressBar::new("Writing").listener(),
         })?;
-        guesses.iter().for_each(notice);
+        guesses.iter().map(with_override).for_each(notice);
         let error = rounded_up(written.largest_error);
         notice(format_args!("wrote {}: {x}x{y} samples, largest error {error}", self.out.display()));
         written.losses.iter().for_each(notice);
@@ -132,9 +130,9 @@ impl ConvertArgs {
         Ok(())
     }
 
-    fn write_mesh(&self, loaded: Loaded, format: MeshFormat) -> anyhow::Result<()> {
-        let (has_position, rounding) = (loaded.map.has_position(), loaded.map.rounding_error());
-        let terrain = loaded.into_opened()?.terrain.overview().map_err(anyhow::Error::from_boxed)?;
+    fn write_mesh(&self, map: Heightmap, loader: &MapLoader, format: MeshFormat) -> anyhow::Result<()> {
+        let (has_position, rounding) = (map.has_position(), map.rounding_error());
+        let terrain = loader.land_of(map)?.land.overview().map_err(anyhow::Error::from_boxed)?;
         let (bar, rounding) = (ProgressBar::new("Meshing"), rounding * terrain.scale().height_unit);
         let options = MeshOptions {
             max_error: self.max_error.map(|error| (error - rounding).max(0.0)),

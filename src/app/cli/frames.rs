@@ -35,7 +35,8 @@ pub(crate) fn run(args: &FlyArgs, process_start: Instant) -> Result<()> {
 
         let (mut load, wait) = (None, if args.no_wait { Wait::Never } else { Wait::ForDetail });
         let mut draw = |frame| {
-            let timed = TimedFrame::draw(canvas, &mut renderer, flight.pose(frame), wait)?;
+            let draw = if load.is_none() && frame == 0 { TimedFrame::draw_first } else { TimedFrame::draw };
+            let timed = draw(canvas, &mut renderer, flight.pose(frame), wait)?;
             if timed.stats.detail != Detail::Refining {
                 load.get_or_insert_with(|| process_start.elapsed());
             }
@@ -61,7 +62,7 @@ pub(crate) fn run(args: &FlyArgs, process_start: Instant) -> Result<()> {
         };
         if let Some(path) = &args.screenshot {
             // Showing a frame gives it away, so the last is drawn once more.
-            let camera = flight.pose(count - 1).camera(&world.land, canvas.size());
+            let camera = flight.pose(count - 1).camera(&world.land, canvas.size(), Wait::ForDetail);
             screenshot::save(path, &canvas.screenshot(&mut renderer, &camera)?)?;
         }
         printed

@@ -6,9 +6,9 @@ use anyhow::{Context, ensure};
 use glam::UVec2;
 use serde::Serialize;
 
-use super::load::Loaded;
+use super::load::MapLoader;
 use super::terrain_args::{TerrainArgs, numbers};
-use crate::app::console::{notice, print};
+use crate::app::console::{notice, print, with_override};
 use crate::app::progress::ProgressBar;
 use crate::formats::{Guess, Heightmap, LazyMap, Overview, rounded};
 use crate::terrain::{Region, Scale};
@@ -51,7 +51,8 @@ struct MapReport {
 }
 
 pub fn run(args: &InfoArgs) -> anyhow::Result<()> {
-    let Loaded { map, name, heights } = args.terrain_args.load_lazily(args.terrain.as_deref())?;
+    let loader = MapLoader::new(&args.terrain_args, args.terrain.as_deref())?;
+    let (map, name) = (loader.with_file(|file| file.verify().and_then(|()| file.blocks()))?, loader.name());
     let cannot_read = || format!("cannot read {name}");
     let probes = args.probes(&map)?;
     let overview = if map.is_too_vast_to_measure() {
@@ -60,7 +61,7 @@ pub fn run(args: &InfoArgs) -> anyhow::Result<()> {
     } else {
         map.overview(&ProgressBar::new("Reading").listener()).with_context(cannot_read)?
     };
-    let (scale, scale_guesses) = overview.outline.scale(&heights);
+    let (scale, scale_guesses) = overview.outline.scale(&loader.heights);
     let file = args.terrain.as_ref().and_then(|path| path.metadata().ok());
     let report = MapReport::new(&overview, probes, file.map(|file| file.len()), &scale_guesses);
     let text = if args.json {
@@ -109,7 +110,7 @@ impl MapReport {
             probes,
             bytes_per_sample: file_bytes
                 .map(|bytes| bytes as f64 / map.window.whole.as_dvec2().element_product()),
-            guesses: map.guesses.iter().chain(scale_guesses).map(ToString::to_string).collect(),
+            guesses: map.guesses.iter().chain(scale_guesses).map(with_override).collect(),
         }
     }
 

@@ -2,173 +2,106 @@
 
 use std::path::Path;
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use glam::DVec2;
 
 use super::terrain_args::TerrainArgs;
-use crate::app::console::{notice, printable};
+use crate::app::console::{notice, printable, with_override};
 use crate::app::progress::ProgressBar;
-use crate::formats;
-use crate::formats::{
-    HeightOptions, Heightmap, LazyMap, Origin, ReadError, ReadOptions, Readout, Streamed, Window,
-};
-use crate::memory::{MEGABYTE, can_allocate};
-use crate::terrain::{Grid, Land};
+use crate::formats::{HeightOptions, Heightmap, MapFile, OpenedLand, ReadError, ReadOptions, shell_word};
 
 const SAMPLE: &[u8] = include_bytes!("../../../data/sample.png");
 const SAMPLE_SPACING: DVec2 = DVec2::splat(12.0);
 const SAMPLE_HEIGHT_RANGE: [f64; 2] = [0.0, 2600.0];
 
-/// A map as its file holds it, and what the options say about its heights.
-pub struct Loaded<Map = Heightmap> {
-    pub map: Map,
-    pub name: String,
+/// A map that has been found, and what the options say about it.
+pub struct MapLoader<'a> {
+    args: &'a TerrainArgs,
+    /// `None` for the built-in sample.
+    path: Option<&'a Path>,
+    file: MapFile,
+    bar: ProgressBar,
     pub heights: HeightOptions,
 }
 
-/// A terrain that is ready to draw.
-pub struct Opened {
-    pub terrain: Land,
-    pub origin: Origin,
-    pub name: String,
-    pub readout: Readout,
-    window: Window,
-}
-
-impl TerrainArgs {
-    /// Opens a file, or the built-in sample, and states each guess on standard error.
-    pub fn open(&self, terrain: Option<&Path>) -> anyhow::Result<Opened> {
-        if let Some(path) = terrain.filter(|_| !self.smooth) {
-            let stream =
-                |path: &Path, options: &ReadOptions| formats::stream(path, options, &self.height_options());
-            if let Loaded { map: Some(map), name, heights } = self.load_with(path, stream)? {
-                return Loaded { map, name, heights }.into_opened();
+impl<'a> MapLoader<'a> {
+    pub fn new(args: &'a TerrainArgs, path: Option<&'a Path>) -> Result<Self> {
+        let (bar, mut heights) = (ProgressBar::new("Reading"), args.height_options());
+        let mut options = ReadOptions { progress: bar.listener(), ..args.read_options() };
+        let file = match path {
+            Some(path) => MapFile::open(path, &options).with_context(|| cannot_read(Some(path)))?,
+            None => {
+                options.spacing.get_or_insert(SAMPLE_SPACING);
+                heights.range.get_or_insert(SAMPLE_HEIGHT_RANGE);
+                MapFile::built_in("sample.png", SAMPLE, options)
             }
+        };
+        Ok(Self { args, path, file, bar, heights })
+    }
+
+    pub fn name(&self) -> String {
+        self.path.map_or("sample".into(), |path| printable(path.file_name().unwrap_or_default().display()))
+    }
+
+    /// Streamed if it can be.
+    pub fn land(&self) -> Result<OpenedLand> {
+        match self.with_file(|file| file.stream(&self.heights))?.filter(|_| !self.args.smooth) {
+            Some(streamed) => self.announced(OpenedLand::streamed(streamed, &self.heights)),
+            None => self.land_of(self.whole()?),
         }
-        self.load_land(terrain)?.into_opened()
+    }
+
+    pub fn land_of(&self, map: Heightmap) -> Result<OpenedLand> {
+        self.announced(OpenedLand::in_memory(map, &self.heights))
     }
 
     /// Reads a map that must have some land in it, and smooths it if asked.
-    pub fn load_land(&self, terrain: Option<&Path>) -> anyhow::Result<Loaded> {
-        let mut loaded = match terrain {
-            Some(path) => self.load_with(path, formats::read)?,
-            None => self.load_sample()?,
-        };
+    pub fn whole(&self) -> Result<Heightmap> {
+        let mut map = self.with_file(MapFile::read)?;
         ensure!(
-            loaded.map.range.is_some(),
+            map.range.is_some(),
             "every sample read from {} is void; check --nodata, --band and --crop, or use another file",
-            loaded.name
+            self.name()
         );
-        if self.smooth {
-            loaded.map.smooth();
+        if self.args.smooth {
+            map.smooth();
         }
-        Ok(loaded)
+        Ok(map)
     }
 
-    /// Opens a map that may be larger than memory, and changes nothing in it.
-    pub fn load_lazily(&self, terrain: Option<&Path>) -> anyhow::Result<Loaded<LazyMap>> {
-        match terrain {
-            Some(path) => self.load_with(path, LazyMap::open),
-            None => Ok(self.load_sample()?.into_lazy()),
+    /// Does something with the file, and names it and the remedy in any error.
+    pub fn with_file<T>(&self, read: impl FnOnce(&MapFile) -> Result<T, ReadError>) -> Result<T> {
+        let result = read(&self.file);
+        self.bar.clear();
+        result.map_err(|error| self.with_advice(error)).with_context(|| cannot_read(self.path))
+    }
+
+    /// States each guess on standard error.
+    fn announced(&self, opened: Result<OpenedLand, ReadError>) -> Result<OpenedLand> {
+        let opened = opened.with_context(|| format!("cannot use {}", self.name()))?;
+        opened.guesses.iter().map(with_override).for_each(notice);
+        if opened.outline.voids > 0 {
+            notice(format_args!(
+                "{} void samples were filled from the land around them",
+                opened.outline.voids
+            ));
         }
-    }
-
-    /// The same, but smoothed if asked, which needs all of it in memory.
-    pub fn load_land_lazily(&self, path: &Path) -> anyhow::Result<Loaded<LazyMap>> {
-        if self.smooth { Ok(self.load_land(Some(path))?.into_lazy()) } else { self.load_lazily(Some(path)) }
-    }
-
-    fn load_with<Map>(
-        &self,
-        path: &Path,
-        read: impl FnOnce(&Path, &ReadOptions) -> Result<Map, ReadError>,
-    ) -> anyhow::Result<Loaded<Map>> {
-        let bar = ProgressBar::new("Reading");
-        let map = read(path, &ReadOptions { progress: bar.listener(), ..self.read_options() })
-            .map_err(|error| self.with_advice(error, path))
-            .with_context(|| format!("cannot read {}", path.display()))?;
-        let name = printable(path.file_name().unwrap_or_default().display());
-        Ok(Loaded { map, name, heights: self.height_options() })
-    }
-
-    fn load_sample(&self) -> anyhow::Result<Loaded> {
-        let (mut options, mut heights) = (self.read_options(), self.height_options());
-        options.spacing.get_or_insert(SAMPLE_SPACING);
-        heights.range.get_or_insert(SAMPLE_HEIGHT_RANGE);
-        let map =
-            formats::read_bytes("sample.png", SAMPLE, &options).context("cannot read the built-in sample")?;
-        Ok(Loaded { map, name: "sample".into(), heights })
+        Ok(opened)
     }
 
     /// Adds the way out for a map that is too large to hold, if it has one.
-    fn with_advice(&self, error: ReadError, path: &Path) -> anyhow::Error {
+    fn with_advice(&self, error: ReadError) -> anyhow::Error {
         let is_too_large = matches!(error, ReadError::TooLarge(_) | ReadError::OutOfMemory(_));
-        if !is_too_large || !formats::can_be_read_in_parts(path, &self.read_options()) {
+        let Some(path) = self.path.filter(|_| is_too_large && self.file.has_blocks()) else {
             return error.into();
-        }
+        };
         let out =
             path.with_extension(if path.extension() == Some("drum".as_ref()) { "new.drum" } else { "drum" });
-        let paths = [path, &out].map(formats::shell_word);
-        let words: Vec<String> = paths.into_iter().chain(self.flags()).collect();
+        let words: Vec<String> = [path, &out].map(shell_word).into_iter().chain(self.args.flags()).collect();
         anyhow!("{error}; or to view all of it, first run: drumlin convert {}", words.join(" "))
     }
 }
 
-impl Loaded {
-    fn into_lazy(self) -> Loaded<LazyMap> {
-        Loaded { map: self.map.into(), name: self.name, heights: self.heights }
-    }
-
-    /// Fills the voids, and states that and each guess on standard error.
-    pub fn into_opened(self) -> anyhow::Result<Opened> {
-        let Self { map, name, heights } = self;
-        let (scale, guesses, readout) =
-            (map.scale(&heights).0, map.all_guesses(&heights), map.readout(&heights));
-        let (window, voids) = (map.window, map.voids);
-        let (terrain, origin) =
-            map.into_terrain_and_origin(scale).with_context(|| format!("cannot use {name}"))?;
-        guesses.iter().for_each(notice);
-        notice_voids(voids);
-        Ok(Opened { terrain: terrain.into(), origin, name, readout, window })
-    }
-}
-
-impl Loaded<Streamed> {
-    fn into_opened(self) -> anyhow::Result<Opened> {
-        let Self { map: Streamed { source, outline }, name, heights } = self;
-        let terrain = Land::streamed(source).with_context(|| format!("cannot use {name}"))?;
-        outline.scale(&heights).1.iter().for_each(notice);
-        notice_voids(outline.voids);
-        Ok(Opened {
-            terrain,
-            origin: Origin::default(),
-            name,
-            readout: outline.readout(&heights),
-            window: outline.window,
-        })
-    }
-}
-
-fn notice_voids(count: u64) {
-    if count > 0 {
-        notice(format_args!("{count} void samples were filled from the land around them"));
-    }
-}
-
-impl Opened {
-    /// Reads a JPEG or PNG as RGBA, top row north, cropped as the heights were.
-    pub fn read_texture(&self, path: &Path) -> anyhow::Result<Grid<[u8; 4]>> {
-        /// Short of this much address space, a GL driver fails to load or aborts, and does not say why.
-        const DRIVER_BYTES: u64 = 768 * MEGABYTE;
-        let cannot_read = || format!("cannot read the texture {}", path.display());
-        let picture = formats::read_texture(path, self.window).with_context(cannot_read)?;
-        let bytes = size_of_val(picture.values()) as u64;
-        ensure!(
-            bytes < 32 * MEGABYTE || can_allocate(bytes / 3 + DRIVER_BYTES),
-            "{}: drawing it needs {} MB of memory, which is not available; use a smaller picture",
-            cannot_read(),
-            (bytes + bytes / 3 + DRIVER_BYTES) / MEGABYTE
-        );
-        Ok(picture)
-    }
+fn cannot_read(path: Option<&Path>) -> String {
+    format!("cannot read {}", path.unwrap_or("the built-in sample".as_ref()).display())
 }

@@ -10,8 +10,10 @@ pub(crate) mod outputs;
 mod screenshot;
 mod terrain_args;
 pub(crate) mod view_args;
+mod world;
 
 pub(crate) use self::convert::{ConvertArgs, rounded_up};
 pub(crate) use self::fly_args::FlyArgs;
 pub(crate) use self::info::InfoArgs;
-pub(crate) use self::view_args::{DEFAULT_WINDOW, ViewArgs, World};
+pub(crate) use self::view_args::{DEFAULT_WINDOW, ViewArgs};
+pub(crate) use self::world::World;

@@ -7,19 +7,19 @@ use std::sync::Arc;
 use anyhow::Result;
 use glam::UVec2;
 
-use super::load::Opened;
+use super::load::MapLoader;
 use super::look_args::LookArgs;
 use super::outputs;
 use super::terrain_args::{TerrainArgs, files_of, numbers, positive};
+use super::world::{World, apply_edits, read_drape};
 use crate::app::console::notice;
 use crate::app::flight::{Flight, Pose};
 use crate::app::platform::{Canvas, DesktopWindow, Driver, Headless, WindowSize};
-use crate::bake::{Look, Shade};
-use crate::formats::{Origin, Readout};
-use crate::gl::{GlError, Gpu};
+use crate::bake::Shade;
+use crate::formats::{OpenedLand, shell_word};
+use crate::gl::GlError;
 use crate::memory::MEGABYTE;
-use crate::render::{Detail, Mode, RenderError, Renderer, Resolution, Settings};
-use crate::terrain::{Grid, Land};
+use crate::render::{Detail, Mode, RenderError, Resolution, Settings};
 
 pub(crate) const DEFAULT_WINDOW: UVec2 = UVec2::new(1280, 720);
 
@@ -53,6 +53,9 @@ pub(crate) struct ViewArgs {
     /// Drape a JPEG or PNG over the terrain, top row north
     #[arg(long, value_name = "FILE")]
     texture: Option<PathBuf>,
+    /// Apply the edits in a .drumlin-edits file
+    #[arg(long, value_name = "FILE")]
+    edits: Option<PathBuf>,
     #[command(flatten)]
     look: LookArgs,
     /// Eye and target in world units: EX,EY,EZ,TX,TY,TZ
@@ -76,54 +79,36 @@ pub(crate) struct ViewArgs {
     pub terrain_options: TerrainArgs,
 }
 
-/// All that is read from files.
-pub(crate) struct World {
-    pub name: String,
-    pub land: Land,
-    pub origin: Origin,
-    pub readout: Readout,
-    look: Look,
-    texture: Option<Arc<Grid<[u8; 4]>>>,
-    /// From `--camera` or `--path`.
-    pub flight: Option<Flight>,
-}
-
 impl ViewArgs {
     pub fn load(&self) -> Result<World> {
-        self.load_world(|| self.terrain_options.open(self.terrain.as_deref()))
-    }
-
-    /// As [`load`](Self::load), even of land that would be streamed.
-    pub fn load_into_memory(&self) -> Result<World> {
-        self.load_world(|| self.terrain_options.load_land(self.terrain.as_deref())?.into_opened())
-    }
-
-    fn load_world(&self, open: impl FnOnce() -> Result<Opened>) -> Result<World> {
         let flight = self.path.as_deref().map(Flight::read).transpose()?.or(self.camera.map(Flight::still));
-        let opened = open()?;
+        let loader = MapLoader::new(&self.terrain_options, self.terrain.as_deref())?;
+        let OpenedLand { land, origin, outline, .. } = loader.land()?;
+        self.edits.iter().try_for_each(|path| apply_edits(path, &land))?;
         let texture =
-            self.texture.as_deref().map(|path| opened.read_texture(path)).transpose()?.map(Arc::new);
-        let look = self.look.look(
-            &opened.terrain,
-            texture.is_none(),
-            self.terrain.is_some() && self.shade == Shade::Relief,
-        );
-        Ok(World {
-            name: opened.name,
-            land: opened.terrain,
-            origin: opened.origin,
-            readout: opened.readout,
-            look,
-            texture,
-            flight,
-        })
+            self.texture.as_deref().map(|path| read_drape(path, outline.window)).transpose()?.map(Arc::new);
+        let look =
+            self.look.look(&land, texture.is_none(), self.terrain.is_some() && self.shade == Shade::Relief);
+        let (name, readout) = (loader.name(), outline.readout(&loader.heights));
+        Ok(World { name, land, origin, readout, heights: loader.heights, look, texture, flight })
+    }
+
+    /// The command that opens the same land, from any folder.
+    pub fn command(&self) -> String {
+        let edits = self
+            .edits
+            .as_ref()
+            .map(|path| format!(" --edits {}", shell_word(&path.canonicalize().unwrap_or(path.clone()))));
+        self.terrain_options.command(self.terrain.as_deref()) + &edits.unwrap_or_default()
     }
 
     /// Refuses outputs that are inputs or each other.
     pub fn check_distinct(&self, outputs: &[&Path]) -> Result<()> {
         let terrain = self.terrain.as_deref().into_iter().flat_map(files_of);
         outputs::check_distinct(
-            &Vec::from_iter(terrain.chain(self.texture.clone()).chain(self.path.clone())),
+            &Vec::from_iter(
+                terrain.chain(self.texture.clone()).chain(self.path.clone()).chain(self.edits.clone()),
+            ),
             outputs,
         )
     }
@@ -189,12 +174,6 @@ impl ViewArgs {
             }
         };
         work(&mut *canvas)
-    }
-}
-
-impl World {
-    pub fn renderer(&self, gpu: &Gpu, settings: Settings) -> Result<Renderer, RenderError> {
-        Renderer::draped(gpu, &self.land, self.texture.clone(), settings)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::ValueEnum;
 use glam::{DVec3, Vec3Swizzles};
 
@@ -16,12 +16,10 @@ use crate::app::flight::Pose;
 use crate::app::platform::Canvas;
 use crate::bake::{Look, Shade, Sun};
 use crate::render::{Mode, Settings};
-use crate::terrain::Source;
+use crate::terrain::Wait;
 
 /// Below this, the keys go to an error of 0.
 const LEAST_ERROR: f64 = 0.125;
-/// Streamed land with no more samples than this is read into memory to be sculpted.
-const MOST_SCULPTED_SAMPLES: u64 = 4097 * 4097;
 
 impl Viewer<'_> {
     pub(super) fn act(&mut self, action: Action) {
@@ -70,7 +68,7 @@ impl Viewer<'_> {
                 self.apply(Settings { focus: settings.focus.xor(Some(self.point_of_interest())), ..settings })
             }
             Action::ToggleWalking | Action::ToggleOrbit | Action::Overlook => self.change_movement(action),
-            Action::RestoreEdits | Action::DiscardEdits if !self.editor.has_offer() => {}
+            Action::RestoreEdits | Action::DiscardEdits if self.editor.offers() == 0 => {}
             Action::DiscardEdits => self.editor.discard_offer(),
             Action::ToggleBrush | Action::Undo | Action::Redo | Action::Save | Action::RestoreEdits => {
                 if let Err(error) = self.edit(action) {
@@ -118,16 +116,6 @@ impl Viewer<'_> {
     }
 
     fn edit(&mut self, action: Action) -> Result<()> {
-        if matches!(action, Action::ToggleBrush | Action::RestoreEdits) && self.world.land.is_streamed() {
-            let samples = (self.world.land.cells() + 1).as_u64vec2().element_product();
-            ensure!(
-                samples <= MOST_SCULPTED_SAMPLES,
-                "this world is too large to sculpt; open a part of it with --crop"
-            );
-            let world = self.args.load_into_memory()?;
-            self.renderer = world.renderer(self.window.gpu(), self.renderer.settings())?;
-            self.world = world;
-        }
         let land = &self.world.land;
         match action {
             Action::Undo => self.editor.undo(land)?,
@@ -135,10 +123,7 @@ impl Viewer<'_> {
             Action::Save => {
                 self.editor.save(&self.world)?.into_iter().for_each(|line| self.hud.announce(line))
             }
-            Action::RestoreEdits => {
-                self.editor.restore(land)?;
-                self.hud.announce("restored the edits; Ctrl+S saves them");
-            }
+            Action::RestoreEdits => self.hud.announce(self.editor.restore(land)?),
             _ => self.editor.brush.is_held ^= true,
         }
         Ok(())
@@ -165,6 +150,8 @@ impl Viewer<'_> {
         let middle = land.bounds().centre();
         let in_view =
             self.ground_under_cursor().or_else(|| self.ground_at(self.window.size().as_dvec2() / 2.0));
-        in_view.unwrap_or_else(|| middle.with_y(land.height_at(middle.xz()).unwrap_or(middle.y)))
+        in_view.unwrap_or_else(|| {
+            middle.with_y(land.query(Wait::Never).height_at(middle.xz()).unwrap_or(middle.y))
+        })
     }
 }

@@ -1,14 +1,14 @@
 //! Gathering what the title and the panel say.
 
 use anyhow::Result;
-use glam::{DVec3, Vec3Swizzles};
+use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::hud::{Conditions, Status};
 use super::pilot::Movement;
 use super::state::Viewer;
 use crate::app::contender::Contender;
 use crate::app::platform::Canvas;
-use crate::terrain::Source;
+use crate::terrain::{Source, Wait};
 
 pub(super) const UNSAVED: &str =
     "there are unsaved edits: Ctrl+S saves them, and Esc again quits without them";
@@ -25,14 +25,22 @@ impl Viewer<'_> {
             self.editor.brush.is_held.then(|| self.editor.brush.to_string()),
             settings.focus.map(|_| "focus detached: no error promise".into()),
             self.recorder.as_ref().map(|_| "recording; R stops".into()),
+            self.renderer.failure().map(|_| "some land cannot be read: no error promise".into()),
+            self.editor.is_unsafe.then(|| "edits are not safe from a crash; save often".into()),
+            (self.editor.offers() > 1)
+                .then(|| format!("{} runs left edits; the newest is first", self.editor.offers())),
         ];
-        let questions = [self.quit_asked.map(|_| UNSAVED), self.editor.has_offer().then_some(OFFER)];
+        let questions = [self.quit_asked.map(|_| UNSAVED), (self.editor.offers() > 0).then_some(OFFER)];
+        let ground = self.ground_under_cursor();
+        ground
+            .into_iter()
+            .for_each(|point| self.pointer.prefetch.request(&self.world.land, self.renderer.pool(), point));
         let status = Status {
             contender: self.contender(),
             is_building: self.switcher.is_building(),
             stats: self.drawn.filter(|drawn| drawn.settings.mode == settings.mode).map(|drawn| drawn.stats),
             conditions: Conditions::new(self.camera(), settings, self.world.land.revision()),
-            ground: self.ground_under_cursor().map(|ground| self.read_out(ground)),
+            ground: ground.map(|ground| self.read_out(ground)),
             questions: questions.into_iter().flatten().collect(),
             reminders: reminders.into_iter().flatten().collect(),
             refresh_rate: self.window.refresh_rate(),
@@ -58,11 +66,13 @@ impl Viewer<'_> {
 
     fn read_out(&self, ground: DVec3) -> String {
         let (land, scale) = (&self.world.land, self.world.land.scale());
-        let nearest = (ground.xz() / scale.spacing).round().as_uvec2().min(land.cells());
-        let height = match land.is_void(nearest) {
-            Ok(false) => format!("height {}", self.world.readout.of(scale.stored_height(ground.y))),
-            _ => "no data".into(),
-        };
+        let height = self.world.readout.of(scale.stored_height(ground.y));
+        let height =
+            match land.query(Wait::Never).is_void(ground.xz().clamp(DVec2::ZERO, land.bounds().max.xz())) {
+                Some(false) => format!("height {height}"),
+                Some(true) => "no data".into(),
+                None => format!("height about {height}"),
+            };
         format!("x {:.1}  z {:.1}  {height}", ground.x.abs(), ground.z.abs())
     }
 }

@@ -38,7 +38,7 @@ pub(super) enum Action {
     Quit,
 }
 
-pub(super) const HELP: [(&str, &str); 23] = [
+pub(super) const HELP: [(&str, &str); 21] = [
     ("1-7", "choose a mode"),
     ("Tab", "next mode; with Shift, the one before"),
     ("WASD", "move; with Shift, faster"),
@@ -57,10 +57,8 @@ pub(super) const HELP: [(&str, &str); 23] = [
     ("B T", "take up the brush, change its tool"),
     ("Ctrl+Z", "undo a stroke; with Shift, redo"),
     ("Ctrl+S", "save the edits"),
-    ("V", "vsync"),
-    ("R", "record a flight for --path"),
-    ("H P", "this help; hide the panel"),
-    ("Esc", "quit"),
+    ("V R", "vsync; record a flight for --path"),
+    ("H P Esc", "this help; hide the panel; quit"),
     ("", "if a key here moves you, add Ctrl"),
 ];
 

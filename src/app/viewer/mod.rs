@@ -15,11 +15,11 @@ mod switcher;
 use std::f64::consts::TAU;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
 use self::describe::OFFER;
-use self::editing::{Destination, Editor};
+use self::editing::{Destination, Editor, Recovery};
 use self::hud::{Conditions, Hud, MESSAGE_TIME};
 use self::pilot::Pilot;
 use self::pointer::Pointer;
@@ -41,7 +41,13 @@ const LONGEST_TOUCH: Duration = Duration::from_millis(250);
 const QUICK_FRAME: Duration = Duration::from_millis(150);
 
 pub(super) fn run(args: &FlyArgs) -> Result<()> {
-    let destination = Destination::new(args)?;
+    let recovery = Recovery::find(args.view.command(), Destination::named_in(args).with_file_name("."));
+    let destination = Destination::new(args).map_err(|error| match recovery.has_offer() {
+        true => {
+            anyhow!("{error:#}. An earlier run left unsaved edits, which will be offered once the map opens")
+        }
+        false => error,
+    })?;
     let world = args.view.load()?;
     let size = args.view.window.map_or(WindowSize::Scaled(DEFAULT_WINDOW), WindowSize::Exact);
     // SAFETY: this is the program's only canvas, and the viewer that borrows it holds all that is made with it.
@@ -49,14 +55,13 @@ pub(super) fn run(args: &FlyArgs) -> Result<()> {
     let mut window = unsafe { DesktopWindow::new(size, args.view.driver)? };
     window.set_vsync(!args.no_vsync);
     Viewer {
-        args: &args.view,
         renderer: world.renderer(window.gpu(), args.view.settings(args.mode, &world))?,
         switcher: Switcher::default(),
         drawn: None,
         pilot: Pilot::new(Pose::overlooking(&world.land, window.size().max(UVec2::ONE))),
         autopilot: world.flight.clone().map(|flight| (flight, 0)),
         recorder: None,
-        editor: Editor::new(&args.view, &world.land, destination),
+        editor: Editor::new(&args.view, &world.land, destination, recovery),
         world,
         pointer: Pointer::default(),
         hud: Hud::new(window.gpu())?,
@@ -70,7 +75,7 @@ pub(super) fn run(args: &FlyArgs) -> Result<()> {
 
 impl Viewer<'_> {
     fn run(mut self) -> Result<()> {
-        if self.editor.has_offer() {
+        if self.editor.offers() > 0 {
             notice(OFFER);
         }
         while !self.quit {
@@ -116,6 +121,7 @@ impl Viewer<'_> {
             stats => stats?,
         };
         self.show(&camera)?;
+        self.renderer.failure().into_iter().for_each(|failure| self.hud.announce_failure(failure));
         if stats.triangles > 0 || stats.detail != Detail::Refining {
             self.switcher.confirm(settings);
         }
@@ -181,7 +187,7 @@ impl Viewer<'_> {
 
     fn ground_at(&self, pixel: DVec2) -> Option<DVec3> {
         let (origin, direction) = self.camera().ray_through(pixel);
-        self.world.land.cast_ray(origin, direction)
+        self.world.land.query(Wait::Never).cast_ray(origin, direction)
     }
 
     fn ground_under_cursor(&self) -> Option<DVec3> {
@@ -197,7 +203,10 @@ impl Viewer<'_> {
                 (0..RIM_DOTS).filter_map(move |dot| {
                     let place = centre.xz()
                         + DVec2::from_angle(TAU * f64::from(dot) / f64::from(RIM_DOTS)) * brush.radius;
-                    Some((place.extend(self.world.land.height_at(place)?).xzy(), 1.0 / 3.0))
+                    Some((
+                        place.extend(self.world.land.query(Wait::Never).height_at(place)?).xzy(),
+                        1.0 / 3.0,
+                    ))
                 })
             });
         rim.chain(self.renderer.settings().focus.map(|focus| (focus, 1.0)))

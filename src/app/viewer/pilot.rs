@@ -59,7 +59,7 @@ impl Pilot {
 
     /// Stands on the ground below, or from off the map, at `landing`.
     pub fn start_walking(&mut self, land: &Land, landing: DVec3) {
-        if land.height_at(self.eye.xz()).is_none() {
+        if land.scale().position_on(land.cells(), self.eye.xz()).is_none() {
             self.eye = landing;
         }
         (self.movement, self.pitch) = (Movement::Walking, 0.0);

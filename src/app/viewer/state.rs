@@ -8,14 +8,14 @@ use super::pilot::Pilot;
 use super::pointer::Pointer;
 use super::recorder::Recorder;
 use super::switcher::Switcher;
-use crate::app::cli::{ViewArgs, World};
+use crate::app::cli::World;
 use crate::app::flight::Flight;
 use crate::app::platform::DesktopWindow;
 use crate::render::{FrameStats, Renderer, Settings};
 
 pub(crate) struct Viewer<'a> {
     pub window: &'a mut DesktopWindow,
-    pub args: &'a ViewArgs,
+
     pub world: World,
     pub renderer: Renderer,
     pub switcher: Switcher,

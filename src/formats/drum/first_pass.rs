@@ -3,8 +3,7 @@
 use super::fill::{CornerSearch, Filler};
 use super::layout::tile_tree;
 use super::precision::StepSearch;
-use crate::formats::lazy::{LazyMap, Statistics};
-use crate::formats::map::{Heightmap, Progress, Result};
+use crate::formats::map::{Heightmap, LazyMap, Progress, Result, Statistics};
 use crate::terrain::HeightRange;
 
 /// Its share of the time that writing takes.

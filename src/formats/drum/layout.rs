@@ -2,9 +2,11 @@
 
 use glam::UVec2;
 
+use crate::formats::map::BLOCK_STEP;
 use crate::terrain::{NodeId, Tree};
 
 pub(crate) const TILE: u32 = 256;
+const _: () = assert!(BLOCK_STEP.is_multiple_of(TILE));
 
 pub(super) fn tile_tree(size: UVec2) -> Tree {
     Tree::new(size - 1, TILE)

@@ -17,9 +17,8 @@ mod source;
 mod tile;
 mod write;
 
-pub(crate) use self::layout::TILE;
 pub(crate) use self::preamble::SIGNATURE;
 pub use self::precision::Precision;
-pub(crate) use self::reader::{describe, read_drum};
+pub(crate) use self::reader::{describe, read_drum, verify_coarse_levels};
 pub(crate) use self::source::open;
 pub use self::write::write_drum;

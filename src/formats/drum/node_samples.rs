@@ -1,15 +1,13 @@
 //! A node's samples while a file is written, with bounds on how far the full-resolution surface is from them.
 //!
-//! Halving a sheet adds what its own samples depart by to the bounds that its cells had, so the bounds hold
+//! Halving a node adds what its own samples depart by to the bounds that its cells had, so the bounds hold
 //! at every level though the full-resolution heights are seen only once.
 
 use glam::{DVec2, UVec2};
 
 use super::index::Summary;
 use super::layout::TILE;
-use crate::terrain::{Grid, HeightRange, NodeId, Region, Surface, Tree, coordinates, tile_count};
-
-const EXACT: HeightRange = HeightRange { low: 0.0, high: 0.0 };
+use crate::terrain::{Grid, HeightRange, NodeId, Region, Surface, Tree, coordinates, crease, tile_count};
 
 /// Covers the rounding of every level's bounds to `f32`.
 const SAFETY: f32 = 1.0 + 1e-5;
@@ -26,7 +24,7 @@ pub(super) struct NodeSamples {
     missing: u32,
 }
 
-/// A sheet at twice its stride, which is up to a quarter of its parent.
+/// A node at twice its stride, which is up to a quarter of its parent.
 pub(super) struct Quarter {
     pub node: NodeId,
     pub summary: Summary,
@@ -37,11 +35,11 @@ pub(super) struct Quarter {
 impl NodeSamples {
     pub fn full_resolution(node: NodeId, heights: Grid<f32>) -> Self {
         let (departures, range) =
-            (Grid::from_fn(heights.size() - 1, |_| EXACT), HeightRange::of(heights.values()));
+            (Grid::from_fn(heights.size() - 1, |_| HeightRange::ZERO), HeightRange::of(heights.values()));
         Self { node, heights, departures, range, finer_slack: 0.0, missing: 0 }
     }
 
-    /// A sheet that waits for its quarters.
+    /// A node that waits for its quarters.
     pub fn blank(node: NodeId, tree: Tree) -> Self {
         let size = tree.sampling(node).size();
         let flat = Self::full_resolution(node, Grid::from_fn(size, |_| 0.0));
@@ -99,7 +97,7 @@ impl NodeSamples {
     fn departure_at_edge(&self, cell: UVec2, coarse: Surface) -> HeightRange {
         let fine = Surface::new(&self.heights, self.node.stride(), coarse.extent);
         let corners = |first| Region { first, last: first + 1 }.corners();
-        let [nw, ne, sw, se] = corners(cell).map(|corner| f64::from(coarse.heights[corner]));
+
         let size = |surface: Surface, cell| -> DVec2 {
             (surface.position(cell + 1) - surface.position(cell)).as_dvec2()
         };
@@ -108,14 +106,15 @@ impl NodeSamples {
             let off = |at| f64::from(self.heights[at]) - coarse.height_at(fine.position(at).as_dvec2());
             let at_corners = HeightRange::of(&corners(part).map(|corner| off(corner) as f32));
             let crease =
-                ((nw + se - ne - sw) * (size(fine, part) / size(coarse, cell)).element_sum() / 4.0) as f32;
+                crease(coarse.heights.cell(cell), (size(fine, part) / size(coarse, cell)).element_sum())
+                    as f32;
             let HeightRange { low, high } = self.departures[part];
             HeightRange {
                 low: low + at_corners.low + crease.min(0.0),
                 high: high + at_corners.high + crease.max(0.0),
             }
         });
-        departures.fold(EXACT, HeightRange::union)
+        departures.fold(HeightRange::ZERO, HeightRange::union)
     }
 }
 
@@ -128,6 +127,7 @@ fn paste<T: Copy>(part: &Grid<T>, whole: &mut Grid<T>, corner: UVec2) {
 }
 
 fn slack(departures: &Grid<HeightRange>) -> f32 {
-    let HeightRange { low, high } = departures.values().iter().copied().fold(EXACT, HeightRange::union);
+    let HeightRange { low, high } =
+        departures.values().iter().copied().fold(HeightRange::ZERO, HeightRange::union);
     high.max(-low) * SAFETY
 }

@@ -4,6 +4,7 @@ use glam::UVec2;
 
 use super::contents::Contents;
 use crate::formats::map::{Assembler, Header, Heightmap, Input, ReadOptions, Result};
+use crate::terrain::Region;
 
 pub(crate) fn describe(input: &Input, _: &mut ReadOptions) -> Result<Header> {
     Ok(Contents::read(input)?.preamble.header())
@@ -19,7 +20,7 @@ pub(crate) fn read_drum(input: &Input, options: &ReadOptions) -> Result<Heightma
         {
             *height = f32::NAN;
         }
-        // Tiles share their borders, and the canvas takes each sample once.
+        // Tiles share their borders, and the assembler takes each sample once.
         let (first, width) = (contents.tree.region(node).first, tile.heights.size().x as usize);
         let shared = UVec2::from(first.cmpgt(wanted.first));
         for (row, heights) in
@@ -29,4 +30,13 @@ pub(crate) fn read_drum(input: &Input, options: &ReadOptions) -> Result<Heightma
         }
     }
     Ok(assembler.finish())
+}
+
+/// Checks the checksum of every entry and tile above full resolution.
+pub(crate) fn verify_coarse_levels(input: &Input) -> Result<()> {
+    let contents = Contents::read(input)?;
+    let levels = 1..=contents.tree.root().level;
+    let mut nodes =
+        levels.flat_map(|level| contents.tree.covering(Region::whole(contents.tree.cells), level));
+    nodes.try_for_each(|node| contents.fetch(input, node).map(drop))
 }

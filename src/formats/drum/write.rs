@@ -13,10 +13,9 @@ use super::node_samples::{NodeSamples, Quarter};
 use super::preamble::{MOST_DRUM_SIDE, Preamble};
 use super::precision::Precision;
 use super::tile;
-use crate::formats::lazy::LazyMap;
-use crate::formats::map::{Guess, HeightOptions, Heightmap, Progress};
+use crate::formats::map::{Guess, HeightOptions, Heightmap, LazyMap, Progress};
 use crate::formats::write::{Export, ExportLosses, KeptCoordinates, Output, WriteError, Written};
-use crate::pool::Threads;
+use crate::pool::Pool;
 use crate::terrain::{Grid, NodeId, Region, Tree};
 
 /// Writes a map as a .drum file, whole or not at all, replacing any file. What `heights` asks for is applied
@@ -139,8 +138,7 @@ impl<'a, F: Write + Seek> Writer<'a, F> {
     fn add_block(&mut self, region: Region, block: &Grid<f32>) -> io::Result<f64> {
         let (encoder, mut largest_error) = (self.encoder, 0.0_f64);
         let nodes: Vec<NodeId> = encoder.tree.covering(region, 0).collect();
-        for result in
-            Threads::for_all_cores().map(&nodes, |&node| encoder.full_resolution(node, region, block))
+        for result in Pool::for_all_cores().map(&nodes, |&node| encoder.full_resolution(node, region, block))
         {
             let (encoded, error) = result?;
             self.add(encoded)?;

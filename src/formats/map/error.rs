@@ -5,7 +5,7 @@ use std::io;
 
 use glam::UVec2;
 
-use crate::terrain::Terrain;
+use crate::terrain::{SourceError, Terrain, TerrainError};
 
 /// The largest map that is read into memory.
 pub(crate) const MOST_SIDE: u32 = Terrain::MOST_SAMPLES;
@@ -26,7 +26,7 @@ pub enum ReadError {
     /// Neither the name nor the first bytes tell the format.
     #[error(
         "this is not a format that drumlin reads (.drum, PNG, JPEG, BMP, TGA, PGM, EXR, GeoTIFF, .hgt, .asc, .xyz, \
-         .ter, .bt, .raw, .r16, .r32); for a headerless file, give --format and --size"
+         .ter, .bt, .raw, .r16, .r32); for a headerless file, give `format` and `size`"
     )]
     UnknownFormat,
     /// The file breaks its format's rules, or ends early.
@@ -53,8 +53,8 @@ pub enum ReadError {
     Unclear(String),
     /// A colour image, and nothing to say how its colours become heights.
     #[error(
-        "this is a colour image; if it packs heights, give --encoding terrain-rgb or --encoding terrarium, \
-         and if one channel holds them, --band N"
+        "this is a colour image; if it packs heights, give `encoding` terrain-rgb or `encoding` terrarium, \
+         and if one channel holds them, `band` N"
     )]
     Colour,
     /// An option that does not suit this file.
@@ -63,15 +63,21 @@ pub enum ReadError {
     /// More samples than the stated limit.
     #[error(
         "{}x{} samples are past the limit of {MOST_SIDE} on a side and {MOST_SAMPLES} in all; \
-         read a part with --crop COL,ROW,W,H", .0.x, .0.y
+         read a part with `crop` COL,ROW,W,H", .0.x, .0.y
     )]
     TooLarge(UVec2),
     /// More than the memory that is free.
     #[error(
-        "reading it needs {} MB of memory, which is not available; use a smaller file, or a part of a map with --crop",
+        "reading it needs {} MB of memory, which is not available; use a smaller file, or a part of a map with `crop`",
         .0.div_ceil(1 << 20)
     )]
     OutOfMemory(u64),
+    /// Heights or a scale that make no land.
+    #[error(transparent)]
+    Terrain(#[from] TerrainError),
+    /// Streamed land that could not be read.
+    #[error("{0}")]
+    Source(SourceError),
     /// An archive that unpacks to more than this many bytes.
     #[error("the archive unpacks past the limit of {0} bytes for its content; unpack it and open the file")]
     ArchiveTooLarge(u64),

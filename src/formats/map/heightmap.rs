@@ -69,18 +69,31 @@ impl Heightmap {
         if self.is_wide && !are_small_integers { f64::from(largest.next_up() - largest) / 2.0 } else { 0.0 }
     }
 
+    /// False for an outline, which only describes a map.
+    pub(crate) fn has_samples(&self) -> bool {
+        !self.samples.values().is_empty()
+    }
+
+    /// Leaves an outline.
+    pub(crate) fn take_samples(&mut self) -> Grid<f32> {
+        std::mem::replace(&mut self.samples, Grid::from_fn(UVec2::ZERO, |_| 0.0))
+    }
+
     pub(crate) fn holds_whole_numbers(&self) -> bool {
         self.samples.values().iter().all(|&value| value.is_nan() || value == value as i64 as f32)
     }
 
     /// Fills any voids, so that the map can be drawn, and returns where they were.
     pub fn into_terrain(mut self, scale: Scale) -> Result<(Terrain, Option<VoidMask>), TerrainError> {
-        let voids = (self.voids > 0).then(|| fill_voids(&mut self.samples));
+        let voids = (self.voids > 0 && self.has_samples()).then(|| fill_voids(&mut self.samples));
         Ok((Terrain::new(self.samples, scale)?.with_voids(voids.clone()), voids))
     }
 
     /// Rounds off the terraces that too few bits leave. No sample moves by more than half a terrace.
     pub fn smooth(&mut self) {
+        if !self.has_samples() {
+            return;
+        }
         let [bottom, top] = self.storable;
         // Eight bits may have been stretched over a wider sample, but a higher step than theirs is a cliff.
         remove_terraces(&mut self.samples, ((top - bottom) / 255.0).max(1.0) as f32);
@@ -139,7 +152,7 @@ impl HeightUnit {
     }
 }
 
-/// Something that was assumed, and the flag that overrides it. It displays as one line.
+/// Something that was assumed, and the program's flag that overrides it. It displays as what was assumed.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Guess {
     /// What was assumed.
@@ -156,7 +169,7 @@ impl Guess {
 
 impl fmt::Display for Guess {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}; override with {}", self.assumed, self.flag)
+        f.write_str(&self.assumed)
     }
 }
 

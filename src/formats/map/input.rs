@@ -4,8 +4,10 @@ use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use super::error::{ReadError, Result};
+use crate::lock::unpoisoned;
 
 pub(crate) struct Input<'a> {
     pub path: PathBuf,
@@ -14,8 +16,12 @@ pub(crate) struct Input<'a> {
 }
 
 enum Storage<'a> {
-    Disk(File),
-    Memory { bytes: Cow<'a, [u8]>, projection: Option<String> },
+    /// The lock keeps each seek together with its read.
+    Disk(Mutex<File>),
+    Memory {
+        bytes: Cow<'a, [u8]>,
+        projection: Option<String>,
+    },
 }
 
 impl<'a> Input<'a> {
@@ -25,7 +31,7 @@ impl<'a> Input<'a> {
             return Err(ReadError::NotAFile);
         }
         let file = File::open(path).map_err(ReadError::Open)?;
-        Ok(Self { path: path.into(), length: metadata.len(), store: Storage::Disk(file) })
+        Ok(Self { path: path.into(), length: metadata.len(), store: Storage::Disk(file.into()) })
     }
 
     pub fn in_memory(path: PathBuf, bytes: Cow<'a, [u8]>, projection: Option<String>) -> Self {
@@ -36,10 +42,7 @@ impl<'a> Input<'a> {
     pub fn projection(&self) -> Option<String> {
         match &self.store {
             Storage::Memory { projection, .. } => projection.clone(),
-            Storage::Disk(_) => ["prj", "PRJ"]
-                .iter()
-                .find_map(|extension| Self::open(&self.path.with_extension(extension)).ok())
-                .and_then(|file| read_projection(file.at(0))),
+            Storage::Disk(_) => projection_beside(&self.path),
         }
     }
 
@@ -58,6 +61,12 @@ impl<'a> Input<'a> {
         self.at(0).take(count).read_to_end(&mut head)?;
         Ok(head)
     }
+}
+
+pub(crate) fn projection_beside(path: &Path) -> Option<String> {
+    let file =
+        ["prj", "PRJ"].iter().find_map(|extension| Input::open(&path.with_extension(extension)).ok())?;
+    read_projection(file.at(0))
 }
 
 pub(crate) fn read_projection(file: impl Read) -> Option<String> {
@@ -95,7 +104,7 @@ impl Read for Reader<'_> {
             store.read(buffer)
         }
         let count = match &self.input.store {
-            Storage::Disk(file) => read_at(file, self.position, buffer)?,
+            Storage::Disk(file) => read_at(&*unpoisoned(file.lock()), self.position, buffer)?,
             Storage::Memory { bytes, .. } => read_at(Cursor::new(bytes), self.position, buffer)?,
         };
         self.position += count as u64;

@@ -1,9 +1,15 @@
 //! What a file said beside its heights, kept so that an edited map can be saved with it.
 
+use glam::UVec2;
+
+use super::error::ReadError;
 use super::heightmap::{HeightUnit, Heightmap, PositionStatus, Window};
+use super::lazy::LazyMap;
 use super::sample::Sample;
 use crate::geo::Georeference;
-use crate::terrain::{Grid, HeightRange, Region, Scale, Terrain, TerrainError, VoidMask, coordinates};
+use crate::terrain::{
+    Grid, HeightRange, Land, Region, Scale, Source, Terrain, TerrainError, VoidMask, coordinates,
+};
 
 /// A map's place on Earth, its unit and its voids.
 #[derive(Clone, Debug, Default)]
@@ -17,24 +23,44 @@ pub struct Origin {
 impl Heightmap {
     /// As [`into_terrain`](Self::into_terrain), keeping all that is needed to save the map again.
     pub fn into_terrain_and_origin(mut self, scale: Scale) -> Result<(Terrain, Origin), TerrainError> {
-        let samples = std::mem::replace(&mut self.samples, Grid::from_fn(glam::UVec2::ZERO, |_| 0.0));
-        let mut outline = self.clone();
-        outline.settle_guesses(scale.spacing);
+        let samples = self.take_samples();
+        let origin = Origin::of(self.clone(), scale);
         let (terrain, voids) = Self { samples, ..self }.into_terrain(scale)?;
-        Ok((terrain, Origin { outline: Some(outline), voids }))
+        Ok((terrain, Origin { voids, ..origin }))
     }
 }
 
 impl Origin {
-    /// The map that was read, with the terrain's edits in it. Every other sample is the file's own, and every
+    pub(crate) fn of(mut outline: Heightmap, scale: Scale) -> Self {
+        outline.settle_guesses(scale.spacing);
+        Self { outline: Some(outline), voids: None }
+    }
+
+    /// The map that was read, with the land's edits in it. Every other sample is the file's own, and every
     /// other void stays void. Write it with the [`HeightOptions`](super::HeightOptions) that it was scaled by.
-    pub fn edited_map(&self, terrain: &Terrain) -> Heightmap {
-        let Some(outline) = &self.outline else { return self.heightmap_of(terrain, []) };
-        let heights = terrain.heights();
-        let samples =
-            Grid::from_fn(heights.size(), |at| if terrain.is_void(at) { f32::NAN } else { heights[at] });
-        let (range, voids) = range_and_voids(&samples);
-        Heightmap { samples, range, voids, window: whole(terrain), ..outline.clone() }
+    /// For land that came from no file, the default origin gives world heights.
+    pub fn edited_map(&self, land: &Land) -> LazyMap {
+        let (land, is_from_file) = (land.clone(), self.outline.is_some());
+        let outline =
+            self.outline.clone().unwrap_or_else(|| self.outline_in_metres(land.scale(), land.cells()));
+        LazyMap::new(Heightmap { window: whole(land.cells()), ..outline }, move |region| {
+            let mut heights = land.samples(region, 1).map_err(ReadError::Source)?;
+            if !is_from_file {
+                heights
+                    .values_mut()
+                    .iter_mut()
+                    .for_each(|height| *height = land.scale().world_height(*height) as f32);
+            }
+            if let Some(voids) = land.voids(region).map_err(ReadError::Source)? {
+                heights
+                    .values_mut()
+                    .iter_mut()
+                    .zip(voids.values())
+                    .filter(|(_, is_void)| **is_void)
+                    .for_each(|(height, _)| *height = f32::NAN);
+            }
+            Ok(heights)
+        })
     }
 
     /// The terrain as it is drawn, in metres, so that it opens again with the same shape and no options.
@@ -48,15 +74,26 @@ impl Origin {
             let in_region = coordinates(region.cells() + 1).map(|at| region.first + at);
             in_region.filter(|&at| !terrain.is_void(at)).for_each(|at| samples[at] = in_metres(at));
         }
-        let (range, voids) = range_and_voids(&samples);
+        let range = Some(HeightRange::of(samples.values()));
+        let voids = samples.values().iter().filter(|height| height.is_nan()).count() as u64;
+        Heightmap {
+            samples,
+            range,
+            voids,
+            whole_range: range,
+            ..self.outline_in_metres(scale, terrain.cells())
+        }
+    }
+
+    fn outline_in_metres(&self, scale: Scale, cells: UVec2) -> Heightmap {
         let position = self.outline.as_ref().map_or(PositionStatus::Unknown, |map| map.position);
         let unmoved = self.outline.as_ref().filter(|map| map.spacing() == Some(scale.spacing));
         let place = unmoved.and_then(|map| map.place.clone());
         Heightmap {
-            voids,
-            samples,
-            range,
-            window: whole(terrain),
+            voids: 0,
+            samples: Grid::from_fn(UVec2::ZERO, |_| 0.0),
+            range: None,
+            window: whole(cells),
             guesses: Vec::new(),
             format: "edited map",
             sample: Sample::F32,
@@ -67,21 +104,14 @@ impl Origin {
             } else {
                 position
             },
-            place: Some(place.unwrap_or_else(|| Georeference::local(scale.spacing, size))),
+            place: Some(place.unwrap_or_else(|| Georeference::local(scale.spacing, cells + 1))),
             guessed_spacing: None,
             is_wide: false,
-            whole_range: range,
+            whole_range: None,
         }
     }
 }
 
-fn whole(terrain: &Terrain) -> Window {
-    Window { region: terrain.region(), whole: terrain.heights().size() }
-}
-
-fn range_and_voids(samples: &Grid<f32>) -> (Option<HeightRange>, u64) {
-    (
-        Some(HeightRange::of(samples.values())),
-        samples.values().iter().filter(|height| height.is_nan()).count() as u64,
-    )
+fn whole(cells: UVec2) -> Window {
+    Window { region: Region::whole(cells), whole: cells + 1 }
 }

@@ -88,3 +88,5 @@ impl fmt::Display for Sample {
         write!(f, "{}-bit {kind}", 8 * self.bytes())
     }
 }
+
+pub(crate) const DEFAULT_NODATA: f32 = -9999.0;

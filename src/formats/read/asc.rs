@@ -8,11 +8,9 @@ use glam::{DVec2, UVec2};
 use super::prj;
 use super::text::{Line, Lines, Numbers, fault, quoted};
 use crate::formats::map::{
-    Assembler, Header, Heightmap, Input, ReadError, ReadOptions, Result, Sample, limits,
+    Assembler, DEFAULT_NODATA, Header, Heightmap, Input, ReadError, ReadOptions, Result, Sample, limits,
 };
 use crate::geo::north_up;
-
-pub(crate) const DEFAULT_NODATA: f32 = -9999.0;
 
 /// Each keyword's spellings, the usual one first.
 const KEYWORDS: &[&[&str]] = &[

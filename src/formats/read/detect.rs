@@ -4,8 +4,8 @@ use std::path::Path;
 
 use image::ImageFormat::{Bmp, Jpeg, Tga};
 
-use super::{archive, asc, bitmap, bt, exr, generated, hgt, pgm, png, raw, ter, tiff, xyz};
-use crate::formats::drum;
+use super::{archive, asc, bitmap, bt, exr, hgt, pgm, png, raw, ter, tiff, xyz};
+use crate::formats::drum::{SIGNATURE as DRUM_SIGNATURE, describe as describe_drum, read_drum};
 use crate::formats::map::{Header, Heightmap, Input, ReadError, ReadOptions, Result, extension};
 
 /// What a file of some format may hold, from the least likely to be a map to the most.
@@ -58,7 +58,7 @@ const TEXT: Format = format(Content::Text, &["txt", "dat"], &[], read_text);
 const FORMATS: &[Format] = &[
     HEADERLESS,
     TEXT,
-    format(Content::Heights, &["drum"], &[drum::SIGNATURE], drum::read_drum).in_parts(drum::describe),
+    format(Content::Heights, &["drum"], &[DRUM_SIGNATURE], read_drum).in_parts(describe_drum),
     format(Content::Heights, &["asc", "xyz", "csv", "tsv"], &[], read_text),
     format(Content::Heights, &["hgt"], &[], hgt::read),
     format(Content::Heights, &["ter"], &[ter::SIGNATURE], ter::read),
@@ -90,15 +90,12 @@ pub(crate) fn describe(input: &Input, options: &mut ReadOptions) -> Result<Optio
     suited(input, options)?.describe.map(|describe| describe(input, options)).transpose()
 }
 
-/// Whether a file's format lets it be read a block at a time, whatever its size.
-pub(crate) fn can_be_read_in_parts(path: &Path, options: &ReadOptions) -> bool {
-    let file = || Input::open(path).and_then(|input| suited(&input, options));
-    matches!(generated::named(path, options), Ok(Some(_)))
-        || file().is_ok_and(|format| format.describe.is_some())
+pub(crate) fn can_be_read_in_parts(input: &Input, options: &ReadOptions) -> bool {
+    suited(input, options).is_ok_and(|format| format.describe.is_some())
 }
 
 pub(crate) fn is_drum(input: &Input, options: &ReadOptions) -> Result<bool> {
-    Ok(suited(input, options)?.signatures == [drum::SIGNATURE])
+    Ok(suited(input, options)?.signatures == [DRUM_SIGNATURE])
 }
 
 /// A file's format, if the options suit it.
@@ -106,10 +103,10 @@ fn suited(input: &Input, options: &ReadOptions) -> Result<&'static Format> {
     let format @ Format { content, .. } = identify(input, options)?;
     let picks_channels = options.encoding.is_some() || options.band.is_some_and(|band| band.get() > 1);
     if gives_layout(options) && !matches!(content, Content::Headerless | Content::Archive) {
-        Err(ReadError::Option("--size and --format are for headerless files; leave them out".into()))
+        Err(ReadError::Option("`size` and `format` are for headerless files; leave them out".into()))
     } else if picks_channels && !matches!(content, Content::Picture | Content::Bands | Content::Archive) {
         Err(ReadError::Option(
-            "--encoding and --band are for files with several channels; leave them out".into(),
+            "`encoding` and `band` are for files with several channels; leave them out".into(),
         ))
     } else {
         Ok(format)

@@ -4,12 +4,12 @@ use std::path::Path;
 
 use glam::UVec2;
 
-use crate::formats::map::{Assembler, Header, HeightUnit, Heightmap, ReadError, ReadOptions, Result, Sample};
+use crate::formats::map::{
+    Assembler, GENERATED_FORMAT, Header, HeightUnit, Heightmap, ReadError, ReadOptions, Result, Sample,
+};
 use crate::geo::Georeference;
-use crate::pool::Threads;
+use crate::pool::Pool;
 use crate::terrain::{GeneratedLand, Region, Source, coordinates, tile_count};
-
-pub(crate) const FORMAT: &str = "generated";
 
 /// 49 km: several ranges and the plains between them, and still small enough to convert to any format.
 const DEFAULT_SAMPLES: u32 = 4097;
@@ -26,7 +26,7 @@ pub(crate) fn named(path: &Path, options: &ReadOptions) -> Result<Option<Generat
         || options.encoding.is_some()
         || options.band.is_some()
     {
-        let remedy = "--size, --format, --encoding and --band are for files; leave them out";
+        let remedy = "`size`, `format`, `encoding` and `band` are for files; leave them out";
         return Err(ReadError::Option(remedy.into()));
     }
     let (seed, samples) = match numbers.split_once(':') {
@@ -50,7 +50,7 @@ pub(crate) fn describe(land: &GeneratedLand) -> Header {
         range: Some(range),
         unit: HeightUnit::Metres(1.0),
         place: Some(Georeference::local(land.scale().spacing, size)),
-        ..Header::new(FORMAT, size, Sample::F32)
+        ..Header::new(GENERATED_FORMAT, size, Sample::F32)
     }
 }
 
@@ -60,10 +60,9 @@ pub(crate) fn read(land: &GeneratedLand, options: &ReadOptions) -> Result<Height
     let pieces = coordinates(tile_count(wanted.cells() + 1, PIECE)).map(|at| wanted.first + at * PIECE);
     let pieces: Vec<_> =
         pieces.map(|first| Region { first, last: (first + PIECE - 1).min(wanted.last) }).collect();
+    let pool = Pool::for_all_cores();
     for pieces in pieces.chunks(PIECES_AT_ONCE) {
-        for (piece, mut heights) in
-            pieces.iter().zip(Threads::for_all_cores().map(pieces, |&piece| land.heights(piece, 1)))
-        {
+        for (piece, mut heights) in pieces.iter().zip(pool.map(pieces, |&piece| land.heights(piece, 1))) {
             let width = heights.size().x as usize;
             for (row, heights) in (0..).zip(heights.values_mut().chunks_mut(width)) {
                 assembler.put(piece.first + UVec2::Y * row, heights);

@@ -21,7 +21,5 @@ mod texture;
 mod tiff;
 mod xyz;
 
-pub(crate) use self::asc::DEFAULT_NODATA;
-pub(crate) use self::detect::can_be_read_in_parts;
 pub use self::texture::read_texture;
 pub(crate) use self::tiff::{GDAL_METADATA, GUESSED_LEVELS, GUESSED_SPACING};

@@ -47,13 +47,13 @@ impl Picker {
                 Pick::Packed
             }
             (Some(_), _) => {
-                return Err(ReadError::Option("--encoding is for 8-bit colour images; leave it out".into()));
+                return Err(ReadError::Option("`encoding` is for 8-bit colour images; leave it out".into()));
             }
             (None, Some(band)) if band <= channels.count => Pick::Channel(band - 1),
             (None, Some(band)) => {
                 let count = channels.count;
                 return Err(ReadError::Option(format!(
-                    "there is no band {band}; give --band from 1 to {count}"
+                    "there is no band {band}; give `band` from 1 to {count}"
                 )));
             }
             (None, None) if channels.colour => {

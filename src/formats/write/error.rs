@@ -1,6 +1,7 @@
 //! Why a file could not be written.
 
 use std::io;
+use std::path::PathBuf;
 
 use glam::UVec2;
 
@@ -25,18 +26,24 @@ pub enum WriteError {
     Read(ReadError),
     /// Too few samples for a .drum file, or too many.
     #[error(
-        "a .drum file has from 2 to {} samples on each side, and this map is {}x{}; use another format or another --crop",
+        "a .drum file has from 2 to {} samples on each side, and this map is {}x{}; use another format or another `crop`",
         GeneratedLand::MOST_SAMPLES, .0.x, .0.y
     )]
     Size(UVec2),
     /// Heights that half-precision floats cannot hold.
-    #[error("f16 cannot hold heights past 65504; use --heights u16")]
+    #[error("f16 cannot hold heights past 65504; use u16")]
     TooHighForF16,
+    /// An outline, which only describes a map.
+    #[error("this is a map's outline, which has no samples; read the map first")]
+    NoSamples,
+    /// A .prj file that would be read with the grid, and is another map's.
+    #[error("{} describes another map, and would be read with this one; give another name, or remove it", .0.display())]
+    OtherProjection(PathBuf),
     /// A map with no data.
     #[error("every sample is void; use another map or another part of it")]
     AllVoid,
     /// Fewer triangles than the shape needs, which is this many.
-    #[error("this format needs at least {0} triangles; raise --triangles")]
+    #[error("this format needs at least {0} triangles; raise `triangles`")]
     TooFewTriangles(usize),
 }
 

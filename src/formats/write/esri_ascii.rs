@@ -1,16 +1,13 @@
-//! Writing an ESRI ASCII grid, and the .prj file beside it.
+//! Writing an ESRI ASCII grid.
 
 use std::fmt;
 use std::io::{self, Write};
-use std::path::Path;
 
 use glam::DVec2;
 
-use super::atomic::Output;
 use super::losses::{ExportLosses, KeptCoordinates};
-use crate::formats::map::{Heightmap, Input, Progress};
-use crate::formats::read::DEFAULT_NODATA;
-use crate::geo::{GeoKeys, Georeference};
+use crate::formats::map::{DEFAULT_NODATA, Heightmap, Progress};
+use crate::geo::Georeference;
 
 pub(super) fn write(mut file: impl Write, map: &Heightmap, progress: &Progress) -> io::Result<ExportLosses> {
     let size = map.samples.size();
@@ -47,19 +44,4 @@ impl fmt::Display for Number {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         if self.0.abs() < 1e7 { write!(f, "{}", self.0) } else { write!(f, "{:.9e}", self.0) }
     }
-}
-
-/// Writes a .prj file beside a grid that has none. True if the grid then has one with this text.
-pub(super) fn write_prj(grid: &Path, wkt: &str) -> bool {
-    match found_prj(grid) {
-        Some(found) => GeoKeys::citable(&found) == wkt,
-        None => {
-            let output = Output { path: &grid.with_extension("prj"), replace: false };
-            output.write(|file| file.write_all(wkt.as_bytes())).is_ok()
-        }
-    }
-}
-
-pub(super) fn found_prj(grid: &Path) -> Option<String> {
-    Input::open(grid).ok()?.projection()
 }

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::atomic::Output;
 use super::error::WriteError;
-use super::losses::{ExportLosses, KeptCoordinates};
 use super::mesh::MeshFormat;
+use super::prj::PrjPlan;
 use super::{esri_ascii, geotiff, grey_png, headerless};
 use crate::formats::map::{
     Guess, HeightOptions, HeightUnit, Heightmap, Progress, Sample, VOID_MAGNITUDE, extension, shell_word,
@@ -63,7 +63,7 @@ pub struct Written {
     pub largest_error: f64,
     /// The command that opens the file as the map it was made from, if that takes any flags.
     pub read_back: Option<String>,
-    /// What the format could not keep, a line each.
+    /// What the format could not keep, and any file written beside it, a line each.
     pub losses: Vec<String>,
 }
 
@@ -92,8 +92,13 @@ impl Export<'_> {
         format: HeightmapFormat,
         mut map: Heightmap,
     ) -> Result<(Written, Vec<Guess>), WriteError> {
+        if !map.has_samples() {
+            return Err(WriteError::NoSamples);
+        }
         let (Self { output, heights, progress }, guesses) = (self, map.all_guesses(self.heights));
         let rounding = map.apply(heights)?;
+        let prj =
+            if format == HeightmapFormat::Asc { PrjPlan::new(*output, &map)? } else { PrjPlan::Nothing };
         let mut lost = output.write(|file| match format {
             HeightmapFormat::Png => grey_png::write(file, &mut map, progress),
             HeightmapFormat::R16 => headerless::write_r16(file, &mut map, progress),
@@ -101,29 +106,14 @@ impl Export<'_> {
             HeightmapFormat::Tiff => geotiff::write(file, &map, progress),
             HeightmapFormat::Asc => esri_ascii::write(file, &map, progress),
         })?;
-        let stale_prj = (format == HeightmapFormat::Asc).then(|| self.add_prj(&map, &mut lost)).flatten();
+        let about_prj = prj.carry_out(*output, &map, &mut lost)?;
         let (flags, name) = (lost.flags(&map), shell_word(output.path));
         let written = Written {
             largest_error: lost.largest_error + rounding,
             read_back: (!flags.is_empty()).then(|| format!("drumlin {name} {}", flags.join(" "))),
-            losses: lost.losses(&map).into_iter().chain(stale_prj).collect(),
+            losses: lost.losses(&map).into_iter().chain(about_prj).collect(),
         };
         Ok((written, guesses))
-    }
-
-    /// Names a grid's coordinate system in a .prj file. Returns a warning if another one is in the way.
-    fn add_prj(&self, map: &Heightmap, lost: &mut ExportLosses) -> Option<String> {
-        let path = self.output.path;
-        let wkt = map.place.as_ref().and_then(|place| place.keys.as_ref()?.wkt());
-        if lost.coordinates == KeptCoordinates::WithoutSystem
-            && wkt.is_some_and(|wkt| esri_ascii::write_prj(path, wkt))
-        {
-            (lost.coordinates, lost.spacing) = (KeptCoordinates::WithSystem, map.spacing());
-            return None;
-        }
-        esri_ascii::found_prj(path).map(|_| {
-            format!("{} was there already, and will be read with it", path.with_extension("prj").display())
-        })
     }
 }
 

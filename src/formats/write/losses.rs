@@ -73,7 +73,7 @@ impl ExportLosses {
             self.invents_spacing
                 .then_some("this format needs a cell size and the map has none, so it says 1"),
             (map.unit == HeightUnit::LikelyFeet && !self.names_unit)
-                .then_some("the values are unchanged and seem to be feet; if so, open it with --z-unit ft"),
+                .then_some("the values are unchanged and seem to be feet; if so, open it with `unit` ft"),
             (has_guessed_scale && !self.remembers_guesses)
                 .then_some("the scale will be guessed afresh when this file is opened; .tif remembers it"),
             (map.rounding_error() > 0.0).then_some("the heights are rounded to 32-bit floats"),
@@ -93,7 +93,7 @@ impl ExportLosses {
         match (map.position, self.coordinates) {
             (PositionStatus::Unknown, _) => None,
             (PositionStatus::Dropped, _) => {
-                Some("--spacing and --transpose leave a map with no position on Earth and no coordinate system")
+                Some("`spacing` and `transpose` leave a map with no position on Earth and no coordinate system")
             }
             (_, KeptCoordinates::None) => Some("this format holds no position on Earth and no coordinate system; .tif does"),
             (_, KeptCoordinates::Unrotated) => Some("this format cannot hold a rotated map's position; .tif can"),

@@ -12,6 +12,7 @@ mod levels;
 mod losses;
 mod mesh;
 mod obj;
+mod prj;
 mod stl;
 
 pub use self::atomic::write_atomically;

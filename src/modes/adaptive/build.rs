@@ -9,9 +9,9 @@ use super::horizon::Ridges;
 use super::node::{BuiltNode, Grade, Part};
 use crate::bake::{BakedSurface, Baker};
 use crate::mesh::GridVertex;
-use crate::pool::Threads;
+use crate::pool::Pool;
 use crate::render::ModeContext;
-use crate::terrain::{Land, NodeId, Source, SourceError, Tree};
+use crate::terrain::{FallbackLand, Land, NodeId, Source, SourceError, TileFailure, Tree};
 
 /// Cells on the side of the finest nodes, whose finest mesh is the exact grid.
 const LEAF_SIDE: u32 = 16;
@@ -31,6 +31,20 @@ pub(super) struct NodeBuilder {
     /// Nodes below this level would show no more in a texture of their own, and borrow their ancestor's.
     finest_textured_level: u32,
     leaf_texels: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Work {
+    Whole,
+    Surface,
+}
+
+/// What one job made of a node.
+pub(super) struct NodeParts {
+    pub shape: Option<NodeShape>,
+    pub surface: Option<BakedSurface>,
+    /// Why they were made from coarser land than they should have been.
+    pub failure: Option<TileFailure>,
 }
 
 /// A node's meshes, ready to upload.
@@ -72,9 +86,15 @@ impl NodeBuilder {
         id.ancestor(id.level.max(self.finest_textured_level))
     }
 
-    pub fn shape(&self, id: NodeId) -> Result<NodeShape, SourceError> {
+    pub fn build(&self, id: NodeId, work: Work) -> Result<NodeParts, SourceError> {
+        let land = FallbackLand::new(&self.land);
+        let shape = (work == Work::Whole).then(|| self.shape(&land, id)).transpose()?;
+        Ok(NodeParts { shape, surface: self.surface(&land, id)?, failure: land.failure().cloned() })
+    }
+
+    fn shape(&self, land: &dyn Source, id: NodeId) -> Result<NodeShape, SourceError> {
         let (scale, region) = (self.land.scale(), self.tree.region(id));
-        let patch = self.land.patch(region)?;
+        let patch = land.patch(region)?;
         let slack = patch.unmeasured_error();
         let width = f64::from(self.tree.side(id.level)) * scale.spacing.element_product().sqrt();
         let tolerances = GRADES.map(|parts| (width / parts / scale.height_unit) as f32);
@@ -107,13 +127,13 @@ impl NodeBuilder {
     }
 
     /// `None` if the node has no surface texture of its own.
-    pub fn surface(&self, id: NodeId) -> Result<Option<BakedSurface>, SourceError> {
+    fn surface(&self, land: &dyn Source, id: NodeId) -> Result<Option<BakedSurface>, SourceError> {
         let (region, side) = (self.tree.region(id), u64::from(self.tree.side(id.level)));
         let across = u64::from(if id.level == 0 { self.leaf_texels } else { TEXELS });
         let texels = region
             .cells()
             .map(|cells| (u64::from(cells) * across).div_ceil(side).next_power_of_two().max(2) as u32);
         let baker = self.baker.as_ref().filter(|_| self.surface_owner(id) == id);
-        baker.map(|baker| BakedSurface::new(baker, region, texels, Threads::NONE, || Ok(()))).transpose()
+        baker.map(|baker| BakedSurface::new(baker, land, region, texels, &Pool::NONE, || Ok(()))).transpose()
     }
 }

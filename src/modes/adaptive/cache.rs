@@ -9,7 +9,7 @@ use crate::gl::{GlError, Usage, VertexBuffer};
 use crate::memory::MEGABYTE;
 use crate::mesh::GridVertex;
 use crate::render::{ModeContext, SurfaceTexture, TriangleList};
-use crate::terrain::NodeId;
+use crate::terrain::{NodeId, TileFailure};
 
 /// Nodes out of use are kept in case the camera returns, up to this many bytes. Most GPUs that are short of
 /// memory share it with the program, so a large budget is no reason to fill it.
@@ -24,6 +24,8 @@ pub(super) struct CachedNode {
     /// Out of date, but good to draw until they have been made again.
     pub stale_shape: bool,
     pub stale_surface: bool,
+    /// Why it only stands in for the land.
+    pub failure: Option<TileFailure>,
     bytes: u64,
     last_used: u64,
 }
@@ -50,6 +52,10 @@ impl Cache {
 
     pub fn get_mut(&mut self, id: NodeId) -> Option<&mut CachedNode> {
         self.nodes.get_mut(&id)
+    }
+
+    pub fn failure(&self, id: NodeId) -> Option<&TileFailure> {
+        self.get(id)?.failure.as_ref()
     }
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (&NodeId, &mut CachedNode)> {
@@ -81,9 +87,7 @@ impl Cache {
         shape: NodeShape,
         surface: Option<BakedSurface>,
     ) -> Result<Stored, GlError> {
-        let bytes = size_of_val(&shape.vertices[..]) as u64
-            + TriangleList::bytes(shape.triangles.len(), context.settings.shade)
-            + surface.as_ref().map_or(0, BakedSurface::bytes);
+        let bytes = upload_bytes(context, Some(&shape), surface.as_ref());
         self.evict(id);
         while context.room() < bytes || self.bytes_held > self.bytes_kept + MOST_IDLE_BYTES {
             let unshielded = self.nodes.iter().filter(|(_, cached)| cached.last_used < self.clock);
@@ -106,6 +110,7 @@ impl Cache {
             frame: shape.frame,
             stale_shape: false,
             stale_surface: false,
+            failure: None,
             bytes,
             last_used: self.clock,
         };
@@ -133,4 +138,16 @@ impl Cache {
     fn evict(&mut self, id: NodeId) {
         self.bytes_held -= self.nodes.remove(&id).map_or(0, |evicted| evicted.bytes);
     }
+}
+
+pub(super) fn upload_bytes(
+    context: &ModeContext,
+    shape: Option<&NodeShape>,
+    surface: Option<&BakedSurface>,
+) -> u64 {
+    let mesh_bytes = |shape: &NodeShape| {
+        size_of_val(&shape.vertices[..]) as u64
+            + TriangleList::bytes(shape.triangles.len(), context.settings.shade)
+    };
+    shape.map_or(0, mesh_bytes) + surface.map_or(0, BakedSurface::bytes)
 }

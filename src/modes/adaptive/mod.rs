@@ -10,20 +10,23 @@ mod selection;
 mod skirts;
 mod workers;
 
+use std::time::Instant;
+
 use glam::{DVec2, DVec4};
 
-use self::build::NodeBuilder;
-use self::cache::{Cache, Stored};
+use self::build::{NodeBuilder, NodeParts, Work};
+use self::cache::{Cache, Stored, upload_bytes};
 use self::edit_log::{EditLog, Staleness};
 #[cfg(test)]
 pub(crate) use self::graded_mesh::GradedMesh;
 use self::selection::{BuiltNodes, PixelLimits, Selection};
-use self::workers::{Finished, Job, Work, Workers};
+use self::workers::{Finished, Job, Workers};
 use crate::gl::{GlError, Vertex};
 use crate::lod::{Allowance, Camera, View};
+use crate::memory::MEGABYTE;
 use crate::mesh::GridVertex;
 use crate::render::{Detail, ModeContext, ModeShader, Pass, Placement, RenderError, Technique};
-use crate::terrain::{Change, NodeId, Region, Source, Wait};
+use crate::terrain::{Change, NodeId, Region, Source, TileFailure, Wait};
 
 pub(super) const SHADER: ModeShader = ModeShader {
     vertex: include_str!("../../../shaders/adaptive.vert"),
@@ -31,10 +34,12 @@ pub(super) const SHADER: ModeShader = ModeShader {
     uniforms: &["u_extent", "u_skirt_depths", "u_skirt_lean"],
 };
 
-/// Below this share of the budget, one notch less error is likely to fit. Lest a moving camera try and fail over
-/// and over, it waits some frames after a failure, unless the share has fallen to half of that.
+/// The error is lowered again only once memory use is under this share of the budget. After a failure, it must be
+/// under half of that for some frames, to avoid thrashing.
 const ROOMY: f64 = 0.75;
 const FRAMES_BETWEEN_TRIES: u32 = 60;
+/// A frame that must not wait stops uploading nodes once it has sent this much.
+const UPLOAD_BYTES_A_FRAME: u64 = MEGABYTE;
 
 pub(super) struct Adaptive {
     builder: NodeBuilder,
@@ -47,6 +52,8 @@ pub(super) struct Adaptive {
     allowance: Allowance,
     /// The camera for which the allowance last had to be loosened, and the frames since.
     crowded: Option<(Camera, u32)>,
+    /// Whether any node has ever been built from a stand-in.
+    has_failed: bool,
 }
 
 impl Adaptive {
@@ -54,17 +61,18 @@ impl Adaptive {
         Ok(Self {
             builder: NodeBuilder::new(context),
             cache: Cache::default(),
-            workers: Workers::new(context.threads()),
+            workers: Workers::new(&context.pool),
             edit_log: EditLog::default(),
             selection: Selection::default(),
             needs: Vec::new(),
             allowance: Allowance::default(),
             crowded: None,
+            has_failed: false,
         })
     }
 
     /// Chooses among the nodes built so far, and sets the workers to what that lacks.
-    fn walk(&mut self, context: &ModeContext, view: &View) {
+    fn walk(&mut self, context: &ModeContext, view: &View, frame_start: Instant) {
         let Self { builder, cache, selection, needs, .. } = self;
         let (map, spacing) = (context.land.bounds(), context.land.scale().spacing);
         let nodes = BuiltNodes {
@@ -76,13 +84,19 @@ impl Adaptive {
         let error = self.allowance.pixels(context.settings.error);
         selection.update(
             &nodes,
-            view,
+            // A node just out of view may have a skirt that closes a gap just inside it.
+            &view.widened(skirts::HEM_ERRORS * error),
             PixelLimits { error, texel: (2.0 * error).max(1.0), culling: context.settings.culling },
         );
         cache.keep(&selection.used);
 
         selection.wanted.sort_unstable_by(|(_, a), (_, b)| a.total_cmp(b));
         needs.clear();
+        if self.has_failed {
+            let is_due =
+                |id: &&NodeId| cache.failure(**id).is_some_and(|failure| failure.is_due(frame_start));
+            needs.extend(selection.used.iter().filter(is_due).map(|&id| (id, Work::Whole)));
+        }
         needs.extend(selection.wanted.iter().map(|&(id, _)| (id, Work::Whole)));
         let far_to_near = || selection.chosen.iter().rev().map(|chosen| chosen.id);
         let unlit = far_to_near()
@@ -112,12 +126,18 @@ impl Adaptive {
         &mut self,
         context: &ModeContext,
         view: &View,
+        most_bytes: u64,
         mut block: bool,
     ) -> Result<(), RenderError> {
-        let mut crowded = false;
+        let (mut crowded, mut uploaded) = (false, 0);
         self.workers.help_if_alone();
-        while let Some(Finished { id, revision, built }) = self.workers.collect(std::mem::take(&mut block)) {
-            match built? {
+        while uploaded < most_bytes
+            && let Some(Finished { id, revision, built }) = self.workers.collect(std::mem::take(&mut block))
+        {
+            let NodeParts { shape, surface, failure } = built?;
+            uploaded += upload_bytes(context, shape.as_ref(), surface.as_ref());
+            self.has_failed |= failure.is_some();
+            match (shape, surface) {
                 (None, surface) => self.cache.resurface(context, id, surface)?,
                 (Some(shape), surface) => match self.cache.insert(context, id, shape, surface)? {
                     Stored::NoRoomFor(bytes) if id == self.builder.tree.root() => {
@@ -127,8 +147,9 @@ impl Adaptive {
                     Stored::Yes => {}
                 },
             }
-            // Under a moving brush every result is late. It still shows more than the one that it replaces.
+            // A node that edits have overtaken is kept, and marked stale: under a moving brush, all of them are.
             if let Some(cached) = self.cache.get_mut(id) {
+                cached.failure = failure.or(cached.failure.take());
                 self.edit_log
                     .since(revision)
                     .iter()
@@ -161,14 +182,19 @@ impl Technique for Adaptive {
     fn select(&mut self, context: &ModeContext, view: &View, wait: Wait) -> Result<Detail, RenderError> {
         self.builder = NodeBuilder::new(context);
         self.crowded = self.crowded.map(|(camera, frames)| (camera, frames.saturating_add(1)));
-        self.take_deliveries(context, view, false)?;
+        let most_bytes = if wait == Wait::Never { UPLOAD_BYTES_A_FRAME } else { u64::MAX };
+        self.take_deliveries(context, view, most_bytes, false)?;
+        if self.has_failed && wait == Wait::ForDetail {
+            self.cache.iter_mut().flat_map(|(_, cached)| &cached.failure).for_each(TileFailure::expire);
+        }
+        let start = Instant::now();
         loop {
-            self.walk(context, view);
+            self.walk(context, view, start);
             match (self.needs.is_empty(), wait) {
                 (true, _) if self.try_tightening(context, view) => {}
                 (true, _) => return Ok(context.detail(self.selection.error)),
                 (false, Wait::Never) => return Ok(Detail::Refining),
-                (false, Wait::ForDetail) => self.take_deliveries(context, view, true)?,
+                (false, Wait::ForDetail) => self.take_deliveries(context, view, most_bytes, true)?,
             }
         }
     }
@@ -201,6 +227,10 @@ impl Technique for Adaptive {
     fn invalidate(&mut self, context: &ModeContext, change: &Change) -> Result<(), RenderError> {
         self.mark(Staleness::Heights(*change, context.land.scale()));
         Ok(())
+    }
+
+    fn failure(&self) -> Option<&TileFailure> {
+        self.has_failed.then(|| self.selection.used.iter().rev().find_map(|&id| self.cache.failure(id)))?
     }
 
     fn relight(&mut self, region: Region) {

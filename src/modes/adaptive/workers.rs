@@ -1,22 +1,15 @@
-//! Threads that build nodes, the most urgent first.
+//! Building nodes on the pool's threads, the most urgent first.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{Receiver, Sender, channel};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
-use std::thread::{self, JoinHandle};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use rustc_hash::FxHashSet;
 
-use super::build::{NodeBuilder, NodeShape};
-use crate::bake::BakedSurface;
-use crate::pool::Threads;
+use super::build::{NodeBuilder, NodeParts, Work};
+use crate::lock::unpoisoned;
+use crate::pool::Pool;
 use crate::terrain::{NodeId, SourceError};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Work {
-    Whole,
-    Surface,
-}
 
 pub(super) struct Job {
     pub id: NodeId,
@@ -29,18 +22,18 @@ pub(super) struct Job {
 pub(super) struct Finished {
     pub id: NodeId,
     pub revision: usize,
-    pub built: Result<(Option<NodeShape>, Option<BakedSurface>), SourceError>,
+    pub built: Result<NodeParts, SourceError>,
 }
 
 pub(super) struct Workers {
     queue: Arc<JobQueue>,
     finished: Receiver<Finished>,
-    threads: Vec<JoinHandle<()>>,
+    pool: Pool,
 }
 
 struct JobQueue {
     jobs: Mutex<Jobs>,
-    changed: Condvar,
+
     results: Sender<Finished>,
 }
 
@@ -50,37 +43,34 @@ struct Jobs {
     waiting: Vec<Job>,
     /// Started, and not yet collected.
     taken: FxHashSet<NodeId>,
-    closed: bool,
+    /// Calls of [`JobQueue::work`] that the pool has yet to start. Each takes whichever job is then most urgent.
+    queued: usize,
 }
 
 impl Workers {
-    /// Makes do with as many threads as can be started.
-    pub fn new(Threads(count): Threads) -> Self {
+    pub fn new(pool: &Pool) -> Self {
         let (results, finished) = channel();
-        let queue = Arc::new(JobQueue { jobs: Mutex::default(), changed: Condvar::new(), results });
-        let spawn = |_| {
-            let queue = Arc::clone(&queue);
-            thread::Builder::new().name("drumlin-mesher".into()).spawn(move || while queue.work(true) {}).ok()
-        };
-        Self { threads: (0..count).map_while(spawn).collect(), queue, finished }
+        Self { queue: Arc::new(JobQueue { jobs: Mutex::default(), results }), finished, pool: pool.clone() }
     }
 
     /// Replaces the jobs that have not started with these, of which the last is the most urgent.
     /// True if any older job is still in hand.
     pub fn assign(&self, wanted: impl Iterator<Item = Job>) -> bool {
-        let Jobs { waiting, taken, .. } = &mut *self.queue.lock();
+        let Jobs { waiting, taken, queued } = &mut *self.queue.lock();
         waiting.clear();
         waiting.extend(wanted.filter(|job| !taken.contains(&job.id)));
-        if !waiting.is_empty() {
-            self.queue.changed.notify_all();
+        while self.pool.threads() > 0 && *queued < waiting.len() {
+            let queue = Arc::clone(&self.queue);
+            self.pool.spawn(move || queue.work());
+            *queued += 1;
         }
         !taken.is_empty()
     }
 
     /// With no threads, the caller does the most urgent job.
     pub fn help_if_alone(&self) {
-        if self.threads.is_empty() {
-            self.queue.work(false);
+        if self.pool.threads() == 0 {
+            self.queue.work();
         }
     }
 
@@ -92,38 +82,30 @@ impl Workers {
     }
 }
 
+/// A job that has started is left to end by itself, since its source may never answer.
 impl Drop for Workers {
     fn drop(&mut self) {
-        self.queue.lock().closed = true;
-        self.queue.changed.notify_all();
-        for thread in self.threads.drain(..) {
-            // A worker catches its own panics, so there is nothing to learn here.
-            let _ = thread.join();
-        }
+        self.queue.lock().waiting.clear();
     }
 }
 
 impl JobQueue {
     fn lock(&self) -> MutexGuard<'_, Jobs> {
-        self.jobs.lock().unwrap_or_else(PoisonError::into_inner)
+        unpoisoned(self.jobs.lock())
     }
 
-    /// Takes one job, after waiting for it if `waits`. False if there will be no more.
-    fn work(&self, waits: bool) -> bool {
-        let idle = |jobs: &mut Jobs| waits && !jobs.closed && jobs.waiting.is_empty();
-        let mut jobs = self.changed.wait_while(self.lock(), idle).unwrap_or_else(PoisonError::into_inner);
-        let Some(Job { id, work, revision, builder }) = jobs.waiting.pop().filter(|_| !jobs.closed) else {
-            return false;
-        };
+    /// Does the most urgent job, if there is one.
+    fn work(&self) {
+        let mut jobs = self.lock();
+        jobs.queued = jobs.queued.saturating_sub(1);
+        let Some(Job { id, work, revision, builder }) = jobs.waiting.pop() else { return };
         if jobs.taken.insert(id) {
             drop(jobs);
-            let build =
-                || Ok(((work == Work::Whole).then(|| builder.shape(id)).transpose()?, builder.surface(id)?));
             // A frame may be waiting for this node, and must hear of a panic too.
-            let built =
-                catch_unwind(AssertUnwindSafe(build)).unwrap_or_else(|_| Err("its source panicked".into()));
-            return self.results.send(Finished { id, revision, built }).is_ok();
+            let built = catch_unwind(AssertUnwindSafe(|| builder.build(id, work)));
+            let built = built.unwrap_or_else(|_| Err("a worker panicked".into()));
+            // Nobody listens once the mode is dropped.
+            let _ = self.results.send(Finished { id, revision, built });
         }
-        true
     }
 }

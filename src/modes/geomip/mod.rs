@@ -88,7 +88,7 @@ impl Geomip {
 
     fn measure(&mut self, context: &ModeContext, terrain: &Terrain, samples: Region) {
         self.blocks.added_error = self.pages.code.error;
-        self.blocks.measure(terrain, samples, context.threads(), |region| {
+        self.blocks.measure(terrain, samples, &context.pool, |region| {
             let errors: [_; BLOCK_LEVELS] =
                 std::array::from_fn(|level| BlockMesh::errors(terrain.surface(), region, level));
             BlockErrors {

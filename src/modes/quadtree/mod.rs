@@ -35,7 +35,7 @@ impl Quadtree {
     pub fn new(context: &ModeContext) -> Result<Self, RenderError> {
         let terrain = context.terrain()?;
         Ok(Self {
-            errors: NodeErrors::measure(&terrain, context.threads()),
+            errors: NodeErrors::measure(&terrain, &context.pool),
             mesher: LeafMesher::new(terrain.heights().size()),
             streamed: None,
             candidate: Cut::default(),

@@ -6,8 +6,8 @@
 use glam::{DVec2, Vec3Swizzles};
 
 use crate::lod::View;
-use crate::pool::Threads;
-use crate::terrain::{Change, Grid, HeightRange, NodeId, Terrain, Tree, tile_count};
+use crate::pool::Pool;
+use crate::terrain::{Change, Grid, HeightRange, NodeId, Terrain, Tree, departure, tile_count};
 
 /// How far each node's ground departs from its two triangles.
 pub(crate) struct NodeErrors {
@@ -17,11 +17,11 @@ pub(crate) struct NodeErrors {
 }
 
 impl NodeErrors {
-    pub fn measure(terrain: &Terrain, threads: Threads) -> Self {
+    pub fn measure(terrain: &Terrain, pool: &Pool) -> Self {
         let tree = Tree::new(terrain.cells(), 1);
-        let departures = threads.map(&(1..=tree.root().level).collect::<Vec<_>>(), |&level| {
+        let departures = pool.map(&(1..=tree.root().level).collect::<Vec<_>>(), |&level| {
             let count = tile_count(terrain.cells(), tree.side(level));
-            Grid::from_fn(count, |at| terrain.departure(tree.region(NodeId { level, at })))
+            Grid::from_fn(count, |at| departure(terrain.heights(), tree.region(NodeId { level, at })))
         });
         Self { tree, departures }
     }
@@ -35,7 +35,7 @@ impl NodeErrors {
             for at in change.region.tiles(side, terrain.cells()) {
                 let HeightRange { low, high } = departures[at];
                 departures[at] = match side <= LARGEST_MEASURED {
-                    true => terrain.departure(self.tree.region(NodeId { level, at })),
+                    true => departure(terrain.heights(), self.tree.region(NodeId { level, at })),
                     false => {
                         HeightRange { low: low - 2.0 * change.largest, high: high + 2.0 * change.largest }
                     }

@@ -40,7 +40,7 @@ proptest! {
     #[test]
     fn every_grade_of_a_node_is_within_its_error_and_the_slack(terrain in land(48), thinning in 0..4_u32, west in 0..9_u32) {
         let region = Region { first: UVec2::new(west.min(terrain.cells().x - 1), 0), last: terrain.cells() };
-        let patch = terrain.thinned(region, 1 << thinning);
+        let patch = crate::terrain::Patch::measured(&terrain, region, 1 << thinning).unwrap();
         let mesh = GradedMesh::new(&patch, [6.0, 2.0, 0.5, 0.0], terrain.cells());
         let last = patch.heights.size();
         for grade in &mesh.grades {

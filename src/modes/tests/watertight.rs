@@ -68,7 +68,7 @@ proptest! {
         };
         assert_watertight(terrain.region(), mesh(&leaves));
         for leaf in leaves {
-            let departure = terrain.departure(tree.region(leaf));
+            let departure = crate::terrain::departure(terrain.heights(), tree.region(leaf));
             prop_assert!(true_error(&terrain, mesh(&[leaf])) <= f64::from(departure.high - departure.low) + 1e-4);
         }
     }

@@ -72,7 +72,7 @@ impl Tiles {
 
     fn measure(&mut self, context: &ModeContext, samples: Region) -> Result<(), RenderError> {
         let terrain = context.terrain()?;
-        self.blocks.measure(&terrain, samples, context.threads(), |region| {
+        self.blocks.measure(&terrain, samples, &context.pool, |region| {
             let plain = self.shapes[&region.cells()].errors(terrain.surface(), region.first);
             BlockErrors { plain, stitched: plain }
         });

@@ -13,6 +13,7 @@ use super::grid::Grid;
 use super::region::{HeightRange, Region, coordinates};
 use super::scale::Scale;
 use super::source::{Patch, Source, SourceError};
+use super::surface::deepest_crease;
 
 /// Mountain ranges, valleys and plains, made as they are asked for. A smaller map is the north-west corner of
 /// a larger one with the same seed.
@@ -60,12 +61,7 @@ impl GeneratedLand {
         let strips = [whole.first.with_x(whole.last.x - stride), whole.first.with_y(whole.last.y - stride)];
         let creases = strips.map(|first| {
             let strip = self.heights(Region { first, ..whole }, stride);
-            let creases = coordinates(strip.size() - 1).map(|first| {
-                let [nw, ne, sw, se] =
-                    Region { first, last: first + 1 }.corners().map(|corner| strip[corner]);
-                (nw + se - ne - sw).abs() / 2.0
-            });
-            creases.fold(0.0, f32::max)
+            deepest_crease(&strip, coordinates(strip.size() - 1))
         });
         2.0 * refine::slack(stride) + creases[0].max(creases[1])
     }

@@ -67,3 +67,15 @@ fn a_changed_byte_gives_an_error_or_the_same_heights() {
         assert!(streamed(&file).ok().is_none_or(|found| found == sound_stream), "byte {index}");
     }
 }
+
+#[test]
+fn info_finds_a_changed_byte_anywhere() {
+    let folder = crate::folder::Folder::with("map.drum", STEPS);
+    folder.run("info map.drum", 0);
+    for index in (0..STEPS.len()).step_by(23) {
+        let mut file = STEPS.to_vec();
+        file[index] ^= 0x10;
+        std::fs::write(folder.path("map.drum"), file).unwrap();
+        folder.run("info map.drum", 1);
+    }
+}

@@ -23,15 +23,32 @@ pub(super) struct History {
     count: u64,
     forgotten: u64,
     saved: u64,
-    /// Every square that was ever touched, and those touched since they were last taken.
-    edited: HashSet<UVec2>,
-    changed: HashSet<UVec2>,
 }
 
 struct Stroke {
     number: u64,
     /// Neighbours share their borders, so they are put back in the opposite order to that in which they were taken.
-    squares: Vec<(UVec2, Undo)>,
+    squares: Vec<Undo>,
+}
+
+impl Stroke {
+    /// Returns the stroke that would reverse it again. If a tile cannot be read, what was reversed is put back.
+    fn reverse(&self, land: &Land) -> Result<Self, SculptError> {
+        let mut squares = Vec::new();
+        for heights in self.squares.iter().rev() {
+            match land.undo(heights.clone()) {
+                Ok(replaced) => squares.push(replaced),
+                Err(error) => {
+                    return squares
+                        .into_iter()
+                        .rev()
+                        .try_for_each(|square| land.undo(square).map(drop))
+                        .and(Err(error));
+                }
+            }
+        }
+        Ok(Self { number: self.number, squares })
+    }
 }
 
 impl History {
@@ -50,11 +67,10 @@ impl History {
         let (open, stroke) =
             (self.open.get_or_insert_default(), self.done.back_mut().expect("a stroke is under way"));
         for square in region.tiles(SQUARE, land.cells()) {
-            if open.insert(square) {
-                stroke.squares.push((square, land.remember(Region::tile(square, SQUARE, land.cells()))?));
+            if !open.contains(&square) {
+                stroke.squares.push(land.remember(Region::tile(square, SQUARE, land.cells()))?);
+                open.insert(square);
             }
-            self.edited.insert(square);
-            self.changed.insert(square);
         }
         Ok(())
     }
@@ -65,14 +81,18 @@ impl History {
 
     /// False if there was no stroke to undo.
     pub fn undo(&mut self, land: &Land) -> Result<bool, SculptError> {
-        let Some(stroke) = self.done.pop_back() else { return Ok(false) };
-        self.reverse(land, stroke).map(|stroke| self.undone.push(stroke)).and(Ok(true))
+        self.end_stroke();
+        let Some(stroke) = self.done.back() else { return Ok(false) };
+        self.undone.push(stroke.reverse(land)?);
+        Ok(self.done.pop_back().is_some())
     }
 
     /// False if there was no stroke to redo.
     pub fn redo(&mut self, land: &Land) -> Result<bool, SculptError> {
-        let Some(stroke) = self.undone.pop() else { return Ok(false) };
-        self.reverse(land, stroke).map(|stroke| self.done.push_back(stroke)).and(Ok(true))
+        self.end_stroke();
+        let Some(stroke) = self.undone.last() else { return Ok(false) };
+        self.done.push_back(stroke.reverse(land)?);
+        Ok(self.undone.pop().is_some())
     }
 
     pub fn has_unsaved_edits(&self) -> bool {
@@ -82,23 +102,6 @@ impl History {
     pub fn mark_saved(&mut self) {
         self.end_stroke();
         self.saved = self.newest();
-    }
-
-    /// Regions that hold every edit.
-    pub fn edited(&self, land: &Land) -> Vec<Region> {
-        self.edited.iter().map(|&square| Region::tile(square, SQUARE, land.cells())).collect()
-    }
-
-    /// Regions that hold every change since the last call.
-    pub fn take_changed(&mut self, land: &Land) -> Vec<Region> {
-        self.changed.drain().map(|square| Region::tile(square, SQUARE, land.cells())).collect()
-    }
-
-    fn reverse(&mut self, land: &Land, Stroke { number, squares }: Stroke) -> Result<Stroke, SculptError> {
-        self.end_stroke();
-        self.changed.extend(squares.iter().map(|(square, _)| square));
-        let squares = squares.into_iter().rev().map(|(square, heights)| Ok((square, land.undo(heights)?)));
-        Ok(Stroke { number, squares: squares.collect::<Result<_, _>>()? })
     }
 
     fn newest(&self) -> u64 {

@@ -1,32 +1,11 @@
-//! A recovery file: edited heights, appended as they are made. `docs/command-line.md` gives its format.
+//! A recovery file: edits, appended as they are made.
 
-use std::collections::HashMap;
 use std::fs::{self, File, TryLockError};
-use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
+use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
 
-use glam::UVec2;
-
-use crate::terrain::Grid;
-
-pub(super) const EXTENSION: &str = "drumlin-edits";
-/// The last byte is the version.
-const SIGNATURE: &[u8] = b"\x89EDITS\n\x01";
-
-/// The map that the edits were made to.
-#[derive(Clone, PartialEq)]
-pub(super) struct Subject {
-    pub size: UVec2,
-    /// The command that opens it.
-    pub command: String,
-}
-
-/// Stored heights, from the sample `first` on. Voids are NaN.
-#[derive(Debug, PartialEq)]
-pub(super) struct Square {
-    pub first: UVec2,
-    pub heights: Grid<f32>,
-}
+use crate::app::edits_file::{EDITS_EXTENSION, EditsFile, Subject, write_squares};
+use crate::terrain::EditSquare;
 
 /// It is locked while it is open, which tells other runs that it is in use.
 pub(super) struct Journal {
@@ -37,17 +16,15 @@ pub(super) struct Journal {
 
 impl Journal {
     /// Returns once the squares are on the disk.
-    pub fn create(folder: &Path, subject: &Subject, squares: &[Square]) -> io::Result<Self> {
+    pub fn create(folder: &Path, subject: &Subject, squares: &[EditSquare]) -> io::Result<Self> {
         let mut file = tempfile::Builder::new()
             .prefix("unsaved-")
-            .suffix(&format!(".{EXTENSION}"))
+            .suffix(&format!(".{EDITS_EXTENSION}"))
             .tempfile_in(folder)?;
         // Some network file systems have no locks.
         let _ = file.as_file().lock();
-        file.write_all(SIGNATURE)?;
-        let size = subject.size.to_array().map(u32::to_le_bytes);
-        write_record(&mut file, &[size.as_flattened(), subject.command.as_bytes()].concat())?;
-        write_record(&mut file, &encode(squares))?;
+        subject.write(&mut file)?;
+        write_squares(&mut file, squares)?;
         file.as_file().sync_all()?;
         let (file, path) = file.keep()?;
         Ok(Self { path, subject: subject.clone(), file })
@@ -55,23 +32,15 @@ impl Journal {
 
     /// `None` if another run is using it, or it cannot be read.
     pub fn open(path: PathBuf) -> Option<Self> {
-        let mut file = File::open(&path).ok()?;
-        let mut signature = [0; SIGNATURE.len()];
-        if matches!(file.try_lock(), Err(TryLockError::WouldBlock))
-            || file.read_exact(&mut signature).is_err()
-        {
-            return None;
-        }
-        let header = read_record(&mut file).filter(|_| signature == SIGNATURE)?;
-        let mut fields = &header[..];
-        let subject =
-            Subject { size: read_pair(&mut fields)?, command: String::from_utf8_lossy(fields).into() };
-        Some(Self { path, subject, file })
+        let mut file = File::open(&path)
+            .ok()
+            .filter(|file| !matches!(file.try_lock(), Err(TryLockError::WouldBlock)))?;
+        Some(Self { path, subject: Subject::read(&mut file).ok()?, file })
     }
 
     /// When this returns, only a power cut can lose the squares. The wait for the disk is left to a thread.
-    pub fn append(&mut self, squares: &[Square]) -> io::Result<()> {
-        write_record(&mut self.file, &encode(squares))?;
+    pub fn append(&mut self, squares: &[EditSquare]) -> io::Result<()> {
+        write_squares(&mut self.file, squares)?;
         let file = self.file.try_clone()?;
         std::thread::Builder::new().spawn(move || file.sync_data()).map(drop)
     }
@@ -80,17 +49,10 @@ impl Journal {
         self.file.metadata().map_or(0, |file| file.len())
     }
 
-    /// The last version of each square. A record that was cut off, and any after it, are left out.
-    pub fn squares(&self) -> io::Result<Vec<Square>> {
-        let mut file = BufReader::new(&self.file);
-        file.seek(SeekFrom::Start(SIGNATURE.len() as u64))?;
-        let mut latest = HashMap::new();
-        for record in std::iter::from_fn(|| read_record(&mut file)).skip(1) {
-            let mut fields = &record[..];
-            latest
-                .extend(std::iter::from_fn(|| read_square(&mut fields)).map(|square| (square.first, square)));
-        }
-        Ok(latest.into_values().collect())
+    /// Up to any record that was cut off.
+    pub fn squares(&self) -> io::Result<Vec<EditSquare>> {
+        (&self.file).rewind()?;
+        Ok(EditsFile::read(&mut &self.file)?.squares)
     }
 
     pub fn delete(self) {
@@ -99,48 +61,18 @@ impl Journal {
     }
 }
 
-fn encode(squares: &[Square]) -> Vec<u8> {
-    let words = squares.iter().flat_map(|Square { first, heights }| {
-        let place = [first.x, first.y, heights.size().x, heights.size().y];
-        place.into_iter().chain(heights.values().iter().map(|height| height.to_bits()))
-    });
-    words.flat_map(u32::to_le_bytes).collect()
-}
-
-fn read_square(fields: &mut &[u8]) -> Option<Square> {
-    let (first, size) = (read_pair(fields)?, read_pair(fields)?);
-    let heights =
-        (0..size.as_u64vec2().element_product()).map_while(|_| read_word(fields)).map(f32::from_bits);
-    Some(Square { first, heights: Grid::new(size, heights.collect())? })
-}
-
-fn write_record(file: &mut impl Write, payload: &[u8]) -> io::Result<()> {
-    let length = u32::try_from(payload.len()).map_err(io::Error::other)?;
-    file.write_all([length, crc32fast::hash(payload)].map(u32::to_le_bytes).as_flattened())?;
-    file.write_all(payload)
-}
-
-fn read_record(file: &mut impl Read) -> Option<Vec<u8>> {
-    let ([length, checksum], mut payload) = (read_pair(file)?.to_array(), Vec::new());
-    file.take(length.into()).read_to_end(&mut payload).ok()?;
-    (payload.len() == length as usize && crc32fast::hash(&payload) == checksum).then_some(payload)
-}
-
-fn read_pair(file: &mut impl Read) -> Option<UVec2> {
-    Some(UVec2::new(read_word(file)?, read_word(file)?))
-}
-
-fn read_word(file: &mut impl Read) -> Option<u32> {
-    let mut bytes = [0; 4];
-    file.read_exact(&mut bytes).ok().map(|()| u32::from_le_bytes(bytes))
-}
-
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use glam::UVec2;
 
-    fn square(height: f32) -> Square {
-        Square { first: UVec2::new(32, 0), heights: Grid::from_fn(UVec2::new(2, 1), |_| height) }
+    use super::*;
+    use crate::terrain::{Edit, Grid};
+
+    fn square(to: f32) -> EditSquare {
+        EditSquare {
+            first: UVec2::new(32, 0),
+            edits: Grid::from_fn(UVec2::new(2, 1), |_| Edit { from: 0.5, to }),
+        }
     }
 
     #[test]
@@ -153,11 +85,11 @@ mod tests {
 
         let stored = include_bytes!("../../../../tests/formats/version_1.drumlin-edits");
         assert_eq!(fs::read(&journal.path).unwrap(), stored);
-        for (cut, height) in [(0, 3.0), (1, 2.0), (33, 1.0)] {
+        for (cut, height) in [(0, 3.0), (1, 2.0), (41, 1.0)] {
             let path = folder.path().join("copy");
             fs::write(&path, &stored[..stored.len() - cut]).unwrap();
             let copy = Journal::open(path).unwrap();
-            assert!(copy.subject == subject);
+            assert_eq!(copy.subject, subject);
             assert_eq!(copy.squares().unwrap(), [square(height)]);
         }
     }

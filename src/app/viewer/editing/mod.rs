@@ -13,12 +13,10 @@ use glam::DVec3;
 
 use self::brush::HandBrush;
 use self::history::History;
-use self::journal::Square;
-use self::recovery::Recovery;
+pub(crate) use self::recovery::Recovery;
 pub(crate) use self::saving::Destination;
 use crate::app::cli::{ViewArgs, World};
-use crate::formats::HeightOptions;
-use crate::terrain::{Grid, Land, Region, SculptError, Source};
+use crate::terrain::{Land, SculptError, Source};
 
 /// A stroke that is still being made is written to the recovery file this often.
 const KEEP_INTERVAL: Duration = Duration::from_millis(250);
@@ -27,25 +25,29 @@ pub(super) struct Editor {
     pub brush: HandBrush,
     history: History,
     destination: Destination,
-    heights: HeightOptions,
+    /// The command that opens the map without any edits.
+    command: String,
     recovery: Recovery,
     /// When the stroke under way was last written to the recovery file.
     last_kept: Option<Instant>,
     /// Whether that has failed since the last save.
-    is_unsafe: bool,
+    pub is_unsafe: bool,
+    /// Whether the recovery file has the only copy of an earlier run's edits. Undoing them must not delete it.
+    holds_restored: bool,
 }
 
 impl Editor {
-    pub fn new(args: &ViewArgs, land: &Land, destination: Destination) -> Self {
-        let command = args.terrain_options.command(args.terrain.as_deref());
+    pub fn new(args: &ViewArgs, land: &Land, destination: Destination, mut recovery: Recovery) -> Self {
+        recovery.start(land);
         Self {
             brush: HandBrush::new(land),
             history: History::default(),
-            recovery: Recovery::new(land, command, destination.folder()),
             destination,
-            heights: args.terrain_options.height_options(),
+            command: args.terrain_options.command(args.terrain.as_deref()),
+            recovery,
             last_kept: None,
             is_unsafe: false,
+            holds_restored: false,
         }
     }
 
@@ -60,9 +62,8 @@ impl Editor {
         let Some(dab) = self.brush.dab(ground, seconds, lowers, !self.history.is_stroking()) else {
             return Ok(());
         };
-        let [first, last] =
-            [-dab.radius, dab.radius].map(|reach| ((dab.centre + reach) / land.scale().spacing).as_uvec2());
-        self.history.prepare(land, Region { first, last }.within(land.cells()))?;
+        let Some(region) = dab.region(land.scale(), land.cells()) else { return Ok(()) };
+        self.history.prepare(land, region)?;
         land.sculpt(&dab).map(drop)
     }
 
@@ -81,9 +82,12 @@ impl Editor {
     }
 
     /// Returns lines that say what came of it.
-    pub fn save(&mut self, World { land, origin, .. }: &World) -> Result<Vec<String>> {
-        ensure!(land.revision() > 0, "there is nothing to save; B takes up the brush");
-        self.destination.save(land, origin, &self.heights).inspect(|_| self.history.mark_saved())
+    pub fn save(&mut self, world: &World) -> Result<Vec<String>> {
+        ensure!(world.land.revision() > 0, "there is nothing to save; B takes up the brush");
+        let report = self.destination.save(world, &self.command)?;
+        self.history.mark_saved();
+        self.holds_restored = false;
+        Ok(report)
     }
 
     pub fn has_unsaved_edits(&self) -> bool {
@@ -97,42 +101,43 @@ impl Editor {
             return Ok(());
         }
         self.last_kept = is_stroking.then(Instant::now);
-        let kept = self.recovery.keep(land, &mut self.history);
+        let kept = if self.has_unsaved_edits() { self.recovery.keep(land) } else { Ok(()) };
+        if !self.has_unsaved_edits() && !self.holds_restored {
+            self.recovery.delete();
+        }
         let was_unsafe = self.is_unsafe;
         self.is_unsafe = (was_unsafe || kept.is_err()) && self.has_unsaved_edits();
         if was_unsafe { Ok(()) } else { kept }
     }
 
-    /// Whether an earlier run left unsaved edits to this map.
-    pub fn has_offer(&self) -> bool {
-        !self.recovery.offers.is_empty()
+    /// The number of earlier runs that left unsaved edits to this map.
+    pub fn offers(&self) -> usize {
+        self.recovery.offers.len()
     }
 
-    /// Makes the edits on offer again, as one stroke.
-    pub fn restore(&mut self, land: &Land) -> Result<()> {
-        let squares = self.recovery.offers.last().context("there are no edits to restore")?.squares()?;
+    /// Makes the newest edits on offer again, as one stroke. Returns what came of it.
+    pub fn restore(&mut self, land: &Land) -> Result<String> {
+        let offer = self.recovery.offers.last().context("there are no edits to restore")?;
+        ensure!(
+            offer.subject.size == land.cells() + 1,
+            "the map has changed its size, so the edits do not fit it"
+        );
+        let (squares, mut changed) = (offer.squares()?, 0);
         self.lift();
-        for Square { first, heights } in squares {
-            let region =
-                Region { first, last: first.saturating_add(heights.size()).saturating_sub(glam::UVec2::ONE) };
-            ensure!(
-                region.first.cmple(region.last).all() && region.within(land.cells()) == region,
-                SculptError::OtherMap
-            );
-            let present = land.samples(region, 1).map_err(anyhow::Error::from_boxed)?;
-            self.history.prepare(land, region)?;
-            land.set_heights(
-                first,
-                Grid::from_fn(
-                    heights.size(),
-                    |at| if heights[at].is_nan() { present[at] } else { heights[at] },
-                ),
-            )?;
+        for square in squares {
+            self.history.prepare(land, square.region())?;
+            changed += land.apply_edits(&square)?;
         }
         self.lift();
-        self.recovery.start_afresh(land, &self.history)?;
+        self.recovery.start_afresh(land)?;
+        self.holds_restored = true;
         self.discard_offer();
-        Ok(())
+        Ok(match changed {
+            0 => "restored the edits; Ctrl+S saves them".into(),
+            _ => format!(
+                "restored the edits on top of {changed} samples that have changed since; Ctrl+Z undoes that"
+            ),
+        })
     }
 
     pub fn discard_offer(&mut self) {
@@ -141,6 +146,8 @@ impl Editor {
 
     /// For when the user has chosen to quit. However else the program ends, the recovery file stays.
     pub fn close(mut self) {
-        self.recovery.delete();
+        if self.has_unsaved_edits() {
+            self.recovery.delete();
+        }
     }
 }

@@ -4,37 +4,47 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow};
+use glam::UVec2;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::history::History;
-use super::journal;
-use super::journal::{Journal, Square, Subject};
+use super::journal::Journal;
 use crate::app::console::notice;
+use crate::app::edits_file::{EDITS_EXTENSION, Subject};
 use crate::memory::MEGABYTE;
-use crate::terrain::{Grid, Land, Region, Source};
+use crate::terrain::{Edit, EditSquare, Grid, Land, Source};
 
-pub(super) struct Recovery {
+pub(crate) struct Recovery {
     /// The first that can be written to is used.
     folders: Vec<PathBuf>,
-    subject: Subject,
+    command: String,
+    /// The edits that the land was opened with, which the file leaves out.
+    opened: FxHashMap<UVec2, Grid<Edit>>,
     /// This run's file, and the size up to which it is appended to.
     journal: Option<(Journal, u64)>,
+    /// The land's revision when that was last written, and the corner and size of each square that it then had.
+    revision: u64,
+    written: FxHashSet<(UVec2, UVec2)>,
     /// Files that earlier runs left for this map, the newest last.
-    pub offers: Vec<Journal>,
+    pub(super) offers: Vec<Journal>,
 }
 
 impl Recovery {
     /// Looks for what earlier runs have left, and names on standard error any that is for another map.
-    pub fn new(land: &Land, command: String, spare_folder: PathBuf) -> Self {
+    pub fn find(command: String, spare_folder: PathBuf) -> Self {
         let own_folder = dirs::state_dir().or_else(dirs::data_local_dir).map(|folder| folder.join("drumlin"));
         let folders: Vec<_> = own_folder.into_iter().chain([spare_folder]).collect();
-        let subject = Subject { size: land.cells() + 1, command };
-        let files = folders.iter().flat_map(fs::read_dir).flatten().flatten().map(|entry| entry.path());
+        let entries = folders.iter().flat_map(fs::read_dir).flatten().flatten();
+        let files = entries
+            .filter(|entry| entry.file_name().to_string_lossy().starts_with("unsaved-"))
+            .map(|entry| entry.path());
         let mut files: Vec<_> = files
-            .filter(|path| path.extension() == Some(journal::EXTENSION.as_ref()) && path.is_file())
+            .filter(|path| path.extension() == Some(EDITS_EXTENSION.as_ref()) && path.is_file())
             .collect();
         files.sort_by_cached_key(|path| path.metadata().and_then(|file| file.modified()).ok());
-        let (offers, others): (Vec<_>, _) =
-            files.into_iter().filter_map(Journal::open).partition(|journal| journal.subject == subject);
+        let (offers, others): (Vec<_>, _) = files
+            .into_iter()
+            .filter_map(Journal::open)
+            .partition(|journal| journal.subject.command == command);
         for Journal { path, subject, .. } in others {
             notice(format_args!(
                 "{} holds unsaved edits; to restore them, run: {}",
@@ -42,36 +52,49 @@ impl Recovery {
                 subject.command
             ));
         }
-        Self { folders, subject, journal: None, offers }
+        let (opened, written) = Default::default();
+        Self { folders, command, opened, journal: None, revision: 0, written, offers }
+    }
+
+    pub fn has_offer(&self) -> bool {
+        !self.offers.is_empty()
+    }
+
+    pub(super) fn start(&mut self, land: &Land) {
+        self.opened = land.edits(|square, _| (square.first, square.edits.clone())).into_iter().collect();
+        self.revision = land.revision();
     }
 
     /// Brings the file up to date with the changes since the last call.
-    pub fn keep(&mut self, land: &Land, history: &mut History) -> Result<()> {
-        let changed = history.take_changed(land);
-        if !history.has_unsaved_edits() {
-            self.delete();
-        } else if !changed.is_empty() {
-            let usable = self.journal.as_mut().filter(|(journal, most)| journal.bytes() < *most);
-            let changed = read(land, &changed)?;
-            if usable.is_none_or(|(journal, _)| journal.append(&changed).is_err()) {
-                self.start_afresh(land, history)?;
-            }
+    pub(super) fn keep(&mut self, land: &Land) -> Result<()> {
+        if land.revision() == self.revision {
+            return Ok(());
+        }
+        let (mut changed, present) = (self.squares_since(land, self.revision), extents(land));
+        let blank = |&(first, size)| EditSquare { first, edits: Grid::from_fn(size, |_| Edit::default()) };
+        changed.extend(self.written.difference(&present).map(blank));
+        (self.revision, self.written) = (land.revision(), present);
+        let usable = self.journal.as_mut().filter(|(journal, most)| journal.bytes() < *most);
+        if usable.is_none_or(|(journal, _)| journal.append(&changed).is_err()) {
+            self.start_afresh(land)?;
         }
         Ok(())
     }
 
     /// Writes every edit to a new file, and only then deletes the old one.
-    pub fn start_afresh(&mut self, land: &Land, history: &History) -> Result<()> {
-        let squares = read(land, &history.edited(land))?;
+    pub(super) fn start_afresh(&mut self, land: &Land) -> Result<()> {
+        let (squares, subject) =
+            (self.squares_since(land, 0), Subject { size: land.cells() + 1, command: self.command.clone() });
+        (self.revision, self.written) = (land.revision(), extents(land));
         let mut created = Err(anyhow!("there is no folder for them"));
         for folder in &self.folders {
             let create =
-                || fs::create_dir_all(folder).and_then(|()| Journal::create(folder, &self.subject, &squares));
+                || fs::create_dir_all(folder).and_then(|()| Journal::create(folder, &subject, &squares));
             created = created.or_else(|_| Ok(create()?));
         }
         // The old file may end in half a record, after which nothing could be read.
         self.journal.iter_mut().for_each(|(_, most)| *most = 0);
-        let journal = created.context("edits are not being kept safe from a crash, so save often")?;
+        let journal = created.context("edits cannot be kept safe from a crash")?;
         self.delete();
         // Going over the same ground again and again must not fill the disk.
         let most = 4 * journal.bytes() + 16 * MEGABYTE;
@@ -79,17 +102,32 @@ impl Recovery {
         Ok(())
     }
 
-    pub fn delete(&mut self) {
+    pub(super) fn delete(&mut self) {
         self.journal.take().into_iter().for_each(|(journal, _)| journal.delete());
+    }
+
+    /// The squares that changed after a revision, as edits of the land that was opened.
+    fn squares_since(&self, land: &Land, revision: u64) -> Vec<EditSquare> {
+        let rebased = |EditSquare { first, edits }: &EditSquare| {
+            let from = |at| {
+                self.opened
+                    .get(first)
+                    .map(|opened| opened[at])
+                    .filter(|edit| !edit.is_none())
+                    .map_or(edits[at].from, |edit| edit.to)
+            };
+            EditSquare {
+                first: *first,
+                edits: Grid::from_fn(edits.size(), |at| Edit { from: from(at), ..edits[at] }),
+            }
+        };
+        land.edits(|square, changed| (changed > revision).then(|| rebased(square)))
+            .into_iter()
+            .flatten()
+            .collect()
     }
 }
 
-fn read(land: &Land, regions: &[Region]) -> Result<Vec<Square>> {
-    let read = |&region: &Region| {
-        let heights = land.samples(region, 1).map_err(anyhow::Error::from_boxed)?;
-        let is_void = |at| land.is_void(region.first + at).unwrap_or(false);
-        let heights = Grid::from_fn(heights.size(), |at| if is_void(at) { f32::NAN } else { heights[at] });
-        Ok(Square { first: region.first, heights })
-    };
-    regions.iter().map(read).collect()
+fn extents(land: &Land) -> FxHashSet<(UVec2, UVec2)> {
+    land.edits(|square, _| (square.first, square.edits.size())).into_iter().collect()
 }

@@ -9,13 +9,15 @@ mod status;
 use std::time::{Duration, Instant};
 
 use glam::{UVec2, Vec2};
+use rustc_hash::FxHashSet;
 
 pub(crate) use self::meter::Conditions;
 use self::meter::Meter;
 use self::overlay::Overlay;
 pub(crate) use self::status::Status;
-use crate::app::console::{notice, printable};
+use crate::app::console::{notice, printable, with_flags};
 use crate::gl::{GlError, Gpu};
+use crate::terrain::TileFailure;
 
 pub(super) const MESSAGE_TIME: Duration = Duration::from_secs(8);
 /// The panel is lettered no more often than this, unless a key has changed it.
@@ -27,6 +29,8 @@ pub(super) struct Hud {
     pub shows_panel: bool,
     overlay: Overlay,
     messages: Vec<String>,
+    /// The causes of the failed tiles that have been announced.
+    failures: FxHashSet<String>,
     last_message: Instant,
     /// When the panel was lettered, unless something has changed since.
     lettered: Option<Instant>,
@@ -40,6 +44,7 @@ impl Hud {
             shows_panel: true,
             overlay: Overlay::new(gpu)?,
             messages: Vec::new(),
+            failures: FxHashSet::default(),
             last_message: Instant::now(),
             lettered: None,
         })
@@ -51,11 +56,18 @@ impl Hud {
         self.show(text);
     }
 
+    /// One damaged tile can fail many reads, so each cause is announced once.
+    pub fn announce_failure(&mut self, failure: &TileFailure) {
+        if self.failures.insert(failure.cause().to_string()) {
+            self.announce(format_args!("coarser land stands in where {failure}"));
+        }
+    }
+
     /// Tells the user in the window alone.
     pub fn show(&mut self, text: impl std::fmt::Display) {
         const MOST_MESSAGES: usize = 8;
         self.messages.drain(..self.messages.len().saturating_sub(MOST_MESSAGES - 1));
-        self.messages.push(printable(text));
+        self.messages.push(printable(with_flags(text)));
         (self.last_message, self.lettered) = (Instant::now(), None);
     }
 

@@ -117,10 +117,10 @@ fn refusal(input: &Input, options: &ReadOptions, cause: &str) -> ReadError {
     let fitting: Vec<String> = formats
         .chunk_by(|a, b| a.bytes() == b.bytes())
         .flat_map(|formats| smoothest_layouts(input, formats))
-        .map(|Candidate { size, format, .. }| format!("--size {}x{} --format {format}", size.x, size.y))
+        .map(|Candidate { size, format, .. }| format!("`size` {}x{} `format` {format}", size.x, size.y))
         .collect();
     let remedy = if fitting.is_empty() {
-        "no likely layout fits, so it may be cut off or have a header; if not, give --size WxH and --format"
+        "no likely layout fits, so it may be cut off or have a header; if not, give `size` WxH and `format`"
             .into()
     } else {
         format!("give its layout, such as one of these that fit: {}", fitting.join(", "))

@@ -28,7 +28,7 @@ pub(super) fn describe(input: &Input, options: &mut ReadOptions) -> Result<Heade
     Ok(open(input, options)?.0)
 }
 
-/// The header, and what puts the samples on a canvas.
+/// The header, and what hands the samples to an assembler.
 fn open(input: &Input, options: &ReadOptions) -> Result<(Header, impl FnOnce(&mut Assembler) -> Result<()>)> {
     let mut tags = Tags(Decoder::new(BufReader::new(input.at(0)))?);
     // Overviews and masks usually come after the full image, but need not.

@@ -31,7 +31,7 @@ pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
     prj::place(input, north_up(corner, step), &mut header);
     let is_swapped = |place: &Georeference| place.assumed.is_some() && looks_latitude_first(axes);
     if options.spacing.is_none() && header.place.as_ref().is_some_and(is_swapped) {
-        let problem = "latitude seems to come before longitude; if so, start the file with the line \"lat lon z\", and if not, give --spacing";
+        let problem = "latitude seems to come before longitude; if so, start the file with the line \"lat lon z\", and if not, give `spacing`";
         return Err(ReadError::Unclear(problem.into()));
     }
 

@@ -1,29 +1,32 @@
 //! Maps that are read a block at a time, so that their size does not matter.
 
-use std::path::Path;
+use glam::UVec2;
 
-use glam::{DVec2, UVec2};
+use super::assembler::range_of;
+use super::error::{ReadError, Result};
+use super::heightmap::Heightmap;
+use super::limits;
+use super::options::Progress;
+use crate::terrain::{Grid, HeightRange, Region, Sampling, coordinates};
 
-use super::drum::TILE;
-use super::map::{Assembler, Heightmap, Input, MOST_SIDE, Progress, ReadOptions, Result, limits, range_of};
-use super::open::read;
-use super::read::{detect, generated};
-use crate::terrain::{Grid, HeightRange, Region, coordinates};
+/// What generated land gives as its format.
+pub(crate) const GENERATED_FORMAT: &str = "generated";
 
 /// 64 MB of heights.
-const BLOCK_CELLS: u32 = 1 << 24;
+pub(crate) const BLOCK_CELLS: u32 = 1 << 24;
+/// Blocks start at multiples of this, so that each holds whole tiles of a .drum file.
+pub(crate) const BLOCK_STEP: u32 = 256;
 
-/// Whoever takes the blocks holds something for each tile across one. Files in strips are read most quickly
-/// in whole rows.
+/// Wide blocks suit files in strips, but the .drum writer holds a coarse tile for every few tiles across one.
 const WIDEST_BLOCK: u32 = 1 << 15;
 
 /// A map that need not be in memory. Large headerless, TIFF and .drum files stay on disk, and generated land
 /// is made as it is wanted; other formats are read whole.
 pub struct LazyMap {
     /// All that is known without the samples, of which it has none.
-    pub(super) outline: Heightmap,
+    pub(crate) outline: Heightmap,
     /// For land that is known, unread, to have no voids and to lie on no even steps: a range that holds it.
-    pub(super) predicted_range: Option<HeightRange>,
+    pub(crate) predicted_range: Option<HeightRange>,
     read: Box<dyn Fn(Region) -> Result<Grid<f32>>>,
 }
 
@@ -38,37 +41,32 @@ pub struct Overview {
 
 impl From<Heightmap> for LazyMap {
     fn from(mut map: Heightmap) -> Self {
-        let samples = std::mem::replace(&mut map.samples, Grid::from_fn(UVec2::ZERO, |_| 0.0));
-        let read =
-            move |region: Region| Ok(Grid::from_fn(region.cells() + 1, |at| samples[region.first + at]));
-        Self { outline: map, predicted_range: None, read: Box::new(read) }
+        let samples = map.take_samples();
+        Self::new(map, move |region| match region.last.cmplt(samples.size()).all() {
+            true => Ok(samples.thinned(region, 1)),
+            false => Err(ReadError::Option("the map has no such samples".into())),
+        })
     }
 }
 
 impl LazyMap {
-    /// Opens whatever [`read`](super::read) does.
-    pub fn open(path: &Path, options: &ReadOptions) -> Result<Self> {
-        let mut settled = options.clone();
-        let header = match generated::named(path, options)? {
-            Some(land) => Some(generated::describe(&land)),
-            None => detect::describe(&Input::open(path)?, &mut settled)?,
-        };
-        let outline = header.map(|header| Assembler::outline(header, options)).transpose()?;
-        let is_large = |outline: &Heightmap| {
-            limits::area(outline.size() - 1) > BLOCK_CELLS.into() || outline.size().max_element() > MOST_SIDE
-        };
-        let Some(outline) = outline.filter(is_large) else { return Ok(read(path, options)?.into()) };
+    pub(crate) fn new(outline: Heightmap, read: impl Fn(Region) -> Result<Grid<f32>> + 'static) -> Self {
+        Self { outline, predicted_range: None, read: Box::new(read) }
+    }
 
-        let predicted_range =
-            outline.whole_range.filter(|_| outline.format == generated::FORMAT && options.nodata.is_none());
-        let (path, corner) = (path.to_owned(), outline.window.region.first);
-        // With no spacing, each block would be a reason to look for the whole map's range.
-        let options = ReadOptions { spacing: Some(DVec2::ONE), progress: Progress::default(), ..settled };
-        let read_block = move |Region { first, last }| {
-            let crop = Some(Region { first: corner + first, last: corner + last });
-            Ok(read(&path, &ReadOptions { crop, ..options.clone() })?.samples)
-        };
-        Ok(Self { outline, predicted_range, read: Box::new(read_block) })
+    /// Reads all of it into memory.
+    pub fn into_heightmap(self) -> Result<Heightmap> {
+        let (whole, mut statistics) =
+            (Sampling { region: Region::whole(self.outline.size() - 1), stride: 1 }, Statistics::default());
+        limits::check_size(whole.size())?;
+        let mut samples = Grid::new(whole.size(), limits::zeroed(whole.region.area())?)
+            .ok_or(ReadError::TooLarge(whole.size()))?;
+        for (region, _) in self.blocks() {
+            let block = self.read(region)?;
+            statistics.add(region, &block);
+            whole.fill(&mut samples, (&block, Sampling { region, stride: 1 }));
+        }
+        Ok(Heightmap { samples, ..statistics.overview(&self.outline).outline })
     }
 
     /// All that is known of the map without its samples, of which this has none.
@@ -86,7 +84,7 @@ impl LazyMap {
 
     /// Whether measuring it would mean generating land for minutes, or for days.
     pub fn is_too_vast_to_measure(&self) -> bool {
-        self.outline.format == generated::FORMAT && limits::area(self.outline.size()) > 1 << 29
+        self.outline.format == GENERATED_FORMAT && limits::area(self.outline.size()) > 1 << 29
     }
 
     /// Reads every sample once.
@@ -101,10 +99,10 @@ impl LazyMap {
 
     /// Regions of whole tiles that cover the map and share their borders, each with the share of the map that
     /// is done once it is. They run from north to south, and then from west to east.
-    pub(super) fn blocks(&self) -> impl Iterator<Item = (Region, f64)> {
+    pub(crate) fn blocks(&self) -> impl Iterator<Item = (Region, f64)> {
         let cells = self.outline.size() - 1;
-        let width = cells.x.max(1).next_multiple_of(TILE).min(WIDEST_BLOCK);
-        let side = UVec2::new(width, (BLOCK_CELLS / width / TILE * TILE).min(WIDEST_BLOCK));
+        let width = cells.x.max(1).next_multiple_of(BLOCK_STEP).min(WIDEST_BLOCK);
+        let side = UVec2::new(width, (BLOCK_CELLS / width / BLOCK_STEP * BLOCK_STEP).min(WIDEST_BLOCK));
         let count = ((cells + side - 1) / side).max(UVec2::ONE);
         (1..).zip(coordinates(UVec2::new(count.y, count.x))).map(move |(done, at)| {
             let first = UVec2::new(at.y, at.x) * side;
@@ -114,7 +112,7 @@ impl LazyMap {
 }
 
 /// Counts over a map's blocks.
-pub(super) struct Statistics {
+pub(crate) struct Statistics {
     range: HeightRange,
     voids: u64,
     sum: f64,

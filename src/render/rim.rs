@@ -1,0 +1,86 @@
+//! The heights along a map's four sides, on which the plinth's walls end.
+
+use std::time::Instant;
+
+use glam::UVec2;
+
+use crate::mesh::Side;
+use crate::pool::{Pool, Task};
+use crate::terrain::{FallbackLand, Grid, Land, Region, Sampling, Source, TileFailure, Wait, coordinates};
+
+/// The most segments in one side.
+pub(super) const RIM_SEGMENTS: u32 = 1024;
+
+pub(super) struct Rim {
+    /// For each [`Side`], samples and their stored heights, clockwise round the map.
+    pub sides: [Vec<(UVec2, f32)>; 4],
+    pub failure: Option<TileFailure>,
+}
+
+impl Rim {
+    pub fn read(land: &Land) -> Self {
+        let fallback = FallbackLand::new(land);
+        Self {
+            sides: sides(land.cells(), |sampling| fallback.heights(sampling)),
+            failure: fallback.failure().cloned(),
+        }
+    }
+
+    /// Stands in until the true one has been read.
+    pub fn level(land: &Land) -> Self {
+        let lowest = land.range().low;
+        Self {
+            sides: sides(land.cells(), |sampling| Grid::from_fn(sampling.size(), |_| lowest)),
+            failure: None,
+        }
+    }
+}
+
+fn sides(cells: UVec2, read: impl Fn(Sampling) -> Grid<f32>) -> [Vec<(UVec2, f32)>; 4] {
+    let stride = cells.max_element().div_ceil(RIM_SEGMENTS).next_power_of_two();
+    Side::ALL.map(|side| {
+        let first = UVec2::select(side.outward().cmpgt(glam::IVec2::ZERO), cells, UVec2::ZERO);
+        let last = UVec2::select(side.outward().cmplt(glam::IVec2::ZERO), UVec2::ZERO, cells);
+        let sampling = Sampling { region: Region { first, last }, stride };
+        let heights = read(sampling);
+        let mut posts =
+            Vec::from_iter(coordinates(heights.size()).map(|at| (sampling.position(at), heights[at])));
+        if matches!(side, Side::West | Side::South) {
+            posts.reverse();
+        }
+        posts
+    })
+}
+
+/// Keeps track of whether the plinth needs a new rim, and reads it.
+pub(super) struct RimReader {
+    pub is_stale: bool,
+    reading: Option<Task<Rim>>,
+    /// Of the last rim.
+    pub failure: Option<TileFailure>,
+}
+
+impl RimReader {
+    pub fn new() -> Self {
+        Self { is_stale: true, reading: None, failure: None }
+    }
+
+    pub fn is_done(&self) -> bool {
+        !self.is_stale && self.reading.is_none()
+    }
+
+    /// A new rim, if one is needed and has been read. That of land in memory takes no waiting for.
+    pub fn poll(&mut self, land: &Land, pool: &Pool, wait: Wait) -> Option<Rim> {
+        let must_wait = wait == Wait::ForDetail || !land.is_streamed();
+        self.failure.iter().filter(|_| must_wait).for_each(TileFailure::expire);
+        let is_due =
+            self.is_stale || self.failure.as_ref().is_some_and(|failure| failure.is_due(Instant::now()));
+        if is_due && (must_wait || self.reading.is_none()) {
+            let (land, pool) = (land.clone(), if must_wait { &Pool::NONE } else { pool });
+            (self.is_stale, self.reading) = (false, Some(pool.spawn(move || Rim::read(&land))));
+        }
+        let rim = self.reading.as_ref()?.take(must_wait)?;
+        (self.reading, self.failure) = (None, rim.failure.clone());
+        Some(rim)
+    }
+}

@@ -1,0 +1,27 @@
+//! What a frame took.
+
+use std::time::Duration;
+
+use super::detail::Detail;
+use crate::terrain::Region;
+
+/// What one frame took.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct FrameStats {
+    /// The land's triangles sent to the GPU, less those that only join a strip or collapse.
+    pub triangles: u64,
+    /// The calls that drew them.
+    pub draw_calls: u32,
+    /// Bytes of buffers and textures held now.
+    pub gpu_bytes: u64,
+    /// The most bytes that this renderer has held at once.
+    pub peak_gpu_bytes: u64,
+    /// How fine the frame was.
+    pub detail: Detail,
+    /// A part of streamed land that could not be read, and that coarser land stands in for. `detail` is then
+    /// [`Detail::Refining`], and [`Renderer::failure`](super::Renderer::failure) has the cause.
+    pub failed_tile: Option<Region>,
+    /// The time taken to choose what to draw, with any waiting for meshes and uploading of them.
+    pub select_time: Duration,
+}

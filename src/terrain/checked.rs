@@ -1,0 +1,118 @@
+//! The only caller of a streamed land's source. It checks each answer, and backs off after a failure.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+use glam::UVec2;
+use rustc_hash::FxHashMap;
+
+use super::error::TerrainError;
+use super::failure::TileFailure;
+use super::grid::Grid;
+use super::in_memory::Terrain;
+use super::region::{HeightRange, Region};
+use super::sampling::Sampling;
+use super::scale::Scale;
+use super::source::{Patch, Source, SourceError, check_size, read_samples};
+use super::voids::VoidMask;
+use crate::lock::unpoisoned;
+
+/// A node's side and its corner must fit a `u32` together.
+const MOST_CELLS: u32 = 1 << 30;
+
+pub(super) struct CheckedSource {
+    source: Arc<dyn Source>,
+    pub cells: UVec2,
+    pub scale: Scale,
+    range: Mutex<HeightRange>,
+    /// By region, and by stride unless it was a patch that failed.
+    failures: Mutex<FxHashMap<(Region, Option<u32>), TileFailure>>,
+}
+
+impl CheckedSource {
+    pub fn new(source: Arc<dyn Source>) -> Result<Self, TerrainError> {
+        let (cells, scale, range) = (source.cells(), source.scale(), source.range());
+        if cells.min_element() == 0 || cells.max_element() > MOST_CELLS {
+            return Err(TerrainError::Size(cells.saturating_add(UVec2::ONE)));
+        }
+        scale.check(cells, range)?;
+        Ok(Self { source, cells, scale, range: range.into(), failures: Mutex::default() })
+    }
+
+    pub fn range(&self) -> HeightRange {
+        *unpoisoned(self.range.lock())
+    }
+
+    /// Asks the source for its range again, and lets failed reads of a region be tried at once.
+    pub fn refresh(&self, region: Region) -> Result<(), TerrainError> {
+        let range = self.source.range();
+        self.scale.check(self.cells, range)?;
+        *unpoisoned(self.range.lock()) = range;
+        let failures = unpoisoned(self.failures.lock());
+        failures.values().filter(|failure| failure.region().touches(region)).for_each(TileFailure::expire);
+        Ok(())
+    }
+
+    /// Heights, and at full resolution their voids.
+    pub fn tile(&self, sampling: Sampling) -> Result<(Grid<f32>, Option<VoidMask>), TileFailure> {
+        self.attempt(sampling.region, Some(sampling.stride), |source| {
+            let heights = read_samples(source, sampling)?;
+            check_heights(&heights, self.range())?;
+            let voids = if sampling.stride == 1 { source.voids(sampling.region)? } else { None };
+            voids.iter().try_for_each(|voids| check_size(voids, heights.size()))?;
+            Ok((heights, voids.as_ref().map(VoidMask::from_flags)))
+        })
+    }
+
+    pub fn patch(&self, region: Region) -> Result<Patch, TileFailure> {
+        self.attempt(region, None, |source| {
+            let patch @ Patch { stride, range, slack, .. } = source.patch(region)?;
+            let is_in_world = |height: f32| f64::from(height).abs() <= 2.0 * Terrain::WORLD_LIMIT;
+            let rules = [
+                (patch.region == region, "a patch of another region"),
+                (
+                    stride.is_power_of_two() && stride <= MOST_CELLS,
+                    "a stride that is not a power of two up to 2^30",
+                ),
+                (slack >= 0.0 && is_in_world(slack), "a slack that is negative or not finite"),
+                (is_in_world(range.low) && is_in_world(range.high), "a range that is not finite"),
+            ];
+            if let Some((_, fault)) = rules.into_iter().find(|&(holds, _)| !holds) {
+                return Err(format!("its source gave {fault}").into());
+            }
+            check_size(&patch.heights, Sampling { region, stride }.size())?;
+            [range, self.range()].into_iter().try_for_each(|range| check_heights(&patch.heights, range))?;
+            Ok(patch)
+        })
+    }
+
+    fn attempt<T>(
+        &self,
+        region: Region,
+        stride: Option<u32>,
+        read: impl FnOnce(&dyn Source) -> Result<T, SourceError>,
+    ) -> Result<T, TileFailure> {
+        let previous = unpoisoned(self.failures.lock()).get(&(region, stride)).cloned();
+        if let Some(failure) = previous.as_ref().filter(|failure| !failure.is_due(Instant::now())) {
+            return Err(failure.clone());
+        }
+        let result = catch_unwind(AssertUnwindSafe(|| read(&*self.source)));
+        let result = result.unwrap_or_else(|_| Err("its source panicked".into()));
+        let result = result.map_err(|cause| TileFailure::new(region, cause, previous.as_ref()));
+        let mut failures = unpoisoned(self.failures.lock());
+        failures.retain(|&read, failure| read != (region, stride) && !failure.is_abandoned());
+        failures.extend(result.as_ref().err().map(|failure| ((region, stride), failure.clone())));
+        result
+    }
+}
+
+fn check_heights(heights: &Grid<f32>, HeightRange { low, high }: HeightRange) -> Result<(), SourceError> {
+    let rounding = 1e-5 * low.abs().max(high.abs());
+    match heights.values().iter().find(|height| !(low - rounding..=high + rounding).contains(*height)) {
+        Some(height) => {
+            Err(format!("its source gave a height of {height}, outside its range of {low} to {high}").into())
+        }
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,96 @@
+//! Reading land for a frame, which must show something even where a tile cannot be read.
+
+use std::sync::OnceLock;
+
+use glam::UVec2;
+
+use super::cache::TILE_SIDE;
+use super::failure::TileFailure;
+use super::grid::Grid;
+use super::land::Land;
+use super::region::{HeightRange, Region};
+use super::sampling::Sampling;
+use super::scale::Scale;
+use super::source::{Patch, Source, SourceError, stride_giving};
+use super::surface::Surface;
+use super::tree::NodeId;
+
+/// A land whose reads never fail: a tile's parent stands in for it, and level ground for the root. It notes the
+/// first failure, so that whatever was built from it can be built again.
+pub(crate) struct FallbackLand {
+    land: Land,
+    failure: OnceLock<TileFailure>,
+}
+
+impl FallbackLand {
+    pub fn new(land: &Land) -> Self {
+        Self { land: land.clone(), failure: OnceLock::new() }
+    }
+
+    pub fn failure(&self) -> Option<&TileFailure> {
+        self.failure.get()
+    }
+
+    pub fn heights(&self, sampling: Sampling) -> Grid<f32> {
+        let cache = self.land.cache();
+        cache.samples(sampling).unwrap_or_else(|_| {
+            let mut heights = Grid::from_fn(sampling.size(), |_| 0.0);
+            cache
+                .covering(sampling)
+                .for_each(|id| sampling.fill(&mut heights, (&self.tile(id), cache.tree.sampling(id))));
+            heights
+        })
+    }
+
+    fn tile(&self, id: NodeId) -> Grid<f32> {
+        let cache = self.land.cache();
+        cache.with_tile(id, |tile| tile.terrain.heights.clone()).unwrap_or_else(|failure| {
+            self.failure.get_or_init(|| failure);
+            let (sampling, lowest) = (cache.tree.sampling(id), self.range().low);
+            if id == cache.tree.root() {
+                return Grid::from_fn(sampling.size(), |_| lowest);
+            }
+            let (heights, Sampling { region, stride }) =
+                (self.tile(id.parent()), cache.tree.sampling(id.parent()));
+            let parent = Surface::new(&heights, stride, region.cells());
+            Grid::from_fn(sampling.size(), |at| {
+                parent.height_at((sampling.position(at) - region.first).as_dvec2()) as f32
+            })
+        })
+    }
+}
+
+impl Source for FallbackLand {
+    fn cells(&self) -> UVec2 {
+        self.land.cells()
+    }
+
+    fn scale(&self) -> Scale {
+        self.land.scale()
+    }
+
+    fn range(&self) -> HeightRange {
+        self.land.range()
+    }
+
+    fn samples(&self, region: Region, stride: u32) -> Result<Grid<f32>, SourceError> {
+        Ok(self.heights(Sampling { region, stride }))
+    }
+
+    /// The true slack of a stand-in is unknown. One of a cell's width has it refined as rough land would be.
+    fn patch(&self, region: Region) -> Result<Patch, SourceError> {
+        self.land.patch(region).or_else(|error| {
+            let failure = *error.downcast::<TileFailure>()?;
+            self.failure.get_or_init(|| failure);
+            let (stride, scale) = (stride_giving(region, TILE_SIDE), self.scale());
+            let slack = (f64::from(stride) * scale.spacing.max_element() / scale.height_unit) as f32;
+            Ok(Patch {
+                heights: self.heights(Sampling { region, stride }),
+                stride,
+                region,
+                range: self.range(),
+                slack,
+            })
+        })
+    }
+}

@@ -1,0 +1,54 @@
+//! The coarse copy of streamed land that the modes which need a whole map draw.
+
+use glam::{DVec2, UVec2};
+
+use super::edits::{Edit, EditSquare};
+use super::grid::Grid;
+use super::in_memory::Terrain;
+use super::region::{Region, tile_count};
+use super::resample::resample;
+use super::scale::Scale;
+use super::source::{Source, SourceError};
+
+const MOST_OVERVIEW_SAMPLES: u64 = 2049 * 2049;
+
+/// The least stride at which a map of this many cells fits.
+pub(super) fn overview_step(cells: UVec2) -> u32 {
+    let fits = |step: &u32| {
+        let size = tile_count(cells, *step) + 1;
+        size.as_u64vec2().element_product() <= MOST_OVERVIEW_SAMPLES
+            && size.max_element() <= Terrain::MOST_SAMPLES
+    };
+    (0..31).map(|bits| 1 << bits).find(fits).unwrap_or(1 << 30)
+}
+
+pub(super) fn read_overview(land: &dyn Source) -> Result<Terrain, SourceError> {
+    let ((cells, step), scale) = (overview_grid(land), land.scale());
+    let heights = resample(land, DVec2::ZERO, step, cells + 1)?;
+    Ok(Terrain::new(heights, Scale { spacing: scale.spacing * step, ..scale })?)
+}
+
+/// The edits that bring an overview up to date with a changed region of the land.
+pub(super) fn overview_edits(
+    land: &dyn Source,
+    overview: &dyn Source,
+    changed: Region,
+) -> Result<EditSquare, SourceError> {
+    let (cells, step) = overview_grid(land);
+    let [first, last] = [changed.first, changed.last].map(|corner| (corner.as_dvec2() / step).as_uvec2());
+    let region = Region { first, last }.grown(2).within(cells);
+    let (old, new) = (
+        overview.samples(region, 1)?,
+        resample(land, region.first.as_dvec2() * step, step, region.cells() + 1)?,
+    );
+    Ok(EditSquare {
+        first: region.first,
+        edits: Grid::from_fn(old.size(), |at| Edit { from: old[at], to: new[at] }),
+    })
+}
+
+/// The overview's cells, and the land's cells in one of them.
+fn overview_grid(land: &dyn Source) -> (UVec2, DVec2) {
+    let cells = tile_count(land.cells(), overview_step(land.cells()));
+    (cells, land.cells().as_dvec2() / cells.as_dvec2())
+}
