@@ -19,11 +19,12 @@
 //! |---|---|
 //! | make land from heights, or from a file | [`Terrain`], [`formats`] |
 //! | stream land of any size | [`Source`], [`Land::streamed`] |
-//! | ask for heights, normals and ray hits, or sculpt | [`Land`], [`Brush`] |
+//! | ask for heights, normals and ray hits, or sculpt | [`Land`], [`Query`], [`Brush`] |
 //! | choose the technique, the error and the look | [`Settings`] |
 //! | make a triangle strip or a globe, with no GL | [`GridStrip`] |
 //!
-//! With default features off, this crate pulls in no window or command-line code.
+//! With default features off, this crate pulls in no window, command-line or file code. The feature `formats`
+//! adds the files alone.
 
 // Parts of the lower layers serve only the formats or the program.
 #![cfg_attr(not(feature = "app"), allow(dead_code, unused_imports))]

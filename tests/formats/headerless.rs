@@ -93,6 +93,6 @@ fn a_crop_counts_after_transposing_and_flipping() {
         "map.bt",
         bt(&land, 1),
         ReadOptions { transpose: false, ..options },
-        &["--crop", "37x21"],
+        &["`crop`", "37x21"],
     );
 }
