@@ -11,7 +11,6 @@ use super::detail::Detail;
 use super::drape::upload_drape;
 use super::error::RenderError;
 use super::map_surface::MapSurface;
-use super::mode::Mode;
 use super::painter::Painter;
 use super::pass::Pass;
 use super::plinth::{Plinth, PlinthMesh};
@@ -40,21 +39,17 @@ pub(super) struct ActiveMode {
 }
 
 impl ActiveMode {
-    /// The textures are sized for a budget of `shared`. `is_cancelled` is asked between steps.
+    /// `land` has one sample in `thinning` of the user's. The textures are sized for a budget of `shared`. `is_cancelled` is asked between steps.
     pub fn new(
         gpu: &Gpu,
         pool: &Pool,
-        land: &Land,
+        (land, thinning): (Land, u32),
         picture: Option<&Arc<Grid<Rgba>>>,
         (settings, shared): (Settings, u64),
         is_cancelled: &mut dyn FnMut() -> bool,
     ) -> Result<Self, RenderError> {
         let mut go_on = || if is_cancelled() { Err(RenderError::Cancelled) } else { Ok(()) };
         let Settings { mode, shade, look, .. } = settings;
-        let (land, thinning) = match land.is_streamed() && mode != Mode::Adaptive {
-            true => (land.in_memory()?, land.overview_step()),
-            false => (land.clone(), 1),
-        };
         let revision = land.revision();
         let (picture, map_cells) = (picture.filter(|_| shade.shows_drape()), land.cells());
         let demands =
@@ -111,11 +106,6 @@ impl ActiveMode {
             .or_else(|| self.context.land.query(wait).height_at(place))
     }
 
-    /// Whether it can follow the changes to the land that it was built from.
-    pub fn follows(&self, land: &Land) -> bool {
-        land.is_shown_by(&self.context.land)
-    }
-
     /// Takes settings that need nothing built again.
     pub fn adjust(&mut self, settings: Settings) -> Result<(), RenderError> {
         let (old, look) = (std::mem::replace(&mut self.context.settings, settings).look, settings.look);
@@ -159,7 +149,7 @@ impl ActiveMode {
         let detail = self.technique.select(&self.context, &view, wait)?;
         let is_complete = self.update_plinth(&view, wait)? & self.update_map_surface(wait)?;
         let failure = self.technique.failure().or(self.rim.failure.as_ref().filter(|_| view.walled)).cloned();
-        let detail = if is_complete && failure.is_none() { detail } else { Detail::Refining };
+        let detail = if is_complete { detail } else { Detail::Refining };
         let select_time = start.elapsed();
 
         let gpu = &self.context.gpu;
@@ -172,9 +162,16 @@ impl ActiveMode {
             .map(|plinth| plinth.draw(camera))
             .transpose()?;
         let (gpu_bytes, peak_gpu_bytes) = (gpu.held_bytes(), gpu.peak_bytes());
-        let failed_tile = failure.as_ref().map(TileFailure::region);
         Ok((
-            FrameStats { triangles, draw_calls, gpu_bytes, peak_gpu_bytes, detail, failed_tile, select_time },
+            FrameStats {
+                triangles,
+                draw_calls,
+                gpu_bytes,
+                peak_gpu_bytes,
+                detail,
+                failed_tile: None,
+                select_time,
+            },
             failure,
         ))
     }

@@ -8,6 +8,7 @@ mod drape;
 mod error;
 mod map_surface;
 mod mode;
+mod overview;
 mod painter;
 mod pass;
 mod plinth;

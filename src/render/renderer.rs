@@ -3,7 +3,10 @@
 use std::sync::Arc;
 
 use super::active_mode::ActiveMode;
+use super::detail::Detail;
 use super::error::RenderError;
+use super::mode::Mode;
+use super::overview::Overview;
 use super::prefetch::Prefetch;
 use super::settings::Settings;
 use super::stats::FrameStats;
@@ -23,6 +26,8 @@ pub struct Renderer {
     pool: Pool,
     /// Absent after an error, until a frame builds it again.
     active: Option<ActiveMode>,
+    /// Of streamed land, once a mode has needed it.
+    overview: Option<Overview>,
     round_eye: Prefetch,
     failure: Option<TileFailure>,
 }
@@ -51,6 +56,7 @@ impl Renderer {
             settings,
             pool: settings.pool(),
             active: None,
+            overview: None,
             round_eye: Prefetch::default(),
             failure: None,
         };
@@ -122,13 +128,20 @@ impl Renderer {
             ));
         }
         self.round_eye.request(&self.land, &self.pool, camera.eye);
-        let kept = self.active.take().filter(|active| active.follows(&self.land));
-        let active = self.active.insert(match kept {
+        let mut overview = self.overview.as_mut().filter(|_| self.settings.mode != Mode::Adaptive);
+        let is_current =
+            overview.as_mut().map_or(Ok(true), |overview| overview.update(&self.land, &self.pool, wait))?;
+        let unread = overview.and_then(|overview| overview.failure().cloned());
+        let active = match self.active.take() {
             Some(mut active) => active.catch_up().map(|()| active)?,
-            None => self.build(self.settings, &self.pool, &mut || false)?,
-        });
-        let stats;
-        (stats, self.failure) = active.draw(camera, wait)?;
+            None => self.build(self.settings, &self.pool.clone(), &mut || false)?,
+        };
+        let (mut stats, failure) = self.active.insert(active).draw(camera, wait)?;
+        self.failure = failure.or(unread);
+        stats.failed_tile = self.failure.as_ref().map(TileFailure::region);
+        if !is_current || self.failure.is_some() {
+            stats.detail = Detail::Refining;
+        }
         match &self.failure {
             Some(failure) if wait == Wait::ForDetail => Err(RenderError::Source(failure.clone().into())),
             _ => Ok(stats),
@@ -136,17 +149,23 @@ impl Renderer {
     }
 
     fn build(
-        &self,
+        &mut self,
         settings: Settings,
         pool: &Pool,
         is_cancelled: &mut dyn FnMut() -> bool,
     ) -> Result<ActiveMode, RenderError> {
         let budget = settings.budget(self.gpu.capabilities());
+        let (land, thinning) = if self.land.is_streamed() && settings.mode != Mode::Adaptive {
+            let overview = self.overview.take().map_or_else(|| Overview::read(&self.land), Ok)?;
+            (self.overview.insert(overview).copy.clone(), self.land.overview_step())
+        } else {
+            (self.land.clone(), 1)
+        };
         let mut build = |shared| {
             ActiveMode::new(
                 &self.gpu,
                 pool,
-                &self.land,
+                (land.clone(), thinning),
                 self.picture.as_ref(),
                 (settings, shared),
                 is_cancelled,

@@ -30,8 +30,11 @@ impl Edit {
 
     /// This edit, and then another from where it left the ground.
     fn then(self, next: Self) -> Self {
-        let undone = Self { from: self.to, to: self.from };
-        Self { from: undone.applied_to(next.from), to: next.to }
+        Self { from: self.reversed().applied_to(next.from), to: next.to }
+    }
+
+    fn reversed(self) -> Self {
+        Self { from: self.to, to: self.from }
     }
 }
 
@@ -50,7 +53,7 @@ impl EditSquare {
 
 struct Held {
     square: EditSquare,
-    /// Holds every `to - from`, and 0.
+    /// The furthest that it lowers and raises any sample.
     rise: HeightRange,
     /// The land's revision when it last changed.
     revision: u64,
@@ -97,7 +100,17 @@ impl EditLayer {
         }
     }
 
-    /// Holds how far the edits have moved any sample of a region, and 0.
+    /// The source's own heights, from the edited ones of a region.
+    pub fn removed_from(&self, region: Region, mut heights: Grid<f32>) -> Grid<f32> {
+        for Held { square, .. } in self.touching(region) {
+            for (index, at) in (Sampling { region, stride: 1 }).within(square.region()) {
+                heights[index] = square.edits[at].reversed().applied_to(heights[index]);
+            }
+        }
+        heights
+    }
+
+    /// The furthest that the edits have lowered and raised any sample of a region.
     pub fn rise_in(&self, region: Region) -> HeightRange {
         self.touching(region).fold(HeightRange::ZERO, |rise, held| rise.union(held.rise))
     }

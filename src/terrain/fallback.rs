@@ -77,7 +77,7 @@ impl Source for FallbackLand {
         Ok(self.heights(Sampling { region, stride }))
     }
 
-    /// The true slack of a stand-in is unknown. One of a cell's width has it refined as rough land would be.
+    /// The true slack of a stand-in is unknown. A cell's width is assumed, so that it is split like rough land.
     fn patch(&self, region: Region) -> Result<Patch, SourceError> {
         self.land.patch(region).or_else(|error| {
             let failure = *error.downcast::<TileFailure>()?;

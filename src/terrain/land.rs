@@ -7,11 +7,11 @@ use glam::{DVec2, DVec3, UVec2};
 use super::cache::{TILE_SIDE, TileCache};
 use super::changes::Change;
 use super::checked::CheckedSource;
-use super::edits::EditSquare;
+use super::edits::{Edit, EditSquare};
 use super::error::TerrainError;
 use super::grid::Grid;
 use super::in_memory::Terrain;
-use super::overview::{overview_edits, overview_step, read_overview};
+use super::overview::{overview_step, read_overview};
 use super::query::Query;
 use super::region::{HeightRange, Region};
 use super::sampling::Sampling;
@@ -28,8 +28,6 @@ struct SharedLand {
     cache: TileCache,
     /// Held from reading the heights under an edit until they are replaced.
     editing: Mutex<()>,
-    /// Of streamed land, once it has been asked for.
-    overview: Mutex<Option<Land>>,
 }
 
 impl From<Terrain> for Land {
@@ -51,7 +49,7 @@ impl Land {
     }
 
     fn new(cache: TileCache) -> Self {
-        Self(Arc::new(SharedLand { cache, editing: Mutex::default(), overview: Mutex::default() }))
+        Self(Arc::new(SharedLand { cache, editing: Mutex::default() }))
     }
 
     /// Whether it is read a piece at a time.
@@ -89,11 +87,13 @@ impl Land {
         self.query(Wait::ForDetail).clearance(point)
     }
 
-    /// The whole map as it is now, at every [`overview_step`](Self::overview_step)th sample. Sculpting while
-    /// this is held has to copy the map.
+    /// The whole map as it is now. Streamed land is read afresh, and resampled to one sample in about
+    /// [`overview_step`](Self::overview_step). Sculpting land in memory while this is held has to copy the map.
     pub fn overview(&self) -> Result<Arc<Terrain>, SourceError> {
-        let land = self.in_memory()?;
-        Ok(land.cache().with_tile(land.cache().tree.root(), |tile| Arc::clone(&tile.terrain))?)
+        if self.is_streamed() {
+            return Ok(Arc::new(read_overview(self)?));
+        }
+        Ok(self.cache().with_tile(self.cache().tree.root(), |tile| Arc::clone(&tile.terrain))?)
     }
 
     /// 1, unless the land is streamed and has more samples than a map of 2049 by 2049.
@@ -108,7 +108,6 @@ impl Land {
         if let Some(source) = self.cache().source.as_ref().filter(|_| region.first.cmple(region.last).all()) {
             source.refresh(region)?;
             self.cache().invalidate(region);
-            self.update_overview(region);
         }
         Ok(())
     }
@@ -129,22 +128,6 @@ impl Land {
         self.cache().state().edits.squares().map(|(square, revision)| map(square, revision)).collect()
     }
 
-    /// Itself, or if it is streamed, an overview that follows its changes.
-    pub(crate) fn in_memory(&self) -> Result<Self, SourceError> {
-        if !self.is_streamed() {
-            return Ok(self.clone());
-        }
-        let _turn = self.turn_to_edit();
-        let overview = self.kept_overview().map_or_else(|| read_overview(self).map(Self::from), Ok)?;
-        Ok(unpoisoned(self.0.overview.lock()).insert(overview).clone())
-    }
-
-    /// False once an overview has missed a change, because that could not be read.
-    pub(crate) fn is_shown_by(&self, land: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &land.0)
-            || self.kept_overview().is_some_and(|kept| Arc::ptr_eq(&kept.0, &land.0))
-    }
-
     pub(super) fn cache(&self) -> &TileCache {
         &self.0.cache
     }
@@ -153,22 +136,15 @@ impl Land {
         unpoisoned(self.0.editing.lock())
     }
 
-    pub(super) fn edit(&self, edits: &EditSquare, voids: Option<&Grid<bool>>) {
-        self.cache().edit(edits, voids);
-        self.update_overview(edits.region());
-    }
-
-    fn kept_overview(&self) -> Option<Self> {
-        unpoisoned(self.0.overview.lock()).clone()
-    }
-
-    /// Whoever changes the land does this, so that no frame has to read.
-    fn update_overview(&self, changed: Region) {
-        let Some(overview) = self.kept_overview() else { return };
-        match overview_edits(self, &overview, changed) {
-            Ok(edits) => overview.edit(&edits, None),
-            Err(_) => *unpoisoned(self.0.overview.lock()) = None,
+    /// Gives the samples of land in memory new heights, from `first` on.
+    pub(crate) fn overwrite(&self, first: UVec2, heights: &Grid<f32>) -> Result<(), SourceError> {
+        let _turn = self.turn_to_edit();
+        let old = self.samples(Region { first, last: first + heights.size() - 1 }, 1)?;
+        if old != *heights {
+            let edits = Grid::from_fn(old.size(), |at| Edit { from: old[at], to: heights[at] });
+            self.cache().edit(&EditSquare { first, edits }, None);
         }
+        Ok(())
     }
 
     fn check_region(&self, region: Region, stride: u32) -> Result<(), SourceError> {
@@ -200,6 +176,7 @@ impl Source for Land {
     }
 
     fn patch(&self, region: Region) -> Result<Patch, SourceError> {
+        self.check_region(region, 1)?;
         match &self.cache().source {
             Some(source) if region.cells().max_element() > TILE_SIDE / 2 => {
                 Ok(self.cache().patch(source, region)?)

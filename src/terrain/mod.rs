@@ -42,6 +42,7 @@ pub use self::generated::GeneratedLand;
 pub use self::grid::Grid;
 pub use self::in_memory::Terrain;
 pub use self::land::Land;
+pub(crate) use self::overview::{read_overview, read_overview_part};
 pub use self::query::Query;
 pub use self::region::{HeightRange, Region};
 pub(crate) use self::region::{coordinates, tile_count};

@@ -2,7 +2,6 @@
 
 use glam::{DVec2, UVec2};
 
-use super::edits::{Edit, EditSquare};
 use super::grid::Grid;
 use super::in_memory::Terrain;
 use super::region::{Region, tile_count};
@@ -22,29 +21,18 @@ pub(super) fn overview_step(cells: UVec2) -> u32 {
     (0..31).map(|bits| 1 << bits).find(fits).unwrap_or(1 << 30)
 }
 
-pub(super) fn read_overview(land: &dyn Source) -> Result<Terrain, SourceError> {
+pub(crate) fn read_overview(land: &dyn Source) -> Result<Terrain, SourceError> {
     let ((cells, step), scale) = (overview_grid(land), land.scale());
     let heights = resample(land, DVec2::ZERO, step, cells + 1)?;
     Ok(Terrain::new(heights, Scale { spacing: scale.spacing * step, ..scale })?)
 }
 
-/// The edits that bring an overview up to date with a changed region of the land.
-pub(super) fn overview_edits(
-    land: &dyn Source,
-    overview: &dyn Source,
-    changed: Region,
-) -> Result<EditSquare, SourceError> {
+/// The heights of an overview round a region of the land, and the first of its samples that they stand for.
+pub(crate) fn read_overview_part(land: &dyn Source, part: Region) -> Result<(UVec2, Grid<f32>), SourceError> {
     let (cells, step) = overview_grid(land);
-    let [first, last] = [changed.first, changed.last].map(|corner| (corner.as_dvec2() / step).as_uvec2());
+    let [first, last] = [part.first, part.last].map(|corner| (corner.as_dvec2() / step).as_uvec2());
     let region = Region { first, last }.grown(2).within(cells);
-    let (old, new) = (
-        overview.samples(region, 1)?,
-        resample(land, region.first.as_dvec2() * step, step, region.cells() + 1)?,
-    );
-    Ok(EditSquare {
-        first: region.first,
-        edits: Grid::from_fn(old.size(), |at| Edit { from: old[at], to: new[at] }),
-    })
+    Ok((region.first, resample(land, region.first.as_dvec2() * step, step, region.cells() + 1)?))
 }
 
 /// The overview's cells, and the land's cells in one of them.

@@ -135,7 +135,7 @@ impl Query<'_> {
                 tile.terrain.distance_along(Ray { origin: ray.origin - tile.corner(), ..ray })
             });
         }
-        // A node's range costs about a tile, so it is asked for only where the ray has come far and may go far.
+        // A node's range costs a tile or more, so it is asked for only where the ray has come far and may go far.
         let tiles_per_length = (ray.direction.xz() / cache.scale.spacing).length() / f64::from(TILE_SIDE);
         let is_worthwhile =
             (entry - start) * tiles_per_length > 1.0 && (exit - entry) * tiles_per_length > 2.0;

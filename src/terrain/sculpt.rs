@@ -26,7 +26,7 @@ pub enum SculptError {
     /// A number that is not finite, a radius that is not positive, or ground pushed past the world's limit.
     #[error("a brush needs finite numbers and a radius above 0, and must keep the ground within the world")]
     Brush,
-    /// An [`Undo`] of some other land.
+    /// An [`Undo`] that reaches past the edge of this land.
     #[error("this edit was made to another map")]
     OtherMap,
 }
@@ -36,6 +36,8 @@ pub enum SculptError {
 pub struct Undo {
     first: UVec2,
     heights: Grid<f32>,
+    /// On streamed land, the source's own heights under them.
+    unedited: Option<Grid<f32>>,
     /// Which of them stand in for voids, if the map has any.
     voids: Option<Grid<bool>>,
 }
@@ -48,7 +50,7 @@ impl Undo {
     }
 
     fn nothing() -> Self {
-        Self { first: UVec2::ZERO, heights: Grid::from_fn(UVec2::ZERO, |_| 0.0), voids: None }
+        Self { first: UVec2::ZERO, heights: Grid::from_fn(UVec2::ZERO, |_| 0.0), unedited: None, voids: None }
     }
 }
 
@@ -67,11 +69,16 @@ impl Land {
         self.reshape(region, |at, _| brush.applied_to(region.first + at, scale, height))
     }
 
-    /// Puts back the heights that an edit replaced, and returns what would redo it. Undo the newest first.
+    /// Puts back the heights that an edit replaced, and returns what would redo it. Undo the newest first. Where
+    /// the source has changed since, they move with it.
     pub fn undo(&self, undo: Undo) -> Result<Undo, SculptError> {
         let (Some(region), _turn) = (undo.region(), self.turn_to_edit()) else { return Ok(undo) };
         let redo = self.remember_exactly(region)?;
-        self.replace(&redo, &undo);
+        let heights = Grid::from_fn(undo.heights.size(), |at| match (&undo.unedited, &redo.unedited) {
+            (Some(then), Some(now)) => Edit { from: then[at], to: undo.heights[at] }.applied_to(now[at]),
+            _ => undo.heights[at],
+        });
+        self.replace(&redo, &heights, undo.voids.as_ref());
         Ok(redo)
     }
 
@@ -120,7 +127,7 @@ impl Land {
             .voids
             .as_ref()
             .map(|voids| Grid::from_fn(voids.size(), |at| voids[at] && heights[at] == old.heights[at]));
-        self.replace(&old, &Undo { first: region.first, heights, voids });
+        self.replace(&old, &heights, voids.as_ref());
         Ok(old)
     }
 
@@ -128,6 +135,9 @@ impl Land {
         let heights = self.heights_to_edit(region)?;
         Ok(Undo {
             first: region.first,
+            unedited: self
+                .is_streamed()
+                .then(|| self.cache().state().edits.removed_from(region, heights.clone())),
             heights,
             voids: self.voids(region).map_err(|_| SculptError::Streamed)?,
         })
@@ -143,9 +153,8 @@ impl Land {
         self.samples(region, 1).map_err(|_| SculptError::Streamed)
     }
 
-    fn replace(&self, old: &Undo, new: &Undo) {
-        let edits =
-            Grid::from_fn(new.heights.size(), |at| Edit { from: old.heights[at], to: new.heights[at] });
-        self.edit(&EditSquare { first: new.first, edits }, new.voids.as_ref());
+    fn replace(&self, old: &Undo, heights: &Grid<f32>, voids: Option<&Grid<bool>>) {
+        let edits = Grid::from_fn(heights.size(), |at| Edit { from: old.heights[at], to: heights[at] });
+        self.cache().edit(&EditSquare { first: old.first, edits }, voids);
     }
 }

@@ -67,7 +67,7 @@ pub struct Patch {
 }
 
 impl Patch {
-    /// Slack costs triangles, so land in memory is thinned only in regions too large to be drawn for long.
+    /// Slack costs triangles, so land in memory is thinned only in regions of more than 1024 cells a side.
     pub(super) fn from_memory(source: &impl Source, region: Region) -> Result<Self, SourceError> {
         Self::measured(source, region, stride_giving(region, 1024))
     }
@@ -99,8 +99,8 @@ impl Patch {
         Surface::new(&self.heights, self.stride, self.region.cells())
     }
 
-    /// The slack, and what a mesh's measure can miss: it follows the diagonals of whole cells only, so the
-    /// crease of a narrow one at the map's edge counts here.
+    /// The slack, plus the deepest crease of a narrow cell at the map's edge. A mesh's error is measured along
+    /// the diagonals of whole cells only, and leaves those creases out.
     pub(crate) fn unmeasured_error(&self) -> f32 {
         let (surface, last) = (self.surface(), self.heights.size() - 2);
         let edge =

@@ -81,7 +81,7 @@ impl Tree {
         Region::tile(id.at, self.side(id.level), self.cells)
     }
 
-    /// The children of a node that is no leaf. `first` picks the quarter to start from, and its opposite ends.
+    /// The children of a node that is no leaf. The quarter `first` comes first, and the opposite one last.
     pub fn children(&self, id: NodeId, first: UVec2) -> impl Iterator<Item = NodeId> + use<> {
         let (level, side, cells) = (id.level - 1, self.side(id.level - 1), self.cells);
         [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE]

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use drumlin::glam::{DVec2, DVec3, UVec2};
 use drumlin::platform::Canvas;
 use drumlin::{
-    Brush, Detail, Grid, HeightRange, Land, Mode, Patch, Region, RenderError, Renderer, Scale, Shade, Source,
+    Brush, Detail, Grid, HeightRange, Land, Mode, Patch, Region, RenderError, Scale, Shade, Source,
     SourceError, Tool, Wait,
 };
 
@@ -76,6 +76,38 @@ fn a_frame_that_waits_tries_a_failed_tile_at_once() {
     });
 }
 
+#[test]
+fn the_modes_that_need_the_whole_map_outlast_a_failed_tile_and_read_on_workers() {
+    let region = Region { first: UVec2::splat(256), last: UVec2::splat(512) };
+    on_stage(GLES, VIEWPORT, |stage| {
+        for (mode, broken_at_first) in [(Mode::Strip, true), (Mode::Geomip, false), (Mode::Quadtree, false)] {
+            let (remote, land) = Remote::of(Kind::Smooth.of(UVec2::splat(513)), Duration::ZERO);
+            let (camera, start) = (cameras(&remote.land, VIEWPORT)[0].1, Instant::now());
+            *remote.broken.lock().unwrap() = broken_at_first.then_some(region);
+            let mut renderer = stage.renderer(&land, settings(mode, Shade::Mask));
+            *remote.broken.lock().unwrap() = Some(region);
+            remote.calls.lock().unwrap().clear();
+            land.invalidate(region).unwrap();
+            for failed_tile in [Some(region), None] {
+                loop {
+                    let stats = stage.0.draw(&mut renderer, &camera, Wait::Never).unwrap();
+                    assert!(stats.triangles > 0 && start.elapsed() < Duration::from_secs(120), "{mode}");
+                    let is_complete = stats.detail != Detail::Refining;
+                    if stats.failed_tile == failed_tile && is_complete == failed_tile.is_none() {
+                        break;
+                    }
+                }
+                *remote.broken.lock().unwrap() = None;
+            }
+            let (calls, own) = (remote.calls.lock().unwrap().clone(), std::thread::current().id());
+            assert!(calls.iter().all(|&(thread, read)| thread != own || read.is_none()), "{mode}");
+            let (mended, _) = stage.draw(&mut renderer, &camera);
+            let (truth, _) = stage.draw(&mut stage.renderer(&remote.land, renderer.settings()), &camera);
+            assert!(differing_pixels(&mended, &truth, 0) < 3, "{mode}");
+        }
+    });
+}
+
 /// Level land, with one thing wrong in its samples or its patches.
 struct Malformed(fn(&mut Grid<f32>), fn(&mut Patch));
 
@@ -135,7 +167,10 @@ fn a_malformed_source_gives_errors_that_name_the_fault() {
                 land.height_at(DVec2::ONE).is_some(),
                 land.cast_ray(DVec3::splat(20.0), DVec3::NEG_Y).is_some(),
                 land.sculpt(&Brush { centre: DVec2::ONE, radius: 3.0, tool: Tool::Raise(1.0) }).is_ok(),
-                Renderer::new(stage.0.gpu(), &land, settings(Mode::Strip, Shade::Relief)).is_ok(),
+                stage
+                    .renderer(&land, settings(Mode::Strip, Shade::Relief))
+                    .draw(&camera, Wait::ForDetail)
+                    .is_ok(),
             ];
             assert_eq!(worked, [has_sound_samples; 4], "{fault}");
         }

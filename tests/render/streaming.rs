@@ -190,3 +190,26 @@ fn edits_outlast_the_tiles_that_they_were_made_in() {
         Some(SculptError::TooLarge)
     );
 }
+
+#[test]
+fn undo_takes_back_the_edit_and_not_what_the_source_did_since() {
+    let (remote, land) = remote(Kind::Smooth, TILED);
+    let centre = DVec2::splat(500.0);
+    let undo = land.sculpt(&Brush { centre, radius: 60.0, tool: Tool::Lower(20.0) }).unwrap();
+    let upstream = remote.land.sculpt(&Brush { centre, radius: 200.0, tool: Tool::Raise(75.0) }).unwrap();
+    land.invalidate(upstream.region().unwrap()).unwrap();
+    let (region, redo) = (undo.region().unwrap(), land.undo(undo).unwrap());
+    let [undone, source] = [&land, &remote.land].map(|land| land.samples(region, 1).unwrap());
+    assert!(undone.values().iter().zip(source.values()).all(|(a, b)| (a - b).abs() < 1e-3));
+    land.undo(redo).unwrap();
+    assert!((land.height_at(centre).unwrap() - remote.land.height_at(centre).unwrap() + 20.0).abs() < 1e-3);
+}
+
+#[test]
+fn a_region_off_the_map_is_refused() {
+    let (_, land) = remote(Kind::Smooth, TILED);
+    for (first, last) in [(512, 0), (0, 2048)] {
+        let region = Region { first: UVec2::splat(first), last: UVec2::splat(last) };
+        assert!(land.patch(region).is_err_and(|error| error.to_string().contains("on the map")));
+    }
+}

@@ -14,7 +14,7 @@ fn run(desktop: &Desktop, arguments: &str) {
 /// Digs a crater in the middle of the window, and saves it.
 fn dig_and_save(desktop: &Desktop, viewer: Process) -> String {
     desktop.point_at(200, 150);
-    desktop.expect_panel("error 1 px");
+    desktop.expect_panel(" m ");
     desktop.press("b t t t");
     desktop.click_at(200, 150);
     desktop.expect_edited(true);
@@ -74,4 +74,16 @@ fn a_damaged_tile_is_named_once_and_the_viewer_goes_on() {
     let shows_land = |panel: String| panel.contains("no error promise") && !panel.contains(" 0 triangles");
     eventually("the land", || shows_land(desktop.panel()));
     assert_eq!(desktop.quit(viewer).matches("fails its checksum").count(), 1);
+}
+
+#[test]
+fn land_that_cannot_be_read_whole_is_saved_as_its_edits() {
+    let desktop = Desktop::new();
+    run(&desktop, "convert noise:1:2049 a.drum");
+    let mut bytes = fs::read(desktop.path("a.drum")).unwrap();
+    let in_a_far_tile = bytes.len() * 3 / 4;
+    bytes[in_a_far_tile] ^= 1;
+    desktop.write("a.drum", bytes);
+    let said = dig_and_save(&desktop, desktop.open("a.drum --camera 1500,3500,1500,1500,0,1500"));
+    assert!(said.contains("checksum") && said.contains("--edits a-edited.drumlin-edits"), "{said}");
 }

@@ -56,12 +56,18 @@ impl Destination {
         };
         let (path, report) = match write(&path, replace) {
             Ok(report) => (path, report),
-            // A folder that cannot be written to must not trap the edits in the window.
+            // Neither a folder that cannot be written to nor a damaged tile must trap the edits in the window.
             Err(error) => {
+                let extensions = [Some(extension), world.land.is_streamed().then_some(EDITS_EXTENSION)];
                 let in_working_folder =
-                    free_name_beside(path.file_name().unwrap_or_default().as_ref(), extension);
-                let Ok(report) = write(&in_working_folder, false) else { return Err(error) };
-                (in_working_folder, [vec![format!("{error:#}")], report].concat())
+                    |extension| free_name_beside(path.file_name().unwrap_or_default().as_ref(), extension);
+                let saved = extensions
+                    .into_iter()
+                    .flatten()
+                    .map(in_working_folder)
+                    .find_map(|path| Some((write(&path, false).ok()?, path)));
+                let Some((report, path)) = saved else { return Err(error) };
+                (path, [vec![format!("{error:#}")], report].concat())
             }
         };
         *self = Self::File { path, replace: true };
