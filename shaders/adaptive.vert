@@ -1,21 +1,18 @@
 // adaptive: vertices count from their node's corner, and those one step outside the node are a skirt's hem.
 
-attribute vec2 a_sample;
-attribute float a_height;
+attribute vec3 a_position;
 
-// xy: the last column and row. zw: where they lie, which is short of that at the edge of some maps.
-uniform vec4 u_extent;
+// The node's far corner.
+#define EXTENT u_of_mode[0].xy
+// How far a hem leans out.
+#define SKIRT_LEAN u_of_mode[0].zw
 // West, north, east, south.
-uniform vec4 u_skirt_depths;
-// How far a hem leans out, in xy.
-uniform vec4 u_skirt_lean;
+#define SKIRT_DEPTHS u_of_mode[1]
 
 void main() {
-    vec2 index = a_sample - 1.0;
-    vec2 inside = clamp(index, vec2(0.0), u_extent.xy);
-    vec2 outward = index - inside;
-    float drop = dot(max(vec4(-outward, outward), 0.0), u_skirt_depths);
-    vec2 ground = min(inside, u_extent.zw);
-    vec2 leaning = ground + outward * u_skirt_lean.xy;
-    emit(vec3(leaning.x, a_height - drop, leaning.y), ground);
+    vec2 ground = clamp(a_position.xz, vec2(0.0), EXTENT);
+    vec2 outward = a_position.xz - ground;
+    float drop = dot(max(vec4(-outward, outward), 0.0), SKIRT_DEPTHS);
+    vec2 leaning = ground + outward * SKIRT_LEAN;
+    emit(vec3(leaning.x, a_position.y - drop, leaning.y), ground);
 }

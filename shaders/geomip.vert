@@ -8,27 +8,27 @@ attribute vec4 a_stitched;
 // A sample near the eye. Subtracting it first keeps what is close by precise.
 uniform vec3 u_origin;
 // xy: the map's last sample. z: the next level's stride. w: 1 / z.
-uniform vec4 u_lattice;
+#define LATTICE u_of_mode[0]
 // 16-bit heights, with the high byte first.
 uniform sampler2D u_heights;
 // From a texel's number to its texture coordinates: times xy, plus zw.
-uniform vec4 u_page;
+#define PAGE u_of_mode[1]
 // x: texels a sample. y: the height of code 0. z: the height of one more.
-uniform vec4 u_code;
+#define CODE u_of_mode[2]
 
 const float SIDE = 128.0;
 
 void main() {
     vec2 first = a_block * SIDE;
-    vec2 extent = min(u_lattice.xy - first, SIDE);
+    vec2 extent = min(LATTICE.xy - first, SIDE);
 
     // A vertex that a coarser neighbour lacks slides along their border, onto one that it has.
-    vec2 odd = fract(a_point * u_lattice.w) * u_lattice.z * step(a_point + 0.5, extent);
+    vec2 odd = fract(a_point * LATTICE.w) * LATTICE.z * step(a_point + 0.5, extent);
     vec2 slide = step(SIDE - 0.5, a_point) * a_stitched.zw - step(a_point, vec2(0.5)) * a_stitched.xy;
     vec2 ground = first + min(a_point + odd * slide.yx, extent);
 
-    vec2 texel = ceil(ground * u_code.x);
-    vec2 bytes = floor(texture2D(u_heights, texel * u_page.xy + u_page.zw).TWO_CHANNELS * 255.0 + 0.5);
-    float height = u_code.y + u_code.z * (bytes.x * 256.0 + bytes.y);
+    vec2 texel = ceil(ground * CODE.x);
+    vec2 bytes = floor(texture2D(u_heights, texel * PAGE.xy + PAGE.zw).TWO_CHANNELS * 255.0 + 0.5);
+    float height = CODE.y + CODE.z * (bytes.x * 256.0 + bytes.y);
     emit(vec3(ground.x, height, ground.y) - u_origin, ground);
 }

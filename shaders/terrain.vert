@@ -1,18 +1,22 @@
 // What every mode's vertex shader starts with. Its main() ends by calling emit().
 
-uniform mat4 u_clip_from_model;
-
+// What changes from mesh to mesh is in arrays, since the driver's cost goes by the calls that set it.
 // A window turns a mode's ground coordinates into a texture's: times xy, plus zw.
+uniform vec4 u_mesh[7];
+#define CLIP_FROM_MODEL mat4(u_mesh[0], u_mesh[1], u_mesh[2], u_mesh[3])
+#define SURFACE_WINDOW u_mesh[4]
+#define DRAPE_WINDOW u_mesh[5]
+#define DETAIL_WINDOW u_mesh[6]
+// Each mode names these for itself.
+uniform vec4 u_of_mode[3];
+
 #ifdef SURFACE
-uniform vec4 u_surface_window;
 varying vec2 v_surface;
 #endif
 #ifdef DRAPE
-uniform vec4 u_drape_window;
 varying vec2 v_drape;
 #endif
 #ifdef DETAIL
-uniform vec4 u_detail_window;
 varying vec2 v_detail;
 #endif
 #ifdef HAZE
@@ -22,15 +26,15 @@ varying float v_haze;
 #endif
 
 void emit(vec3 position, vec2 ground) {
-    gl_Position = u_clip_from_model * vec4(position, 1.0);
+    gl_Position = CLIP_FROM_MODEL * vec4(position, 1.0);
 #ifdef SURFACE
-    v_surface = ground * u_surface_window.xy + u_surface_window.zw;
+    v_surface = ground * SURFACE_WINDOW.xy + SURFACE_WINDOW.zw;
 #endif
 #ifdef DRAPE
-    v_drape = ground * u_drape_window.xy + u_drape_window.zw;
+    v_drape = ground * DRAPE_WINDOW.xy + DRAPE_WINDOW.zw;
 #endif
 #ifdef DETAIL
-    v_detail = ground * u_detail_window.xy + u_detail_window.zw;
+    v_detail = ground * DETAIL_WINDOW.xy + DETAIL_WINDOW.zw;
 #endif
 #ifdef HAZE
     // Not clamped at 0: a vertex behind the eye must not bend the haze of what is in front.

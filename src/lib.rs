@@ -60,6 +60,6 @@ pub use self::lod::{Camera, Projection};
 pub use self::mesh::{GridStrip, SphereVertex};
 pub use self::render::{Detail, FrameStats, Mode, RenderError, Renderer, Resolution, Settings};
 pub use self::terrain::{
-    Bounds, Brush, GeneratedLand, Grid, HeightRange, Land, Patch, Query, Region, Scale, SculptError, Source,
-    SourceError, Terrain, TerrainError, TileFailure, Tool, Undo, Wait,
+    Bounds, Brush, GeneratedLand, Grid, HeightRange, Land, Patch, PatchPlan, Query, Region, Scale,
+    SculptError, Source, SourceError, Terrain, TerrainError, TileFailure, Tool, Undo, Wait,
 };

@@ -7,8 +7,9 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::flight::Pose;
-use super::platform::Canvas;
+use super::platform::{Canvas, draw_first_land};
 use super::progress::noticing_delay;
+use crate::lod::Camera;
 use crate::memory::MEGABYTE;
 use crate::render::{Detail, FrameStats, Mode, RenderError, Renderer};
 use crate::terrain::Wait;
@@ -22,9 +23,19 @@ pub(super) struct TimedFrame {
 impl TimedFrame {
     /// Draws a frame, and stops the clock when the GPU has finished it and it has been shown.
     pub fn draw(canvas: &mut dyn Canvas, renderer: &mut Renderer, pose: Pose, wait: Wait) -> Result<Self> {
+        Self::of(canvas, renderer, pose, wait, |canvas, renderer, camera| canvas.draw(renderer, camera, wait))
+    }
+
+    fn of(
+        canvas: &mut dyn Canvas,
+        renderer: &mut Renderer,
+        pose: Pose,
+        wait: Wait,
+        draw: impl FnOnce(&dyn Canvas, &mut Renderer, &Camera) -> Result<FrameStats>,
+    ) -> Result<Self> {
         let start = Instant::now();
         let camera = pose.camera(renderer.land(), canvas.size().max(glam::UVec2::ONE), wait);
-        let stats = canvas.draw(renderer, &camera, wait)?;
+        let stats = draw(canvas, renderer, &camera)?;
         if let Some(failure) = renderer.failure() {
             return Err(RenderError::Source(failure.clone().into()).into());
         }
@@ -33,7 +44,7 @@ impl TimedFrame {
         Ok(Self { time: start.elapsed(), stats })
     }
 
-    /// The first frame of a run, which builds all that it shows.
+    /// The first frame of a run, which builds all that it shows, or if it must not wait, some land.
     pub fn draw_first(
         canvas: &mut dyn Canvas,
         renderer: &mut Renderer,
@@ -43,6 +54,7 @@ impl TimedFrame {
         const SLOW: &str =
             "still building the first frame, up to the size of --gpu-budget; a larger --error is quicker";
         match renderer.land().is_streamed() && renderer.settings().mode.has_levels() {
+            _ if wait == Wait::Never => Self::of(canvas, renderer, pose, wait, draw_first_land),
             true => noticing_delay(SLOW, || Self::draw(canvas, renderer, pose, wait)),
             false => Self::draw(canvas, renderer, pose, wait),
         }

@@ -2,23 +2,17 @@
 
 use std::sync::{Arc, OnceLock};
 
-use glam::{DVec2, UVec2, Vec2, Vec3};
+use glam::{DVec2, UVec2, Vec3};
 
+use super::ground::Ground;
 use super::look::{Look, Sun};
 use super::occlusion::Occlusion;
 use super::palette::{Site, ramp};
 use super::shade::Shade;
+use super::texels::{Texels, map_texels};
 use super::{grain, occlusion, palette};
 use crate::gl::{Mipmaps, Rgba};
 use crate::terrain::{Grid, Land, Region, Source, SourceError, resample, stride_for};
-
-/// Evenly spaced positions on the map, in samples.
-#[derive(Clone, Copy)]
-pub(crate) struct Texels {
-    pub first: DVec2,
-    pub step: DVec2,
-    pub count: UVec2,
-}
 
 /// Where the colour of the ground comes from.
 #[derive(Clone)]
@@ -92,71 +86,58 @@ impl Baker {
         self.sun.map_or(changed, |sun| occlusion::reached_from(changed, sun, self.land.scale().spacing))
     }
 
-    /// The texels to a cell beyond which a texture shows no more.
+    /// The texels to a cell that the picture has, or a texture of the whole map would.
     pub fn useful_density(&self) -> f64 {
         let pixels = if let Paint::Picture(picture) = &self.paint { picture.size() } else { UVec2::ZERO };
-        (pixels.as_dvec2() / self.land.cells().as_dvec2()).max_element().max(1.0)
+        let cells = self.land.cells();
+        (pixels.max(map_texels(cells)).as_dvec2() / cells.as_dvec2()).max_element()
     }
 
     /// Reads its land through `source`. `terrain.frag` says what the channels hold.
-    pub(crate) fn bake(
-        &self,
-        source: &dyn Source,
-        Texels { first, step, count }: Texels,
-    ) -> Result<Grid<Rgba>, SourceError> {
-        let (scale, cells) = (self.land.scale(), self.land.cells().as_dvec2());
+    pub(crate) fn bake(&self, source: &dyn Source, texels: Texels) -> Result<Grid<Rgba>, SourceError> {
+        let (Texels { first, step, count }, cells) = (texels, self.land.cells().as_dvec2());
         let Zones { lowest, snow_line } = *self.zones.get_or_init(|| Zones::of(&self.land));
-        let heights = resample(source, first - step, step, count + 2)?;
         let last = (first + (count - 1).as_dvec2() * step).min(cells);
         let region = Region { first: first.as_uvec2(), last: last.ceil().as_uvec2() };
-        let stride = stride_for(step);
-        let occlusion = self.sun.map(|sun| Occlusion::gather(source, region, stride, sun)).transpose()?;
-        let towards_sun = self.sun.unwrap_or_default().direction().as_vec3();
-        let sun_slope = self.sun.unwrap_or_default().elevation.min(89.0).to_radians().tan() as f32;
-        let rise_per_run = (scale.height_unit / scale.spacing).as_vec2();
+        let [skylines, hollows] = match self.sun {
+            Some(sun) => Occlusion::gather(source, region, stride_for(step), sun)?.at(texels),
+            None => [(); 2].map(|()| Grid::filled(count, 0.0)),
+        };
+        let (scale, sun) = (self.land.scale(), self.sun.unwrap_or_default());
         let lowest = self.water.map_or(lowest, |water| water.clamp(lowest, f32::midpoint(lowest, snow_line)));
-        let per_height = (snow_line - lowest).max(f32::MIN_POSITIVE).recip();
+        let ground = Ground {
+            heights: resample(source, first - step, step, count + 2)?,
+            slopes_per_rise: [0, 1].map(|axis| {
+                let run = |position: f64| {
+                    (position + step[axis]).min(cells[axis]) - (position - step[axis]).max(0.0)
+                };
+                texels
+                    .along(axis)
+                    .map(|position| (scale.height_unit / scale.spacing[axis] / run(position)) as f32)
+                    .collect()
+            }),
+            skylines,
+            hollows,
+            towards_sun: sun.direction().as_vec3(),
+            sun_slope: sun.elevation.min(89.0).to_radians().tan() as f32,
+            is_lit: self.sun.is_some(),
+            lowest,
+            per_height: (snow_line - lowest).max(f32::MIN_POSITIVE).recip(),
+            water: self.water.unwrap_or(f32::MIN),
+        };
         // Noise finer than a texel would differ from one level of detail to the next.
         let noisiness = ramp(32.0, 4.0, step.max_element() as f32);
-
-        Ok(Grid::from_fn(count, |at| {
-            let (position, centre) = ((first + at.as_dvec2() * step).min(cells), at + 1);
-            let rise =
-                Vec2::from([UVec2::X, UVec2::Y].map(|axis| heights[centre + axis] - heights[centre - axis]));
-            let run = (position + step).min(cells) - (position - step).max(DVec2::ZERO);
-            let slope = rise * rise_per_run / run.as_vec2();
-            let normal = Vec3::new(-slope.x, 1.0, -slope.y).normalize_or(Vec3::Y);
-
-            let [skyline, hollow] =
-                occlusion.as_ref().map_or(Vec2::ZERO, |occlusion| occlusion.at(position)).to_array();
-            let (sunlit, hollow) =
-                (ramp(-0.07, 0.07, (sun_slope - skyline) / (1.0 + sun_slope)), hollow.clamp(-0.6, 0.9));
-            let light = if self.sun.is_some() {
-                palette::light(normal, towards_sun, sunlit, 1.0 - 0.38 * hollow.max(-0.3))
-            } else {
-                Vec3::ONE
-            };
-            let depth = self.water.map_or(f32::NEG_INFINITY, |water| water - heights[centre]);
-            let ground = match &self.paint {
-                Paint::Layers => palette::ground(&Site {
-                    altitude: (heights[centre] - lowest) * per_height,
-                    steepness: (1.0 - normal.y * normal.y).max(0.0).sqrt(),
-                    hollow,
-                    noise: noisiness * grain::mottle(position),
-                    shore: ramp(0.008, 0.002, -depth * per_height),
-                }),
-                Paint::Picture(picture) => {
-                    picture.colour_at((position / cells).as_vec2(), (step / cells).as_vec2())
-                }
-                Paint::Elsewhere => Vec3::ZERO,
-            };
-            let mut texel = (ground * light).extend(light.y / palette::BRIGHTEST);
-            // Water is baked from the true heights: a coarse mesh would move a flat shore a long way.
-            if depth >= -rise.length() / 2.0 {
-                let wet = if depth >= 0.0 { 1.0 } else { 1.0 + 2.0 * depth / rise.length() };
-                texel = texel.lerp(palette::water(depth * per_height, sunlit).extend(0.0), wet);
+        Ok(match &self.paint {
+            Paint::Layers => ground.shade(&grain::mottle(texels), |site, noise| {
+                palette::ground(&Site { noise: noisiness * noise, ..site })
+            }),
+            Paint::Picture(picture) => {
+                let place = |at: UVec2| ((first + at.as_dvec2() * step) / cells).as_vec2();
+                let colours =
+                    Grid::from_fn(count, |at| picture.colour_at(place(at), (step / cells).as_vec2()));
+                ground.shade(&colours, |_, colour| colour)
             }
-            (texel * 255.0 + 0.5).to_array().map(|channel| channel as u8)
-        }))
+            Paint::Elsewhere => ground.shade(&Grid::filled(count, ()), |_, ()| Vec3::ZERO),
+        })
     }
 }

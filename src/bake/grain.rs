@@ -2,10 +2,11 @@
 
 use std::sync::LazyLock;
 
-use glam::{DVec2, FloatExt, UVec2, Vec2, Vec3Swizzles};
+use glam::{FloatExt, UVec2, Vec2, Vec3Swizzles};
 
 use super::look::Sun;
 use super::palette::ramp;
+use super::texels::Texels;
 use crate::gl::Rgba;
 use crate::terrain::Grid;
 
@@ -40,11 +41,12 @@ fn fractal(side: u32, octaves: &[(u32, f32)]) -> Grid<f32> {
     })
 }
 
-/// The noise at a position in samples, which must not be negative. It repeats every 512.
-pub(crate) fn mottle(position: DVec2) -> f32 {
-    let texel = position / 2.0;
-    let repeats = texel.as_uvec2() / MOTTLE_SIDE * MOTTLE_SIDE;
-    MOTTLE.interpolated((texel - repeats.as_dvec2()).as_vec2())
+/// The noise at each texel. It repeats every 512 samples.
+pub(super) fn mottle(texels: Texels) -> Grid<f32> {
+    texels.read(&MOTTLE, |position, _| {
+        let place = position / 2.0;
+        place - f64::from(place as u32 / MOTTLE_SIDE * MOTTLE_SIDE)
+    })
 }
 
 /// What lightens and darkens the ground: red in sunlight, where bumps are lit, and green in shade.

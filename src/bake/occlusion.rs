@@ -3,10 +3,11 @@
 //! Both are gathered in a cascade of grids, each twice as coarse as the last and looking twice as far. The grids
 //! are the map's own, so that regions baked apart agree along their borders.
 
-use glam::{DVec2, IVec2, UVec2, Vec2, Vec3Swizzles};
+use glam::{DVec2, IVec2, UVec2, Vec3Swizzles};
 
 use super::look::Sun;
-use crate::terrain::{Grid, Region, Source, SourceError};
+use super::texels::Texels;
+use crate::terrain::{Grid, Region, Source, SourceError, tile_count};
 
 /// Each grid looks this many of its cells towards the sun.
 const STEPS: u32 = 16;
@@ -16,10 +17,12 @@ const REACH: u32 = STEPS * COARSEST_STRIDE;
 /// How far to each side, in a grid's cells, it looks for higher ground.
 const HOLLOW_RADIUS: i32 = 2;
 
-/// At each point of a grid: x is the slope up to the skyline towards the sun, and y how far the point lies
-/// below its surroundings, as a sum of slopes.
-pub(crate) struct Occlusion {
-    values: Grid<Vec2>,
+/// At each point of a grid.
+pub(super) struct Occlusion {
+    /// The slope up to the skyline towards the sun.
+    skylines: Grid<f32>,
+    /// How far the point lies below its surroundings, as a sum of slopes.
+    hollows: Grid<f32>,
     first: UVec2,
     stride: u32,
 }
@@ -54,7 +57,8 @@ impl Occlusion {
         nearest_step: u32,
         sun: Sun,
     ) -> Result<Self, SourceError> {
-        let (first, last) = (region.first / stride, region.last.map(|last| last.div_ceil(stride)));
+        let first = region.first / stride;
+        let last = tile_count(region.last, stride).max(first + 1);
         let covered = Region { first: first * stride, last: last * stride };
         let coarser = (stride < COARSEST_STRIDE)
             .then(|| Self::cascade(source, covered, 2 * stride, STEPS / 2 + 1, sun))
@@ -74,51 +78,64 @@ impl Occlusion {
         let slope_over =
             |cells: DVec2| (scale.height_unit / (cells * f64::from(stride) * scale.spacing).length()) as f32;
 
-        let mut values = Vec::with_capacity(size.element_product() as usize);
-        let mut skyline = vec![0.0_f32; size.x as usize];
-        for row in 0..size.y {
-            let own = row_at(IVec2::ZERO, row);
-            skyline.fill(0.0);
-            for offset in (nearest_step..=last_step).map(|steps| step * f64::from(steps)) {
-                // One axis is whole, so two samples are enough to interpolate between.
-                let (share, per_height) =
-                    ((offset - offset.floor()).max_element() as f32, slope_over(offset));
-                let (low, high) =
-                    (row_at(offset.floor().as_ivec2(), row), row_at(offset.ceil().as_ivec2(), row));
-                for (((steepest, low), high), own) in skyline.iter_mut().zip(low).zip(high).zip(own) {
-                    let slope = (low + (high - low) * share - own) * per_height;
-                    *steepest = if slope > *steepest { slope } else { *steepest };
+        let [mut skylines, mut hollows] = match coarser {
+            Some(Self { skylines, hollows, first: corner, .. }) => {
+                [skylines, hollows].map(|far| doubled(&far, (covered.first - corner) / stride, size))
+            }
+            None => [(); 2].map(|()| Grid::filled(size, 0.0)),
+        };
+        for offset in (nearest_step..=last_step).map(|steps| step * f64::from(steps)) {
+            // One axis is whole, so two samples are enough to interpolate between.
+            let (share, per_height) = ((offset - offset.floor()).max_element() as f32, slope_over(offset));
+            let offsets = [offset.floor().as_ivec2(), offset.ceil().as_ivec2(), IVec2::ZERO];
+            for row in 0..size.y {
+                let [low, high, own] = offsets.map(|offset| row_at(offset, row));
+                for (((steepest, low), high), own) in
+                    skylines.row_mut(row).iter_mut().zip(low).zip(high).zip(own)
+                {
+                    *steepest = steepest.max((low + (high - low) * share - own) * per_height);
                 }
             }
-            let [west, east, north, south] =
-                [IVec2::NEG_X, IVec2::X, IVec2::NEG_Y, IVec2::Y].map(|way| row_at(way * HOLLOW_RADIUS, row));
-            let weight = if stride <= COARSEST_STRIDE { 0.25 } else { 0.0 };
-            let [across, down] =
-                [DVec2::X, DVec2::Y].map(|way| weight * slope_over(way * f64::from(HOLLOW_RADIUS)));
-            values.extend((0..size.x as usize).map(|i| {
-                let hollow =
-                    (west[i] + east[i] - 2.0 * own[i]) * across + (north[i] + south[i] - 2.0 * own[i]) * down;
-                let far = coarser.as_ref().map_or(Vec2::ZERO, |coarser| {
-                    coarser.between((first + UVec2::new(i as u32, row)) * stride)
-                });
-                Vec2::new(skyline[i].max(far.x), hollow + far.y)
-            }));
         }
-        let values = Grid::new(size, values).expect("each row has a value for each column");
-        Ok(Self { values, first: covered.first, stride })
+        let [across, down] =
+            [DVec2::X, DVec2::Y].map(|way| 0.25 * slope_over(way * f64::from(HOLLOW_RADIUS)));
+        for row in (0..size.y).filter(|_| stride <= COARSEST_STRIDE) {
+            let ways = [IVec2::ZERO, IVec2::NEG_X, IVec2::X, IVec2::NEG_Y, IVec2::Y];
+            let [own, west, east, north, south] = ways.map(|way| row_at(way * HOLLOW_RADIUS, row));
+            for (i, hollow) in hollows.row_mut(row)[..size.x as usize].iter_mut().enumerate() {
+                *hollow +=
+                    (west[i] + east[i] - 2.0 * own[i]) * across + (north[i] + south[i] - 2.0 * own[i]) * down;
+            }
+        }
+        Ok(Self { skylines, hollows, first: covered.first, stride })
     }
 
-    /// The occlusion at a position in the region, in samples.
-    pub fn at(&self, position: DVec2) -> Vec2 {
-        self.values.interpolated(((position - self.first.as_dvec2()) / f64::from(self.stride)).as_vec2())
+    /// The skyline and the hollow at each of some texels in the region.
+    pub fn at(&self, texels: Texels) -> [Grid<f32>; 2] {
+        let place = |position, axis: usize| (position - f64::from(self.first[axis])) / f64::from(self.stride);
+        [&self.skylines, &self.hollows].map(|grid| texels.read(grid, place))
     }
+}
 
-    /// As [`at`](Self::at), for a point of the next finer grid.
-    fn between(&self, sample: UVec2) -> Vec2 {
-        let halves = (sample - self.first) >> (self.stride.trailing_zeros() - 1);
-        let corners = Region { first: halves / 2, last: (halves + 1) / 2 }.corners();
-        corners.iter().map(|&corner| self.values[corner]).sum::<Vec2>() / 4.0
+/// Part of a grid with a point put between each two, from the index `first` of the result on.
+fn doubled(grid: &Grid<f32>, first: UVec2, size: UVec2) -> Grid<f32> {
+    let (mut doubled, width) = (Grid::filled(size, 0.0), grid.size().x as usize);
+    let (mut coarse, mut fine) = (vec![0.0; width], vec![[0.0; 2]; width]);
+    for row in 0..size.y {
+        let (north, south) = (grid.row((first.y + row) / 2), grid.row((first.y + row).div_ceil(2)));
+        coarse
+            .iter_mut()
+            .zip(north)
+            .zip(south)
+            .for_each(|((mean, north), south)| *mean = (north + south) / 2.0);
+        fine.iter_mut()
+            .zip(&coarse)
+            .zip(&coarse[1..])
+            .for_each(|((two, &west), east)| *two = [west, (west + east) / 2.0]);
+        fine[width - 1][0] = coarse[width - 1];
+        doubled.row_mut(row).copy_from_slice(&fine.as_flattened()[first.x as usize..][..size.x as usize]);
     }
+    doubled
 }
 
 /// Every `stride`th sample between two indices, which may be off the map: its edge stands in there.
@@ -133,7 +150,15 @@ fn clamped_samples(
     let read = source
         .samples(Region { first: start * stride, last: (last.as_uvec2() * stride).min(cells) }, stride)?;
     let (offset, most) = (first - start.as_ivec2(), read.size().as_ivec2() - 1);
-    Ok(Grid::from_fn((last - first + 1).as_uvec2(), |at| {
-        read[(at.as_ivec2() + offset).clamp(IVec2::ZERO, most).as_uvec2()]
-    }))
+    let mut heights = Grid::filled((last - first + 1).as_uvec2(), 0.0);
+    for row in 0..heights.size().y {
+        let (from, to) = (read.row((row as i32 + offset.y).clamp(0, most.y) as u32), heights.row_mut(row));
+        let (before, on_map) = to.split_at_mut(offset.x.min(0).unsigned_abs() as usize);
+        let from = &from[offset.x.clamp(0, most.x) as usize..];
+        let (on_map, after) = on_map.split_at_mut(from.len().min(on_map.len()));
+        before.fill(from[0]);
+        on_map.copy_from_slice(&from[..on_map.len()]);
+        after.fill(from[from.len() - 1]);
+    }
+    Ok(heights)
 }

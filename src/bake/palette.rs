@@ -1,4 +1,6 @@
 //! The colours and the light of the land. Colours are sRGB, from 0 to 1.
+//!
+//! What runs for every texel has no branch and no table, and is inlined, so that its loop takes four texels at once.
 
 use glam::{Vec3, vec3};
 
@@ -43,29 +45,40 @@ pub(crate) struct Site {
     pub shore: f32,
 }
 
+/// The nearest value from 0 to 1.
+#[inline(always)]
+#[expect(clippy::manual_clamp, reason = "`clamp` takes twice the instructions, to pass on a NaN")]
+pub(super) fn saturated(value: f32) -> f32 {
+    value.max(0.0).min(1.0)
+}
+
 /// From 0 at `from` to 1 at `to`, easing in and out.
+#[inline(always)]
 pub(crate) fn ramp(from: f32, to: f32, value: f32) -> f32 {
-    let share = ((value - from) / (to - from)).clamp(0.0, 1.0);
+    let share = saturated((value - from) * (to - from).recip());
     share * share * (3.0 - 2.0 * share)
 }
 
+#[inline(always)]
+fn mix(from: Vec3, to: Vec3, share: f32) -> Vec3 {
+    from + (to - from) * share
+}
+
 /// The unlit colour: grass and forest, then scree and rock as it steepens, and snow on top.
+#[inline(always)]
 pub(crate) fn ground(&Site { altitude, steepness, hollow, noise, shore }: &Site) -> Vec3 {
     let altitude = altitude + 0.06 * noise;
     // Valleys are damper than ridges, and stay green higher up and on steeper ground.
-    let place = (altitude - 0.25 * hollow).clamp(0.0, 1.0) * (GRASS.len() - 1) as f32;
-    let below = (place as usize).min(GRASS.len() - 2);
+    let place = (altitude - 0.25 * hollow) * (GRASS.len() - 1) as f32;
+    let grass = (1..GRASS.len())
+        .fold(GRASS[0], |colour, i| colour + (GRASS[i] - GRASS[i - 1]) * saturated(place - (i - 1) as f32));
     let bareness = steepness + 0.05 * noise + 0.22 * (altitude.min(1.0) - 0.5) - 0.1 * hollow;
     let wooded = ramp(0.0, 0.7, noise * 0.6 + 1.5 * hollow + steepness) * ramp(0.65, 0.35, altitude);
     let snowy =
         ramp(0.96, 1.04, altitude + 0.3 * hollow) * ramp(0.88, 0.78, steepness + 0.08 * noise - 0.2 * hollow);
-    GRASS[below]
-        .lerp(GRASS[below + 1], place - below as f32)
-        .lerp(FOREST, 0.7 * wooded)
-        .lerp(SAND, shore)
-        .lerp(SCREE, ramp(0.44, 0.58, bareness))
-        .lerp(ROCK[0].lerp(ROCK[1], ramp(0.4, 0.9, altitude)), ramp(0.56, 0.68, bareness))
-        .lerp(SNOW, snowy)
+    let green = mix(mix(grass, FOREST, 0.7 * wooded), SAND, shore);
+    let rock = mix(ROCK[0], ROCK[1], ramp(0.4, 0.9, altitude));
+    mix(mix(mix(green, SCREE, ramp(0.44, 0.58, bareness)), rock, ramp(0.56, 0.68, bareness)), SNOW, snowy)
 }
 
 /// The colour of water whose depth is a share of the height from the lowest land to the snow line.
@@ -74,6 +87,7 @@ pub(crate) fn water(depth: f32, sunlit: f32) -> Vec3 {
 }
 
 /// `sunlit` and `open` are the shares of the sun and of the sky that reach the place.
+#[inline(always)]
 pub(crate) fn light(normal: Vec3, towards_sun: Vec3, sunlit: f32, open: f32) -> Vec3 {
     let facing = normal.dot(towards_sun);
     // The sky is brighter on the sun's side, which keeps the shape of slopes in shade.

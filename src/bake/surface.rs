@@ -4,7 +4,8 @@
 
 use glam::{DVec2, UVec2};
 
-use super::baker::{Baker, Texels};
+use super::baker::Baker;
+use super::texels::Texels;
 use crate::gl::{Mipmaps, Rgba};
 use crate::pool::Pool;
 use crate::terrain::{Grid, Region, Source, SourceError, coordinates, tile_count};
@@ -55,14 +56,18 @@ impl BakedSurface {
         pool: &Pool,
         mut go_on: impl FnMut() -> Result<(), E>,
     ) -> Result<Self, E> {
-        let (layout, count, mut pieces) =
-            (SurfaceLayout { region, texels }, tile_count(texels, PIECE), Vec::new());
-        for batch in coordinates(count).collect::<Vec<_>>().chunks(16 * pool.threads().max(1)) {
+        let (layout, mut image) = (SurfaceLayout { region, texels }, Grid::filled(texels, Rgba::default()));
+        for batch in Vec::from_iter(coordinates(tile_count(texels, PIECE))).chunks(16 * pool.threads().max(1))
+        {
             go_on()?;
-            pieces.extend(layout.bake_pieces(baker, land, batch, pool)?);
+            for (first, piece) in
+                batch.iter().map(|at| at * PIECE).zip(layout.bake_pieces(baker, land, batch, pool)?)
+            {
+                for (row, texels) in (0..piece.size().y).map(|row| (first.y + row, piece.row(row))) {
+                    image.row_mut(row)[first.x as usize..][..texels.len()].copy_from_slice(texels);
+                }
+            }
         }
-        let image =
-            Grid::from_fn(texels, |at| pieces[(at / PIECE).dot(UVec2::new(1, count.x)) as usize][at % PIECE]);
         Ok(Self { layout, mipmaps: Mipmaps::new(image) })
     }
 

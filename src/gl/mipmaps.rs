@@ -46,14 +46,31 @@ fn half(size: UVec2) -> UVec2 {
 }
 
 fn halve(image: &Grid<Rgba>) -> Grid<Rgba> {
-    let (size, half_size) = (image.size(), half(image.size()));
-    Grid::from_fn(half_size, |at| {
-        // An odd row or column is left out of the middle, so that the image does not drift to one side.
-        let first = 2 * at + UVec2::from((2 * at).cmpge(half_size)) * (size % 2);
-        let last = (first + 1).min(size - 1);
-        let texels = [first, first.with_x(last.x), first.with_y(last.y), last].map(|at| image[at]);
-        std::array::from_fn(|channel| {
-            ((texels.iter().map(|texel| u16::from(texel[channel])).sum::<u16>() + 2) / 4) as u8
-        })
-    })
+    let (size, mut halved) = (image.size(), Grid::filled(half(image.size()), Rgba::default()));
+    // An odd row or column is left out of the middle, so that the image does not drift to one side.
+    let (middle, odd) = ((halved.size() + 1) / 2, size % 2);
+    for row in 0..halved.size().y {
+        let north = 2 * row + u32::from(row >= middle.y) * odd.y;
+        let (north, south) = (image.row(north), image.row((north + 1).min(size.y - 1)));
+        let (west, east) = halved.row_mut(row).split_at_mut(middle.x as usize);
+        if size.x == 1 {
+            west[0] = mean([north[0], north[0], south[0], south[0]]);
+            continue;
+        }
+        for (texels, first) in [(west, 0), (east, (2 * middle.x + odd.x) as usize)] {
+            let pairs = north[first..].as_chunks().0.iter().zip(south[first..].as_chunks().0);
+            texels.iter_mut().zip(pairs).for_each(|(texel, (&[a, b], &[c, d]))| *texel = mean([a, b, c, d]));
+        }
+    }
+    halved
+}
+
+/// Sums two channels at a time, each in half of a word.
+fn mean(texels: [Rgba; 4]) -> Rgba {
+    const HALVES: u32 = 0x00ff_00ff;
+    let two = |shift: u32| {
+        let sum: u32 = texels.iter().map(|&texel| u32::from_ne_bytes(texel) >> shift & HALVES).sum();
+        ((sum + 0x0002_0002) >> 2 & HALVES) << shift
+    };
+    (two(0) | two(8)).to_ne_bytes()
 }

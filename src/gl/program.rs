@@ -88,6 +88,11 @@ impl Program {
         unsafe { self.gpu.gl().uniform_4_f32(uniform.0.as_ref(), value.x, value.y, value.z, value.w) };
     }
 
+    pub fn set_array(&self, uniform: Uniform, values: &[Vec4]) {
+        // SAFETY: the context is current, and GL reads only the slice.
+        unsafe { self.gpu.gl().uniform_4_f32_slice(uniform.0.as_ref(), bytemuck::cast_slice(values)) };
+    }
+
     pub fn set_matrix(&self, uniform: Uniform, value: Mat4) {
         // SAFETY: the context is current, and GL reads only the sixteen numbers.
         unsafe { self.gpu.gl().uniform_matrix_4_f32_slice(uniform.0.as_ref(), false, value.as_ref()) };

@@ -3,10 +3,14 @@
 mod allowance;
 mod blocks;
 mod camera;
+mod forecast;
+mod four_boxes;
 mod view;
 
 pub(crate) use self::allowance::Allowance;
 pub(crate) use self::blocks::{BlockErrors, Blocks, SeenBlock};
 pub(crate) use self::camera::yaw_and_pitch;
 pub use self::camera::{Camera, Projection};
-pub(crate) use self::view::View;
+pub(crate) use self::forecast::Forecast;
+pub(crate) use self::four_boxes::FourBoxes;
+pub(crate) use self::view::{PixelScale, View};

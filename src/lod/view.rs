@@ -4,9 +4,10 @@
 //! u the world's up in the camera's axes, s the point's place in the picture, and z its new depth. Depth is
 //! less than distance towards the corners, which is why a bound from distance alone fails there.
 
-use glam::{DMat3, DVec2, DVec3, Vec3Swizzles};
+use glam::{DMat3, DVec2, DVec3, Vec3Swizzles, Vec4};
 
 use super::camera::Camera;
+use super::four_boxes::FourBoxes;
 use crate::terrain::Bounds;
 
 /// Everything that selection derives from a camera, worked out once a frame.
@@ -47,6 +48,19 @@ impl PixelScale {
     pub fn error_pixels(&self, error: f64) -> f64 {
         // The point's other position may be outside the picture, and so nearer than anything in it.
         error * self.focal_length * self.stretch / self.box_depth.max(self.seen_depth - error)
+    }
+
+    /// The largest error in height that comes to no more than this many pixels.
+    pub fn tolerance(&self, pixels: f64) -> f64 {
+        match self.focal_length * self.stretch {
+            0.0 => f64::INFINITY,
+            gain => pixels * (self.box_depth / gain).max(self.seen_depth / (gain + pixels)),
+        }
+    }
+
+    /// The same, of only what is at least this deep.
+    pub fn beyond(self, depth: f64) -> Self {
+        Self { box_depth: self.box_depth.max(depth), ..self }
     }
 
     /// The length that one pixel covers.
@@ -104,6 +118,14 @@ impl View {
         self.is_inside_every_plane(bounds, 1.0)
     }
 
+    /// A bit for each box that is not beside, above or below the picture.
+    #[inline(always)]
+    pub fn sees_of(&self, boxes: &FourBoxes) -> u32 {
+        let inside =
+            self.planes[..4].iter().map(|(normal, behind)| boxes.reach(normal.as_vec3()) + *behind as f32);
+        inside.fold(Vec4::ZERO, Vec4::min).cmpge(Vec4::ZERO).bitmask()
+    }
+
     /// Whether all of the box is in the picture.
     pub fn sees_whole(&self, bounds: &Bounds) -> bool {
         self.is_inside_every_plane(bounds, -1.0)
@@ -130,6 +152,15 @@ impl View {
         let [low, high] = [DVec2::min, DVec2::max]
             .map(|pick| places.into_iter().fold(places[0], pick).clamp(-self.half_extent, self.half_extent));
         PixelScale { stretch: self.stretch(low, high), ..rough }
+    }
+
+    /// The least depth at which anything in each box is seen, if it may be `error` from its true place. `None` if
+    /// the size of things does not go by their depth.
+    #[inline(always)]
+    pub fn least_depths(&self, boxes: &FourBoxes, error: f32) -> Option<Vec4> {
+        let seen = boxes.distances() * self.least_depth_per_distance as f32 - error;
+        (self.is_perspective() && self.focus.is_none())
+            .then(|| seen.max(-boxes.reach(-self.axes.row(2).as_vec3())))
     }
 
     /// A cheaper bound, which depends only on how near the box is.
@@ -165,6 +196,16 @@ impl View {
         } else {
             self.camera.eye - self.camera.forward() * 1e3 * self.camera.far
         }
+    }
+
+    /// From beside or beneath the map, the land's underside is part of the picture, unless walls hide it.
+    pub fn hides_undersides(&self) -> bool {
+        self.from_above || self.walled
+    }
+
+    /// The same view from another camera.
+    pub fn seen_by(&self, camera: &Camera) -> Self {
+        Self { from_above: self.from_above, walled: self.walled, ..Self::new(camera, None, self.focus) }
     }
 
     pub fn is_perspective(&self) -> bool {

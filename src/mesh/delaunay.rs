@@ -29,6 +29,21 @@ struct OutlineEdge {
     outside: u32,
 }
 
+/// A point as seen from the one being added, and the square of its distance.
+#[derive(Clone, Copy)]
+struct Lifted {
+    number: u32,
+    offset: I64Vec2,
+    square: i64,
+}
+
+impl Lifted {
+    fn new(number: u32, position: UVec2, origin: UVec2) -> Self {
+        let offset = position.as_i64vec2() - origin.as_i64vec2();
+        Self { number, offset, square: offset.x * (offset.x + offset.y) + offset.y * offset.y }
+    }
+}
+
 impl Delaunay {
     /// Two triangles over the rectangle from the origin to `extent`.
     pub fn new(extent: UVec2) -> Self {
@@ -68,8 +83,10 @@ impl Delaunay {
         self.outline.clear();
         self.cavity.push(home);
         // Depth first, so that the outline comes out in order.
-        for edge in 3 * home..3 * home + 3 {
-            self.dig(edge, point);
+        let corners =
+            self.triangles()[home].map(|corner| Lifted::new(corner, self.points[corner as usize], point));
+        for side in 0..3 {
+            self.dig(self.twins[3 * home + side], &corners[side], &corners[(side + 1) % 3], point);
         }
         self.fill_cavity(point);
         true
@@ -84,24 +101,30 @@ impl Delaunay {
         triangle
     }
 
-    /// Takes the triangle beyond `edge` into the cavity if its circle holds `point`, and goes on from there.
-    fn dig(&mut self, edge: usize, point: UVec2) {
-        let outside = self.twins[edge];
-        if outside != BORDER && in_circle(self.corners(outside as usize / 3), point) {
-            let twin = outside as usize;
-            self.cavity.push(twin / 3);
-            self.dig(next(twin), point);
-            self.dig(next(next(twin)), point);
-        } else {
-            self.outline.push(OutlineEdge { from: self.starts[edge], to: self.starts[next(edge)], outside });
+    /// Takes the triangle beyond an edge into the cavity if its circle holds `point`, and goes on from there.
+    /// `outside` is the edge's twin.
+    fn dig(&mut self, mut outside: u32, from: &Lifted, to: &Lifted, point: UVec2) {
+        let mut from = *from;
+        while outside != BORDER {
+            let (triangle, side) = (outside as usize / 3, outside as usize % 3);
+            let (second, third) = (3 * triangle + [1, 2, 0][side], 3 * triangle + [2, 0, 1][side]);
+            let apex = Lifted::new(self.starts[third], self.start(third), point);
+            if !circle_holds_origin(to, &from, &apex) {
+                break;
+            }
+            self.cavity.push(triangle);
+            self.dig(self.twins[second], &from, &apex, point);
+            (outside, from) = (self.twins[third], apex);
         }
+        self.outline.push(OutlineEdge { from: from.number, to: to.number, outside });
     }
 
     /// Joins `point` to each edge of the outline.
     fn fill_cavity(&mut self, point: UVec2) {
         // A point on the border lies on one edge of the outline, and its fan is open there.
         let lies_on = |edge: &OutlineEdge| {
-            turn(self.points[edge.from as usize], self.points[edge.to as usize], point) == 0
+            edge.outside == BORDER
+                && turn(self.points[edge.from as usize], self.points[edge.to as usize], point) == 0
         };
         let gap = self.outline.iter().position(lies_on);
         if let Some(gap) = gap {
@@ -146,10 +169,8 @@ pub(super) fn turn(a: UVec2, b: UVec2, c: UVec2) -> i64 {
     (c.as_i64vec2() - a.as_i64vec2()).perp_dot(b.as_i64vec2() - a.as_i64vec2())
 }
 
-fn in_circle(corners: [UVec2; 3], point: UVec2) -> bool {
-    let [a, b, c] = corners.map(|corner| corner.as_i64vec2() - point.as_i64vec2());
-    let term = |p: I64Vec2, q: I64Vec2, r: I64Vec2| {
-        i128::from(p.x * p.x + p.x * p.y + p.y * p.y) * i128::from(r.perp_dot(q))
-    };
+fn circle_holds_origin(a: &Lifted, b: &Lifted, c: &Lifted) -> bool {
+    let term =
+        |p: &Lifted, q: &Lifted, r: &Lifted| i128::from(p.square) * i128::from(r.offset.perp_dot(q.offset));
     term(a, b, c) + term(b, c, a) + term(c, a, b) > 0
 }

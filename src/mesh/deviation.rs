@@ -3,12 +3,12 @@
 //! Both are flat between their edges, so the distance is greatest at a sample or where two edges cross.
 //! The samples alone are not enough: beside a spike, the distance between them can be 100 times as large.
 
-use std::ops::RangeInclusive;
+use std::ops::Range;
 
 use glam::{DVec2, UVec2, Vec4};
 
 use super::delaunay::turn;
-use crate::terrain::Surface;
+use crate::terrain::{Grid, Surface};
 
 /// The greatest vertical distance found, and how to lessen it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -18,71 +18,155 @@ pub(super) struct Deviation {
     pub candidates: [UVec2; 2],
 }
 
-/// The worst of the samples under a triangle, whose corners are positions running anticlockwise.
-/// Only every `row_step`th row is looked at.
-pub(super) fn at_samples(surface: &Surface, corners: [UVec2; 3], row_step: u32) -> Deviation {
-    let (plane, outline, rows) =
-        (Plane::through(surface, corners), Outline::of(corners), rows_of(surface, corners));
-    let (stride, last_column) = (f64::from(surface.stride), surface.heights.size().x - 1);
-    let (per_stride, rise) = (stride.recip(), (plane.slope.x * stride) as f32);
-    let ends_narrow = last_column * surface.stride != surface.extent.x;
-
-    // Finding the worst sample of a run is slower than finding its distance, so it is done once, at the end.
-    let mut worst = (0.0, &[][..], UVec2::ZERO, 0.0);
-    for row in (rows.start() + row_step / 2..rows.end() + 1).step_by(row_step as usize) {
-        let (samples, z) = (surface.heights.row(row), f64::from(surface.position(UVec2::Y * row).y));
-        let (west, east) = outline.span(z);
-        let whole_cells = ((west * per_stride + 1.0) as u32, (east * per_stride) as u32);
-        // A narrow last column is out of step with the others.
-        let narrow_cell =
-            (ends_narrow && east > f64::from(surface.extent.x)).then_some((last_column, last_column));
-        for (first, last) in std::iter::once(whole_cells).chain(narrow_cell) {
-            let run = &samples[first as usize..last as usize + 1];
-            let start = plane.height_at(DVec2::new(surface.position(UVec2::X * first).x.into(), z)) as f32;
-            let distance = greatest_distance(run, start, rise);
-            if distance > worst.0 {
-                worst = (distance, run, UVec2::new(first, row), start);
-            }
-        }
-    }
-    let (greatest, run, first, start) = worst;
-    let steps =
-        (0..).zip(run).position(|(steps, &height)| distance(height, start, rise, steps as f32) == greatest);
-    let worst_sample = surface.position(first + UVec2::X * steps.unwrap_or_default() as u32);
-    Deviation { distance: greatest, candidates: [worst_sample; 2] }
+/// Which of the rows of samples under a triangle to look at.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Rows {
+    All,
+    /// Evenly spread.
+    Few,
 }
 
-/// The indices of the rows that a triangle spans.
-pub(super) fn rows_of(surface: &Surface, [a, b, c]: [UVec2; 3]) -> RangeInclusive<u32> {
-    surface.index(a.min(b).min(c)).y..=surface.index(a.max(b).max(c)).y
+/// The worst of the samples under a triangle, whose corners are positions running anticlockwise. Also says whether
+/// that took all the rows after all.
+pub(super) fn at_samples(
+    surface: &Surface,
+    corners @ [a, b, c]: [UVec2; 3],
+    rows: Rows,
+) -> (Deviation, Rows) {
+    const FEW_ROWS: u32 = 5;
+    let indices = corners.map(|corner| surface.index(corner));
+    let (top, bottom) =
+        (indices[0].y.min(indices[1].y).min(indices[2].y), indices[0].y.max(indices[1].y).max(indices[2].y));
+    let step = if rows == Rows::All { 1 } else { ((bottom - top) / FEW_ROWS).max(1) };
+    let worst = if (a | b | c) & (surface.stride - 1) != UVec2::ZERO {
+        in_any_cells(surface, corners, step)
+    } else if turn(indices[0], indices[1], indices[2]) == 1 {
+        // By Pick's theorem, it holds no sample but its corners.
+        (0.0, indices[0])
+    } else {
+        let middle = indices[0].y + indices[1].y + indices[2].y - top - bottom;
+        let first = top + u32::from(middle > top) + step / 2;
+        in_whole_cells(surface.heights, indices, first..bottom + u32::from(middle == bottom), step)
+    };
+    (
+        Deviation { distance: worst.0, candidates: [surface.position(worst.1); 2] },
+        if step == 1 { Rows::All } else { Rows::Few },
+    )
+}
+
+/// The greatest distance in every `step`th row of a triangle of positions, and its index.
+#[cold]
+fn in_any_cells(surface: &Surface, corners @ [a, b, c]: [UVec2; 3], step: u32) -> (f32, UVec2) {
+    let plane = Plane::through(corners, corners.map(|corner| surface.heights[surface.index(corner)]));
+    let (first, last) = (surface.index(a.min(b).min(c)), surface.index(a.max(b).max(c)));
+    let rows = (first.y + step / 2..=last.y).step_by(step as usize);
+    let samples = rows.flat_map(|row| (first.x..=last.x).map(move |column| UVec2::new(column, row)));
+    let is_inside =
+        |at| !corners.contains(&at) && turn(a, b, at).min(turn(b, c, at)).min(turn(c, a, at)) >= 0;
+    let distances = samples.filter(|&index| is_inside(surface.position(index))).map(|index| {
+        (
+            (f64::from(surface.heights[index]) - plane.height_at(surface.position(index).as_dvec2())).abs()
+                as f32,
+            index,
+        )
+    });
+    distances.fold((0.0, first), |worst, sample| if sample.0 > worst.0 { sample } else { worst })
+}
+
+/// The same for a triangle of indices, but faster. It takes each row as one run of samples.
+#[inline(always)]
+fn in_whole_cells(heights: &Grid<f32>, corners: [UVec2; 3], rows: Range<u32>, step: u32) -> (f32, UVec2) {
+    let (plane, outline) =
+        (Plane::through(corners, corners.map(|corner| heights[corner])), Outline::of(corners));
+    let (values, width, rise) = (heights.values(), heights.size().x as usize, plane.slope.x as f32);
+    // Finding the worst sample of a run is slower than finding its distance, so it is done once, at the end.
+    let (mut greatest, mut worst_run, mut row) = (0.0, (0, 0, 0.0), rows.start);
+    while row < rows.end {
+        let (west, east) = outline.span(row.into());
+        let (first, start) = (west as usize, plane.height_at(DVec2::new(west.into(), row.into())) as f32);
+        let distance = greatest_distance(&values[row as usize * width + first..], east - west, start, rise);
+        if distance > greatest {
+            (greatest, worst_run) = (distance, (first, row, start));
+        }
+        row += step;
+    }
+    let (first, row, start) = worst_run;
+    let mut run = (0..).zip(&values[row as usize * width + first..]).take_while(|_| greatest > 0.0);
+    let steps = run.position(|(steps, &height)| (height - start - rise * steps as f32).abs() == greatest);
+    (greatest, UVec2::new((first + steps.unwrap_or_default()) as u32, row))
 }
 
 /// The worst of the places where a triangle's edges cross a column, a row or a diagonal of the surface. Of the
 /// two triangles that share an edge, only the one in which it runs east measures it.
 pub(super) fn at_crossings(surface: &Surface, [a, b, c]: [UVec2; 3]) -> Deviation {
     let mut worst = (0.0, DVec2::ZERO, UVec2::ZERO);
-    for (from, to) in
-        [(a, b), (b, c), (c, a)].into_iter().filter(|(from, to)| from.x < to.x && from.y != to.y)
-    {
-        let [start, end] = [from, to].map(|position| f64::from(surface.heights[surface.index(position)]));
-        let travel = to.as_dvec2() - from.as_dvec2();
+    for (from, to) in [(a, b), (b, c), (c, a)] {
+        let is_in_whole_cells = (from | to) & (surface.stride - 1) == UVec2::ZERO;
+        let is_on_diagonal = is_in_whole_cells && from.element_sum() == to.element_sum();
+        if from.x >= to.x || from.y == to.y || is_on_diagonal {
+            continue;
+        }
         // Each family of lines is where `across · position` is a multiple of the stride.
         for across in [UVec2::X, UVec2::Y, UVec2::ONE] {
-            let (first, last) = (across.dot(from), across.dot(to));
-            let per_line = (f64::from(last) - f64::from(first)).recip();
-            let lines = (first.min(last) | (surface.stride - 1)) + 1..first.max(last);
-            for line in lines.step_by(surface.stride as usize) {
-                let along = (f64::from(line) - f64::from(first)) * per_line;
-                let position = from.as_dvec2() + travel * along;
-                let distance = (start + (end - start) * along - surface.height_at(position)).abs();
-                if distance > worst.0 {
-                    worst = (distance, position, across);
-                }
+            let (distance, share) = match is_in_whole_cells {
+                true => along_whole_cells(surface.heights, [surface.index(from), surface.index(to)], across),
+                false => along_any_cells(surface, [from, to], across),
+            };
+            if distance > worst.0 {
+                worst = (distance, from.as_dvec2().lerp(to.as_dvec2(), share), across);
             }
         }
     }
     let (distance, position, across) = worst;
-    Deviation { distance: distance as f32, candidates: ends_of_edge(surface, position, across) }
+    Deviation { distance, candidates: ends_of_edge(surface, position, across) }
+}
+
+/// The greatest distance where an edge between two positions crosses a family of lines, and how far along it is.
+#[cold]
+fn along_any_cells(surface: &Surface, ends @ [from, to]: [UVec2; 2], across: UVec2) -> (f32, f64) {
+    let [start, end] = ends.map(|position| f64::from(surface.heights[surface.index(position)]));
+    let (first, last) = (across.dot(from), across.dot(to));
+    let lines =
+        ((first.min(last) | (surface.stride - 1)) + 1..first.max(last)).step_by(surface.stride as usize);
+    let crossings = lines.map(|line| {
+        let share = (f64::from(line) - f64::from(first)) / (f64::from(last) - f64::from(first));
+        let ground = surface.height_at(from.as_dvec2().lerp(to.as_dvec2(), share));
+        ((start + (end - start) * share - ground).abs() as f32, share)
+    });
+    crossings.fold((0.0, 0.0), |worst, crossing| if crossing.0 > worst.0 { crossing } else { worst })
+}
+
+/// The same between two indices, but faster. It steps from line to line, and slides along each in fixed
+/// point, to land between two neighbouring samples.
+#[inline(always)]
+fn along_whole_cells(heights: &Grid<f32>, [from, to]: [UVec2; 2], across: UVec2) -> (f32, f64) {
+    let (width, travel) = (i64::from(heights.size().x), to.as_i64vec2() - from.as_i64vec2());
+    let lines = travel.dot(across.as_i64vec2());
+    if lines.abs() < 2 {
+        return (0.0, 0.0);
+    }
+    // How the offset in the grid changes with the next line and along a line, and how far the edge slides in all.
+    let (to_next_line, along_line, slide) = match across.to_array() {
+        [1, 0] => (1, width, travel.y),
+        [0, 1] => (width * lines.signum(), 1, travel.x),
+        _ => (width * lines.signum(), 1 - width, travel.x),
+    };
+    let (lines, values, start) = (lines.abs(), heights.values(), heights[from]);
+    let (slide, rise) = ((slide << 32) / lines, (heights[to] - start) / lines as f32);
+    let (mut origin, mut slid, mut worst) = (i64::from(from.y) * width + i64::from(from.x), 0, (0.0, 0.0));
+    let (mut line, last) = (0.0, (lines - 1) as f32);
+    while line < last {
+        (origin, slid, line) = (origin + to_next_line, slid + slide, line + 1.0);
+        let offset = origin + (slid >> 32) * along_line;
+        let (before, after) = (values[offset as usize], values[(offset + along_line) as usize]);
+        let distance = (before - start + (after - before) * (slid as u32 as f32 / (1_u64 << 32) as f32)
+            - rise * line)
+            .abs();
+        if distance > worst.0 {
+            worst = (distance, line);
+        }
+    }
+    (worst.0, f64::from(worst.1) / lines as f64)
 }
 
 /// The ends of the surface's edge that lies on a line of the family `across` at a position: the nearer first.
@@ -102,7 +186,7 @@ fn ends_of_edge(surface: &Surface, position: DVec2, across: UVec2) -> [UVec2; 2]
 pub(crate) fn of_mesh(surface: Surface, triangles: impl Iterator<Item = [UVec2; 3]>) -> f32 {
     let with_area = triangles.filter(|&[a, b, c]| turn(a, b, c) != 0);
     let distances = with_area.map(|corners| {
-        at_samples(&surface, corners, 1).distance.max(at_crossings(&surface, corners).distance)
+        at_samples(&surface, corners, Rows::All).0.distance.max(at_crossings(&surface, corners).distance)
     });
     distances.fold(0.0, f32::max)
 }
@@ -114,12 +198,12 @@ struct Plane {
 }
 
 impl Plane {
-    fn through(surface: &Surface, corners: [UVec2; 3]) -> Self {
-        let [a, b, c] = corners.map(|corner| corner.as_dvec2());
-        let [height, at_b, at_c] = corners.map(|corner| f64::from(surface.heights[surface.index(corner)]));
-        let area = turn(corners[0], corners[1], corners[2]) as f64;
-        let slope = ((c - a).perp() * (at_b - height) - (b - a).perp() * (at_c - height)) / area;
-        Self { origin: a, height, slope }
+    #[inline(always)]
+    fn through(corners: [UVec2; 3], heights: [f32; 3]) -> Self {
+        let ([a, b, c], [height, at_b, at_c]) =
+            (corners.map(|corner| corner.as_dvec2()), heights.map(f64::from));
+        let rise = (c - a).perp() * (at_b - height) - (b - a).perp() * (at_c - height);
+        Self { origin: a, height, slope: rise * (c - a).perp_dot(b - a).recip() }
     }
 
     fn height_at(&self, position: DVec2) -> f64 {
@@ -137,44 +221,52 @@ impl Outline {
     /// More than any rounding, and less than an edge can miss a sample by.
     const MARGIN: f64 = 1e-6;
 
+    #[inline(always)]
     fn of(corners: [UVec2; 3]) -> Self {
+        let [a, b, c] = corners.map(|corner| corner.as_dvec2());
         let mut outline = Self { west: [DVec2::new(-1.0, 0.0); 2], east: [DVec2::new(f64::MAX, 0.0); 2] };
-        for (from, to) in
-            [(0, 1), (1, 2), (2, 0)].map(|(from, to)| (corners[from].as_dvec2(), corners[to].as_dvec2()))
-        {
+        for (from, to) in [(a, b), (b, c), (c, a)] {
             if from.y != to.y {
                 let slope = (to.x - from.x) / (to.y - from.y);
-                let side = if to.y > from.y { &mut outline.west } else { &mut outline.east };
-                *side = [DVec2::new(from.x - slope * from.y, slope), side[0]];
+                let line = |margin: f64| DVec2::new(from.x - slope * from.y + margin, slope);
+                if to.y > from.y {
+                    outline.west = [line(-Self::MARGIN), outline.west[0]];
+                } else {
+                    outline.east = [line(Self::MARGIN), outline.east[0]];
+                }
             }
         }
         outline
     }
 
-    /// Just before the row at `z` enters the triangle, and just after it leaves.
-    fn span(&self, z: f64) -> (f64, f64) {
-        let at = |[a, b]: [DVec2; 2]| DVec2::new(a.x + a.y * z, b.x + b.y * z);
-        (at(self.west).max_element() - Self::MARGIN, at(self.east).min_element() + Self::MARGIN)
+    /// The first and the last column of the row at `z`.
+    fn span(&self, z: f64) -> (i32, i32) {
+        let at = |line: DVec2| line.x + line.y * z;
+        let (west, east) = (at(self.west[0]).max(at(self.west[1])), at(self.east[0]).min(at(self.east[1])));
+        ((west + 1.0) as i32, east as i32)
     }
 }
 
-fn distance(height: f32, start: f32, rise: f32, steps: f32) -> f32 {
-    (height - start - rise * steps).abs()
-}
-
-/// Meshing spends much of its time here, so it takes four samples at once.
-fn greatest_distance(samples: &[f32], start: f32, rise: f32) -> f32 {
-    const LANES: Vec4 = Vec4::new(0.0, 1.0, 2.0, 3.0);
-    let Some(&last_four) = samples.last_chunk() else {
-        let distances =
-            (0_u8..).zip(samples).map(|(steps, &height)| distance(height, start, rise, steps.into()));
-        return distances.fold(0.0, |a, b| if a > b { a } else { b });
-    };
-    let distances = |heights: [f32; 4], steps: Vec4| (Vec4::from(heights) - start - rise * steps).abs();
-    let (mut greatest, mut steps) = (distances(last_four, LANES + (samples.len() - 4) as f32), LANES);
-    for &four in samples.as_chunks().0 {
-        greatest = greatest.max(distances(four, steps));
+/// Of the samples up to `last` steps on. Meshing spends much of its time here, so it takes four at once.
+#[inline(always)]
+fn greatest_distance(mut samples: &[f32], last: i32, start: f32, rise: f32) -> f32 {
+    let (mut greatest, mut steps, end) =
+        (Vec4::ZERO, Vec4::new(0.0, 1.0, 2.0, 3.0), Vec4::splat(last as f32));
+    for _ in 0..(last >> 2) + 1 {
+        let heights;
+        (heights, samples) = match samples.split_first_chunk() {
+            Some((&four, rest)) => (Vec4::from(four), rest),
+            None => (padded(samples), samples),
+        };
+        greatest =
+            greatest.max(Vec4::select(steps.cmple(end), (heights - start - rise * steps).abs(), Vec4::ZERO));
         steps += 4.0;
     }
     greatest.max_element()
+}
+
+/// The last few samples of a grid.
+#[cold]
+fn padded(samples: &[f32]) -> Vec4 {
+    Vec4::from(std::array::from_fn(|lane| samples.get(lane).copied().unwrap_or_default()))
 }

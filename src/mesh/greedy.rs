@@ -1,58 +1,80 @@
 //! Greedy insertion: keep adding the point that the mesh misses most (Garland and Heckbert, "Fast
 //! Polygonal Approximation of Terrains and Height Fields", 1995).
 
-use std::collections::BinaryHeap;
-
 use glam::UVec2;
 
 use super::delaunay::{Delaunay, TriangleId};
-use super::deviation;
-use super::deviation::Deviation;
+use super::deviation::{self, Deviation, Rows};
 use crate::terrain::Surface;
 
-/// A glance at a triangle takes in about this many rows of samples.
-const GLANCE_ROWS: u32 = 6;
+/// A round adds the points that are missed by at least this share of the worst. Triangles are measured only between
+/// rounds, so those that come and go within one cost nothing.
+const ROUND_SHARE: f32 = 0.3;
 
 /// An irregular mesh over a surface, which can be refined again and again.
 pub(crate) struct GreedyMesh<'a> {
     surface: Surface<'a>,
     delaunay: Delaunay,
     measures: Vec<Measure>,
-    /// Distances, as bits that sort as they do. An entry is stale if its triangle now measures otherwise.
-    worst_first: BinaryHeap<(u32, TriangleId)>,
+    tolerance: f32,
+    /// The triangles beyond the tolerance, each as the bits of its distance above its number.
+    faulty: Vec<u64>,
+    /// Those that this round has made.
+    unmeasured: Vec<TriangleId>,
+    /// Those whose edges are yet to be measured. Some come twice.
+    half_measured: Vec<TriangleId>,
 }
 
 #[derive(Clone, Copy, Default)]
 struct Measure {
     deviation: Deviation,
-    /// Most triangles are soon replaced, so each gets only a glance until no glance finds fault.
-    thorough: bool,
+    checked: Checked,
+}
+
+/// Most triangles are soon replaced, so each is looked at only until some fault is found.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Checked {
+    Nothing,
+    Samples(Rows),
+    #[default]
+    Everything,
 }
 
 impl<'a> GreedyMesh<'a> {
     /// Starts with two triangles.
     pub fn new(surface: Surface<'a>) -> Self {
-        let delaunay = Delaunay::new(surface.extent);
-        let mut mesh = Self { surface, delaunay, measures: Vec::new(), worst_first: BinaryHeap::new() };
-        mesh.glance_at(0);
-        mesh.glance_at(1);
+        let (delaunay, measures) = (Delaunay::new(surface.extent), vec![Measure::default(); 2]);
+        let mut mesh = Self {
+            surface,
+            delaunay,
+            measures,
+            tolerance: f32::INFINITY,
+            faulty: Vec::new(),
+            unmeasured: vec![0, 1],
+            half_measured: Vec::new(),
+        };
+        mesh.measure_new(Rows::Few);
         mesh
     }
 
     /// Adds points until the mesh is within `tolerance` or one more could exceed `most_triangles`.
     /// Returns the greatest vertical distance left anywhere between mesh and surface.
     pub fn refine(&mut self, tolerance: f32, most_triangles: usize) -> f32 {
+        self.tolerance = tolerance;
+        self.faulty.clear();
+        (0..self.measures.len()).for_each(|triangle| self.note_fault(triangle));
         // If the triangles are going to run out, some must be left for what only a thorough measure finds.
         for most in [2, 4, 8, usize::MAX].map(|parts| most_triangles - most_triangles / parts) {
             loop {
-                while self.triangles().len() + 2 <= most
-                    && let Some(triangle) = self.pop_worse_than(tolerance)
-                {
-                    self.insert_worst_point(triangle);
+                while !self.faulty.is_empty() && self.triangles().len() + 2 <= most {
+                    self.add_points(most);
                 }
                 if !self.measure_thoroughly() {
                     break;
                 }
+            }
+            if self.faulty.is_empty() {
+                break;
             }
         }
         self.measures.iter().map(|measure| measure.deviation.distance).fold(0.0, f32::max)
@@ -68,67 +90,73 @@ impl<'a> GreedyMesh<'a> {
         self.delaunay.triangles()
     }
 
-    fn pop_worse_than(&mut self, tolerance: f32) -> Option<TriangleId> {
-        while let Some(&(bits, triangle)) = self.worst_first.peek()
-            && f32::from_bits(bits) > tolerance
+    /// One round.
+    fn add_points(&mut self, most_triangles: usize) {
+        let parts = |entry: u64| (f32::from_bits((entry >> 32) as u32), entry as u32 as TriangleId);
+        self.faulty.sort_unstable();
+        let least = self.faulty.last().map_or(0.0, |&worst| ROUND_SHARE * parts(worst).0);
+        while self.triangles().len() + 2 <= most_triangles
+            && let Some((distance, triangle)) =
+                self.faulty.pop_if(|&mut entry| parts(entry).0 >= least).map(parts)
         {
-            self.worst_first.pop();
-            if self.measures[triangle].deviation.distance.to_bits() == bits {
-                return Some(triangle);
+            if self.measures[triangle].deviation.distance == distance {
+                self.insert_worst_point(triangle);
             }
         }
-        None
+        self.faulty.retain(|&entry| self.measures[parts(entry).1].deviation.distance == parts(entry).0);
+        self.measure_new(if least > self.tolerance { Rows::Few } else { Rows::All });
     }
 
     fn insert_worst_point(&mut self, triangle: TriangleId) {
         let candidates = self.measures[triangle].deviation.candidates;
         if candidates.into_iter().any(|point| self.delaunay.insert(point, triangle)) {
-            let survived = !self.delaunay.newest().contains(&triangle);
-            for i in 0..self.delaunay.newest().len() {
-                self.glance_at(self.delaunay.newest()[i]);
+            self.measures.resize(self.triangles().len(), Measure::default());
+            for &new in self.delaunay.newest() {
+                let measure = &mut self.measures[new];
+                if measure.checked != Checked::Nothing {
+                    (measure.deviation.distance, measure.checked) = (0.0, Checked::Nothing);
+                    self.unmeasured.push(new);
+                }
             }
             // The end of a crossed edge may lie outside the triangle and leave it as it was.
-            if survived {
-                self.record(triangle, self.measures[triangle]);
-            }
+            self.note_fault(triangle);
         }
     }
 
-    fn glance_at(&mut self, triangle: TriangleId) {
-        let corners = self.delaunay.corners(triangle);
-        let deviation = deviation::at_samples(&self.surface, corners, self.glance_step(corners));
-        self.measures.resize(self.triangles().len(), Measure::default());
-        self.record(triangle, Measure { deviation, thorough: false });
-    }
-
-    fn glance_step(&self, corners: [UVec2; 3]) -> u32 {
-        let rows = deviation::rows_of(&self.surface, corners);
-        ((rows.end() - rows.start()) / GLANCE_ROWS).max(1)
+    fn measure_new(&mut self, rows: Rows) {
+        while let Some(triangle) = self.unmeasured.pop() {
+            let (deviation, rows) =
+                deviation::at_samples(&self.surface, self.delaunay.corners(triangle), rows);
+            self.measures[triangle] = Measure { deviation, checked: Checked::Samples(rows) };
+            self.half_measured.push(triangle);
+            self.note_fault(triangle);
+        }
     }
 
     /// False if there were none left to measure.
     fn measure_thoroughly(&mut self) -> bool {
-        let mut any = false;
-        for triangle in 0..self.measures.len() {
-            let Measure { deviation: mut sample, thorough: false } = self.measures[triangle] else {
+        let any = !self.half_measured.is_empty();
+        while let Some(triangle) = self.half_measured.pop() {
+            let Measure { deviation: mut sample, checked: Checked::Samples(rows) } = self.measures[triangle]
+            else {
                 continue;
             };
             let corners = self.delaunay.corners(triangle);
-            if self.glance_step(corners) > 1 {
-                sample = deviation::at_samples(&self.surface, corners, 1);
+            if rows == Rows::Few {
+                sample = deviation::at_samples(&self.surface, corners, Rows::All).0;
             }
             let crossing = deviation::at_crossings(&self.surface, corners);
             let deviation = if crossing.distance > sample.distance { crossing } else { sample };
-            self.record(triangle, Measure { deviation, thorough: true });
-            any = true;
+            self.measures[triangle] = Measure { deviation, checked: Checked::Everything };
+            self.note_fault(triangle);
         }
         any
     }
 
-    fn record(&mut self, triangle: TriangleId, measure: Measure) {
-        self.measures[triangle] = measure;
-        if measure.deviation.distance > 0.0 {
-            self.worst_first.push((measure.deviation.distance.to_bits(), triangle));
+    fn note_fault(&mut self, triangle: TriangleId) {
+        let distance = self.measures[triangle].deviation.distance;
+        if distance > self.tolerance {
+            self.faulty.push(u64::from(distance.to_bits()) << 32 | triangle as u64);
         }
     }
 }

@@ -36,7 +36,6 @@ pub(super) const U16_VERTICES: u32 = 1 << 16;
 pub(super) const SHADER: ModeShader = ModeShader {
     vertex: include_str!("../../shaders/full_grid.vert"),
     attributes: &[Position::ATTRIBUTES, TextureCoordinates::ATTRIBUTES],
-    uniforms: &[],
 };
 
 /// One way of handing a grid to GL.

@@ -39,7 +39,8 @@ pub(super) struct ActiveMode {
 }
 
 impl ActiveMode {
-    /// `land` has one sample in `thinning` of the user's. The textures are sized for a budget of `shared`. `is_cancelled` is asked between steps.
+    /// `land` has one sample in `thinning` of the user's. The textures are sized for a budget of `shared`.
+    /// `is_cancelled` is asked between steps.
     pub fn new(
         gpu: &Gpu,
         pool: &Pool,
@@ -134,8 +135,10 @@ impl ActiveMode {
     pub fn draw(
         &mut self,
         camera: &Camera,
+        error: f64,
         wait: Wait,
     ) -> Result<(FrameStats, Option<TileFailure>), RenderError> {
+        self.context.settings.error = error;
         let (start, settings, map) = (Instant::now(), self.context.settings, self.context.land.bounds());
         // Ground that is not known is taken to be at its highest, which is all that matters to an eye above that.
         let ground =

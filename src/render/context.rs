@@ -15,11 +15,8 @@ use crate::pool::Pool;
 use crate::terrain::{Land, Terrain};
 
 /// For meshes of [`GridVertex`] in the map's own coordinates.
-pub(crate) const MAP_SHADER: ModeShader = ModeShader {
-    vertex: include_str!("../../shaders/map.vert"),
-    attributes: &[GridVertex::ATTRIBUTES],
-    uniforms: &[],
-};
+pub(crate) const MAP_SHADER: ModeShader =
+    ModeShader { vertex: include_str!("../../shaders/map.vert"), attributes: &[GridVertex::ATTRIBUTES] };
 
 pub(crate) struct ModeContext {
     pub gpu: Gpu,

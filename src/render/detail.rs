@@ -9,7 +9,8 @@ pub enum Detail {
     Step(u32),
     /// A full grid, resampled.
     Resampled,
-    /// Within this many pixels of full resolution: [`Settings::error`], or more if the budget was too small.
+    /// Within this many pixels of full resolution: [`Settings::error`](super::Settings::error), or more if the budget
+    /// or a target rate needed it.
     Error(f64),
     /// Within some pixels of every Nth sample: the land is streamed, and the mode needs it whole.
     Thinned {

@@ -6,6 +6,7 @@ mod context;
 mod detail;
 mod drape;
 mod error;
+mod governor;
 mod map_surface;
 mod mode;
 mod overview;

@@ -23,8 +23,6 @@ pub(crate) struct ModeShader {
     /// Follows `terrain.vert`.
     pub vertex: &'static str,
     pub attributes: &'static [&'static [Attribute]],
-    /// Its own uniforms, each a `vec4`.
-    pub uniforms: &'static [&'static str],
 }
 
 pub(crate) struct Painter {
@@ -44,16 +42,12 @@ pub(crate) struct Painter {
 pub(super) struct Linked {
     defines: Vec<&'static str>,
     pub program: Program,
-    pub clip_from_model: Uniform,
+    pub mesh: Uniform,
+    pub of_mode: Uniform,
     pub origin: Uniform,
-    pub surface_window: Uniform,
-    pub drape_window: Uniform,
-    pub detail_window: Uniform,
     pub tint: Uniform,
     pub air: Uniform,
     pub haze: Uniform,
-
-    pub of_mode: Vec<Uniform>,
 }
 
 impl Painter {
@@ -132,16 +126,12 @@ impl Linked {
         program.set_vec3(tint, if shade == Shade::Wire { palette::WIRE_FILL } else { Vec3::ONE });
         Ok(Self {
             defines,
-            clip_from_model: program.uniform("u_clip_from_model"),
+            mesh: program.uniform("u_mesh"),
+            of_mode: program.uniform("u_of_mode"),
             origin: program.uniform("u_origin"),
-            surface_window: program.uniform("u_surface_window"),
-            drape_window: program.uniform("u_drape_window"),
-            detail_window: program.uniform("u_detail_window"),
             tint,
             air: program.uniform("u_air"),
             haze: program.uniform("u_haze"),
-
-            of_mode: shader.uniforms.iter().map(|name| program.uniform(name)).collect(),
             program,
         })
     }

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::ops::Range;
 
-use glam::{DMat4, DVec2, UVec2, Vec3Swizzles, Vec4};
+use glam::{DMat4, DVec2, Vec3Swizzles, Vec4};
 
 use super::painter::{Painter, Unit};
 use super::surface_texture::SurfaceTexture;
@@ -40,8 +40,7 @@ impl<'a> Pass<'a> {
         let Painter { gpu, linked, shade, look, drape, detail, .. } = painter;
         gpu.set_state(PassState {
             depth_test: true,
-            // From beside or beneath the map, the land's underside is part of the picture, unless walls hide it.
-            cull_back_faces: view.from_above || view.walled,
+            cull_back_faces: view.hides_undersides(),
             offset_triangles: *shade == Shade::Wire,
             ..PassState::default()
         });
@@ -62,15 +61,9 @@ impl<'a> Pass<'a> {
         Self { painter, view, map, clip_from_offset, bound_surface, attributes: Attributes::new(gpu) }
     }
 
-    /// Sets the matrix for the positions given to `emit`.
-    pub fn place(&self, placement: Placement) {
-        let Painter { linked, scale, .. } = self.painter;
-        let origin = scale.to_world(placement.first, placement.base);
-        let axes = scale.axes() * placement.stride.extend(1.0).xzy();
-        let matrix = self.clip_from_offset
-            * DMat4::from_translation(origin - self.view.camera.eye)
-            * DMat4::from_scale(axes);
-        linked.program.set_matrix(linked.clip_from_model, matrix.as_mat4());
+    /// Sets up for a mesh whose ground coordinates are the x and z of its positions.
+    pub fn place(&self, placement: Placement, surface: Option<&SurfaceTexture>) {
+        self.set_mesh(placement, placement, surface);
     }
 
     /// Sets up for a mesh in the map's own coordinates, whose shader subtracts `u_origin`, and whose ground
@@ -81,8 +74,12 @@ impl<'a> Pass<'a> {
         let nearest = self.view.camera.eye.clamp(self.map.min, self.map.max);
         let (first, base) = ((nearest.xz() / scale.spacing).round(), scale.stored_height(nearest.y));
         linked.program.set_vec3(linked.origin, first.as_vec2().extend(base).xzy());
-        self.place(Placement { first, stride: DVec2::ONE, base });
-        self.cover(UVec2::ZERO, ground_unit, map_surface.as_ref().map(|surface| &surface.whole));
+        let ground = Placement { first: DVec2::ZERO, stride: ground_unit, base };
+        self.set_mesh(
+            Placement { first, stride: DVec2::ONE, base },
+            ground,
+            map_surface.as_ref().map(|surface| &surface.whole),
+        );
     }
 
     /// The map's size in cells, which is the ground unit of coordinates from 0 to 1.
@@ -90,41 +87,52 @@ impl<'a> Pass<'a> {
         self.painter.map_cells
     }
 
-    /// Sets the textures for the ground coordinates given to `emit`: they stand for the sample
-    /// `first + ground * stride`.
-    pub fn cover(&self, first: UVec2, stride: DVec2, surface: Option<&SurfaceTexture>) {
-        let Painter { linked, map_cells, scale, .. } = self.painter;
-        let set_window = |uniform, (per_sample, at_origin): (DVec2, DVec2)| {
-            let window =
-                ((stride * per_sample).as_vec2(), (at_origin + first.as_dvec2() * per_sample).as_vec2());
-            linked.program.set_vec4(uniform, window.into());
-        };
+    /// Sets the matrix for the positions given to `emit`, and the textures for its ground coordinates.
+    fn set_mesh(&self, positions: Placement, ground: Placement, surface: Option<&SurfaceTexture>) {
+        let (Painter { linked, map_cells, scale, .. }, eye) = (self.painter, self.view.camera.eye);
+        let (origin, axes) = (
+            scale.to_world(positions.first, positions.base),
+            scale.axes() * positions.stride.extend(1.0).xzy(),
+        );
+        let DMat4 { x_axis, y_axis, z_axis, .. } = self.clip_from_offset;
+        let matrix = [
+            x_axis * axes.x,
+            y_axis * axes.y,
+            z_axis * axes.z,
+            self.clip_from_offset * (origin - eye).extend(1.0),
+        ];
         if let Some(surface) = surface {
             match self.bound_surface.replace(surface) {
                 none if none.is_null() => surface.texture.bind(Unit::Surface as u32),
                 other if !std::ptr::eq(other, surface) => surface.texture.bind_to_last_unit(),
                 _ => {}
             }
-            set_window(linked.surface_window, surface.window());
         }
-        set_window(linked.drape_window, (map_cells.recip(), DVec2::ZERO));
+        let window = |(per_sample, at_origin): (DVec2, DVec2)| {
+            Vec4::from((
+                (ground.stride * per_sample).as_vec2(),
+                (at_origin + ground.first * per_sample).as_vec2(),
+            ))
+        };
         // Counting repeats from the eye keeps the coordinates small, and so precise, where the detail shows.
-        let repeats =
-            (self.view.camera.eye.xz() / scale.spacing).clamp(DVec2::ZERO, *map_cells) / grain::DETAIL_CELLS;
-        set_window(
-            linked.detail_window,
-            (DVec2::splat(grain::DETAIL_CELLS.recip()), -repeats.as_uvec2().as_dvec2()),
+        let repeats = (eye.xz() / scale.spacing).clamp(DVec2::ZERO, *map_cells) / grain::DETAIL_CELLS;
+        linked.program.set_array(
+            linked.mesh,
+            &[
+                matrix[0].as_vec4(),
+                matrix[1].as_vec4(),
+                matrix[2].as_vec4(),
+                matrix[3].as_vec4(),
+                window(surface.map(SurfaceTexture::window).unwrap_or_default()),
+                window((map_cells.recip(), DVec2::ZERO)),
+                window((DVec2::splat(grain::DETAIL_CELLS.recip()), -repeats.as_uvec2().as_dvec2())),
+            ],
         );
     }
 
-    /// Sets the mode's own uniforms, in the order that its shader lists them.
-    pub fn set_uniforms<const N: usize>(&self, values: [Vec4; N]) {
-        let linked = &self.painter.linked;
-        linked
-            .of_mode
-            .iter()
-            .zip(values)
-            .for_each(|(&uniform, value)| linked.program.set_vec4(uniform, value));
+    /// Sets what the mode's shader reads as `u_of_mode`.
+    pub fn set_uniforms(&self, values: &[Vec4]) {
+        self.painter.linked.program.set_array(self.painter.linked.of_mode, values);
     }
 
     /// Binds the texture that the vertex shader reads as `u_heights`.

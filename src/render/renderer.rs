@@ -1,10 +1,12 @@
 //! The library's front door: some land, a mode, and a frame at a time.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use super::active_mode::ActiveMode;
 use super::detail::Detail;
 use super::error::RenderError;
+use super::governor::Governor;
 use super::mode::Mode;
 use super::overview::Overview;
 use super::prefetch::Prefetch;
@@ -29,6 +31,7 @@ pub struct Renderer {
     /// Of streamed land, once a mode has needed it.
     overview: Option<Overview>,
     round_eye: Prefetch,
+    governor: Governor,
     failure: Option<TileFailure>,
 }
 
@@ -58,6 +61,7 @@ impl Renderer {
             active: None,
             overview: None,
             round_eye: Prefetch::default(),
+            governor: Governor::new(),
             failure: None,
         };
         renderer.set_settings(settings)?;
@@ -80,6 +84,11 @@ impl Renderer {
     /// second, and then twice as late each time, up to 16 seconds. A frame that waits tries it at once.
     pub fn failure(&self) -> Option<&TileFailure> {
         self.failure.as_ref()
+    }
+
+    /// The error that is asked of the mode: the settings', or more for the sake of a target rate.
+    pub(crate) fn governed_error(&self) -> f64 {
+        self.governor.raised(self.settings.error)
     }
 
     pub(crate) fn pool(&self) -> &Pool {
@@ -112,6 +121,9 @@ impl Renderer {
             Some(mut active) => active.adjust(settings).map(|()| active)?,
             None => self.build(settings, &pool, &mut is_cancelled)?,
         });
+        if (settings.mode, settings.target_fps) != (self.settings.mode, self.settings.target_fps) {
+            self.governor = Governor::new();
+        }
         (self.settings, self.pool) = (settings, pool);
         Ok(())
     }
@@ -136,7 +148,12 @@ impl Renderer {
             Some(mut active) => active.catch_up().map(|()| active)?,
             None => self.build(self.settings, &self.pool.clone(), &mut || false)?,
         };
-        let (mut stats, failure) = self.active.insert(active).draw(camera, wait)?;
+        let Settings { mode, error, target_fps, .. } = self.settings;
+        if let Some(fps) = target_fps.filter(|_| mode.has_levels()) {
+            self.governor.start_frame(error, fps, camera, Instant::now());
+        }
+        let error = self.governed_error();
+        let (mut stats, failure) = self.active.insert(active).draw(camera, error, wait)?;
         self.failure = failure.or(unread);
         stats.failed_tile = self.failure.as_ref().map(TileFailure::region);
         if !is_current || self.failure.is_some() {

@@ -21,6 +21,9 @@ pub struct Settings {
     pub look: Look,
     /// In the level-of-detail modes, the most pixels by which the picture may differ from full resolution.
     pub error: f64,
+    /// Frames a second to hold while the camera moves, by raising `error` to at most 16 pixels. Each call of
+    /// [`draw`](super::Renderer::draw) counts as a frame.
+    pub target_fps: Option<f64>,
     /// How fine the full-grid modes are.
     pub resolution: Resolution,
     /// The most bytes of GPU memory to hold, if not the device's [default](crate::Capabilities::default_budget).
@@ -44,6 +47,7 @@ impl Default for Settings {
             shade: Shade::Relief,
             look: Look::default(),
             error: 1.0,
+            target_fps: None,
             resolution: Resolution::Fit,
             gpu_budget: None,
             culling: true,
@@ -59,6 +63,10 @@ impl Settings {
     pub(crate) fn check(&self, device: &Capabilities) -> Result<(), RenderError> {
         let faults = [
             ((0.0..f64::INFINITY).contains(&self.error), "the error must be finite, and at least 0"),
+            (
+                self.target_fps.is_none_or(|fps| fps > 0.0 && fps.is_finite()),
+                "the target rate must be finite, and above 0",
+            ),
             (self.focus.is_none_or(DVec3::is_finite), "the focus must be finite"),
             (self.look.is_valid(), "the look must be finite, with the sun from 0 to 90 degrees up"),
             (self.workers.is_none_or(|count| count <= 256), "there can be at most 256 workers"),

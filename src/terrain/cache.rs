@@ -135,13 +135,17 @@ impl TileCache {
         Ok(answer)
     }
 
-    /// The coarsest tiles that have these samples.
+    /// The coarsest stored tiles that have these samples.
     pub fn covering(&self, Sampling { region, stride }: Sampling) -> impl Iterator<Item = NodeId> + use<> {
         // Tiles of every level have the map's last row and column.
         let inner = |corner: UVec2| UVec2::select(corner.cmpeq(self.tree.cells), UVec2::ZERO, corner);
         let ends = inner(region.first) | inner(region.last);
         let positions = stride | ends.x | ends.y;
-        self.tree.covering(region, positions.trailing_zeros().min(self.tree.root().level))
+        let level = positions.trailing_zeros().min(self.tree.root().level);
+        self.tree.covering(
+            region,
+            self.source.as_ref().map_or(level, |source| source.stored_levels[level as usize]),
+        )
     }
 
     pub fn samples(&self, sampling: Sampling) -> Result<Grid<f32>, TileFailure> {
@@ -166,9 +170,14 @@ impl TileCache {
 
     /// The source's patch with the edits applied. Those between its samples count as slack.
     pub fn patch(&self, source: &CheckedSource, region: Region) -> Result<Patch, TileFailure> {
-        let (mut patch, state) = (source.patch(region)?, self.state());
-        state.edits.apply(Sampling { region, stride: patch.stride }, &mut patch.heights, None);
-        let rise = state.edits.rise_in(region);
+        let (plan, heights) = source.patch(region)?;
+        let sampling = Sampling { region, stride: plan.stride };
+        let edited = heights.map(|mut heights| {
+            self.state().edits.apply(sampling, &mut heights, None);
+            heights
+        });
+        let mut patch = plan.with_heights(region, edited.map_or_else(|| self.samples(sampling), Ok)?);
+        let rise = self.state().edits.rise_in(region);
         patch.range = patch.range.plus(rise);
         patch.slack += if patch.stride > 1 { rise.span() } else { 0.0 };
         Ok(patch)
@@ -178,7 +187,7 @@ impl TileCache {
     pub fn range_under(&self, id: NodeId) -> Option<HeightRange> {
         let (region, invalidations) = (self.tree.region(id), self.state().invalidations);
         let known = self.state().ranges.get(&id).copied();
-        let range = known.or_else(|| Some(self.source.as_ref()?.patch(region).ok()?.range))?;
+        let range = known.or_else(|| Some(self.source.as_ref()?.patch(region).ok()?.0.range))?;
         let mut state = self.state_mut();
         if state.ranges.len() == MOST_RANGES {
             state.ranges.clear();

@@ -14,7 +14,7 @@ use super::in_memory::Terrain;
 use super::region::{HeightRange, Region};
 use super::sampling::Sampling;
 use super::scale::Scale;
-use super::source::{Patch, Source, SourceError, check_size, read_samples};
+use super::source::{Patch, PatchPlan, Source, SourceError, check_size, read_samples, stride_giving};
 use super::voids::VoidMask;
 use crate::lock::unpoisoned;
 
@@ -25,6 +25,8 @@ pub(super) struct CheckedSource {
     source: Arc<dyn Source>,
     pub cells: UVec2,
     pub scale: Scale,
+    /// For each level of tiles, the one that the source reads to give it.
+    pub stored_levels: [u32; 32],
     range: Mutex<HeightRange>,
     /// By region, and by stride unless it was a patch that failed.
     failures: Mutex<FxHashMap<(Region, Option<u32>), TileFailure>>,
@@ -37,7 +39,9 @@ impl CheckedSource {
             return Err(TerrainError::Size(cells.saturating_add(UVec2::ONE)));
         }
         scale.check(cells, range)?;
-        Ok(Self { source, cells, scale, range: range.into(), failures: Mutex::default() })
+        let stored_levels =
+            std::array::from_fn(|level| source.stored_stride(1 << level).clamp(1, 1 << level).ilog2());
+        Ok(Self { source, cells, scale, stored_levels, range: range.into(), failures: Mutex::default() })
     }
 
     pub fn range(&self) -> HeightRange {
@@ -65,25 +69,20 @@ impl CheckedSource {
         })
     }
 
-    pub fn patch(&self, region: Region) -> Result<Patch, TileFailure> {
+    /// With the heights, unless the source leaves those to its tiles.
+    pub fn patch(&self, region: Region) -> Result<(PatchPlan, Option<Grid<f32>>), TileFailure> {
         self.attempt(region, None, |source| {
-            let patch @ Patch { stride, range, slack, .. } = source.patch(region)?;
-            let is_in_world = |height: f32| f64::from(height).abs() <= 2.0 * Terrain::WORLD_LIMIT;
-            let rules = [
-                (patch.region == region, "a patch of another region"),
-                (
-                    stride.is_power_of_two() && stride <= MOST_CELLS,
-                    "a stride that is not a power of two up to 2^30",
-                ),
-                (slack >= 0.0 && is_in_world(slack), "a slack that is negative or not finite"),
-                (is_in_world(range.low) && is_in_world(range.high), "a range that is not finite"),
-            ];
-            if let Some((_, fault)) = rules.into_iter().find(|&(holds, _)| !holds) {
-                return Err(format!("its source gave {fault}").into());
+            if let Some(plan) = source.plan_patch(region)? {
+                let is_small = plan.stride >= stride_giving(region, 4096);
+                return check_plan(plan, (is_small, "a stride that leaves over 4096 cells"))
+                    .map(|()| (plan, None));
             }
+            let patch @ Patch { stride, range, slack, .. } = source.patch(region)?;
+            let plan = PatchPlan { stride, range, slack };
+            check_plan(plan, (patch.region == region, "a patch of another region"))?;
             check_size(&patch.heights, Sampling { region, stride }.size())?;
             [range, self.range()].into_iter().try_for_each(|range| check_heights(&patch.heights, range))?;
-            Ok(patch)
+            Ok((plan, Some(patch.heights)))
         })
     }
 
@@ -107,9 +106,28 @@ impl CheckedSource {
     }
 }
 
+/// Also checks one more rule, given as whether it holds and the fault if not.
+fn check_plan(PatchPlan { stride, range, slack }: PatchPlan, other: (bool, &str)) -> Result<(), SourceError> {
+    let is_in_world = |height: f32| f64::from(height).abs() <= 2.0 * Terrain::WORLD_LIMIT;
+    let rules = [
+        (stride.is_power_of_two() && stride <= MOST_CELLS, "a stride that is not a power of two up to 2^30"),
+        (slack >= 0.0 && is_in_world(slack), "a slack that is negative or not finite"),
+        (is_in_world(range.low) && is_in_world(range.high), "a range that is not finite"),
+        (range.low <= range.high, "a range whose low is above its high"),
+        other,
+    ];
+    rules
+        .into_iter()
+        .find(|&(holds, _)| !holds)
+        .map_or(Ok(()), |(_, fault)| Err(format!("its source gave {fault}").into()))
+}
+
 fn check_heights(heights: &Grid<f32>, HeightRange { low, high }: HeightRange) -> Result<(), SourceError> {
     let rounding = 1e-5 * low.abs().max(high.abs());
-    match heights.values().iter().find(|height| !(low - rounding..=high + rounding).contains(*height)) {
+    let is_inside = |height: &f32| (*height >= low - rounding) & (*height <= high + rounding);
+    // A search that cannot stop early is vectorised.
+    let are_inside = heights.values().iter().fold(true, |so_far, height| so_far & is_inside(height));
+    match heights.values().iter().take_while(|_| !are_inside).find(|height| !is_inside(height)) {
         Some(height) => {
             Err(format!("its source gave a height of {height}, outside its range of {low} to {high}").into())
         }

@@ -4,7 +4,7 @@ use std::ops::{Add, Index, IndexMut, Mul};
 
 use glam::{UVec2, Vec2};
 
-use super::region::{Region, tile_count};
+use super::region::{HeightRange, Region, tile_count};
 
 /// A rectangle of values, indexed by (column, row). Row 0 is north.
 #[derive(Clone, Debug, PartialEq)]
@@ -48,6 +48,11 @@ impl<T> Grid<T> {
         &self.values[self.offset(UVec2::new(0, row))..][..self.size.x as usize]
     }
 
+    pub(crate) fn row_mut(&mut self, row: u32) -> &mut [T] {
+        let start = self.offset(UVec2::new(0, row));
+        &mut self.values[start..][..self.size.x as usize]
+    }
+
     fn offset(&self, at: UVec2) -> usize {
         // A row that is out of range fails when the values are indexed.
         assert!(at.x < self.size.x, "a column is outside the grid");
@@ -56,14 +61,11 @@ impl<T> Grid<T> {
 }
 
 impl<T: Copy> Grid<T> {
-    /// The value between the four round a place, which must not be negative. The last row and column go on for ever.
-    pub(crate) fn interpolated(&self, place: Vec2) -> T
-    where
-        T: Add<Output = T> + Mul<f32, Output = T>,
-    {
-        self.interpolated_as(place, |value| value)
+    pub(crate) fn filled(size: UVec2, value: T) -> Self {
+        Self { size, values: vec![value; size.x as usize * size.y as usize] }
     }
 
+    /// The value between the four round a place, which must not be negative. The last row and column go on for ever.
     pub(crate) fn interpolated_as<V>(&self, place: Vec2, convert: impl Fn(T) -> V) -> V
     where
         V: Add<Output = V> + Mul<f32, Output = V>,
@@ -93,6 +95,12 @@ impl<T: Copy> Grid<T> {
 }
 
 impl Grid<f32> {
+    pub(crate) fn range_of(&self, Region { first, last }: Region) -> HeightRange {
+        (first.y..=last.y)
+            .map(|row| HeightRange::of(&self.row(row)[first.x as usize..=last.x as usize]))
+            .fold(HeightRange::EMPTY, HeightRange::union)
+    }
+
     /// The north-west, north-east, south-west and south-east values of the cell that starts at `first`.
     pub(crate) fn cell(&self, first: UVec2) -> [f64; 4] {
         Region { first, last: first + 1 }.corners().map(|corner| self[corner].into())

@@ -46,11 +46,11 @@ pub(crate) use self::overview::{read_overview, read_overview_part};
 pub use self::query::Query;
 pub use self::region::{HeightRange, Region};
 pub(crate) use self::region::{coordinates, tile_count};
-pub(crate) use self::resample::{resample, stride_for};
+pub(crate) use self::resample::{interpolate, resample, stride_for};
 pub(crate) use self::sampling::Sampling;
 pub use self::scale::{Bounds, Scale};
 pub use self::sculpt::{SculptError, Undo};
-pub use self::source::{Patch, Source, SourceError};
+pub use self::source::{Patch, PatchPlan, Source, SourceError};
 pub(crate) use self::surface::{Surface, crease, departure, height_in_cell};
 pub(crate) use self::terraces::remove_terraces;
 #[cfg(test)]

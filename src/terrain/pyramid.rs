@@ -33,7 +33,7 @@ impl Pyramid {
     pub fn new(heights: &Grid<f32>) -> Self {
         let map_cells = heights.size() - 1;
         let finest = Grid::from_fn(tile_count(map_cells, FINEST_SIDE), |at| {
-            scan(heights, Region::tile(at, FINEST_SIDE, map_cells))
+            heights.range_of(Region::tile(at, FINEST_SIDE, map_cells))
         });
         let levels = std::iter::successors(Some(finest), |finer| {
             (finer.size() != UVec2::ONE)
@@ -47,7 +47,7 @@ impl Pyramid {
         for level in 0..self.levels.len() {
             for at in changed.tiles(FINEST_SIDE << level, self.map_cells) {
                 self.levels[level][at] = match level.checked_sub(1) {
-                    None => scan(heights, Region::tile(at, FINEST_SIDE, self.map_cells)),
+                    None => heights.range_of(Region::tile(at, FINEST_SIDE, self.map_cells)),
                     Some(finer) => join(&self.levels[finer], at),
                 };
             }
@@ -95,10 +95,4 @@ fn quarters(at: UVec2, finer_size: UVec2) -> impl Iterator<Item = UVec2> {
 
 fn join(finer: &Grid<HeightRange>, at: UVec2) -> HeightRange {
     quarters(at, finer.size()).fold(HeightRange::EMPTY, |range, at| range.union(finer[at]))
-}
-
-fn scan(heights: &Grid<f32>, Region { first, last }: Region) -> HeightRange {
-    (first.y..=last.y)
-        .map(|row| HeightRange::of(&heights.row(row)[first.x as usize..=last.x as usize]))
-        .fold(HeightRange::EMPTY, HeightRange::union)
 }

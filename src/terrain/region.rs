@@ -1,6 +1,6 @@
 //! Rectangles of samples, and the heights that they span.
 
-use glam::UVec2;
+use glam::{UVec2, Vec4};
 
 /// A rectangle of samples, both corners included: neighbouring regions share their border.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -95,7 +95,14 @@ impl HeightRange {
     }
 
     pub(crate) fn of(heights: &[f32]) -> Self {
-        heights.iter().fold(Self::EMPTY, |range, &height| range.union(Self { low: height, high: height }))
+        let (fours, rest) = heights.as_chunks();
+        let (low, high) = fours.iter().fold((Vec4::INFINITY, Vec4::NEG_INFINITY), |(low, high), &four| {
+            // Unlike `min` and `max`, this passes over a void's NaN on every processor.
+            let four = Vec4::from(four);
+            (Vec4::select(four.cmplt(low), four, low), Vec4::select(four.cmpgt(high), four, high))
+        });
+        let range = Self { low: low.min_element(), high: high.max_element() };
+        rest.iter().fold(range, |range, &height| range.union(Self { low: height, high: height }))
     }
 
     pub(crate) fn union(self, other: Self) -> Self {

@@ -1,6 +1,6 @@
 //! Reading heights at positions that lie between samples.
 
-use glam::{DVec2, FloatExt, UVec2};
+use glam::{DVec2, UVec2};
 
 use super::grid::Grid;
 use super::region::Region;
@@ -32,15 +32,30 @@ pub(crate) fn resample(
         let position = (first + index.as_dvec2() * step).clamp(start.as_dvec2(), region.last.as_dvec2());
         surface.locate(position - start.as_dvec2())
     };
-    let columns: Vec<_> = (0..count.x)
-        .map(|x| locate(UVec2::X * x))
-        .map(|(cell, within)| (cell.x as usize, within.x as f32))
-        .collect();
-    let mut values = Vec::with_capacity(count.element_product() as usize);
-    for (cell, within) in (0..count.y).map(|y| locate(UVec2::Y * y)) {
-        let (north, south) = (heights.row(cell.y), heights.row(cell.y + 1));
-        let at = |column: usize| north[column].lerp(south[column], within.y as f32);
-        values.extend(columns.iter().map(|&(column, across)| at(column).lerp(at(column + 1), across)));
+    let columns = (0..count.x).map(|x| locate(UVec2::X * x)).map(|(cell, within)| (cell.x, within.x as f32));
+    let rows = (0..count.y).map(|y| locate(UVec2::Y * y)).map(|(cell, within)| (cell.y, within.y as f32));
+    Ok(interpolate(&heights, columns, rows))
+}
+
+/// A grid's values where some columns cross some rows. Each is an index, and the share of the way to the next.
+pub(crate) fn interpolate(
+    grid: &Grid<f32>,
+    columns: impl Iterator<Item = (u32, f32)>,
+    rows: impl ExactSizeIterator<Item = (u32, f32)>,
+) -> Grid<f32> {
+    let columns = Vec::from_iter(columns);
+    let size = UVec2::new(columns.len() as u32, rows.len() as u32);
+    let (mut values, mut between) = (Vec::with_capacity(columns.len() * rows.len()), Vec::new());
+    for (row, share) in rows {
+        let (north, south) = (grid.row(row), grid.row(row + 1));
+        between.clear();
+        between.extend(north.iter().zip(south).map(|(north, south)| north + (south - north) * share));
+        let pairs = between.len() - 1;
+        let (west, east) = (&between[..pairs], &between[1..][..pairs]);
+        values.extend(columns.iter().map(|&(column, share)| {
+            let (west, east) = (west[column as usize], east[column as usize]);
+            west + (east - west) * share
+        }));
     }
-    Ok(Grid::new(count, values).expect("each row has a height for each column"))
+    Grid::new(size, values).expect("each row has a value for each column")
 }

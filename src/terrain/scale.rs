@@ -61,6 +61,11 @@ impl Scale {
         if drawable { Ok(()) } else { Err(TerrainError::Scale) }
     }
 
+    /// The side of a square as large as a cell.
+    pub(crate) fn cell_width(&self) -> f64 {
+        self.spacing.element_product().sqrt()
+    }
+
     /// The world size of one column, one unit of stored height and one row.
     pub(crate) fn axes(&self) -> DVec3 {
         DVec3::new(self.spacing.x, self.height_unit, self.spacing.y)

@@ -27,18 +27,34 @@ pub trait Source: Send + Sync {
     /// region starts at a multiple of it, and ends at one or at the map's edge.
     fn samples(&self, region: Region, stride: u32) -> Result<Grid<f32>, SourceError>;
 
+    /// The stride at which the source must read to give `stride`, if it keeps only some levels of detail. A
+    /// [`Land`](super::Land) then holds those tiles, and thins them itself.
+    fn stored_stride(&self, stride: u32) -> u32 {
+        stride
+    }
+
     /// The heights of a quadtree's node, at a stride of the source's choosing. The region is a square whose
     /// side is a power of two from 16 up, at a multiple of that side, cut off at the map's edge.
     ///
     /// By default the slack is measured by reading every sample, up to a side of 2048, and is the whole relief
-    /// above that. So all the land in view is read. A source that knows a bound without reading should give it.
+    /// above that. So all the land in view is read. A source that knows a bound without reading should give it, here or
+    /// in [`plan_patch`](Self::plan_patch).
     fn patch(&self, region: Region) -> Result<Patch, SourceError> {
+        if let Some(plan) = self.plan_patch(region)? {
+            return Ok(plan.with_heights(region, self.samples(region, plan.stride)?));
+        }
         let stride = stride_giving(region, 256);
         if region.cells().max_element() <= 2048 {
             return Patch::measured(self, region, stride);
         }
         let (heights, range) = (self.samples(region, stride)?, self.range());
         Ok(Patch { heights, stride, region, range, slack: range.span() })
+    }
+
+    /// All of a patch but its heights, if the source knows that without reading them. A [`Land`](super::Land) then
+    /// takes the heights from the tiles that it holds, and does not call `patch`.
+    fn plan_patch(&self, _region: Region) -> Result<Option<PatchPlan>, SourceError> {
+        Ok(None)
     }
 
     /// For each sample of a region, whether its height only stands in for missing data. By default none does.
@@ -64,6 +80,23 @@ pub struct Patch {
     pub range: HeightRange,
     /// The full-resolution surface is nowhere further than this above or below the one through `heights`.
     pub slack: f32,
+}
+
+/// What a [`Patch`] says of its heights.
+#[derive(Clone, Copy, Debug)]
+pub struct PatchPlan {
+    /// A power of two, which leaves at most 4096 cells on a side.
+    pub stride: u32,
+    /// As [`Patch::range`].
+    pub range: HeightRange,
+    /// As [`Patch::slack`].
+    pub slack: f32,
+}
+
+impl PatchPlan {
+    pub(super) fn with_heights(self, region: Region, heights: Grid<f32>) -> Patch {
+        Patch { heights, stride: self.stride, region, range: self.range, slack: self.slack }
+    }
 }
 
 impl Patch {

@@ -82,7 +82,7 @@ impl Tree {
     }
 
     /// The children of a node that is no leaf. The quarter `first` comes first, and the opposite one last.
-    pub fn children(&self, id: NodeId, first: UVec2) -> impl Iterator<Item = NodeId> + use<> {
+    pub fn children(&self, id: NodeId, first: UVec2) -> impl Iterator<Item = NodeId> + Clone + use<> {
         let (level, side, cells) = (id.level - 1, self.side(id.level - 1), self.cells);
         [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE]
             .into_iter()
@@ -91,7 +91,11 @@ impl Tree {
     }
 
     /// The children, so that none can be hidden by a later one from an eye over the sample position `eye`.
-    pub fn children_from(&self, id: NodeId, eye: glam::DVec2) -> impl Iterator<Item = NodeId> + use<> {
+    pub fn children_from(
+        &self,
+        id: NodeId,
+        eye: glam::DVec2,
+    ) -> impl Iterator<Item = NodeId> + Clone + use<> {
         let middle = (id.at * 2 + 1) * self.side(id.level - 1);
         self.children(id, eye.cmpgt(middle.as_dvec2()).into())
     }

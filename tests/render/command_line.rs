@@ -105,6 +105,15 @@ fn frames_that_do_not_wait_count_the_late_ones() {
 }
 
 #[test]
+fn the_first_frame_has_land_even_if_it_does_not_wait() {
+    for map in ["map.raw", "noise:1:16385"] {
+        assert!(
+            report(folder().path(), &format!("{map} --frames 1 --no-wait"))["triangles"].as_u64() > Some(0)
+        );
+    }
+}
+
+#[test]
 fn triangles_resamples_to_a_count() {
     assert_eq!(report(folder().path(), "map.raw --mode triangles --triangles 5000")["triangles"], 5000);
 }

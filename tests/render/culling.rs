@@ -67,17 +67,26 @@ fn culling_never_changes_the_picture() {
 #[test]
 fn a_ridge_hides_what_is_behind_it() {
     let open = Kind::Spikes.of(RAGGED);
-    let mut heights = open.overview().unwrap().heights().clone();
-    heights.values_mut()[200 * RAGGED.x as usize..230 * RAGGED.x as usize].fill(90.0);
-    let walled = Terrain::new(heights, open.scale()).unwrap().into();
     let camera = Camera::looking_at(above(&open, [0.5, 0.99], 8.0), above(&open, [0.5, 0.0], 8.0), VIEWPORT)
         .clipped_to(&open);
-    let [before, behind] = on_stage(GLES, VIEWPORT, |stage| {
-        [open, walled].map(|terrain| {
-            stage.draw(&mut stage.renderer(&terrain, Settings::default()), &camera).1.triangles
-        })
+    let row = |row: usize| row * RAGGED.x as usize;
+    // What the far land costs is the difference that sinking it makes.
+    let [in_sight, hidden] = [0..0, row(200)..row(230)].map(|ridge| {
+        let [spiky, sunken] = [0, row(192)].map(|sunken| {
+            let mut heights = open.overview().unwrap().heights().clone();
+            heights.values_mut()[..sunken].fill(-20.0);
+            heights.values_mut()[ridge.clone()].fill(90.0);
+            let land = Terrain::new(heights, open.scale()).unwrap().into();
+            on_stage(GLES, VIEWPORT, |stage| {
+                stage.draw(&mut stage.renderer(&land, Settings::default()), &camera).1.triangles
+            })
+        });
+        spiky.abs_diff(sunken)
     });
-    assert!(behind < before / 2, "{behind} triangles behind the ridge, and {before} without it");
+    assert!(
+        in_sight > 500 && hidden < in_sight / 10,
+        "{hidden} triangles behind the ridge, and {in_sight} without it"
+    );
 }
 
 #[test]

@@ -1,13 +1,13 @@
 //! Sources that fail, or break their rules.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use drumlin::glam::{DVec2, DVec3, UVec2};
 use drumlin::platform::Canvas;
 use drumlin::{
-    Brush, Detail, Grid, HeightRange, Land, Mode, Patch, Region, RenderError, Scale, Shade, Source,
-    SourceError, Tool, Wait,
+    Brush, Detail, Grid, HeightRange, Land, Mode, Patch, PatchPlan, Region, RenderError, Scale, Shade,
+    Source, SourceError, Tool, Wait,
 };
 
 use crate::lands::{Kind, cameras};
@@ -175,6 +175,57 @@ fn a_malformed_source_gives_errors_that_name_the_fault() {
             assert_eq!(worked, [has_sound_samples; 4], "{fault}");
         }
     });
+}
+
+/// Level land that keeps every other level of detail, plans its patches, and notes its reads.
+struct Planned(PatchPlan, Mutex<Vec<(Region, u32)>>);
+
+impl Source for Planned {
+    fn cells(&self) -> UVec2 {
+        UVec2::new(5000, 300)
+    }
+
+    fn scale(&self) -> Scale {
+        Scale::default()
+    }
+
+    fn range(&self) -> HeightRange {
+        HeightRange { low: 0.0, high: 9.0 }
+    }
+
+    fn samples(&self, region: Region, stride: u32) -> Result<Grid<f32>, SourceError> {
+        self.1.lock().unwrap().push((region, stride));
+        Ok(Grid::from_fn((region.cells() + stride - 1) / stride + 1, |_| 1.0))
+    }
+
+    fn stored_stride(&self, stride: u32) -> u32 {
+        1 << (stride.ilog2() & !1)
+    }
+
+    fn plan_patch(&self, _: Region) -> Result<Option<PatchPlan>, SourceError> {
+        Ok(Some(self.0))
+    }
+}
+
+#[test]
+fn a_planned_patch_is_checked_and_comes_from_the_stored_tiles() {
+    let sound = PatchPlan { stride: 2, range: HeightRange { low: 0.0, high: 9.0 }, slack: 0.0 };
+    let read = |plan| {
+        let source = Arc::new(Planned(plan, Mutex::default()));
+        let land = Land::streamed(source.clone()).unwrap();
+        let whole = Region { first: UVec2::ZERO, last: land.cells() };
+        land.patch(whole).and_then(|_| land.patch(whole)).map(|_| source.1.lock().unwrap().clone())
+    };
+    let reads = read(sound).unwrap();
+    assert!(reads.len() == 20 * 2 && reads.iter().all(|&(_, stride)| stride == 1), "{reads:?}");
+    for (plan, fault) in [
+        (PatchPlan { stride: 3, ..sound }, "power of two"),
+        (PatchPlan { stride: 1, ..sound }, "4096"),
+        (PatchPlan { slack: f32::NAN, ..sound }, "slack"),
+        (PatchPlan { range: HeightRange { low: 9.0, high: 0.0 }, ..sound }, "range"),
+    ] {
+        assert!(read(plan).unwrap_err().to_string().contains(fault), "{fault}");
+    }
 }
 
 #[test]

@@ -140,7 +140,7 @@ fn under_a_moving_brush_adaptive_rebuilds_only_what_it_touched() {
     let land = Kind::Smooth.of(UVec2::splat(513));
     let camera = cameras(&land, VIEWPORT)[0].1;
     on_stage(GLES, VIEWPORT, |stage| {
-        // With no workers, each frame builds one node, so frames count the nodes built.
+        // With no workers, each frame builds as much as the last, so frames count the work.
         let mut renderer =
             stage.renderer(&land, Settings { workers: Some(0), ..settings(Mode::Adaptive, Shade::Mask) });
         let mut frames_until_complete = || {
@@ -156,6 +156,6 @@ fn under_a_moving_brush_adaptive_rebuilds_only_what_it_touched() {
         })
         .unwrap();
         let after_edit = frames_until_complete();
-        assert!((1..=4).contains(&after_edit) && at_first > 20, "{after_edit} nodes, of {at_first}");
+        assert!(after_edit > 0 && 5 * after_edit < at_first, "{after_edit} frames, of {at_first}");
     });
 }

@@ -128,8 +128,12 @@ impl Desktop {
         eventually(&format!("edited: {edited}"), || self.title().ends_with("(edited)") == edited);
     }
 
+    pub fn pixels(&self) -> Vec<u8> {
+        std::fs::read(self.system.path().join("Xvfb_screen0")).unwrap()
+    }
+
     pub fn panel(&self) -> String {
-        crate::screen::panel(&self.system.path().join("Xvfb_screen0"))
+        crate::screen::panel(&self.pixels())
     }
 
     /// Returns the whole panel.

@@ -8,5 +8,6 @@ mod edits;
 mod flying;
 mod keys;
 mod modes;
+mod resting;
 mod screen;
 mod streamed;

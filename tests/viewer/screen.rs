@@ -1,7 +1,6 @@
 //! Reading the viewer's panel off Xvfb's screen, by the shapes of its letters.
 
 use std::collections::HashMap;
-use std::path::Path;
 use std::sync::LazyLock;
 
 use embedded_graphics::mock_display::MockDisplay;
@@ -30,8 +29,7 @@ fn shape(is_inked: impl Fn(usize, usize) -> bool) -> u128 {
 }
 
 /// The panel's rows, joined by spaces, from a screen in XWD format whose window is at its corner.
-pub fn panel(screen: &Path) -> String {
-    let file = std::fs::read(screen).unwrap();
+pub fn panel(file: &[u8]) -> String {
     let field = |at: usize| u32::from_be_bytes(file[at..at + 4].try_into().unwrap()) as usize;
     let (pixels, row_bytes) = (&file[field(0) + 12 * field(76)..], field(48));
     let letter = |column: usize, row: usize| {

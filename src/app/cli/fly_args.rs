@@ -5,14 +5,19 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::outputs;
+use super::terrain_args::positive;
 use super::view_args::ViewArgs;
-use crate::render::Mode;
+use super::world::World;
+use crate::render::{Mode, Settings};
 
 #[derive(Args)]
 pub(crate) struct FlyArgs {
     /// arrays, triangles, strip, tiles, geomip, quadtree or adaptive
     #[arg(long, value_name = "NAME", default_value = "adaptive", hide_possible_values = true)]
     pub mode: Mode,
+    /// While the view moves, raise the error until this frame rate holds
+    #[arg(long, value_name = "N", value_parser = positive, allow_negative_numbers = true)]
+    pub target_fps: Option<f64>,
     /// Time this many frames, then exit
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     pub frames: Option<u32>,
@@ -39,6 +44,10 @@ pub(crate) struct FlyArgs {
 }
 
 impl FlyArgs {
+    pub fn settings(&self, world: &World) -> Settings {
+        Settings { target_fps: self.target_fps, ..self.view.settings(self.mode, world) }
+    }
+
     pub fn is_interactive(&self) -> bool {
         self.frames.is_none() && self.screenshot.is_none() && !self.json && !self.view.headless
     }

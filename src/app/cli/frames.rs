@@ -12,8 +12,8 @@ use crate::app::report::{Report, TimedFrame};
 use crate::render::{Detail, Mode};
 use crate::terrain::Wait;
 
-/// The least time from one frame to the next under `--no-wait`. The pause is not counted.
-const PACE: Duration = Duration::from_micros(16_667);
+/// The most frames a second under `--no-wait`. The pauses are not counted.
+const PACE: f64 = 60.0;
 
 pub(crate) fn run(args: &FlyArgs, process_start: Instant) -> Result<()> {
     args.view.check_outputs(args.screenshot.as_deref().as_slice())?;
@@ -23,7 +23,7 @@ pub(crate) fn run(args: &FlyArgs, process_start: Instant) -> Result<()> {
             Some(_) => Flight::circuit(&world.land),
             None => Flight::still(Pose::overlooking(&world.land, canvas.size())),
         });
-        let mut renderer = world.renderer(canvas.gpu(), args.view.settings(args.mode, &world))?;
+        let mut renderer = world.renderer(canvas.gpu(), args.settings(&world))?;
         if args.mode != Mode::Adaptive && world.land.overview_step() > 1 {
             let step = world.land.overview_step();
             notice(format_args!(
@@ -34,14 +34,18 @@ pub(crate) fn run(args: &FlyArgs, process_start: Instant) -> Result<()> {
         let count = args.frames.unwrap_or(1) as usize;
 
         let (mut load, wait) = (None, if args.no_wait { Wait::Never } else { Wait::ForDetail });
+        // A pause that took up all the time to spare would look like load to the governor.
+        let period = Duration::from_secs_f64(args.target_fps.map_or(PACE, |fps| PACE.max(2.0 * fps)).recip());
+        let mut most_asked: f64 = 0.0;
         let mut draw = |frame| {
             let draw = if load.is_none() && frame == 0 { TimedFrame::draw_first } else { TimedFrame::draw };
             let timed = draw(canvas, &mut renderer, flight.pose(frame), wait)?;
+            most_asked = most_asked.max(renderer.governed_error());
             if timed.stats.detail != Detail::Refining {
                 load.get_or_insert_with(|| process_start.elapsed());
             }
             if args.no_wait {
-                std::thread::sleep(PACE.saturating_sub(timed.time));
+                std::thread::sleep(period.saturating_sub(timed.time));
             }
             Ok(timed)
         };
@@ -53,7 +57,9 @@ pub(crate) fn run(args: &FlyArgs, process_start: Instant) -> Result<()> {
             report.late_frames =
                 Some(frames.iter().filter(|frame| frame.stats.detail == Detail::Refining).count());
         }
-        args.view.note_shortfall(args.mode, report.detail(), world.land.overview_step());
+        if report.error.is_none_or(|error| error > most_asked) {
+            args.view.note_shortfall(args.mode, report.detail(), world.land.overview_step());
+        }
         // Figures that cannot be printed must not cost the picture.
         let printed = match args.json {
             true => print(serde_json::to_string(&report)?),

@@ -1,5 +1,7 @@
 //! What every platform gives: a GL context, and a picture to draw in it.
 
+use std::time::{Duration, Instant};
+
 use anyhow::Result;
 use glam::{UVec2, Vec3};
 
@@ -7,7 +9,7 @@ use super::sky::Sky;
 use crate::bake::{Look, Shade};
 use crate::gl::Gpu;
 use crate::lod::Camera;
-use crate::render::{FrameStats, Renderer, Settings};
+use crate::render::{Detail, FrameStats, Renderer, Settings};
 use crate::terrain::{Grid, Wait};
 
 /// A current GL context and the picture that it draws.
@@ -54,6 +56,25 @@ pub trait Canvas {
     /// The frame as drawn so far, top row first.
     fn picture(&self) -> Result<Grid<[u8; 4]>> {
         Ok(self.gpu().read_picture(self.size())?)
+    }
+}
+
+/// Draws until a new mode has some land to show, however coarse. A slow source is waited for only briefly.
+pub(crate) fn draw_first_land(
+    canvas: &dyn Canvas,
+    renderer: &mut Renderer,
+    camera: &Camera,
+) -> Result<FrameStats> {
+    const LONGEST_WAIT: Duration = Duration::from_secs(1);
+    let start = Instant::now();
+    loop {
+        let stats = canvas.draw(renderer, camera, Wait::Never)?;
+        let is_empty =
+            stats.triangles == 0 && stats.detail == Detail::Refining && stats.failed_tile.is_none();
+        if !is_empty || start.elapsed() > LONGEST_WAIT {
+            return Ok(stats);
+        }
+        std::thread::sleep(Duration::from_millis(2));
     }
 }
 

@@ -12,6 +12,7 @@ mod window;
 mod winit_events;
 
 pub use self::canvas::Canvas;
+pub(crate) use self::canvas::draw_first_land;
 pub use self::context::Driver;
 pub use self::events::{Button, Event, Key, Keystroke, Modifiers};
 pub use self::headless::Headless;

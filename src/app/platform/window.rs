@@ -39,6 +39,7 @@ pub struct DesktopWindow {
     /// On Wayland: the compositor has not yet asked for the next frame. It never does while the window is hidden.
     awaits_compositor: bool,
     is_occluded: bool,
+    is_damaged: bool,
     /// Those that have arrived, and that the caller has not yet taken.
     events: Vec<Event>,
     modifiers: Modifiers,
@@ -88,6 +89,7 @@ impl DesktopWindow {
             vsync: false,
             awaits_compositor: false,
             is_occluded: false,
+            is_damaged: true,
             events: Vec::new(),
             modifiers: Modifiers::default(),
         };
@@ -117,6 +119,11 @@ impl DesktopWindow {
         let is_minimised =
             || guarded(|| self.parts.window.is_minimized()).is_ok_and(|state| state == Some(true));
         !(self.awaits_compositor || self.is_occluded || self.size.min_element() == 0 || is_minimised())
+    }
+
+    /// Whether the system has lost the last frame that was shown, or resized it.
+    pub fn is_damaged(&self) -> bool {
+        self.is_damaged
     }
 
     /// Shows the frame. With vsync on Wayland, it waits for the compositor only briefly.
@@ -151,6 +158,7 @@ impl DesktopWindow {
 
     fn swap_and_wait(&mut self, for_compositor: bool) -> Result<()> {
         const LONGEST_WAIT: Duration = Duration::from_millis(100);
+        self.is_damaged = false;
         if for_compositor {
             self.parts.window.pre_present_notify();
             self.parts.window.request_redraw();
@@ -178,7 +186,9 @@ impl DesktopWindow {
         let mut is_resized = false;
         self.connection.receive(timeout, |mut event| {
             match &mut event {
-                WindowEvent::RedrawRequested => self.awaits_compositor = false,
+                WindowEvent::RedrawRequested => {
+                    self.is_damaged |= !std::mem::take(&mut self.awaits_compositor)
+                }
                 WindowEvent::Occluded(is_occluded) => self.is_occluded = *is_occluded,
                 WindowEvent::Resized(_) => is_resized = true,
                 WindowEvent::ScaleFactorChanged { inner_size_writer, .. } => {
@@ -193,6 +203,7 @@ impl DesktopWindow {
             self.events.extend(translate(&event, &mut self.modifiers));
         })?;
         if is_resized {
+            self.is_damaged = true;
             self.follow_size()?;
         }
         Ok(())

@@ -39,12 +39,17 @@ impl Viewer<'_> {
                     ..settings
                 });
             }
-            Action::ScaleError(_) | Action::ToggleFocus if !settings.mode.has_levels() => {
+            Action::ScaleError(_) | Action::ToggleTargetRate | Action::ToggleFocus
+                if !settings.mode.has_levels() =>
+            {
                 self.hud.announce("that is for modes 4 to 7")
             }
             Action::ScaleError(factor) => {
                 let error = (settings.error.max(LEAST_ERROR / 2.0) * factor).min(1e6);
                 self.apply(Settings { error: if error < LEAST_ERROR { 0.0 } else { error }, ..settings });
+            }
+            Action::ToggleTargetRate => {
+                self.apply(Settings { target_fps: settings.target_fps.xor(self.rate_to_hold()), ..settings })
             }
             Action::MoveSun { round, up } => {
                 let sun = Sun {

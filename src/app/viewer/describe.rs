@@ -23,6 +23,10 @@ impl Viewer<'_> {
             (self.pilot.movement == Movement::Walking).then(|| "walking; G flies".into()),
             matches!(self.pilot.movement, Movement::Orbiting(_)).then(|| "orbiting; O flies".into()),
             self.editor.brush.is_held.then(|| self.editor.brush.to_string()),
+            settings
+                .target_fps
+                .filter(|_| settings.mode.has_levels())
+                .map(|fps| format!("aiming for {fps:.0} FPS; K stops")),
             settings.focus.map(|_| "focus detached: no error promise".into()),
             self.recorder.as_ref().map(|_| "recording; R stops".into()),
             self.renderer.failure().map(|_| "some land cannot be read: no error promise".into()),
@@ -44,9 +48,16 @@ impl Viewer<'_> {
             questions: questions.into_iter().flatten().collect(),
             reminders: reminders.into_iter().flatten().collect(),
             refresh_rate: self.window.refresh_rate(),
+            rate_on_offer: self
+                .rate_to_hold()
+                .filter(|_| settings.target_fps.is_none() && settings.mode.has_levels()),
         };
         self.window.set_title(self.title(&status))?;
         Ok(self.hud.letter(&status)?)
+    }
+
+    pub(super) fn rate_to_hold(&self) -> Option<f64> {
+        self.target_fps.or_else(|| self.window.refresh_rate())
     }
 
     pub(super) fn contender(&self) -> Contender {

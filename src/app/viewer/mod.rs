@@ -20,7 +20,7 @@ use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
 use self::describe::OFFER;
 use self::editing::{Destination, Editor, Recovery};
-use self::hud::{Conditions, Hud, MESSAGE_TIME};
+use self::hud::{Conditions, Hud, MESSAGE_TIME, Marker, PANEL_TIME, Reading};
 use self::pilot::Pilot;
 use self::pointer::Pointer;
 use self::state::{Drawn, Viewer};
@@ -28,7 +28,7 @@ use self::switcher::Switcher;
 use super::cli::{DEFAULT_WINDOW, FlyArgs};
 use super::console::notice;
 use super::flight::Pose;
-use super::platform::{Canvas, DesktopWindow, WindowSize};
+use super::platform::{Canvas, DesktopWindow, WindowSize, draw_first_land};
 use crate::bake::Look;
 use crate::lod::Camera;
 use crate::render::{Detail, RenderError};
@@ -53,11 +53,13 @@ pub(super) fn run(args: &FlyArgs) -> Result<()> {
     // SAFETY: this is the program's only canvas, and the viewer that borrows it holds all that is made with it.
     #[allow(unsafe_code)]
     let mut window = unsafe { DesktopWindow::new(size, args.view.driver)? };
-    window.set_vsync(!args.no_vsync);
+    // Vsync would put a rate above the display's out of reach.
+    window.set_vsync(!args.no_vsync && args.target_fps.map(|fps| fps - 1.0) <= window.refresh_rate());
     Viewer {
-        renderer: world.renderer(window.gpu(), args.view.settings(args.mode, &world))?,
+        renderer: world.renderer(window.gpu(), args.settings(&world))?,
         switcher: Switcher::default(),
         drawn: None,
+        target_fps: args.target_fps,
         pilot: Pilot::new(Pose::overlooking(&world.land, window.size().max(UVec2::ONE))),
         autopilot: world.flight.clone().map(|flight| (flight, 0)),
         recorder: None,
@@ -79,19 +81,18 @@ impl Viewer<'_> {
             notice(OFFER);
         }
         while !self.quit {
-            let is_shown = self.window.wants_frame();
-            match (is_shown, self.switcher.is_building()) {
-                (true, true) => self.build()?,
-                (true, false) => self.frame()?,
-                (false, _) => {}
-            }
-            for event in self.window.events(Duration::from_millis(if is_shown { 0 } else { 250 }))? {
+            let is_busy = match (self.window.wants_frame(), self.switcher.is_building()) {
+                (true, true) => self.build().map(|()| true)?,
+                (true, false) => self.advance()?,
+                (false, _) => false,
+            };
+            for event in self.window.events(if is_busy { Duration::ZERO } else { PANEL_TIME })? {
                 self.handle(event);
             }
             if let Err(error) = self.editor.keep_safe(&self.world.land) {
                 self.hud.announce(format_args!("{error:#}"));
             }
-            if !is_shown {
+            if !is_busy {
                 self.discount_pause();
             }
         }
@@ -99,11 +100,12 @@ impl Viewer<'_> {
         Ok(())
     }
 
-    fn frame(&mut self) -> Result<()> {
+    /// False if there was nothing new to draw.
+    fn advance(&mut self) -> Result<bool> {
         let elapsed = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed();
         self.sculpt(elapsed.min(LONGEST_TOUCH).as_secs_f64());
         self.fly(elapsed.min(LONGEST_HOP));
-        let (camera, settings) = (self.camera(), self.renderer.settings());
+        let camera = self.camera();
         if let Some(Err(error)) = self.recorder.as_mut().map(|recorder| recorder.add(&camera)) {
             self.recorder = None;
             self.hud.announce(format_args!("recording stopped: {error}"));
@@ -112,7 +114,37 @@ impl Viewer<'_> {
         if self.hud.is_due() || self.drawn.is_none() {
             self.describe()?;
         }
-        let stats = match self.window.draw(&mut self.renderer, &camera, Wait::Never) {
+        self.hud.set_markers(self.markers(&camera));
+        let conditions = Conditions::new(camera, self.renderer.settings(), self.world.land.revision());
+        let is_needed = self.is_measuring(&conditions) || self.is_out_of_date(&conditions);
+        is_needed.then(|| self.frame(camera, conditions, elapsed)).transpose().map(|_| is_needed)
+    }
+
+    /// A view is timed once, or all the time with vsync off. A flight and a recording have a pose for each frame.
+    fn is_measuring(&self, conditions: &Conditions) -> bool {
+        let is_timed = |reading: &Reading| {
+            reading.contender == self.contender() && reading.vsync && reading.holds_for(conditions)
+        };
+        !(self.window.vsync() && self.hud.meter.readings().iter().any(is_timed))
+            || self.autopilot.as_ref().is_some_and(|(flight, _)| flight.poses().len() > 1)
+            || self.recorder.is_some()
+    }
+
+    /// Whether the window shows anything but the complete picture.
+    fn is_out_of_date(&self, conditions: &Conditions) -> bool {
+        let is_complete = |drawn: Drawn| {
+            drawn.is_final && (&drawn.conditions, drawn.settings) == (conditions, self.renderer.settings())
+        };
+        !self.drawn.is_some_and(is_complete) || self.hud.has_changed() || self.window.is_damaged()
+    }
+
+    fn frame(&mut self, camera: Camera, conditions: Conditions, elapsed: Duration) -> Result<()> {
+        let settings = self.renderer.settings();
+        let stats = match self.drawn {
+            Some(_) => self.window.draw(&mut self.renderer, &camera, Wait::Never),
+            None => draw_first_land(self.window, &mut self.renderer, &camera),
+        };
+        let stats = match stats {
             Err(error) if error.is::<RenderError>() && self.switcher.revert(&self.renderer) => {
                 self.drawn = None;
                 self.hud.announce(error);
@@ -125,9 +157,15 @@ impl Viewer<'_> {
         if stats.triangles > 0 || stats.detail != Detail::Refining {
             self.switcher.confirm(settings);
         }
-        self.drawn = Some(Drawn { stats, settings, is_quick: self.last_frame.elapsed() < QUICK_FRAME });
-        let conditions = Conditions::new(camera, settings, self.world.land.revision());
-        self.hud.meter.count(elapsed, self.contender(), self.window.vsync(), conditions, stats.detail);
+        let is_final = stats.detail != Detail::Refining && self.renderer.governed_error() == settings.error;
+        self.drawn = Some(Drawn {
+            stats,
+            settings,
+            conditions,
+            is_final,
+            is_quick: self.last_frame.elapsed() < QUICK_FRAME,
+        });
+        self.hud.meter.count(elapsed, self.contender(), self.window.vsync(), is_final.then_some(conditions));
         Ok(())
     }
 
@@ -151,9 +189,7 @@ impl Viewer<'_> {
 
     /// Draws the panel and the markers over the frame, and shows it.
     fn show(&mut self, camera: &Camera) -> Result<()> {
-        let markers =
-            self.markers().filter_map(|(point, size)| Some((camera.pixel_of(point)?.as_vec2(), size)));
-        self.hud.draw(camera.viewport, self.window.scale_factor(), markers)?;
+        self.hud.draw(camera.viewport, self.window.scale_factor())?;
         self.window.swap()
     }
 
@@ -194,8 +230,8 @@ impl Viewer<'_> {
         self.ground_at(self.pointer.cursor?)
     }
 
-    /// Points to mark, with the sizes of their dots: a detached focus, and the brush's rim.
-    fn markers(&self) -> impl Iterator<Item = (DVec3, f32)> {
+    /// A detached focus, and the brush's rim.
+    fn markers(&self, camera: &Camera) -> Vec<Marker> {
         const RIM_DOTS: u32 = 40;
         let brush = &self.editor.brush;
         let rim =
@@ -209,7 +245,10 @@ impl Viewer<'_> {
                     ))
                 })
             });
-        rim.chain(self.renderer.settings().focus.map(|focus| (focus, 1.0)))
+        let points = rim.chain(self.renderer.settings().focus.map(|focus| (focus, 1.0)));
+        points
+            .filter_map(|(point, size)| Some(Marker { centre: camera.pixel_of(point)?.as_vec2(), size }))
+            .collect()
     }
 
     /// Keeps the time just spent out of the frame rate and out of the flight.

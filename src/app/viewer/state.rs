@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::editing::Editor;
-use super::hud::Hud;
+use super::hud::{Conditions, Hud};
 use super::pilot::Pilot;
 use super::pointer::Pointer;
 use super::recorder::Recorder;
@@ -21,6 +21,8 @@ pub(crate) struct Viewer<'a> {
     pub switcher: Switcher,
     /// The last frame, if the renderer has not been built again since.
     pub drawn: Option<Drawn>,
+    /// The rate that the key holds, if not the display's.
+    pub target_fps: Option<f64>,
     pub pilot: Pilot,
     /// The flight given on the command line and its next frame, until the user takes over.
     pub autopilot: Option<(Flight, usize)>,
@@ -38,6 +40,9 @@ pub(crate) struct Viewer<'a> {
 pub(crate) struct Drawn {
     pub stats: FrameStats,
     pub settings: Settings,
+    pub conditions: Conditions,
+    /// Whether drawing it again would make it no finer.
+    pub is_final: bool,
     /// Whether drawing it again would cost no noticeable time.
     pub is_quick: bool,
 }

@@ -17,6 +17,12 @@ pub(super) struct Steps {
     pub step: f64,
 }
 
+impl Steps {
+    fn height(self, code: i32) -> f32 {
+        (self.offset + self.step * f64::from(code)) as f32
+    }
+}
+
 impl Coding {
     /// The code of the nearest height that has one.
     #[inline]
@@ -35,9 +41,17 @@ impl Coding {
     #[inline]
     pub fn height(self, code: i32) -> f32 {
         match self {
-            Self::Steps(Steps { offset, step }) => (offset + step * f64::from(code)) as f32,
+            Self::Steps(steps) => steps.height(code),
             Self::Half => f16::from_bits(in_order(code, i16::MAX.into()) as u16).to_f32(),
             Self::Single => f32::from_bits(in_order(code, i32::MAX).cast_unsigned()),
+        }
+    }
+
+    /// The common case has a loop of its own, which is vectorised.
+    pub fn heights(self, codes: Vec<i32>) -> Vec<f32> {
+        match self {
+            Self::Steps(steps) => codes.into_iter().map(|code| steps.height(code)).collect(),
+            _ => codes.into_iter().map(|code| self.height(code)).collect(),
         }
     }
 

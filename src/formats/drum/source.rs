@@ -9,7 +9,7 @@ use super::layout::TILE;
 use super::tile::DecodedTile;
 use crate::formats::land::Streamed;
 use crate::formats::map::{Assembler, HeightOptions, Heightmap, Input, ReadOptions, Result};
-use crate::terrain::{Grid, HeightRange, NodeId, Patch, Region, Sampling, Scale, Source, SourceError};
+use crate::terrain::{Grid, HeightRange, NodeId, PatchPlan, Region, Sampling, Scale, Source, SourceError};
 
 struct DrumSource {
     contents: Contents,
@@ -60,13 +60,21 @@ impl Source for DrumSource {
 
     fn samples(&self, region: Region, stride: u32) -> Result<Grid<f32>, SourceError> {
         let tree = self.contents.tree;
-        let level = stride.ilog2().min(tree.root().level) / 2 * 2;
+        let level = self.stored_stride(stride).ilog2();
         let sampling = Sampling { region, stride };
+        let node = NodeId { level, at: region.first / (TILE << level) };
+        if sampling == tree.sampling(node) {
+            return Ok(self.tile(node)?.heights);
+        }
         let mut samples = Grid::from_fn(sampling.size(), |_| 0.0);
         for node in tree.covering(region, level) {
             sampling.fill(&mut samples, (&self.tile(node)?.heights, tree.sampling(node)));
         }
         Ok(samples)
+    }
+
+    fn stored_stride(&self, stride: u32) -> u32 {
+        1 << (stride.ilog2().min(self.contents.tree.root().level) / 2 * 2)
     }
 
     fn voids(&self, region: Region) -> Result<Option<Grid<bool>>, SourceError> {
@@ -85,13 +93,14 @@ impl Source for DrumSource {
         Ok(flags)
     }
 
-    fn patch(&self, region: Region) -> Result<Patch, SourceError> {
+    fn plan_patch(&self, region: Region) -> Result<Option<PatchPlan>, SourceError> {
         let level = self.contents.tree.level_spanning(region.cells());
-        if level == 0 {
-            return Patch::measured(self, region, 1);
-        }
         let node = NodeId { level, at: region.first / (TILE << level) };
         let summary = self.contents.entry(&self.input, node)?.summary;
+        if level == 0 {
+            let is_whole_tile = region == self.contents.tree.region(node);
+            return Ok(is_whole_tile.then_some(PatchPlan { stride: 1, range: summary.range, slack: 0.0 }));
+        }
         let (stride, [fine, own, coarse]) = (node.stride(), summary.slacks);
         let cell = (self.scale.spacing.element_product().sqrt() / self.scale.height_unit) as f32;
         // Slack costs triangles in every frame, and samples cost time only once.
@@ -100,6 +109,6 @@ impl Source for DrumSource {
             .into_iter()
             .find(|&(_, slack)| slack <= affordable)
             .unwrap_or((stride / 2, fine));
-        Ok(Patch { heights: self.samples(region, stride)?, stride, region, range: summary.range, slack })
+        Ok(Some(PatchPlan { stride, range: summary.range, slack }))
     }
 }

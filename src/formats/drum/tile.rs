@@ -52,7 +52,7 @@ pub(super) fn decode(bytes: &[u8], size: UVec2, coding: Coding) -> Result<Decode
     let mut codes = vec![0; count];
     let progress = standalone::simple_decompress_into(fields.0, &mut codes).map_err(ReadError::damaged)?;
     predictor.restore(&mut codes, size.x as usize);
-    let heights: Vec<f32> = codes.into_iter().map(|code| coding.height(code)).collect();
+    let heights = coding.heights(codes);
     let is_finite = heights.iter().fold(true, |so_far, height| so_far & height.is_finite());
     let heights = Grid::new(size, heights).filter(|_| progress.n_processed == count && is_finite);
     Ok(DecodedTile {

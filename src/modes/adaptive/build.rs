@@ -1,139 +1,114 @@
-//! Making one node from a source. This runs on worker threads, without GL.
+//! Making a node's assets from the land. This runs on worker threads, without GL.
 
 use std::sync::Arc;
 
-use glam::UVec2;
-
-use super::graded_mesh::GradedMesh;
-use super::horizon::Ridges;
-use super::node::{BuiltNode, Grade, Part};
+use super::asset::AssetId;
+use super::graded_mesh::{GradedMesh, Mesher};
+use super::summary::Summary;
 use crate::bake::{BakedSurface, Baker};
-use crate::mesh::GridVertex;
 use crate::pool::Pool;
 use crate::render::ModeContext;
 use crate::terrain::{FallbackLand, Land, NodeId, Source, SourceError, TileFailure, Tree};
 
-/// Cells on the side of the finest nodes, whose finest mesh is the exact grid.
-const LEAF_SIDE: u32 = 16;
-/// A node's meshes are made to these tolerances: its side divided by each. One grade has about one and a half
-/// times the triangles of the last, where a split alone would triple them.
-const GRADES: [f64; 5] = [90.0, 128.0, 161.0, 203.0, 256.0];
-/// Texels on the side of a surface texture, unless a draped picture calls for more in the leaves.
-const TEXELS: u32 = 128;
-const MOST_TEXELS: u32 = 1024;
+/// Cells on the side of the finest nodes, and on the side of a draft's grid.
+pub(super) const LEAF_SIDE: u32 = 16;
+/// A node's grades are made to these errors: its width divided by each. One has about a third more triangles than the
+/// last, where a split alone would triple them.
+const GRADES: [f64; 7] = [66.0, 104.0, 127.0, 155.0, 190.0, 234.0, 290.0];
+pub(super) const FINEST_GRADE: f64 = GRADES[GRADES.len() - 1];
+/// Smooth land goes on to finer grades, while they have fewer triangles than this.
+const FEW_TRIANGLES: usize = 700;
+/// A leaf ends with the exact grid. So does its parent, once it has this share of the grid's triangles, since
+/// splitting it would save few.
+const HALF_EXACT: f32 = 0.5;
+/// After a grade with this share of them, the grid comes next.
+const NEARLY_EXACT: f32 = 0.8;
+/// A leaf's parent is expected to end with the grid if its draft has this many times the finest grade's error.
+const ROUGH: f32 = 3.0;
 
-/// All that a worker needs to build any node.
+/// All that a worker needs to build any asset.
 #[derive(Clone)]
-pub(super) struct NodeBuilder {
+pub(super) struct AssetBuilder {
     pub tree: Tree,
     land: Land,
     baker: Option<Arc<Baker>>,
-    /// Nodes below this level would show no more in a texture of their own, and borrow their ancestor's.
-    finest_textured_level: u32,
-    leaf_texels: u32,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Work {
-    Whole,
-    Surface,
+/// Ready to upload.
+pub(super) enum BuiltAsset {
+    Draft(Box<Summary>, GradedMesh),
+    Mesh(GradedMesh),
+    Surface(BakedSurface),
 }
 
-/// What one job made of a node.
-pub(super) struct NodeParts {
-    pub shape: Option<NodeShape>,
-    pub surface: Option<BakedSurface>,
-    /// Why they were made from coarser land than they should have been.
-    pub failure: Option<TileFailure>,
-}
-
-/// A node's meshes, ready to upload.
-pub(super) struct NodeShape {
-    pub node: BuiltNode,
-    pub frame: NodeFrame,
-    pub vertices: Vec<GridVertex>,
-    pub triangles: Vec<[u16; 3]>,
-}
-
-/// What a node's vertices count from, and in what steps.
-#[derive(Clone, Copy)]
-pub(super) struct NodeFrame {
-    pub stride: u32,
-    pub last_index: UVec2,
-    pub base_height: f32,
-}
-
-impl NodeBuilder {
+impl AssetBuilder {
     pub fn new(context: &ModeContext) -> Self {
         let tree = Tree::new(context.land.cells(), LEAF_SIDE);
-        let density = context.baker.as_ref().map_or(1.0, |baker| baker.useful_density());
-        let texels_in_leaf =
-            ((density * f64::from(LEAF_SIDE)).ceil() as u32).min(MOST_TEXELS).next_power_of_two();
-        Self {
-            tree,
-            land: context.land.clone(),
-            baker: context.baker.clone(),
-            finest_textured_level: TEXELS
-                .ilog2()
-                .saturating_sub(texels_in_leaf.ilog2())
-                .min(tree.root().level),
-            leaf_texels: texels_in_leaf.max(TEXELS),
-        }
+        Self { tree, land: context.land.clone(), baker: context.baker.clone() }
     }
 
-    /// The node whose surface texture a node is drawn with.
-    pub fn surface_owner(&self, id: NodeId) -> NodeId {
-        id.ancestor(id.level.max(self.finest_textured_level))
-    }
-
-    pub fn build(&self, id: NodeId, work: Work) -> Result<NodeParts, SourceError> {
+    /// Also returns why the asset was made from coarser land than it should have been.
+    pub fn build(&self, id: AssetId) -> Result<(BuiltAsset, Option<TileFailure>), SourceError> {
         let land = FallbackLand::new(&self.land);
-        let shape = (work == Work::Whole).then(|| self.shape(&land, id)).transpose()?;
-        Ok(NodeParts { shape, surface: self.surface(&land, id)?, failure: land.failure().cloned() })
+        let asset = match id {
+            AssetId::Draft(node) => self.draft(&land, node),
+            AssetId::Mesh(node) => self.mesh(&land, node),
+            AssetId::Surface(node, across) => self.surface(&land, node, across),
+        };
+        Ok((asset?, land.failure().cloned()))
     }
 
-    fn shape(&self, land: &dyn Source, id: NodeId) -> Result<NodeShape, SourceError> {
-        let (scale, region) = (self.land.scale(), self.tree.region(id));
-        let patch = land.patch(region)?;
-        let slack = patch.unmeasured_error();
-        let width = f64::from(self.tree.side(id.level)) * scale.spacing.element_product().sqrt();
-        let tolerances = GRADES.map(|parts| (width / parts / scale.height_unit) as f32);
-        // The slack takes its share of each tolerance, but a mesh finer than the slack gains less than a split.
-        let tolerances = tolerances.map(|tolerance| (tolerance - slack).max(slack.min(tolerances[0])));
-        let exact = (id.level == 0).then_some(0.0);
-        let GradedMesh { vertices, triangles, grades } =
-            GradedMesh::new(&patch, tolerances.into_iter().chain(exact), self.land.cells());
-        let grades = grades.into_iter().map(|grade| {
-            let parts = grade.parts.into_iter().map(|part| Part {
-                bounds: scale.bounds(part.region, part.range),
-                triangles: part.triangles,
-            });
-            Grade { error: f64::from(grade.error + slack) * scale.height_unit, parts: parts.collect() }
-        });
-        let can_sharpen = self.baker.is_some() && id.level > self.finest_textured_level;
-        let node = BuiltNode {
-            bounds: scale.bounds(region, patch.range),
-            grades: grades.collect(),
-            ridges: Ridges::under(&patch, &scale),
-            texel: if can_sharpen { width / f64::from(TEXELS) } else { 0.0 },
-            drift: 0.0,
-        };
-        let frame = NodeFrame {
-            stride: patch.stride,
-            last_index: patch.heights.size() - 1,
-            base_height: patch.range.low,
-        };
-        Ok(NodeShape { node, frame, vertices, triangles })
+    fn draft(&self, land: &dyn Source, id: NodeId) -> Result<BuiltAsset, SourceError> {
+        let (patch, scale) = (land.patch(self.tree.region(id))?, land.scale());
+        let mut mesher = Mesher::new(&patch, self.tree.cells);
+        mesher.add_grid(LEAF_SIDE);
+        let will_be_exact = id.level == 1 && mesher.error() > ROUGH * self.tolerance(id, FINEST_GRADE);
+        let within_reach = if will_be_exact { 0.0 } else { self.within_reach(id, mesher.error()) };
+        let least_error = f64::from(within_reach.max(2.0 * patch.unmeasured_error())) * scale.height_unit;
+        Ok(BuiltAsset::Draft(Box::new(Summary::new(&patch, &scale, least_error)), mesher.mesh))
     }
 
-    /// `None` if the node has no surface texture of its own.
-    fn surface(&self, land: &dyn Source, id: NodeId) -> Result<Option<BakedSurface>, SourceError> {
+    fn mesh(&self, land: &dyn Source, id: NodeId) -> Result<BuiltAsset, SourceError> {
+        let patch = land.patch(self.tree.region(id))?;
+        let mut mesher = Mesher::new(&patch, self.tree.cells);
+        let of_grid =
+            |share: f32| (share * (2 * (patch.heights.size() - 1).element_product()) as f32) as usize;
+        let most = if id.level <= 1 { of_grid(NEARLY_EXACT) } else { usize::MAX };
+        for parts in GRADES {
+            if mesher.ground_triangles() < most {
+                mesher.add_within(self.tolerance(id, parts));
+            }
+        }
+        let is_exact = id.level == 0 || id.level == 1 && mesher.ground_triangles() >= of_grid(HALF_EXACT);
+        if is_exact {
+            mesher.add_finer(0.0, most);
+            if mesher.error() > patch.slack {
+                mesher.add_grid(self.tree.side(id.level));
+            }
+        } else if mesher.ground_triangles() < FEW_TRIANGLES {
+            mesher.add_finer(self.within_reach(id, mesher.grid_error(LEAF_SIDE)), FEW_TRIANGLES);
+        }
+        Ok(BuiltAsset::Mesh(mesher.mesh))
+    }
+
+    fn surface(&self, land: &dyn Source, id: NodeId, across: u32) -> Result<BuiltAsset, SourceError> {
         let (region, side) = (self.tree.region(id), u64::from(self.tree.side(id.level)));
-        let across = u64::from(if id.level == 0 { self.leaf_texels } else { TEXELS });
-        let texels = region
-            .cells()
-            .map(|cells| (u64::from(cells) * across).div_ceil(side).next_power_of_two().max(2) as u32);
-        let baker = self.baker.as_ref().filter(|_| self.surface_owner(id) == id);
-        baker.map(|baker| BakedSurface::new(baker, land, region, texels, &Pool::NONE, || Ok(()))).transpose()
+        let share =
+            |cells| (u64::from(cells) * u64::from(across)).div_ceil(side).next_power_of_two().max(2) as u32;
+        let baker = self.baker.as_ref().ok_or("this shading has no surface textures")?;
+        BakedSurface::new(baker, land, region, region.cells().map(share), &Pool::NONE, || Ok(()))
+            .map(BuiltAsset::Surface)
+    }
+
+    /// The least error that a node is expected to be meshed to, where its draft has `grid_error`. An irregular mesh of
+    /// few triangles can halve that.
+    fn within_reach(&self, id: NodeId, grid_error: f32) -> f32 {
+        self.tolerance(id, FINEST_GRADE).min(grid_error / 2.0)
+    }
+
+    /// A node's width divided by `parts`, in stored heights.
+    fn tolerance(&self, id: NodeId, parts: f64) -> f32 {
+        let scale = self.land.scale();
+        (f64::from(self.tree.side(id.level)) * scale.cell_width() / scale.height_unit / parts) as f32
     }
 }

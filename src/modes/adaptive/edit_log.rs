@@ -1,7 +1,8 @@
-//! Marking nodes out of date. They stay drawable, and are made again only when they are next drawn.
+//! Marking assets out of date. They stay drawable, and are made again only when they are next drawn.
 
-use super::cache::CachedNode;
-use crate::terrain::{Change, NodeId, Region, Scale, Tree};
+use super::asset::AssetId;
+use super::cache::{Asset, CachedAsset};
+use crate::terrain::{Change, Region, Scale, Tree};
 
 #[derive(Clone, Copy)]
 pub(super) enum Staleness {
@@ -10,18 +11,22 @@ pub(super) enum Staleness {
 }
 
 impl Staleness {
-    pub fn apply(self, tree: &Tree, id: NodeId, cached: &mut CachedNode) {
-        let region = tree.region(id);
-        match self {
-            Self::Heights(change, scale) if region.touches(change.region) => {
-                let (bounds, new) = (&mut cached.node.bounds, scale.bounds(region, change.range));
-                (bounds.min, bounds.max) = (bounds.min.min(new.min), bounds.max.max(new.max));
-                cached.node.drift += f64::from(change.largest) * scale.height_unit;
-                cached.stale_shape = true;
+    pub fn apply(self, tree: &Tree, id: AssetId, cached: &mut CachedAsset) {
+        let (region, side) = (tree.region(id.node()), tree.side(id.node().level));
+        match (self, id) {
+            (Self::Heights(change, scale), AssetId::Draft(_) | AssetId::Mesh(_))
+                if region.touches(change.region) =>
+            {
+                if let Asset::Draft(summary, _) = &mut cached.asset {
+                    let (bounds, new) = (&mut summary.bounds, scale.bounds(region, change.range));
+                    (bounds.min, bounds.max) = (bounds.min.min(new.min), bounds.max.max(new.max));
+                }
+                cached.drift += f64::from(change.largest) * scale.height_unit;
+                cached.is_stale = true;
             }
             // The slopes at a texture's border come from the texels beyond it.
-            Self::Light(lit) if region.grown(tree.side(id.level) / 32 + 1).touches(lit) => {
-                cached.stale_surface = cached.surface.is_some();
+            (Self::Light(lit), AssetId::Surface(..)) if region.grown(side / 16 + 1).touches(lit) => {
+                cached.is_stale = true
             }
             _ => {}
         }

@@ -4,15 +4,14 @@
 //! The skyline is kept as a level camera with the same heading would see it. There uprights stay upright
 //! and straight lines straight, however the real camera pitches or rolls.
 
-use glam::{DVec3, Vec2, Vec3, Vec3Swizzles, Vec4};
+use glam::{BVec4A, DVec3, UVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
 
-use crate::lod::View;
-use crate::terrain::{Bounds, Grid, Patch, Scale};
+use crate::lod::{FourBoxes, View};
+use crate::terrain::{Bounds, Patch, Scale};
 
 /// Upright slices of the view.
-const COLUMNS: usize = 256;
-/// Lines across a node in each direction, and segments in each line.
-const LINES: usize = 4;
+const COLUMNS: usize = 128;
+/// Segments in each of the four lines across a node.
 const SEGMENTS: usize = 8;
 /// A point is projected only if it is less than this many times as far aside as ahead.
 const WELL_AHEAD: f32 = 64.0;
@@ -55,20 +54,31 @@ impl Horizon {
 
     /// Whether the land added so far hides all of the box that is in view.
     pub fn hides(&self, bounds: &Bounds) -> bool {
-        let (min, max) = ((bounds.min - self.eye).as_vec3(), (bounds.max - self.eye).as_vec3());
-        // The four corners of the top, at once.
-        let (x, z) = (Vec4::new(min.x, max.x, min.x, max.x), Vec4::new(min.z, min.z, max.z, max.z));
-        let depths = x * self.ahead.x + z * self.ahead.y;
-        if (depths * WELL_AHEAD).cmple(x.abs().max(z.abs())).any() {
-            return false;
+        self.showing(&FourBoxes::splat(bounds, self.eye), 1) == 0
+    }
+
+    /// Of the boxes that have a bit in `candidates`, those that it does not hide.
+    #[inline(always)]
+    pub fn showing(&self, FourBoxes { min, max }: &FourBoxes, candidates: u32) -> u32 {
+        let (mut left, mut right, mut top, mut may_hide) =
+            (Vec4::INFINITY, Vec4::NEG_INFINITY, Vec4::NEG_INFINITY, BVec4A::TRUE);
+        for (x, z) in [(min[0], min[2]), (max[0], min[2]), (min[0], max[2]), (max[0], max[2])] {
+            let (columns, slopes, is_ahead) = self.project(x, max[1], z);
+            (left, right, top, may_hide) =
+                (left.min(columns), right.max(columns), top.max(slopes), may_hide & is_ahead);
         }
-        let (columns, slopes) = ((x * self.right.x + z * self.right.y) / depths, max.y / depths);
-        let (low, high) = (
-            columns.min_element() - self.margin.x,
-            Vec2::new(columns.max_element(), slopes.max_element()) + self.margin,
-        );
-        let [first, last] = [low, high.x].map(|column| (column as usize).min(COLUMNS - 1));
-        self.slopes[first..=last].iter().all(|&slope| slope > high.y)
+        let [left, right] = [left - self.margin.x, right + self.margin.x]
+            .map(|columns| columns.min(Vec4::splat(COLUMNS as f32 - 1.0)).as_uvec4());
+        let (top, tested, mut showing) = (top + self.margin.y, may_hide.bitmask() & candidates, candidates);
+        for lane in (0..4).filter(|lane| tested >> lane & 1 == 1) {
+            if self.slopes[left[lane] as usize..right[lane] as usize + 1]
+                .iter()
+                .all(|&slope| slope > top[lane])
+            {
+                showing ^= 1 << lane;
+            }
+        }
+        showing
     }
 
     /// Adds a node whose drawn surface is nowhere more than `error` below the true one.
@@ -76,66 +86,77 @@ impl Horizon {
         let corner = (bounds.min - self.eye - DVec3::Y * error).as_vec3();
         let towards = (bounds.centre() - self.eye).abs();
         let facing = if towards.z > towards.x { &ridges.west_to_east } else { &ridges.north_to_south };
-        for line in facing {
-            let mut places = line.map(|point| self.project(corner + point));
-            if (corner + line[0]).xz().perp_dot((corner + line[SEGMENTS]).xz()) < 0.0 {
-                places.reverse();
-            }
-            self.add_line(places.into_iter().flatten());
+        let mut places = [([0.0; 4], [0.0; 4]); SEGMENTS + 1];
+        for (place, [x, y, z]) in places.iter_mut().zip(facing) {
+            let (columns, slopes, is_ahead) = self.project(x + corner.x, y + corner.y, z + corner.z);
+            *place = (Vec4::select(is_ahead, columns, Vec4::NAN).into(), slopes.into());
+        }
+        let ([x, _, z], [last_x, _, last_z]) = (facing[0], facing[SEGMENTS]);
+        let turns = (x + corner.x) * (last_z + corner.z) - (z + corner.z) * (last_x + corner.x);
+        for (line, turn) in turns.to_array().into_iter().enumerate() {
+            let line = places
+                .iter()
+                .map(|(columns, slopes)| Vec2::new(columns[line], slopes[line]))
+                .filter(|place| !place.x.is_nan());
+            if turn < 0.0 { self.add_line(line.rev()) } else { self.add_line(line) }
         }
     }
 
     /// Raises each column that a line, given from left to right, crosses whole.
     fn add_line(&mut self, mut places: impl Iterator<Item = Vec2>) {
         let Some(mut from) = places.next() else { return };
-        let mut boundary = from.x.ceil().max(0.0) as usize;
-        let mut lowest = f32::NEG_INFINITY;
+        // The line is at `lowest` or above, all the way from the start of `column` to `from`.
+        let (mut column, mut lowest) = (from.x.floor().max(-1.0) as isize, f32::NEG_INFINITY);
         for to in places {
-            let rise = (to.y - from.y) / (to.x - from.x);
-            while boundary <= COLUMNS && (boundary as f32) < to.x {
-                let slope = from.y + rise * (boundary as f32 - from.x);
-                if let Some(column) = boundary.checked_sub(1) {
-                    self.slopes[column] = self.slopes[column].max(lowest.min(slope));
+            let end = (to.x as isize).min(COLUMNS as isize);
+            if column < end && to.x > 0.0 {
+                let rise = (to.y - from.y) / (to.x - from.x);
+                let mut slope = from.y + rise * ((column + 1) as f32 - from.x);
+                if column < 0 {
+                    (column, lowest, slope) = (0, slope, slope + rise);
                 }
-                (lowest, boundary) = (slope, boundary + 1);
+                for skyline in &mut self.slopes[column as usize..end as usize] {
+                    *skyline = skyline.max(lowest.min(slope));
+                    (lowest, slope) = (slope, slope + rise);
+                }
+                column = end;
             }
             (lowest, from) = (lowest.min(to.y), to);
         }
     }
 
-    /// The column and slope of a point relative to the eye, if it is well ahead.
-    fn project(&self, point: Vec3) -> Option<Vec2> {
-        let depth = self.ahead.dot(point.xz());
-        (depth * WELL_AHEAD > point.xz().abs().max_element())
-            .then(|| Vec2::new(self.right.dot(point.xz()), point.y) / depth)
+    /// The columns and slopes of four points relative to the eye, and whether each is far enough ahead to have them.
+    #[inline(always)]
+    fn project(&self, x: Vec4, y: Vec4, z: Vec4) -> (Vec4, Vec4, BVec4A) {
+        let depths = x * self.ahead.x + z * self.ahead.y;
+        let (is_ahead, per_depth) = ((depths * WELL_AHEAD).cmpgt(x.abs().max(z.abs())), 1.0 / depths);
+        ((x * self.right.x + z * self.right.y) * per_depth, y * per_depth, is_ahead)
     }
 }
 
-/// Lines across a node that never rise above its ground, relative to the low north-west corner of its box.
+/// Four lines each way across a node that never rise above its ground, relative to the low north-west corner of its
+/// box. Each point is an x, a y and a z, with a lane for each line.
 pub(crate) struct Ridges {
-    west_to_east: [[Vec3; SEGMENTS + 1]; LINES],
-    north_to_south: [[Vec3; SEGMENTS + 1]; LINES],
+    west_to_east: [[Vec4; 3]; SEGMENTS + 1],
+    north_to_south: [[Vec4; 3]; SEGMENTS + 1],
 }
 
 impl Ridges {
     pub fn under(patch: &Patch, scale: &Scale) -> Self {
-        let surface = patch.surface();
-        let heights: &Grid<f32> = surface.heights;
+        let (surface, last) = (patch.surface(), patch.heights.size() - 1);
         let point = |index| {
             let position = surface.position(index).as_vec2();
-            Vec3::new(position.x, heights[index] - patch.range.low - patch.slack, position.y)
+            Vec3::new(position.x, patch.heights[index] - patch.range.low - patch.slack, position.y)
                 * scale.axes().as_vec3()
         };
-        let last = heights.size() - 1;
-        let middle_of = |band: usize, last: u32| (2 * band as u32 + 1) * last / (2 * LINES as u32);
-        Self {
-            west_to_east: std::array::from_fn(|band| {
-                line_under(last.x, |column| point([column, middle_of(band, last.y)].into()))
-            }),
-            north_to_south: std::array::from_fn(|band| {
-                line_under(last.y, |row| point([middle_of(band, last.x), row].into()))
-            }),
-        }
+        let [west_to_east, north_to_south] = [UVec2::X, UVec2::Y].map(|along| {
+            let across = UVec2::ONE - along;
+            let lines = [1, 3, 5, 7].map(|eighths| {
+                line_under(last.dot(along), |i| point(along * i + across * (last * eighths / 8)))
+            });
+            std::array::from_fn(|knot| [0, 1, 2].map(|axis| Vec4::from(lines.map(|line| line[knot][axis]))))
+        });
+        Self { west_to_east, north_to_south }
     }
 }
 

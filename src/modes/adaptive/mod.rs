@@ -1,166 +1,200 @@
 //! Mode 7: a quadtree of irregular meshes with measured error, built on demand by worker threads.
 
+mod asset;
 mod build;
 mod cache;
+mod culled_mesh;
+mod demand;
 mod edit_log;
+mod eye_path;
 mod graded_mesh;
 mod horizon;
-mod node;
+mod parts;
 mod selection;
 mod skirts;
+mod summary;
+mod texturing;
+mod walk;
 mod workers;
 
 use std::time::Instant;
 
-use glam::{DVec2, DVec4};
+use glam::{DVec2, DVec4, UVec2};
 
-use self::build::{NodeBuilder, NodeParts, Work};
-use self::cache::{Cache, Stored, upload_bytes};
+use self::asset::AssetId;
+use self::build::{AssetBuilder, BuiltAsset, LEAF_SIDE};
+use self::cache::Cache;
 use self::edit_log::{EditLog, Staleness};
 #[cfg(test)]
-pub(crate) use self::graded_mesh::GradedMesh;
-use self::selection::{BuiltNodes, PixelLimits, Selection};
-use self::workers::{Finished, Job, Workers};
-use crate::gl::{GlError, Vertex};
-use crate::lod::{Allowance, Camera, View};
+pub(crate) use self::graded_mesh::Mesher;
+use self::graded_mesh::{GradedMesh, MOST_TRIANGLES, NodeVertex};
+#[cfg(test)]
+pub(crate) use self::parts::Parts;
+use self::selection::Selection;
+use self::texturing::{LEAST_TEXELS, Texturing};
+use self::walk::Criteria;
+use self::workers::{Finished, Workers};
+use crate::gl::{GlError, Mipmaps, Vertex};
+use crate::lod::{Allowance, Camera, Forecast, View};
 use crate::memory::MEGABYTE;
-use crate::mesh::GridVertex;
-use crate::render::{Detail, ModeContext, ModeShader, Pass, Placement, RenderError, Technique};
-use crate::terrain::{Change, NodeId, Region, Source, TileFailure, Wait};
+use crate::render::{Detail, ModeContext, ModeShader, Pass, Placement, RenderError, Technique, TriangleList};
+use crate::terrain::{Change, Region, Source, TileFailure, Wait};
 
 pub(super) const SHADER: ModeShader = ModeShader {
     vertex: include_str!("../../../shaders/adaptive.vert"),
-    attributes: &[GridVertex::ATTRIBUTES],
-    uniforms: &["u_extent", "u_skirt_depths", "u_skirt_lean"],
+    attributes: &[NodeVertex::ATTRIBUTES],
 };
 
 /// The error is lowered again only once memory use is under this share of the budget. After a failure, it must be
 /// under half of that for some frames, to avoid thrashing.
 const ROOMY: f64 = 0.75;
 const FRAMES_BETWEEN_TRIES: u32 = 60;
-/// A frame that must not wait stops uploading nodes once it has sent this much.
+/// A frame that must not wait stops uploading textures once it has sent this much.
 const UPLOAD_BYTES_A_FRAME: u64 = MEGABYTE;
+/// Idle workers build for where the camera will be in this many frames. That is worked out in one frame of a few.
+const FRAMES_AHEAD: f64 = 16.0;
+const FRAMES_A_FORECAST: u64 = 3;
+/// With no workers, a frame that must not wait builds this many assets itself.
+const JOBS_A_FRAME: u32 = 3;
 
 pub(super) struct Adaptive {
-    builder: NodeBuilder,
+    builder: AssetBuilder,
     cache: Cache,
     workers: Workers,
     edit_log: EditLog,
     selection: Selection,
-    /// What the last walk found missing or stale, the most urgent last.
-    needs: Vec<(NodeId, Work)>,
+    /// What the view lacks, the most urgent first.
+    needs: Vec<AssetId>,
+    forecast: Forecast,
+    /// For the camera that is forecast.
+    ahead: Selection,
+    frames: u64,
     allowance: Allowance,
     /// The camera for which the allowance last had to be loosened, and the frames since.
     crowded: Option<(Camera, u32)>,
-    /// Whether any node has ever been built from a stand-in.
+    /// Whether any asset has ever been built from a stand-in.
     has_failed: bool,
+    /// Scratch memory.
+    triangles: Vec<[u16; 3]>,
 }
 
 impl Adaptive {
     pub fn new(context: &ModeContext) -> Result<Self, RenderError> {
+        // The least that can be drawn is the root: a draft, a mesh and a texture.
+        let texture = context.baker.as_ref().map_or(0, |_| Mipmaps::bytes(UVec2::splat(LEAST_TEXELS)));
+        context.admit(mesh_bytes(context, MOST_TRIANGLES) + draft_bytes(context) + texture)?;
         Ok(Self {
-            builder: NodeBuilder::new(context),
+            builder: AssetBuilder::new(context),
             cache: Cache::default(),
             workers: Workers::new(&context.pool),
             edit_log: EditLog::default(),
             selection: Selection::default(),
             needs: Vec::new(),
+            forecast: Forecast::default(),
+            ahead: Selection::default(),
+            frames: 0,
             allowance: Allowance::default(),
             crowded: None,
             has_failed: false,
+            triangles: Vec::new(),
         })
     }
 
-    /// Chooses among the nodes built so far, and sets the workers to what that lacks.
-    fn walk(&mut self, context: &ModeContext, view: &View, frame_start: Instant) {
-        let Self { builder, cache, selection, needs, .. } = self;
-        let (map, spacing) = (context.land.bounds(), context.land.scale().spacing);
-        let nodes = BuiltNodes {
+    /// Finds what the view lacks, and what to draw meanwhile if the frame must not wait.
+    fn plan(
+        &mut self,
+        context: &ModeContext,
+        view: &View,
+        wait: Wait,
+        frame_start: Instant,
+        is_revision: bool,
+    ) {
+        let Self { builder, cache, selection, needs, ahead, .. } = self;
+        let criteria = Criteria {
+            cache,
             tree: builder.tree,
-            map,
-            spacing,
-            built: |id| cache.get(id).map(|cached| &cached.node),
+            map: context.land.bounds(),
+            scale: context.land.scale(),
+            texturing: Texturing::new(context, builder.tree),
+            error: self.allowance.pixels(context.settings.error),
+            culling: context.settings.culling,
         };
-        let error = self.allowance.pixels(context.settings.error);
-        selection.update(
-            &nodes,
-            // A node just out of view may have a skirt that closes a gap just inside it.
-            &view.widened(skirts::HEM_ERRORS * error),
-            PixelLimits { error, texel: (2.0 * error).max(1.0), culling: context.settings.culling },
-        );
-        cache.keep(&selection.used);
+        if is_revision {
+            selection.revise(criteria, view)
+        } else {
+            selection.plan(criteria, view)
+        }
 
-        selection.wanted.sort_unstable_by(|(_, a), (_, b)| a.total_cmp(b));
-        needs.clear();
+        // What lies behind a missing draft may turn out to be hidden, and a frame that waits builds nothing in vain.
+        let drafts = &selection.cut.missing_drafts;
+        needs.clone_from(if wait == Wait::ForDetail && !drafts.is_empty() {
+            drafts
+        } else {
+            &selection.wanted
+        });
         if self.has_failed {
             let is_due =
-                |id: &&NodeId| cache.failure(**id).is_some_and(|failure| failure.is_due(frame_start));
-            needs.extend(selection.used.iter().filter(is_due).map(|&id| (id, Work::Whole)));
+                |id: &&AssetId| cache.failure(**id).is_some_and(|failure| failure.is_due(frame_start));
+            needs.extend(selection.used.iter().filter(is_due));
         }
-        needs.extend(selection.wanted.iter().map(|&(id, _)| (id, Work::Whole)));
-        let far_to_near = || selection.chosen.iter().rev().map(|chosen| chosen.id);
-        let unlit = far_to_near()
-            .map(|id| builder.surface_owner(id))
-            .filter(|&id| cache.get(id).is_some_and(|owner| owner.stale_surface));
-        needs.extend(unlit.map(|id| (id, Work::Surface)));
-        needs.extend(
-            far_to_near()
-                .filter(|&id| cache.get(id).is_some_and(|node| node.stale_shape))
-                .map(|id| (id, Work::Whole)),
-        );
-        needs.dedup();
 
-        let revision = self.edit_log.revision();
-        if !self.workers.assign(needs.iter().map(|&(id, work)| Job {
-            id,
-            work,
-            revision,
-            builder: builder.clone(),
-        })) {
+        let has_spare = wait == Wait::Never && context.pool.threads() > 0 && cache.pressure(context) < ROOMY;
+        match self.forecast.after(FRAMES_AHEAD).filter(|_| has_spare) {
+            Some(camera) if self.frames.is_multiple_of(FRAMES_A_FORECAST) => {
+                ahead.plan(criteria, &view.seen_by(&camera))
+            }
+            Some(_) => {}
+            None => *ahead = Selection::default(),
+        }
+        ahead.wanted.retain(|&id| cache.get(id).is_none());
+        if wait == Wait::Never {
+            selection.make_do(criteria, view);
+        }
+        cache.keep(&selection.used);
+        cache.favour(&ahead.used);
+    }
+
+    /// Sets the workers to what the view lacks, and then to what it soon will.
+    fn assign(&mut self) {
+        let wanted = self.needs.iter().chain(&self.ahead.wanted).copied();
+        if !self.workers.assign(wanted, (self.builder.clone(), self.edit_log.revision())) {
             self.edit_log.forget();
         }
     }
 
-    /// Uploads what the workers have finished, and allows more error if there is no room for it.
-    fn take_deliveries(
-        &mut self,
-        context: &ModeContext,
-        view: &View,
-        most_bytes: u64,
-        mut block: bool,
-    ) -> Result<(), RenderError> {
-        let (mut crowded, mut uploaded) = (false, 0);
-        self.workers.help_if_alone();
-        while uploaded < most_bytes
-            && let Some(Finished { id, revision, built }) = self.workers.collect(std::mem::take(&mut block))
-        {
-            let NodeParts { shape, surface, failure } = built?;
-            uploaded += upload_bytes(context, shape.as_ref(), surface.as_ref());
+    /// Stores what the workers have finished: all that is needed if the frame waits. False if there is no room.
+    fn take_deliveries(&mut self, context: &ModeContext, wait: Wait) -> Result<bool, RenderError> {
+        let mut uploaded = 0;
+        while uploaded < UPLOAD_BYTES_A_FRAME || wait == Wait::ForDetail {
+            let must_block = wait == Wait::ForDetail && !self.needs.is_empty();
+            if must_block {
+                self.workers.help_if_alone();
+            }
+            let Some(Finished { id, revision, built }) = self.workers.collect(must_block) else { break };
+            let ((built, failure), was_needed) = (built?, self.needs.contains(&id));
+            self.needs.retain(|&needed| needed != id);
             self.has_failed |= failure.is_some();
-            match (shape, surface) {
-                (None, surface) => self.cache.resurface(context, id, surface)?,
-                (Some(shape), surface) => match self.cache.insert(context, id, shape, surface)? {
-                    Stored::NoRoomFor(bytes) if id == self.builder.tree.root() => {
-                        return Err(context.over_budget(bytes));
-                    }
-                    Stored::NoRoomFor(_) => crowded = true,
-                    Stored::Yes => {}
-                },
-            }
-            // A node that edits have overtaken is kept, and marked stale: under a moving brush, all of them are.
-            if let Some(cached) = self.cache.get_mut(id) {
-                cached.failure = failure.or(cached.failure.take());
-                self.edit_log
-                    .since(revision)
-                    .iter()
-                    .for_each(|item| item.apply(&self.builder.tree, id, cached));
+            uploaded += if let BuiltAsset::Surface(baked) = &built { baked.bytes() } else { 0 };
+            match self.cache.insert(context, id, built)? {
+                // An asset that edits have overtaken is kept, and marked stale: under a moving brush, all of them are.
+                Some(cached) => {
+                    cached.failure = failure;
+                    self.edit_log
+                        .since(revision)
+                        .iter()
+                        .for_each(|item| item.apply(&self.builder.tree, id, cached));
+                }
+                None if was_needed => return Ok(false),
+                None => {}
             }
         }
-        if crowded {
-            self.allowance =
-                self.allowance.looser().ok_or_else(|| context.over_budget(context.room() + 1))?;
-            self.crowded = Some((view.camera, 0));
-        }
+        Ok(true)
+    }
+
+    /// Allows a notch more error, since this view does not fit.
+    fn loosen(&mut self, context: &ModeContext, view: &View) -> Result<(), RenderError> {
+        self.allowance = self.allowance.looser().ok_or_else(|| context.over_budget(context.room() + 1))?;
+        self.crowded = Some((view.camera, 0));
         Ok(())
     }
 
@@ -180,46 +214,71 @@ impl Adaptive {
 
 impl Technique for Adaptive {
     fn select(&mut self, context: &ModeContext, view: &View, wait: Wait) -> Result<Detail, RenderError> {
-        self.builder = NodeBuilder::new(context);
+        self.builder = AssetBuilder::new(context);
         self.crowded = self.crowded.map(|(camera, frames)| (camera, frames.saturating_add(1)));
-        let most_bytes = if wait == Wait::Never { UPLOAD_BYTES_A_FRAME } else { u64::MAX };
-        self.take_deliveries(context, view, most_bytes, false)?;
+        self.frames += 1;
+        self.forecast.observe(&view.camera);
+        if wait == Wait::Never {
+            (0..JOBS_A_FRAME).for_each(|_| self.workers.help_if_alone());
+        } else {
+            self.needs.clear();
+        }
+        let mut fits = self.take_deliveries(context, wait)?;
         if self.has_failed && wait == Wait::ForDetail {
             self.cache.iter_mut().flat_map(|(_, cached)| &cached.failure).for_each(TileFailure::expire);
         }
-        let start = Instant::now();
+        let (start, mut planned_error) = (Instant::now(), None);
         loop {
-            self.walk(context, view, start);
-            match (self.needs.is_empty(), wait) {
-                (true, _) if self.try_tightening(context, view) => {}
-                (true, _) => return Ok(context.detail(self.selection.error)),
-                (false, Wait::Never) => return Ok(Detail::Refining),
-                (false, Wait::ForDetail) => self.take_deliveries(context, view, most_bytes, true)?,
+            if !fits {
+                self.loosen(context, view)?;
+            }
+            let error = Some(self.allowance.pixels(context.settings.error));
+            self.plan(
+                context,
+                view,
+                wait,
+                start,
+                std::mem::replace(&mut planned_error, error) == error && !self.has_failed,
+            );
+            fits = self.selection.cut.nodes_to_come * (draft_bytes(context) as f64)
+                < Cache::capacity(context) as f64;
+            if !fits || self.needs.is_empty() && self.try_tightening(context, view) {
+                continue;
+            }
+            self.assign();
+            if self.needs.is_empty() || wait == Wait::Never {
+                break;
+            }
+            fits = self.take_deliveries(context, wait)?;
+        }
+
+        self.selection.close_seams();
+        for chosen in &self.selection.chosen {
+            if let Some(mesh) = self.cache.get_mut(chosen.mesh).and_then(|cached| cached.mesh_mut()) {
+                mesh.prepare(context, chosen.sight, self.forecast.heading(), &mut self.triangles)?;
             }
         }
+        let error = self.allowance.pixels(context.settings.error);
+        Ok(if self.needs.is_empty() { context.detail(error) } else { Detail::Refining })
     }
 
     fn draw<'a>(&'a self, context: &ModeContext, pass: &mut Pass<'a>) -> Result<(), GlError> {
         let scale = context.land.scale();
-        for chosen in self.selection.chosen.iter().filter(|chosen| !chosen.runs.is_empty()) {
-            let Some(cached) = self.cache.get(chosen.id) else { continue };
-            let surface = self
-                .cache
-                .get(self.builder.surface_owner(chosen.id))
-                .and_then(|owner| owner.surface.as_ref());
-            let (region, frame) = (self.builder.tree.region(chosen.id), cached.frame);
-            let stride = DVec2::splat(frame.stride.into());
-            pass.place(Placement { first: region.first.as_dvec2(), stride, base: frame.base_height });
-            pass.cover(region.first, stride, surface);
-            pass.set_uniforms([
-                (frame.last_index.as_vec2(), (region.cells().as_dvec2() / stride).as_vec2()).into(),
-                (DVec4::from(chosen.skirts.depths) / scale.height_unit).as_vec4(),
-                ((chosen.skirts.lean / (stride * scale.spacing)).as_vec2(), 0.0, 0.0).into(),
-            ]);
-            pass.attributes.point(&cached.vertices);
-            for run in &self.selection.runs[chosen.runs.clone()] {
-                pass.draw(&cached.triangles, run.clone(), chosen.id.level)?;
-            }
+        for chosen in &self.selection.chosen {
+            let Some(mesh) = self.cache.get(chosen.mesh).and_then(|cached| cached.mesh()) else { continue };
+            let Some((vertices, triangles)) = mesh.buffers.as_ref().filter(|(_, list)| list.len() > 0) else {
+                continue;
+            };
+            let GradedMesh { region, stride, base_height, .. } = mesh.graded;
+            let stride = DVec2::splat(stride.into());
+            let surface = chosen.surface.and_then(|id| self.cache.get(id)?.surface());
+            pass.place(Placement { first: region.first.as_dvec2(), stride, base: base_height }, surface);
+            let (extent, lean) =
+                (region.cells().as_dvec2() / stride, chosen.skirts.lean / (stride * scale.spacing));
+            let depths = DVec4::from(chosen.skirts.depths) / scale.height_unit;
+            pass.set_uniforms(&[DVec4::from((extent, lean)).as_vec4(), depths.as_vec4()]);
+            pass.attributes.point(vertices);
+            pass.draw(triangles, 0..triangles.len(), chosen.mesh.node().level)?;
         }
         Ok(())
     }
@@ -236,4 +295,14 @@ impl Technique for Adaptive {
     fn relight(&mut self, region: Region) {
         self.mark(Staleness::Light(region));
     }
+}
+
+/// About the most GPU memory that a mesh of this many triangles takes.
+fn mesh_bytes(context: &ModeContext, triangles: usize) -> u64 {
+    TriangleList::bytes(triangles, context.settings.shade)
+        + (triangles * 3 / 4 * size_of::<NodeVertex>()) as u64
+}
+
+fn draft_bytes(context: &ModeContext) -> u64 {
+    mesh_bytes(context, 2 * LEAF_SIDE.pow(2) as usize)
 }

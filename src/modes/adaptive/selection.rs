@@ -1,165 +1,123 @@
-//! The adaptive mode's choice of nodes: near to far, past what is hidden, down to what is fine enough.
+//! Matching the nodes that a walk chose with the assets that there are.
 
-use std::ops::Range;
-
-use glam::{DVec2, Vec3Swizzles};
-
-use super::horizon::Horizon;
-use super::node::{BuiltNode, Grade};
-use super::skirts;
-use super::skirts::{Chosen, Skirts};
+use super::asset::AssetId;
+use super::culled_mesh::Sight;
+use super::parts::PartSet;
+use super::skirts::{self, Chosen, Skirts};
+use super::walk::{Criteria, Cut, Stop};
 use crate::lod::View;
-use crate::terrain::{Bounds, NodeId, Tree};
+use crate::terrain::NodeId;
 
-/// Fewer hidden triangles than this cost less to draw than a call that skips them.
-const DRAW_CALL_TRIANGLES: usize = 64;
-
-/// The limits on what is seen, in pixels.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct PixelLimits {
-    pub error: f64,
-    pub texel: f64,
-    /// Without culling, nodes are chosen just the same, and the hidden ones are then drawn as well.
-    pub culling: bool,
-}
-
-/// The outcome of a walk through the tree. It is kept between frames only for its memory.
+/// It is kept between frames only for its memory.
 #[derive(Default)]
-pub(crate) struct Selection {
+pub(super) struct Selection {
+    pub cut: Cut,
     /// Near to far.
     pub chosen: Vec<Chosen>,
-    /// The triangles to draw of each chosen node.
-    pub runs: Vec<Range<usize>>,
-    /// Every built node that the walk needed.
-    pub used: Vec<NodeId>,
-    /// Nodes to build, with how many times too coarse their parent is.
-    pub wanted: Vec<(NodeId, f64)>,
-    /// The most pixels that a chosen node can be off by.
-    pub error: f64,
+    /// Every built asset that is needed.
+    pub used: Vec<AssetId>,
+    /// Those that are missing or stale: drafts first, since they can hide the rest, and then from near to far.
+    pub wanted: Vec<AssetId>,
+    /// Whether building those could change the cut.
+    is_provisional: bool,
     hidden: Vec<Chosen>,
+    held: Vec<NodeId>,
     by_place: Vec<(u64, usize)>,
 }
 
-/// The nodes built so far.
-pub(crate) struct BuiltNodes<F> {
-    pub tree: Tree,
-    pub map: Bounds,
-    pub spacing: DVec2,
-    pub built: F,
-}
-
 impl Selection {
-    pub fn update<'n>(
-        &mut self,
-        nodes: &BuiltNodes<impl Fn(NodeId) -> Option<&'n BuiltNode>>,
-        view: &View,
-        limits: PixelLimits,
-    ) {
-        self.chosen.clear();
-        self.runs.clear();
-        self.used.clear();
-        self.wanted.clear();
-        self.error = 0.0;
-        let root = nodes.tree.root();
-        match (nodes.built)(root) {
-            Some(node) => {
-                self.used.push(root);
-                Walk { nodes, view, limits, horizon: Horizon::new(view), selection: self }.visit(root, node);
-            }
-            None => self.wanted.push((root, f64::INFINITY)),
+    /// Finds what a view needs. If a mesh is missing, the result is not fit to draw.
+    pub fn plan(&mut self, criteria: Criteria, view: &View) {
+        self.cut.walk(criteria, view, None);
+        self.match_assets(criteria, view);
+    }
+
+    /// The same, after no more has changed than that assets have arrived.
+    pub fn revise(&mut self, criteria: Criteria, view: &View) {
+        if !self.is_provisional {
+            self.match_assets(criteria, view);
         }
+        if self.is_provisional {
+            self.plan(criteria, view);
+        }
+    }
+
+    /// After a plan, chooses again if need be, among the meshes that there are.
+    pub fn make_do(&mut self, criteria: Criteria, view: &View) {
+        let mut drafts =
+            self.chosen.iter().filter(|chosen| matches!(chosen.mesh, AssetId::Draft(_))).peekable();
+        if drafts.peek().is_some() || !self.cut.missing_drafts.is_empty() {
+            let parents = drafts.map(|chosen| chosen.mesh.node().parent());
+            self.held.clear();
+            self.held.extend(parents.filter(|&parent| criteria.cache.mesh(parent).is_some()));
+            // What the plan has so far must stay too.
+            let planned = std::mem::take(&mut self.used);
+            self.cut.walk(criteria, view, Some(&self.held));
+            self.match_assets(criteria, view);
+            self.used.extend(planned);
+        }
+    }
+
+    /// Call last, before drawing.
+    pub fn close_seams(&mut self) {
         skirts::reach_neighbours(&mut self.chosen, &mut self.by_place);
         self.chosen.append(&mut self.hidden);
     }
-}
 
-struct Walk<'a, F> {
-    nodes: &'a BuiltNodes<F>,
-    view: &'a View,
-    limits: PixelLimits,
-    horizon: Option<Horizon>,
-    selection: &'a mut Selection,
-}
-
-impl<'n, F: Fn(NodeId) -> Option<&'n BuiltNode>> Walk<'_, F> {
-    fn visit(&mut self, id: NodeId, node: &BuiltNode) {
-        if !self.view.sees(&node.bounds) || self.is_hidden(&node.bounds) {
-            return self.pass_over(id, node);
-        }
-        let pixel_scale = self.view.pixel_scale(&node.bounds);
-        let exposed = skirts::are_exposed(self.view, &self.nodes.map, &node.bounds);
-        let reach = if exposed { skirts::HEM_ERRORS } else { 1.0 };
-        let pixels = |grade: &Grade| pixel_scale.error_pixels(grade.error * reach);
-        let finest = &node.grades[node.grades.len() - 1];
-        let grade = node.grades.iter().find(|grade| pixels(grade) <= self.limits.error).unwrap_or(finest);
-
-        let blur = node.texel / pixel_scale.pixel_length() / self.limits.texel;
-        if id.level > 0 && (pixels(grade) > self.limits.error || blur > 1.0) {
-            let urgency = blur.max(pixels(grade) / self.limits.error.max(0.25));
-            if self.descend(id, urgency) {
-                return;
+    fn match_assets(&mut self, criteria: Criteria, view: &View) {
+        self.chosen.clear();
+        self.hidden.clear();
+        self.used.clone_from(&self.cut.consulted);
+        self.wanted.clone_from(&self.cut.missing_drafts);
+        self.is_provisional = !self.wanted.is_empty();
+        if let Some(id) = criteria.texturing.map(|texturing| texturing.last_resort()) {
+            if criteria.cache.get(id).is_none() {
+                return self.wanted.insert(0, id);
             }
+            self.used.push(id);
         }
-        self.selection.error = self.selection.error.max(pixels(grade));
-        let runs = self.visible_runs(node, grade);
-        let error = grade.error + node.drift;
-        self.selection.chosen.push(Chosen {
-            id,
-            runs,
-            error,
-            skirts: Skirts::own(error, pixel_scale.pixel_length(), exposed),
-        });
-        if let Some(horizon) = &mut self.horizon {
-            horizon.add(&node.bounds, &node.ridges, grade.error);
+        for index in 0..self.cut.stops.len() {
+            let stop = self.cut.stops[index];
+            if stop.parts != 0 || !criteria.culling {
+                self.choose(criteria, view, stop);
+            }
         }
     }
 
-    /// Visits the children if all are built, so that turning round never sends the land back to their parent.
-    fn descend(&mut self, id: NodeId, urgency: f64) -> bool {
-        let mut children = [None; 4];
-        let mut all_built = true;
-        let eye = self.view.sorting_point().xz() / self.nodes.spacing;
-        for (slot, child) in children.iter_mut().zip(self.nodes.tree.children_from(id, eye)) {
-            *slot = (self.nodes.built)(child).map(|node| (child, node));
-            if slot.is_some() {
-                self.selection.used.push(child);
-            } else {
-                self.selection.wanted.push((child, urgency));
-                all_built = false;
-            }
+    fn choose(
+        &mut self,
+        Criteria { cache, scale, texturing, culling, .. }: Criteria,
+        view: &View,
+        stop: Stop,
+    ) {
+        let (node, mut want) = (stop.node, |id| self.wanted.push(id));
+        let Some((id, mesh, drift)) = cache.best_mesh(node) else { return };
+        let (grade, error) = mesh.grade_within(stop.tolerance.unwrap_or_default(), &scale);
+        let is_fine = stop.tolerance.is_some_and(|tolerance| error <= tolerance);
+        let own_surface = stop.surface.and_then(|id| Some((id, cache.get(id)?.is_stale)));
+        if stop.tolerance.is_some() {
+            let stale_draft =
+                Some(AssetId::Draft(node)).filter(|&id| cache.get(id).is_some_and(|draft| draft.is_stale));
+            let is_meshed = id == AssetId::Mesh(node);
+            let is_stale = is_meshed && cache.get(id).is_some_and(|mesh| mesh.is_stale);
+            stale_draft.into_iter().for_each(&mut want);
+            (!is_meshed || is_stale).then(|| want(AssetId::Mesh(node)));
+            stop.surface.filter(|_| own_surface.is_none_or(|(_, is_stale)| is_stale)).map(want);
+            self.is_provisional |= stale_draft.is_some() || is_stale || is_meshed && !is_fine;
         }
-        if all_built {
-            children.into_iter().flatten().for_each(|(child, node)| self.visit(child, node));
-        }
-        all_built
-    }
+        let surface = own_surface.map(|(id, _)| id).or_else(|| texturing?.at_hand(node, cache));
+        self.used.extend(surface.into_iter().chain([id]));
 
-    fn visible_runs(&mut self, node: &BuiltNode, grade: &Grade) -> Range<usize> {
-        let (first, all_in_view) = (self.selection.runs.len(), self.view.sees_whole(&node.bounds));
-        for part in &grade.parts {
-            let shows = (all_in_view || self.view.sees(&part.bounds)) && !self.is_hidden(&part.bounds);
-            if self.limits.culling && !shows {
-                continue;
-            }
-            match self.selection.runs[first..].last_mut() {
-                Some(run) if part.triangles.start - run.end < DRAW_CALL_TRIANGLES => {
-                    run.end = part.triangles.end
-                }
-                _ => self.selection.runs.push(part.triangles.clone()),
-            }
+        let eye = (culling && view.hides_undersides() && view.is_perspective()).then_some(view.camera.eye);
+        let parts = if culling && is_fine { stop.parts } else { PartSet::MAX };
+        let sight = Sight { grade, parts, skirts: skirts::facing(view, mesh.region, &scale), eye };
+        let chosen = Chosen { mesh: id, surface, sight, error: error + drift, skirts: Skirts::default() };
+        match stop.parts {
+            0 => self.hidden.push(chosen),
+            _ => self.chosen.push(Chosen {
+                skirts: Skirts::own(chosen.error, stop.pixel_length, stop.has_exposed_skirts),
+                ..chosen
+            }),
         }
-        first..self.selection.runs.len()
-    }
-
-    fn pass_over(&mut self, id: NodeId, node: &BuiltNode) {
-        if !self.limits.culling {
-            let grade = &node.grades[node.grades.len() - 1];
-            let runs = self.visible_runs(node, grade);
-            self.selection.hidden.push(Chosen { id, runs, error: grade.error, skirts: Skirts::default() });
-        }
-    }
-
-    fn is_hidden(&self, bounds: &Bounds) -> bool {
-        self.horizon.as_ref().is_some_and(|horizon| horizon.hides(bounds))
     }
 }

@@ -1,13 +1,13 @@
 //! How far a node's skirts must hang to close the seams with its neighbours (Ulrich, "Rendering Massive
 //! Terrains using Chunked Level of Detail Control", 2002).
 
-use std::ops::Range;
+use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 
-use glam::{DVec3, IVec2, Vec3Swizzles};
-
+use super::asset::AssetId;
+use super::culled_mesh::Sight;
 use crate::lod::View;
 use crate::mesh::{Side, z_order};
-use crate::terrain::{Bounds, NodeId};
+use crate::terrain::{Bounds, Region, Scale};
 
 /// A skirt that is seen edge-on closes nothing, so each leans out by this much.
 const LEAN_PIXELS: f64 = 0.125;
@@ -34,11 +34,11 @@ impl Skirts {
 /// Deepens each skirt by the error of the coarsest node beside it. `by_place` is scratch memory.
 pub(super) fn reach_neighbours(chosen: &mut [Chosen], by_place: &mut Vec<(u64, usize)>) {
     by_place.clear();
-    by_place.extend(chosen.iter().enumerate().map(|(i, node)| (z_order(node.id.at << node.id.level), i)));
+    by_place.extend(chosen.iter().map(|node| node.mesh.node()).map(|id| z_order(id.at << id.level)).zip(0..));
     by_place.sort_unstable();
     // Of two neighbours, the smaller finds the larger: it covers the square of the same size alongside.
     for i in 0..chosen.len() {
-        let id = chosen[i].id;
+        let id = chosen[i].mesh.node();
         for side in Side::ALL {
             let beside = id.at.as_ivec2() + side.outward();
             if beside.cmplt(IVec2::ZERO).any() {
@@ -49,7 +49,7 @@ pub(super) fn reach_neighbours(chosen: &mut [Chosen], by_place: &mut Vec<(u64, u
             else {
                 continue;
             };
-            if place - start < 1 << (2 * chosen[j].id.level) {
+            if place - start < 1 << (2 * chosen[j].mesh.node().level) {
                 for (node, side) in [(i, side), (j, side.opposite())] {
                     let depth = chosen[i].error + chosen[j].error + chosen[node].skirts.spare;
                     let so_far = &mut chosen[node].skirts.depths[side as usize];
@@ -80,12 +80,20 @@ pub(super) fn are_exposed(view: &View, map: &Bounds, node: &Bounds) -> bool {
     !hidden
 }
 
+/// For each [`Side`], whether its skirt is needed. From above, a gap is closed by whichever skirt faces the eye.
+pub(super) fn facing(view: &View, node: Region, scale: &Scale) -> [bool; 4] {
+    let eye = (view.sorting_point().xz() / scale.spacing - node.first.as_dvec2()) / node.cells().as_dvec2();
+    let (before, after) = (eye.cmplt(DVec2::splat(1.0 / 16.0)), eye.cmpgt(DVec2::splat(15.0 / 16.0)));
+    [before.x, before.y, after.x, after.y].map(|faces_eye| faces_eye || !view.hides_undersides())
+}
+
 /// A node to draw.
 #[derive(Clone, Debug)]
-pub(crate) struct Chosen {
-    pub id: NodeId,
-    /// Its place in the selection's runs.
-    pub runs: Range<usize>,
+pub(super) struct Chosen {
+    /// A mesh, or a draft.
+    pub mesh: AssetId,
+    pub surface: Option<AssetId>,
+    pub sight: Sight,
     pub error: f64,
     pub skirts: Skirts,
 }

@@ -1,4 +1,4 @@
-//! Building nodes on the pool's threads, the most urgent first.
+//! Building assets on the pool's threads, the most urgent first.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{Receiver, Sender, channel};
@@ -6,23 +6,17 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use rustc_hash::FxHashSet;
 
-use super::build::{NodeBuilder, NodeParts, Work};
+use super::asset::AssetId;
+use super::build::{AssetBuilder, BuiltAsset};
 use crate::lock::unpoisoned;
 use crate::pool::Pool;
-use crate::terrain::{NodeId, SourceError};
-
-pub(super) struct Job {
-    pub id: NodeId,
-    pub work: Work,
-    /// It may miss any edit after this.
-    pub revision: usize,
-    pub builder: NodeBuilder,
-}
+use crate::terrain::{SourceError, TileFailure};
 
 pub(super) struct Finished {
-    pub id: NodeId,
+    pub id: AssetId,
+    /// It may miss any edit after this.
     pub revision: usize,
-    pub built: Result<NodeParts, SourceError>,
+    pub built: Result<(BuiltAsset, Option<TileFailure>), SourceError>,
 }
 
 pub(super) struct Workers {
@@ -33,16 +27,17 @@ pub(super) struct Workers {
 
 struct JobQueue {
     jobs: Mutex<Jobs>,
-
     results: Sender<Finished>,
 }
 
 #[derive(Default)]
 struct Jobs {
     /// The most urgent last.
-    waiting: Vec<Job>,
+    waiting: Vec<AssetId>,
+    /// What builds them, and the revision of the edits that it has.
+    builder: Option<(AssetBuilder, usize)>,
     /// Started, and not yet collected.
-    taken: FxHashSet<NodeId>,
+    taken: FxHashSet<AssetId>,
     /// Calls of [`JobQueue::work`] that the pool has yet to start. Each takes whichever job is then most urgent.
     queued: usize,
 }
@@ -53,12 +48,17 @@ impl Workers {
         Self { queue: Arc::new(JobQueue { jobs: Mutex::default(), results }), finished, pool: pool.clone() }
     }
 
-    /// Replaces the jobs that have not started with these, of which the last is the most urgent.
+    /// Replaces the jobs that have not started with these, of which the first is the most urgent.
     /// True if any older job is still in hand.
-    pub fn assign(&self, wanted: impl Iterator<Item = Job>) -> bool {
-        let Jobs { waiting, taken, queued } = &mut *self.queue.lock();
+    pub fn assign(
+        &self,
+        wanted: impl DoubleEndedIterator<Item = AssetId>,
+        builder: (AssetBuilder, usize),
+    ) -> bool {
+        let Jobs { waiting, taken, queued, builder: held } = &mut *self.queue.lock();
+        *held = Some(builder);
         waiting.clear();
-        waiting.extend(wanted.filter(|job| !taken.contains(&job.id)));
+        waiting.extend(wanted.rev().filter(|id| !taken.contains(id)));
         while self.pool.threads() > 0 && *queued < waiting.len() {
             let queue = Arc::clone(&self.queue);
             self.pool.spawn(move || queue.work());
@@ -98,14 +98,14 @@ impl JobQueue {
     fn work(&self) {
         let mut jobs = self.lock();
         jobs.queued = jobs.queued.saturating_sub(1);
-        let Some(Job { id, work, revision, builder }) = jobs.waiting.pop() else { return };
-        if jobs.taken.insert(id) {
-            drop(jobs);
-            // A frame may be waiting for this node, and must hear of a panic too.
-            let built = catch_unwind(AssertUnwindSafe(|| builder.build(id, work)));
-            let built = built.unwrap_or_else(|_| Err("a worker panicked".into()));
-            // Nobody listens once the mode is dropped.
-            let _ = self.results.send(Finished { id, revision, built });
-        }
+        let Some((id, (builder, revision))) = jobs.waiting.pop().zip(jobs.builder.clone()) else { return };
+        jobs.waiting.retain(|&other| other != id);
+        jobs.taken.insert(id);
+        drop(jobs);
+        // A frame may be waiting for this asset, and must hear of a panic too.
+        let built = catch_unwind(AssertUnwindSafe(|| builder.build(id)));
+        let built = built.unwrap_or_else(|_| Err("a worker panicked".into()));
+        // Nobody listens once the mode is dropped.
+        let _ = self.results.send(Finished { id, revision, built });
     }
 }

@@ -43,7 +43,6 @@ impl Vertex for Instance {
 pub(super) const SHADER: ModeShader = ModeShader {
     vertex: include_str!("../../../shaders/geomip.vert"),
     attributes: &[Point::ATTRIBUTES, Instance::ATTRIBUTES],
-    uniforms: &["u_lattice", "u_page", "u_code"],
 };
 
 pub(super) struct Geomip {
@@ -158,7 +157,7 @@ impl Technique for Geomip {
                 let (level, list) = (blocks[0].level as u32, &self.levels[blocks[0].level]);
                 let next_stride = (2 << level) as f32;
                 let lattice = Vec4::from((pass.map_cells().as_vec2(), next_stride, next_stride.recip()));
-                pass.set_uniforms([lattice, page.window, self.pages.decoding()]);
+                pass.set_uniforms(&[lattice, page.window, self.pages.decoding()]);
                 if is_instanced(context) {
                     pass.attributes.point_instances(&self.instance_buffer, drawn)?;
                     pass.draw_copies(

@@ -1,11 +1,11 @@
 //! Each mesh's error is what it says.
 
-use glam::UVec2;
+use glam::{UVec2, Vec3Swizzles};
 use proptest::prelude::*;
 
 use super::{Triangle, assert_watertight, true_error};
 use crate::mesh::{BLOCK_LEVELS, GreedyMesh, grid_triangles};
-use crate::modes::adaptive::GradedMesh;
+use crate::modes::adaptive::{Mesher, Parts};
 use crate::modes::geomip::BlockMesh;
 use crate::modes::tiles::TileShape;
 use crate::terrain::{Grid, Region, Scale, Terrain, land, scatter, seeded};
@@ -41,27 +41,28 @@ proptest! {
     fn every_grade_of_a_node_is_within_its_error_and_the_slack(terrain in land(48), thinning in 0..4_u32, west in 0..9_u32) {
         let region = Region { first: UVec2::new(west.min(terrain.cells().x - 1), 0), last: terrain.cells() };
         let patch = crate::terrain::Patch::measured(&terrain, region, 1 << thinning).unwrap();
-        let mesh = GradedMesh::new(&patch, [6.0, 2.0, 0.5, 0.0], terrain.cells());
-        let last = patch.heights.size();
+        let mut mesher = Mesher::new(&patch, terrain.cells());
+        mesher.add_grid(4);
+        [6.0, 2.0, 0.5].into_iter().for_each(|error| _ = mesher.add_within(error));
+        mesher.add_grid(48);
+        let (mesh, last) = (mesher.mesh, region.cells().as_vec2());
+        let samples = |corners: [u16; 3]| corners.map(|index| mesh.vertices[usize::from(index)].0.xz() * mesh.stride as f32);
         for grade in &mesh.grades {
+            // Only the west side can be inside the map.
+            let [west_skirt, others @ ..] = &grade.skirts;
+            prop_assert!(others.iter().all(Vec::is_empty) && west_skirt.is_empty() == (region.first.x == 0));
+            prop_assert!(west_skirt.iter().flat_map(|face| samples(face.corners)).all(|sample| sample.x <= 0.0 && sample.y <= last.y));
             let mut surface = Vec::new();
-            for part in &grade.parts {
-                for triangle in &mesh.triangles[part.triangles.clone()] {
-                    let samples = triangle.map(|index| UVec2::from(mesh.vertices[usize::from(index)].sample.map(u32::from)));
-                    let hems = samples.iter().filter(|sample| sample.min_element() == 0 || sample.cmpgt(last).any());
-                    // Only the west side can be inside the map.
-                    prop_assert!(hems.clone().all(|hem| hem.x == 0 && region.first.x > 0));
-                    if hems.count() == 0 {
-                        let corners = samples.map(|sample| region.first + patch.surface().position(sample - 1));
-                        let (range, heights) = (part.range.low..=part.range.high, corners.map(|at| terrain.heights()[at]));
-                        prop_assert!(corners.iter().all(|&at| at == at.clamp(part.region.first, part.region.last)));
-                        prop_assert!(heights.iter().all(|height| range.contains(height)));
-                        surface.push(corners);
-                    }
+            for face in &grade.ground {
+                let corners @ [a, b, c] = samples(face.corners).map(|sample| sample.as_uvec2());
+                for (at, part) in Parts::new(region.cells()).regions() {
+                    let overlaps = a.min(b).min(c).cmplt(part.last).all() && a.max(b).max(c).cmpgt(part.first).all();
+                    prop_assert_eq!(face.parts >> (4 * at.y + at.x) & 1 == 1, overlaps);
                 }
+                surface.push(corners.map(|corner| region.first + corner));
             }
             assert_watertight(region, surface.iter().copied());
-            prop_assert!(true_error(&terrain, surface) <= f64::from(grade.error + patch.unmeasured_error()) + ROUNDING);
+            prop_assert!(true_error(&terrain, surface) <= f64::from(grade.error) + ROUNDING);
         }
     }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::app::contender::Contender;
 use crate::lod::Camera;
-use crate::render::{Detail, Mode, Settings};
+use crate::render::{Mode, Settings};
 
 /// Long enough to read a figure before it changes.
 const INTERVAL: Duration = Duration::from_millis(500);
@@ -28,7 +28,7 @@ pub(crate) struct Reading {
     pub contender: Contender,
     pub frame_time: Duration,
     pub vsync: bool,
-    /// `None` if they changed during the reading, or the mode was still refining.
+    /// `None` if they changed during the reading, or the picture was not yet as fine as it will be.
     conditions: Option<Conditions>,
 }
 
@@ -51,15 +51,14 @@ pub(crate) struct Meter {
 }
 
 impl Meter {
+    /// A frame that is not yet as fine as it will be has no `conditions`.
     pub fn count(
         &mut self,
         time: Duration,
         contender: Contender,
         vsync: bool,
-        now: Conditions,
-        detail: Detail,
+        conditions: Option<Conditions>,
     ) {
-        let conditions = (detail != Detail::Refining).then_some(now);
         let fresh = Reading { contender, frame_time: Duration::ZERO, vsync, conditions };
         let same_run =
             |(reading, _): &&mut (Reading, u32)| (reading.contender, reading.vsync) == (contender, vsync);
@@ -106,7 +105,7 @@ mod tests {
         let mut run = |mode, milliseconds: &[u64]| {
             for &time in milliseconds {
                 let contender = Contender::new(mode, true);
-                meter.count(Duration::from_millis(time), contender, false, seen_from(1.0), Detail::Step(1));
+                meter.count(Duration::from_millis(time), contender, false, Some(seen_from(1.0)));
             }
         };
         run(Mode::Adaptive, &[3000, 100, 100, 100, 100, 100]);

@@ -8,11 +8,12 @@ mod status;
 
 use std::time::{Duration, Instant};
 
-use glam::{UVec2, Vec2};
+use glam::UVec2;
 use rustc_hash::FxHashSet;
 
-pub(crate) use self::meter::Conditions;
 use self::meter::Meter;
+pub(crate) use self::meter::{Conditions, Reading};
+pub(crate) use self::overlay::Marker;
 use self::overlay::Overlay;
 pub(crate) use self::status::Status;
 use crate::app::console::{notice, printable, with_flags};
@@ -21,7 +22,7 @@ use crate::terrain::TileFailure;
 
 pub(super) const MESSAGE_TIME: Duration = Duration::from_secs(8);
 /// The panel is lettered no more often than this, unless a key has changed it.
-const PANEL_TIME: Duration = Duration::from_millis(125);
+pub(super) const PANEL_TIME: Duration = Duration::from_millis(125);
 
 pub(super) struct Hud {
     pub meter: Meter,
@@ -94,13 +95,16 @@ impl Hud {
         })
     }
 
-    /// Markers are places in the picture, and sizes.
-    pub fn draw(
-        &self,
-        viewport: UVec2,
-        scale_factor: f64,
-        markers: impl Iterator<Item = (Vec2, f32)>,
-    ) -> Result<(), GlError> {
-        self.overlay.draw(viewport, scale_factor, markers)
+    pub fn set_markers(&mut self, markers: Vec<Marker>) {
+        self.overlay.set_markers(markers);
+    }
+
+    /// Since it was last drawn.
+    pub fn has_changed(&self) -> bool {
+        self.overlay.has_changed
+    }
+
+    pub fn draw(&mut self, viewport: UVec2, scale_factor: f64) -> Result<(), GlError> {
+        self.overlay.draw(viewport, scale_factor)
     }
 }

@@ -22,12 +22,24 @@ impl Vertex for Corner {
     const ATTRIBUTES: &[Attribute] = &[Attribute::new("a_corner", 0, Scalar::U16, 2, 0)];
 }
 
+/// A dot over the picture.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Marker {
+    /// In pixels.
+    pub centre: Vec2,
+    /// As a share of the full size.
+    pub size: f32,
+}
+
 pub(super) struct Overlay {
+    /// Since it was last drawn.
+    pub has_changed: bool,
     gpu: Gpu,
     program: Program,
     rectangle: Uniform,
     square: VertexBuffer<Corner>,
     lines: Vec<PanelLine>,
+    markers: Vec<Marker>,
     card: Sprite,
     marker: Sprite,
 }
@@ -59,6 +71,8 @@ impl Overlay {
             program,
             square: VertexBuffer::new(gpu, &square, Usage::Static)?,
             lines: Vec::new(),
+            markers: Vec::new(),
+            has_changed: false,
             card: Sprite::new(gpu, &lettering::card(&[]))?,
             marker: Sprite::new(gpu, &lettering::marker())?,
         })
@@ -67,24 +81,25 @@ impl Overlay {
     pub fn set_lines(&mut self, lines: Vec<PanelLine>) -> Result<(), GlError> {
         if lines != self.lines {
             self.card = Sprite::new(&self.gpu, &lettering::card(&lines))?;
-            self.lines = lines;
+            (self.lines, self.has_changed) = (lines, true);
         }
         Ok(())
     }
 
-    /// Markers are places in the picture, and sizes. The lettering grows by whole multiples, and so stays crisp.
-    pub fn draw(
-        &self,
-        viewport: UVec2,
-        scale_factor: f64,
-        markers: impl Iterator<Item = (Vec2, f32)>,
-    ) -> Result<(), GlError> {
+    pub fn set_markers(&mut self, markers: Vec<Marker>) {
+        self.has_changed |= markers != self.markers;
+        self.markers = markers;
+    }
+
+    /// The lettering grows by whole multiples, and so stays crisp.
+    pub fn draw(&mut self, viewport: UVec2, scale_factor: f64) -> Result<(), GlError> {
+        self.has_changed = false;
         let zoom = scale_factor.round().max(1.0) as f32;
         self.gpu.set_state(PassState { blend: true, ..PassState::default() });
         self.program.bind();
         let mut attributes = Attributes::new(&self.gpu);
         attributes.point(&self.square);
-        let markers = markers.map(|(centre, size)| {
+        let markers = self.markers.iter().map(|&Marker { centre, size }| {
             (&self.marker, (centre - self.marker.size * size * zoom / 2.0).round(), size)
         });
         let card = (!self.lines.is_empty()).then_some((&self.card, Vec2::splat(INSET * zoom), 1.0));

@@ -6,6 +6,9 @@ use crate::app::report::{grouped, megabytes, refreshes_waited};
 use crate::app::viewer::keys::HELP;
 use crate::render::FrameStats;
 
+/// Below this share of a rate that could be held, the panel names the key.
+const POOR_RATE: f64 = 0.75;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Tone {
     Heading,
@@ -73,6 +76,12 @@ pub(super) fn lines(status: &Status, readings: &[Reading], messages: &[String]) 
     }
     if readings.iter().any(is_capped) {
         add(Tone::Faded, "* held back by vsync; V lifts it".into());
+    }
+    let is_poor = |fps: &f64| {
+        readings.iter().any(|now| now.contender == status.contender && now.fps() < POOR_RATE * fps)
+    };
+    if let Some(fps) = status.rate_on_offer.filter(is_poor) {
+        add(Tone::Faded, format!("K raises the error to hold {fps:.0} FPS"));
     }
     for text in status
         .questions

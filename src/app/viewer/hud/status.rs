@@ -18,4 +18,6 @@ pub(crate) struct Status {
     /// States that are easy to forget.
     pub reminders: Vec<String>,
     pub refresh_rate: Option<f64>,
+    /// What the key would hold, if none is held and the mode can.
+    pub rate_on_offer: Option<f64>,
 }

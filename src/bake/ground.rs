@@ -1,0 +1,103 @@
+//! Turning the shape of the ground into texels, a row at a time.
+
+use glam::{Vec2, Vec3, Vec4};
+
+use super::palette::{self, Site, ramp};
+use crate::gl::Rgba;
+use crate::terrain::Grid;
+
+/// All that decides a rectangle of texels, but for their paint. Heights are stored ones.
+pub(super) struct Ground {
+    /// With a border of one texel.
+    pub heights: Grid<f32>,
+    /// For each column and for each row, the slope that a rise of 1 between its two neighbours makes.
+    pub slopes_per_rise: [Vec<f32>; 2],
+    pub skylines: Grid<f32>,
+    pub hollows: Grid<f32>,
+    pub towards_sun: Vec3,
+    pub sun_slope: f32,
+    pub is_lit: bool,
+    pub lowest: f32,
+    /// One over the height from there to the snow line.
+    pub per_height: f32,
+    pub water: f32,
+}
+
+impl Ground {
+    /// `paint` gives a texel's unlit colour, from its site and its value in `inputs`.
+    pub fn shade<T: Copy>(&self, inputs: &Grid<T>, paint: impl Fn(Site, T) -> Vec3) -> Grid<Rgba> {
+        let mut texels = Grid::filled(inputs.size(), Rgba::default());
+        for row in 0..inputs.size().y {
+            self.shade_row(row, texels.row_mut(row), inputs.row(row), &paint);
+            if self.water > f32::MIN {
+                self.flood_row(row, texels.row_mut(row));
+            }
+        }
+        texels
+    }
+
+    /// Every slice is cut to one length, so that the loop has no bounds to check and is vectorised.
+    #[inline(never)]
+    fn shade_row<T: Copy>(
+        &self,
+        row: u32,
+        texels: &mut [Rgba],
+        inputs: &[T],
+        paint: impl Fn(Site, T) -> Vec3,
+    ) {
+        let (count, &Self { towards_sun, is_lit, lowest, per_height, water, .. }) = (texels.len(), self);
+        let [own, west, east, north, south] = self.neighbours(row, count);
+        let (skylines, hollows) = (&self.skylines.row(row)[..count], &self.hollows.row(row)[..count]);
+        let (across, down) = (&self.slopes_per_rise[0][..count], self.slopes_per_rise[1][row as usize]);
+        let inputs = &inputs[..count];
+        for i in 0..count {
+            let slope = Vec2::new((east[i] - west[i]) * across[i], (south[i] - north[i]) * down);
+            let normal = Vec3::new(-slope.x, 1.0, -slope.y) * (1.0 + slope.length_squared()).sqrt().recip();
+            let hollow = hollows[i].clamp(-0.6, 0.9);
+            let light =
+                palette::light(normal, towards_sun, self.sunlit(skylines[i]), 1.0 - 0.38 * hollow.max(-0.3));
+            let light = if is_lit { light } else { Vec3::ONE };
+            let site = Site {
+                altitude: (own[i] - lowest) * per_height,
+                steepness: (1.0 - normal.y * normal.y).max(0.0).sqrt(),
+                hollow,
+                noise: 0.0,
+                shore: ramp(0.008, 0.002, (own[i] - water) * per_height),
+            };
+            let colour = paint(site, inputs[i]) * light;
+            texels[i] = [colour.x, colour.y, colour.z, light.y * palette::BRIGHTEST.recip()].map(byte);
+        }
+    }
+
+    /// Water is baked from the true heights: a coarse mesh would move a flat shore a long way.
+    fn flood_row(&self, row: u32, texels: &mut [Rgba]) {
+        let [own, west, east, north, south] = self.neighbours(row, texels.len());
+        for ((i, texel), &skyline) in texels.iter_mut().enumerate().zip(self.skylines.row(row)) {
+            let (depth, rise) =
+                (self.water - own[i], Vec2::new(east[i] - west[i], south[i] - north[i]).length());
+            if depth >= -rise / 2.0 {
+                let wet = if depth >= 0.0 { 1.0 } else { 1.0 + 2.0 * depth / rise };
+                let water = palette::water(depth * self.per_height, self.sunlit(skyline)).extend(0.0);
+                *texel = (Vec4::from(texel.map(f32::from)) / 255.0).lerp(water, wet).to_array().map(byte);
+            }
+        }
+    }
+
+    /// The heights of a row's texels, and of those to the west, east, north and south.
+    #[inline(always)]
+    fn neighbours(&self, row: u32, count: usize) -> [&[f32]; 5] {
+        let from = |column: usize, down: u32| &self.heights.row(row + down)[column..][..count];
+        [from(1, 1), from(0, 1), from(2, 1), from(1, 0), from(1, 2)]
+    }
+
+    #[inline(always)]
+    fn sunlit(&self, skyline: f32) -> f32 {
+        ramp(-0.07, 0.07, (self.sun_slope - skyline) * (1.0 + self.sun_slope).recip())
+    }
+}
+
+/// Adding 2²³ leaves the nearest whole number in a float's lowest bits, which unlike a cast is vectorised everywhere.
+#[inline(always)]
+fn byte(channel: f32) -> u8 {
+    (palette::saturated(channel) * 255.0 + (1 << 23) as f32).to_bits() as u8
+}

@@ -1,0 +1,68 @@
+//! Where the eye may go before a list of the triangles that face it must be made again.
+
+use glam::{DVec3, Vec3, Vec4};
+
+use super::graded_mesh::{Face, NodeVertex};
+
+/// As shares of the eye's distance from the mesh: how far it may go straight on, and how far it may stray from that.
+/// Rising turns more triangles than moving level does.
+const TRAVEL: f64 = 0.075;
+const LEEWAY: DVec3 = DVec3::new(0.01, 0.005, 0.01);
+/// The eye keeps this far inside the leeway, since rasterising can turn a triangle that is nearly edge-on.
+const USED_LEEWAY: f32 = 0.8;
+
+/// A box swept along a line, in a mesh's own coordinates.
+#[derive(Clone, Copy)]
+pub(super) struct EyePath {
+    start: Vec3,
+    travel: Vec3,
+    leeway: Vec3,
+}
+
+/// Each lane is a plane: its height at the origin, and its rise along x and along z.
+pub(super) struct FourPlanes {
+    height: Vec4,
+    rise_x: Vec4,
+    rise_z: Vec4,
+}
+
+impl EyePath {
+    /// `eye` counts from the mesh's origin and `heading` is a unit vector or zero, both in the world. `axes` are the
+    /// lengths there of the mesh's units.
+    pub fn new(eye: DVec3, heading: DVec3, distance: f64, axes: DVec3) -> Self {
+        let [start, travel, leeway] =
+            [eye, heading * TRAVEL * distance, LEEWAY * distance].map(|world| (world / axes).as_vec3());
+        Self { start, travel, leeway }
+    }
+
+    pub fn holds_start_of(&self, other: &Self) -> bool {
+        let (moved, travel) = ((other.start - self.start) / self.leeway, self.travel / self.leeway);
+        let share = (moved.dot(travel) / travel.length_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
+        (moved - travel * share).abs().cmple(Vec3::splat(USED_LEEWAY)).all()
+    }
+
+    /// A bit for each plane whose upper side can be seen from somewhere on the path.
+    #[inline(always)]
+    pub fn may_see(&self, &FourPlanes { height, rise_x, rise_z }: &FourPlanes) -> u32 {
+        let climb = |way: Vec3| way.y - rise_x * way.x - rise_z * way.z;
+        let spread = rise_x.abs() * self.leeway.x + rise_z.abs() * self.leeway.z + self.leeway.y;
+        (climb(self.start) + climb(self.travel).max(Vec4::ZERO) + spread).cmpge(height).bitmask()
+    }
+}
+
+impl FourPlanes {
+    /// Of four triangles that are not upright.
+    #[inline(always)]
+    pub fn through(vertices: &[NodeVertex], faces: &[Face; 4]) -> Self {
+        let corner = |corner: usize| {
+            let point = |lane: usize| vertices[usize::from(faces[lane].corners[corner])].0;
+            let (p, q, r, s) = (point(0), point(1), point(2), point(3));
+            [Vec4::new(p.x, q.x, r.x, s.x), Vec4::new(p.y, q.y, r.y, s.y), Vec4::new(p.z, q.z, r.z, s.z)]
+        };
+        let ([x, y, z], b, c) = (corner(0), corner(1), corner(2));
+        let ((bx, by, bz), (cx, cy, cz)) = ((b[0] - x, b[1] - y, b[2] - z), (c[0] - x, c[1] - y, c[2] - z));
+        let per_area = 1.0 / (bx * cz - bz * cx);
+        let (rise_x, rise_z) = ((by * cz - cy * bz) * per_area, (cy * bx - by * cx) * per_area);
+        Self { height: y - rise_x * x - rise_z * z, rise_x, rise_z }
+    }
+}

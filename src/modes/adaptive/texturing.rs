@@ -1,0 +1,59 @@
+//! Which surface texture a node is drawn with: the coarsest that the view cannot tell from a finer one.
+
+use super::asset::AssetId;
+use super::cache::Cache;
+use crate::render::ModeContext;
+use crate::terrain::{NodeId, Source, Tree};
+
+/// Texels on the side of a texture. A node that needs fewer shares an ancestor's, which saves the driver a binding, and
+/// one that needs more is split.
+const TEXELS: u32 = 256;
+/// The root has no ancestor, and may need few.
+pub(super) const LEAST_TEXELS: u32 = 64;
+/// A leaf cannot be split, and a draped picture may have much in it.
+const MOST_LEAF_TEXELS: u32 = 1024;
+
+#[derive(Clone, Copy)]
+pub(super) struct Texturing {
+    tree: Tree,
+    cell_width: f64,
+    /// The texels to a cell beyond which a texture shows no more: a power of two.
+    useful_density: u32,
+}
+
+impl Texturing {
+    /// `None` if the shading has no surface textures.
+    pub fn new(context: &ModeContext, tree: Tree) -> Option<Self> {
+        let density = context.baker.as_ref()?.useful_density().ceil() as u32;
+        let useful_density = density.min(MOST_LEAF_TEXELS).next_power_of_two();
+        Some(Self { tree, cell_width: context.land.scale().cell_width(), useful_density })
+    }
+
+    /// What covers any node that has nothing better yet.
+    pub fn last_resort(self) -> AssetId {
+        AssetId::Surface(self.tree.root(), LEAST_TEXELS)
+    }
+
+    /// The texture whose texels are at most this long in the world. `None` if that takes the node's children.
+    pub fn surface(self, node: NodeId, texel: f64) -> Option<AssetId> {
+        let side = f64::from(self.tree.side(node.level));
+        let wanted = (side * self.cell_width / texel).min(side * f64::from(self.useful_density));
+        let texels = (wanted.ceil() as u32).min(MOST_LEAF_TEXELS).next_power_of_two();
+        if texels > TEXELS && node.level > 0 {
+            return None;
+        }
+        let levels_up = (TEXELS / texels).max(1).ilog2().min(self.tree.root().level - node.level);
+        Some(AssetId::Surface(node.ancestor(node.level + levels_up), (texels << levels_up).max(LEAST_TEXELS)))
+    }
+
+    /// The best that has been built, of the node or an ancestor.
+    pub fn at_hand(self, node: NodeId, cache: &Cache) -> Option<AssetId> {
+        let ancestors = (node.level..=self.tree.root().level).map(|level| node.ancestor(level));
+        let sizes = (LEAST_TEXELS.ilog2()..=MOST_LEAF_TEXELS.ilog2()).rev().map(|bits| 1 << bits);
+        let may_exist =
+            |&(node, texels): &(NodeId, u32)| texels == TEXELS || node.level == 0 || node == self.tree.root();
+        let surfaces =
+            ancestors.flat_map(|node| sizes.clone().map(move |texels| (node, texels))).filter(may_exist);
+        surfaces.map(|(node, texels)| AssetId::Surface(node, texels)).find(|&id| cache.get(id).is_some())
+    }
+}
