@@ -4,7 +4,8 @@
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "app", derive(clap::ValueEnum))]
 pub enum Shade {
-    /// Lit by the sun, as the [`Look`] says: the draped texture if there is one, or else layers of ground.
+    /// Lit by the sun, as the [`Look`](crate::Look) says: the draped texture if there is one, or else layers of
+    /// ground.
     #[default]
     Relief,
     /// The colours alone, unlit.

@@ -36,7 +36,8 @@ impl Mode {
         Self::Adaptive,
     ];
 
-    /// Whether the mode follows [`Settings::error`]. The others follow [`Settings::resolution`].
+    /// Whether the mode follows [`Settings::error`](crate::Settings::error). The others follow
+    /// [`Settings::resolution`](crate::Settings::resolution).
     pub fn has_levels(self) -> bool {
         !matches!(self, Self::Arrays | Self::Triangles | Self::Strip)
     }

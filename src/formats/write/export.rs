@@ -17,7 +17,7 @@ use crate::terrain::HeightRange;
 pub enum OutputFormat {
     /// A grid of heights.
     Heightmap(HeightmapFormat),
-    /// The .drum format, which [`write_drum`](super::write_drum) writes.
+    /// The .drum format, which [`write_drum`](crate::formats::write_drum) writes.
     Drum,
     /// Triangles.
     Mesh(MeshFormat),

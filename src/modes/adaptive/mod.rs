@@ -100,7 +100,8 @@ impl Adaptive {
         })
     }
 
-    /// Finds what the view lacks, and what to draw meanwhile if the frame must not wait.
+    /// Finds what the view lacks, and what to draw meanwhile if the frame must not wait. `is_revision` says that nothing
+    /// has changed since the last plan but the arrival of assets.
     fn plan(
         &mut self,
         context: &ModeContext,
@@ -233,13 +234,8 @@ impl Technique for Adaptive {
                 self.loosen(context, view)?;
             }
             let error = Some(self.allowance.pixels(context.settings.error));
-            self.plan(
-                context,
-                view,
-                wait,
-                start,
-                std::mem::replace(&mut planned_error, error) == error && !self.has_failed,
-            );
+            let is_revision = std::mem::replace(&mut planned_error, error) == error && !self.has_failed;
+            self.plan(context, view, wait, start, is_revision);
             fits = self.selection.cut.nodes_to_come * (draft_bytes(context) as f64)
                 < Cache::capacity(context) as f64;
             if !fits || self.needs.is_empty() && self.try_tightening(context, view) {
