@@ -113,6 +113,22 @@ fn the_promise_holds_from_any_camera() {
     });
 }
 
+/// From under the ground a hem shows, and this node shares a corner in Z order with a far and coarse one.
+#[test]
+fn a_skirt_hangs_by_the_error_of_its_neighbours_alone() {
+    let terrain = Kind::Cliffs.of(RAGGED);
+    let rotation = DQuat::from_xyzw(0.17687, -0.51917, -0.25613, 0.79597).normalize();
+    let camera = Camera::new([48.484, 850.534, 22.809].into(), rotation, VIEWPORT).clipped_to(&terrain);
+    let depths = on_stage(GL, VIEWPORT, |stage| {
+        stage.depths(
+            &mut stage.renderer(&terrain, Settings { error: 3.0, ..settings(Mode::Adaptive, Shade::Mask) }),
+            &camera,
+        )
+    });
+    let offset = surface_offset(&terrain, &camera, &depths);
+    assert!(offset > 0.0 && offset <= 3.0 + DEPTH_RESOLUTION, "{offset} px off");
+}
+
 /// Seen from straight above a seam, a skirt that hung straight down would close nothing.
 #[test]
 fn no_seam_lets_background_through_from_above() {

@@ -49,7 +49,8 @@ pub(super) fn reach_neighbours(chosen: &mut [Chosen], by_place: &mut Vec<(u64, u
             else {
                 continue;
             };
-            if place - start < 1 << (2 * chosen[j].mesh.node().level) {
+            let level = chosen[j].mesh.node().level;
+            if level >= id.level && place - start < 1 << (2 * level) {
                 for (node, side) in [(i, side), (j, side.opposite())] {
                     let depth = chosen[i].error + chosen[j].error + chosen[node].skirts.spare;
                     let so_far = &mut chosen[node].skirts.depths[side as usize];
