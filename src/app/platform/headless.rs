@@ -5,7 +5,7 @@ use glam::UVec2;
 use glutin::context::PossiblyCurrentContext;
 
 use super::canvas::Canvas;
-use super::context::{Driver, INSTALL_A_DRIVER};
+use super::context::Driver;
 use super::sky::Sky;
 use crate::gl::{Gpu, Offscreen};
 
@@ -81,7 +81,7 @@ fn make_current(driver: Driver) -> Result<PossiblyCurrentContext> {
 
     let advice = match cfg!(windows) {
         true => "on Windows that takes a libEGL.dll, such as Mesa's, so leave --headless out",
-        false => INSTALL_A_DRIVER,
+        false => super::context::INSTALL_A_DRIVER,
     };
     let no_driver = || anyhow!("EGL found no device to draw with; {advice}");
     let on_device = |device: &egl::device::Device| {
