@@ -66,15 +66,19 @@ fn a_steady_frame_allocates_nothing_switching_modes_leaks_nothing_and_a_crater_t
     assert_eq!(calls, 0);
 
     let mut renderer = Renderer::new(canvas.gpu(), &small, Settings::default()).unwrap();
-    let [after_warming_up, after_100] = [1, 100].map(|cycles| {
-        // Ending on a mode with no workers leaves nothing in their hands.
+    let mut switch = |cycles| {
         for mode in Mode::ALL.into_iter().rev().cycle().take(cycles * Mode::ALL.len()) {
             renderer.set_settings(Settings { mode, ..Settings::default() }).unwrap();
             canvas.draw(&mut renderer, &Camera::overlooking(&small, viewport), Wait::ForDetail).unwrap();
         }
-        BYTES.load(SeqCst)
-    });
-    assert!(after_100 <= after_warming_up, "{after_100} bytes, after {after_warming_up}");
+    };
+    switch(1);
+    let after_warming_up = BYTES.load(SeqCst);
+    switch(100);
+    // A worker frees its job a moment after it has handed over the result.
+    let mut pauses = (0..1000).map(|_| std::thread::sleep(std::time::Duration::from_millis(10)));
+    let is_freed = pauses.any(|()| BYTES.load(SeqCst) <= after_warming_up);
+    assert!(is_freed, "{} bytes, after {after_warming_up}", BYTES.load(SeqCst));
 
     let vast = Land::streamed(Arc::new(GeneratedLand::new(1, 1_048_577).unwrap())).unwrap();
     let (centre, eye) = (DVec2::splat(5e6), DVec3::new(5e6, 5000.0, 5e6 + 1500.0));
