@@ -106,8 +106,8 @@ impl Delaunay {
     fn dig(&mut self, mut outside: u32, from: &Lifted, to: &Lifted, point: UVec2) {
         let mut from = *from;
         while outside != BORDER {
-            let (triangle, side) = (outside as usize / 3, outside as usize % 3);
-            let (second, third) = (3 * triangle + [1, 2, 0][side], 3 * triangle + [2, 0, 1][side]);
+            let (triangle, second) = (outside as usize / 3, next(outside as usize));
+            let third = next(second);
             let apex = Lifted::new(self.starts[third], self.start(third), point);
             if !circle_holds_origin(to, &from, &apex) {
                 break;

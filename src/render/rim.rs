@@ -29,10 +29,7 @@ impl Rim {
     /// Stands in until the true one has been read.
     pub fn level(land: &Land) -> Self {
         let lowest = land.range().low;
-        Self {
-            sides: sides(land.cells(), |sampling| Grid::from_fn(sampling.size(), |_| lowest)),
-            failure: None,
-        }
+        Self { sides: sides(land.cells(), |sampling| Grid::filled(sampling.size(), lowest)), failure: None }
     }
 }
 

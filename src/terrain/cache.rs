@@ -149,7 +149,7 @@ impl TileCache {
     }
 
     pub fn samples(&self, sampling: Sampling) -> Result<Grid<f32>, TileFailure> {
-        let mut heights = Grid::from_fn(sampling.size(), |_| 0.0);
+        let mut heights = Grid::filled(sampling.size(), 0.0);
         for id in self.covering(sampling) {
             self.with_tile(id, |tile| sampling.fill(&mut heights, (&tile.terrain.heights, tile.sampling)))?;
         }
@@ -161,7 +161,7 @@ impl TileCache {
         for id in self.tree.covering(region, 0) {
             self.with_tile(id, |tile| {
                 let Some(voids) = &tile.terrain.voids else { return };
-                let flags = flags.get_or_insert_with(|| Grid::from_fn(region.cells() + 1, |_| false));
+                let flags = flags.get_or_insert_with(|| Grid::filled(region.cells() + 1, false));
                 tile.sampling.within(region).for_each(|(index, at)| flags[at] = voids.contains(index));
             })?;
         }

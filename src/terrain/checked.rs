@@ -126,8 +126,10 @@ fn check_heights(heights: &Grid<f32>, HeightRange { low, high }: HeightRange) ->
     let rounding = 1e-5 * low.abs().max(high.abs());
     let is_inside = |height: &f32| (*height >= low - rounding) & (*height <= high + rounding);
     // A search that cannot stop early is vectorised.
-    let are_inside = heights.values().iter().fold(true, |so_far, height| so_far & is_inside(height));
-    match heights.values().iter().take_while(|_| !are_inside).find(|height| !is_inside(height)) {
+    if heights.values().iter().fold(true, |so_far, height| so_far & is_inside(height)) {
+        return Ok(());
+    }
+    match heights.values().iter().find(|height| !is_inside(height)) {
         Some(height) => {
             Err(format!("its source gave a height of {height}, outside its range of {low} to {high}").into())
         }

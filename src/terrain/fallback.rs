@@ -34,7 +34,7 @@ impl FallbackLand {
     pub fn heights(&self, sampling: Sampling) -> Grid<f32> {
         let cache = self.land.cache();
         cache.samples(sampling).unwrap_or_else(|_| {
-            let mut heights = Grid::from_fn(sampling.size(), |_| 0.0);
+            let mut heights = Grid::filled(sampling.size(), 0.0);
             cache
                 .covering(sampling)
                 .for_each(|id| sampling.fill(&mut heights, (&self.tile(id), cache.tree.sampling(id))));
@@ -48,7 +48,7 @@ impl FallbackLand {
             self.failure.get_or_init(|| failure);
             let (sampling, lowest) = (cache.tree.sampling(id), self.range().low);
             if id == cache.tree.root() {
-                return Grid::from_fn(sampling.size(), |_| lowest);
+                return Grid::filled(sampling.size(), lowest);
             }
             let (heights, Sampling { region, stride }) =
                 (self.tile(id.parent()), cache.tree.sampling(id.parent()));

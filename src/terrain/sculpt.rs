@@ -50,7 +50,7 @@ impl Undo {
     }
 
     fn nothing() -> Self {
-        Self { first: UVec2::ZERO, heights: Grid::from_fn(UVec2::ZERO, |_| 0.0), unedited: None, voids: None }
+        Self { first: UVec2::ZERO, heights: Grid::filled(UVec2::ZERO, 0.0), unedited: None, voids: None }
     }
 }
 

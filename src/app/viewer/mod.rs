@@ -117,7 +117,10 @@ impl Viewer<'_> {
         self.hud.set_markers(self.markers(&camera));
         let conditions = Conditions::new(camera, self.renderer.settings(), self.world.land.revision());
         let is_needed = self.is_measuring(&conditions) || self.is_out_of_date(&conditions);
-        is_needed.then(|| self.frame(camera, conditions, elapsed)).transpose().map(|_| is_needed)
+        if is_needed {
+            self.frame(camera, conditions, elapsed)?;
+        }
+        Ok(is_needed)
     }
 
     /// A view is timed once, or all the time with vsync off. A flight and a recording have a pose for each frame.

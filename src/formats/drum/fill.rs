@@ -52,7 +52,7 @@ pub(super) struct Filler {
 impl Filler {
     /// For a map with no voids.
     pub fn unneeded() -> Self {
-        Self { corners: Grid::from_fn(UVec2::ZERO, |_| 0.0) }
+        Self { corners: Grid::filled(UVec2::ZERO, 0.0) }
     }
 
     pub fn fill(&self, node: NodeId, heights: &mut Grid<f32>) {

@@ -35,14 +35,14 @@ pub(super) struct Quarter {
 impl NodeSamples {
     pub fn full_resolution(node: NodeId, heights: Grid<f32>) -> Self {
         let (departures, range) =
-            (Grid::from_fn(heights.size() - 1, |_| HeightRange::ZERO), HeightRange::of(heights.values()));
+            (Grid::filled(heights.size() - 1, HeightRange::ZERO), HeightRange::of(heights.values()));
         Self { node, heights, departures, range, finer_slack: 0.0, missing: 0 }
     }
 
     /// A node that waits for its quarters.
     pub fn blank(node: NodeId, tree: Tree) -> Self {
         let size = tree.sampling(node).size();
-        let flat = Self::full_resolution(node, Grid::from_fn(size, |_| 0.0));
+        let flat = Self::full_resolution(node, Grid::filled(size, 0.0));
         Self { range: HeightRange::EMPTY, missing: (size - 1).element_product(), ..flat }
     }
 

@@ -66,7 +66,7 @@ impl Source for DrumSource {
         if sampling == tree.sampling(node) {
             return Ok(self.tile(node)?.heights);
         }
-        let mut samples = Grid::from_fn(sampling.size(), |_| 0.0);
+        let mut samples = Grid::filled(sampling.size(), 0.0);
         for node in tree.covering(region, level) {
             sampling.fill(&mut samples, (&self.tile(node)?.heights, tree.sampling(node)));
         }
@@ -82,7 +82,7 @@ impl Source for DrumSource {
         for node in self.contents.tree.covering(region, 0).filter(|_| self.contents.preamble.voids > 0) {
             let DecodedTile { heights, voids } = self.tile(node)?;
             if let Some(voids) = Grid::new(heights.size(), voids) {
-                let flags = flags.get_or_insert_with(|| Grid::from_fn(region.cells() + 1, |_| false));
+                let flags = flags.get_or_insert_with(|| Grid::filled(region.cells() + 1, false));
                 self.contents
                     .tree
                     .sampling(node)

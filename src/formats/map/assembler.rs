@@ -71,7 +71,7 @@ impl<'a> Assembler<'a> {
             options,
             window: Window { region, whole },
             kept: Region { first: a.min(b), last: a.max(b) },
-            samples: Grid::from_fn(UVec2::ZERO, |_| 0.0),
+            samples: Grid::filled(UVec2::ZERO, 0.0),
             range: HeightRange::EMPTY,
             voids: 0,
             received: 0,

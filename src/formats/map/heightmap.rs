@@ -76,7 +76,7 @@ impl Heightmap {
 
     /// Leaves an outline.
     pub(crate) fn take_samples(&mut self) -> Grid<f32> {
-        std::mem::replace(&mut self.samples, Grid::from_fn(UVec2::ZERO, |_| 0.0))
+        std::mem::replace(&mut self.samples, Grid::filled(UVec2::ZERO, 0.0))
     }
 
     pub(crate) fn holds_whole_numbers(&self) -> bool {

@@ -91,7 +91,7 @@ impl Origin {
         let place = unmoved.and_then(|map| map.place.clone());
         Heightmap {
             voids: 0,
-            samples: Grid::from_fn(UVec2::ZERO, |_| 0.0),
+            samples: Grid::filled(UVec2::ZERO, 0.0),
             range: None,
             window: whole(cells),
             guesses: Vec::new(),

@@ -90,7 +90,7 @@ impl Selection {
         view: &View,
         stop: Stop,
     ) {
-        let (node, mut want) = (stop.node, |id| self.wanted.push(id));
+        let node = stop.node;
         let Some((id, mesh, drift)) = cache.best_mesh(node) else { return };
         let (grade, error) = mesh.grade_within(stop.tolerance.unwrap_or_default(), &scale);
         let is_fine = stop.tolerance.is_some_and(|tolerance| error <= tolerance);
@@ -100,9 +100,11 @@ impl Selection {
                 Some(AssetId::Draft(node)).filter(|&id| cache.get(id).is_some_and(|draft| draft.is_stale));
             let is_meshed = id == AssetId::Mesh(node);
             let is_stale = is_meshed && cache.get(id).is_some_and(|mesh| mesh.is_stale);
-            stale_draft.into_iter().for_each(&mut want);
-            (!is_meshed || is_stale).then(|| want(AssetId::Mesh(node)));
-            stop.surface.filter(|_| own_surface.is_none_or(|(_, is_stale)| is_stale)).map(want);
+            self.wanted.extend(stale_draft);
+            if !is_meshed || is_stale {
+                self.wanted.push(AssetId::Mesh(node));
+            }
+            self.wanted.extend(stop.surface.filter(|_| own_surface.is_none_or(|(_, is_stale)| is_stale)));
             self.is_provisional |= stale_draft.is_some() || is_stale || is_meshed && !is_fine;
         }
         let surface = own_surface.map(|(id, _)| id).or_else(|| texturing?.at_hand(node, cache));

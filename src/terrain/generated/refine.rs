@@ -28,7 +28,7 @@ pub(super) fn heights(shape: &Shape, columns: &[u32], rows: &[u32]) -> Grid<f32>
     let place = |at: UVec2| UVec2::new(columns[at.x as usize], rows[at.y as usize]);
     let level = columns.iter().chain(rows).fold(0, |bits, position| bits | position).trailing_zeros();
     let Some(&limit) = LIMITS.get(level as usize) else {
-        let mut heights = Grid::from_fn(size, |_| 0.0);
+        let mut heights = Grid::filled(size, 0.0);
         aim(shape, coordinates(size), place, |at, aimed| heights[at] = aimed);
         return heights;
     };
