@@ -1,7 +1,7 @@
 //! What any program that embeds drumlin has already: a GL context, a loop, and a way to draw its own things.
 //!
-//! An example opens a window. With `SCREENSHOT=FILE.png` in the environment it runs headless for two seconds
-//! of its own time instead, and saves the last frame.
+//! An example opens a window, or with no desktop takes the screen. With `SCREENSHOT=FILE.png` in the environment
+//! it runs headless for two seconds of its own time instead, and saves the last frame.
 
 #![allow(unsafe_code, dead_code, reason = "each example uses a part of this")]
 
@@ -10,11 +10,13 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, anyhow, ensure};
 use drumlin::glam::{Mat4, UVec2};
 use drumlin::glow::{self, HasContext};
-use drumlin::platform::{Canvas, DesktopWindow, Driver, Event, Headless, WindowSize};
+use drumlin::platform::{
+    Canvas, Driver, Event, Headless, Key, Screen, ScreenOptions, WindowSize, open_screen,
+};
 use drumlin::{Api, Gpu, GridStrip, Look, SphereVertex};
 
 pub enum Stage {
-    Window(Box<DesktopWindow>),
+    Window(Box<dyn Screen>),
     Headless(Box<Headless>, std::ffi::OsString),
 }
 
@@ -27,9 +29,13 @@ impl Stage {
                 Some(path) => {
                     Self::Headless(Headless::new(UVec2::new(960, 540), Driver::default())?.into(), path)
                 }
-                None => Self::Window(
-                    DesktopWindow::new(WindowSize::Scaled(UVec2::new(960, 540)), Driver::default())?.into(),
-                ),
+                None => {
+                    let options = ScreenOptions {
+                        size: WindowSize::Scaled(UVec2::new(960, 540)),
+                        ..Default::default()
+                    };
+                    Self::Window(open_screen(&options, Driver::default())?)
+                }
             })
         }
     }
@@ -57,7 +63,11 @@ impl Stage {
             Self::Window(window) => {
                 let start = Instant::now();
                 window.set_vsync(true);
-                while !window.events(Duration::ZERO)?.contains(&Event::Close) {
+                let quits = |event: &Event| {
+                    *event == Event::Close
+                        || matches!(event, Event::KeyDown(key) if key.symbol == Key::Escape)
+                };
+                while !window.events(Duration::ZERO)?.iter().any(quits) {
                     frame(&**window, start.elapsed().as_secs_f64())?;
                     window.swap()?;
                 }

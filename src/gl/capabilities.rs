@@ -1,5 +1,6 @@
 //! What a device can do, from its version, its extensions and what is known of its driver.
 
+use glam::UVec2;
 use glow::HasContext;
 
 use crate::memory::MEGABYTE;
@@ -54,6 +55,8 @@ pub struct Capabilities {
     pub max_target_side: u32,
     /// The bytes of GPU memory that it is safe to use.
     pub default_budget: u64,
+    /// The largest screen that it is wise to fill, for a device known to be slow.
+    pub largest_screen: Option<UVec2>,
 }
 
 impl Capabilities {
@@ -90,6 +93,7 @@ impl Capabilities {
             max_texture_side: integer(glow::MAX_TEXTURE_SIZE),
             max_target_side: integer(glow::MAX_RENDERBUFFER_SIZE),
             default_budget: 1024 * MEGABYTE,
+            largest_screen: None,
         };
         claimed.corrected_for_driver()
     }
@@ -106,7 +110,7 @@ impl Capabilities {
         } else if self.is_named(&["mali400", "mali450", "mali-400", "mali-450"]) {
             self.held_to(Emulation::Mali400)
         } else if self.is_named(&["v3d"]) {
-            Self { default_budget: 256 * MEGABYTE, ..self }
+            Self { default_budget: 256 * MEGABYTE, largest_screen: Some(UVec2::new(1920, 1080)), ..self }
         } else {
             self
         }
@@ -122,6 +126,7 @@ impl Capabilities {
             max_texture_side: limited.max_texture_side.min(most_side),
             max_target_side: limited.max_target_side.min(most_side),
             default_budget: 48 * MEGABYTE,
+            largest_screen: Some(UVec2::new(1280, 720)),
             ..limited
         }
     }
@@ -150,6 +155,7 @@ mod tests {
             max_texture_side: 16384,
             max_target_side: 16384,
             default_budget: 1024 * MEGABYTE,
+            largest_screen: None,
         };
         claimed.corrected_for_driver()
     }
@@ -164,5 +170,7 @@ mod tests {
         assert_eq!((mali.precise_fragments, mali.default_budget), (false, 48 * MEGABYTE));
         let other = claiming_everything("Mali-G52");
         assert_eq!((other.precise_fragments, other.default_budget), (true, 1024 * MEGABYTE));
+        let rows = [pi3, pi4, mali, other].map(|device| device.largest_screen.map(|size| size.y));
+        assert_eq!(rows, [Some(720), Some(1080), Some(720), None]);
     }
 }

@@ -118,7 +118,7 @@ impl<'a> Race<'a> {
                 })
             }
         };
-        let needed_warmup = if mode.has_levels() { flight.poses().len() } else { 0 };
+        let needed_warmup = if mode.has_levels() { flight.frames() } else { 0 };
         let mut draw = |frame| TimedFrame::draw(*canvas, &mut renderer, flight.pose(frame), Wait::ForDetail);
         (0..args.warmup.map_or(needed_warmup, |frames| frames as usize))
             .try_for_each(|frame| draw(frame).map(drop))?;

@@ -27,14 +27,10 @@ impl Skylines {
         let terrain = &*(land.overview_step() == 1).then(|| land.overview().ok())??;
         let (columns, pool) = (Vec::from_iter(0..viewport.x), Pool::for_all_cores());
         let trace = |camera| (camera, pool.map(&columns, |&column| true_skyline(terrain, &camera, column)));
-        Some(Self(
-            flight
-                .thinned_to(STATIONS)
-                .poses()
-                .iter()
-                .map(|pose| trace(pose.camera(land, viewport, Wait::ForDetail)))
-                .collect(),
-        ))
+        let stations = flight.thinned_to(STATIONS);
+        let cameras =
+            (0..stations.frames()).map(|frame| stations.pose(frame).camera(land, viewport, Wait::ForDetail));
+        Some(Self(cameras.map(trace).collect()))
     }
 
     /// The most pixels by which the renderer's skyline is off, in any column at any station.

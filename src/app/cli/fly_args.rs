@@ -36,6 +36,9 @@ pub(crate) struct FlyArgs {
     /// Where Ctrl+S writes edits [default: a new file beside TERRAIN]
     #[arg(long, value_name = "FILE", conflicts_with_all = ["frames", "headless", "screenshot", "json"])]
     pub save: Option<PathBuf>,
+    /// Fly unattended on the whole screen; no key quits or writes a file
+    #[arg(long, conflicts_with_all = ["frames", "headless", "screenshot", "json", "save"])]
+    pub kiosk: bool,
     /// Start the viewer with vsync off
     #[arg(long)]
     pub no_vsync: bool,

@@ -9,6 +9,7 @@ use super::screenshot;
 use crate::app::console::{notice, print};
 use crate::app::flight::{Flight, Pose};
 use crate::app::report::{Report, TimedFrame};
+use crate::formats::Output;
 use crate::render::{Detail, Mode};
 use crate::terrain::Wait;
 
@@ -31,15 +32,14 @@ pub(crate) fn run(args: &FlyArgs, process_start: Instant) -> Result<()> {
                 args.mode
             ));
         }
-        let count = args.frames.unwrap_or(1) as usize;
 
         let (mut load, wait) = (None, if args.no_wait { Wait::Never } else { Wait::ForDetail });
         // A pause that took up all the time to spare would look like load to the governor.
         let period = Duration::from_secs_f64(args.target_fps.map_or(PACE, |fps| PACE.max(2.0 * fps)).recip());
         let mut most_asked: f64 = 0.0;
-        let mut draw = |frame| {
+        let mut draw = |frame, pose| -> Result<TimedFrame> {
             let draw = if load.is_none() && frame == 0 { TimedFrame::draw_first } else { TimedFrame::draw };
-            let timed = draw(canvas, &mut renderer, flight.pose(frame), wait)?;
+            let timed = draw(canvas, &mut renderer, pose, wait)?;
             most_asked = most_asked.max(renderer.governed_error());
             if timed.stats.detail != Detail::Refining {
                 load.get_or_insert_with(|| process_start.elapsed());
@@ -49,8 +49,12 @@ pub(crate) fn run(args: &FlyArgs, process_start: Instant) -> Result<()> {
             }
             Ok(timed)
         };
-        (0..args.warmup as usize).try_for_each(|frame| draw(frame).map(drop))?;
-        let frames = (0..count).map(draw).collect::<Result<Vec<_>>>()?;
+        (0..args.warmup as usize).try_for_each(|frame| draw(frame, flight.pose(frame)).map(drop))?;
+        let (mut frames, mut start) = (Vec::new(), None::<Instant>);
+        while let Some(pose) = next_pose(args, &flight, frames.len(), start.map(|start| start.elapsed())) {
+            frames.push(draw(frames.len(), pose)?);
+            start.get_or_insert_with(Instant::now);
+        }
 
         let mut report = Report::new(args.mode, canvas, load, &frames);
         if args.no_wait {
@@ -63,14 +67,27 @@ pub(crate) fn run(args: &FlyArgs, process_start: Instant) -> Result<()> {
         // Figures that cannot be printed must not cost the picture.
         let printed = match args.json {
             true => print(serde_json::to_string(&report)?),
-            false if args.frames.is_some() || args.screenshot.is_none() => print(report),
+            false if frames.len() > 1 || args.frames.is_some() || args.screenshot.is_none() => print(report),
             false => Ok(()),
         };
         if let Some(path) = &args.screenshot {
             // Showing a frame gives it away, so the last is drawn once more.
-            let camera = flight.pose(count - 1).camera(&world.land, canvas.size(), Wait::ForDetail);
-            screenshot::save(path, &canvas.screenshot(&mut renderer, &camera)?)?;
+            let camera = flight.pose(frames.len() - 1).camera(&world.land, canvas.size(), Wait::ForDetail);
+            screenshot::save(Output { path, replace: true }, &canvas.screenshot(&mut renderer, &camera)?)?;
         }
         printed
     })
+}
+
+/// `None` at the end of the run. `flown` counts from the end of the first frame, which may take long to build.
+fn next_pose(args: &FlyArgs, flight: &Flight, frame: usize, flown: Option<Duration>) -> Option<Pose> {
+    // A picture that is saved must be the same in every run.
+    let live_seconds = flight.live_seconds().filter(|_| args.screenshot.is_none());
+    let flown = flown.unwrap_or_default();
+    let goes_on = match (args.frames, live_seconds) {
+        (Some(frames), _) => frame < frames as usize,
+        (None, Some(seconds)) => flown.as_secs_f64() < seconds,
+        (None, None) => frame < if args.view.is_timed() { flight.frames() } else { 1 },
+    };
+    goes_on.then(|| if live_seconds.is_some() { flight.live_pose(frame, flown) } else { flight.pose(frame) })
 }

@@ -13,15 +13,15 @@ use super::outputs;
 use super::terrain_args::{TerrainArgs, files_of, numbers, positive};
 use super::world::{World, apply_edits, read_drape};
 use crate::app::console::notice;
-use crate::app::flight::{Flight, Pose};
-use crate::app::platform::{Canvas, DesktopWindow, Driver, Headless, WindowSize};
+use crate::app::flight::{Flight, Pose, Timing};
+use crate::app::platform::{
+    Canvas, Driver, Headless, Rotation, ScreenOptions, WindowSize, has_display_server, open_screen,
+};
 use crate::bake::Shade;
 use crate::formats::{OpenedLand, shell_word};
 use crate::gl::GlError;
 use crate::memory::MEGABYTE;
 use crate::render::{Detail, Mode, RenderError, Resolution, Settings};
-
-pub(crate) const DEFAULT_WINDOW: UVec2 = UVec2::new(1280, 720);
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "View options")]
@@ -64,9 +64,24 @@ pub(crate) struct ViewArgs {
     /// Fly the poses in a file, one a line and one a frame
     #[arg(long, value_name = "FILE", conflicts_with = "camera")]
     path: Option<PathBuf>,
-    /// Size in pixels [default: 1280x720]
+    /// Fly --path, or the built-in circuit, smoothly in this many seconds
+    #[arg(long, value_name = "S", conflicts_with = "camera", value_parser = up_to(86_400.0), allow_negative_numbers = true)]
+    duration: Option<f64>,
+    /// Frames to each second of --duration, however long they take
+    #[arg(long, value_name = "N", requires = "duration", value_parser = up_to(1000.0), allow_negative_numbers = true)]
+    fps: Option<f64>,
+    /// Size in pixels [default: 1280x720, or with no desktop the screen's own]
     #[arg(long, value_name = "WxH", value_parser = parse_window)]
-    pub window: Option<UVec2>,
+    window: Option<UVec2>,
+    /// Fill the screen
+    #[arg(long, conflicts_with = "headless")]
+    fullscreen: bool,
+    /// With no desktop: the screen to take, such as HDMI-A-2
+    #[arg(long, value_name = "NAME", conflicts_with = "headless")]
+    output: Option<String>,
+    /// With no desktop: turn the picture clockwise
+    #[arg(long, value_name = "0|90|180|270", conflicts_with = "headless", hide_possible_values = true)]
+    rotate: Option<Rotation>,
     /// Draw with no window and no display server
     #[arg(long)]
     pub headless: bool,
@@ -89,6 +104,11 @@ impl ViewArgs {
             self.texture.as_deref().map(|path| read_drape(path, outline.window)).transpose()?.map(Arc::new);
         let look =
             self.look.look(&land, texture.is_none(), self.terrain.is_some() && self.shade == Shade::Relief);
+        let flight = match (flight, self.duration.map(|seconds| Timing { seconds, fps: self.fps })) {
+            (flight, None) => flight,
+            (Some(path), Some(timing)) => Some(path.timed(timing)),
+            (None, timing) => Some(Flight::tour(&land, timing)),
+        };
         let (name, readout) = (loader.name(), outline.readout(&loader.heights));
         Ok(World { name, land, origin, readout, heights: loader.heights, look, texture, flight })
     }
@@ -153,23 +173,42 @@ impl ViewArgs {
         }
     }
 
-    /// Runs `work` on a window of exactly the pixels asked for, or headless: if that was asked for, or if no
-    /// window opens and it is `may_go_headless`.
+    /// `usual_size` is for want of `--window`.
+    pub fn screen_options(&self, usual_size: WindowSize) -> ScreenOptions {
+        ScreenOptions {
+            size: self.window.map_or(usual_size, WindowSize::Exact),
+            fullscreen: self.fullscreen,
+            kiosk: false,
+            output: self.output.clone(),
+            rotation: self.rotate.unwrap_or_default(),
+        }
+    }
+
+    pub fn is_timed(&self) -> bool {
+        self.duration.is_some()
+    }
+
+    /// Runs `work` on a screen, or headless: if that was asked for, or if it `may_go_headless` and no window opens.
     #[allow(unsafe_code)]
     pub fn with_canvas(
         &self,
         may_go_headless: bool,
         work: impl FnOnce(&mut dyn Canvas) -> Result<()>,
     ) -> Result<()> {
-        let size = self.window.unwrap_or(DEFAULT_WINDOW);
+        let may_go_headless =
+            may_go_headless && !self.fullscreen && self.output.is_none() && self.rotate.is_none();
+        let options = self.screen_options(WindowSize::Suggested(WindowSize::USUAL));
+        let tries_screen = !self.headless && (has_display_server() || !may_go_headless);
         // SAFETY: this is the program's only canvas, and `work` returns nothing that it made with it.
         let mut canvas: Box<dyn Canvas> = unsafe {
-            match (!self.headless).then(|| DesktopWindow::new(WindowSize::Exact(size), self.driver)) {
-                Some(Ok(window)) => Box::new(window),
+            match tries_screen.then(|| open_screen(&options, self.driver)) {
+                Some(Ok(screen)) => screen,
                 Some(Err(error)) if !may_go_headless => return Err(error),
-                failed => {
-                    failed.inspect(|_| notice("no window could be opened, so this runs headless"));
-                    Box::new(Headless::new(size, self.driver)?)
+                _ => {
+                    if !self.headless {
+                        notice("no window could be opened, so this runs headless");
+                    }
+                    Box::new(Headless::new(self.window.unwrap_or(WindowSize::USUAL), self.driver)?)
                 }
             }
         };
@@ -195,6 +234,15 @@ fn parse_error(text: &str) -> Result<f64, &'static str> {
         .ok()
         .filter(|pixels| (0.0..=1e6).contains(pixels))
         .ok_or("expected a number of pixels from 0 to 1000000")
+}
+
+fn up_to(most: f64) -> impl Fn(&str) -> Result<f64, String> + Clone {
+    move |text| {
+        positive(text)
+            .ok()
+            .filter(|&number| number <= most)
+            .ok_or(format!("expected a number above 0, up to {most}"))
+    }
 }
 
 fn parse_budget(text: &str) -> Result<u64, &'static str> {

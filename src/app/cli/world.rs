@@ -24,7 +24,7 @@ pub(crate) struct World {
     pub readout: Readout,
     pub look: Look,
     pub texture: Option<Arc<Grid<[u8; 4]>>>,
-    /// From `--camera` or `--path`.
+    /// From `--camera`, `--path` or `--duration`.
     pub flight: Option<Flight>,
 }
 

@@ -5,9 +5,10 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use glam::{UVec2, Vec3};
 
+use super::rotation::Rotation;
 use super::sky::Sky;
 use crate::bake::{Look, Shade};
-use crate::gl::Gpu;
+use crate::gl::{Gpu, Offscreen};
 use crate::lod::Camera;
 use crate::render::{Detail, FrameStats, Renderer, Settings};
 use crate::terrain::{Grid, Wait};
@@ -20,11 +21,18 @@ pub trait Canvas {
     /// The picture's size in pixels.
     fn size(&self) -> UVec2;
 
+    /// How the picture is turned in its framebuffer. The methods here allow for it.
+    fn rotation(&self) -> Rotation {
+        Rotation::None
+    }
+
     /// The sky, in this context.
     fn sky(&self) -> &Sky;
 
     /// Resolves any multisampling, and tells the GPU that the frame's depth will not be read again.
-    fn finish_frame(&self);
+    fn finish_frame(&self) {
+        self.gpu().discard_window_depth();
+    }
 
     /// Whether showing a frame may wait for the display.
     fn vsync(&self) -> bool;
@@ -32,31 +40,51 @@ pub trait Canvas {
     /// The display's frames a second, if there is one.
     fn refresh_rate(&self) -> Option<f64>;
 
-    /// Shows the frame, if there is anywhere to show it. Fails once the user has closed the window.
+    /// Shows the frame, if there is anywhere to show it. Fails once the user has closed the window or pressed Esc.
     fn present(&mut self) -> Result<()>;
+
+    /// Starts a frame of one colour.
+    fn clear(&self, colour: Vec3) {
+        self.gpu().start_frame(self.rotation().size(self.size()), colour);
+    }
 
     /// Draws a frame of the land and its sky.
     fn draw(&self, renderer: &mut Renderer, camera: &Camera, wait: Wait) -> Result<FrameStats> {
-        let settings = renderer.settings();
-        self.gpu().start_frame(self.size(), background(&settings));
-        let stats = renderer.draw(camera, wait)?;
-        if settings.shade == Shade::Relief {
-            self.sky().draw(camera, &settings.look)?;
-        }
+        let stats = paint(self, renderer, camera, wait)?;
         self.finish_frame();
         Ok(stats)
     }
 
     /// Draws a complete frame, and reads it.
     fn screenshot(&mut self, renderer: &mut Renderer, camera: &Camera) -> Result<Grid<[u8; 4]>> {
-        self.draw(renderer, camera, Wait::ForDetail)?;
+        // Mesa reads only one sample of each pixel of a window, so this draws elsewhere if it can.
+        let (gpu, size) = (self.gpu(), self.rotation().size(self.size()));
+        let samples = gpu.samples().min(gpu.most_samples());
+        let offscreen = (samples > 1).then(|| Offscreen::new(gpu, size, samples)).transpose()?;
+        paint(self, renderer, camera, Wait::ForDetail)?;
+        offscreen.iter().for_each(Offscreen::finish_frame);
         self.picture()
     }
 
     /// The frame as drawn so far, top row first.
     fn picture(&self) -> Result<Grid<[u8; 4]>> {
-        Ok(self.gpu().read_picture(self.size())?)
+        Ok(self.rotation().upright(self.gpu().read_picture(self.rotation().size(self.size()))?))
     }
+}
+
+fn paint(
+    canvas: &(impl Canvas + ?Sized),
+    renderer: &mut Renderer,
+    camera: &Camera,
+    wait: Wait,
+) -> Result<FrameStats> {
+    let (settings, camera) = (renderer.settings(), canvas.rotation().camera(camera));
+    canvas.clear(background(&settings));
+    let stats = renderer.draw(&camera, wait)?;
+    if settings.shade == Shade::Relief {
+        canvas.sky().draw(&camera, &settings.look)?;
+    }
+    Ok(stats)
 }
 
 /// Draws until a new mode has some land to show, however coarse. A slow source is waited for only briefly.

@@ -1,10 +1,10 @@
-//! Making a GL context, which is the same with a window and without.
+//! Making a GL context, which is the same on every platform, and the advice to give when that fails.
 
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 use clap::ValueEnum;
-use glutin::config::Config;
+use glutin::config::{ColorBufferType, Config, GlConfig};
 use glutin::context::{ContextApi, ContextAttributesBuilder, GlProfile, NotCurrentContext, Version};
 use glutin::display::{Display, GetGlDisplay, GlDisplay};
 use raw_window_handle::RawWindowHandle;
@@ -13,10 +13,14 @@ use crate::app::console::notice;
 use crate::gl::{Api, Emulation, Gpu};
 
 pub(super) const INSTALL_A_DRIVER: &str = if cfg!(target_os = "linux") {
-    "install a GL driver (on Debian or Raspberry Pi OS: sudo apt install libegl1 libgles2 libgl1 libgl1-mesa-dri)"
+    "install a GL driver (on Debian or Raspberry Pi OS: sudo apt install libegl1 libgbm1 libgles2 libgl1 libgl1-mesa-dri)"
 } else {
     "install the graphics driver from your GPU's maker"
 };
+
+/// For a display with no desktop, where a GPU that cannot be opened goes unnoticed.
+pub(crate) const SOFTWARE_WARNING: &str = "the CPU is drawing (llvmpipe), which is slow; if there is a GPU, join \
+     the group render (sudo usermod -aG render $USER) and install libgl1-mesa-dri";
 
 /// Which context to ask for.
 #[derive(Clone, Copy, Debug, Default, clap::Args)]
@@ -39,6 +43,39 @@ impl Driver {
         if got != asked {
             notice(format_args!("--msaa is {got} here: the device has no {asked}"));
         }
+    }
+
+    /// Too many samples are better than too few.
+    pub(super) fn best_config(self, configs: impl Iterator<Item = Config>) -> Option<Config> {
+        configs.min_by_key(|config| {
+            let (has, wanted) = (config.num_samples().max(1), self.msaa.max(1));
+            let is_rgb8 =
+                config.color_buffer_type() == Some(ColorBufferType::Rgb { r_size: 8, g_size: 8, b_size: 8 });
+            (
+                config.depth_size() < 24,
+                has < wanted,
+                has.abs_diff(wanted),
+                !is_rgb8,
+                config.srgb_capable(),
+                config.alpha_size(),
+            )
+        })
+    }
+
+    /// Makes a context of an EGL configuration current, with nothing yet to draw to.
+    #[cfg(not(target_vendor = "apple"))]
+    pub(super) fn create_surfaceless_context(
+        self,
+        config: &Config,
+    ) -> Result<glutin::context::PossiblyCurrentContext> {
+        // SAFETY: there is no window to outlive.
+        let NotCurrentContext::Egl(context) = (unsafe { self.create_context(config, None)? }) else {
+            anyhow::bail!("the context is not EGL's");
+        };
+        let current = context.make_current_surfaceless();
+        let current =
+            current.map_err(|error| anyhow!("the driver cannot draw without a window ({error})"))?;
+        Ok(glutin::context::PossiblyCurrentContext::Egl(current))
     }
 
     /// # Safety
@@ -94,4 +131,24 @@ impl Driver {
             Ok(Gpu::new(gl, Some(&loader), self.emulate)?)
         }
     }
+}
+
+#[cfg(target_os = "linux")]
+pub(super) fn join_group(group: &str) -> String {
+    format!("join the group {group} (sudo usermod -aG {group} $USER), and log in again")
+}
+
+/// Ends a message with the command that was run, changed to need no display, unless it asks for a whole screen.
+pub(super) fn or_headless() -> String {
+    let mut words: Vec<String> =
+        std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
+    let has = |starts: &[&str]| words.iter().any(|word| starts.iter().any(|start| word.starts_with(start)));
+    if has(&["--fullscreen", "--kiosk", "--output", "--rotate"]) {
+        return String::new();
+    }
+    let has_result = has(&["--frames", "--screenshot", "--json", "bench"]);
+    let extra = if has_result { "--headless" } else { "--headless --screenshot view.png" };
+    words.extend(extra.split(' ').map(String::from));
+    let line = shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default();
+    format!("; to draw without a display, run: {line}")
 }

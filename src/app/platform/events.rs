@@ -7,7 +7,7 @@ use glam::DVec2;
 pub enum Event {
     /// Asked to close the window.
     Close,
-    /// Gave the keyboard to another window. Keys that come up there are never reported.
+    /// Gave the keyboard to another window, or unplugged a device. What was held may never be reported as let go.
     FocusLost,
     /// Pressed a key. Its repeats are not reported.
     KeyDown(Keystroke),
@@ -27,6 +27,14 @@ pub enum Event {
     CursorLeft,
     /// Turned the wheel forwards by this many notches.
     Wheel(f64),
+    /// Put the finger with this number on a pixel, or slid it there.
+    FingerAt(u64, DVec2),
+    /// Lifted it.
+    FingerLifted(u64),
+    /// Pressed a gamepad's button.
+    PadButton(PadButton),
+    /// Moved a gamepad's sticks or triggers.
+    Sticks(Sticks),
 }
 
 /// One press of a key.
@@ -55,6 +63,8 @@ pub enum Key {
     Down,
     Left,
     Right,
+    F11,
+    F12,
     Other,
 }
 
@@ -74,4 +84,27 @@ pub enum Button {
     Primary,
     /// Any other.
     Secondary,
+}
+
+/// A gamepad's button. `South` and `East` are two of the four under the right thumb.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[expect(missing_docs, reason = "the names say it all")]
+pub enum PadButton {
+    South,
+    East,
+    LeftShoulder,
+    RightShoulder,
+    Select,
+    Start,
+}
+
+/// How far a gamepad's controls are pushed, from -1 to 1. At rest they are exactly 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Sticks {
+    /// The left stick or the direction pad: to the right, and towards the user.
+    pub left: DVec2,
+    /// The right stick, likewise.
+    pub right: DVec2,
+    /// The right trigger less the left.
+    pub triggers: f64,
 }

@@ -8,6 +8,9 @@ use super::canvas::Canvas;
 use super::context::Driver;
 use super::sky::Sky;
 use crate::gl::{Gpu, Offscreen};
+use crate::lod::Camera;
+use crate::render::Renderer;
+use crate::terrain::{Grid, Wait};
 
 /// A GL context that draws into a framebuffer of its own.
 pub struct Headless {
@@ -53,6 +56,11 @@ impl Canvas for Headless {
         self.target.finish_frame();
     }
 
+    fn screenshot(&mut self, renderer: &mut Renderer, camera: &Camera) -> Result<Grid<[u8; 4]>> {
+        self.draw(renderer, camera, Wait::ForDetail)?;
+        self.picture()
+    }
+
     fn vsync(&self) -> bool {
         false
     }
@@ -73,10 +81,10 @@ fn make_current(_: Driver) -> Result<PossiblyCurrentContext> {
 
 #[cfg(not(target_vendor = "apple"))]
 fn make_current(driver: Driver) -> Result<PossiblyCurrentContext> {
-    use anyhow::{Context, anyhow};
+    use anyhow::anyhow;
     use glutin::api::egl;
     use glutin::config::{Config, ConfigSurfaceTypes, ConfigTemplateBuilder};
-    use glutin::context::NotCurrentContext;
+
     use glutin::display::GlDisplay;
 
     let advice = match cfg!(windows) {
@@ -91,14 +99,7 @@ fn make_current(driver: Driver) -> Result<PossiblyCurrentContext> {
         let template = template.with_alpha_size(0).with_depth_size(0).with_stencil_size(0).build();
         // SAFETY: the template names no native window.
         let config = unsafe { display.find_configs(template) }?.next().ok_or_else(no_driver)?;
-        // SAFETY: there is no window to outlive.
-        let NotCurrentContext::Egl(context) = (unsafe { driver.create_context(&Config::Egl(config), None)? })
-        else {
-            return Err(no_driver());
-        };
-        let current =
-            context.make_current_surfaceless().context("the driver cannot draw without a window")?;
-        Ok(PossiblyCurrentContext::Egl(current))
+        driver.create_surfaceless_context(&Config::Egl(config))
     };
     let mut devices: Vec<_> = egl::device::Device::query_devices().map_err(|_| no_driver())?.collect();
     devices.sort_by_key(|device| device.extensions().contains("EGL_MESA_device_software"));

@@ -8,13 +8,16 @@ use glam::{DVec3, Vec3Swizzles};
 
 use super::describe::UNSAVED;
 use super::keys::Action;
+use super::kiosk::Kiosk;
+use super::numbered_file::first_free;
 use super::pilot::Movement;
 use super::recorder::Recorder;
 use super::state::Viewer;
+use crate::app::cli::screenshot;
 use crate::app::console::notice;
 use crate::app::flight::Pose;
-use crate::app::platform::Canvas;
 use crate::bake::{Look, Shade, Sun};
+use crate::formats::Output;
 use crate::render::{Mode, Settings};
 use crate::terrain::Wait;
 
@@ -23,11 +26,14 @@ const LEAST_ERROR: f64 = 0.125;
 
 impl Viewer<'_> {
     pub(super) fn act(&mut self, action: Action) {
+        if self.kiosk.is_some() && !Kiosk::allows(action) {
+            return;
+        }
         self.hud.clear_messages();
         let quit_was_asked =
             std::mem::replace(&mut self.quit_asked, (action == Action::Quit).then(Instant::now)).is_some();
         let settings @ Settings { look, .. } = self.switcher.wanted(&self.renderer);
-        let device = self.window.gpu().capabilities();
+        let device = self.screen.gpu().capabilities();
         match action {
             Action::Choose(mode) => self.apply(Settings { mode, ..settings }),
             Action::NextMode => self.switcher.step(&self.renderer, 1, device),
@@ -75,14 +81,20 @@ impl Viewer<'_> {
             Action::ToggleWalking | Action::ToggleOrbit | Action::Overlook => self.change_movement(action),
             Action::RestoreEdits | Action::DiscardEdits if self.editor.offers() == 0 => {}
             Action::DiscardEdits => self.editor.discard_offer(),
-            Action::ToggleBrush | Action::Undo | Action::Redo | Action::Save | Action::RestoreEdits => {
-                if let Err(error) = self.edit(action) {
+            Action::ToggleBrush => self.editor.brush.is_held ^= true,
+            Action::Undo
+            | Action::Redo
+            | Action::Save
+            | Action::RestoreEdits
+            | Action::ToggleFullscreen
+            | Action::Screenshot => {
+                if let Err(error) = self.attempt(action) {
                     self.hud.announce(format_args!("{error:#}"));
                 }
                 self.discount_pause();
             }
             Action::NextTool => self.editor.brush.next_tip(),
-            Action::ToggleVsync => self.window.set_vsync(!self.window.vsync()),
+            Action::ToggleVsync => self.screen.set_vsync(!self.screen.vsync()),
             Action::ToggleRecording => self.toggle_recording(),
             Action::ToggleHelp => self.hud.shows_help ^= true,
             Action::TogglePanel => self.hud.shows_panel ^= true,
@@ -98,7 +110,7 @@ impl Viewer<'_> {
     pub(super) fn apply(&mut self, settings: Settings) {
         let look = self.renderer.settings().look;
         if let Err(error) =
-            self.switcher.request(&mut self.renderer, settings, self.window.gpu().capabilities())
+            self.switcher.request(&mut self.renderer, settings, self.screen.gpu().capabilities())
         {
             self.hud.announce(error);
         }
@@ -109,7 +121,7 @@ impl Viewer<'_> {
 
     fn change_movement(&mut self, action: Action) {
         let (point, land) = (self.point_of_interest(), self.renderer.land());
-        self.autopilot = None;
+        self.autopilot.is_engaged = false;
         match (action, self.pilot.movement) {
             (Action::ToggleWalking, Movement::Walking) | (Action::ToggleOrbit, Movement::Orbiting(_)) => {
                 self.pilot.movement = Movement::Flying
@@ -120,7 +132,8 @@ impl Viewer<'_> {
         }
     }
 
-    fn edit(&mut self, action: Action) -> Result<()> {
+    /// The actions that can fail, or take a while.
+    fn attempt(&mut self, action: Action) -> Result<()> {
         let land = &self.world.land;
         match action {
             Action::Undo => self.editor.undo(land)?,
@@ -129,7 +142,13 @@ impl Viewer<'_> {
                 self.editor.save(&self.world)?.into_iter().for_each(|line| self.hud.announce(line))
             }
             Action::RestoreEdits => self.hud.announce(self.editor.restore(land)?),
-            _ => self.editor.brush.is_held ^= true,
+            Action::ToggleFullscreen => self.screen.toggle_fullscreen()?,
+            _ => {
+                let (path, camera) = (first_free("screenshot", "png"), self.camera());
+                let picture = self.screen.screenshot(&mut self.renderer, &camera)?;
+                screenshot::save(Output { path: &path, replace: false }, &picture)?;
+                self.hud.announce(format_args!("saved {}", path.display()));
+            }
         }
         Ok(())
     }
@@ -154,7 +173,7 @@ impl Viewer<'_> {
         let land = self.renderer.land();
         let middle = land.bounds().centre();
         let in_view =
-            self.ground_under_cursor().or_else(|| self.ground_at(self.window.size().as_dvec2() / 2.0));
+            self.ground_under_cursor().or_else(|| self.ground_at(self.screen.size().as_dvec2() / 2.0));
         in_view.unwrap_or_else(|| {
             middle.with_y(land.query(Wait::Never).height_at(middle.xz()).unwrap_or(middle.y))
         })

@@ -7,7 +7,6 @@ use super::hud::{Conditions, Status};
 use super::pilot::Movement;
 use super::state::Viewer;
 use crate::app::contender::Contender;
-use crate::app::platform::Canvas;
 use crate::terrain::{Source, Wait};
 
 pub(super) const UNSAVED: &str =
@@ -47,22 +46,22 @@ impl Viewer<'_> {
             ground: ground.map(|ground| self.read_out(ground)),
             questions: questions.into_iter().flatten().collect(),
             reminders: reminders.into_iter().flatten().collect(),
-            refresh_rate: self.window.refresh_rate(),
+            refresh_rate: self.screen.refresh_rate(),
             rate_on_offer: self
                 .rate_to_hold()
                 .filter(|_| settings.target_fps.is_none() && settings.mode.has_levels()),
         };
-        self.window.set_title(self.title(&status))?;
-        Ok(self.hud.letter(&status)?)
+        self.screen.set_title(self.title(&status))?;
+        Ok(self.hud.letter(Some(&status).filter(|_| self.kiosk.is_none()))?)
     }
 
     pub(super) fn rate_to_hold(&self) -> Option<f64> {
-        self.target_fps.or_else(|| self.window.refresh_rate())
+        self.target_fps.or_else(|| self.screen.refresh_rate())
     }
 
     pub(super) fn contender(&self) -> Contender {
         let settings = self.switcher.wanted(&self.renderer);
-        Contender::new(settings.mode, settings.instancing && self.window.gpu().capabilities().instancing)
+        Contender::new(settings.mode, settings.instancing && self.screen.gpu().capabilities().instancing)
     }
 
     fn title(&self, status: &Status) -> String {

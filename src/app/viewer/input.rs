@@ -1,11 +1,14 @@
 //! What the viewer does with each event.
 
+use std::time::Instant;
+
 use glam::DVec2;
 
+use super::gestures::Gestures;
 use super::keys::Action;
 use super::pilot::Movement;
 use super::state::Viewer;
-use crate::app::platform::{Button, Canvas, Event};
+use crate::app::platform::{Button, Event};
 use crate::lod::Camera;
 use crate::render::Settings;
 
@@ -16,16 +19,24 @@ const CLICK: f64 = 0.05;
 
 impl Viewer<'_> {
     pub(super) fn handle(&mut self, event: Event) {
+        self.kiosk.iter_mut().for_each(|kiosk| kiosk.note_use(Instant::now()));
+        Action::of(event).into_iter().for_each(|action| self.act(action));
         match event {
-            Event::Close => self.act(Action::Quit),
             Event::FocusLost => {
-                self.pilot.release_keys();
+                self.pilot.release_controls();
+                self.pointer.gestures = Gestures::default();
                 self.set_dragging(None);
             }
             Event::Modifiers(modifiers) => self.pointer.modifiers = modifiers,
-            Event::KeyDown(keystroke) => {
-                self.pilot.set_key(keystroke.position, !keystroke.modifiers.control);
-                Action::of(keystroke).into_iter().for_each(|action| self.act(action));
+            Event::KeyDown(keystroke) => self.pilot.set_key(keystroke.position, !keystroke.modifiers.control),
+            Event::Sticks(sticks) => self.pilot.sticks = sticks,
+            Event::FingerAt(finger, pixel) => {
+                let gesture = self.pointer.gestures.finger_at(finger, pixel);
+                self.follow(gesture);
+            }
+            Event::FingerLifted(finger) => {
+                let gesture = self.pointer.gestures.finger_lifted(finger);
+                self.follow(gesture);
             }
             Event::KeyHeld(position) => self.pilot.set_key(position, true),
             Event::KeyUp(position) => self.pilot.set_key(position, false),
@@ -33,6 +44,7 @@ impl Viewer<'_> {
             Event::ButtonUp(button) if self.pointer.dragging == Some(button) => self.set_dragging(None),
             Event::CursorMoved(now) => {
                 let before = self.pointer.cursor.replace(now).unwrap_or(now);
+                self.pointer.is_mouse = true;
                 self.drag(now - before);
             }
             Event::CursorLeft if self.pointer.dragging.is_none() => self.pointer.cursor = None,
@@ -43,7 +55,11 @@ impl Viewer<'_> {
                 self.aim_orbit();
                 self.pilot.roll_wheel(notches, &self.world.land);
             }
-            Event::ButtonDown(_) | Event::ButtonUp(_) | Event::CursorLeft => {}
+            Event::Close
+            | Event::PadButton(_)
+            | Event::ButtonDown(_)
+            | Event::ButtonUp(_)
+            | Event::CursorLeft => {}
         }
     }
 
@@ -76,17 +92,18 @@ impl Viewer<'_> {
             Some(Button::Primary) if settings.focus.is_some() => {
                 self.apply(Settings { focus: self.ground_under_cursor().or(settings.focus), ..settings });
             }
-            Some(_) if pixels != DVec2::ZERO => {
-                self.autopilot = None;
-                self.pilot
-                    .turn(pixels * TURN_RATE * Camera::DEFAULT_FOV / f64::from(self.window.size().y.max(1)));
-            }
+            Some(_) if pixels != DVec2::ZERO => self.turn(pixels),
             _ => {}
         }
     }
 
+    pub(super) fn turn(&mut self, pixels: DVec2) {
+        self.autopilot.is_engaged = false;
+        self.pilot.turn(pixels * TURN_RATE * Camera::DEFAULT_FOV / f64::from(self.screen.size().y.max(1)));
+    }
+
     /// Each drag and each turn of the wheel goes round the point that the cursor is on then.
-    fn aim_orbit(&mut self) {
+    pub(super) fn aim_orbit(&mut self) {
         if let Movement::Orbiting(pivot) = self.pilot.movement {
             self.pilot.movement = Movement::Orbiting(self.ground_under_cursor().unwrap_or(pivot));
         }

@@ -1,11 +1,11 @@
-//! What each key does, and the help that says so.
+//! What each key and gamepad button does, and the help that says so.
 //!
 //! Movement goes by position, so that it has the same shape on every keyboard. Everything else goes by the symbol
 //! on the key, or by position where that symbol means nothing here, as on a Russian keyboard.
 
 use glam::DVec3;
 
-use crate::app::platform::{Key, Keystroke, Modifiers};
+use crate::app::platform::{Event, Key, Keystroke, Modifiers, PadButton};
 use crate::render::Mode;
 
 const SUN_STEP_DEGREES: f64 = 10.0;
@@ -35,6 +35,8 @@ pub(super) enum Action {
     ToggleRecording,
     ToggleHelp,
     TogglePanel,
+    ToggleFullscreen,
+    Screenshot,
     Overlook,
     Quit,
 }
@@ -46,8 +48,7 @@ pub(super) const HELP: [(&str, &str); 21] = [
     ("E Q", "rise, sink"),
     ("drag", "look around"),
     ("wheel", "speed, zoom or brush size"),
-    ("G", "walk on the ground"),
-    ("O", "orbit the point under the cursor"),
+    ("G O", "walk; orbit the point under the cursor"),
     ("Home", "see the whole terrain"),
     ("L", "next shading"),
     ("[ ] , .", "move the sun round, down, up"),
@@ -59,6 +60,7 @@ pub(super) const HELP: [(&str, &str); 21] = [
     ("Ctrl+Z", "undo a stroke; with Shift, redo"),
     ("Ctrl+S", "save the edits"),
     ("V R", "vsync; record a flight for --path"),
+    ("F11 F12", "full screen; save a screenshot"),
     ("H P Esc", "this help; hide the panel; quit"),
     ("", "if a key here moves you, add Ctrl"),
 ];
@@ -77,7 +79,23 @@ pub(super) fn thrust_of(position: Key) -> Option<DVec3> {
 }
 
 impl Action {
-    pub fn of(Keystroke { position, symbol, modifiers }: Keystroke) -> Option<Self> {
+    pub fn of(event: Event) -> Option<Self> {
+        match event {
+            Event::Close => Some(Self::Quit),
+            Event::KeyDown(keystroke) => Self::of_key(keystroke),
+            Event::PadButton(button) => Some(match button {
+                PadButton::RightShoulder => Self::NextMode,
+                PadButton::LeftShoulder => Self::PreviousMode,
+                PadButton::South => Self::ToggleWalking,
+                PadButton::East => Self::ToggleOrbit,
+                PadButton::Select => Self::NextShade,
+                PadButton::Start => Self::Overlook,
+            }),
+            _ => None,
+        }
+    }
+
+    fn of_key(Keystroke { position, symbol, modifiers }: Keystroke) -> Option<Self> {
         let is_latin = matches!(symbol, Key::Character(character) if character.is_ascii_alphanumeric());
         let by_symbol_or_position = |action: fn(Key, Modifiers) -> Option<Self>| {
             action(symbol, modifiers).or_else(|| action(position, modifiers).filter(|_| !is_latin))
@@ -106,6 +124,8 @@ impl Action {
             Key::Tab if modifiers.shift => return Some(Self::PreviousMode),
             Key::Tab => return Some(Self::NextMode),
             Key::Home => return Some(Self::Overlook),
+            Key::F11 => return Some(Self::ToggleFullscreen),
+            Key::F12 => return Some(Self::Screenshot),
             Key::Escape => return Some(Self::Quit),
             Key::Enter => return Some(Self::RestoreEdits),
             Key::Delete => return Some(Self::DiscardEdits),

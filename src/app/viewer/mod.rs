@@ -1,16 +1,21 @@
 //! The interactive viewer: take input, move, draw, repeat.
 
 mod actions;
+mod autopilot;
 mod describe;
 mod editing;
+mod gestures;
 mod hud;
 mod input;
 mod keys;
+mod kiosk;
+mod numbered_file;
 mod pilot;
 mod pointer;
 mod recorder;
 mod state;
 mod switcher;
+mod touch;
 
 use std::f64::consts::TAU;
 use std::time::{Duration, Instant};
@@ -18,20 +23,22 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, anyhow};
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
+use self::autopilot::Autopilot;
 use self::describe::OFFER;
 use self::editing::{Destination, Editor, Recovery};
 use self::hud::{Conditions, Hud, MESSAGE_TIME, Marker, PANEL_TIME, Reading};
+use self::kiosk::Kiosk;
 use self::pilot::Pilot;
 use self::pointer::Pointer;
 use self::state::{Drawn, Viewer};
 use self::switcher::Switcher;
-use super::cli::{DEFAULT_WINDOW, FlyArgs};
+use super::cli::FlyArgs;
 use super::console::notice;
-use super::flight::Pose;
-use super::platform::{Canvas, DesktopWindow, WindowSize, draw_first_land};
+use super::flight::{Flight, Pose};
+use super::platform::{SOFTWARE_WARNING, ScreenOptions, WindowSize, draw_first_land, open_screen};
 use crate::bake::Look;
 use crate::lod::Camera;
-use crate::render::{Detail, RenderError};
+use crate::render::{Detail, RenderError, Settings};
 use crate::terrain::Wait;
 
 /// After a longer stall, the camera and the brush do no more than they would in these times.
@@ -41,7 +48,10 @@ const LONGEST_TOUCH: Duration = Duration::from_millis(250);
 const QUICK_FRAME: Duration = Duration::from_millis(150);
 
 pub(super) fn run(args: &FlyArgs) -> Result<()> {
-    let recovery = Recovery::find(args.view.command(), Destination::named_in(args).with_file_name("."));
+    let recovery = match args.kiosk {
+        true => Recovery::default(),
+        false => Recovery::find(args.view.command(), Destination::named_in(args).with_file_name(".")),
+    };
     let destination = Destination::new(args).map_err(|error| match recovery.has_offer() {
         true => {
             anyhow!("{error:#}. An earlier run left unsaved edits, which will be offered once the map opens")
@@ -49,28 +59,35 @@ pub(super) fn run(args: &FlyArgs) -> Result<()> {
         false => error,
     })?;
     let world = args.view.load()?;
-    let size = args.view.window.map_or(WindowSize::Scaled(DEFAULT_WINDOW), WindowSize::Exact);
+    let options = args.view.screen_options(WindowSize::default());
+    let options =
+        ScreenOptions { fullscreen: options.fullscreen || args.kiosk, kiosk: args.kiosk, ..options };
     // SAFETY: this is the program's only canvas, and the viewer that borrows it holds all that is made with it.
     #[allow(unsafe_code)]
-    let mut window = unsafe { DesktopWindow::new(size, args.view.driver)? };
+    let mut screen = unsafe { open_screen(&options, args.view.driver)? };
     // Vsync would put a rate above the display's out of reach.
-    window.set_vsync(!args.no_vsync && args.target_fps.map(|fps| fps - 1.0) <= window.refresh_rate());
+    screen.set_vsync(!args.no_vsync && args.target_fps.map(|fps| fps - 1.0) <= screen.refresh_rate());
+    let target_fps = args.target_fps.or(screen.refresh_rate().filter(|_| args.kiosk));
+    let settings = Settings { target_fps, ..args.settings(&world) };
     Viewer {
-        renderer: world.renderer(window.gpu(), args.settings(&world))?,
+        renderer: world.renderer(screen.gpu(), settings)?,
         switcher: Switcher::default(),
         drawn: None,
         target_fps: args.target_fps,
-        pilot: Pilot::new(Pose::overlooking(&world.land, window.size().max(UVec2::ONE))),
-        autopilot: world.flight.clone().map(|flight| (flight, 0)),
+        pilot: Pilot::new(Pose::overlooking(&world.land, screen.size().max(UVec2::ONE))),
+        autopilot: Autopilot::new(
+            world.flight.clone().or_else(|| args.kiosk.then(|| Flight::tour(&world.land, None))),
+        ),
+        kiosk: args.kiosk.then(|| Kiosk::new(settings)),
         recorder: None,
         editor: Editor::new(&args.view, &world.land, destination, recovery),
         world,
         pointer: Pointer::default(),
-        hud: Hud::new(window.gpu())?,
+        hud: Hud::new(screen.gpu())?,
         quit_asked: None,
         quit: false,
         last_frame: Instant::now(),
-        window: &mut window,
+        screen: &mut *screen,
     }
     .run()
 }
@@ -80,13 +97,16 @@ impl Viewer<'_> {
         if self.editor.offers() > 0 {
             notice(OFFER);
         }
+        if !self.screen.has_desktop() && self.screen.gpu().capabilities().is_software() {
+            self.hud.show(SOFTWARE_WARNING);
+        }
         while !self.quit {
-            let is_busy = match (self.window.wants_frame(), self.switcher.is_building()) {
+            let is_busy = match (self.screen.wants_frame(), self.switcher.is_building()) {
                 (true, true) => self.build().map(|()| true)?,
                 (true, false) => self.advance()?,
                 (false, _) => false,
             };
-            for event in self.window.events(if is_busy { Duration::ZERO } else { PANEL_TIME })? {
+            for event in self.screen.events(if is_busy { Duration::ZERO } else { PANEL_TIME })? {
                 self.handle(event);
             }
             if let Err(error) = self.editor.keep_safe(&self.world.land) {
@@ -104,7 +124,8 @@ impl Viewer<'_> {
     fn advance(&mut self) -> Result<bool> {
         let elapsed = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed();
         self.sculpt(elapsed.min(LONGEST_TOUCH).as_secs_f64());
-        self.fly(elapsed.min(LONGEST_HOP));
+        self.tend_kiosk();
+        self.fly(elapsed);
         let camera = self.camera();
         if let Some(Err(error)) = self.recorder.as_mut().map(|recorder| recorder.add(&camera)) {
             self.recorder = None;
@@ -114,7 +135,8 @@ impl Viewer<'_> {
         if self.hud.is_due() || self.drawn.is_none() {
             self.describe()?;
         }
-        self.hud.set_markers(self.markers(&camera));
+        let has_own_cursor = self.pointer.is_mouse && !self.screen.has_desktop() && self.kiosk.is_none();
+        self.hud.set_markers(self.markers(&camera), self.pointer.cursor.filter(|_| has_own_cursor));
         let conditions = Conditions::new(camera, self.renderer.settings(), self.world.land.revision());
         let is_needed = self.is_measuring(&conditions) || self.is_out_of_date(&conditions);
         if is_needed {
@@ -128,8 +150,8 @@ impl Viewer<'_> {
         let is_timed = |reading: &Reading| {
             reading.contender == self.contender() && reading.vsync && reading.holds_for(conditions)
         };
-        !(self.window.vsync() && self.hud.meter.readings().iter().any(is_timed))
-            || self.autopilot.as_ref().is_some_and(|(flight, _)| flight.poses().len() > 1)
+        !(self.screen.vsync() && self.hud.meter.readings().iter().any(is_timed))
+            || self.autopilot.is_moving()
             || self.recorder.is_some()
     }
 
@@ -138,14 +160,14 @@ impl Viewer<'_> {
         let is_complete = |drawn: Drawn| {
             drawn.is_final && (&drawn.conditions, drawn.settings) == (conditions, self.renderer.settings())
         };
-        !self.drawn.is_some_and(is_complete) || self.hud.has_changed() || self.window.is_damaged()
+        !self.drawn.is_some_and(is_complete) || self.hud.has_changed() || self.screen.is_damaged()
     }
 
     fn frame(&mut self, camera: Camera, conditions: Conditions, elapsed: Duration) -> Result<()> {
         let settings = self.renderer.settings();
         let stats = match self.drawn {
-            Some(_) => self.window.draw(&mut self.renderer, &camera, Wait::Never),
-            None => draw_first_land(self.window, &mut self.renderer, &camera),
+            Some(_) => self.screen.draw(&mut self.renderer, &camera, Wait::Never),
+            None => draw_first_land(self.screen, &mut self.renderer, &camera),
         };
         let stats = match stats {
             Err(error) if error.is::<RenderError>() && self.switcher.revert(&self.renderer) => {
@@ -168,7 +190,7 @@ impl Viewer<'_> {
             is_final,
             is_quick: self.last_frame.elapsed() < QUICK_FRAME,
         });
-        self.hud.meter.count(elapsed, self.contender(), self.window.vsync(), is_final.then_some(conditions));
+        self.hud.meter.count(elapsed, self.contender(), self.screen.vsync(), is_final.then_some(conditions));
         Ok(())
     }
 
@@ -177,12 +199,12 @@ impl Viewer<'_> {
         let camera = self.camera();
         self.describe()?;
         let shows_land = self.drawn.take().is_some_and(|drawn| drawn.is_quick);
-        if !(shows_land && self.window.draw(&mut self.renderer, &camera, Wait::Never).is_ok()) {
-            self.window.gpu().start_frame(camera.viewport, Look::HAZE);
+        if !(shows_land && self.screen.draw(&mut self.renderer, &camera, Wait::Never).is_ok()) {
+            self.screen.clear(Look::HAZE);
         }
         self.show(&camera)?;
-        let device = self.window.gpu().capabilities().clone();
-        match self.switcher.build(&mut self.renderer, self.window, &device) {
+        let device = self.screen.gpu().capabilities().clone();
+        match self.switcher.build(&mut self.renderer, self.screen, &device) {
             Err(error) if self.switcher.is_building() => self.hud.announce(error),
             built => built?,
         }
@@ -192,31 +214,36 @@ impl Viewer<'_> {
 
     /// Draws the panel and the markers over the frame, and shows it.
     fn show(&mut self, camera: &Camera) -> Result<()> {
-        self.hud.draw(camera.viewport, self.window.scale_factor())?;
-        self.window.swap()
+        self.hud.draw(camera.viewport, self.screen.scale_factor(), self.screen.rotation())?;
+        self.screen.swap()
+    }
+
+    /// Starts the show again when a visitor has left.
+    fn tend_kiosk(&mut self) {
+        let Some(kiosk) = &mut self.kiosk else { return };
+        if self.pilot.is_steered() {
+            kiosk.note_use(Instant::now());
+        }
+        if let Some(settings) = kiosk.restart(Instant::now()) {
+            self.pilot = Pilot::new(Pose::overlooking(&self.world.land, self.screen.size().max(UVec2::ONE)));
+            self.autopilot.is_engaged = true;
+            self.apply(settings);
+        }
     }
 
     /// A pose from the command line is shown as it is, even under the ground.
     fn fly(&mut self, elapsed: Duration) {
-        if let Some((flight, frame)) = &mut self.autopilot {
-            self.pilot.jump_to(flight.pose(*frame));
-            *frame += 1;
-        }
-        self.autopilot.take_if(|_| self.pilot.is_thrusting());
-        self.quit_asked.take_if(|since| self.pilot.is_thrusting() || since.elapsed() > MESSAGE_TIME);
-        if self.autopilot.is_none() {
-            let floor_at = |place| self.renderer.floor_at(place);
-            self.pilot.advance(
-                elapsed.as_secs_f64(),
-                self.pointer.modifiers.shift,
-                &self.world.land,
-                floor_at,
-            );
+        self.autopilot.next_pose(elapsed).into_iter().for_each(|pose| self.pilot.jump_to(pose));
+        self.autopilot.is_engaged &= !self.pilot.is_steered();
+        self.quit_asked.take_if(|since| self.pilot.is_steered() || since.elapsed() > MESSAGE_TIME);
+        if !self.autopilot.is_engaged {
+            let (seconds, hurry) = (elapsed.min(LONGEST_HOP).as_secs_f64(), self.pointer.modifiers.shift);
+            self.pilot.advance(seconds, hurry, &self.world.land, |place| self.renderer.floor_at(place));
         }
     }
 
     fn camera(&self) -> Camera {
-        let (eye, viewport) = (self.pilot.eye(), self.window.size().max(UVec2::ONE));
+        let (eye, viewport) = (self.pilot.eye(), self.screen.size().max(UVec2::ONE));
         let camera = Camera::new(eye, self.pilot.rotation(), viewport).clipped_to(&self.world.land);
         // At a large step, the surface drawn can be much nearer than the true one.
         let headroom =

@@ -1,4 +1,4 @@
-//! Flying, walking and orbiting by keyboard and mouse.
+//! Flying, walking and orbiting by hand.
 
 use std::collections::HashSet;
 use std::f64::consts::FRAC_PI_2;
@@ -7,11 +7,13 @@ use glam::{DQuat, DVec2, DVec3, EulerRot, FloatExt, Vec3Swizzles};
 
 use super::keys::thrust_of;
 use crate::app::flight::Pose;
-use crate::app::platform::Key;
+use crate::app::platform::{Key, Sticks};
 use crate::lod::yaw_and_pitch;
 use crate::terrain::{Bounds, Land, Source};
 
 const SHIFT_BOOST: f64 = 4.0;
+/// With the right stick at full tilt, in radians a second.
+const STICK_TURN_RATE: f64 = 2.0;
 const EYE_HEIGHT: f64 = 1.7;
 /// Brisk, since maps are large. In eye heights a second.
 const WALKING_SPEED: f64 = 5.0;
@@ -36,6 +38,7 @@ pub(super) struct Pilot {
     /// Set by the wheel.
     throttle: f64,
     held: HashSet<Key>,
+    pub sticks: Sticks,
 }
 
 impl Pilot {
@@ -47,6 +50,7 @@ impl Pilot {
             pitch: 0.0,
             throttle: 1.0,
             held: HashSet::new(),
+            sticks: Sticks::default(),
         };
         pilot.jump_to(pose);
         pilot
@@ -82,12 +86,14 @@ impl Pilot {
     }
 
     /// A window that has lost the keyboard never hears of keys coming up.
-    pub fn release_keys(&mut self) {
+    pub fn release_controls(&mut self) {
         self.held.clear();
+        self.sticks = Sticks::default();
     }
 
-    pub fn is_thrusting(&self) -> bool {
-        self.thrust() != DVec3::ZERO
+    /// Whether a key or a stick is moving or turning it.
+    pub fn is_steered(&self) -> bool {
+        self.thrust() != DVec3::ZERO || self.sticks.right != DVec2::ZERO
     }
 
     /// Turns right and down by these angles. In orbit the eye swings round, and the pivot keeps its place in view.
@@ -115,7 +121,15 @@ impl Pilot {
         }
     }
 
-    /// Moves as the held keys say: in flight, faster the further from the land. Then gets out of the ground.
+    /// Comes `spread` times nearer to a point, and moves level so that the point slides right and down the picture
+    /// by about these angles.
+    pub fn pinch(&mut self, point: DVec3, spread: f64, slide: DVec2, land: &Land) {
+        let away = (self.eye - point) / spread;
+        let aside = DQuat::from_rotation_y(self.yaw) * DVec3::new(-slide.x, 0.0, -slide.y) * away.length();
+        self.fly_to(point + away + aside, false, &land.bounds());
+    }
+
+    /// Moves as the keys and sticks say: in flight, faster the further from the land. Then gets out of the ground.
     pub fn advance(
         &mut self,
         seconds: f64,
@@ -126,7 +140,12 @@ impl Pilot {
         /// Speed follows height, so a slow frame is flown in short hops.
         const LONGEST_HOP: f64 = 0.02;
         let (thrust, bounds, cell) = (self.thrust(), land.bounds(), land.scale().spacing.min_element());
-        let boost = self.throttle * if hurry { SHIFT_BOOST } else { 1.0 };
+        // Squared, so that a small tilt aims finely.
+        let look = self.sticks.right * self.sticks.right.length();
+        if look != DVec2::ZERO {
+            self.turn(look * STICK_TURN_RATE * seconds);
+        }
+        let boost = self.throttle * thrust.length().min(1.0) * if hurry { SHIFT_BOOST } else { 1.0 };
         // On a map that is not in metres, a person may be the size of a mountain.
         let eye_height = EYE_HEIGHT.min(bounds.size().max_element() / 100.0);
         let crawl = 0.01 * bounds.size().max_element().min(4096.0 * cell);
@@ -170,7 +189,9 @@ impl Pilot {
     }
 
     fn thrust(&self) -> DVec3 {
-        self.held.iter().copied().filter_map(thrust_of).sum::<DVec3>().clamp(DVec3::NEG_ONE, DVec3::ONE)
+        let (keys, Sticks { left, triggers, .. }) =
+            (self.held.iter().copied().filter_map(thrust_of), self.sticks);
+        (keys.sum::<DVec3>() + left.extend(triggers).xzy()).clamp(DVec3::NEG_ONE, DVec3::ONE)
     }
 }
 
@@ -212,6 +233,39 @@ mod tests {
         assert!((10.0..25.0).contains(&flown(1.0, 'e', 50, 5.0).y), "from 5");
         assert!((flown(1.0, 'e', 100, 100.0).y - 300.0).abs() < 1e-6);
         assert!(flown(1.0, 's', 100, 100.0).z <= 500.0);
+    }
+
+    #[test]
+    fn a_stick_flies_as_a_key_does_but_as_gently_as_it_is_pushed() {
+        let pushed = |sticks| {
+            let (plain, mut pilot) = on_a_ramp(1.0, 0.0);
+            pilot.sticks = sticks;
+            assert!(pilot.is_steered());
+            pilot.advance(0.5, false, &plain, |at| plain.height_at(at));
+            (pilot.eye(), pilot.rotation() * DVec3::NEG_Z)
+        };
+        let (rest, ahead) = (Sticks::default(), flown(1.0, 'w', 1, 0.5));
+        assert_eq!(pushed(Sticks { left: DVec2::NEG_Y, ..rest }).0, ahead);
+        assert_eq!(pushed(Sticks { triggers: 1.0, ..rest }).0, flown(1.0, 'e', 1, 0.5));
+        assert!(
+            pushed(Sticks { left: DVec2::NEG_Y / 2.0, ..rest })
+                .0
+                .abs_diff_eq(ahead.with_z(ahead.z.midpoint(200.0)), 1e-9)
+        );
+        assert!(pushed(Sticks { right: DVec2::X, ..rest }).1.x > 0.8);
+        assert!(pushed(Sticks { right: DVec2::NEG_Y, ..rest }).1.y > 0.8);
+    }
+
+    #[test]
+    fn the_ground_follows_two_fingers() {
+        let ((plain, mut pilot), point) = (on_a_ramp(1.0, 0.0), DVec3::new(100.0, 0.0, 180.0));
+        let seen = |pilot: &Pilot| pilot.rotation().inverse() * (point - pilot.eye());
+        let before = seen(&pilot);
+        pilot.pinch(point, 2.0, DVec2::ZERO, &plain);
+        assert!(seen(&pilot).abs_diff_eq(before / 2.0, 1e-9));
+        pilot.pinch(point, 1.0, DVec2::splat(0.1), &plain);
+        let after = seen(&pilot).normalize();
+        assert!(after.x > 0.09 && after.y < before.normalize().y);
     }
 
     #[test]

@@ -1,14 +1,20 @@
-//! The state of the mouse.
+//! The state of the mouse and the fingers.
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 
+use super::gestures::Gestures;
 use crate::app::platform::{Button, Modifiers};
 use crate::render::Prefetch;
 
-/// Where the mouse is, and what is held down with it.
+/// Where the user points, and what is held down there.
 #[derive(Default)]
 pub(super) struct Pointer {
     pub cursor: Option<DVec2>,
+    /// Whether it was the mouse that last moved that, and not a finger.
+    pub is_mouse: bool,
+    pub gestures: Gestures,
+    /// The point in the world that fingers hold.
+    pub grip: DVec3,
     pub modifiers: Modifiers,
     pub dragging: Option<Button>,
     /// Reads the land under the cursor.

@@ -1,9 +1,10 @@
 //! Recording a flight, for `--path`.
 
 use std::fs::File;
-use std::io::{self, ErrorKind, LineWriter, Write};
+use std::io::{self, LineWriter, Write};
 use std::path::PathBuf;
 
+use super::numbered_file::first_free;
 use crate::app::flight::Pose;
 use crate::lod::Camera;
 
@@ -14,17 +15,9 @@ pub(super) struct Recorder {
 }
 
 impl Recorder {
-    /// Takes the first free name of `flight-1.txt`, `flight-2.txt` and so on, in the working folder.
     pub fn start() -> io::Result<Self> {
-        let mut number = 0_u32;
-        loop {
-            number += 1;
-            let path = PathBuf::from(format!("flight-{number}.txt"));
-            match File::create_new(&path) {
-                Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
-                created => return Ok(Self { path, file: LineWriter::new(created?) }),
-            }
-        }
+        let path = first_free("flight", "txt");
+        Ok(Self { file: LineWriter::new(File::create_new(&path)?), path })
     }
 
     pub fn add(&mut self, camera: &Camera) -> io::Result<()> {

@@ -2,20 +2,20 @@
 
 use std::time::Instant;
 
+use super::autopilot::Autopilot;
 use super::editing::Editor;
 use super::hud::{Conditions, Hud};
+use super::kiosk::Kiosk;
 use super::pilot::Pilot;
 use super::pointer::Pointer;
 use super::recorder::Recorder;
 use super::switcher::Switcher;
 use crate::app::cli::World;
-use crate::app::flight::Flight;
-use crate::app::platform::DesktopWindow;
+use crate::app::platform::Screen;
 use crate::render::{FrameStats, Renderer, Settings};
 
 pub(crate) struct Viewer<'a> {
-    pub window: &'a mut DesktopWindow,
-
+    pub screen: &'a mut dyn Screen,
     pub world: World,
     pub renderer: Renderer,
     pub switcher: Switcher,
@@ -24,8 +24,8 @@ pub(crate) struct Viewer<'a> {
     /// The rate that the key holds, if not the display's.
     pub target_fps: Option<f64>,
     pub pilot: Pilot,
-    /// The flight given on the command line and its next frame, until the user takes over.
-    pub autopilot: Option<(Flight, usize)>,
+    pub autopilot: Autopilot,
+    pub kiosk: Option<Kiosk>,
     pub recorder: Option<Recorder>,
     pub editor: Editor,
     pub pointer: Pointer,

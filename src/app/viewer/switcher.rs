@@ -2,7 +2,7 @@
 //! one takes its place.
 
 use super::keys::Action;
-use crate::app::platform::{DesktopWindow, Event};
+use crate::app::platform::{Event, Screen};
 use crate::gl::Capabilities;
 use crate::render::{Mode, RenderError, Renderer, Settings};
 
@@ -64,20 +64,17 @@ impl Switcher {
     pub fn build(
         &mut self,
         renderer: &mut Renderer,
-        window: &mut DesktopWindow,
+        screen: &mut dyn Screen,
         device: &Capabilities,
     ) -> Result<(), RenderError> {
         let Some(settings) = self.pending else { return Ok(()) };
-        let overrules = |event: &Event| match *event {
-            Event::KeyDown(keystroke) => match Action::of(keystroke) {
-                Some(Action::Choose(mode)) => mode != settings.mode,
-                Some(Action::NextMode | Action::PreviousMode | Action::NextShade | Action::Quit) => true,
-                _ => false,
-            },
-            event => event == Event::Close,
+        let overrules = |&event: &Event| match Action::of(event) {
+            Some(Action::Choose(mode)) => mode != settings.mode,
+            Some(Action::NextMode | Action::PreviousMode | Action::NextShade | Action::Quit) => true,
+            _ => false,
         };
         let built = renderer.set_settings_until(settings, || {
-            window.peek_events().map_or(true, |events| events.iter().any(overrules))
+            screen.peek_events().map_or(true, |events| events.iter().any(overrules))
         });
         match (&built, self.onward) {
             (Err(RenderError::Cancelled), _) => return Ok(()),

@@ -13,6 +13,8 @@ use crate::app::edits_file::{EDITS_EXTENSION, Subject};
 use crate::memory::MEGABYTE;
 use crate::terrain::{Edit, EditSquare, Grid, Land, Source};
 
+/// The default has no folder, and so touches no file.
+#[derive(Default)]
 pub(crate) struct Recovery {
     /// The first that can be written to is used.
     folders: Vec<PathBuf>,
@@ -52,8 +54,7 @@ impl Recovery {
                 subject.command
             ));
         }
-        let (opened, written) = Default::default();
-        Self { folders, command, opened, journal: None, revision: 0, written, offers }
+        Self { folders, command, offers, ..Self::default() }
     }
 
     pub fn has_offer(&self) -> bool {

@@ -5,7 +5,7 @@ use std::convert::Infallible;
 use embedded_graphics::mono_font::{MonoFont, MonoTextStyle, iso_8859_1};
 use embedded_graphics::pixelcolor::Rgb888;
 use embedded_graphics::prelude::*;
-use embedded_graphics::primitives::{Circle, PrimitiveStyleBuilder};
+use embedded_graphics::primitives::{Circle, PrimitiveStyleBuilder, Triangle};
 use embedded_graphics::text::{Baseline, Text};
 use glam::UVec2;
 
@@ -47,6 +47,16 @@ pub(super) fn marker() -> Grid<Rgba> {
         PrimitiveStyleBuilder::new().fill_color(Rgb888::WHITE).stroke_color(Rgb888::BLACK).stroke_width(2);
     let mut bitmap = Bitmap(Grid::from_fn(UVec2::splat(DIAMETER), |_| [0; 4]));
     let Ok(()) = Circle::new(Point::new(1, 1), DIAMETER - 2).into_styled(style.build()).draw(&mut bitmap);
+    bitmap.0
+}
+
+/// The cursor, whose tip is the top left pixel.
+pub(super) fn arrow() -> Grid<Rgba> {
+    let style =
+        PrimitiveStyleBuilder::new().fill_color(Rgb888::WHITE).stroke_color(Rgb888::BLACK).stroke_width(1);
+    let mut bitmap = Bitmap(Grid::from_fn(UVec2::new(14, 19), |_| [0; 4]));
+    let shape = Triangle::new(Point::zero(), Point::new(13, 13), Point::new(0, 18));
+    let Ok(()) = shape.into_styled(style.build()).draw(&mut bitmap);
     bitmap.0
 }
 

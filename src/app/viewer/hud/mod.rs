@@ -8,7 +8,7 @@ mod status;
 
 use std::time::{Duration, Instant};
 
-use glam::UVec2;
+use glam::{DVec2, UVec2};
 use rustc_hash::FxHashSet;
 
 use self::meter::Meter;
@@ -17,6 +17,7 @@ pub(crate) use self::overlay::Marker;
 use self::overlay::Overlay;
 pub(crate) use self::status::Status;
 use crate::app::console::{notice, printable, with_flags};
+use crate::app::platform::Rotation;
 use crate::gl::{GlError, Gpu};
 use crate::terrain::TileFailure;
 
@@ -82,11 +83,13 @@ impl Hud {
         self.lettered.is_none_or(|time| time.elapsed() > PANEL_TIME)
     }
 
-    pub fn letter(&mut self, status: &Status) -> Result<(), GlError> {
+    /// With no status there is no panel.
+    pub fn letter(&mut self, status: Option<&Status>) -> Result<(), GlError> {
         if self.last_message.elapsed() > MESSAGE_TIME {
             self.messages.clear();
         }
         self.lettered = Some(Instant::now());
+        let Some(status) = status else { return self.overlay.set_lines(Vec::new()) };
         let must_show = status.is_building || !status.questions.is_empty() || !self.messages.is_empty();
         self.overlay.set_lines(match (self.shows_help, self.shows_panel || must_show) {
             (true, _) => panel::help(),
@@ -95,8 +98,13 @@ impl Hud {
         })
     }
 
-    pub fn set_markers(&mut self, markers: Vec<Marker>) {
-        self.overlay.set_markers(markers);
+    /// `cursor` is where to draw an arrow.
+    pub fn set_markers(&mut self, markers: Vec<Marker>, cursor: Option<DVec2>) {
+        self.overlay.set_markers(markers, cursor.map(|pixel| pixel.as_vec2()));
+    }
+
+    pub fn panel_covers(&self, pixel: DVec2, scale_factor: f64) -> bool {
+        self.overlay.card_covers(pixel.as_vec2(), scale_factor)
     }
 
     /// Since it was last drawn.
@@ -104,7 +112,7 @@ impl Hud {
         self.overlay.has_changed
     }
 
-    pub fn draw(&mut self, viewport: UVec2, scale_factor: f64) -> Result<(), GlError> {
-        self.overlay.draw(viewport, scale_factor)
+    pub fn draw(&mut self, viewport: UVec2, scale_factor: f64, rotation: Rotation) -> Result<(), GlError> {
+        self.overlay.draw(viewport, scale_factor, rotation)
     }
 }

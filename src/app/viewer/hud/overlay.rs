@@ -1,10 +1,11 @@
-//! Putting the panel and the markers on the screen.
+//! Putting the panel, the markers and the cursor on the screen.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, Vec2, Vec4};
 
 use super::lettering;
 use super::panel::PanelLine;
+use crate::app::platform::Rotation;
 use crate::gl::{
     Attribute, Attributes, GlError, Gpu, PassState, Program, ProgramSource, Rgba, Scalar, Texture, Uniform,
     Usage, Vertex, VertexBuffer,
@@ -37,9 +38,12 @@ pub(super) struct Overlay {
     gpu: Gpu,
     program: Program,
     rectangle: Uniform,
+    x_axis: Uniform,
     square: VertexBuffer<Corner>,
     lines: Vec<PanelLine>,
     markers: Vec<Marker>,
+    cursor: Option<Vec2>,
+    arrow: Sprite,
     card: Sprite,
     marker: Sprite,
 }
@@ -68,10 +72,13 @@ impl Overlay {
         Ok(Self {
             gpu: gpu.clone(),
             rectangle: program.uniform("u_rectangle"),
+            x_axis: program.uniform("u_x_axis"),
             program,
             square: VertexBuffer::new(gpu, &square, Usage::Static)?,
             lines: Vec::new(),
             markers: Vec::new(),
+            cursor: None,
+            arrow: Sprite::new(gpu, &lettering::arrow())?,
             has_changed: false,
             card: Sprite::new(gpu, &lettering::card(&[]))?,
             marker: Sprite::new(gpu, &lettering::marker())?,
@@ -86,24 +93,32 @@ impl Overlay {
         Ok(())
     }
 
-    pub fn set_markers(&mut self, markers: Vec<Marker>) {
-        self.has_changed |= markers != self.markers;
-        self.markers = markers;
+    pub fn set_markers(&mut self, markers: Vec<Marker>, cursor: Option<Vec2>) {
+        self.has_changed |= markers != self.markers || cursor != self.cursor;
+        (self.markers, self.cursor) = (markers, cursor);
     }
 
-    /// The lettering grows by whole multiples, and so stays crisp.
-    pub fn draw(&mut self, viewport: UVec2, scale_factor: f64) -> Result<(), GlError> {
+    /// The margin between the card and the screen's corner counts too.
+    pub fn card_covers(&self, pixel: Vec2, scale_factor: f64) -> bool {
+        !self.lines.is_empty() && pixel.cmplt((self.card.size + INSET) * zoom(scale_factor)).all()
+    }
+
+    pub fn draw(&mut self, viewport: UVec2, scale_factor: f64, rotation: Rotation) -> Result<(), GlError> {
         self.has_changed = false;
-        let zoom = scale_factor.round().max(1.0) as f32;
+        let zoom = zoom(scale_factor);
         self.gpu.set_state(PassState { blend: true, ..PassState::default() });
         self.program.bind();
+        // Clip space has y up.
+        let x_axis = rotation.x_axis().as_vec2();
+        self.program.set_vec4(self.x_axis, Vec4::new(x_axis.x, -x_axis.y, 0.0, 0.0));
         let mut attributes = Attributes::new(&self.gpu);
         attributes.point(&self.square);
         let markers = self.markers.iter().map(|&Marker { centre, size }| {
             (&self.marker, (centre - self.marker.size * size * zoom / 2.0).round(), size)
         });
         let card = (!self.lines.is_empty()).then_some((&self.card, Vec2::splat(INSET * zoom), 1.0));
-        for (sprite, corner, size) in markers.chain(card) {
+        let arrow = self.cursor.map(|tip| (&self.arrow, tip.floor(), 1.0));
+        for (sprite, corner, size) in markers.chain(card).chain(arrow) {
             let per_pixel = Vec2::new(2.0, -2.0) / viewport.as_vec2();
             let rectangle =
                 (sprite.size * size * zoom * per_pixel, corner * per_pixel + Vec2::new(-1.0, 1.0));
@@ -113,4 +128,9 @@ impl Overlay {
         }
         Ok(())
     }
+}
+
+/// The lettering grows by whole multiples, and so stays crisp.
+fn zoom(scale_factor: f64) -> f32 {
+    scale_factor.round().max(1.0) as f32
 }

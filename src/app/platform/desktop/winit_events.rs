@@ -1,10 +1,10 @@
 //! From winit's events to the program's own.
 
 use glam::DVec2;
-use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
+use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, Touch, TouchPhase, WindowEvent};
 use winit::keyboard::{self, KeyCode, NamedKey, PhysicalKey};
 
-use super::events::{Button, Event, Key, Keystroke, Modifiers};
+use crate::app::platform::events::{Button, Event, Key, Keystroke, Modifiers};
 
 const PIXELS_A_NOTCH: f64 = 40.0;
 
@@ -42,6 +42,12 @@ pub(super) fn translate(event: &WindowEvent, modifiers: &mut Modifiers) -> Optio
         WindowEvent::MouseWheel { delta: MouseScrollDelta::PixelDelta(pixels), .. } => {
             Event::Wheel(pixels.y / PIXELS_A_NOTCH)
         }
+        WindowEvent::Touch(Touch { id, location, phase, .. }) => match phase {
+            TouchPhase::Started | TouchPhase::Moved => {
+                Event::FingerAt(id, DVec2::new(location.x, location.y))
+            }
+            TouchPhase::Ended | TouchPhase::Cancelled => Event::FingerLifted(id),
+        },
         _ => return None,
     })
 }
@@ -81,6 +87,8 @@ fn symbol(event: &KeyEvent) -> Key {
         keyboard::Key::Named(NamedKey::Escape) => Key::Escape,
         keyboard::Key::Named(NamedKey::Enter) => Key::Enter,
         keyboard::Key::Named(NamedKey::Delete) => Key::Delete,
+        keyboard::Key::Named(NamedKey::F11) => Key::F11,
+        keyboard::Key::Named(NamedKey::F12) => Key::F12,
         _ => Key::Other,
     }
 }

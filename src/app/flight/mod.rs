@@ -1,73 +1,46 @@
-//! Poses, and flights made of them: from a file, or built in.
+//! Flights: from a file or built in, a pose a frame or by the clock.
+
+mod curve;
+mod pose;
 
 use std::f64::consts::TAU;
-use std::fmt;
 use std::path::Path;
-use std::str::FromStr;
+use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
+use glam::{DVec2, Vec3Swizzles};
 
-use crate::lod::Camera;
+use self::curve::pose_along;
+pub(crate) use self::pose::Pose;
 use crate::pool::Pool;
-use crate::terrain::{Land, Source, Terrain, Wait};
+use crate::terrain::{Land, Source};
 
-/// An eye and the point that it looks at, in world units.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Pose {
-    pub eye: DVec3,
-    pub target: DVec3,
-}
+/// Of a timed flight whose frames must be the same in every run.
+const USUAL_FPS: f64 = 30.0;
 
-impl Pose {
-    pub fn overlooking(land: &Land, viewport: UVec2) -> Self {
-        let camera = Camera::overlooking(land, viewport);
-        Self { eye: camera.eye, target: camera.eye + camera.forward() * camera.far / 2.0 }
-    }
-
-    pub fn camera(self, land: &Land, viewport: UVec2, wait: Wait) -> Camera {
-        Camera::looking_at(self.eye, self.target, viewport).clipped_with(land, wait)
-    }
-}
-
-impl FromStr for Pose {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let words = text
-            .split(|letter: char| letter == ',' || letter.is_whitespace())
-            .filter(|word| !word.is_empty());
-        let numbers = words.map(|word| match word.parse::<f64>() {
-            Ok(number) if number.abs() <= Terrain::WORLD_LIMIT => Ok(number),
-            Ok(number) if number.is_finite() => Err(format!("{word} is beyond {:e}", Terrain::WORLD_LIMIT)),
-            _ => Err(format!("{:?} is not a finite number", word.chars().take(24).collect::<String>())),
-        });
-        let numbers: Vec<f64> = numbers.collect::<Result<_, _>>()?;
-        let [ex, ey, ez, tx, ty, tz] = numbers[..] else {
-            return Err(format!("a pose is six numbers, EX,EY,EZ,TX,TY,TZ, and this has {}", numbers.len()));
-        };
-        let (eye, target) = (DVec3::new(ex, ey, ez), DVec3::new(tx, ty, tz));
-        if eye == target {
-            return Err("the eye is at its target, so it faces nowhere; move one of them".into());
-        }
-        Ok(Self { eye, target })
-    }
-}
-
-impl fmt::Display for Pose {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let Self { eye, target } = self;
-        write!(formatter, "{},{},{},{},{},{}", eye.x, eye.y, eye.z, target.x, target.y, target.z)
-    }
-}
-
-/// At least one pose. Frame i shows pose i, and starts again after the last.
+/// At least one pose. It starts again after the last.
 #[derive(Clone, Debug)]
-pub(super) struct Flight(Vec<Pose>);
+pub(super) struct Flight {
+    poses: Vec<Pose>,
+    /// Without it, frame i shows pose i.
+    timing: Option<Timing>,
+}
+
+/// How a curve through the poses is flown.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Timing {
+    pub seconds: f64,
+    /// The frames to a second of the flight. Without it, the real clock decides where it can.
+    pub fps: Option<f64>,
+}
 
 impl Flight {
     pub fn still(pose: Pose) -> Self {
-        Self(vec![pose])
+        Self::through([pose])
+    }
+
+    pub fn through(poses: impl IntoIterator<Item = Pose>) -> Self {
+        Self { poses: poses.into_iter().collect(), timing: None }
     }
 
     /// One pose a line. Blank lines, and anything after a `#`, are passed over.
@@ -84,7 +57,20 @@ impl Flight {
         });
         let poses: Vec<Pose> = poses.collect::<Result<_>>()?;
         ensure!(!poses.is_empty(), "{} has no poses; give one a line, as EX,EY,EZ,TX,TY,TZ", path.display());
-        Ok(Self(poses))
+        Ok(Self::through(poses))
+    }
+
+    /// The [`circuit`](Self::circuit) by the clock, at a pace to watch unless `timing` says otherwise.
+    pub fn tour(land: &Land, timing: Option<Timing>) -> Self {
+        const SECONDS_A_POSE: f64 = 0.5;
+        let Self { mut poses, .. } = Self::circuit(land);
+        let seconds = poses.len() as f64 * SECONDS_A_POSE;
+        poses.push(poses[0]);
+        Self::through(poses).timed(timing.unwrap_or(Timing { seconds, fps: None }))
+    }
+
+    pub fn timed(self, timing: Timing) -> Self {
+        Self { timing: Some(timing), ..self }
     }
 
     /// A low loop round the map, looking ahead and a little inwards. On a larger map than `PACE_CELLS` it has more
@@ -111,25 +97,43 @@ impl Flight {
             let ahead = place(pose + count / 5) - place(pose);
             Pose { eye, target: eye + ahead.extend(-0.2 * ahead.length()).xzy() }
         });
-        Self(poses.collect())
+        Self::through(poses)
     }
 
-    /// At most `count` of the poses, evenly spread.
+    /// At most `count` of the frames, evenly spread.
     pub fn thinned_to(&self, count: usize) -> Self {
-        let count = count.clamp(1, self.0.len());
-        Self((0..count).map(|i| self.0[i * self.0.len() / count]).collect())
+        let (count, frames) = (count.clamp(1, self.frames()) as u64, self.frames() as u64);
+        Self::through((0..count).map(|i| self.pose((i * frames / count) as usize)))
     }
 
     /// What the first `frames` frames show.
     pub fn first(&self, frames: usize) -> Self {
-        Self(self.0[..frames.clamp(1, self.0.len())].to_vec())
+        Self::through((0..frames.clamp(1, self.frames())).map(|frame| self.pose(frame)))
     }
 
-    pub fn poses(&self) -> &[Pose] {
-        &self.0
+    /// How many there are before it starts again.
+    pub fn frames(&self) -> usize {
+        let timed = |Timing { seconds, fps }| ((seconds * fps.unwrap_or(USUAL_FPS)).round() as usize).max(1);
+        self.timing.map_or(self.poses.len(), timed)
     }
 
+    /// The same in every run. The last frame shows the last pose.
     pub fn pose(&self, frame: usize) -> Pose {
-        self.0[frame % self.0.len()]
+        let (frame, last) = (frame % self.frames(), self.frames() - 1);
+        match self.timing {
+            Some(_) => pose_along(&self.poses, frame as f64 / last.max(1) as f64),
+            None => self.poses[frame],
+        }
+    }
+
+    /// How long it lasts, if it goes by the real clock.
+    pub fn live_seconds(&self) -> Option<f64> {
+        self.timing.filter(|timing| timing.fps.is_none()).map(|timing| timing.seconds)
+    }
+
+    /// For a frame that is drawn `flown` after the first.
+    pub fn live_pose(&self, frame: usize, flown: Duration) -> Pose {
+        let by_clock = |seconds| pose_along(&self.poses, flown.as_secs_f64() % seconds / seconds);
+        self.live_seconds().map_or_else(|| self.pose(frame), by_clock)
     }
 }

@@ -12,25 +12,44 @@ use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::platform::pump_events::{EventLoopExtPumpEvents, PumpStatus};
 use winit::window::WindowId;
 
+use crate::app::platform::context::or_headless;
+use crate::app::platform::events::Event;
+#[cfg(target_os = "linux")]
+use crate::app::platform::input::Listener;
+
 const LOST: &str = "the display closed the connection";
 
-pub(super) struct Connection(EventLoop<()>);
+pub(super) struct Connection {
+    /// A window works without them.
+    #[cfg(target_os = "linux")]
+    _gamepads: Option<Listener>,
+    event_loop: EventLoop<Event>,
+}
+
+pub(super) enum Incoming {
+    Window(WindowEvent),
+    Gamepad(Event),
+}
 
 impl Connection {
     pub fn open() -> Result<Self> {
         let libraries = "sudo apt install libxkbcommon-x11-0 libxcursor1 libxi6";
-        let headless = headless_command_line();
-        match guarded(EventLoop::new) {
-            Ok(Ok(event_loop)) => Ok(Self(event_loop)),
+        let event_loop = match guarded(|| EventLoop::with_user_event().build()) {
+            Ok(Ok(event_loop)) => event_loop,
             _ if !cfg!(target_os = "linux") => bail!("the display cannot be reached"),
-            Ok(Err(_)) if !["DISPLAY", "WAYLAND_DISPLAY"].into_iter().any(is_set) => {
-                bail!("there is no display to open a window on; to draw without one, run: {headless}")
-            }
             _ => bail!(
-                "the display cannot be reached, or its libraries are missing ({libraries}); \
-                 to draw without one, run: {headless}"
+                "the display cannot be reached, or its libraries are missing ({libraries}){}",
+                or_headless()
             ),
-        }
+        };
+        Ok(Self {
+            #[cfg(target_os = "linux")]
+            _gamepads: {
+                let proxy = event_loop.create_proxy();
+                Listener::hear_gamepads(move |event| _ = proxy.send_event(event)).ok()
+            },
+            event_loop,
+        })
     }
 
     /// Runs `open` once the system allows windows to be made.
@@ -45,7 +64,7 @@ impl Connection {
     }
 
     /// Hands over what has happened, waiting up to `timeout` for something to.
-    pub fn receive(&mut self, timeout: Duration, event: impl FnMut(WindowEvent)) -> Result<()> {
+    pub fn receive(&mut self, timeout: Duration, event: impl FnMut(Incoming)) -> Result<()> {
         self.pump(timeout, |_| (), event)
     }
 
@@ -53,9 +72,10 @@ impl Connection {
         &mut self,
         timeout: Duration,
         resumed: impl FnMut(&ActiveEventLoop),
-        event: impl FnMut(WindowEvent),
+        event: impl FnMut(Incoming),
     ) -> Result<()> {
-        let status = guarded(|| self.0.pump_app_events(Some(timeout), &mut Handler { resumed, event }))?;
+        let status =
+            guarded(|| self.event_loop.pump_app_events(Some(timeout), &mut Handler { resumed, event }))?;
         ensure!(matches!(status, PumpStatus::Continue), LOST);
         Ok(())
     }
@@ -82,34 +102,22 @@ pub(super) fn guarded<T>(call: impl FnOnce() -> T) -> Result<T> {
     })
 }
 
-fn is_set(variable: &str) -> bool {
-    std::env::var_os(variable).is_some_and(|value| !value.is_empty())
-}
-
 /// Turns winit's callbacks into two closures.
 struct Handler<R, E> {
     resumed: R,
     event: E,
 }
 
-impl<R: FnMut(&ActiveEventLoop), E: FnMut(WindowEvent)> ApplicationHandler for Handler<R, E> {
+impl<R: FnMut(&ActiveEventLoop), E: FnMut(Incoming)> ApplicationHandler<Event> for Handler<R, E> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         (self.resumed)(event_loop);
     }
 
     fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        (self.event)(event);
+        (self.event)(Incoming::Window(event));
     }
-}
 
-/// The command that was run, changed to need no display, for pasting into a shell.
-fn headless_command_line() -> String {
-    let mut words: Vec<String> =
-        std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
-    let has_result = |word: &String| {
-        ["--frames", "--screenshot", "--json", "bench"].iter().any(|start| word.starts_with(start))
-    };
-    let extra = if words.iter().any(has_result) { "--headless" } else { "--headless --screenshot view.png" };
-    words.extend(extra.split(' ').map(String::from));
-    shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
+    fn user_event(&mut self, _: &ActiveEventLoop, event: Event) {
+        (self.event)(Incoming::Gamepad(event));
+    }
 }

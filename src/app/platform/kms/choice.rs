@@ -1,0 +1,162 @@
+//! Which card, output and mode to take.
+
+use std::cmp::Reverse;
+use std::io::{self, ErrorKind};
+
+use anyhow::{Context, Result, anyhow};
+use glam::UVec2;
+
+use crate::app::platform::context::{join_group, or_headless};
+
+/// A card's connector.
+pub(super) struct Output {
+    pub name: String,
+    /// False also where the card cannot tell, as with composite video. Such an output still has modes.
+    pub is_connected: bool,
+    pub modes: Vec<VideoMode>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct VideoMode {
+    pub size: UVec2,
+    pub hertz: u32,
+    pub is_preferred: bool,
+    pub is_interlaced: bool,
+}
+
+/// The indices of a card and of its output. A card that can only render has an error, or no outputs.
+pub(super) fn choose_output(cards: &[io::Result<Vec<Output>>], name: Option<&str>) -> Result<(usize, usize)> {
+    let outputs = cards.iter().enumerate().flat_map(|(card, outputs)| {
+        outputs.iter().flatten().enumerate().map(move |(index, output)| ((card, index), output))
+    });
+    let (usable, unused): (Vec<_>, Vec<_>) = outputs.partition(|(_, output)| !output.modes.is_empty());
+    let named =
+        usable.iter().filter(|(_, output)| name.is_none_or(|name| output.name.eq_ignore_ascii_case(name)));
+    if let Some((indices, _)) = named.min_by_key(|(_, output)| !output.is_connected) {
+        return Ok(*indices);
+    }
+    let names = |outputs: &[(_, &Output)]| {
+        Vec::from_iter(outputs.iter().map(|(_, output)| output.name.as_str())).join(" or ")
+    };
+    let is_denied =
+        |card: &io::Result<_>| card.as_ref().is_err_and(|why| why.kind() == ErrorKind::PermissionDenied);
+    Err(match name {
+        _ if cards.iter().any(is_denied) => anyhow!("you may not use the screen; {}", join_group("video")),
+        Some(name) if !usable.is_empty() => {
+            anyhow!("no screen is attached to {name}; give --output {}", names(&usable))
+        }
+        _ if !unused.is_empty() => {
+            anyhow!(
+                "no screen is attached; plug one into {} and switch it on{}",
+                names(&unused),
+                or_headless()
+            )
+        }
+        _ => anyhow!(
+            "there is no display server, and no card in /dev/dri that can drive a screen \
+             (a Raspberry Pi needs dtoverlay=vc4-kms-v3d in config.txt){}",
+            or_headless()
+        ),
+    })
+}
+
+/// The index of a mode of the size `asked`; or else of the preferred one, or the most like it that is no larger than
+/// `most`. Sizes count either way round, since a panel may be mounted on its side.
+pub(super) fn choose_mode(output: &Output, asked: Option<UVec2>, most: Option<UVec2>) -> Result<usize> {
+    let landscape = |size: UVec2| UVec2::new(size.max_element(), size.min_element());
+    let aspect = |mode: &VideoMode| f64::from(mode.size.x) / f64::from(mode.size.y);
+    let native = output.modes.iter().max_by_key(|mode| (mode.is_preferred, mode.size.element_product()));
+    let drawbacks = |mode: &VideoMode| {
+        let pixels = mode.size.element_product();
+        let is_too_large = most.is_some_and(|most| landscape(mode.size).cmpgt(most).any());
+        let is_stretched = native.is_some_and(|native| (aspect(mode) / aspect(native) - 1.0).abs() > 0.02);
+        let excess = if is_too_large { pixels } else { 0 };
+        (
+            excess,
+            !mode.is_preferred,
+            mode.is_interlaced,
+            is_stretched,
+            Reverse(pixels),
+            mode.hertz.abs_diff(60),
+        )
+    };
+    let candidates = output.modes.iter().enumerate();
+    let candidates =
+        candidates.filter(|(_, mode)| asked.is_none_or(|asked| landscape(asked) == landscape(mode.size)));
+    candidates.min_by_key(|(_, mode)| drawbacks(mode)).map(|(index, _)| index).with_context(|| {
+        let mut sizes = Vec::from_iter(output.modes.iter().map(|mode| mode.size.to_array()));
+        sizes.sort();
+        sizes.dedup();
+        let sizes = Vec::from_iter(sizes.iter().map(|[width, height]| format!("{width}x{height}")));
+        format!("{} has no mode of that size; leave --window out, or give {}", output.name, sizes.join(", "))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each mode is as `1920x1080@60`, with `*` after it if it is preferred and `i` if it is interlaced.
+    fn output(name: &str, modes: &str) -> Output {
+        let mode = |text: &str| {
+            let numbers = text.split(['x', '@', '*', 'i']).flat_map(str::parse).collect::<Vec<u32>>();
+            let (is_preferred, is_interlaced) = (text.contains('*'), text.contains('i'));
+            VideoMode { size: UVec2::from_slice(&numbers), hertz: numbers[2], is_preferred, is_interlaced }
+        };
+        let modes: Vec<_> = modes.split_whitespace().map(mode).collect();
+        Output { name: name.into(), is_connected: !modes.is_empty(), modes }
+    }
+
+    fn refusal(cards: &[io::Result<Vec<Output>>], name: Option<&str>) -> String {
+        choose_output(cards, name).unwrap_err().to_string()
+    }
+
+    #[test]
+    fn the_card_that_can_display_is_found_whatever_its_number() {
+        let composite = Output { is_connected: false, ..output("Composite-1", "720x480@60i") };
+        let mut cards = vec![
+            Err(ErrorKind::Unsupported.into()),
+            Ok(vec![composite, output("HDMI-A-1", ""), output("HDMI-A-2", "1920x1080@60*")]),
+            Ok(vec![output("DSI-1", "800x480@60*")]),
+        ];
+        assert_eq!(choose_output(&cards, None).unwrap(), (1, 2));
+        assert_eq!(choose_output(&cards, Some("dsi-1")).unwrap(), (2, 0));
+        assert!(refusal(&cards, Some("HDMI-A-1")).ends_with("--output Composite-1 or HDMI-A-2 or DSI-1"));
+        cards[1].as_mut().unwrap().pop();
+        assert_eq!(choose_output(&cards, None).unwrap(), (2, 0));
+        assert_eq!(choose_output(&cards[..2], None).unwrap(), (1, 0));
+    }
+
+    #[test]
+    fn each_refusal_names_its_remedy() {
+        let unplugged = || Ok(vec![output("HDMI-A-1", "")]);
+        assert!(refusal(&[], None).contains("no display server"));
+        assert!(refusal(&[Ok(vec![])], None).contains("dtoverlay"));
+        assert!(refusal(&[unplugged()], None).contains("plug one into HDMI-A-1"));
+        assert!(refusal(&[unplugged(), Err(ErrorKind::PermissionDenied.into())], None).contains("-aG video"));
+    }
+
+    #[test]
+    fn the_mode_is_the_preferred_one_or_the_most_like_it_that_the_gpu_can_fill() {
+        const TELEVISION: &str = "4096x2160@60 3840x2160@30* 1920x1080@120 1920x1080@60i 1920x1080@60 \
+                                  1920x1080@24 1280x1024@60 1280x720@50 1280x720@60 720x576@50";
+        let (pi3, pi4) = (Some(UVec2::new(1280, 720)), Some(UVec2::new(1920, 1080)));
+        for (modes, asked, most, chosen) in [
+            (TELEVISION, None, None, "3840x2160@30*"),
+            (TELEVISION, None, pi4, "1920x1080@60"),
+            (TELEVISION, None, pi3, "1280x720@60"),
+            (TELEVISION, pi4, pi3, "1920x1080@60"),
+            ("1920x1080@60 1024x600@43*", None, pi4, "1024x600@43*"),
+            ("1600x1200@60* 1280x720@60 800x600@60", None, pi3, "800x600@60"),
+            ("720x1280@60* 360x640@60", None, pi3, "720x1280@60*"),
+            ("720x1280@60* 360x640@60", Some(UVec2::new(640, 360)), None, "360x640@60"),
+            ("2560x1600@60* 1920x1200@60", None, pi3, "1920x1200@60"),
+            ("800x600@60 1024x768@60", None, None, "1024x768@60"),
+        ] {
+            let index = choose_mode(&output("HDMI-A-1", modes), asked, most).unwrap();
+            assert_eq!(modes.split_whitespace().nth(index), Some(chosen));
+        }
+        let refused = choose_mode(&output("DSI-1", "800x480@60 800x480@50 640x480@60"), pi3, None);
+        assert!(refused.unwrap_err().to_string().ends_with("give 640x480, 800x480"));
+    }
+}

@@ -1,0 +1,10 @@
+//! A whole display with no display server, through the kernel's mode setting (KMS), GBM and EGL.
+
+mod card;
+mod choice;
+mod egl;
+mod gbm;
+mod scanout;
+mod screen;
+
+pub(super) use self::screen::KmsScreen;

@@ -1,0 +1,43 @@
+//! What the viewer does with each gesture. The land follows the fingers.
+
+use glam::DVec2;
+
+use super::gestures::Gesture;
+use super::keys::Action;
+use super::pilot::Movement;
+use super::state::Viewer;
+use crate::lod::Camera;
+
+impl Viewer<'_> {
+    pub(super) fn follow(&mut self, gesture: Option<Gesture>) {
+        self.pointer.is_mouse = false;
+        let per_pixel = 2.0 * (Camera::DEFAULT_FOV / 2.0).tan() / f64::from(self.screen.size().y.max(1));
+        match gesture {
+            Some(Gesture::Grip(pixel)) => self.grip(pixel),
+            Some(Gesture::Tap(pixel)) if self.hud.panel_covers(pixel, self.screen.scale_factor()) => {
+                self.act(Action::NextMode)
+            }
+            Some(Gesture::Drag(pixels)) if matches!(self.pilot.movement, Movement::Orbiting(_)) => {
+                self.turn(pixels)
+            }
+            Some(Gesture::Drag(pixels)) => {
+                self.autopilot.is_engaged = false;
+                self.pilot.turn(-pixels * per_pixel);
+            }
+            Some(Gesture::Pinch { spread, slide }) => {
+                self.autopilot.is_engaged = false;
+                self.pilot.pinch(self.pointer.grip, spread, slide * per_pixel, &self.world.land);
+            }
+            Some(Gesture::Tap(_)) | None => {}
+        }
+    }
+
+    /// Fingers on the sky hold a point as far off as the middle of the land.
+    fn grip(&mut self, pixel: DVec2) {
+        self.pointer.cursor = Some(pixel);
+        self.aim_orbit();
+        let ((eye, direction), middle) =
+            (self.camera().ray_through(pixel), self.world.land.bounds().centre());
+        self.pointer.grip = self.ground_under_cursor().unwrap_or(eye + direction * eye.distance(middle));
+    }
+}
