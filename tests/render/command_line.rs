@@ -176,6 +176,13 @@ fn options_that_mean_nothing_are_bad_usage() {
         "--msaa 99",
         "--screenshot view.jpg",
         "--save edited.tif",
+        "--duration 0",
+        "--duration 1e9",
+        "--duration 5 --camera 1,2,3,4,5,6",
+        "--fps 30",
+        "--rotate 45",
+        "--fullscreen",
+        "--kiosk",
     ] {
         let message = refusal(&mut drumlin(folder.path(), &format!("map.raw --headless {arguments}")), 2);
         assert!(message.contains(arguments.split(' ').next().unwrap()), "{message}");
@@ -186,9 +193,14 @@ fn options_that_mean_nothing_are_bad_usage() {
 #[test]
 fn with_no_display_the_message_gives_a_line_that_works() {
     let folder = folder();
-    let message = refusal(&mut drumlin(folder.path(), "map.raw --shade wire"), 1);
+    let mut command = drumlin(folder.path(), "map.raw --shade wire");
+    // With no display server named, the viewer would take this machine's screen.
+    if Path::new("/dev/dri").exists() {
+        command.env("WAYLAND_DISPLAY", folder.path().join("absent"));
+    }
+    let message = refusal(&mut command, 1);
     let (cause, line) = message.split_once("run: ").unwrap();
-    assert!(cause.contains("no display") && line.contains("map.raw --shade wire --headless"), "{message}");
+    assert!(cause.contains("display") && line.contains("map.raw --shade wire --headless"), "{message}");
     Command::new("sh").args(["-c", line]).current_dir(&folder).assert().success();
     assert!(folder.path().join("view.png").exists());
 }

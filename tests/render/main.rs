@@ -19,3 +19,4 @@ mod sculpting;
 mod stage;
 mod streaming;
 mod target_rate;
+mod timed_flights;

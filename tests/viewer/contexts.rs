@@ -81,6 +81,14 @@ fn on_a_scaled_wayland_display_the_window_has_the_pixels_asked_for() {
 }
 
 #[test]
+fn a_run_on_the_full_screen_has_the_pixels_of_the_display() {
+    let desktop = Desktop::new();
+    assert_eq!(report(&mut desktop.drumlin("map.raw --fullscreen"))["window"], json!([800, 600]));
+    let (_weston, mut viewer) = under_weston(&desktop, "--width=320 --height=240 --scale=2");
+    assert_eq!(report(viewer.arg("--fullscreen"))["window"], json!([640, 480]));
+}
+
+#[test]
 fn a_wayland_window_that_is_not_shown_stops_drawing_and_still_takes_events() {
     // A compositor that has gone to sleep asks for no frames, as for a hidden window.
     let desktop = Desktop::new();

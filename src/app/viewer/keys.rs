@@ -156,3 +156,19 @@ impl Action {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::app::viewer::kiosk::Kiosk;
+
+    #[test]
+    fn a_gamepad_switches_modes_and_has_no_button_that_a_kiosk_must_refuse() {
+        use PadButton::*;
+        let actions = [RightShoulder, LeftShoulder, South, East, Select, Start]
+            .map(|button| Action::of(Event::PadButton(button)));
+        assert_eq!(actions[..2], [Some(Action::NextMode), Some(Action::PreviousMode)]);
+        assert!(actions.into_iter().all(|action| action.is_some_and(Kiosk::allows)));
+        assert!(!Action::of(Event::Close).is_some_and(Kiosk::allows));
+    }
+}

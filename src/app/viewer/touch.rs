@@ -28,6 +28,11 @@ impl Viewer<'_> {
                 self.autopilot.is_engaged = false;
                 self.pilot.pinch(self.pointer.grip, spread, slide * per_pixel, &self.world.land);
             }
+            // A screen with no keyboard has no other way into an orbit, or out.
+            Some(Gesture::Tap(_)) if self.pilot.movement != Movement::Walking => {
+                self.autopilot.is_engaged = false;
+                self.pilot.movement = self.ground_under_cursor().map_or(Movement::Flying, Movement::Orbiting);
+            }
             Some(Gesture::Tap(_)) | None => {}
         }
     }
