@@ -11,19 +11,35 @@ fn it_takes_the_screen_and_the_keys_and_gives_them_back() {
     let folder = TempDir::new().unwrap();
     std::fs::write(folder.path().join("map.raw"), Vec::from_iter((0..33 * 33).map(|i: u32| (i % 33) as u8)))
         .unwrap();
-    let steps = "until frame_ms; until KMS; key f12; until saved; \
+    let steps = "until KMS; until frame_ms; until KMS; key f12; until saved; \
                  touch 0 0.45 0.5; touch 1 0.55 0.5; touch 1 0.6 0.5; touch 0 0.4 0.5; lift 0; lift 1; \
-                 plug; key f12; until saved; shot screen.png; key ret; key esc 1; exit; console";
+                 plug; key f12; until saved; shot screen.png; key ret; down w; sleep 1; signal TERM; exit; sleep 2; up w; \
+                 key a; key ret; sleep 1; console";
     let twice = r#""$0" map.raw --shade mask --frames 5 --json && exec "$0" map.raw --shade mask"#;
+    // With a terminal, its hang-up at the exit would wipe out any keys that had leaked.
     let run = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/tools/on-kms"))
-        .args(["--two-cards", "--size", "640x480", "--out", ".", "--limit", "900", "--steps", steps])
+        .args([
+            "--two-cards",
+            "--no-tty",
+            "--size",
+            "640x480",
+            "--out",
+            ".",
+            "--limit",
+            "500",
+            "--steps",
+            steps,
+        ])
         .args(["--", "/bin/sh", "-c", twice, env!("CARGO_BIN_EXE_drumlin")])
         .current_dir(&folder)
         .output()
         .unwrap();
     let said = String::from_utf8_lossy(&run.stderr);
-    assert!(run.status.success(), "{said}");
-    assert!(said.contains(r#"console: text, keyboard unicode, echo on, active tty1, unread """#), "{said}");
+    assert_eq!(run.status.code(), Some(128 + 15), "{said}");
+    assert!(
+        said.contains(r#"console: text, keyboard unicode, echo on, active tty1, unread "a\x0a""#),
+        "{said}"
+    );
     assert_eq!(serde_json::from_slice::<Value>(&run.stdout).unwrap()["window"], json!([640, 480]));
 
     let [before, pinched, on_screen] = ["screenshot-1.png", "screenshot-2.png", "screen.png"].map(|name| {

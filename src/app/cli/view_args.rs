@@ -173,7 +173,7 @@ impl ViewArgs {
         }
     }
 
-    /// `usual_size` is for want of `--window`.
+    /// `usual_size` applies if `--window` is not given.
     pub fn screen_options(&self, usual_size: WindowSize) -> ScreenOptions {
         ScreenOptions {
             size: self.window.map_or(usual_size, WindowSize::Exact),

@@ -26,7 +26,8 @@ pub(super) fn pose_along(poses: &[Pose], share: f64) -> Pose {
     };
 
     let eye = from.eye + hermite(steps(|from, to| to.eye - from.eye), progress);
-    if from.target == to.target && eye != from.target {
+    // Following a target that passes underneath would whip the view round.
+    if from.target == to.target && turn(from, to).x.abs() < TAU / 3.0 && eye != from.target {
         return Pose { eye, target: from.target };
     }
     let heading = heading(from) + hermite(steps(turn), progress).truncate();
@@ -103,5 +104,12 @@ mod tests {
         assert_eq!(pose_along(&poses, 0.45), poses[1]);
         assert_eq!(pose_along(&poses, 0.2).target, poses[0].target);
         assert_eq!(pose_along(&poses[..1], 0.7), poses[0]);
+        let overhead = self::poses("0 9 5 5 0 5; 10 9 5 5 0 5");
+        assert!(
+            ahead(pose_along(&overhead, 0.49))
+                .with_y(0.0)
+                .angle_between(ahead(pose_along(&overhead, 0.51)).with_y(0.0))
+                < 0.1
+        );
     }
 }

@@ -60,10 +60,11 @@ impl Flight {
         Ok(Self::through(poses))
     }
 
-    /// The [`circuit`](Self::circuit) by the clock, at a pace to watch unless `timing` says otherwise.
+    /// The [`circuit`](Self::circuit) by the clock, high enough to see over what lies ahead, and at a pace
+    ///  to watch unless `timing` says otherwise.
     pub fn tour(land: &Land, timing: Option<Timing>) -> Self {
         const SECONDS_A_POSE: f64 = 0.5;
-        let Self { mut poses, .. } = Self::circuit(land);
+        let Self { mut poses, .. } = Self::loop_over(land, &[0.0, 0.25, 0.5]);
         let seconds = poses.len() as f64 * SECONDS_A_POSE;
         poses.push(poses[0]);
         Self::through(poses).timed(timing.unwrap_or(Timing { seconds, fps: None }))
@@ -76,6 +77,11 @@ impl Flight {
     /// A low loop round the map, looking ahead and a little inwards. On a larger map than `PACE_CELLS` it has more
     /// poses, to keep the same speed and height, and on a vast one it keeps to the middle.
     pub fn circuit(land: &Land) -> Self {
+        Self::loop_over(land, &[0.0])
+    }
+
+    /// The eye clears the ground at each of these shares of the way to its target.
+    fn loop_over(land: &Land, shares: &[f64]) -> Self {
         const PACE_CELLS: f64 = 2048.0;
         const MOST_CELLS: f64 = 16_384.0;
         const LEAST_POSES: usize = 240;
@@ -88,13 +94,16 @@ impl Flight {
             bounds.centre().xz() + 0.33 * size * DVec2::from_angle(TAU * pose as f64 / count as f64)
         };
         let around = |pose: usize| pose + count - FORESIGHT..=pose + count + FORESIGHT;
-        let ground = Pool::for_all_cores()
-            .map(&Vec::from_iter(0..count), |&pose| land.height_at(place(pose)).unwrap_or(bounds.max.y));
+        let ahead = |pose: usize| place(pose + count / 5) - place(pose);
+        let ground = Pool::for_all_cores().map(&Vec::from_iter(0..count), |&pose| {
+            let heights = shares.iter().map(|share| land.height_at(place(pose) + share * ahead(pose)));
+            heights.map(|height| height.unwrap_or(bounds.max.y)).fold(f64::MIN, f64::max)
+        });
         let highest = |pose| around(pose).map(|near| ground[near % count]).fold(f64::MIN, f64::max);
         let poses = (0..count).map(|pose| {
             let ground = around(pose).map(highest).sum::<f64>() / (2 * FORESIGHT + 1) as f64;
             let eye = place(pose).extend(ground + 0.02 * size.max_element() / stretch).xzy();
-            let ahead = place(pose + count / 5) - place(pose);
+            let ahead = ahead(pose);
             Pose { eye, target: eye + ahead.extend(-0.2 * ahead.length()).xzy() }
         });
         Self::through(poses)

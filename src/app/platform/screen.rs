@@ -93,6 +93,6 @@ pub(super) fn present(screen: &mut dyn Screen) -> Result<()> {
         Event::KeyDown(keystroke) => keystroke.symbol == Key::Escape,
         event => *event == Event::Close,
     };
-    ensure!(!screen.events(Duration::ZERO)?.iter().any(stops), "the window was closed before the last frame");
+    ensure!(!screen.events(Duration::ZERO)?.iter().any(stops), "the run was stopped before its last frame");
     Ok(())
 }

@@ -198,13 +198,17 @@ impl Viewer<'_> {
     fn build(&mut self) -> Result<()> {
         let camera = self.camera();
         self.describe()?;
-        let shows_land = self.drawn.take().is_some_and(|drawn| drawn.is_quick);
-        if !(shows_land && self.screen.draw(&mut self.renderer, &camera, Wait::Never).is_ok()) {
-            self.screen.clear(Look::HAZE);
+        let shows_land = self.drawn.take().is_some_and(|drawn| drawn.is_quick) && self.kiosk.is_none();
+        let has_land = shows_land && self.screen.draw(&mut self.renderer, &camera, Wait::Never).is_ok();
+        // A kiosk has no panel to explain an empty picture, so it keeps the last one.
+        if self.kiosk.is_none() {
+            if !has_land {
+                self.screen.clear(Look::HAZE);
+            }
+            self.show(&camera)?;
         }
-        self.show(&camera)?;
         let device = self.screen.gpu().capabilities().clone();
-        match self.switcher.build(&mut self.renderer, self.screen, &device) {
+        match self.switcher.build(&mut self.renderer, self.screen, &device, self.kiosk.is_none()) {
             Err(error) if self.switcher.is_building() => self.hud.announce(error),
             built => built?,
         }

@@ -66,11 +66,13 @@ impl Switcher {
         renderer: &mut Renderer,
         screen: &mut dyn Screen,
         device: &Capabilities,
+        may_quit: bool,
     ) -> Result<(), RenderError> {
         let Some(settings) = self.pending else { return Ok(()) };
         let overrules = |&event: &Event| match Action::of(event) {
             Some(Action::Choose(mode)) => mode != settings.mode,
-            Some(Action::NextMode | Action::PreviousMode | Action::NextShade | Action::Quit) => true,
+            Some(Action::NextMode | Action::PreviousMode | Action::NextShade) => true,
+            Some(Action::Quit) => may_quit,
             _ => false,
         };
         let built = renderer.set_settings_until(settings, || {

@@ -6,7 +6,8 @@ use std::path::Path;
 
 use evdev::raw_stream::RawDevice;
 use evdev::{
-    AbsInfo, AbsoluteAxisCode, EventSummary, InputEvent, KeyCode, KeyEvent, PropType, SynchronizationCode,
+    AbsInfo, AbsoluteAxisCode, BusType, EventSummary, InputEvent, KeyCode, KeyEvent, PropType,
+    SynchronizationCode,
 };
 
 use super::gamepad::Gamepad;
@@ -19,6 +20,17 @@ pub(super) struct Device {
     kind: Kind,
 }
 
+/// Which devices to open. Except with `Gamepads` they are grabbed: no other program hears them until this one
+/// closes them or ends, which keeps keys from the shell with nothing to undo.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Claim {
+    Gamepads,
+    /// Also those that type or point.
+    Console,
+    /// Also the Power and Sleep keys of keyboards, which are devices of their own.
+    Kiosk,
+}
+
 enum Kind {
     Gamepad(Gamepad),
     /// A keyboard, a mouse or both, perhaps with a surface that reports places.
@@ -26,9 +38,8 @@ enum Kind {
 }
 
 impl Device {
-    /// `None` if it is of no use, as a power button is, which must go on working. With `takes_all`, no other program
-    /// hears the device until this one closes it or ends. That keeps keys from the shell with nothing to undo.
-    pub fn open(path: &Path, takes_all: bool) -> io::Result<Option<Self>> {
+    /// `None` if it is not claimed. A machine's own power button never is.
+    pub fn open(path: &Path, claim: Claim) -> io::Result<Option<Self>> {
         let file = RawDevice::open(path)?;
         let keys = Vec::from_iter(file.supported_keys().into_iter().flat_map(|keys| keys.iter()));
         let axes: Vec<(AbsoluteAxisCode, AbsInfo)> = file.get_absinfo()?.collect();
@@ -43,15 +54,19 @@ impl Device {
         };
         let surface = surface.and_then(|kind| TouchSurface::new(kind, &axes));
         let types_or_clicks = keys.iter().any(|&key| key.0 < KeyCode::KEY_MUTE.0 || key == KeyCode::BTN_LEFT);
-        let kind = if keys.contains(&KeyCode::BTN_SOUTH) && !keys.contains(&KeyCode::KEY_A) {
-            Kind::Gamepad(Gamepad::new(axes))
-        } else if takes_all && (types_or_clicks || surface.is_some()) {
+        let is_external = [BusType::BUS_USB, BusType::BUS_BLUETOOTH].contains(&file.input_id().bus_type());
+        let is_claimed = types_or_clicks
+            || surface.is_some()
+            || (claim == Claim::Kiosk && is_external && !keys.is_empty());
+        let kind = if let Some(gamepad) = Gamepad::recognise(&keys, axes) {
+            Kind::Gamepad(gamepad)
+        } else if claim != Claim::Gamepads && is_claimed {
             Kind::Seated(surface)
         } else {
             return Ok(None);
         };
         let mut device = Self { file, kind };
-        if takes_all {
+        if claim != Claim::Gamepads {
             // The console would never hear these come up, and a Shift would stay down there.
             device.release_keys();
             device.file.grab()?;

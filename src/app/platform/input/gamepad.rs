@@ -20,9 +20,22 @@ pub(super) struct Gamepad {
 }
 
 impl Gamepad {
-    pub fn new(axes: impl IntoIterator<Item = (Axis, AbsInfo)>) -> Self {
+    /// Plain pads and arcade controls call themselves joysticks. Their coarse axes tell them from wheels and
+    /// flight sticks, and only their direction pad can be relied on.
+    pub fn recognise(keys: &[KeyCode], axes: Vec<(Axis, AbsInfo)>) -> Option<Self> {
+        let mut ranges = HashMap::from_iter(axes);
+        let is_coarse = ranges.get(&Axis::ABS_X).is_some_and(|range: &AbsInfo| range.maximum() <= 255);
+        let is_plain = !keys.contains(&KeyCode::BTN_SOUTH);
+        if keys.contains(&KeyCode::KEY_A)
+            || (is_plain && !(keys.contains(&KeyCode::BTN_TRIGGER) && is_coarse))
+        {
+            return None;
+        }
+        ranges.retain(|axis, _| {
+            !is_plain || [Axis::ABS_X, Axis::ABS_Y, Axis::ABS_HAT0X, Axis::ABS_HAT0Y].contains(axis)
+        });
         let (shares, held, reported) = Default::default();
-        Self { ranges: axes.into_iter().collect(), shares, held, reported }
+        Some(Self { ranges, shares, held, reported })
     }
 
     pub fn decode(&mut self, event: EventSummary) -> Option<Event> {
@@ -76,15 +89,15 @@ fn past_dead_zone(tilt: DVec2) -> DVec2 {
     tilt.normalize_or_zero() * ((tilt.length() - DEAD_ZONE) / (1.0 - DEAD_ZONE)).clamp(0.0, 1.0)
 }
 
-/// Drivers disagree on which of the other two face buttons is which.
+/// North and West do nothing, since drivers swap them. The second names are a plain pad's.
 fn button(code: KeyCode) -> Option<PadButton> {
     Some(match code {
-        KeyCode::BTN_SOUTH => PadButton::South,
-        KeyCode::BTN_EAST => PadButton::East,
-        KeyCode::BTN_TL => PadButton::LeftShoulder,
-        KeyCode::BTN_TR => PadButton::RightShoulder,
-        KeyCode::BTN_SELECT => PadButton::Select,
-        KeyCode::BTN_START => PadButton::Start,
+        KeyCode::BTN_SOUTH | KeyCode::BTN_THUMB2 => PadButton::South,
+        KeyCode::BTN_EAST | KeyCode::BTN_THUMB => PadButton::East,
+        KeyCode::BTN_TL | KeyCode::BTN_TOP2 => PadButton::LeftShoulder,
+        KeyCode::BTN_TR | KeyCode::BTN_PINKIE => PadButton::RightShoulder,
+        KeyCode::BTN_SELECT | KeyCode::BTN_BASE3 => PadButton::Select,
+        KeyCode::BTN_START | KeyCode::BTN_BASE4 => PadButton::Start,
         _ => return None,
     })
 }
@@ -97,7 +110,7 @@ mod tests {
     /// Its axes run from 0 to 200.
     fn pad(axes: &str) -> impl FnMut(&str) -> Vec<Event> {
         let axis = |name| (format!("ABS_{name}").parse().unwrap(), AbsInfo::new(0, 0, 200, 0, 0, 0));
-        let mut pad = Gamepad::new(axes.split(' ').map(axis));
+        let mut pad = Gamepad::recognise(&[KeyCode::BTN_SOUTH], axes.split(' ').map(axis).collect()).unwrap();
         move |text| report(text).into_iter().filter_map(|event| pad.decode(event.destructure())).collect()
     }
 
@@ -125,6 +138,18 @@ mod tests {
         let [Event::Sticks(half)] = send("ABS_X=160 ABS_Y=100")[..] else { panic!() };
         assert!(half.left.abs_diff_eq(DVec2::X / 2.0, 1e-9));
         assert_eq!(send("ABS_X=103"), sticks(DVec2::ZERO, DVec2::ZERO, 0.0));
+    }
+
+    #[test]
+    fn a_plain_pad_counts_without_its_spare_axes_and_a_wheel_does_not() {
+        let joystick = |most| {
+            let axes = [Axis::ABS_X, Axis::ABS_Z].map(|axis| (axis, AbsInfo::new(0, 0, most, 0, 0, 0)));
+            Gamepad::recognise(&[KeyCode::BTN_TRIGGER], axes.into())
+        };
+        assert!(joystick(65535).is_none());
+        let (mut pad, pushed) = (joystick(255).unwrap(), report("ABS_X=255 ABS_Z=0"));
+        let events = Vec::from_iter(pushed.into_iter().filter_map(|event| pad.decode(event.destructure())));
+        assert_eq!(events, sticks(DVec2::X, DVec2::ZERO, 0.0));
     }
 
     #[test]

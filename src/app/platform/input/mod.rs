@@ -1,6 +1,7 @@
 //! Keyboards, mice, touch screens and gamepads, read straight from Linux's evdev devices.
 
 mod device;
+mod devices;
 mod gamepad;
 mod keyboard;
 mod listener;

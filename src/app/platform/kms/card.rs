@@ -58,8 +58,8 @@ impl Card {
         Ok((card, connectors))
     }
 
-    /// The first program to open a card is its master, and only that one may vouch for a token.
-    #[expect(deprecated, reason = "it is the one test of that which changes nothing and needs no privilege")]
+    /// The first program to open a card is its master. As in `drmIsMaster`, this tries a call that only that may make.
+    #[expect(deprecated, reason = "no other such call is harmless and needs no root")]
     fn is_master(&self) -> bool {
         let vouched = self.generate_auth_token().and_then(|token| self.authenticate_auth_token(token));
         !vouched.is_err_and(|error| error.kind() == ErrorKind::PermissionDenied)

@@ -88,7 +88,12 @@ pub(super) fn choose_mode(output: &Output, asked: Option<UVec2>, most: Option<UV
         sizes.sort();
         sizes.dedup();
         let sizes = Vec::from_iter(sizes.iter().map(|[width, height]| format!("{width}x{height}")));
-        format!("{} has no mode of that size; leave --window out, or give {}", output.name, sizes.join(", "))
+        format!(
+            "{} has no mode of that size; leave --window out, or give {}{}",
+            output.name,
+            sizes.join(", "),
+            or_headless()
+        )
     })
 }
 
@@ -157,6 +162,6 @@ mod tests {
             assert_eq!(modes.split_whitespace().nth(index), Some(chosen));
         }
         let refused = choose_mode(&output("DSI-1", "800x480@60 800x480@50 640x480@60"), pi3, None);
-        assert!(refused.unwrap_err().to_string().ends_with("give 640x480, 800x480"));
+        assert!(refused.unwrap_err().to_string().contains("give 640x480, 800x480;"));
     }
 }

@@ -63,7 +63,7 @@ impl KmsScreen {
 
         let (rotation, (sender, incoming)) = (options.rotation, mpsc::channel());
         let seat = Seat::new(rotation.size(mode.size), rotation);
-        let listener = Listener::take_all(seat, !options.kiosk, move |event| _ = sender.send(event))?;
+        let listener = Listener::take_all(seat, options.kiosk, move |event| _ = sender.send(event))?;
         let VideoMode { size: UVec2 { x, y }, hertz, .. } = mode;
         notice(format_args!(
             "no display server, so this takes {} through KMS, at {x}x{y} and {hertz} Hz",
