@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use anyhow::{Context, Result};
 
-use crate::formats::Guess;
+use crate::formats::{Guess, rounded};
 
 /// Prints a line to standard error. If nobody is reading that, the work still goes on.
 pub fn notice(text: impl Display) {
@@ -30,12 +30,22 @@ pub fn printable(text: impl Display) -> String {
 
 /// A message from the library, with flags in place of the options that it names.
 pub fn with_flags(text: impl Display) -> String {
-    let options = ["size", "format", "encoding", "band", "spacing", "crop", "transpose", "triangles"];
+    let options =
+        ["size", "format", "encoding", "band", "spacing", "crop", "bounds", "transpose", "triangles"];
     let text = text.to_string().replace("`unit`", "--z-unit");
     options.iter().fold(text, |text, option| text.replace(&format!("`{option}`"), &format!("--{option}")))
 }
 
 /// A guess, and how to say otherwise.
 pub fn with_override(guess: &Guess) -> String {
-    format!("{guess}; override with {}", guess.flag)
+    if guess.flag.is_empty() { guess.to_string() } else { format!("{guess}; override with {}", guess.flag) }
+}
+
+/// To three figures, and never less than it was, so that it still serves as a bound.
+pub fn rounded_up(error: f64) -> f64 {
+    if error == 0.0 {
+        return 0.0;
+    }
+    let unit = 10_f64.powf(error.log10().floor() - 2.0);
+    rounded((error / unit).ceil() * unit)
 }

@@ -12,7 +12,8 @@ use super::shade::Shade;
 use super::texels::{Texels, map_texels};
 use super::{grain, occlusion, palette};
 use crate::gl::{Mipmaps, Rgba};
-use crate::terrain::{Grid, Land, Region, Source, SourceError, resample, stride_for};
+use crate::pool::Pool;
+use crate::terrain::{Grid, Land, Region, Source, SourceError, coordinates, resample, stride_for};
 
 /// Where the colour of the ground comes from.
 #[derive(Clone)]
@@ -127,7 +128,7 @@ impl Baker {
         };
         // Noise finer than a texel would differ from one level of detail to the next.
         let noisiness = ramp(32.0, 4.0, step.max_element() as f32);
-        Ok(match &self.paint {
+        let mut baked = match &self.paint {
             Paint::Layers => ground.shade(&grain::mottle(texels), |site, noise| {
                 palette::ground(&Site { noise: noisiness * noise, ..site })
             }),
@@ -138,6 +139,37 @@ impl Baker {
                 ground.shade(&colours, |_, colour| colour)
             }
             Paint::Elsewhere => ground.shade(&Grid::filled(count, ()), |_, ()| Vec3::ZERO),
-        })
+        };
+        let stride = stride_for(step);
+        let aligned = Region {
+            first: region.first / stride * stride,
+            last: region.last.map(|last| last.next_multiple_of(stride)).min(self.land.cells()),
+        };
+        if let Some(gaps) = source.gaps(aligned, stride)? {
+            let nearest = |at: UVec2| {
+                ((first + at.as_dvec2() * step - aligned.first.as_dvec2()) / f64::from(stride))
+                    .round()
+                    .as_uvec2()
+                    .min(gaps.size() - 1)
+            };
+            coordinates(count).filter(|&at| gaps[nearest(at)]).for_each(|at| baked[at] = palette::NO_DATA);
+        }
+        Ok(baked)
+    }
+
+    /// The colours of the whole map and its water, for another program to light. Its texels are opaque.
+    pub fn colour_map(land: &Land, look: &Look) -> Result<Grid<Rgba>, SourceError> {
+        const MOST_SIDE: UVec2 = UVec2::splat(4096);
+        let baker = Self { sun: None, ..Self::new(land, Shade::Relief, look, Paint::Layers) };
+        let count = map_texels(land.cells()).min(MOST_SIDE);
+        let step = land.cells().as_dvec2() / count.as_dvec2();
+        let bands = Pool::for_all_cores().map(&Vec::from_iter((0..count.y).step_by(64)), |&row| {
+            let first = (DVec2::Y * f64::from(row) + 0.5) * step;
+            baker.bake(land, Texels { first, step, count: count.with_y((count.y - row).min(64)) })
+        });
+        let bands = bands.into_iter().collect::<Result<Vec<_>, _>>()?;
+        let texels =
+            bands.iter().flat_map(Grid::values).map(|&[red, green, blue, _]| [red, green, blue, u8::MAX]);
+        Ok(Grid::new(count, texels.collect()).expect("the bands make up the map"))
     }
 }

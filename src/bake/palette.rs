@@ -10,6 +10,9 @@ pub(crate) const BRIGHTEST: f32 = 1.4;
 pub(crate) const WIRE_FILL: Vec3 = vec3(0.07, 0.09, 0.12);
 pub(crate) const EARTH: Vec3 = vec3(0.66, 0.55, 0.42);
 
+/// A whole texel: a grey that takes no light, so that the shape filled in under it does not show.
+pub(super) const NO_DATA: [u8; 4] = [150, 150, 156, 0];
+
 const SUNLIGHT: Vec3 = vec3(0.84, 0.78, 0.64);
 const SKYLIGHT: Vec3 = vec3(0.54, 0.60, 0.72);
 

@@ -9,6 +9,7 @@
 //! Messages name the fields of the options in backticks.
 
 mod drum;
+mod join;
 mod land;
 mod map;
 mod open;
@@ -16,12 +17,13 @@ mod read;
 mod write;
 
 pub use self::drum::{Precision, write_drum};
+pub(crate) use self::join::files_of;
 pub use self::land::{OpenedLand, Streamed};
 pub use self::map::{
     Encoding, Guess, HeightOptions, Heightmap, LazyMap, LengthUnit, Origin, Overview, Progress, RawFormat,
     ReadError, ReadOptions, Window,
 };
-pub(crate) use self::map::{Readout, rounded, shell_word};
+pub(crate) use self::map::{Measured, Readout, SEA_PROBES, limits, rounded, shell_word};
 pub(crate) use self::open::MapFile;
 pub use self::open::{open_land, read, read_bytes, stream};
 pub use self::read::read_texture;

@@ -1,15 +1,17 @@
-//! Where a map lies on the Earth, and so how far apart its samples are.
+//! Where a map lies on its planet, and so how far apart its samples are.
 
 use glam::{DAffine2, DVec2, UVec2, Vec2Swizzles};
 
+use super::crs::{Crs, Ellipsoid};
 use super::geokeys::GeoKeys;
 use super::orientation::Orientation;
 use super::units::Ground;
 use crate::terrain::Region;
 
-/// The WGS 84 ellipsoid.
-const EQUATOR_RADIUS: f64 = 6_378_137.0;
-const FLATTENING: f64 = 1.0 / 298.257_223_563;
+/// A projection whose scale is within this share of true was designed to be taken at its word.
+const DESIGNED_DISTORTION: f64 = 0.02;
+/// An edge is straight in one system and curved in another, so it is followed in this many steps.
+const EDGE_STEPS: u32 = 32;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Georeference {
@@ -84,15 +86,87 @@ impl Georeference {
     }
 
     pub fn spacing_on(&self, ground: Ground, size: UVec2) -> Option<DVec2> {
-        let north = self.transform.transform_point2(size.as_dvec2() / 2.0).y;
-        let metres = match ground {
-            Ground::Angle(degrees) => metres_in_a_degree(north * degrees) * degrees,
-            Ground::Length(metres) => DVec2::splat(metres),
-            // This is the cosine of the latitude.
-            Ground::Mercator => DVec2::splat((north / EQUATOR_RADIUS).cosh().recip()),
-            Ground::Unknown => return None,
+        let centre = self.transform.transform_point2(size.as_dvec2() / 2.0);
+        let axes = [self.transform.x_axis, self.transform.y_axis];
+        match ground {
+            Ground::Angle(degrees) => {
+                let metres = self.ellipsoid().metres_in_a_degree(centre.y * degrees) * degrees;
+                Some(axes.map(|axis| (axis * metres).length()).into())
+            }
+            Ground::Length(metres) => {
+                let scales = self.crs().and_then(|crs| {
+                    let [x, y] = axes.map(|axis| crs.ground_scale(centre * metres, axis.normalize()));
+                    let scales = DVec2::new(x?, y?);
+                    (crs.is_mercator() || !scales.abs_diff_eq(DVec2::ONE, DESIGNED_DISTORTION))
+                        .then_some(scales)
+                });
+                Some(self.step() * metres * scales.unwrap_or(DVec2::ONE))
+            }
+            Ground::Unknown => None,
+        }
+    }
+
+    /// That of WGS 84, unless the system has its own.
+    pub fn ellipsoid(&self) -> Ellipsoid {
+        self.crs().map_or(Ellipsoid::WGS84, |crs| crs.ellipsoid())
+    }
+
+    /// Whether the same coordinates mean the same place in both. One that names no system may be in any.
+    pub fn shares_system(&self, other: &Self, size: UVec2) -> bool {
+        let is_guessed = |place: &Self| place.assumed.is_some() || place.ground == Ground::Unknown;
+        let same_unit = self.ground == other.ground
+            || self
+                .ground
+                .metres()
+                .zip(other.ground.metres())
+                .is_some_and(|(a, b)| (a / b - 1.0).abs() < 1e-9);
+        let centre = self.transform.transform_point2(size.as_dvec2() / 2.0);
+        let [here, there] = [self, other].map(|place| place.degrees_at(place.crs().as_ref(), centre));
+        (same_unit || self.ground == Ground::Unknown || (is_guessed(self) && is_guessed(other)))
+            && here.zip(there).is_none_or(|(here, there)| here.abs_diff_eq(there, 1e-5))
+            && (self.ellipsoid().radii / other.ellipsoid().radii).abs_diff_eq(DVec2::ONE, 0.01)
+    }
+
+    /// The south-west and the north-east of a map's outer samples, in degrees on its own datum.
+    pub fn bounds(&self, size: UVec2) -> Option<[DVec2; 2]> {
+        let crs = self.crs();
+        let degrees = |sample| self.degrees_at(crs.as_ref(), self.transform.transform_point2(sample));
+        box_round(outline(DVec2::splat(0.5), size.as_dvec2() - 0.5).filter_map(degrees))
+    }
+
+    /// The least rectangle that holds every sample between two corners, which are in degrees.
+    pub fn samples_within(&self, south_west: DVec2, north_east: DVec2, size: UVec2) -> Option<Region> {
+        const ROUNDING: f64 = 1e-4;
+        let ([low, high], crs) = (self.bounds(size)?, self.crs());
+        // A map's longitudes may run from 0 to 360.
+        let turns = DVec2::X * 360.0 * ((low.x + high.x - south_west.x - north_east.x) / 720.0).round();
+        let turns = if south_west.x <= high.x && north_east.x >= low.x { DVec2::ZERO } else { turns };
+        // Far from its own ground a projection fails, or folds back.
+        let margin = (high - low) / 10.0;
+        let (from, to) = ((south_west + turns).max(low - margin), (north_east + turns).min(high + margin));
+        let coordinates = |degrees: DVec2| match self.ground {
+            Ground::Angle(unit) => Some(degrees / unit),
+            ground => Some(crs.as_ref()?.metres_at(degrees)? / ground.metres()?),
         };
-        Some(DVec2::new((self.transform.x_axis * metres).length(), (self.transform.y_axis * metres).length()))
+        let sample = |degrees| Some(self.transform.inverse().transform_point2(coordinates(degrees)?) - 0.5);
+        let [first, last] =
+            box_round(outline(from, to).filter_map(sample)).filter(|_| from.cmple(to).all())?;
+        let (first, last) = (
+            (first - ROUNDING).ceil().max(DVec2::ZERO),
+            (last + ROUNDING).floor().min(size.as_dvec2() - 1.0),
+        );
+        first.cmple(last).all().then(|| Region { first: first.as_uvec2(), last: last.as_uvec2() })
+    }
+
+    fn crs(&self) -> Option<Crs> {
+        self.keys.as_ref()?.crs()
+    }
+
+    fn degrees_at(&self, crs: Option<&Crs>, coordinates: DVec2) -> Option<DVec2> {
+        match self.ground {
+            Ground::Angle(degrees) => Some(coordinates * degrees),
+            ground => crs?.degrees_at(coordinates * ground.metres()?),
+        }
     }
 
     /// Puts north up and east right, and returns what that does to the samples. A rotated map keeps its
@@ -111,7 +185,11 @@ impl Georeference {
 
     /// The place of the part that starts at this sample.
     pub fn cropped(self, first: UVec2) -> Self {
-        Self { transform: self.transform * DAffine2::from_translation(first.as_dvec2()), ..self }
+        self.moved_by(first.as_dvec2())
+    }
+
+    pub fn moved_by(self, samples: DVec2) -> Self {
+        Self { transform: self.transform * DAffine2::from_translation(samples), ..self }
     }
 
     /// A part of the map after its axes are swapped, which keeps its spacing but is nowhere on Earth.
@@ -123,11 +201,14 @@ impl Georeference {
     }
 }
 
-/// Along a parallel and along a meridian.
-fn metres_in_a_degree(latitude: f64) -> DVec2 {
-    let (sin, cos) = latitude.to_radians().sin_cos();
-    let eccentricity_squared = FLATTENING * (2.0 - FLATTENING);
-    let shrink = 1.0 - eccentricity_squared * sin * sin;
-    let degree = (EQUATOR_RADIUS / shrink.sqrt()).to_radians();
-    DVec2::new(degree * cos, degree * (1.0 - eccentricity_squared) / shrink)
+/// Points along the four sides of a rectangle.
+fn outline(from: DVec2, to: DVec2) -> impl Iterator<Item = DVec2> {
+    (0..=EDGE_STEPS).flat_map(move |step| {
+        let between = from.lerp(to, f64::from(step) / f64::from(EDGE_STEPS));
+        [between.with_x(from.x), between.with_x(to.x), between.with_y(from.y), between.with_y(to.y)]
+    })
+}
+
+fn box_round(points: impl Iterator<Item = DVec2>) -> Option<[DVec2; 2]> {
+    points.map(|point| [point; 2]).reduce(|[low, high], [point, _]| [low.min(point), high.max(point)])
 }

@@ -1,6 +1,6 @@
 //! The text of a .prj file: well-known text (WKT), or ArcInfo's older keywords.
 
-use super::units::{Ground, US_SURVEY_FOOT, length_named, names_web_mercator};
+use super::units::{Ground, US_SURVEY_FOOT, length_named};
 
 /// What the coordinates measure, and the metres in a unit of height.
 pub(crate) fn prj_units(text: &str) -> (Option<Ground>, Option<f64>) {
@@ -11,9 +11,7 @@ pub(crate) fn prj_units(text: &str) -> (Option<Ground>, Option<f64>) {
     let vertical_start = ["VERTCS[", "VERT_CS[", "VERTCRS["].iter().find_map(|name| text.find(name));
     let (horizontal, vertical) = text.split_at(vertical_start.unwrap_or(text.len()));
     let has = |names: &[&str]| names.iter().any(|name| horizontal.contains(name));
-    let ground = if names_web_mercator(horizontal) {
-        Some(Ground::Mercator)
-    } else if has(&["PROJCS[", "PROJCRS[", "LOCAL_CS[", "ENGCRS["]) {
+    let ground = if has(&["PROJCS[", "PROJCRS[", "LOCAL_CS[", "ENGCRS["]) {
         last_unit(horizontal).map(Ground::Length)
     } else if has(&["GEOGCS[", "GEOGCRS[", "GEODCRS["]) {
         Some(Ground::DEGREES)

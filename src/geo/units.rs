@@ -10,8 +10,7 @@ pub(crate) enum Ground {
     Angle(f64),
     /// Easting and northing, in a unit of this many metres.
     Length(f64),
-    /// Metres that are true only at the equator.
-    Mercator,
+
     /// Either degrees or metres.
     Unknown,
 }
@@ -19,6 +18,10 @@ pub(crate) enum Ground {
 impl Ground {
     pub const DEGREES: Self = Self::Angle(1.0);
     pub const METRES: Self = Self::Length(1.0);
+
+    pub fn metres(self) -> Option<f64> {
+        if let Self::Length(metres) = self { Some(metres) } else { None }
+    }
 
     pub fn is_feet(self) -> bool {
         matches!(self, Self::Length(metres) if (metres - FOOT).abs() < 1e-4)

@@ -18,7 +18,7 @@ pub(crate) use self::greedy::GreedyMesh;
 pub(crate) use self::lattice::{
     BLOCK_LEVELS, BLOCK_SIDE, Lattice, cell_triangles, grid_edges, grid_triangles,
 };
-pub(crate) use self::model::{Model, ModelShape};
+pub(crate) use self::model::{Base, Model, ModelShape};
 pub(crate) use self::side::Side;
 pub use self::sphere::SphereVertex;
 pub use self::strip::GridStrip;

@@ -1,18 +1,22 @@
 //! One mesh for a whole terrain, to hand to another program: an open sheet, or a closed solid.
 
-use glam::{DVec3, UVec2, Vec2, Vec3, Vec3Swizzles};
+use glam::{DVec2, DVec3, UVec2, Vec2, Vec3, Vec3Swizzles};
 
 use super::greedy::GreedyMesh;
-use crate::terrain::Terrain;
-
-/// The thickness of a solid under its lowest land, as a share of its longer side.
-const BASE_SHARE: f64 = 0.02;
+use crate::terrain::{Grid, Surface, Terrain, VoidMask};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum ModelShape {
     Sheet,
     /// With walls and a flat floor, so that every edge has two triangles.
-    Solid,
+    Solid(Base),
+}
+
+/// What a solid's land stands on, in world units.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Base {
+    pub top: f64,
+    pub thickness: f64,
 }
 
 /// Triangles in the world, anticlockwise seen from outside.
@@ -21,6 +25,8 @@ pub(crate) struct Model {
     pub triangles: Vec<[u32; 3]>,
     /// The greatest vertical distance from the full-resolution surface, in world units.
     pub error: f64,
+    /// Of the whole map, across and down.
+    extent: DVec2,
 }
 
 impl ModelShape {
@@ -30,15 +36,66 @@ impl ModelShape {
 
     /// Two of wall and one of floor.
     fn triangles_a_rim_point(self) -> usize {
-        if self == Self::Solid { 3 } else { 0 }
+        if self == Self::Sheet { 0 } else { 3 }
     }
 }
 
 impl Model {
     /// Refines until the error is within `tolerance`, or the whole shape has about `most_triangles`; never
-    /// more. `report` hears the share that is done.
+    /// more. A sheet leaves out the gaps, and a solid drops them to its base. `report` hears the share that is done.
     pub fn new(
         terrain: &Terrain,
+        shape: ModelShape,
+        tolerance: f64,
+        most_triangles: usize,
+        report: impl Fn(f64),
+    ) -> Self {
+        let (heights, scale, bounds) = (terrain.heights(), terrain.scale(), terrain.bounds());
+        let mesh = |heights| Self::of(terrain, heights, shape, tolerance, most_triangles, &report);
+        let Some(gaps) = terrain.gaps.as_deref() else { return mesh(heights) };
+        // A cliff that the tolerance cannot hide makes the mesh follow the outline.
+        let level = scale.stored_height(match shape {
+            ModelShape::Solid(base) => base.top,
+            ModelShape::Sheet => bounds.min.y - bounds.size().max_element() - 4.0 * tolerance,
+        });
+        let sunk = Grid::from_fn(heights.size(), |at| if gaps.contains(at) { level } else { heights[at] });
+        let model = mesh(&sunk);
+        match shape {
+            ModelShape::Solid(_) => model,
+            ModelShape::Sheet if model.error <= tolerance => model.without(gaps, terrain, |corners| corners),
+            // Too few triangles for the outline are better spent on the land.
+            ModelShape::Sheet => mesh(heights).without(gaps, terrain, |[a, b, c]| [(a + b + c) / 3.0; 3]),
+        }
+    }
+
+    /// Leaves out each triangle that has any of its `tested` points in a gap.
+    fn without(self, gaps: &VoidMask, terrain: &Terrain, tested: impl Fn([DVec3; 3]) -> [DVec3; 3]) -> Self {
+        let is_in_gap =
+            |point: DVec3| gaps.contains((point.xz() / terrain.scale().spacing).round().as_uvec2());
+        let is_kept = |triangle: &[u32; 3]| {
+            !tested(triangle.map(|index| self.positions[index as usize])).into_iter().any(is_in_gap)
+        };
+        let (mut positions, mut new_indices) = (Vec::new(), vec![None; self.positions.len()]);
+        let mut renumber = |index: u32| {
+            *new_indices[index as usize].get_or_insert_with(|| {
+                positions.push(self.positions[index as usize]);
+                positions.len() as u32 - 1
+            })
+        };
+        let triangles = self
+            .triangles
+            .iter()
+            .copied()
+            .filter(is_kept)
+            .map(|triangle| triangle.map(&mut renumber))
+            .collect();
+        Self { positions, triangles, ..self }
+    }
+
+    /// `heights` stand in for the terrain's own.
+    fn of(
+        terrain: &Terrain,
+        heights: &Grid<f32>,
         shape: ModelShape,
         tolerance: f64,
         most_triangles: usize,
@@ -48,7 +105,7 @@ impl Model {
         let tolerance = ((tolerance / scale.height_unit) as f32).next_down().max(0.0);
         let relief = terrain.range().high - terrain.range().low;
         let most_triangles = most_triangles.min(8 * terrain.heights().values().len());
-        let mut mesh = GreedyMesh::new(terrain.surface());
+        let mut mesh = GreedyMesh::new(Surface::new(heights, 1, terrain.cells()));
         // In stages that each spend half of what is left: errors between samples show only at the end of
         // one, and nobody knows beforehand how many points will fall on the rim.
         let error = loop {
@@ -65,16 +122,18 @@ impl Model {
             let by_error = (relief / error).log(relief / tolerance);
             report((before as f64 / most_triangles as f64).max(by_error.into()));
         };
-        let place = |&point: &UVec2| scale.to_world(point.as_dvec2(), terrain.heights()[point]);
+        let place = |&point: &UVec2| scale.to_world(point.as_dvec2(), heights[point]);
         let mut model = Self {
             positions: mesh.points().iter().map(place).collect(),
             triangles: mesh.triangles().to_vec(),
             error: f64::from(error) * scale.height_unit,
+            extent: terrain.bounds().max.xz(),
         };
-        if shape == ModelShape::Solid {
-            let bounds = terrain.bounds();
-            let floor = bounds.min.y - BASE_SHARE * bounds.size().xz().max_element();
-            model.close(&rim(mesh.points(), terrain.cells()), bounds.centre().with_y(floor));
+        if let ModelShape::Solid(Base { top, thickness }) = shape {
+            model.close(
+                &rim(mesh.points(), terrain.cells()),
+                terrain.bounds().centre().with_y(top - thickness),
+            );
         }
         model
     }
@@ -97,8 +156,7 @@ impl Model {
 
     /// From (0, 0) in the north-west to (1, 1) in the south-east.
     pub fn texture_coordinates(&self) -> impl Iterator<Item = Vec2> {
-        let extent = self.bounds().1.xz();
-        self.positions.iter().map(move |position| (position.xz() / extent).as_vec2())
+        self.positions.iter().map(|position| (position.xz() / self.extent).as_vec2())
     }
 
     fn close(&mut self, rim: &[u32], floor_centre: DVec3) {

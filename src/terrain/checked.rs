@@ -69,6 +69,14 @@ impl CheckedSource {
         })
     }
 
+    pub fn gaps(&self, sampling: Sampling) -> Result<Option<Grid<bool>>, TileFailure> {
+        self.attempt(sampling.region, Some(sampling.stride), |source| {
+            let gaps = source.gaps(sampling.region, sampling.stride)?;
+            gaps.iter().try_for_each(|gaps| check_size(gaps, sampling.size()))?;
+            Ok(gaps)
+        })
+    }
+
     /// With the heights, unless the source leaves those to its tiles.
     pub fn patch(&self, region: Region) -> Result<(PatchPlan, Option<Grid<f32>>), TileFailure> {
         self.attempt(region, None, |source| {

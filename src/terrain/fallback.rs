@@ -77,6 +77,11 @@ impl Source for FallbackLand {
         Ok(self.heights(Sampling { region, stride }))
     }
 
+    /// A tile that cannot be read is reported by its heights.
+    fn gaps(&self, region: Region, stride: u32) -> Result<Option<Grid<bool>>, SourceError> {
+        Ok(self.land.gaps(region, stride).ok().flatten())
+    }
+
     /// The true slack of a stand-in is unknown. A cell's width is assumed, so that it is split like rough land.
     fn patch(&self, region: Region) -> Result<Patch, SourceError> {
         self.land.patch(region).or_else(|error| {

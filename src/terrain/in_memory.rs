@@ -1,5 +1,7 @@
 //! A heightmap that is in memory.
 
+use std::sync::Arc;
+
 use glam::{DVec2, DVec3, UVec2};
 
 use super::error::{MOST_SAMPLES, TerrainError, WORLD_LIMIT};
@@ -19,6 +21,8 @@ pub struct Terrain {
     pub(super) pyramid: Pyramid,
     /// The samples that were filled in, and that no edit has moved.
     pub(super) voids: Option<VoidMask>,
+    /// The large ones.
+    pub(crate) gaps: Option<Arc<VoidMask>>,
 }
 
 impl Terrain {
@@ -44,11 +48,15 @@ impl Terrain {
     }
 
     pub(super) fn unchecked(heights: Grid<f32>, scale: Scale) -> Self {
-        Self { pyramid: Pyramid::new(&heights), heights, scale, voids: None }
+        Self { pyramid: Pyramid::new(&heights), heights, scale, voids: None, gaps: None }
     }
 
     pub(crate) fn with_voids(self, voids: Option<VoidMask>) -> Self {
         Self { voids, ..self }
+    }
+
+    pub(crate) fn with_gaps(self, gaps: Option<VoidMask>) -> Self {
+        Self { gaps: gaps.map(Arc::new), ..self }
     }
 
     pub(crate) fn is_void(&self, sample: UVec2) -> bool {
@@ -125,6 +133,10 @@ impl Source for Terrain {
 
     fn patch(&self, region: Region) -> Result<Patch, SourceError> {
         Patch::from_memory(self, region)
+    }
+
+    fn gaps(&self, region: Region, stride: u32) -> Result<Option<Grid<bool>>, SourceError> {
+        Ok(self.gaps.as_ref().map(|gaps| gaps.sampled(region, stride)))
     }
 
     fn voids(&self, region: Region) -> Result<Option<Grid<bool>>, SourceError> {

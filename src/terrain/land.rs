@@ -17,6 +17,7 @@ use super::region::{HeightRange, Region};
 use super::sampling::Sampling;
 use super::scale::{Bounds, Scale};
 use super::source::{Patch, Source, SourceError};
+use super::voids::VoidMask;
 use super::wait::Wait;
 use crate::lock::unpoisoned;
 
@@ -26,6 +27,8 @@ pub struct Land(Arc<SharedLand>);
 
 struct SharedLand {
     cache: TileCache,
+    /// Of land in memory. Edits do not change them.
+    gaps: Option<Arc<VoidMask>>,
     /// Held from reading the heights under an edit until they are replaced.
     editing: Mutex<()>,
 }
@@ -38,18 +41,18 @@ impl From<Terrain> for Land {
 
 impl From<Arc<Terrain>> for Land {
     fn from(terrain: Arc<Terrain>) -> Self {
-        Self::new(TileCache::in_memory(terrain))
+        Self::new(terrain.gaps.clone(), TileCache::in_memory(terrain))
     }
 }
 
 impl Land {
     /// Land that is read a piece at a time, as it comes into view.
     pub fn streamed(source: Arc<dyn Source>) -> Result<Self, TerrainError> {
-        Ok(Self::new(TileCache::streamed(CheckedSource::new(source)?)))
+        Ok(Self::new(None, TileCache::streamed(CheckedSource::new(source)?)))
     }
 
-    fn new(cache: TileCache) -> Self {
-        Self(Arc::new(SharedLand { cache, editing: Mutex::default() }))
+    fn new(gaps: Option<Arc<VoidMask>>, cache: TileCache) -> Self {
+        Self(Arc::new(SharedLand { cache, gaps, editing: Mutex::default() }))
     }
 
     /// Whether it is read a piece at a time.
@@ -183,6 +186,14 @@ impl Source for Land {
             }
             _ => Patch::from_memory(self, region),
         }
+    }
+
+    fn gaps(&self, region: Region, stride: u32) -> Result<Option<Grid<bool>>, SourceError> {
+        self.check_region(region, stride)?;
+        Ok(match &self.cache().source {
+            Some(source) => source.gaps(Sampling { region, stride })?,
+            None => self.0.gaps.as_ref().map(|gaps| gaps.sampled(region, stride)),
+        })
     }
 
     fn voids(&self, region: Region) -> Result<Option<Grid<bool>>, SourceError> {

@@ -8,6 +8,7 @@ use super::region::{Region, tile_count};
 use super::resample::resample;
 use super::scale::Scale;
 use super::source::{Source, SourceError};
+use super::voids::VoidMask;
 
 const MOST_OVERVIEW_SAMPLES: u64 = 2049 * 2049;
 
@@ -24,7 +25,9 @@ pub(super) fn overview_step(cells: UVec2) -> u32 {
 pub(crate) fn read_overview(land: &dyn Source) -> Result<Terrain, SourceError> {
     let ((cells, step), scale) = (overview_grid(land), land.scale());
     let heights = resample(land, DVec2::ZERO, step, cells + 1)?;
-    Ok(Terrain::new(heights, Scale { spacing: scale.spacing * step, ..scale })?)
+    let gaps = land.gaps(Region::whole(land.cells()), overview_step(land.cells()))?;
+    let terrain = Terrain::new(heights, Scale { spacing: scale.spacing * step, ..scale })?;
+    Ok(terrain.with_gaps(gaps.as_ref().map(VoidMask::from_flags)))
 }
 
 /// The heights of an overview round a region of the land, and the first of its samples that they stand for.

@@ -61,6 +61,12 @@ pub trait Source: Send + Sync {
     fn voids(&self, _region: Region) -> Result<Option<Grid<bool>>, SourceError> {
         Ok(None)
     }
+
+    /// For each sample that [`samples`](Self::samples) would give, whether it lies in a void too large to pass for
+    /// land. Those are drawn grey. By default none does.
+    fn gaps(&self, _region: Region, _stride: u32) -> Result<Option<Grid<bool>>, SourceError> {
+        Ok(None)
+    }
 }
 
 /// The least stride that leaves a region at most `cells` cells on a side.

@@ -3,7 +3,8 @@
 use glam::{UVec2, Vec2};
 
 use super::grid::Grid;
-use super::region::coordinates;
+use super::region::{Region, coordinates};
+use super::sampling::Sampling;
 
 /// Passes of averaging at full size. Each coarser level, a quarter the size, gets twice as many.
 const RELAXATIONS: usize = 8;
@@ -16,7 +17,11 @@ pub struct VoidMask {
 }
 
 impl VoidMask {
-    pub(super) fn from_flags(flags: &Grid<bool>) -> Self {
+    pub(super) fn empty(size: UVec2) -> Self {
+        Self { words: Grid::filled(size.with_x(size.x.div_ceil(64)), 0) }
+    }
+
+    pub(crate) fn from_flags(flags: &Grid<bool>) -> Self {
         Self::matching(flags, |&is_void| is_void)
     }
 
@@ -39,12 +44,17 @@ impl VoidMask {
         *word = *word & !(1 << (at.x % 64)) | u64::from(is_void) << (at.x % 64);
     }
 
+    pub(super) fn sampled(&self, region: Region, stride: u32) -> Grid<bool> {
+        let sampling = Sampling { region, stride };
+        Grid::from_fn(sampling.size(), |at| self.contains(sampling.position(at)))
+    }
+
     /// How many samples had no data.
     pub fn count(&self) -> u64 {
         self.words.values().iter().map(|word| u64::from(word.count_ones())).sum()
     }
 
-    fn for_each(&self, mut visit: impl FnMut(UVec2)) {
+    pub(super) fn for_each(&self, mut visit: impl FnMut(UVec2)) {
         for (at, mut word) in coordinates(self.words.size()).zip(self.words.values().iter().copied()) {
             while word != 0 {
                 visit(at.with_x(at.x * 64 + word.trailing_zeros()));

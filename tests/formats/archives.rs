@@ -29,7 +29,7 @@ fn a_packed_tile_keeps_its_latitude() {
 #[test]
 fn no_map_several_maps_and_nesting_are_refused() {
     assert_refused("a.zip", zip(&[("notes.doc", b"")]), &["no heightmap"]);
-    assert_refused("a.zip", zip(&[("one.tif", b""), ("two.tif", b"")]), &["one.tif", "two.tif"]);
+    assert_refused("a.zip", zip(&[("one.r16", &[0; 8]), ("two.r16", &[0; 8])]), &["one.r16", "two.r16"]);
     assert_refused("a.gz", gzip(&gzip(b"1 2 3")), &["inside an archive"]);
 }
 

@@ -18,6 +18,7 @@ fn info_gives_the_files_own_values() {
     let expected = json!({
         "width": 3, "height": 2, "min": -6.5, "max": 5.0, "mean": 1.4, "nodata": 1, "spacing": [5.0, 5.0],
         "probes": [[1, 0, null], [2, 1, -6.5]], "guesses": null,
+        "drawn": [10.0, 5175.0, 5.0], "crs": null, "bounds": null,
     });
     assert_eq!(report, expected);
     let report = folder.info("a.asc --nodata -6.5 --spacing 2,3");
@@ -51,7 +52,9 @@ fn an_all_void_map_works_only_in_info() {
 fn bad_input_exits_1_with_one_line_and_writes_nothing() {
     let folder = Folder::with("a.asc", GRID);
     folder.refuses("info missing.png", "missing.png");
-    folder.refuses("info .", "not an ordinary file");
+    std::fs::create_dir(folder.path("empty")).unwrap();
+    folder.refuses("info empty", "no heightmap");
+    std::fs::remove_dir(folder.path("empty")).unwrap();
     folder.refuses("info a.asc --probe 3,0", "3x2");
     folder.refuses("info a.asc --size 3x2", "headerless");
     folder.refuses("info a.asc --encoding terrarium", "--encoding");

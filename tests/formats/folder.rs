@@ -36,7 +36,7 @@ impl Folder {
 
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_drumlin"));
-        command.current_dir(&self.0).args(line.split(' '));
+        command.current_dir(&self.0).env("XDG_CACHE_HOME", self.path(".cache")).args(line.split(' '));
         command
     }
 

@@ -130,9 +130,9 @@ fn with_no_georeferencing_it_is_an_image() {
 }
 
 #[test]
-fn an_unsupported_compression_is_named_with_its_cure() {
-    let file = Tiff { compression: 50000, ..Tiff::default() }.build(&[&hills(SIZE, 0.0, 9.0)]);
-    assert_refused("my map.tif", file, &["ZSTD", "gdal_translate -co COMPRESS=DEFLATE 'my map.tif'"]);
+fn an_unsupported_compression_is_named() {
+    let file = Tiff { compression: 50001, ..Tiff::default() }.build(&[&hills(SIZE, 0.0, 9.0)]);
+    assert_refused("my map.tif", file, &["WebP compression", "path of a file"]);
 }
 
 #[test]

@@ -42,7 +42,8 @@ fn colour_needs_a_flag() {
         let options = ReadOptions { encoding, band: NonZeroU16::new(band), ..Default::default() };
         read_with("a.png", &file, options).samples[UVec2::ONE]
     };
-    assert_eq!(height(Some(Encoding::TerrainRgb), 0), 838_860.8);
+    let wrong = ReadOptions { encoding: Some(Encoding::TerrainRgb), ..Default::default() };
+    assert_refused_with("a.png", &file, wrong, &["838860.8 m", "`encoding` terrarium"]);
     assert_eq!(height(Some(Encoding::Terrarium), 0), 390.625);
     assert_eq!(height(None, 3), 160.0);
     let options = ReadOptions { band: NonZeroU16::new(4), ..Default::default() };

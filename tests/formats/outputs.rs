@@ -90,14 +90,14 @@ fn escape_codes_in_names_never_reach_the_terminal() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn a_raw_file_past_the_limit_is_refused_unread() {
+fn a_raw_file_too_large_to_export_whole_is_refused_unread() {
     let folder = Folder::with("a.r16", "");
     fs::File::options().write(true).open(folder.path("a.r16")).unwrap().set_len(2 * 32769 * 32768).unwrap();
     // The shell's count of the bytes read includes those of the child that it has waited for.
     let (_, said) = folder
-        .run_after("\"$0\" a.r16 --size 32769x32768 --headless; grep rchar /proc/$$/io >&2", "--version");
+        .run_after("\"$0\" convert a.r16 b.tif --size 32769x32768; grep rchar /proc/$$/io >&2", "--version");
     let (message, bytes) = said.split_once("rchar:").unwrap();
-    assert!(message.contains("past the limit") && message.contains("drumlin convert"), "{message}");
+    assert!(message.contains("past the limit") && message.contains(".drum"), "{message}");
     assert!(bytes.trim().parse::<u64>().unwrap() < 1 << 20, "{bytes}");
 }
 

@@ -11,13 +11,26 @@ const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/heightmaps"
 #[test]
 #[ignore = "needs ../shared/heightmaps"]
 fn real_files_match_their_expected_values() {
-    let folder = Path::new(FOLDER);
-    let cases: Vec<Value> =
-        serde_json::from_slice(&std::fs::read(folder.join("expected.json")).unwrap()).unwrap();
+    match_expected_values(Path::new(FOLDER));
+}
+
+#[test]
+#[ignore = "needs ../shared/cases"]
+fn files_of_awkward_kinds_match_their_expected_values() {
+    match_expected_values(&Path::new(FOLDER).with_file_name("cases"));
+}
+
+fn match_expected_values(folder: &Path) {
+    let listed = serde_json::from_slice(&std::fs::read(folder.join("expected.json")).unwrap()).unwrap();
+    let cases: Vec<(String, Value)> = match listed {
+        Value::Object(by_name) => by_name.into_iter().collect(),
+        cases => {
+            list(&cases).iter().map(|case| (case["file"].as_str().unwrap().into(), case.clone())).collect()
+        }
+    };
     assert!(!cases.is_empty());
     let mut faults = Vec::new();
-    for expected in &cases {
-        let file = expected["file"].as_str().unwrap();
+    for (file, expected) in &cases {
         let args: Vec<&str> = list(&expected["args"]).iter().map(|arg| arg.as_str().unwrap()).collect();
         // A byte order must also be found unaided.
         let flag_sets = if args.first() == Some(&"--format") { vec![args, vec![]] } else { vec![args] };
@@ -58,9 +71,12 @@ fn compare(file: &Path, flags: &[&str], expected: &Value) -> Vec<String> {
     };
     let largest =
         ["min", "max"].map(|key| expected[key].as_f64().unwrap().abs()).into_iter().fold(0.0, f64::max);
+    /// The answers have five decimals.
+    const PRINTED: f64 = 5e-6;
     // JPEG decoders differ.
     let is_jpeg = file.extension().is_some_and(|extension| extension == "jpg");
-    let (sample, mean) = if is_jpeg { (2.0, 0.5) } else { (largest * 1e-5, largest * 1e-5) };
+    let (sample, mean) =
+        if is_jpeg { (2.0, 0.5) } else { (largest * 1e-5 + PRINTED, largest * 1e-5 + PRINTED) };
 
     let exact = ["/width", "/height", "/nodata"].map(|key| (key.to_string(), 0.0));
     let values =

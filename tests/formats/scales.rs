@@ -29,13 +29,24 @@ fn relief_share(terrain: &Terrain) -> f32 {
 }
 
 #[test]
+fn with_no_units_a_map_that_uses_little_of_its_range_is_no_slab_even_when_cropped() {
+    let file = r16(&hills(SQUARE, 32_000.0, 34_000.0));
+    let map = read("a.r16", &file);
+    let (scale, range) = (map.scale(&HeightOptions::default()).0, map.range.unwrap());
+    assert!((scale.world_height(range.high) - scale.world_height(range.low) - 4.0).abs() < 1e-9);
+    let part =
+        read_with("a.r16", &file, ReadOptions { crop: Some(region(3, 3, 5, 5)), ..Default::default() });
+    assert_eq!(part.scale(&HeightOptions::default()).0, scale);
+}
+
+#[test]
 fn with_no_units_the_storable_range_is_a_quarter_of_the_side() {
     let spaced = ReadOptions { spacing: Some(DVec2::new(2.0, 5.0)), ..Default::default() };
-    let shorts = r16(&hills(SQUARE, 0.0, 9000.0));
+    let shorts = r16(&hills(SQUARE, 0.0, 30_000.0));
     let cases = [
         (read("a.r16", &shorts), 65535.0, 10.0),
         (read_with("a.r16", &shorts, spaced), 65535.0, 50.0),
-        (floats(0.1, 0.2, ReadOptions::default()), 1.0, 10.0),
+        (floats(0.1, 0.6, ReadOptions::default()), 1.0, 10.0),
     ];
     for (map, top, height) in cases {
         let (scale, guesses) = map.scale(&HeightOptions::default());
@@ -96,7 +107,7 @@ fn voids_stay_out_of_the_range_and_are_filled_within_it() {
         land[UVec2::new(column, 0)] = void;
     }
     let file = bytes(&land, f32::to_le_bytes);
-    assert_eq!(read("a.r32", &file).scale(&HeightOptions::default()).1[0].flag, "--nodata -9999");
+    assert_eq!(read("a.r32", &file).voids, 4);
 
     let map = read_with("a.r32", &file, ReadOptions { nodata: Some(-9999.0), ..Default::default() });
     assert_eq!((map.voids, map.range), (4, range));

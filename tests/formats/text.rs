@@ -51,9 +51,9 @@ fn every_way_of_saving_reads_the_same() {
 fn esri_headers_vary() {
     let map = read(
         "a.grd",
-        "NROWS 2\nNCOLS 2\nXLLCENTER 900\nYLLCENTER 0\nDX 3\nDY 4\nnodata_value 7\n1 7 3\n-9999",
+        "NROWS 2\nNCOLS 2\nXLLCENTER 900\nYLLCENTER 0\nDX 3\nDY 4\nnodata_value 7\n1 7 3\n-999",
     );
-    assert_samples(&map, &Grid::new(UVec2::splat(2), vec![1.0, f32::NAN, 3.0, -9999.0]).unwrap());
+    assert_samples(&map, &Grid::new(UVec2::splat(2), vec![1.0, f32::NAN, 3.0, -999.0]).unwrap());
     assert_spacing(&map, 3.0, 4.0);
     assert_eq!(read("a.asc", asc(&mapped(&land(), |_| -9999.0))).voids, 30);
 }

@@ -7,6 +7,7 @@ mod culling;
 mod embedding;
 mod failures;
 mod full_grid;
+mod gaps;
 mod lands;
 mod levels;
 mod likeness;

@@ -1,27 +1,28 @@
 //! `drumlin convert`: write a map in another format, or as a mesh.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use glam::UVec2;
 
 use super::load::MapLoader;
+use super::mesh_args::{MeshArgs, distance};
 use super::outputs;
-use super::terrain_args::{TerrainArgs, files_of, positive};
-use crate::app::console::{notice, with_override};
+use super::terrain_args::{TerrainArgs, numbers, range};
+use crate::app::console::{notice, rounded_up, with_override};
 use crate::app::progress::ProgressBar;
-use crate::formats;
 use crate::formats::{
-    Export, Guess, HeightOptions, Heightmap, LazyMap, MapFile, MeshFormat, MeshOptions, Output, OutputFormat,
-    Precision, WriteError, Written,
+    Export, Guess, HeightOptions, Heightmap, HeightmapFormat, LazyMap, Output, OutputFormat, Precision,
+    WriteError, Written, files_of,
 };
 
 #[derive(Debug, clap::Args)]
+#[command(override_usage = "drumlin convert [OPTIONS] <TERRAIN>... <OUT>")]
 pub struct ConvertArgs {
-    /// A heightmap file, or noise:SEED[:SAMPLES]
-    terrain: PathBuf,
-    /// The file to write: .drum, .png, .r16, .r32, .tif or .asc; or as a mesh, .glb, .obj or .stl
-    out: PathBuf,
+    /// The map, as the viewer takes it; and last, the file to write: .drum, .png, .r16, .raw, .r32, .tif or .asc, or as a
+    /// mesh, .glb, .obj or .stl
+    #[arg(required = true, value_name = "TERRAIN... OUT")]
+    paths: Vec<PathBuf>,
     /// Replace OUT if it exists
     #[arg(long)]
     force: bool,
@@ -37,15 +38,14 @@ pub struct ConvertArgs {
         conflicts_with = "precision"
     )]
     heights: Option<SixteenBits>,
-    /// A mesh's largest vertical error [default: a thousandth of the relief, up to a million triangles]
-    #[arg(long, value_name = "METRES", value_parser = distance, allow_hyphen_values = true)]
-    max_error: Option<f64>,
-    /// The most triangles in a mesh
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(2..), allow_hyphen_values = true)]
-    triangles: Option<u32>,
-    /// An STL's width from west to east [default: 100]
-    #[arg(long, value_name = "MM", value_parser = positive, allow_hyphen_values = true)]
-    print_width: Option<f64>,
+    /// Resample to this many columns and rows, corner sample to corner sample
+    #[arg(long, value_name = "WxH", value_parser = resize)]
+    resize: Option<UVec2>,
+    /// The heights that 0 and 65535 stand for in a .png, .r16 or .raw [default: fitted to the map]
+    #[arg(long, value_name = "LOW,HIGH", value_parser = range, allow_hyphen_values = true)]
+    output_range: Option<[f64; 2]>,
+    #[command(flatten)]
+    mesh: MeshArgs,
     #[command(flatten)]
     terrain_args: TerrainArgs,
 }
@@ -57,37 +57,80 @@ enum SixteenBits {
 }
 
 pub fn run(args: &ConvertArgs) -> anyhow::Result<()> {
-    let cannot_write = || format!("cannot write {}", args.out.display());
-    let format = OutputFormat::of(&args.out).with_context(cannot_write)?;
+    let (terrain, out) = args.terrain_and_out();
+    if terrain.is_empty() {
+        clap::Error::raw(
+            clap::error::ErrorKind::MissingRequiredArgument,
+            "give TERRAIN, and then OUT, the file to write\n",
+        )
+        .exit();
+    }
+    let cannot_write = || format!("cannot write {}", out.display());
+    let format = OutputFormat::of(out).with_context(cannot_write)?;
     args.check(format)?;
-    let loader = MapLoader::new(&args.terrain_args, Some(&args.terrain))?;
+    let loader = MapLoader::new(&args.terrain_args, terrain);
+    let blocks = || loader.blocks(out.with_file_name(".").as_path());
+    let whole = || {
+        let Some(size) = args.resize else { return loader.whole() };
+        let (map, bar) = (blocks()?, ProgressBar::new("Resizing"));
+        loader.with_land(loader.explained(map.resized(size, &bar.listener()))?)
+    };
     match format {
-        OutputFormat::Drum if args.terrain_args.smooth => {
-            args.write_drum(loader.whole()?.into(), &loader.heights)
+        OutputFormat::Drum => {
+            let map = if args.resize.is_some() { whole()?.into() } else { blocks()? };
+            check_range(map.outline(), &loader.heights)?;
+            args.write_drum(map, &loader.heights)
         }
-        OutputFormat::Drum => args.write_drum(loader.with_file(MapFile::blocks)?, &loader.heights),
         OutputFormat::Heightmap(format) => {
-            let map = loader.whole()?;
+            let map = whole()?;
+            check_range(&map, &loader.heights)?;
             args.export(map.size(), &loader.heights, |export| export.heightmap(format, map))
         }
-        OutputFormat::Mesh(format) => args.write_mesh(loader.whole()?, &loader, format),
+        OutputFormat::Mesh(format) => {
+            let map = whole()?;
+            check_range(&map, &loader.heights)?;
+            args.mesh.write(args.output(), format, map, &loader)
+        }
     }
     .with_context(cannot_write)
 }
 
+fn check_range(map: &Heightmap, heights: &HeightOptions) -> anyhow::Result<()> {
+    ensure!(
+        !heights.range.is_some_and(|range| map.is_misscaled_by(range)),
+        "this map holds heights already, and --height-range would multiply them; to choose what 0 and 65535 stand for in \
+         the output, give --output-range, and to scale the heights, --exaggerate"
+    );
+    Ok(())
+}
+
 impl ConvertArgs {
+    fn terrain_and_out(&self) -> (&[PathBuf], &Path) {
+        let (out, terrain) = self.paths.split_last().expect("clap requires a path");
+        (terrain, out)
+    }
+
     fn check(&self, format: OutputFormat) -> anyhow::Result<()> {
-        outputs::check_distinct(&files_of(&self.terrain), &[&self.out])?;
-        if !self.force {
-            outputs::check_is_new(&self.out)?;
-        }
+        let (terrain, out) = self.terrain_and_out();
+        outputs::check_distinct(
+            &[files_of(terrain), Vec::from_iter(self.mesh.texture.clone())].concat(),
+            &[out],
+        )?;
+        let pattern =
+            |path: &Path| path.to_string_lossy().replace(|letter: char| letter.is_ascii_digit(), "");
         ensure!(
-            matches!(format, OutputFormat::Mesh(_)) || (self.max_error.is_none() && self.triangles.is_none()),
-            "--max-error and --triangles are for meshes; leave them out, or write .glb, .obj or .stl"
+            terrain.len() == 1 || !out.exists() || terrain.iter().all(|tile| pattern(tile) != pattern(out)),
+            "{} seems to be one of the tiles; end the command with the file to write",
+            out.display()
         );
+        if !self.force {
+            outputs::check_is_new(out)?;
+        }
+        self.mesh.check(format)?;
         ensure!(
-            format == OutputFormat::Mesh(MeshFormat::Stl) || self.print_width.is_none(),
-            "--print-width is for printing; leave it out, or write .stl"
+            matches!(format, OutputFormat::Heightmap(HeightmapFormat::Png | HeightmapFormat::R16))
+                || self.output_range.is_none(),
+            "--output-range is for 16 bits; leave it out, or write .png, .r16 or .raw"
         );
         ensure!(
             format == OutputFormat::Drum || (self.precision.is_none() && self.heights.is_none()),
@@ -97,7 +140,7 @@ impl ConvertArgs {
     }
 
     fn output(&self) -> Output<'_> {
-        Output { path: &self.out, replace: self.force }
+        Output { path: self.terrain_and_out().1, replace: self.force }
     }
 
     fn write_drum(&self, map: LazyMap, heights: &HeightOptions) -> anyhow::Result<()> {
@@ -115,59 +158,27 @@ impl ConvertArgs {
         heights: &HeightOptions,
         write: impl FnOnce(Export) -> Result<(Written, Vec<Guess>), WriteError>,
     ) -> anyhow::Result<()> {
+        let bar = ProgressBar::new("Writing");
         let (written, guesses) = write(Export {
-            output: self.output(),
-            heights,
-            progress: &ProgressBar::new("Writing").listener(),
+            output_range: self.output_range,
+            ..Export::new(self.output(), heights, bar.listener())
         })?;
+        drop(bar);
         guesses.iter().map(with_override).for_each(notice);
         let error = rounded_up(written.largest_error);
-        notice(format_args!("wrote {}: {x}x{y} samples, largest error {error}", self.out.display()));
+        notice(format_args!(
+            "wrote {}: {x}x{y} samples, largest error {error}",
+            self.output().path.display()
+        ));
         written.losses.iter().for_each(notice);
         if let Some(command) = &written.read_back {
             notice(format_args!("read it back with: {command}"));
         }
         Ok(())
     }
-
-    fn write_mesh(&self, map: Heightmap, loader: &MapLoader, format: MeshFormat) -> anyhow::Result<()> {
-        let (has_position, rounding) = (map.has_position(), map.rounding_error());
-        let terrain = loader.land_of(map)?.land.overview().map_err(anyhow::Error::from_boxed)?;
-        let (bar, rounding) = (ProgressBar::new("Meshing"), rounding * terrain.scale().height_unit);
-        let options = MeshOptions {
-            max_error: self.max_error.map(|error| (error - rounding).max(0.0)),
-            triangles: self.triangles.map(|count| count as usize),
-            print_width: self.print_width,
-            progress: bar.listener(),
-        };
-        let written = self.output().mesh(format, &terrain, &options)?;
-        drop(bar);
-        let error = rounded_up(written.largest_error + rounding);
-        notice(format_args!(
-            "wrote {}: {} triangles, largest error {error}",
-            self.out.display(),
-            written.triangles
-        ));
-        if has_position {
-            notice("a mesh holds no position on Earth and no coordinate system");
-        }
-        Ok(())
-    }
 }
 
-/// To three figures, and never less than it was, so that it still serves as a bound.
-pub(crate) fn rounded_up(error: f64) -> f64 {
-    if error == 0.0 {
-        return 0.0;
-    }
-    let unit = 10_f64.powf(error.log10().floor() - 2.0);
-    formats::rounded((error / unit).ceil() * unit)
-}
-
-fn distance(text: &str) -> Result<f64, &'static str> {
-    text.trim()
-        .parse()
-        .ok()
-        .filter(|number| (0.0..f64::INFINITY).contains(number))
-        .ok_or("expected a number from 0")
+fn resize(text: &str) -> Result<UVec2, &'static str> {
+    let size = numbers(text, &['x', 'X']).map(UVec2::from);
+    size.filter(|size| size.min_element() >= 2).ok_or("expected columns and rows from 2, such as 1009x1009")
 }

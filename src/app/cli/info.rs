@@ -6,11 +6,11 @@ use anyhow::{Context, ensure};
 use glam::UVec2;
 use serde::Serialize;
 
-use super::load::MapLoader;
+use super::load::{Inspected, MapLoader};
 use super::terrain_args::{TerrainArgs, numbers};
-use crate::app::console::{notice, print, with_override};
+use crate::app::console::{notice, print, printable, with_override};
 use crate::app::progress::ProgressBar;
-use crate::formats::{Guess, Heightmap, LazyMap, Overview, rounded};
+use crate::formats::{Guess, Heightmap, LazyMap, Measured, rounded};
 use crate::terrain::{Region, Scale};
 
 /// A vertex with its position, texture coordinates, normal and tangent, and its share of the indices.
@@ -18,8 +18,8 @@ const VERTEX_BYTES: f64 = 50.0;
 
 #[derive(Debug, clap::Args)]
 pub struct InfoArgs {
-    /// A heightmap file, or noise:SEED[:SAMPLES] [default: the built-in sample]
-    terrain: Option<PathBuf>,
+    /// A heightmap, tiles, a folder or archive of them, or noise:SEED[:SAMPLES] [default: the built-in sample]
+    terrain: Vec<PathBuf>,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -43,6 +43,11 @@ struct MapReport {
     mean: Option<f64>,
     nodata: u64,
     spacing: Option<[f64; 2]>,
+    /// Across, the relief and down, in world units.
+    drawn: [f64; 3],
+    crs: Option<String>,
+    /// West, south, east and north, in degrees.
+    bounds: Option<[f64; 4]>,
     probes: Vec<Probe>,
     /// Of the file on disk.
     #[serde(skip)]
@@ -51,24 +56,49 @@ struct MapReport {
 }
 
 pub fn run(args: &InfoArgs) -> anyhow::Result<()> {
-    let loader = MapLoader::new(&args.terrain_args, args.terrain.as_deref())?;
-    let (map, name) = (loader.with_file(|file| file.verify().and_then(|()| file.blocks()))?, loader.name());
-    let cannot_read = || format!("cannot read {name}");
-    let probes = args.probes(&map)?;
-    let overview = if map.is_too_vast_to_measure() {
-        notice("this land is too large to measure; for its lowest, highest and mean height, --crop a part");
-        Overview { outline: map.outline().clone(), mean: None }
-    } else {
-        map.overview(&ProgressBar::new("Reading").listener()).with_context(cannot_read)?
+    let loader = MapLoader::new(&args.terrain_args, &args.terrain);
+    let (probes, outline, measured, description) = match loader.inspect()? {
+        Inspected::Cached(copy) => {
+            let (outline, probes) = (
+                loader.streamed(&copy)?.outline,
+                args.probes(&loader.explained(copy.file.blocks(&std::env::temp_dir()))?)?,
+            );
+            let sea_probes = copy.record.probes.iter().map(|probe| probe.unwrap_or(f32::NAN)).collect();
+            (
+                probes,
+                outline,
+                Measured { mean: copy.record.mean, probes: sea_probes },
+                copy.record.description,
+            )
+        }
+        Inspected::Blocks(map) if map.is_too_vast_to_measure() => {
+            notice(
+                "this land is too large to measure; for its lowest, highest and mean height, --crop a part",
+            );
+            (args.probes(&map)?, map.outline().clone(), Measured::default(), map.outline().description())
+        }
+        Inspected::Blocks(map) => {
+            let (probes, bar) = (args.probes(&map)?, ProgressBar::new("Reading"));
+            let progress = bar.listener();
+            let (outline, measured) = loader.explained(map.measure(|_, _, done| progress.report(done)))?;
+            (probes, outline, measured, map.outline().description())
+        }
     };
-    let (scale, scale_guesses) = overview.outline.scale(&loader.heights);
-    let file = args.terrain.as_ref().and_then(|path| path.metadata().ok());
-    let report = MapReport::new(&overview, probes, file.map(|file| file.len()), &scale_guesses);
+    let (scale, mut guesses) = outline.scale(&loader.heights);
+    guesses
+        .extend(outline.guess_sea(&measured.probes, &loader.heights).1.filter(|_| !args.terrain.is_empty()));
+    let file = if let [path] = &args.terrain[..] {
+        path.metadata().ok().filter(|file| file.is_file())
+    } else {
+        None
+    };
+    let report =
+        MapReport::new((&outline, &scale), measured.mean, probes, file.map(|file| file.len()), &guesses);
     let text = if args.json {
         report.guesses.iter().for_each(notice);
         serde_json::to_string(&report)?
     } else {
-        report.for_people(&name, &overview.outline, &scale)
+        report.for_people(&format!("{} ({description})", loader.name()), &scale)
     };
     print(text)
 }
@@ -93,18 +123,29 @@ impl InfoArgs {
 
 impl MapReport {
     fn new(
-        overview: &Overview,
+        (map, scale): (&Heightmap, &Scale),
+        mean: Option<f64>,
         probes: Vec<Probe>,
         file_bytes: Option<u64>,
         scale_guesses: &[Guess],
     ) -> Self {
-        let map = &overview.outline;
+        let (across, place) =
+            ((map.size() - 1).as_dvec2() * scale.spacing, map.place.as_ref().filter(|_| map.has_position()));
+        let relief = map
+            .range
+            .or(map.whole_range)
+            .map_or(0.0, |range| scale.world_height(range.high) - scale.world_height(range.low));
         Self {
             width: map.size().x,
             height: map.size().y,
             min: map.range.map(|range| range.low),
             max: map.range.map(|range| range.high),
-            mean: overview.mean,
+            mean,
+            drawn: [across.x, relief, across.y],
+            crs: place.and_then(|place| place.keys.as_ref()?.name()),
+            bounds: place
+                .and_then(|place| place.bounds(map.size()))
+                .map(|[low, high]| [low.x, low.y, high.x, high.y]),
             nodata: map.voids,
             spacing: map.spacing().map(Into::into),
             probes,
@@ -114,9 +155,9 @@ impl MapReport {
         }
     }
 
-    fn for_people(&self, name: &str, map: &Heightmap, scale: &Scale) -> String {
+    fn for_people(&self, file: &str, scale: &Scale) -> String {
         let mut rows = vec![
-            ("File", format!("{name} ({})", map.description())),
+            ("File", file.into()),
             ("Size", format!("{} x {} samples", self.width, self.height)),
             (
                 "Spacing",
@@ -124,8 +165,10 @@ impl MapReport {
             ),
             ("Voids", self.nodata.to_string()),
         ];
+        rows.extend(self.crs.as_ref().map(|crs| ("System", printable(crs))));
+        rows.extend(self.bounds.map(|edges| ("Bounds", edges.map(|edge| format!("{edge:.5}")).join(","))));
         if let (Some(min), Some(max), Some(mean)) = (self.min, self.max, self.mean) {
-            let [wide, deep] = ((map.size() - 1).as_dvec2() * scale.spacing).to_array().map(rounded);
+            let [wide, _, deep] = self.drawn.map(rounded);
             let [low, high] = [min, max].map(|height| rounded(scale.world_height(height)));
             rows.push(("Values", format!("{min} to {max}, mean {}", rounded(mean))));
             rows.push(("Drawn", format!("{wide} x {deep} across, heights {low} to {high}")));
@@ -140,7 +183,7 @@ impl MapReport {
         rows.extend(self.probes.iter().map(|(column, row, value)| {
             ("Probe", format!("{column},{row}: {}", value.map_or("void".into(), |value| value.to_string())))
         }));
-        rows.extend(self.guesses.iter().map(|guess| ("Guess", guess.clone())));
+        rows.extend(self.guesses.iter().map(|guess| ("Guess", printable(guess))));
         rows.iter().map(|(label, text)| format!("{label:<8} {text}")).collect::<Vec<_>>().join("\n")
     }
 }

@@ -1,53 +1,94 @@
-//! Opening a terrain as the options ask: streamed, whole, or a block at a time.
+//! Opening a terrain as the options ask: streamed, whole, a block at a time, or through a copy in the cache.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use glam::DVec2;
+use glam::{DVec2, UVec2};
 
+use super::cache::{CacheSlot, CachedCopy};
 use super::terrain_args::TerrainArgs;
 use crate::app::console::{notice, printable, with_override};
 use crate::app::progress::ProgressBar;
-use crate::formats::{HeightOptions, Heightmap, MapFile, OpenedLand, ReadError, ReadOptions, shell_word};
+use crate::formats::{
+    HeightOptions, Heightmap, LazyMap, MapFile, OpenedLand, ReadError, ReadOptions, Streamed, limits,
+};
 
 const SAMPLE: &[u8] = include_bytes!("../../../data/sample.png");
 const SAMPLE_SPACING: DVec2 = DVec2::splat(12.0);
 const SAMPLE_HEIGHT_RANGE: [f64; 2] = [0.0, 2600.0];
 
-/// A map that has been found, and what the options say about it.
+/// Joining more samples than this at every start is slower than streaming a copy.
+const MOST_JOINED: u64 = 8193 * 8193;
+
+/// A map that has been named, and what the options say about it.
 pub struct MapLoader<'a> {
     args: &'a TerrainArgs,
-    /// `None` for the built-in sample.
-    path: Option<&'a Path>,
-    file: MapFile,
+    /// None for the built-in sample.
+    paths: &'a [PathBuf],
     bar: ProgressBar,
     pub heights: HeightOptions,
 }
 
+/// What `info` reads.
+pub(super) enum Inspected {
+    Blocks(LazyMap),
+    Cached(CachedCopy),
+}
+
 impl<'a> MapLoader<'a> {
-    pub fn new(args: &'a TerrainArgs, path: Option<&'a Path>) -> Result<Self> {
-        let (bar, mut heights) = (ProgressBar::new("Reading"), args.height_options());
-        let mut options = ReadOptions { progress: bar.listener(), ..args.read_options() };
-        let file = match path {
-            Some(path) => MapFile::open(path, &options).with_context(|| cannot_read(Some(path)))?,
-            None => {
-                options.spacing.get_or_insert(SAMPLE_SPACING);
-                heights.range.get_or_insert(SAMPLE_HEIGHT_RANGE);
-                MapFile::built_in("sample.png", SAMPLE, options)
-            }
-        };
-        Ok(Self { args, path, file, bar, heights })
+    pub fn new(args: &'a TerrainArgs, paths: &'a [PathBuf]) -> Self {
+        let mut heights = args.height_options();
+        heights.range = heights.range.or(paths.is_empty().then_some(SAMPLE_HEIGHT_RANGE));
+        Self { args, paths, bar: ProgressBar::new("Reading"), heights }
     }
 
     pub fn name(&self) -> String {
-        self.path.map_or("sample".into(), |path| printable(path.file_name().unwrap_or_default().display()))
+        self.named(|path| printable(path.file_name().unwrap_or(path.as_os_str()).display()))
+            .unwrap_or("sample".into())
     }
 
-    /// Streamed if it can be.
+    /// Streamed if it can be, or must be.
     pub fn land(&self) -> Result<OpenedLand> {
-        match self.with_file(|file| file.stream(&self.heights))?.filter(|_| !self.args.smooth) {
-            Some(streamed) => self.announced(OpenedLand::streamed(streamed, &self.heights)),
-            None => self.land_of(self.whole()?),
+        if self.args.smooth {
+            return self.land_of(self.whole()?);
+        }
+        let slot = self.cache_slot();
+        let copy = match slot.find() {
+            Some(copy) => copy,
+            None => {
+                let file = self.open()?;
+                if let Some(streamed) = self.explained(file.stream(&self.heights))? {
+                    return self.announced(OpenedLand::streamed(streamed, &self.heights));
+                }
+                match self.explained(file.read_if(|size| !needs_copy(&file, size)))? {
+                    Ok(map) => return self.land_of(self.with_land(map)?),
+                    Err(outline) => self.copied(&slot, &file, &outline)?,
+                }
+            }
+        };
+        self.announced(OpenedLand::streamed(self.streamed(&copy)?, &self.heights))
+    }
+
+    pub(super) fn streamed(&self, copy: &CachedCopy) -> Result<Streamed> {
+        let mut streamed =
+            self.explained(copy.file.stream(&self.heights))?.context("the cached copy is no .drum file")?;
+        copy.record.restore(&mut streamed.outline);
+        Ok(streamed)
+    }
+
+    /// A single file is read where it is, unless it has a copy already.
+    pub(super) fn inspect(&self) -> Result<Inspected> {
+        let slot = self.cache_slot();
+        if let Some(copy) = slot.find() {
+            return Ok(Inspected::Cached(copy));
+        }
+        let file = self.open()?;
+        let outline = self.explained(file.is_joined().then(|| file.outline()).transpose())?;
+        match outline.filter(|outline| needs_copy(&file, outline.size())) {
+            Some(outline) => self.copied(&slot, &file, &outline).map(Inspected::Cached),
+            None => self
+                .explained(file.verify().and_then(|()| file.blocks(&std::env::temp_dir())))
+                .map(Inspected::Blocks),
         }
     }
 
@@ -57,51 +98,95 @@ impl<'a> MapLoader<'a> {
 
     /// Reads a map that must have some land in it, and smooths it if asked.
     pub fn whole(&self) -> Result<Heightmap> {
-        let mut map = self.with_file(MapFile::read)?;
-        ensure!(
-            map.range.is_some(),
-            "every sample read from {} is void; check --nodata, --band and --crop, or use another file",
-            self.name()
-        );
+        let mut map = self.with_land(self.explained(self.open()?.read())?)?;
         if self.args.smooth {
             map.smooth();
         }
         Ok(map)
     }
 
-    /// Does something with the file, and names it and the remedy in any error.
-    pub fn with_file<T>(&self, read: impl FnOnce(&MapFile) -> Result<T, ReadError>) -> Result<T> {
-        let result = read(&self.file);
+    /// Smoothing needs the whole map. Any working copy goes in `scratch`.
+    pub fn blocks(&self, scratch: &Path) -> Result<LazyMap> {
+        if self.args.smooth { Ok(self.whole()?.into()) } else { self.explained(self.open()?.blocks(scratch)) }
+    }
+
+    /// Names the map in any error, and the way out if it is too large to hold.
+    pub fn explained<T>(&self, result: Result<T, ReadError>) -> Result<T> {
         self.bar.clear();
-        result.map_err(|error| self.with_advice(error)).with_context(|| cannot_read(self.path))
+        let with_advice = |error| match error {
+            ReadError::TooLarge(_) | ReadError::OutOfMemory(_) if self.args.smooth => {
+                anyhow!("{error}; or leave out --smooth")
+            }
+            error => error.into(),
+        };
+        result.map_err(with_advice).with_context(|| self.cannot_read())
+    }
+
+    fn open(&self) -> Result<MapFile> {
+        let mut options = ReadOptions { progress: self.bar.listener(), ..self.args.read_options() };
+        let file = if self.paths.is_empty() {
+            options.spacing.get_or_insert(SAMPLE_SPACING);
+            MapFile::in_memory("sample.png", SAMPLE.into(), &options)
+        } else {
+            MapFile::open(self.paths, &options)
+        };
+        self.explained(file.and_then(|file| match self.args.bounds {
+            Some([west, south, east, north]) => file.within(DVec2::new(west, south), DVec2::new(east, north)),
+            None => Ok(file),
+        }))
+    }
+
+    fn cache_slot(&self) -> CacheSlot {
+        CacheSlot::of(self.paths, &self.args.reading_flags())
+    }
+
+    fn copied(&self, slot: &CacheSlot, file: &MapFile, outline: &Heightmap) -> Result<CachedCopy> {
+        let copy = slot.fill(file, outline);
+        self.bar.clear();
+        copy.with_context(|| self.cannot_read())
+    }
+
+    /// Refuses a map that is all void.
+    pub(super) fn with_land(&self, map: Heightmap) -> Result<Heightmap> {
+        ensure!(
+            map.range.is_some(),
+            "every sample read from {} is void; check --nodata, --band and --crop, or use another file",
+            self.name()
+        );
+        Ok(map)
     }
 
     /// States each guess on standard error.
     fn announced(&self, opened: Result<OpenedLand, ReadError>) -> Result<OpenedLand> {
         let opened = opened.with_context(|| format!("cannot use {}", self.name()))?;
         opened.guesses.iter().map(with_override).for_each(notice);
-        if opened.outline.voids > 0 {
+        if let voids @ 1.. = opened.outline.voids {
             notice(format_args!(
-                "{} void samples were filled from the land around them",
-                opened.outline.voids
+                "{voids} void samples: small holes are filled, and larger ones are grey or left out"
             ));
         }
         Ok(opened)
     }
 
-    /// Adds the way out for a map that is too large to hold, if it has one.
-    fn with_advice(&self, error: ReadError) -> anyhow::Error {
-        let is_too_large = matches!(error, ReadError::TooLarge(_) | ReadError::OutOfMemory(_));
-        let Some(path) = self.path.filter(|_| is_too_large && self.file.has_blocks()) else {
-            return error.into();
-        };
-        let out =
-            path.with_extension(if path.extension() == Some("drum".as_ref()) { "new.drum" } else { "drum" });
-        let words: Vec<String> = [path, &out].map(shell_word).into_iter().chain(self.args.flags()).collect();
-        anyhow!("{error}; or to view all of it, first run: drumlin convert {}", words.join(" "))
+    fn cannot_read(&self) -> String {
+        format!(
+            "cannot read {}",
+            self.named(|path| path.display().to_string()).unwrap_or("the built-in sample".into())
+        )
+    }
+
+    fn named(&self, spell: impl Fn(&Path) -> String) -> Option<String> {
+        let (first, others) = self.paths.split_first()?;
+        Some(if others.is_empty() {
+            spell(first)
+        } else {
+            format!("{} and {} more", spell(first), others.len())
+        })
     }
 }
 
-fn cannot_read(path: Option<&Path>) -> String {
-    format!("cannot read {}", path.unwrap_or("the built-in sample".as_ref()).display())
+/// Generated land could take days to copy.
+fn needs_copy(file: &MapFile, size: UVec2) -> bool {
+    !file.is_generated()
+        && (!limits::fits_in_memory(size) || (file.is_joined() && limits::area(size) > MOST_JOINED))
 }

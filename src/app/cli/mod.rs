@@ -1,18 +1,20 @@
 //! The command line, and the commands that need no user.
 
+mod cache;
 pub(crate) mod convert;
 mod fly_args;
 pub(crate) mod frames;
 pub(crate) mod info;
 mod load;
 mod look_args;
+mod mesh_args;
 pub(crate) mod outputs;
 pub(crate) mod screenshot;
 mod terrain_args;
 pub(crate) mod view_args;
 mod world;
 
-pub(crate) use self::convert::{ConvertArgs, rounded_up};
+pub(crate) use self::convert::ConvertArgs;
 pub(crate) use self::fly_args::FlyArgs;
 pub(crate) use self::info::InfoArgs;
 pub(crate) use self::view_args::ViewArgs;

@@ -1,7 +1,7 @@
 //! The terrain options that every command takes.
 
 use std::num::NonZeroU16;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use glam::{DVec2, UVec2};
 
@@ -17,20 +17,20 @@ pub struct TerrainArgs {
     /// Its samples: u8, u16le, u16be, i16le, i16be, f32le, f32be
     #[arg(long, ignore_case = true, hide_possible_values = true)]
     format: Option<RawFormat>,
-    /// Heights packed in colours: terrain-rgb, terrarium
+    /// Heights packed in colours: terrain-rgb, terrarium, gsi
     #[arg(long, value_name = "NAME", ignore_case = true, hide_possible_values = true)]
     encoding: Option<Encoding>,
     /// Band or channel that holds the heights, from 1
     #[arg(long, value_name = "N", conflicts_with = "encoding")]
     band: Option<NonZeroU16>,
-    /// Height that marks missing data
-    #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
+    /// Height that marks missing data, or none to guess at no such mark
+    #[arg(long, value_name = "VALUE", value_parser = nodata, allow_hyphen_values = true)]
     nodata: Option<f32>,
     /// Metres between samples
     #[arg(long, value_name = "X[,Z]", value_parser = spacing, allow_hyphen_values = true)]
     spacing: Option<DVec2>,
     /// Heights of the lowest and highest storable sample
-    #[arg(long, value_name = "LOW,HIGH", value_parser = height_range, allow_hyphen_values = true)]
+    #[arg(long, value_name = "LOW,HIGH", value_parser = range, allow_hyphen_values = true)]
     height_range: Option<[f64; 2]>,
     /// Unit of the heights
     #[arg(long, value_name = "m|ft", ignore_case = true, hide_possible_values = true)]
@@ -41,6 +41,9 @@ pub struct TerrainArgs {
     /// Read only this part
     #[arg(long, value_name = "COL,ROW,W,H", value_parser = crop, allow_hyphen_values = true)]
     crop: Option<Region>,
+    /// Read only this part, in degrees
+    #[arg(long, value_name = "W,S,E,N", value_parser = bounds, allow_hyphen_values = true, conflicts_with_all = ["crop", "flip", "transpose"])]
+    pub(super) bounds: Option<[f64; 4]>,
     /// Round off 8-bit terraces
     #[arg(long)]
     pub(super) smooth: bool,
@@ -74,14 +77,22 @@ impl TerrainArgs {
     }
 
     /// The command that opens a terrain with these options, from any folder.
-    pub fn command(&self, terrain: Option<&Path>) -> String {
-        let terrain = terrain.map(|path| shell_word(&path.canonicalize().unwrap_or_else(|_| path.into())));
-        let words = ["drumlin".into()].into_iter().chain(terrain).chain(self.flags());
+    pub fn command(&self, terrain: &[PathBuf]) -> String {
+        let mut paths = Vec::from_iter(
+            terrain.iter().map(|path| shell_word(&path.canonicalize().unwrap_or(path.clone()))),
+        );
+        paths.sort();
+        let words = ["drumlin".into()].into_iter().chain(paths).chain(self.flags());
         words.chain(self.smooth.then(|| "--smooth".into())).collect::<Vec<_>>().join(" ")
     }
 
-    /// The options as they would be typed, but for --smooth, which needs a whole map in memory.
-    pub(super) fn flags(&self) -> impl Iterator<Item = String> {
+    /// Those that change which samples are read, or where they lie.
+    pub(super) fn reading_flags(&self) -> Vec<String> {
+        Self { height_range: None, z_unit: None, exaggerate: None, ..self.clone() }.flags().collect()
+    }
+
+    /// The options as they would be typed, but for --smooth.
+    fn flags(&self) -> impl Iterator<Item = String> {
         fn name(value: impl clap::ValueEnum) -> String {
             value.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
         }
@@ -99,16 +110,12 @@ impl TerrainArgs {
                 let (UVec2 { x, y }, size) = (crop.first, crop.cells() + 1);
                 format!("--crop {x},{y},{},{}", size.x, size.y)
             }),
+            self.bounds.map(|[west, south, east, north]| format!("--bounds {west},{south},{east},{north}")),
             self.flip.then(|| "--flip".into()),
             self.transpose.then(|| "--transpose".into()),
         ];
         flags.into_iter().flatten()
     }
-}
-
-/// The files that opening a terrain may read.
-pub fn files_of(terrain: &Path) -> [PathBuf; 3] {
-    [terrain.into(), terrain.with_extension("prj"), terrain.with_extension("PRJ")]
 }
 
 /// Exactly `N` numbers, split at any of the separators.
@@ -135,7 +142,7 @@ fn spacing(text: &str) -> Result<DVec2, &'static str> {
     Ok(DVec2::new(positive(x)?, positive(z)?))
 }
 
-fn height_range(text: &str) -> Result<[f64; 2], &'static str> {
+pub fn range(text: &str) -> Result<[f64; 2], &'static str> {
     let range = numbers(text, &[',']).filter(|[low, high]: &[f64; 2]| low < high && (high - low).is_finite());
     range.ok_or("expected two numbers, the lower first, such as -100,2500")
 }
@@ -147,4 +154,29 @@ fn crop(text: &str) -> Result<Region, &'static str> {
         Some(Region { first: UVec2::new(column, row), last })
     });
     region.ok_or("expected a column and a row from 0, then a width and a height, such as 0,0,512,512")
+}
+
+fn nodata(text: &str) -> Result<f32, &'static str> {
+    if text.eq_ignore_ascii_case("none") {
+        Ok(f32::NAN)
+    } else {
+        text.parse().map_err(|_| "expected a number, or none")
+    }
+}
+
+/// An east that is less than its west lies across the 180th meridian.
+fn bounds(text: &str) -> Result<[f64; 4], &'static str> {
+    let is_valid = |&[west, south, east, north]: &[f64; 4]| {
+        -90.0 <= south
+            && south < north
+            && north <= 90.0
+            && west.abs() <= 360.0
+            && east.abs() <= 360.0
+            && (west < east || (west > 0.0 && east < 0.0))
+    };
+    let edges = numbers(text, &[','])
+        .filter(is_valid)
+        .ok_or("expected west, south, east and north in degrees, such as -112.3,36,-112,36.2");
+    edges
+        .map(|[west, south, east, north]| [west, south, if east < west { east + 360.0 } else { east }, north])
 }

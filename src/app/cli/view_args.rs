@@ -8,9 +8,9 @@ use anyhow::Result;
 use glam::UVec2;
 
 use super::load::MapLoader;
-use super::look_args::LookArgs;
+use super::look_args::{LookArgs, water_level};
 use super::outputs;
-use super::terrain_args::{TerrainArgs, files_of, numbers, positive};
+use super::terrain_args::{TerrainArgs, numbers, positive};
 use super::world::{World, apply_edits, read_drape};
 use crate::app::console::notice;
 use crate::app::flight::{Flight, Pose, Timing};
@@ -18,7 +18,7 @@ use crate::app::platform::{
     Canvas, Driver, Headless, Rotation, ScreenOptions, WindowSize, has_display_server, open_screen,
 };
 use crate::bake::Shade;
-use crate::formats::{OpenedLand, shell_word};
+use crate::formats::{OpenedLand, files_of, shell_word};
 use crate::gl::GlError;
 use crate::memory::MEGABYTE;
 use crate::render::{Detail, Mode, RenderError, Resolution, Settings};
@@ -26,9 +26,9 @@ use crate::render::{Detail, Mode, RenderError, Resolution, Settings};
 #[derive(clap::Args)]
 #[command(next_help_heading = "View options")]
 pub(crate) struct ViewArgs {
-    /// A heightmap, or noise:SEED[:SAMPLES] [default: the built-in sample]
+    /// A heightmap, tiles, a folder or archive of them, or noise:SEED[:SAMPLES] [default: the built-in sample]
     #[arg(help_heading = None)]
-    pub terrain: Option<PathBuf>,
+    pub terrain: Vec<PathBuf>,
     /// Most pixels that modes 4 to 7 may be off by; 0 is exact
     #[arg(long, value_name = "PX", default_value = "1", value_parser = parse_error, allow_negative_numbers = true)]
     error: f64,
@@ -97,13 +97,16 @@ pub(crate) struct ViewArgs {
 impl ViewArgs {
     pub fn load(&self) -> Result<World> {
         let flight = self.path.as_deref().map(Flight::read).transpose()?.or(self.camera.map(Flight::still));
-        let loader = MapLoader::new(&self.terrain_options, self.terrain.as_deref())?;
+        let loader = MapLoader::new(&self.terrain_options, &self.terrain);
         let OpenedLand { land, origin, outline, .. } = loader.land()?;
         self.edits.iter().try_for_each(|path| apply_edits(path, &land))?;
         let texture =
             self.texture.as_deref().map(|path| read_drape(path, outline.window)).transpose()?.map(Arc::new);
-        let look =
-            self.look.look(&land, texture.is_none(), self.terrain.is_some() && self.shade == Shade::Relief);
+        let look = self.look.look(water_level(
+            self.look.water,
+            texture.is_none().then_some((&land, &outline, &loader.heights)),
+            !self.terrain.is_empty() && self.shade == Shade::Relief,
+        ));
         let flight = match (flight, self.duration.map(|seconds| Timing { seconds, fps: self.fps })) {
             (flight, None) => flight,
             (Some(path), Some(timing)) => Some(path.timed(timing)),
@@ -119,12 +122,12 @@ impl ViewArgs {
             .edits
             .as_ref()
             .map(|path| format!(" --edits {}", shell_word(&path.canonicalize().unwrap_or(path.clone()))));
-        self.terrain_options.command(self.terrain.as_deref()) + &edits.unwrap_or_default()
+        self.terrain_options.command(&self.terrain) + &edits.unwrap_or_default()
     }
 
     /// Refuses outputs that are inputs or each other.
     pub fn check_distinct(&self, outputs: &[&Path]) -> Result<()> {
-        let terrain = self.terrain.as_deref().into_iter().flat_map(files_of);
+        let terrain = files_of(&self.terrain).into_iter();
         outputs::check_distinct(
             &Vec::from_iter(
                 terrain.chain(self.texture.clone()).chain(self.path.clone()).chain(self.edits.clone()),

@@ -102,7 +102,7 @@ mod tests {
     fn a_repeated_pose_is_a_pause_and_a_shared_target_stays_in_the_middle() {
         let poses = poses("0 9 0 5 0 5; 50 9 0 5 0 5; 50 9 0 5 0 5; 50 9 90 5 0 5");
         assert_eq!(pose_along(&poses, 0.45), poses[1]);
-        assert_eq!(pose_along(&poses, 0.2).target, poses[0].target);
+        assert_eq!(pose_along(&poses, 0.8).target, poses[0].target);
         assert_eq!(pose_along(&poses[..1], 0.7), poses[0]);
         let overhead = self::poses("0 9 5 5 0 5; 10 9 5 5 0 5");
         assert!(

@@ -19,6 +19,6 @@ mod write;
 
 pub(crate) use self::preamble::SIGNATURE;
 pub use self::precision::Precision;
-pub(crate) use self::reader::{describe, read_drum, verify_coarse_levels};
+pub(crate) use self::reader::{open_in_parts, verify_coarse_levels};
 pub(crate) use self::source::open;
 pub use self::write::write_drum;

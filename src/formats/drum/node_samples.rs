@@ -15,6 +15,8 @@ const SAFETY: f32 = 1.0 + 1e-5;
 pub(super) struct NodeSamples {
     pub node: NodeId,
     pub heights: Grid<f32>,
+    /// 1 in a large void, and 0 elsewhere.
+    pub gaps: Grid<u8>,
     /// For each cell, how far the full-resolution surface goes below and above its two triangles.
     departures: Grid<HeightRange>,
     range: HeightRange,
@@ -29,20 +31,21 @@ pub(super) struct Quarter {
     pub node: NodeId,
     pub summary: Summary,
     heights: Grid<f32>,
+    gaps: Grid<u8>,
     departures: Grid<HeightRange>,
 }
 
 impl NodeSamples {
-    pub fn full_resolution(node: NodeId, heights: Grid<f32>) -> Self {
+    pub fn full_resolution(node: NodeId, heights: Grid<f32>, gaps: Grid<u8>) -> Self {
         let (departures, range) =
             (Grid::filled(heights.size() - 1, HeightRange::ZERO), HeightRange::of(heights.values()));
-        Self { node, heights, departures, range, finer_slack: 0.0, missing: 0 }
+        Self { node, heights, gaps, departures, range, finer_slack: 0.0, missing: 0 }
     }
 
     /// A node that waits for its quarters.
     pub fn blank(node: NodeId, tree: Tree) -> Self {
         let size = tree.sampling(node).size();
-        let flat = Self::full_resolution(node, Grid::filled(size, 0.0));
+        let flat = Self::full_resolution(node, Grid::filled(size, 0.0), Grid::filled(size, 0));
         Self { range: HeightRange::EMPTY, missing: (size - 1).element_product(), ..flat }
     }
 
@@ -53,6 +56,7 @@ impl NodeSamples {
     pub fn add(&mut self, quarter: &Quarter) {
         let corner = quarter.node.at % 2 * (TILE / 2);
         paste(&quarter.heights, &mut self.heights, corner);
+        paste(&quarter.gaps, &mut self.gaps, corner);
         paste(&quarter.departures, &mut self.departures, corner);
         self.range = self.range.union(quarter.summary.range);
         self.finer_slack = self.finer_slack.max(quarter.summary.slacks[1]);
@@ -69,7 +73,8 @@ impl NodeSamples {
             if is_whole { self.departure_of_square(cell * 2) } else { self.departure_at_edge(cell, coarse) }
         });
         let slacks = [self.finer_slack, slack(&self.departures), slack(&departures)];
-        Quarter { node: self.node, summary: Summary { range: self.range, slacks }, heights, departures }
+        let gaps = self.gaps.thinned(Region::whole(cells), 2);
+        Quarter { node: self.node, gaps, summary: Summary { range: self.range, slacks }, heights, departures }
     }
 
     /// Each fine triangle lies within a coarse one, so the two differ most at a sample.

@@ -20,6 +20,9 @@ const VERSION: u32 = 1;
 const OPENING_BYTES: usize = 16;
 const MOST_BYTES: u32 = 1 << 26;
 
+/// A kind of coordinates that says what the keys beside it usually say too.
+const MERCATOR_METRES: u8 = 3;
+
 /// A kind of sample is stored as its place in this list.
 const SAMPLES: [Sample; 9] = {
     use Sample::*;
@@ -136,7 +139,6 @@ fn put_place(record: &mut Record, place: &Georeference) {
         Ground::Unknown => (0, 0.0),
         Ground::Length(metres) => (1, metres),
         Ground::Angle(degrees) => (2, degrees),
-        Ground::Mercator => (3, 0.0),
     };
     record.put(place.transform.to_cols_array().map(f64::to_le_bytes));
     record.put([f64::to_le_bytes(unit)]);
@@ -153,18 +155,20 @@ fn read_place(fields: &mut Fields) -> Result<Georeference> {
         *number = fields.f64()?;
     }
     let unit = fields.f64()?;
-    let grounds = [Ground::Unknown, Ground::Length(unit), Ground::Angle(unit), Ground::Mercator];
+    let grounds = [Ground::Unknown, Ground::Length(unit), Ground::Angle(unit), Ground::METRES];
+    let (kind, is_assumed) = (fields.u8()?, fields.u8()? != 0);
+    let keys = GeoKeys::from_tags(&KeyTags {
+        directory: fields.list()?.iter().copied().map(u16::from_le_bytes).collect(),
+        numbers: fields.list()?.iter().copied().map(f64::from_le_bytes).collect(),
+        text: String::from_utf8_lossy(fields.list::<1>()?.as_flattened()).into_owned(),
+    });
+    let is_mercator = keys.as_ref().and_then(GeoKeys::crs).is_some_and(|crs| crs.is_mercator());
     Ok(Georeference {
         transform: DAffine2::from_cols_array(&transform),
-        ground: choose(&grounds, fields.u8()?, "kind of coordinates")?,
-        assumed: (fields.u8()? != 0)
-            .then_some("no projection is named, so the coordinates' unit was guessed"),
+        ground: choose(&grounds, kind, "kind of coordinates")?,
+        assumed: is_assumed.then_some("no projection is named, so the coordinates' unit was guessed"),
         is_local: false,
-        keys: GeoKeys::from_tags(&KeyTags {
-            directory: fields.list()?.iter().copied().map(u16::from_le_bytes).collect(),
-            numbers: fields.list()?.iter().copied().map(f64::from_le_bytes).collect(),
-            text: String::from_utf8_lossy(fields.list::<1>()?.as_flattened()).into_owned(),
-        }),
+        keys: if kind == MERCATOR_METRES && !is_mercator { Some(GeoKeys::web_mercator()) } else { keys },
     })
 }
 

@@ -3,33 +3,32 @@
 use glam::UVec2;
 
 use super::contents::Contents;
-use crate::formats::map::{Assembler, Header, Heightmap, Input, ReadOptions, Result};
+use crate::formats::map::{Input, ReadOptions, Reading, Result, Sink};
 use crate::terrain::Region;
 
-pub(crate) fn describe(input: &Input, _: &mut ReadOptions) -> Result<Header> {
-    Ok(Contents::read(input)?.preamble.header())
+pub(crate) fn open_in_parts(input: &Input, _: &ReadOptions) -> Result<Reading> {
+    let (contents, input) = (Contents::read(input)?, input.clone());
+    Ok(Reading::in_parts(contents.preamble.header(), move |sink| read(&contents, &input, sink)))
 }
 
-pub(crate) fn read_drum(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
-    let contents = Contents::read(input)?;
-    let mut assembler = Assembler::new(contents.preamble.header(), options)?;
-    let wanted = assembler.wanted();
+fn read(contents: &Contents, input: &Input, sink: &mut dyn Sink) -> Result<()> {
+    let wanted = sink.wanted();
     for node in contents.tree.covering(wanted, 0) {
         let mut tile = contents.decode(&contents.fetch(input, node)?, node)?;
         for (height, _) in tile.heights.values_mut().iter_mut().zip(tile.voids).filter(|(_, void)| *void != 0)
         {
             *height = f32::NAN;
         }
-        // Tiles share their borders, and the assembler takes each sample once.
+        // Tiles share their borders, and a sink takes each sample once.
         let (first, width) = (contents.tree.region(node).first, tile.heights.size().x as usize);
         let shared = UVec2::from(first.cmpgt(wanted.first));
         for (row, heights) in
             (first.y..).zip(tile.heights.values_mut().chunks_mut(width)).skip(shared.y as usize)
         {
-            assembler.put(UVec2::new(first.x + shared.x, row), &mut heights[shared.x as usize..]);
+            sink.put(UVec2::new(first.x + shared.x, row), &mut heights[shared.x as usize..]);
         }
     }
-    Ok(assembler.finish())
+    Ok(())
 }
 
 /// Checks the checksum of every entry and tile above full resolution.

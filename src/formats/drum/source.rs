@@ -6,28 +6,24 @@ use glam::UVec2;
 
 use super::contents::Contents;
 use super::layout::TILE;
-use super::tile::DecodedTile;
+use super::tile::{self, DecodedTile};
 use crate::formats::land::Streamed;
-use crate::formats::map::{Assembler, HeightOptions, Heightmap, Input, ReadOptions, Result};
+use crate::formats::map::{HeightOptions, Heightmap, Input, ReadOptions, Result};
 use crate::terrain::{Grid, HeightRange, NodeId, PatchPlan, Region, Sampling, Scale, Source, SourceError};
 
 struct DrumSource {
     contents: Contents,
     range: HeightRange,
     scale: Scale,
-    input: Arc<Input<'static>>,
+    input: Input,
 }
 
-pub(crate) fn open(
-    input: Arc<Input<'static>>,
-    options: &ReadOptions,
-    heights: &HeightOptions,
-) -> Result<Streamed> {
+pub(crate) fn open(input: Input, options: &ReadOptions, heights: &HeightOptions) -> Result<Streamed> {
     let contents = Contents::read(&input)?;
     let outline = Heightmap {
         voids: contents.preamble.voids,
         range: Some(contents.preamble.original_range),
-        ..Assembler::outline(contents.preamble.header(), options)?
+        ..contents.preamble.header().outline(options)?
     };
     let stream = DrumSource {
         range: contents.entry(&input, contents.tree.root())?.summary.range,
@@ -91,6 +87,23 @@ impl Source for DrumSource {
             }
         }
         Ok(flags)
+    }
+
+    fn gaps(&self, region: Region, stride: u32) -> Result<Option<Grid<bool>>, SourceError> {
+        let (tree, sampling, level) =
+            (self.contents.tree, Sampling { region, stride }, self.stored_stride(stride).ilog2());
+        let mut flags = None;
+        for node in tree.covering(region, level).filter(|_| self.contents.preamble.voids > 0) {
+            let size = tree.sampling(node).size();
+            let voids = tile::decode_voids(&self.contents.fetch(&self.input, node)?, size)?;
+            if let Some(gaps) = if level == 0 { tile::gaps(&voids, size) } else { Grid::new(size, voids) } {
+                sampling.fill(
+                    flags.get_or_insert_with(|| Grid::filled(sampling.size(), 0)),
+                    (&gaps, tree.sampling(node)),
+                );
+            }
+        }
+        Ok(flags.map(|flags| Grid::from_fn(flags.size(), |at| flags[at] != 0)))
     }
 
     fn plan_patch(&self, region: Region) -> Result<Option<PatchPlan>, SourceError> {

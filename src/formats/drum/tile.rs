@@ -11,7 +11,7 @@ use super::coding::Coding;
 use super::fields::Fields;
 use super::predictor::{Predictor, WEIGHTS};
 use crate::formats::map::{ReadError, Result};
-use crate::terrain::Grid;
+use crate::terrain::{Grid, VoidMask, find_gaps};
 
 /// Higher levels save little, and take longer.
 const PCO_LEVEL: usize = 6;
@@ -45,9 +45,7 @@ pub(super) fn decode(bytes: &[u8], size: UVec2, coding: Coding) -> Result<Decode
     for weight in &mut predictor.0 {
         *weight = i16::from_le_bytes(fields.next()?);
     }
-    let mask = fields.list::<1>()?.as_flattened();
-    let mut voids = vec![0; if mask.is_empty() { 0 } else { count }];
-    DeflateDecoder::new(mask).read_exact(&mut voids)?;
+    let voids = read_voids(&mut fields, count)?;
 
     let mut codes = vec![0; count];
     let progress = standalone::simple_decompress_into(fields.0, &mut codes).map_err(ReadError::damaged)?;
@@ -59,4 +57,30 @@ pub(super) fn decode(bytes: &[u8], size: UVec2, coding: Coding) -> Result<Decode
         heights: heights.ok_or_else(|| ReadError::damaged("a tile lacks some heights"))?,
         voids,
     })
+}
+
+/// As [`DecodedTile::voids`], without the cost of the heights.
+pub(super) fn decode_voids(bytes: &[u8], size: UVec2) -> Result<Vec<u8>> {
+    let mut fields = Fields(bytes);
+    fields.next::<{ WEIGHTS * size_of::<i16>() }>()?;
+    read_voids(&mut fields, size.element_product() as usize)
+}
+
+fn read_voids(fields: &mut Fields, count: usize) -> Result<Vec<u8>> {
+    let mask = fields.list::<1>()?.as_flattened();
+    let mut voids = vec![0; if mask.is_empty() { 0 } else { count }];
+    DeflateDecoder::new(mask).read_exact(&mut voids)?;
+    Ok(voids)
+}
+
+/// Those of a full-resolution tile's voids that are large, going by this tile alone.
+pub(super) fn gaps(voids: &[u8], size: UVec2) -> Option<Grid<u8>> {
+    if !voids.contains(&0) || !voids.contains(&1) {
+        return Grid::new(size, voids.into());
+    }
+    let gaps = find_gaps(
+        &VoidMask::from_flags(&Grid::new(size, voids.iter().map(|&void| void != 0).collect())?),
+        size,
+    )?;
+    Some(Grid::from_fn(size, |at| gaps.contains(at).into()))
 }

@@ -13,7 +13,7 @@ use super::node_samples::{NodeSamples, Quarter};
 use super::preamble::{MOST_DRUM_SIDE, Preamble};
 use super::precision::Precision;
 use super::tile;
-use crate::formats::map::{Guess, HeightOptions, Heightmap, LazyMap, Progress};
+use crate::formats::map::{Guess, HeightOptions, Heightmap, LazyMap, Measured, Progress};
 use crate::formats::write::{Export, ExportLosses, KeptCoordinates, Output, WriteError, Written};
 use crate::pool::Pool;
 use crate::terrain::{Grid, NodeId, Region, Tree};
@@ -27,25 +27,34 @@ pub fn write_drum(
     precision: Precision,
     progress: &Progress,
 ) -> Result<Written, WriteError> {
-    Ok(Export { output: Output { path, replace: true }, heights, progress }.drum(map, precision)?.0)
+    Ok(Export::new(Output { path, replace: true }, heights, progress.clone()).drum(map, precision)?.0)
 }
 
 impl Export<'_> {
     pub fn drum(&self, map: &LazyMap, precision: Precision) -> Result<(Written, Vec<Guess>), WriteError> {
+        self.measured_drum(map, precision).map(|(written, guesses, _)| (written, guesses))
+    }
+
+    /// Also gives what its first pass found.
+    pub fn measured_drum(
+        &self,
+        map: &LazyMap,
+        precision: Precision,
+    ) -> Result<(Written, Vec<Guess>, Measured), WriteError> {
         let size = map.outline.size();
         if size.min_element() < 2 || size.max_element() > MOST_DRUM_SIDE {
             return Err(WriteError::Size(size));
         }
         self.output.write(|file| {
             // Generating land twice would double the time, and only 16 bits need the range to be exact.
-            let (FirstPass { mut outline, steps, filler }, started) =
+            let (FirstPass { mut outline, measured, steps, filler }, started) =
                 match map.predicted_range.filter(|_| precision != Precision::U16) {
                     Some(range) => (FirstPass::predicted(map, range), 0.0),
-                    None => (FirstPass::of(map, self.progress)?, FIRST_PASS_SHARE),
+                    None => (FirstPass::of(map, &self.progress)?, FIRST_PASS_SHARE),
                 };
             let (guesses, (factor, offset)) =
-                (outline.all_guesses(self.heights), self.heights.factor_and_offset(&outline));
-            let rounding = outline.apply(self.heights)?;
+                (outline.all_guesses(&self.heights), self.heights.factor_and_offset(&outline));
+            let rounding = outline.apply(&self.heights)?;
             let (range, metres) = (outline.range.ok_or(WriteError::AllVoid)?, metres_per_unit(&outline));
             let precision = precision.less(rounding * metres);
             let coding = precision.coding(range, steps.finish(factor, offset), metres)?;
@@ -66,7 +75,7 @@ impl Export<'_> {
                 ..ExportLosses::default()
             };
             let (largest_error, losses) = ((largest_error + rounding) * metres, lost.losses(&outline));
-            Ok((Written { largest_error, read_back: None, losses }, guesses))
+            Ok((Written { largest_error, read_back: None, losses }, guesses, measured))
         })
     }
 }
@@ -109,7 +118,8 @@ impl Encoder {
                 error = error.max((f64::from(*height) - f64::from(meant)).abs());
             }
         }
-        Ok((self.encode(&NodeSamples::full_resolution(node, heights), &voids)?, error))
+        let gaps = tile::gaps(&voids, heights.size()).unwrap_or_else(|| Grid::filled(heights.size(), 0));
+        Ok((self.encode(&NodeSamples::full_resolution(node, heights, gaps), &voids)?, error))
     }
 
     fn encode(&self, samples: &NodeSamples, voids: &[u8]) -> io::Result<Encoded> {
@@ -164,7 +174,7 @@ impl<'a, F: Write + Seek> Writer<'a, F> {
         let mut samples = self.unfinished.remove(&parent).unwrap_or_else(|| NodeSamples::blank(parent, tree));
         samples.add(&quarter);
         if samples.is_complete() {
-            return self.add(self.encoder.encode(&samples, &[])?);
+            return self.add(self.encoder.encode(&samples, samples.gaps.values())?);
         }
         self.unfinished.insert(parent, samples);
         Ok(())

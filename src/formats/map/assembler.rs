@@ -1,7 +1,6 @@
 //! Where every reader puts its samples. Turning, cropping, scaling and voids are dealt with here, a row at
 //! a time, so that no reader holds more than the part that is kept.
 
-use std::io::Read;
 use std::ops::Range;
 
 use glam::UVec2;
@@ -9,17 +8,52 @@ use glam::UVec2;
 use super::error::{ReadError, Result};
 use super::header::Header;
 use super::heightmap::{HeightUnit, Heightmap, PositionStatus, Window};
-use super::input::Input;
 use super::limits;
-use super::options::ReadOptions;
-use super::sample::ByteOrder;
+use super::options::{Progress, ReadOptions};
+use super::reading::{Reading, Sink};
 use crate::geo::Georeference;
 use crate::terrain::{Grid, HeightRange, Region};
 
 /// Programs mark voids with the largest floats, variously rounded, and do not always say so.
 pub(crate) const VOID_MAGNITUDE: f32 = 1e38;
 
-pub(crate) struct Assembler<'a> {
+/// A crop of a larger map than this is scaled by its own range, and the rest is not read.
+const MOST_SURVEYED: u64 = 1 << 28;
+
+impl Header {
+    /// The map that reading would give, less its samples and what only they can tell.
+    pub fn outline(self, options: &ReadOptions) -> Result<Heightmap> {
+        Ok(Assembler::without_samples(self, options)?.finish())
+    }
+}
+
+impl Reading {
+    /// The part that the options ask for, and all that its samples tell.
+    pub fn whole(self, options: &ReadOptions) -> Result<Heightmap> {
+        let (guesses_voids, is_stored) = (self.header.guesses_voids(options), self.header.range.is_some());
+        let mut assembler = Assembler::new(self.header, options)?;
+        (self.fill)(&mut assembler)?;
+        let mut map = assembler.finish();
+        if !is_stored {
+            map.check_encoding()?;
+            map.note_terraces();
+        }
+        if guesses_voids {
+            map.guess_voids();
+        }
+        Ok(map)
+    }
+
+    /// Some samples, with nothing guessed and no others read.
+    pub fn block(self, options: &ReadOptions, region: Region) -> Result<Grid<f32>> {
+        let options = ReadOptions { crop: Some(region), progress: Progress::default(), ..options.clone() };
+        let mut assembler = Assembler { surveys_all: false, ..Assembler::new(self.header, &options)? };
+        (self.fill)(&mut assembler)?;
+        Ok(assembler.samples)
+    }
+}
+
+struct Assembler<'a> {
     header: Header,
     options: &'a ReadOptions,
     window: Window,
@@ -35,18 +69,13 @@ pub(crate) struct Assembler<'a> {
 }
 
 impl<'a> Assembler<'a> {
-    pub fn new(header: Header, options: &'a ReadOptions) -> Result<Self> {
+    fn new(header: Header, options: &'a ReadOptions) -> Result<Self> {
         let assembler = Self::without_samples(header, options)?;
         let size = assembler.window.size();
         limits::check_size(size)?;
         let samples =
             Grid::new(size, limits::zeroed(limits::area(size))?).ok_or(ReadError::TooLarge(size))?;
         Ok(Self { samples, ..assembler })
-    }
-
-    /// The map that reading would give, less its samples and what only they can tell.
-    pub fn outline(header: Header, options: &'a ReadOptions) -> Result<Heightmap> {
-        Ok(Self::without_samples(header, options)?.finish())
     }
 
     fn without_samples(mut header: Header, options: &'a ReadOptions) -> Result<Self> {
@@ -60,12 +89,12 @@ impl<'a> Assembler<'a> {
         }
         let [a, b] = [region.first, region.last].map(|at| header.orientation.inverse().apply(at, whole));
         let spacing = options.spacing.or_else(|| header.place.as_ref()?.spacing(whole));
-        let is_grey = header.unit == HeightUnit::Unknown && header.sample.is_grey_level();
+        let is_scale_guessed = spacing.is_none() || header.unit == HeightUnit::Unknown;
         Ok(Self {
             surveys_all: region.cells() + 1 != whole
-                && spacing.is_none()
-                && !is_grey
-                && header.range.is_none(),
+                && is_scale_guessed
+                && header.range.is_none()
+                && limits::area(whole) <= MOST_SURVEYED,
             whole_range: header.range.unwrap_or(HeightRange::EMPTY),
             header,
             options,
@@ -78,43 +107,7 @@ impl<'a> Assembler<'a> {
         })
     }
 
-    /// The stored samples that must be put. A reader may skip the others.
-    pub fn wanted(&self) -> Region {
-        if self.surveys_all { Region::whole(self.header.size - 1) } else { self.kept }
-    }
-
-    /// Takes stored samples that run along a row from `first`, each once. NaN is void.
-    pub fn put(&mut self, first: UVec2, samples: &mut [f32]) {
-        let wanted = self.wanted();
-        let run = part_within(wanted, first, samples.len());
-        self.received += run.len() as u64;
-        self.options.progress.report(self.received as f64 / limits::area(wanted.cells() + 1) as f64);
-        self.make_heights(&mut samples[run]);
-        if self.surveys_all {
-            self.whole_range = self.whole_range.union(range_of(samples));
-        }
-        let run = part_within(self.kept, first, samples.len());
-        if !run.is_empty() {
-            self.keep(first + UVec2::X * run.start as u32, &samples[run]);
-        }
-    }
-
-    /// Reads uncompressed samples that start at `offset`, and finishes.
-    pub fn read_rows(mut self, input: &Input, offset: u64, order: ByteOrder) -> Result<Heightmap> {
-        let (Region { first, last }, sample) = (self.wanted(), self.header.sample);
-        let sample_bytes = sample.bytes() as u64;
-        let mut bytes = limits::zeroed(u64::from(last.x - first.x + 1) * sample_bytes)?;
-        let mut values = Vec::new();
-        for row in first.y..=last.y {
-            let index = u64::from(row) * u64::from(self.header.size.x) + u64::from(first.x);
-            input.at(offset + index * sample_bytes).read_exact(&mut bytes)?;
-            sample.decode(order, &bytes, &mut values);
-            self.put(first.with_y(row), &mut values);
-        }
-        Ok(self.finish())
-    }
-
-    pub fn finish(self) -> Heightmap {
+    fn finish(self) -> Heightmap {
         let Header { format, sample, storable, scale, offset, unit, place, guesses, .. } = self.header;
         let found = |range: HeightRange| (range.low <= range.high).then_some(range);
         let size = self.window.size();
@@ -181,6 +174,31 @@ impl<'a> Assembler<'a> {
             let (start, width) = (target(0).as_usizevec2(), self.samples.size().x as usize);
             self.samples.values_mut()[start.y * width + start.x..][..heights.len()].copy_from_slice(heights);
         }
+    }
+}
+
+impl Sink for Assembler<'_> {
+    fn wanted(&self) -> Region {
+        if self.surveys_all { Region::whole(self.header.size - 1) } else { self.kept }
+    }
+
+    fn put(&mut self, first: UVec2, samples: &mut [f32]) {
+        let wanted = self.wanted();
+        let run = part_within(wanted, first, samples.len());
+        self.received += run.len() as u64;
+        self.options.progress.report(self.received as f64 / limits::area(wanted.cells() + 1) as f64);
+        self.make_heights(&mut samples[run]);
+        if self.surveys_all {
+            self.whole_range = self.whole_range.union(range_of(samples));
+        }
+        let run = part_within(self.kept, first, samples.len());
+        if !run.is_empty() {
+            self.keep(first + UVec2::X * run.start as u32, &samples[run]);
+        }
+    }
+
+    fn note_rounding(&mut self) {
+        self.header.is_wide = true;
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io;
+use std::path::{Path, PathBuf};
 
 use glam::UVec2;
 
@@ -20,13 +21,13 @@ pub enum ReadError {
     /// The file could not be opened.
     #[error("{0}; check the path and its permissions")]
     Open(io::Error),
-    /// A folder, a pipe or a device.
+    /// A pipe or a device.
     #[error("this is not an ordinary file; give the path of one")]
     NotAFile,
     /// Neither the name nor the first bytes tell the format.
     #[error(
-        "this is not a format that drumlin reads (.drum, PNG, JPEG, BMP, TGA, PGM, EXR, GeoTIFF, .hgt, .asc, .xyz, \
-         .ter, .bt, .raw, .r16, .r32); for a headerless file, give `format` and `size`"
+        "this is not a format that drumlin knows by its name or its first bytes; if GDAL reads it, convert it with \
+         gdal_translate, and if it is bare samples with no header, name it .raw"
     )]
     UnknownFormat,
     /// The file breaks its format's rules, or ends early.
@@ -53,7 +54,7 @@ pub enum ReadError {
     Unclear(String),
     /// A colour image, and nothing to say how its colours become heights.
     #[error(
-        "this is a colour image; if it packs heights, give `encoding` terrain-rgb or `encoding` terrarium, \
+        "this is a colour image; if it packs heights, give `encoding` terrain-rgb, terrarium or gsi, \
          and if one channel holds them, `band` N"
     )]
     Colour,
@@ -63,7 +64,7 @@ pub enum ReadError {
     /// More samples than the stated limit.
     #[error(
         "{}x{} samples are past the limit of {MOST_SIDE} on a side and {MOST_SAMPLES} in all; \
-         read a part with `crop` COL,ROW,W,H", .0.x, .0.y
+         read a part with `crop` COL,ROW,W,H, or convert it to .drum", .0.x, .0.y
     )]
     TooLarge(UVec2),
     /// More than the memory that is free.
@@ -81,6 +82,12 @@ pub enum ReadError {
     /// An archive that unpacks to more than this many bytes.
     #[error("the archive unpacks past the limit of {0} bytes for its content; unpack it and open the file")]
     ArchiveTooLarge(u64),
+    /// A fault in one of a map's several files.
+    #[error("{}: {}", .0.display(), .1)]
+    InFile(PathBuf, Box<ReadError>),
+    /// A folder in which a working copy could not be written.
+    #[error("cannot write a working copy in {}: {}; check its free space", .0.display(), .1)]
+    Scratch(PathBuf, io::Error),
 }
 
 impl ReadError {
@@ -88,6 +95,10 @@ impl ReadError {
         // Decoders' messages may run over several lines, or quote the file's own bytes.
         let words = cause.to_string().replace(char::is_control, " ");
         Self::Damaged(words.trim().trim_end_matches('.').chars().take(200).collect())
+    }
+
+    pub(crate) fn in_file(self, path: &Path) -> Self {
+        Self::InFile(path.into(), self.into())
     }
 
     pub(crate) fn unsupported(feature: impl Display, remedy: impl Display) -> Self {

@@ -4,11 +4,12 @@ use glam::{DVec2, UVec2};
 
 use super::error::{ReadError, Result};
 use super::heightmap::{Guess, HeightUnit};
-use super::options::ReadOptions;
+use super::options::{RawFormat, ReadOptions};
 use super::sample::Sample;
 use crate::geo::{Georeference, Orientation};
 use crate::terrain::HeightRange;
 
+#[derive(Clone)]
 pub(crate) struct Header {
     pub format: &'static str,
     /// Samples in a stored row, and stored rows.
@@ -30,6 +31,8 @@ pub(crate) struct Header {
     pub is_wide: bool,
     /// Holds every height, if that is known without reading them.
     pub range: Option<HeightRange>,
+    /// What a headerless file was taken to hold.
+    pub raw_format: Option<RawFormat>,
 }
 
 impl Header {
@@ -50,6 +53,7 @@ impl Header {
             guessed_spacing: None,
             is_wide: matches!(sample, Sample::U32 | Sample::I32 | Sample::F64),
             range: None,
+            raw_format: None,
         }
     }
 
@@ -64,6 +68,26 @@ impl Header {
         } else {
             Ok(())
         }
+    }
+
+    /// The options with which any part of the file is read the same way, with nothing guessed anew.
+    pub fn settled(&self, options: &ReadOptions) -> ReadOptions {
+        let size = self.raw_format.map(|_| self.size).or(options.size);
+        ReadOptions { size, format: self.raw_format.or(options.format), ..options.clone() }
+    }
+
+    /// Whether a large map is worth a pass to look for voids that it does not declare.
+    pub fn may_hide_voids(&self, options: &ReadOptions) -> bool {
+        self.guesses_voids(options) && self.nodata.is_none() && !self.is_grey()
+    }
+
+    /// A .drum file has settled its voids, and generated land has none.
+    pub(super) fn guesses_voids(&self, options: &ReadOptions) -> bool {
+        options.nodata.is_none() && self.range.is_none()
+    }
+
+    pub(super) fn is_grey(&self) -> bool {
+        self.unit == HeightUnit::Unknown && self.sample.is_grey_level()
     }
 
     /// Takes in what the options say about orientation.

@@ -4,12 +4,15 @@ use std::fmt;
 
 use glam::{DVec2, UVec2};
 
+use super::error::ReadError;
 use super::options::Progress;
 use super::sample::Sample;
 use crate::geo::Georeference;
 use crate::terrain::{
-    Grid, HeightRange, Region, Scale, Terrain, TerrainError, VoidMask, fill_voids, remove_terraces,
+    Grid, HeightRange, Region, Scale, Terrain, TerrainError, VoidMask, fill_voids, find_gaps, remove_terraces,
 };
+
+const SMOOTH_FLAG: &str = "--smooth";
 
 /// A map as its file holds it, north up and cropped.
 #[derive(Clone, Debug)]
@@ -69,6 +72,45 @@ impl Heightmap {
         if self.is_wide && !are_small_integers { f64::from(largest.next_up() - largest) / 2.0 } else { 0.0 }
     }
 
+    /// Whether its heights were packed into the colours of a picture.
+    pub(crate) fn is_packed(&self) -> bool {
+        self.sample == Sample::U8 && self.storable[1] - self.storable[0] >= 65_535.0
+    }
+
+    /// Refuses packed heights that no planet has, and queries those of which only some are so.
+    pub(crate) fn check_encoding(&mut self) -> Result<(), ReadError> {
+        const CREDIBLE: std::ops::Range<f32> = -20_000.0..50_000.0;
+        /// GSI's void, read as Terrain-RGB.
+        const MISREAD_VOID: f32 = 828_860.8;
+        let Some(HeightRange { low, high }) =
+            self.range.filter(|range| self.is_packed() && !CREDIBLE.contains(&range.high))
+        else {
+            return Ok(());
+        };
+        let heights = format!("this `encoding` gives heights from {low} to {high} m");
+        let likely = match () {
+            () if high == MISREAD_VOID => "gsi",
+            () if low > CREDIBLE.end => "terrarium",
+            () if high < 0.0 => "terrain-rgb or gsi",
+            () => {
+                self.guesses.push(Guess::new(heights, "another --encoding, or --nodata VALUE"));
+                return Ok(());
+            }
+        };
+        Err(ReadError::Option(format!("{heights}; give `encoding` {likely}")))
+    }
+
+    /// Mentions the terraces of 8 bits, even where those have been widened to 16.
+    pub(crate) fn note_terraces(&mut self) {
+        let has_step =
+            |step: f32| self.samples.values().iter().all(|value| value.is_nan() || value % step == 0.0);
+        let is_coarse = (self.sample == Sample::U8 && !self.is_packed())
+            || (self.sample == Sample::U16 && (has_step(256.0) || has_step(257.0)));
+        if is_coarse && self.range.is_some_and(|range| range.low < range.high) {
+            self.guesses.push(Guess::new("heights of 8 bits are left in their terraces", SMOOTH_FLAG));
+        }
+    }
+
     /// False for an outline, which only describes a map.
     pub(crate) fn has_samples(&self) -> bool {
         !self.samples.values().is_empty()
@@ -86,7 +128,8 @@ impl Heightmap {
     /// Fills any voids, so that the map can be drawn, and returns where they were.
     pub fn into_terrain(mut self, scale: Scale) -> Result<(Terrain, Option<VoidMask>), TerrainError> {
         let voids = (self.voids > 0 && self.has_samples()).then(|| fill_voids(&mut self.samples));
-        Ok((Terrain::new(self.samples, scale)?.with_voids(voids.clone()), voids))
+        let gaps = voids.as_ref().and_then(|voids| find_gaps(voids, self.samples.size()));
+        Ok((Terrain::new(self.samples, scale)?.with_voids(voids.clone()).with_gaps(gaps), voids))
     }
 
     /// Rounds off the terraces that too few bits leave. No sample moves by more than half a terrace.
@@ -94,6 +137,7 @@ impl Heightmap {
         if !self.has_samples() {
             return;
         }
+        self.guesses.retain(|guess| guess.flag != SMOOTH_FLAG);
         let [bottom, top] = self.storable;
         // Eight bits may have been stretched over a wider sample, but a higher step than theirs is a cliff.
         remove_terraces(&mut self.samples, ((top - bottom) / 255.0).max(1.0) as f32);
@@ -157,13 +201,17 @@ impl HeightUnit {
 pub struct Guess {
     /// What was assumed.
     pub assumed: String,
-    /// The flag, with its value or a placeholder.
+    /// The flag, with its value or a placeholder. Empty for something that was done and has no alternative.
     pub flag: String,
 }
 
 impl Guess {
     pub(crate) fn new(assumed: impl Into<String>, flag: impl Into<String>) -> Self {
         Self { assumed: assumed.into(), flag: flag.into() }
+    }
+
+    pub(crate) fn first_band(count: usize) -> Self {
+        Self::new(format!("of {count} bands, the first is taken for the heights"), "--band N")
     }
 }
 

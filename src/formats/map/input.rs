@@ -1,57 +1,135 @@
-//! A file's bytes, on disk or in memory, which several readers can go through at once.
+//! A file's bytes, on disk or in memory, which several readers can go through at once; and the files beside it.
 
 use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::error::{ReadError, Result};
 use crate::lock::unpoisoned;
 
-pub(crate) struct Input<'a> {
+/// A side file is read up to this length.
+const MOST_SIDE_BYTES: u64 = 1 << 22;
+
+/// Where files are found by their paths: the disk, or an archive.
+pub(crate) trait Directory: Send + Sync {
+    fn open(self: Arc<Self>, path: &Path) -> Result<Input>;
+
+    /// All the files, if there are not too many to list.
+    fn paths(&self) -> &[PathBuf] {
+        &[]
+    }
+}
+
+pub(crate) struct Disk;
+
+impl Directory for Disk {
+    fn open(self: Arc<Self>, path: &Path) -> Result<Input> {
+        Input::open(path)
+    }
+}
+
+/// A file that is not open.
+#[derive(Clone)]
+pub(crate) struct Entry {
+    pub directory: Arc<dyn Directory>,
     pub path: PathBuf,
-    pub length: u64,
-    store: Storage<'a>,
 }
 
-enum Storage<'a> {
-    /// The lock keeps each seek together with its read.
-    Disk(Mutex<File>),
-    Memory {
-        bytes: Cow<'a, [u8]>,
-        projection: Option<String>,
-    },
-}
-
-impl<'a> Input<'a> {
-    pub fn open(path: &Path) -> Result<Self> {
-        let metadata = fs::metadata(path).map_err(ReadError::Open)?;
-        if !metadata.is_file() {
-            return Err(ReadError::NotAFile);
-        }
-        let file = File::open(path).map_err(ReadError::Open)?;
-        Ok(Self { path: path.into(), length: metadata.len(), store: Storage::Disk(file.into()) })
+impl Entry {
+    pub fn on_disk(path: &Path) -> Self {
+        Self { directory: Arc::new(Disk), path: path.into() }
     }
 
-    pub fn in_memory(path: PathBuf, bytes: Cow<'a, [u8]>, projection: Option<String>) -> Self {
-        Self { path, length: bytes.len() as u64, store: Storage::Memory { bytes, projection } }
+    pub fn open(&self) -> Result<Input> {
+        Arc::clone(&self.directory).open(&self.path)
+    }
+}
+
+/// Clones share the bytes.
+#[derive(Clone)]
+pub(crate) struct Input {
+    pub path: PathBuf,
+    pub length: u64,
+    /// Where the files beside it are, if it has any.
+    pub directory: Option<Arc<dyn Directory>>,
+    store: Arc<Storage>,
+}
+
+enum Storage {
+    /// The lock keeps each seek together with its read.
+    Disk(Mutex<File>),
+    Memory(Cow<'static, [u8]>),
+}
+
+impl Input {
+    pub fn open(path: &Path) -> Result<Self> {
+        if !fs::metadata(path).map_err(ReadError::Open)?.is_file() {
+            return Err(ReadError::NotAFile);
+        }
+        let input = Self::of_file(path, File::open(path).map_err(ReadError::Open)?)?;
+        Ok(Self { directory: Some(Arc::new(Disk)), ..input })
+    }
+
+    pub fn of_file(path: &Path, file: File) -> Result<Self> {
+        let length = file.metadata().map_err(ReadError::Open)?.len();
+        Ok(Self { path: path.into(), length, directory: None, store: Storage::Disk(file.into()).into() })
+    }
+
+    pub fn in_memory(
+        path: PathBuf,
+        bytes: Cow<'static, [u8]>,
+        directory: Option<Arc<dyn Directory>>,
+    ) -> Self {
+        Self { path, length: bytes.len() as u64, directory, store: Storage::Memory(bytes).into() }
+    }
+
+    pub fn is_on_disk(&self) -> bool {
+        matches!(*self.store, Storage::Disk(_))
+    }
+
+    /// The file that has this extension in place of this one's, in either case.
+    pub fn beside(&self, extension: &str) -> Option<Self> {
+        let spellings = [extension.to_owned(), extension.to_uppercase()];
+        spellings
+            .iter()
+            .find_map(|spelling| self.directory.clone()?.open(&self.path.with_extension(spelling)).ok())
+    }
+
+    /// Likewise, but with this extension after this one's, as in `a.tif.aux.xml`.
+    pub fn beside_whole_name(&self, extension: &str) -> Option<Self> {
+        Self { path: self.path.with_added_extension("x"), ..self.clone() }.beside(extension)
     }
 
     /// The text of the .prj file that came with this one.
     pub fn projection(&self) -> Option<String> {
-        match &self.store {
-            Storage::Memory { projection, .. } => projection.clone(),
-            Storage::Disk(_) => projection_beside(&self.path),
-        }
+        self.beside("prj")?.text(MOST_SIDE_BYTES / 64).ok()
+    }
+
+    pub fn side_text(&self) -> Result<String> {
+        self.text(MOST_SIDE_BYTES)
+    }
+
+    /// Up to `most_bytes` of it, as UTF-8 unless it has the mark of UTF-16.
+    pub fn text(&self, most_bytes: u64) -> Result<String> {
+        let (file, mut bytes) = (self.at(0).take(most_bytes), Vec::new());
+        DecodeReaderBytesBuilder::new()
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .build(file)
+            .read_to_end(&mut bytes)?;
+        Ok(String::from_utf8_lossy(&bytes).into_owned())
     }
 
     /// A reader with a position of its own.
-    pub fn at(&self, position: u64) -> Reader<'_> {
-        Reader { input: self, position }
+    pub fn at(&self, position: u64) -> Reader {
+        Reader { store: Arc::clone(&self.store), length: self.length, position }
     }
 
-    pub fn buffered(&self) -> BufReader<Reader<'_>> {
+    pub fn buffered(&self) -> BufReader<Reader> {
         BufReader::with_capacity(1 << 16, self.at(0))
     }
 
@@ -63,16 +141,9 @@ impl<'a> Input<'a> {
     }
 }
 
+/// The text of the .prj file that a file of this name would be read with.
 pub(crate) fn projection_beside(path: &Path) -> Option<String> {
-    let file =
-        ["prj", "PRJ"].iter().find_map(|extension| Input::open(&path.with_extension(extension)).ok())?;
-    read_projection(file.at(0))
-}
-
-pub(crate) fn read_projection(file: impl Read) -> Option<String> {
-    let mut bytes = Vec::new();
-    file.take(1 << 16).read_to_end(&mut bytes).ok()?;
-    Some(String::from_utf8_lossy(&bytes).into_owned())
+    Input::in_memory(path.into(), Cow::default(), Some(Arc::new(Disk))).projection()
 }
 
 /// A path's extension in lower case, or nothing.
@@ -80,12 +151,13 @@ pub(crate) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-pub(crate) struct Reader<'a> {
-    input: &'a Input<'a>,
+pub(crate) struct Reader {
+    store: Arc<Storage>,
+    length: u64,
     position: u64,
 }
 
-impl Reader<'_> {
+impl Reader {
     /// The next few bytes, to be given to a `from_le_bytes`.
     pub fn field<const N: usize>(&mut self) -> io::Result<[u8; N]> {
         let mut bytes = [0; N];
@@ -97,26 +169,26 @@ impl Reader<'_> {
     }
 }
 
-impl Read for Reader<'_> {
+impl Read for Reader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         fn read_at(mut store: impl Read + Seek, position: u64, buffer: &mut [u8]) -> io::Result<usize> {
             store.seek(SeekFrom::Start(position))?;
             store.read(buffer)
         }
-        let count = match &self.input.store {
+        let count = match &*self.store {
             Storage::Disk(file) => read_at(&*unpoisoned(file.lock()), self.position, buffer)?,
-            Storage::Memory { bytes, .. } => read_at(Cursor::new(bytes), self.position, buffer)?,
+            Storage::Memory(bytes) => read_at(Cursor::new(bytes), self.position, buffer)?,
         };
         self.position += count as u64;
         Ok(count)
     }
 }
 
-impl Seek for Reader<'_> {
+impl Seek for Reader {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         let position = match to {
             SeekFrom::Start(position) => Some(position),
-            SeekFrom::End(offset) => self.input.length.checked_add_signed(offset),
+            SeekFrom::End(offset) => self.length.checked_add_signed(offset),
             SeekFrom::Current(offset) => self.position.checked_add_signed(offset),
         };
         self.position = position.ok_or(io::ErrorKind::InvalidInput)?;

@@ -7,10 +7,15 @@ use super::error::{ReadError, Result};
 use super::heightmap::Heightmap;
 use super::limits;
 use super::options::Progress;
+use super::sea::SEA_PROBES;
 use crate::terrain::{Grid, HeightRange, Region, Sampling, coordinates};
 
 /// What generated land gives as its format.
 pub(crate) const GENERATED_FORMAT: &str = "generated";
+
+pub(crate) const MOSAIC_FORMAT: &str = "tiles";
+/// A mosaic's blocks are square, so that few of them cut any one tile.
+pub(crate) const MOSAIC_BLOCK: u32 = BLOCK_CELLS.isqrt();
 
 /// 64 MB of heights.
 pub(crate) const BLOCK_CELLS: u32 = 1 << 24;
@@ -20,8 +25,8 @@ pub(crate) const BLOCK_STEP: u32 = 256;
 /// Wide blocks suit files in strips, but the .drum writer holds a coarse tile for every few tiles across one.
 const WIDEST_BLOCK: u32 = 1 << 15;
 
-/// A map that need not be in memory. Large headerless, TIFF and .drum files stay on disk, and generated land
-/// is made as it is wanted; other formats are read whole.
+/// A map that need not be in memory. Tiles, TIFFs, .drum files and uncompressed formats stay on disk, and generated
+/// land is made as it is wanted. Other formats are read whole, or if too large, decoded into a temporary file.
 pub struct LazyMap {
     /// All that is known without the samples, of which it has none.
     pub(crate) outline: Heightmap,
@@ -37,6 +42,14 @@ pub struct Overview {
     pub outline: Heightmap,
     /// Of the samples that are not void.
     pub mean: Option<f64>,
+}
+
+/// What a pass finds that an outline does not hold.
+#[derive(Default)]
+pub(crate) struct Measured {
+    pub mean: Option<f64>,
+    /// The samples that a sea is guessed by.
+    pub probes: Vec<f32>,
 }
 
 impl From<Heightmap> for LazyMap {
@@ -89,19 +102,43 @@ impl LazyMap {
 
     /// Reads every sample once.
     pub fn overview(&self, progress: &Progress) -> Result<Overview> {
-        let mut statistics = Statistics::default();
+        let (outline, Measured { mean, .. }) = self.measure(|_, _, done| progress.report(done))?;
+        Ok(Overview { outline, mean })
+    }
+
+    /// Shows each block to `visit`, with the share that is done. The outline has its range and its count of voids.
+    pub(crate) fn measure(
+        &self,
+        mut visit: impl FnMut(Region, &Grid<f32>, f64),
+    ) -> Result<(Heightmap, Measured)> {
+        let (mut statistics, mut probes) = (Statistics::default(), Grid::filled(SEA_PROBES, f32::NAN));
+        let place = |probe: UVec2| {
+            (probe.as_u64vec2() * (self.outline.size() - 1).as_u64vec2() / (SEA_PROBES - 1).as_u64vec2())
+                .as_uvec2()
+        };
         for (region, done) in self.blocks() {
-            statistics.add(region, &self.read(region)?);
-            progress.report(done);
+            let block = self.read(region)?;
+            statistics.add(region, &block);
+            for probe in coordinates(SEA_PROBES)
+                .filter(|&probe| region.touches(Region { first: place(probe), last: place(probe) }))
+            {
+                probes[probe] = block[place(probe) - region.first];
+            }
+            visit(region, &block, done);
         }
-        Ok(statistics.overview(&self.outline))
+        let Overview { outline, mean } = statistics.overview(&self.outline);
+        Ok((outline, Measured { mean, probes: probes.values().into() }))
     }
 
     /// Regions of whole tiles that cover the map and share their borders, each with the share of the map that
     /// is done once it is. They run from north to south, and then from west to east.
     pub(crate) fn blocks(&self) -> impl Iterator<Item = (Region, f64)> {
         let cells = self.outline.size() - 1;
-        let width = cells.x.max(1).next_multiple_of(BLOCK_STEP).min(WIDEST_BLOCK);
+        let width = cells
+            .x
+            .max(1)
+            .next_multiple_of(BLOCK_STEP)
+            .min(if self.outline.format == MOSAIC_FORMAT { MOSAIC_BLOCK } else { WIDEST_BLOCK });
         let side = UVec2::new(width, (BLOCK_CELLS / width / BLOCK_STEP * BLOCK_STEP).min(WIDEST_BLOCK));
         let count = ((cells + side - 1) / side).max(UVec2::ONE);
         (1..).zip(coordinates(UVec2::new(count.y, count.x))).map(move |(done, at)| {
@@ -112,7 +149,7 @@ impl LazyMap {
 }
 
 /// Counts over a map's blocks.
-pub(crate) struct Statistics {
+struct Statistics {
     range: HeightRange,
     voids: u64,
     sum: f64,

@@ -24,6 +24,11 @@ pub(crate) fn check_size(size: UVec2) -> Result<()> {
     if fits { Ok(()) } else { Err(ReadError::TooLarge(size)) }
 }
 
+/// Whether a map of this size can be held and drawn, with room for what is built from it.
+pub(crate) fn fits_in_memory(size: UVec2) -> bool {
+    check_size(size).and_then(|()| check_memory(3 * area(size) * size_of::<f32>() as u64 / 2)).is_ok()
+}
+
 /// Refuses a header that claims more samples than its file has room for.
 pub(crate) fn check_claim(size: UVec2, room: u64) -> Result<()> {
     if area(size) <= room {

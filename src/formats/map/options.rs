@@ -20,7 +20,8 @@ pub struct ReadOptions {
     pub encoding: Option<Encoding>,
     /// The band or channel that holds the heights, from 1.
     pub band: Option<NonZeroU16>,
-    /// A height that marks a void, besides any that the file declares.
+    /// A height that marks a void, besides any that the file declares. With one, no others are guessed; NaN only
+    /// turns that guess off.
     pub nodata: Option<f32>,
     /// Metres between columns and between rows. It replaces the file's spacing and position.
     pub spacing: Option<DVec2>,
@@ -32,6 +33,12 @@ pub struct ReadOptions {
     pub crop: Option<Region>,
     /// Hears how far the reading has got.
     pub progress: Progress,
+}
+
+impl ReadOptions {
+    pub(crate) fn given_nodata(&self) -> Option<f32> {
+        self.nodata.filter(|nodata| !nodata.is_nan())
+    }
 }
 
 /// A listener for how much of a long job is done, from 0 to 1. The default is none.
@@ -59,6 +66,8 @@ pub enum Encoding {
     TerrainRgb,
     /// Mapzen's: 256ths of a metre, from -32,768 m.
     Terrarium,
+    /// That of Japan's Geospatial Information Authority: signed centimetres, with 128,0,0 as void.
+    Gsi,
 }
 
 /// The samples of a headerless file.

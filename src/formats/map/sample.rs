@@ -10,6 +10,10 @@ pub(crate) enum ByteOrder {
     Big,
 }
 
+impl ByteOrder {
+    pub const NATIVE: Self = if cfg!(target_endian = "big") { Self::Big } else { Self::Little };
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Sample {
     U8,

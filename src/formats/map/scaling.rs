@@ -3,6 +3,7 @@
 use glam::DVec2;
 
 use super::heightmap::{Guess, HeightUnit, Heightmap, rounded};
+use super::void_guess::MARKERS;
 use crate::geo::{FOOT, Ground};
 use crate::terrain::{HeightRange, Scale};
 
@@ -11,6 +12,9 @@ const UNITLESS_SHARE: f64 = 0.25;
 
 /// The share of the longer side that the relief spans when heights are known and the spacing is not.
 const RELIEF_SHARE: f64 = 0.1;
+
+/// Data with no units is a slab below this share, and is scaled by its relief instead.
+const LEAST_SHARE: f64 = 0.05;
 
 /// Shares at which land is neither a plane nor a needle.
 const CREDIBLE_SHARES: std::ops::RangeInclusive<f64> = 0.01..=0.5;
@@ -105,6 +109,15 @@ impl Heightmap {
         (Scale { spacing, height_unit: unit * factor, height_offset }, guesses)
     }
 
+    /// Whether a height range would multiply values that are heights already. From 0 to at most 1 it names a unit.
+    pub(crate) fn is_misscaled_by(&self, [low, high]: [f64; 2]) -> bool {
+        let is_beyond_one =
+            self.range.map_or(self.unit != HeightUnit::Unknown, |range| range.low < -1.0 || range.high > 2.0);
+        let are_heights =
+            self.sample.is_float() || (self.unit != HeightUnit::Unknown && !self.sample.is_grey_level());
+        are_heights && self.holds_heights() && is_beyond_one && !(low == 0.0 && high <= 1.0)
+    }
+
     /// All that was guessed, in reading the map and in scaling it.
     pub(crate) fn all_guesses(&self, options: &HeightOptions) -> Vec<Guess> {
         self.guesses.iter().cloned().chain(self.scale(options).1).collect()
@@ -161,14 +174,23 @@ impl Heightmap {
         }
     }
 
+    fn relief(&self) -> f64 {
+        self.whole_range.map_or(0.0, |range| f64::from(range.high) - f64::from(range.low))
+    }
+
     fn longer_side(&self, spacing: DVec2) -> f64 {
         ((self.window.whole - 1).as_dvec2().max(DVec2::ONE) * spacing).max_element()
     }
 
     fn guess_unit(&self, spacing: DVec2, guesses: &mut Vec<Guess>) -> f64 {
         let [bottom, top] = self.storable;
+        let relief = self.relief();
         let (unit, reason) = match self.unit {
             HeightUnit::Guessed(unit) => (unit, EARLIER_GUESS),
+            _ if relief > 0.0 && relief / (top - bottom) * UNITLESS_SHARE < LEAST_SHARE => (
+                self.longer_side(spacing) * RELIEF_SHARE / relief,
+                ", which makes the relief a tenth of the longer side",
+            ),
             _ => (
                 self.longer_side(spacing) * UNITLESS_SHARE / (top - bottom),
                 ", a quarter of the longer side",
@@ -184,8 +206,7 @@ impl Heightmap {
     }
 
     fn guess_spacing(&self, unit: f64, options: &HeightOptions, guesses: &mut Vec<Guess>) -> DVec2 {
-        let relief =
-            self.whole_range.map_or(0.0, |range| f64::from(range.high) - f64::from(range.low)) * unit;
+        let relief = self.relief() * unit;
         let share = relief / self.longer_side(DVec2::ONE);
         // Were the spacing always to follow the relief, a height range could never change the shape.
         let (spacing, reason) = match self.guessed_spacing {
@@ -215,7 +236,7 @@ impl Heightmap {
 
     fn suspected_nodata(&self) -> Option<Guess> {
         let low = self.range?.low;
-        [-9999.0, -32767.0, -32768.0, -99999.0, -999_999.0].contains(&low).then(|| {
+        MARKERS.contains(&low).then(|| {
             Guess::new(
                 format!("{low} is taken as a height, though it often marks voids"),
                 format!("--nodata {low}"),

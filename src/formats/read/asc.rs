@@ -6,10 +6,8 @@ use std::iter::Peekable;
 use glam::{DVec2, UVec2};
 
 use super::prj;
-use super::text::{Line, Lines, Numbers, fault, quoted};
-use crate::formats::map::{
-    Assembler, DEFAULT_NODATA, Header, Heightmap, Input, ReadError, ReadOptions, Result, Sample, limits,
-};
+use super::text::{Line, Lines, Numbers, fault, is_void_word, quoted};
+use crate::formats::map::{DEFAULT_NODATA, Header, Input, ReadError, Reading, Result, Sample, Sink, limits};
 use crate::geo::north_up;
 
 /// Each keyword's spellings, the usual one first.
@@ -33,13 +31,20 @@ pub(super) fn has_keywords(input: &Input) -> bool {
     heading.any(|line| matches!(keyword(&line), Some(("ncols" | "nrows", _))))
 }
 
-pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
+pub(super) fn open(input: &Input) -> Result<Reading> {
     let (mut lines, mut numbers) = (Lines::new(input).peekable(), Numbers::default());
     let header = Keywords::read(&mut lines, &mut numbers)?.header(input)?;
     let size = header.size;
     limits::check_claim(size, input.length / 2)?;
-    let mut assembler = Assembler::new(header, options)?;
+    Ok(Reading::sequential(header, move |sink| read_heights(lines, numbers, size, sink)))
+}
 
+fn read_heights(
+    lines: Peekable<Lines>,
+    mut numbers: Numbers,
+    size: UVec2,
+    sink: &mut dyn Sink,
+) -> Result<()> {
     // Line ends need not match rows, but the first line that differs is the likely place of a fault.
     let (mut count, mut odd_line, mut last_line) = (0, None, 0);
     let mut row = Vec::new();
@@ -54,10 +59,10 @@ pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
             odd_line.get_or_insert(line.number);
         }
         for field in fields {
-            row.push(numbers.height(field, &line)?);
+            row.push(numbers.height_or_word(field, &line)?);
             count += 1;
             if row.len() == size.x as usize {
-                assembler.put(UVec2::new(0, (count / u64::from(size.x) - 1) as u32), &mut row);
+                sink.put(UVec2::new(0, (count / u64::from(size.x) - 1) as u32), &mut row);
                 row.clear();
             }
         }
@@ -70,7 +75,7 @@ pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
         );
         return Err(fault(odd_line.unwrap_or(last_line), problem));
     }
-    numbers.finish().map(|()| Heightmap { is_wide: numbers.saw_wide_height, ..assembler.finish() })
+    numbers.finish_into(sink)
 }
 
 /// A line's keyword in its usual spelling, and its value.
@@ -90,7 +95,12 @@ impl Keywords {
         while let Some(line) = lines.next_if(|line| !line.as_ref().is_ok_and(Line::starts_with_number)) {
             let line = line?;
             if let Some((word, value)) = keyword(&line) {
-                if keywords.insert(word, (numbers.parse(value, &line)?, line.number)).is_some() {
+                let value = if word == "nodata_value" && is_void_word(value) {
+                    f64::NAN
+                } else {
+                    numbers.parse(value, &line)?
+                };
+                if keywords.insert(word, (value, line.number)).is_some() {
                     return Err(line.fault(format_args!("{word} is given twice; remove one")));
                 }
             } else if !keywords.is_empty() && !line.is_comment() {

@@ -1,4 +1,4 @@
-//! Images that are decoded whole: JPEG, BMP and TGA heightmaps, and textures.
+//! Images that are decoded whole: JPEG, BMP, TGA and WebP heightmaps, and textures.
 
 use glam::UVec2;
 use image::{ImageDecoder, ImageError, ImageFormat, ImageReader};
@@ -7,7 +7,7 @@ use super::picture::Picture;
 use super::pixels::{Channels, Picker};
 use super::{jpeg, png};
 use crate::formats::map::{
-    Assembler, ByteOrder, Header, Heightmap, Input, ReadError, ReadOptions, Result, Sample, limits,
+    ByteOrder, Header, Input, ReadError, ReadOptions, Reading, Result, Sample, limits,
 };
 
 /// `room` is the least bytes to allocate for each pixel, so that they can be widened in place.
@@ -20,8 +20,11 @@ pub(super) fn decode_picture(input: &Input, format: ImageFormat, room: usize) ->
             reader.no_limits();
             let decoder = reader.into_decoder()?;
             let size = UVec2::from(decoder.dimensions());
-            // The run lengths of BMP and TGA gain at most 128 pixels a byte.
-            limits::check_claim(size, input.length * 128)?;
+            // The run lengths of BMP and TGA gain at most 128 pixels a byte. A level WebP has none at all.
+            limits::check_claim(
+                size,
+                (input.length * 128).max(if format == ImageFormat::WebP { 1 << 26 } else { 0 }),
+            )?;
             let mut picture = Picture::blank(size, decoder.color_type().bytes_per_pixel().into(), room)?;
             decoder.read_image(picture.pixels_mut())?;
             Ok(picture)
@@ -29,23 +32,29 @@ pub(super) fn decode_picture(input: &Input, format: ImageFormat, room: usize) ->
     }
 }
 
-pub(super) fn read(input: &Input, format: ImageFormat, options: &ReadOptions) -> Result<Heightmap> {
+pub(super) fn open(input: &Input, format: ImageFormat, options: &ReadOptions) -> Result<Reading> {
     let name = match format {
         ImageFormat::Jpeg => "JPEG",
         ImageFormat::Bmp => "BMP",
+        ImageFormat::WebP => "WebP",
         _ => "TGA",
     };
     let Picture { size, channels, bytes } = decode_picture(input, format, 0)?;
+    // A TGA says how many of its bits are alpha, and with none the fourth byte is padding.
+    let is_padded = format == ImageFormat::Tga && input.at(17).field::<1>()?[0] & 0xf == 0;
+    let layout = Channels::of_image(channels);
+    let layout = Channels { alpha: layout.alpha.filter(|_| !is_padded), ..layout };
     let mut header = Header::new(name, size, Sample::U8);
-    let picker = Picker::new(Channels::of_image(channels), &mut header, options)?;
-    let mut assembler = Assembler::new(header, options)?;
-    let mut values = Vec::new();
-    for (row, pixels) in (0..).zip(bytes.chunks_exact(size.x as usize * channels)) {
-        Sample::U8.decode(ByteOrder::Little, pixels, &mut values);
-        picker.pick(&mut values)?;
-        assembler.put(UVec2::new(0, row), &mut values);
-    }
-    Ok(assembler.finish())
+    let picker = Picker::new(layout, &mut header, options)?;
+    Ok(Reading::sequential(header, move |sink| {
+        let mut values = Vec::new();
+        for (row, pixels) in (0..).zip(bytes.chunks_exact(size.x as usize * channels)) {
+            Sample::U8.decode(ByteOrder::Little, pixels, &mut values);
+            picker.pick(&mut values)?;
+            sink.put(UVec2::new(0, row), &mut values);
+        }
+        Ok(())
+    }))
 }
 
 impl From<ImageError> for ReadError {

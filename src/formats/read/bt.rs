@@ -4,15 +4,14 @@ use glam::{DVec2, UVec2, Vec2Swizzles};
 
 use super::prj;
 use crate::formats::map::{
-    Assembler, ByteOrder, Header, HeightUnit, Heightmap, Input, ReadError, ReadOptions, Result, Sample,
-    limits,
+    ByteOrder, Header, HeightUnit, Input, ReadError, ReadOptions, Reading, Result, Sample, limits,
 };
 use crate::geo::{FOOT, GeoKeys, Georeference, Ground, Orientation, US_SURVEY_FOOT, north_up};
 
 pub(super) const SIGNATURE: &[u8] = b"binterr1.";
 const HEADER_BYTES: u64 = 256;
 
-pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
+pub(super) fn open(input: &Input, _: &ReadOptions) -> Result<Reading> {
     let short = |offset| input.at(offset).field().map(u16::from_le_bytes);
     let int = |offset| input.at(offset).field().map(u32::from_le_bytes);
     let float = |offset| input.at(offset).field().map(f32::from_le_bytes).map(f64::from);
@@ -45,9 +44,18 @@ pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
     let size = UVec2::new(int(10)?, int(14)?);
     limits::check_claim(size, input.length.saturating_sub(HEADER_BYTES) / sample.bytes() as u64)?;
 
-    // The extents are those of the outer samples, not of cells around them.
-    let step = DVec2::new(east - west, north - south) / (size.as_dvec2() - 1.0);
-    let transform = north_up(DVec2::new(west - step.x / 2.0, north + step.y / 2.0), step);
+    // The extents should be those of the outer samples, but GDAL writes those of the cells round them.
+    let extent = DVec2::new(east - west, north - south);
+    let [by_samples, by_cells] = [1.0, 0.0].map(|fewer| extent / (size.as_dvec2() - fewer));
+    let in_unit = if ground == Ground::DEGREES { 3600.0 } else { 1.0 };
+    let is_round =
+        |step: DVec2| (step * in_unit * 100.0).map(|step| step - step.round()).abs_diff_eq(DVec2::ZERO, 1e-5);
+    let is_square = |step: DVec2| (step.x / step.y - 1.0).abs() < 1e-9;
+    let transform =
+        match (is_round(by_cells), is_square(by_cells)) > (is_round(by_samples), is_square(by_samples)) {
+            true => north_up(DVec2::new(west, north), by_cells),
+            false => north_up(DVec2::new(west - by_samples.x / 2.0, north + by_samples.y / 2.0), by_samples),
+        };
     let scale = if version == b'3' { float(62)? } else { 0.0 };
     let has_own_projection = version >= b'2' && short(60)? == 1;
     let (zone, datum) = (short(24)?.cast_signed(), if version == b'0' { 0 } else { short(26)? });
@@ -63,7 +71,7 @@ pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
         place: Some(place.unwrap_or(Georeference { keys, ..Georeference::new(transform, ground) })),
         ..Header::new("VTP binary terrain", size.yx(), sample)
     };
-    Assembler::new(header, options)?.read_rows(input, HEADER_BYTES, ByteOrder::Little)
+    Ok(Reading::rows(header, input, HEADER_BYTES, ByteOrder::Little))
 }
 
 /// The EPSG code of longitude and latitude on a datum. Version 1.3 gives a datum's EPSG code, and older ones

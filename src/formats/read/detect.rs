@@ -2,16 +2,17 @@
 
 use std::path::Path;
 
-use image::ImageFormat::{Bmp, Jpeg, Tga};
+use image::ImageFormat::{Bmp, Jpeg, Tga, WebP};
 
-use super::{archive, asc, bitmap, bt, exr, hgt, pgm, png, raw, ter, tiff, xyz};
-use crate::formats::drum::{SIGNATURE as DRUM_SIGNATURE, describe as describe_drum, read_drum};
-use crate::formats::map::{Header, Heightmap, Input, ReadError, ReadOptions, Result, extension};
+use super::{asc, bitmap, bt, exr, hdr, hgt, pgm, png, raw, side_files, table, ter, tiff, xyz};
+use crate::formats::drum;
+use crate::formats::map::{Input, ReadError, ReadOptions, Reading, Result, extension};
 
 /// What a file of some format may hold, from the least likely to be a map to the most.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Content {
-    Archive,
+pub(crate) enum Content {
+    /// Other files.
+    Container,
     Text,
     Picture,
     /// Heights, in one band or several.
@@ -21,90 +22,124 @@ pub(super) enum Content {
     Headerless,
 }
 
-type Read = fn(&Input, &ReadOptions) -> Result<Heightmap>;
+/// How a format is read.
+#[derive(Clone, Copy)]
+pub(crate) enum Route {
+    Own(fn(&Input, &ReadOptions) -> Result<Reading>),
+    /// Through GDAL. This is the format's name.
+    Gdal(&'static str),
+    Gzip,
+    Archive,
+    Vrt,
+}
 
-/// Reads no samples, and adds to the options whatever must not be guessed anew for each part that is read.
-type Describe = fn(&Input, &mut ReadOptions) -> Result<Header>;
-
-struct Format {
+pub(crate) struct Format {
+    pub content: Content,
     extensions: &'static [&'static str],
     /// What a file can start with; none if its format has no mark.
     signatures: &'static [&'static [u8]],
-    content: Content,
-    read: Read,
-    /// Only for a format from which any part can be read quickly.
-    describe: Option<Describe>,
+    pub route: Route,
 }
 
 const fn format(
     content: Content,
     extensions: &'static [&'static str],
     signatures: &'static [&'static [u8]],
-    read: Read,
+    route: Route,
 ) -> Format {
-    Format { extensions, signatures, content, read, describe: None }
+    Format { content, extensions, signatures, route }
 }
 
-impl Format {
-    const fn in_parts(self, describe: Describe) -> Self {
-        Self { describe: Some(describe), ..self }
-    }
+/// GDAL tells these apart itself, so a mark only finds one that has another name.
+const fn long_tail(
+    name: &'static str,
+    extensions: &'static [&'static str],
+    signatures: &'static [&'static [u8]],
+) -> Format {
+    format(Content::Bands, extensions, signatures, Route::Gdal(name))
 }
 
 const HEADERLESS: Format =
-    format(Content::Headerless, &["raw", "r8", "r16", "r32"], &[], raw::read).in_parts(raw::describe);
-const TEXT: Format = format(Content::Text, &["txt", "dat"], &[], read_text);
+    format(Content::Headerless, &["raw", "r8", "r16", "r32"], &[], Route::Own(raw::open));
+const TEXT: Format = format(Content::Text, &["txt", "dat", "csv", "tsv"], &[], Route::Own(open_text));
+const LABELLED: Format = format(Content::Bands, &["bil", "bip", "bsq", "flt"], &[], Route::Own(hdr::open));
+const TAR: Format = format(Content::Container, &["tar", "tgz"], &[], Route::Archive);
 
-const FORMATS: &[Format] = &[
-    HEADERLESS,
-    TEXT,
-    format(Content::Heights, &["drum"], &[DRUM_SIGNATURE], read_drum).in_parts(describe_drum),
-    format(Content::Heights, &["asc", "xyz", "csv", "tsv"], &[], read_text),
-    format(Content::Heights, &["hgt"], &[], hgt::read),
-    format(Content::Heights, &["ter"], &[ter::SIGNATURE], ter::read),
-    format(Content::Heights, &["bt"], &[bt::SIGNATURE], bt::read),
-    format(Content::Bands, &["tif", "tiff"], &[b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"], tiff::read)
-        .in_parts(tiff::describe),
-    format(Content::Bands, &["exr"], &[b"\x76\x2f\x31\x01"], exr::read),
-    format(Content::Heights, &["pgm"], &[b"P5", b"P2", b"\xef\xbb\xbfP2"], pgm::read),
-    format(Content::Picture, &["png"], &[b"\x89PNG"], png::read),
-    format(Content::Picture, &["jpg", "jpeg"], &[b"\xff\xd8\xff"], |file, options| {
-        bitmap::read(file, Jpeg, options)
-    }),
-    format(Content::Picture, &["bmp"], &[b"BM"], |file, options| bitmap::read(file, Bmp, options)),
-    format(Content::Picture, &["tga"], &[], |file, options| bitmap::read(file, Tga, options)),
-    format(Content::Archive, &["zip"], &[b"PK"], |file, options| {
-        read_member(&archive::unzip(file, likelihood_of_map)?, options)
-    }),
-    format(Content::Archive, &["gz"], &[b"\x1f\x8b"], |file, options| {
-        read_member(&archive::gunzip(file)?, options)
-    }),
-];
+const FORMATS: &[Format] = {
+    use Content::*;
+    use Route::Own;
+    &[
+        HEADERLESS,
+        TEXT,
+        LABELLED,
+        TAR,
+        format(Heights, &["drum"], &[drum::SIGNATURE], Own(drum::open_in_parts)),
+        format(Heights, &["asc", "xyz"], &[], Own(open_text)),
+        format(Heights, &["hgt"], &[], Own(hgt::open)),
+        format(Heights, &["ter"], &[ter::SIGNATURE], Own(ter::open)),
+        format(Heights, &["bt"], &[bt::SIGNATURE], Own(bt::open)),
+        format(Bands, &["tif", "tiff"], tiff::SIGNATURES, Own(tiff::open)),
+        format(Bands, &["exr"], &[b"\x76\x2f\x31\x01"], Own(exr::open)),
+        format(Heights, &["pgm"], &[b"P5", b"P2", b"\xef\xbb\xbfP2"], Own(pgm::open)),
+        format(Picture, &["png", "pngraw"], &[b"\x89PNG"], Own(png::open)),
+        format(
+            Picture,
+            &["jpg", "jpeg"],
+            &[b"\xff\xd8\xff"],
+            Own(|file, options| bitmap::open(file, Jpeg, options)),
+        ),
+        format(Picture, &["bmp"], &[b"BM"], Own(|file, options| bitmap::open(file, Bmp, options))),
+        format(Picture, &["tga"], &[], Own(|file, options| bitmap::open(file, Tga, options))),
+        format(Picture, &["webp"], &[b"RIFF"], Own(|file, options| bitmap::open(file, WebP, options))),
+        format(Container, &["zip"], &[b"PK"], Route::Archive),
+        format(Container, &["gz"], &[b"\x1f\x8b"], Route::Gzip),
+        format(Container, &["vrt"], &[b"<VRTDataset"], Route::Vrt),
+        long_tail("ERDAS Imagine or PDS", &["img"], &[b"EHFA_HEADER", b"PDS_VERSION"]),
+        long_tail("NetCDF", &["nc", "nc4"], &[b"CDF\x01", b"CDF\x02", b"\x89HDF"]),
+        long_tail("DTED", &["dt0", "dt1", "dt2"], &[b"UHL1"]),
+        long_tail("USGS DEM", &["dem"], &[]),
+        long_tail("a Surfer, GMT or R grid", &["grd"], &[b"DSAA", b"DSBB", b"DSRB", b"[general]"]),
+        long_tail("a SAGA grid", &["sdat"], &[]),
+        long_tail("JPEG 2000", &["jp2"], &[b"\0\0\0\x0cjP  "]),
+        long_tail("GeoPackage", &["gpkg"], &[]),
+        long_tail("this format", &["rst", "adf", "hf2", "bag", "cub", "zmap"], &[]),
+    ]
+};
 
-pub(crate) fn read(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
-    (suited(input, options)?.read)(input, options)
-}
-
-/// The header of a file that can be read in parts, with the options settled for that.
-pub(crate) fn describe(input: &Input, options: &mut ReadOptions) -> Result<Option<Header>> {
-    suited(input, options)?.describe.map(|describe| describe(input, options)).transpose()
-}
-
-pub(crate) fn can_be_read_in_parts(input: &Input, options: &ReadOptions) -> bool {
-    suited(input, options).is_ok_and(|format| format.describe.is_some())
+/// Of a file that drumlin reads itself, with what the files beside it add.
+pub(crate) fn open(input: &Input, options: &ReadOptions) -> Result<Reading> {
+    let Route::Own(open) = identify(input, options)?.route else {
+        return Err(ReadError::unsupported(
+            "an archive or a .vrt inside an archive or a .vrt",
+            "unpack it and open the maps",
+        ));
+    };
+    let mut reading = open(input, options)?;
+    side_files::apply(input, options, &mut reading.header)?;
+    Ok(reading)
 }
 
 pub(crate) fn is_drum(input: &Input, options: &ReadOptions) -> Result<bool> {
-    Ok(suited(input, options)?.signatures == [DRUM_SIGNATURE])
+    Ok(identify(input, options)?.signatures == [drum::SIGNATURE])
+}
+
+/// The format that a name suggests, once any gzip is undone.
+pub(crate) fn named(path: &Path) -> Option<&'static Format> {
+    let by_extension =
+        |path: &Path| FORMATS.iter().find(|format| format.extensions.contains(&extension(path).as_str()));
+    match extension(path).as_str() {
+        "gz" => by_extension(&path.with_extension("")).or(by_extension(path)),
+        _ => by_extension(path),
+    }
 }
 
 /// A file's format, if the options suit it.
-fn suited(input: &Input, options: &ReadOptions) -> Result<&'static Format> {
-    let format @ Format { content, .. } = identify(input, options)?;
+pub(crate) fn identify(input: &Input, options: &ReadOptions) -> Result<&'static Format> {
+    let format @ Format { content, .. } = recognise(input, options)?;
     let picks_channels = options.encoding.is_some() || options.band.is_some_and(|band| band.get() > 1);
-    if gives_layout(options) && !matches!(content, Content::Headerless | Content::Archive) {
+    if gives_layout(options) && !matches!(content, Content::Headerless | Content::Container) {
         Err(ReadError::Option("`size` and `format` are for headerless files; leave them out".into()))
-    } else if picks_channels && !matches!(content, Content::Picture | Content::Bands | Content::Archive) {
+    } else if picks_channels && !matches!(content, Content::Picture | Content::Bands | Content::Container) {
         Err(ReadError::Option(
             "`encoding` and `band` are for files with several channels; leave them out".into(),
         ))
@@ -113,44 +148,38 @@ fn suited(input: &Input, options: &ReadOptions) -> Result<&'static Format> {
     }
 }
 
-/// How likely a file of this name is to be a map, if it may be one.
-fn likelihood_of_map(name: &Path) -> Option<u8> {
-    named(name).filter(|format| format.content != Content::Archive).map(|format| format.content as u8)
-}
-
-fn named(name: &Path) -> Option<&'static Format> {
-    FORMATS.iter().find(|format| format.extensions.contains(&extension(name).as_str()))
-}
-
 fn gives_layout(options: &ReadOptions) -> bool {
     options.size.is_some() || options.format.is_some()
 }
 
 /// A file's first bytes count for more than its name, unless its name says that they could be anything.
-fn identify(input: &Input, options: &ReadOptions) -> Result<&'static Format> {
-    let head = input.head(16)?;
+fn recognise(input: &Input, options: &ReadOptions) -> Result<&'static Format> {
+    let (head, name) = (input.head(16)?, extension(&input.path));
     let marked = FORMATS.iter().find(|format| format.signatures.iter().any(|mark| head.starts_with(mark)));
-    match (named(&input.path), marked) {
+    let named = named(&input.path);
+    let may_be_bare = named.is_none_or(|format| {
+        matches!(format.route, Route::Gdal(_))
+            || [TEXT, LABELLED, HEADERLESS].iter().any(|bare| bare.extensions == format.extensions)
+    });
+    match (named, marked) {
         _ if head.is_empty() => Err(ReadError::damaged("it is empty")),
-        (None | Some(Format { content: Content::Text, .. }), _) if gives_layout(options) => Ok(&HEADERLESS),
-        (Some(named), _) if named.signatures.is_empty() => Ok(named),
+        (Some(Format { route: Route::Archive, .. }), _) if name == "gz" => Ok(&TAR),
+        (_, Some(marked)) if name == "gz" => Ok(marked),
+        _ if may_be_bare && gives_layout(options) => Ok(&HEADERLESS),
+        _ if may_be_bare && name != "hdr" && hdr::describes(input) => Ok(&LABELLED),
+        (Some(named), _) if named.signatures.is_empty() && name != "gz" => Ok(named),
         (_, Some(marked)) => Ok(marked),
-        (Some(named), None) => {
-            Err(ReadError::damaged(format_args!("it does not start as a .{} file does", named.extensions[0])))
-        }
-        (None, None) if asc::has_keywords(input) => Ok(&TEXT),
+        (None | Some(Format { route: Route::Gdal(_), .. }), None) if asc::has_keywords(input) => Ok(&TEXT),
+        (Some(named @ Format { route: Route::Gdal(_) | Route::Vrt, .. }), None) => Ok(named),
+        (Some(_), None) => Err(ReadError::damaged(format_args!("it does not start as a .{name} file does"))),
         (None, None) => Err(ReadError::UnknownFormat),
     }
 }
 
-/// People save either kind of text under any of these extensions.
-fn read_text(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
-    if asc::has_keywords(input) { asc::read(input, options) } else { xyz::read(input, options) }
-}
-
-fn read_member(member: &Input, options: &ReadOptions) -> Result<Heightmap> {
-    if identify(member, options)?.content == Content::Archive {
-        return Err(ReadError::unsupported("an archive inside an archive", "unpack it and open the map"));
+/// People save any kind of text under any of these extensions.
+fn open_text(input: &Input, options: &ReadOptions) -> Result<Reading> {
+    if asc::has_keywords(input) {
+        return asc::open(input);
     }
-    read(member, options)
+    table::open(input)?.map_or_else(|| xyz::open(input, options), Ok)
 }

@@ -11,15 +11,12 @@ use glam::UVec2;
 
 use super::pixels::{Channels, Picker, interleave};
 use crate::formats::map::{
-    Assembler, ByteOrder, Header, Heightmap, Input, ReadError, ReadOptions, Result, Sample, limits,
+    ByteOrder, Header, Input, ReadError, ReadOptions, Reading, Result, Sample, limits,
 };
-
-/// The decoder hands over lines in the machine's own order.
-const ORDER: ByteOrder = if cfg!(target_endian = "big") { ByteOrder::Big } else { ByteOrder::Little };
 
 const REMEDY: &str = "save it as a flat image with ZIP compression";
 
-pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
+pub(super) fn open(input: &Input, options: &ReadOptions) -> Result<Reading> {
     let reader = exr::block::read(input.buffered(), false)?;
     let layer = reader.headers().first().ok_or_else(|| ReadError::damaged("it has no layers"))?.clone();
     // Their decoder allocates whatever a damaged block asks for.
@@ -40,41 +37,38 @@ pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
     }
 
     let (channels, bands) = arrange(&layer.channels);
-    let sample_of = |channel: usize| match layer.channels.list[channel].sample_type {
+    let list = layer.channels.list.clone();
+    let sample_of = move |channel: usize| match list[channel].sample_type {
         SampleType::U32 => Sample::U32,
         SampleType::F16 => Sample::F16,
         SampleType::F32 => Sample::F32,
     };
     let mut header = Header::new("OpenEXR", size, sample_of(bands[0]));
     let picker = Picker::new(channels, &mut header, options)?;
-    let mut assembler = Assembler::new(header, options)?;
-
-    let is_finest = |block: BlockIndex| block.layer == 0 && block.level == Vec2(0, 0);
-    let finest = reader.filter_chunks(true, |_, _, block| is_finest(block))?;
-    let (mut corners, mut area) = (HashSet::new(), 0);
-    for block in finest.sequential_decompressor(true) {
-        let block = block?;
-        // A block says where it belongs, and in a damaged file that may not be where the table says.
-        if !is_finest(block.index) || !corners.insert(extent(block.index.pixel_position)) {
-            return Err(ReadError::damaged("a block is out of place"));
-        }
-        area += limits::area(extent(block.index.pixel_size));
-        let lines: Vec<_> = block.lines(&layer.channels).collect();
-        let (mut values, mut pixels) = (Vec::new(), Vec::new());
-        for row in lines.chunks_exact(channels.count) {
-            for (band, &channel) in bands.iter().enumerate().filter(|&(band, _)| picker.uses(band)) {
-                sample_of(channel).decode(ORDER, row[channel].value, &mut values);
-                interleave(&values, band, channels.count, &mut pixels);
+    Ok(Reading::sequential(header, move |sink| {
+        let is_finest = |block: BlockIndex| block.layer == 0 && block.level == Vec2(0, 0);
+        let finest = reader.filter_chunks(true, |_, _, block| is_finest(block))?;
+        let (mut corners, mut area) = (HashSet::new(), 0);
+        for block in finest.sequential_decompressor(true) {
+            let block = block?;
+            // A block says where it belongs, and in a damaged file that may not be where the table says.
+            if !is_finest(block.index) || !corners.insert(extent(block.index.pixel_position)) {
+                return Err(ReadError::damaged("a block is out of place"));
             }
-            picker.pick(&mut pixels)?;
-            assembler.put(extent(row[0].location.position), &mut pixels);
+            area += limits::area(extent(block.index.pixel_size));
+            let lines: Vec<_> = block.lines(&layer.channels).collect();
+            let (mut values, mut pixels) = (Vec::new(), Vec::new());
+            for row in lines.chunks_exact(channels.count) {
+                for (band, &channel) in bands.iter().enumerate().filter(|&(band, _)| picker.uses(band)) {
+                    sample_of(channel).decode(ByteOrder::NATIVE, row[channel].value, &mut values);
+                    interleave(&values, band, channels.count, &mut pixels);
+                }
+                picker.pick(&mut pixels)?;
+                sink.put(extent(row[0].location.position), &mut pixels);
+            }
         }
-    }
-    if area == limits::area(size) {
-        Ok(assembler.finish())
-    } else {
-        Err(ReadError::damaged("blocks are missing"))
-    }
+        if area == limits::area(size) { Ok(()) } else { Err(ReadError::damaged("blocks are missing")) }
+    }))
 }
 
 fn extent(Vec2(x, y): Vec2<usize>) -> UVec2 {

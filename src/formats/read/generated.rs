@@ -5,7 +5,7 @@ use std::path::Path;
 use glam::UVec2;
 
 use crate::formats::map::{
-    Assembler, GENERATED_FORMAT, Header, HeightUnit, Heightmap, ReadError, ReadOptions, Result, Sample,
+    GENERATED_FORMAT, Header, HeightUnit, ReadError, ReadOptions, Reading, Result, Sample, Sink,
 };
 use crate::geo::Georeference;
 use crate::pool::Pool;
@@ -43,7 +43,7 @@ pub(crate) fn named(path: &Path, options: &ReadOptions) -> Result<Option<Generat
     })
 }
 
-pub(crate) fn describe(land: &GeneratedLand) -> Header {
+fn describe(land: &GeneratedLand) -> Header {
     let (size, range) = (land.cells() + 1, land.range());
     Header {
         storable: [range.low.into(), range.high.into()],
@@ -54,9 +54,16 @@ pub(crate) fn describe(land: &GeneratedLand) -> Header {
     }
 }
 
-pub(crate) fn read(land: &GeneratedLand, options: &ReadOptions) -> Result<Heightmap> {
-    let mut assembler = Assembler::new(describe(land), options)?;
-    let wanted = assembler.wanted();
+pub(crate) fn open(land: &GeneratedLand) -> Reading {
+    let land = land.clone();
+    Reading::in_parts(describe(&land), move |sink| {
+        generate(&land, sink);
+        Ok(())
+    })
+}
+
+fn generate(land: &GeneratedLand, sink: &mut dyn Sink) {
+    let wanted = sink.wanted();
     let pieces = coordinates(tile_count(wanted.cells() + 1, PIECE)).map(|at| wanted.first + at * PIECE);
     let pieces: Vec<_> =
         pieces.map(|first| Region { first, last: (first + PIECE - 1).min(wanted.last) }).collect();
@@ -65,9 +72,8 @@ pub(crate) fn read(land: &GeneratedLand, options: &ReadOptions) -> Result<Height
         for (piece, mut heights) in pieces.iter().zip(pool.map(pieces, |&piece| land.heights(piece, 1))) {
             let width = heights.size().x as usize;
             for (row, heights) in (0..).zip(heights.values_mut().chunks_mut(width)) {
-                assembler.put(piece.first + UVec2::Y * row, heights);
+                sink.put(piece.first + UVec2::Y * row, heights);
             }
         }
     }
-    Ok(assembler.finish())
 }

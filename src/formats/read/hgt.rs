@@ -3,20 +3,21 @@
 use glam::{DVec2, UVec2};
 
 use crate::formats::map::{
-    Assembler, ByteOrder, Header, HeightUnit, Heightmap, Input, ReadError, ReadOptions, Result, Sample,
-    limits,
+    ByteOrder, Header, HeightUnit, Input, ReadError, ReadOptions, Reading, Result, Sample, limits,
 };
 use crate::geo::{GeoKeys, Georeference, Ground, north_up};
 
-/// 3 arc-seconds; 1 arc-second; and that with half the columns, as beyond 50 degrees of latitude.
-const SIZES: [UVec2; 3] = [UVec2::splat(1201), UVec2::splat(3601), UVec2::new(1801, 3601)];
+/// 3 arc-seconds; 1 arc-second; and that with half the columns, as beyond 50 degrees of latitude; and
+/// half an arc-second, as resampled lidar has.
+const SIZES: [UVec2; 4] =
+    [UVec2::splat(1201), UVec2::splat(3601), UVec2::new(1801, 3601), UVec2::splat(7201)];
 
-pub(super) const MOST_BYTES: u64 = 2 * 3601 * 3601;
+pub(super) const MOST_BYTES: u64 = 2 * 7201 * 7201;
 
-pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
+pub(super) fn open(input: &Input, _: &ReadOptions) -> Result<Reading> {
     let size = SIZES.into_iter().find(|&size| 2 * limits::area(size) == input.length).ok_or_else(|| {
         ReadError::damaged(format_args!(
-            "its {} bytes make neither 1201x1201 nor 3601x3601 samples",
+            "its {} bytes make neither 1201x1201 nor 3601x3601 nor 7201x7201 samples",
             input.length
         ))
     })?;
@@ -43,7 +44,7 @@ pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
         place: Some(place),
         ..Header::new("SRTM", size, Sample::I16)
     };
-    Assembler::new(header, options)?.read_rows(input, 0, ByteOrder::Big)
+    Ok(Reading::rows(header, input, 0, ByteOrder::Big))
 }
 
 /// The longitude and latitude in a name such as N43E042.hgt or srtm_s01_w078.hgt.

@@ -14,7 +14,8 @@ const MOST_PIXELS_A_BYTE: u64 = 8 * 64;
 pub(super) fn decode(input: &Input, room: usize) -> Result<Picture> {
     let side = MOST_SIDE as usize;
     let options = DecoderOptions::default().set_max_width(side).set_max_height(side).set_strict_mode(true);
-    let mut decoder = JpegDecoder::new_with_options(input.buffered(), options);
+    let mut decoder = JpegDecoder::new_with_options(input.buffered(), options.set_strict_mode(false));
+    // Stray bytes between the headers lose nothing.
     decoder.decode_headers().map_err(ReadError::damaged)?;
     let is_grey = decoder.input_colorspace() == Some(ColorSpace::Luma);
     decoder.set_options(options.jpeg_set_out_colorspace(if is_grey {

@@ -5,10 +5,10 @@ use std::io::{self, BufRead, Read, Seek};
 use glam::UVec2;
 
 use crate::formats::map::{
-    Assembler, ByteOrder, Header, Heightmap, Input, ReadError, ReadOptions, Result, Sample, limits,
+    ByteOrder, Header, Input, ReadError, ReadOptions, Reading, Result, Sample, limits,
 };
 
-pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
+pub(super) fn open(input: &Input, _: &ReadOptions) -> Result<Reading> {
     let mut file = input.buffered();
     file.skip_until(b'P')?;
     let is_plain = next_byte(&mut file)? == Some(b'2');
@@ -21,21 +21,20 @@ pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
     };
     let start = file.stream_position()?;
     limits::check_claim(size, (input.length - start) / if is_plain { 1 } else { sample.bytes() as u64 })?;
-    let mut assembler = Assembler::new(
-        Header { storable: [0.0, white.into()], ..Header::new("PGM", size, sample) },
-        options,
-    )?;
+    let header = Header { storable: [0.0, white.into()], ..Header::new("PGM", size, sample) };
     if !is_plain {
         // The header ends in one byte of white space, but Windows programs write CRLF.
         let spare = input.length - start - limits::area(size) * sample.bytes() as u64;
         let after_crlf = spare > 0 && input.at(start - 1).field()? == *b"\r\n";
-        return assembler.read_rows(input, start + u64::from(after_crlf), ByteOrder::Big);
+        return Ok(Reading::rows(header, input, start + u64::from(after_crlf), ByteOrder::Big));
     }
-    for row in 0..size.y {
-        let samples: Result<Vec<f32>> = (0..size.x).map(|_| Ok(number(&mut file)? as f32)).collect();
-        assembler.put(UVec2::new(0, row), &mut samples?);
-    }
-    Ok(assembler.finish())
+    Ok(Reading::sequential(header, move |sink| {
+        for row in 0..size.y {
+            let samples: Result<Vec<f32>> = (0..size.x).map(|_| Ok(number(&mut file)? as f32)).collect();
+            sink.put(UVec2::new(0, row), &mut samples?);
+        }
+        Ok(())
+    }))
 }
 
 fn next_byte(file: &mut impl BufRead) -> io::Result<Option<u8>> {

@@ -5,6 +5,9 @@ use crate::formats::map::{Encoding, Guess, Header, HeightUnit, ReadError, ReadOp
 /// How many levels apart the channels of a grey pixel may be: dithering and lossy compression tint a little.
 const GREY_TOLERANCE: f32 = 10.0;
 
+/// Of 24 bits.
+const SIGN_BIT: f32 = 8_388_608.0;
+
 /// What a pixel holds.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Channels {
@@ -30,7 +33,7 @@ pub(crate) struct Picker {
 enum Pick {
     Channel(usize),
     Grey { tolerance: f32 },
-    Packed,
+    Packed { is_signed: bool },
 }
 
 impl Picker {
@@ -41,10 +44,13 @@ impl Picker {
                 (header.scale, header.offset) = match encoding {
                     Encoding::TerrainRgb => (0.1, -10_000.0),
                     Encoding::Terrarium => (1.0 / 256.0, -32_768.0),
+                    Encoding::Gsi => (0.01, 0.0),
                 };
                 (header.unit, header.nodata) = (HeightUnit::Metres(1.0), None);
-                header.storable = [0.0, f64::from(0xff_ffff)];
-                Pick::Packed
+                let is_signed = encoding == Encoding::Gsi;
+                header.storable =
+                    [0.0, f64::from(0xff_ffff)].map(|end| end - f64::from(SIGN_BIT) * f64::from(is_signed));
+                Pick::Packed { is_signed }
             }
             (Some(_), _) => {
                 return Err(ReadError::Option("`encoding` is for 8-bit colour images; leave it out".into()));
@@ -61,8 +67,7 @@ impl Picker {
             }
             (None, None) => {
                 if channels.count > 1 + usize::from(channels.alpha.is_some()) {
-                    let assumed = format!("of {} bands, the first is taken for the heights", channels.count);
-                    header.guesses.push(Guess::new(assumed, "--band N"));
+                    header.guesses.push(Guess::first_band(channels.count));
                 }
                 Pick::Channel(0)
             }
@@ -77,7 +82,7 @@ impl Picker {
         self.channels.alpha == Some(channel)
             || match self.pick {
                 Pick::Channel(picked) => channel == picked,
-                Pick::Grey { .. } | Pick::Packed => channel < 3,
+                Pick::Grey { .. } | Pick::Packed { .. } => channel < 3,
             }
     }
 
@@ -93,7 +98,11 @@ impl Picker {
             values[index] = match self.pick {
                 _ if alpha.is_some_and(|alpha| pixel[alpha] == 0.0) => f32::NAN,
                 Pick::Channel(channel) => pixel[channel],
-                Pick::Packed => pixel[0] * 65536.0 + pixel[1] * 256.0 + pixel[2],
+                Pick::Packed { is_signed } => match pixel[0] * 65536.0 + pixel[1] * 256.0 + pixel[2] {
+                    SIGN_BIT if is_signed => f32::NAN,
+                    code if is_signed && code > SIGN_BIT => code - 2.0 * SIGN_BIT,
+                    code => code,
+                },
                 Pick::Grey { tolerance } => {
                     let [red, green, blue] = [pixel[0], pixel[1], pixel[2]];
                     let tolerance = tolerance.max(green.abs() / 100.0);

@@ -1,6 +1,6 @@
 //! PNG. Samples are data: gamma and colour profiles are ignored.
 
-use std::io::{BufRead, Seek};
+use std::io::BufReader;
 
 use glam::UVec2;
 use png::{BitDepth, ColorType, Decoder, DecodingError, Transformations};
@@ -8,13 +8,10 @@ use png::{BitDepth, ColorType, Decoder, DecodingError, Transformations};
 use super::picture::Picture;
 use super::pixels::{Channels, Picker};
 use crate::formats::map::{
-    Assembler, ByteOrder, Header, Heightmap, Input, ReadError, ReadOptions, Result, Sample, limits,
+    ByteOrder, Header, Input, ReadError, ReadOptions, Reader, Reading, Result, Sample, limits,
 };
 
-fn open<'a>(
-    input: &'a Input,
-    transformations: Transformations,
-) -> Result<png::Reader<impl BufRead + Seek + 'a>> {
+fn reader(input: &Input, transformations: Transformations) -> Result<png::Reader<BufReader<Reader>>> {
     let mut decoder = Decoder::new(input.buffered());
     decoder.set_transformations(transformations);
     decoder.set_ignore_iccp_chunk(true);
@@ -27,15 +24,15 @@ fn open<'a>(
 
 /// As a picture, at 8 bits a channel.
 pub(super) fn decode(input: &Input, room: usize) -> Result<Picture> {
-    let mut reader = open(input, Transformations::normalize_to_color8())?;
+    let mut reader = reader(input, Transformations::normalize_to_color8())?;
     let mut picture =
         Picture::blank(reader.info().size().into(), reader.output_color_type().0.samples(), room)?;
     reader.next_frame(picture.pixels_mut())?;
     Ok(picture)
 }
 
-pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
-    let mut reader = open(input, Transformations::EXPAND)?;
+pub(super) fn open(input: &Input, options: &ReadOptions) -> Result<Reading> {
+    let mut reader = reader(input, Transformations::EXPAND)?;
     let info = reader.info();
     let (size, bits, interlaced) = (UVec2::from(info.size()), info.bit_depth as u32, info.interlaced);
     let sample = if info.bit_depth == BitDepth::Sixteen { Sample::U16 } else { Sample::U8 };
@@ -46,27 +43,27 @@ pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
     }
     let channels = reader.output_color_type().0.samples();
     let picker = Picker::new(Channels::of_image(channels), &mut header, options)?;
-    let mut assembler = Assembler::new(header, options)?;
-
-    let row_bytes = size.x as usize * channels * sample.bytes();
-    let rows_at_once = if interlaced { size.y } else { 1 };
-    let mut bytes = limits::zeroed(row_bytes as u64 * u64::from(rows_at_once))?;
-    let mut values = Vec::new();
-    for first in (0..size.y).step_by(rows_at_once as usize) {
-        if interlaced {
-            reader.next_frame(&mut bytes)?;
-        } else {
-            reader.read_row(&mut bytes)?.ok_or_else(|| ReadError::damaged("rows are missing"))?;
+    Ok(Reading::sequential(header, move |sink| {
+        let row_bytes = size.x as usize * channels * sample.bytes();
+        let rows_at_once = if interlaced { size.y } else { 1 };
+        let mut bytes = limits::zeroed(row_bytes as u64 * u64::from(rows_at_once))?;
+        let mut values = Vec::new();
+        for first in (0..size.y).step_by(rows_at_once as usize) {
+            if interlaced {
+                reader.next_frame(&mut bytes)?;
+            } else {
+                reader.read_row(&mut bytes)?.ok_or_else(|| ReadError::damaged("rows are missing"))?;
+            }
+            for (row, pixels) in (first..).zip(bytes.chunks_exact(row_bytes)) {
+                sample.decode(ByteOrder::Big, pixels, &mut values);
+                picker.pick(&mut values)?;
+                sink.put(UVec2::new(0, row), &mut values);
+            }
         }
-        for (row, pixels) in (first..).zip(bytes.chunks_exact(row_bytes)) {
-            sample.decode(ByteOrder::Big, pixels, &mut values);
-            picker.pick(&mut values)?;
-            assembler.put(UVec2::new(0, row), &mut values);
-        }
-    }
-    // The last checksum comes after the last row.
-    reader.finish()?;
-    Ok(assembler.finish())
+        // The last checksum comes after the last row.
+        reader.finish()?;
+        Ok(())
+    }))
 }
 
 impl From<DecodingError> for ReadError {

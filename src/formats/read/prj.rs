@@ -10,7 +10,7 @@ pub(super) fn place(input: &Input, transform: DAffine2, header: &mut Header) {
     let height_unit = input.projection().and_then(|text| prj_units(&text).1);
     header.place =
         Some(named(input, transform).unwrap_or_else(|| Georeference::unprojected(transform, header.size)));
-    header.unit = height_unit.map_or(HeightUnit::Unnamed, HeightUnit::Metres).over(header.place.as_ref());
+    header.unit = height_unit.map_or(header.unit, HeightUnit::Metres).over(header.place.as_ref());
 }
 
 /// The place of a grid that has a .prj file which says what its coordinates measure.

@@ -5,8 +5,7 @@ use std::io::Seek;
 use glam::{DVec3, UVec2, Vec3Swizzles};
 
 use crate::formats::map::{
-    Assembler, ByteOrder, Header, HeightUnit, Heightmap, Input, ReadError, ReadOptions, Reader, Result,
-    Sample, limits,
+    ByteOrder, Header, HeightUnit, Input, ReadError, ReadOptions, Reader, Reading, Result, Sample, limits,
 };
 use crate::geo::{Georeference, Orientation};
 
@@ -23,7 +22,7 @@ struct Altitudes {
     base: f64,
 }
 
-pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
+pub(super) fn open(input: &Input, _: &ReadOptions) -> Result<Reading> {
     let mut file = input.at(SIGNATURE.len() as u64);
     let (mut size, mut metres, mut altitudes) = (UVec2::ZERO, DEFAULT_SCALE, None);
     while let Ok(marker) = file.field() {
@@ -61,7 +60,7 @@ pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
         place: Some(Georeference::local(metres.xy(), size)),
         ..Header::new("Terragen", size, Sample::I16)
     };
-    Assembler::new(header, options)?.read_rows(input, start, ByteOrder::Little)
+    Ok(Reading::rows(header, input, start, ByteOrder::Little))
 }
 
 fn padded_count(file: &mut Reader) -> Result<u32> {

@@ -6,15 +6,19 @@ use std::str::FromStr;
 
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
-use crate::formats::map::{Input, ReadError, Reader, Result, VOID_MAGNITUDE};
+use crate::formats::map::{Input, ReadError, Reader, Result, Sink, VOID_MAGNITUDE};
 
 /// A whole grid may be on one line, but a file with no line ends must not fill the memory.
 const MOST_LINE_BYTES: usize = 1 << 28;
 
-pub(crate) struct Lines<'a> {
-    reader: BufReader<DecodeReaderBytes<Reader<'a>, Vec<u8>>>,
+/// What programs write for a missing height. The last is GSI's.
+const VOID_WORDS: [&str; 6] = ["na", "n/a", "#n/a", "null", "none", "e"];
+
+pub(crate) struct Lines {
+    reader: BufReader<DecodeReaderBytes<Reader, Vec<u8>>>,
     number: u64,
     after_return: bool,
+    keeps_empty_rows: bool,
 }
 
 /// A line that is not blank.
@@ -23,10 +27,20 @@ pub(crate) struct Line {
     pub text: String,
 }
 
-impl<'a> Lines<'a> {
-    pub fn new(input: &'a Input) -> Self {
+impl Lines {
+    /// Also gives the lines that have only separators, which in a table are rows of voids.
+    pub fn with_empty_rows(input: &Input) -> Self {
+        Self { keeps_empty_rows: true, ..Self::new(input) }
+    }
+
+    pub fn new(input: &Input) -> Self {
         let decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input.at(0));
-        Self { reader: BufReader::with_capacity(1 << 16, decoder), number: 0, after_return: false }
+        Self {
+            reader: BufReader::with_capacity(1 << 16, decoder),
+            number: 0,
+            after_return: false,
+            keeps_empty_rows: false,
+        }
     }
 
     /// Up to the next LF, CR or CRLF.
@@ -54,17 +68,13 @@ impl<'a> Lines<'a> {
     }
 }
 
-impl Iterator for Lines<'_> {
+impl Iterator for Lines {
     type Item = Result<Line>;
 
     fn next(&mut self) -> Option<Result<Line>> {
-        // DOS ends a file with Ctrl+Z.
-        let is_content = |text: &str| {
-            text.contains(|letter: char| !letter.is_whitespace() && !",;\"\x1a".contains(letter))
-        };
         loop {
             match self.read_any().transpose()? {
-                Ok(text) if !is_content(&text) => {}
+                Ok(text) if !is_content(&text) && !(self.keeps_empty_rows && text.contains([',', ';'])) => {}
                 text => return Some(text.map(|text| Line { number: self.number, text })),
             }
         }
@@ -109,8 +119,19 @@ impl Line {
         self.text.trim_start().starts_with('#') && !self.fields().first().is_some_and(is_error)
     }
 
+    pub fn is_empty_row(&self) -> bool {
+        !is_content(&self.text)
+    }
+
+    /// The fields, and the empty ones after them.
+    pub fn cells(&self) -> usize {
+        let padding = self.text.trim_end().chars().rev().take_while(|letter| ",;\" ".contains(*letter));
+        let fields = self.fields().len();
+        fields.max(1) + padding.filter(|letter| ",;".contains(*letter)).count()
+    }
+
     pub fn starts_with_number(&self) -> bool {
-        self.fields().first().is_some_and(|field| plain(field).parse::<f64>().is_ok())
+        self.fields().first().is_some_and(|field| plain(field).parse::<f64>().is_ok() || is_void_word(field))
     }
 
     pub fn fault(&self, problem: impl Display) -> ReadError {
@@ -120,6 +141,15 @@ impl Line {
 
 pub(crate) fn fault(line: u64, problem: impl Display) -> ReadError {
     ReadError::Line { line, problem: problem.to_string() }
+}
+
+pub(crate) fn is_void_word(field: &str) -> bool {
+    VOID_WORDS.iter().any(|word| word.eq_ignore_ascii_case(field))
+}
+
+/// DOS ends a file with Ctrl+Z.
+fn is_content(text: &str) -> bool {
+    text.contains(|letter: char| !letter.is_whitespace() && !",;\"\x1a".contains(letter))
 }
 
 fn bare(field: &str) -> &str {
@@ -157,7 +187,16 @@ pub(crate) struct Numbers {
 }
 
 impl Numbers {
-    pub fn height(&mut self, field: &str, line: &Line) -> Result<f32> {
+    /// An empty field is void too.
+    pub fn height_or_void(&mut self, field: &str, line: &Line) -> Result<f32> {
+        if field.is_empty() { Ok(f32::NAN) } else { self.height_or_word(field, line) }
+    }
+
+    pub fn height_or_word(&mut self, field: &str, line: &Line) -> Result<f32> {
+        self.height(field, line).or_else(|error| if is_void_word(field) { Ok(f32::NAN) } else { Err(error) })
+    }
+
+    fn height(&mut self, field: &str, line: &Line) -> Result<f32> {
         const DIGITS_HELD: usize = 7;
         let height: f32 = self.parse(field, line)?;
         if !self.saw_wide_height && field.len() > DIGITS_HELD && height.abs() < VOID_MAGNITUDE {
@@ -179,6 +218,13 @@ impl Numbers {
                 |_| line.fault(format_args!("{} is not a number; correct or remove it", quoted(field)));
             plain(field).parse().map_err(refusal)
         })
+    }
+
+    pub fn finish_into(&self, sink: &mut dyn Sink) -> Result<()> {
+        if self.saw_wide_height {
+            sink.note_rounding();
+        }
+        self.finish()
     }
 
     pub fn finish(&self) -> Result<()> {

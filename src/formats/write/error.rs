@@ -16,7 +16,9 @@ pub enum WriteError {
     #[error("{0}; {remedy}", remedy = io_remedy(.0))]
     Io(io::Error),
     /// An extension that names no format.
-    #[error("its extension names no format; use .drum, .png, .r16, .r32, .tif, .asc, .glb, .obj or .stl")]
+    #[error(
+        "its extension names no format; use .drum, .png, .r16, .raw, .r32, .tif, .asc, .glb, .obj or .stl"
+    )]
     UnknownFormat,
     /// Numbers that `f32` cannot hold.
     #[error("the heights or distances are out of range; give a milder scale")]
@@ -45,6 +47,12 @@ pub enum WriteError {
     /// Fewer triangles than the shape needs, which is this many.
     #[error("this format needs at least {0} triangles; raise `triangles`")]
     TooFewTriangles(usize),
+    /// A floor above the lowest land, which is at this world height.
+    #[error("the floor is above the lowest land, which is drawn at {0:.2}; lower it")]
+    FloorAboveLand(f64),
+    /// Heights, from the first of these to the second, that the range asked for does not hold.
+    #[error("the heights run from {0} to {1}, past the output range; widen it")]
+    BeyondRange(f32, f32),
 }
 
 fn io_remedy(error: &io::Error) -> &'static str {

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::atomic::Output;
 use super::error::WriteError;
+use super::levels::Levels;
 use super::mesh::MeshFormat;
 use super::prj::PrjPlan;
 use super::{esri_ascii, geotiff, grey_png, headerless};
@@ -44,7 +45,7 @@ impl OutputFormat {
         Ok(match extension(path).as_str() {
             "drum" => Self::Drum,
             "png" => Self::Heightmap(HeightmapFormat::Png),
-            "r16" => Self::Heightmap(HeightmapFormat::R16),
+            "r16" | "raw" => Self::Heightmap(HeightmapFormat::R16),
             "r32" => Self::Heightmap(HeightmapFormat::R32),
             "tif" | "tiff" => Self::Heightmap(HeightmapFormat::Tiff),
             "asc" => Self::Heightmap(HeightmapFormat::Asc),
@@ -76,17 +77,23 @@ pub fn write_heightmap(
     heights: &HeightOptions,
     progress: &Progress,
 ) -> Result<Written, WriteError> {
-    Ok(Export { output: Output { path, replace: true }, heights, progress }.heightmap(format, map)?.0)
+    Ok(Export::new(Output { path, replace: true }, heights, progress.clone()).heightmap(format, map)?.0)
 }
 
 /// Where and how a map is to be written. Each way of writing it also returns what `info` would list as guessed.
 pub(crate) struct Export<'a> {
     pub output: Output<'a>,
-    pub heights: &'a HeightOptions,
-    pub progress: &'a Progress,
+    pub heights: HeightOptions,
+    pub progress: Progress,
+    /// The heights that 0 and 65535 stand for in 16 bits. By default they are fitted to the map.
+    pub output_range: Option<[f64; 2]>,
 }
 
-impl Export<'_> {
+impl<'a> Export<'a> {
+    pub fn new(output: Output<'a>, heights: &HeightOptions, progress: Progress) -> Self {
+        Self { output, heights: *heights, progress, output_range: None }
+    }
+
     pub fn heightmap(
         &self,
         format: HeightmapFormat,
@@ -95,13 +102,16 @@ impl Export<'_> {
         if !map.has_samples() {
             return Err(WriteError::NoSamples);
         }
-        let (Self { output, heights, progress }, guesses) = (self, map.all_guesses(self.heights));
+        let (Self { output, heights, progress, output_range }, guesses) =
+            (self, map.all_guesses(&self.heights));
         let rounding = map.apply(heights)?;
+        let given = output_range.map(|range| Levels::given(range, &map)).transpose()?;
+        let levels = |map: &Heightmap| given.unwrap_or_else(|| Levels::fit(map));
         let prj =
             if format == HeightmapFormat::Asc { PrjPlan::new(*output, &map)? } else { PrjPlan::Nothing };
         let mut lost = output.write(|file| match format {
-            HeightmapFormat::Png => grey_png::write(file, &mut map, progress),
-            HeightmapFormat::R16 => headerless::write_r16(file, &mut map, progress),
+            HeightmapFormat::Png => grey_png::write(file, levels(&map), &mut map, progress),
+            HeightmapFormat::R16 => headerless::write_r16(file, levels(&map), &mut map, progress),
             HeightmapFormat::R32 => headerless::write_r32(file, &map, progress),
             HeightmapFormat::Tiff => geotiff::write(file, &map, progress),
             HeightmapFormat::Asc => esri_ascii::write(file, &map, progress),

@@ -2,23 +2,36 @@
 
 use std::io::{self, Write};
 
+use image::{ImageFormat, RgbImage};
 use serde_json::json;
 
 use crate::mesh::Model;
+use crate::terrain::Grid;
 
 const FLOAT: u32 = 5126;
 const UNSIGNED_INT: u32 = 5125;
 const ARRAY_BUFFER: u32 = 34962;
 const ELEMENT_ARRAY_BUFFER: u32 = 34963;
 
+const CLAMP_TO_EDGE: u32 = 33071;
+
+/// A larger picture is stored as a JPEG, since a PNG of it would outweigh the mesh many times.
+const MOST_LOSSLESS_TEXELS: usize = 2048 * 2048;
+
 /// A position, a normal and texture coordinates.
 const VERTEX_BYTES: usize = 32;
 
-pub(super) fn write(mut file: impl Write, model: &Model) -> io::Result<()> {
+pub(super) fn write(mut file: impl Write, model: &Model, texture: Option<&Grid<[u8; 4]>>) -> io::Result<()> {
     let (vertex_bytes, index_bytes) = (VERTEX_BYTES * model.positions.len(), 12 * model.triangles.len());
-    let mut description = describe(model, vertex_bytes, index_bytes).to_string().into_bytes();
+    let (mut description, mut picture) = (describe(model, vertex_bytes, index_bytes), Vec::new());
+    if let Some(texture) = texture {
+        let kind = encode(texture, &mut picture)?.to_mime_type();
+        add_texture(&mut description, kind, vertex_bytes + index_bytes, picture.len());
+        picture.resize(picture.len().next_multiple_of(4), 0);
+    }
+    let mut description = description.to_string().into_bytes();
     description.resize(description.len().next_multiple_of(4), b' ');
-    let binary_bytes = vertex_bytes + index_bytes;
+    let binary_bytes = vertex_bytes + index_bytes + picture.len();
     let length = |bytes: usize| u32::try_from(bytes).map(u32::to_le_bytes).map_err(io::Error::other);
 
     let header = [*b"glTF", 2_u32.to_le_bytes(), length(28 + description.len() + binary_bytes)?];
@@ -36,7 +49,28 @@ pub(super) fn write(mut file: impl Write, model: &Model) -> io::Result<()> {
     model
         .triangles
         .iter()
-        .try_for_each(|triangle| file.write_all(triangle.map(u32::to_le_bytes).as_flattened()))
+        .try_for_each(|triangle| file.write_all(triangle.map(u32::to_le_bytes).as_flattened()))?;
+    file.write_all(&picture)
+}
+
+fn encode(texture: &Grid<[u8; 4]>, bytes: &mut Vec<u8>) -> io::Result<ImageFormat> {
+    let format =
+        if texture.values().len() > MOST_LOSSLESS_TEXELS { ImageFormat::Jpeg } else { ImageFormat::Png };
+    let rgb = texture.values().iter().flat_map(|&[red, green, blue, _]| [red, green, blue]).collect();
+    let picture =
+        RgbImage::from_raw(texture.size().x, texture.size().y, rgb).ok_or(io::ErrorKind::InvalidInput)?;
+    picture.write_to(&mut io::Cursor::new(bytes), format).map(|()| format).map_err(io::Error::other)
+}
+
+fn add_texture(description: &mut serde_json::Value, kind: &str, offset: usize, length: usize) {
+    description["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"] = json!({ "index": 0 });
+    description["textures"] = json!([{ "source": 0, "sampler": 0 }]);
+    description["samplers"] = json!([{ "wrapS": CLAMP_TO_EDGE, "wrapT": CLAMP_TO_EDGE }]);
+    description["images"] = json!([{ "bufferView": 2, "mimeType": kind }]);
+    description["buffers"][0]["byteLength"] = json!(offset + length);
+    if let Some(views) = description["bufferViews"].as_array_mut() {
+        views.push(json!({ "buffer": 0, "byteOffset": offset, "byteLength": length }));
+    }
 }
 
 fn describe(model: &Model, vertex_bytes: usize, index_bytes: usize) -> serde_json::Value {

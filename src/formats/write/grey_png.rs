@@ -12,8 +12,12 @@ use crate::formats::map::{Heightmap, Progress};
 use crate::terrain::fill_voids;
 
 /// Voids are transparent. They are filled as well, for programs that ignore alpha.
-pub(super) fn write(file: impl Write, map: &mut Heightmap, progress: &Progress) -> io::Result<ExportLosses> {
-    let levels = Levels::fit(map);
+pub(super) fn write(
+    file: impl Write,
+    levels: Levels,
+    map: &mut Heightmap,
+    progress: &Progress,
+) -> io::Result<ExportLosses> {
     let lost = levels.losses(map);
     let voids = (map.voids > 0).then(|| fill_voids(&mut map.samples));
 

@@ -7,8 +7,12 @@ use super::losses::ExportLosses;
 use crate::formats::map::{Heightmap, Progress, RawFormat};
 use crate::terrain::fill_voids;
 
-pub fn write_r16(file: impl Write, map: &mut Heightmap, progress: &Progress) -> io::Result<ExportLosses> {
-    let levels = Levels::fit(map);
+pub fn write_r16(
+    file: impl Write,
+    levels: Levels,
+    map: &mut Heightmap,
+    progress: &Progress,
+) -> io::Result<ExportLosses> {
     let lost = levels.losses(map);
     fill_voids(&mut map.samples);
     write_rows(file, map, progress, |height| levels.nearest(height).to_le_bytes())?;

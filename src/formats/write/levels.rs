@@ -1,11 +1,13 @@
 //! Fitting heights into the 65,536 levels of an unsigned 16-bit sample.
 
+use super::error::WriteError;
 use super::losses::ExportLosses;
 use crate::formats::map::Heightmap;
 use crate::terrain::HeightRange;
 
 const TOP: f64 = u16::MAX as f64;
 
+#[derive(Clone, Copy)]
 pub(crate) struct Levels {
     /// The heights of the lowest and the highest level.
     low: f64,
@@ -13,6 +15,14 @@ pub(crate) struct Levels {
 }
 
 impl Levels {
+    /// Refuses a range that would cut off any of the land.
+    pub fn given([low, high]: [f64; 2], map: &Heightmap) -> Result<Self, WriteError> {
+        let (levels, held) = (Self { low, high }, map.range.ok_or(WriteError::AllVoid)?);
+        let holds_all = f64::from(held.low) >= low - levels.step() / 2.0
+            && f64::from(held.high) <= high + levels.step() / 2.0;
+        holds_all.then_some(levels).ok_or(WriteError::BeyondRange(held.low, held.high))
+    }
+
     /// Whole numbers keep a level each if they can, and their own if they can. Others use the range in full.
     pub fn fit(map: &Heightmap) -> Self {
         let HeightRange { low, high } = map.range.unwrap_or(HeightRange { low: 0.0, high: 0.0 });

@@ -6,7 +6,7 @@ use super::atomic::Output;
 use super::error::WriteError;
 use super::losses::{ExportLosses, KeptCoordinates};
 use crate::formats::map::{Heightmap, projection_beside};
-use crate::geo::{GeoKeys, Georeference, prj_units};
+use crate::geo::{GeoKeys, Georeference};
 
 /// Of the files that are read with a .prj of the same name, here or by other programs.
 const READERS: [&str; 9] = ["xyz", "csv", "tsv", "txt", "dat", "bt", "shp", "bil", "flt"];
@@ -28,7 +28,11 @@ impl PrjPlan {
         let mut others = READERS.iter().flat_map(|name| [name.to_string(), name.to_uppercase()]);
         let is_shared = others.any(|name| grid.path.with_extension(name).exists());
         let gives_spacing = |text: &str| {
-            let found = || Georeference::new(place?.transform, prj_units(text).0?).spacing(map.size());
+            let found = || {
+                let (keys, ground) = GeoKeys::of_prj(text)?;
+                Georeference { keys: Some(keys), ..Georeference::new(place?.transform, ground) }
+                    .spacing(map.size())
+            };
             found().zip(map.spacing()).is_some_and(|(found, own)| (found / own).abs_diff_eq(DVec2::ONE, 1e-6))
         };
         match (projection_beside(grid.path), wkt) {

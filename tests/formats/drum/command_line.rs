@@ -83,17 +83,6 @@ fn mistakes_name_their_remedy() {
 }
 
 #[test]
-fn a_map_too_large_to_view_gets_a_convert_line_that_works() {
-    let folder = tempfile::tempdir().unwrap();
-    let samples: Vec<u8> = (0..210_000).map(|index| (index % 70_000 / 300) as u8).collect();
-    std::fs::write(folder.path().join("wide.raw"), samples).unwrap();
-    let [_, message] = run(folder.path(), "wide.raw --size 70000x3 --format u8 --spacing 2 --headless", 1);
-    run(folder.path(), message.split_once("run: drumlin ").unwrap().1.trim(), 0);
-    let report = info(folder.path(), "wide.drum");
-    assert_eq!([&report["max"], &report["spacing"][0]], [233.0, 2.0]);
-}
-
-#[test]
 fn killing_convert_leaves_the_old_file() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("old.drum"), "old").unwrap();

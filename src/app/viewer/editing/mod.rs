@@ -43,7 +43,7 @@ impl Editor {
             brush: HandBrush::new(land),
             history: History::default(),
             destination,
-            command: args.terrain_options.command(args.terrain.as_deref()),
+            command: args.terrain_options.command(&args.terrain),
             recovery,
             last_kept: None,
             is_unsafe: false,

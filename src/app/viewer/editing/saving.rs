@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use crate::app::cli::{FlyArgs, World, outputs, rounded_up};
-use crate::app::console::with_override;
+use crate::app::cli::{FlyArgs, World, outputs};
+use crate::app::console::{rounded_up, with_override};
 use crate::app::edits_file::{EDITS_EXTENSION, Subject, write_squares};
 use crate::app::progress::ProgressBar;
 use crate::formats::{Export, HeightmapFormat, Output, OutputFormat, Precision, shell_word};
@@ -24,7 +24,12 @@ pub(crate) enum Destination {
 impl Destination {
     /// The file that a save is written to, or beside.
     pub fn named_in(args: &FlyArgs) -> &Path {
-        let source = args.view.terrain.as_deref().filter(|source| source.is_file());
+        let source = args
+            .view
+            .terrain
+            .first()
+            .map(PathBuf::as_path)
+            .filter(|source| source.file_name().is_some() && source.exists());
         args.save.as_deref().or(source).unwrap_or("terrain".as_ref())
     }
 
@@ -83,7 +88,7 @@ enum SaveFormat {
 
 fn write(output: Output, World { land, origin, heights, .. }: &World, command: &str) -> Result<Vec<String>> {
     let (map, bar) = (origin.edited_map(land), ProgressBar::new("Saving"));
-    let export = Export { output, heights, progress: &bar.listener() };
+    let export = Export::new(output, heights, bar.listener());
     let (written, guesses) = match format_of(output.path)? {
         SaveFormat::Edits => return write_edits(output, land, command),
         _ if map.is_too_vast_to_measure() => bail!("this land is too large to write whole"),

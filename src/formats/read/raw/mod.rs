@@ -3,37 +3,56 @@
 mod layout;
 mod roughness;
 
+use std::io::BufRead;
+
+use glam::UVec2;
+use serde_json::Value;
+
 use self::layout::RawLayout;
 use self::roughness::Effort;
-use crate::formats::map::{Assembler, Header, Heightmap, Input, ReadOptions, Result};
+use crate::formats::map::{ByteOrder, Header, Input, ReadOptions, Reading, Result, limits};
 
-pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
-    RawLayout::check_size(input, options)?;
-    let layout = RawLayout::find(input, options, Effort::Glance)?;
-    let map = read_as(&layout, input, options)?;
+pub(super) fn open(input: &Input, options: &ReadOptions) -> Result<Reading> {
+    let options = &ReadOptions { size: options.size.or_else(|| size_beside(input)), ..options.clone() };
+    let mut layout = RawLayout::find(input, options, Effort::Glance)?;
     // A glance can miss a small patch below sea level, which unsigned samples would turn into a tower.
-    let straddles_sign = map.range.is_some_and(|range| range.low < 32768.0 && range.high >= 32768.0);
-    if layout.sign_is_open && straddles_sign {
-        drop(map);
-        return read_as(&RawLayout::find(input, options, Effort::Thorough)?, input, options);
+    if layout.sign_is_open
+        && (limits::check_size(layout.size).is_err() || has_top_bit(input, layout.format.order())?)
+    {
+        layout = RawLayout::find(input, options, Effort::Thorough)?;
     }
-    Ok(map)
+    let header = Header {
+        guesses: Vec::from_iter(layout.guess(options)),
+        raw_format: Some(layout.format),
+        ..Header::new("headerless", layout.size, layout.format.sample())
+    };
+    Ok(Reading::rows(header, input, 0, layout.format.order()))
 }
 
-pub(super) fn describe(input: &Input, options: &mut ReadOptions) -> Result<Header> {
-    let effort =
-        if options.size.is_some() && options.format.is_some() { Effort::Glance } else { Effort::Thorough };
-    let layout = RawLayout::find(input, options, effort)?;
-    let header = header(&layout, options);
-    (options.size, options.format) = (Some(layout.size), Some(layout.format));
-    Ok(header)
+/// Refuses a file that is too large to read whole, before its layout is searched for.
+pub(super) fn check_size(input: &Input, options: &ReadOptions) -> Result<()> {
+    RawLayout::check_size(input, options)
 }
 
-fn read_as(layout: &RawLayout, input: &Input, options: &ReadOptions) -> Result<Heightmap> {
-    Assembler::new(header(layout, options), options)?.read_rows(input, 0, layout.format.order())
+/// From the .json that Unreal Engine keeps beside a heightmap, if that fits this file.
+fn size_beside(input: &Input) -> Option<UVec2> {
+    let json: Value = serde_json::from_str(&input.beside("json")?.side_text().ok()?).ok()?;
+    let count = |name| u32::try_from(json[name].as_u64()?).ok();
+    let size = UVec2::new(count("width")?, count("height")?);
+    let bits = count("bbp").or(count("bpp")).unwrap_or(16);
+    (limits::area(size).checked_mul(u64::from(bits / 8)) == Some(input.length)).then_some(size)
 }
 
-fn header(layout: &RawLayout, options: &ReadOptions) -> Header {
-    let guesses = Vec::from_iter(layout.guess(options));
-    Header { guesses, ..Header::new("headerless", layout.size, layout.format.sample()) }
+/// Whether any 16-bit sample has it.
+fn has_top_bit(input: &Input, order: ByteOrder) -> Result<bool> {
+    let (mut file, mut high) = (input.buffered(), usize::from(order == ByteOrder::Little));
+    while let bytes @ [_, ..] = file.fill_buf()? {
+        if bytes.iter().skip(high).step_by(2).fold(0, |bits, byte| bits | byte) >= 0x80 {
+            return Ok(true);
+        }
+        let count = bytes.len();
+        high = (high + count) % 2;
+        file.consume(count);
+    }
+    Ok(false)
 }

@@ -4,7 +4,7 @@ use std::io::Read;
 
 use glam::UVec2;
 
-use crate::formats::map::{Input, RawFormat, Result, VOID_MAGNITUDE};
+use crate::formats::map::{ByteOrder, Input, RawFormat, Result, VOID_MAGNITUDE};
 
 /// A row is judged by at most this many samples, which bounds the memory that a wild size can ask for.
 const MOST_COLUMNS: u32 = 1 << 16;
@@ -29,6 +29,8 @@ pub(super) struct Roughness {
     pub four_across: Option<f64>,
     /// The share of samples that are neither void nor credible as heights.
     pub wild: f64,
+    /// Whether 16 big-endian bits gave what a picture of 8 would. Such a file is more often 8 bits widened.
+    is_dwarfed: bool,
 }
 
 impl Roughness {
@@ -38,12 +40,14 @@ impl Roughness {
         let mut bytes = vec![0; size.x.min(MOST_COLUMNS) as usize * format.bytes() as usize];
         let (mut upper, mut lower) = (Vec::new(), Vec::new());
         let [mut across, mut down, mut four_across, mut wild] = [Mean::default(); 4];
+        let mut highest = 0.0_f32;
         let stride = size.y.div_ceil(most_pairs);
         for row in (stride / 2..size.y).step_by(stride as usize) {
             for (row, values) in [(row, &mut upper), ((row + 1).min(size.y - 1), &mut lower)] {
                 input.at(u64::from(row) * u64::from(size.x) * format.bytes()).read_exact(&mut bytes)?;
                 format.sample().decode(format.order(), &bytes, values);
             }
+            highest = upper.iter().fold(highest, |highest, sample| highest.max(sample.abs()));
             across.add_differences(&upper, &upper[1..]);
             down.add_differences(&upper, if row + 1 < size.y { &lower } else { &[] });
             if format == RawFormat::U8 {
@@ -58,12 +62,15 @@ impl Roughness {
             down: down.get(),
             four_across: (four_across.count > 0).then(|| four_across.get()),
             wild: wild.get(),
+            is_dwarfed: format.bytes() == 2
+                && format.order() == ByteOrder::Big
+                && (128.0..256.0).contains(&highest),
         })
     }
 
     /// Lower is likelier to be the right reading.
     pub fn rank(&self) -> (bool, f64) {
-        (self.is_wild(), self.across + self.down)
+        (self.is_wild(), (self.across + self.down) * if self.is_dwarfed { 512.0 } else { 1.0 })
     }
 
     pub fn is_wild(&self) -> bool {

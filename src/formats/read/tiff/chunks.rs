@@ -9,16 +9,19 @@ use glam::UVec2;
 use tiff::tags::Tag;
 
 use super::codec::{Compression, TiffPredictor};
-use super::tags::{Tags, untranslated};
-use crate::formats::map::{Assembler, ByteOrder, Input, ReadError, Result, Sample, limits};
+use super::lerc;
+use super::tags::{Tags, odd};
+use crate::formats::map::{ByteOrder, Input, ReadError, Result, Sample, Sink, limits};
 use crate::formats::read::pixels::interleave;
 use crate::terrain::{Region, coordinates};
+
+const LERC_PARAMETERS: Tag = Tag::Unknown(50674);
 
 /// The longest row of a chunk, in samples of all channels.
 const MOST_ROW_SAMPLES: u64 = 1 << 24;
 
-pub(super) struct Chunks<'a> {
-    input: &'a Input<'a>,
+pub(super) struct Chunks {
+    input: Input,
     image_size: UVec2,
     chunk_size: UVec2,
     /// Across and down.
@@ -31,18 +34,36 @@ pub(super) struct Chunks<'a> {
     /// 1 if each channel has its own plane of chunks; otherwise all of them.
     channels_in_chunk: usize,
     compression: Compression,
+    is_lerc: bool,
+    /// Whether a sample is one bit, as in a mask.
+    is_bits: bool,
     predictor: TiffPredictor,
 }
 
-impl<'a> Chunks<'a> {
-    pub fn new(tags: &mut Tags, input: &'a Input, image_size: UVec2, sample: Sample) -> Result<Self> {
-        let compression = Compression::from_code(tags.code(Tag::Compression, 1)?)
-            .map_err(|name| untranslated(name, "", input))?;
+impl Chunks {
+    pub fn of_mask(tags: &mut Tags, input: &Input) -> Result<Self> {
+        let (size, is_bits) = (tags.0.dimensions()?.into(), tags.code(Tag::BitsPerSample, 1)? == 1);
+        let sample = if is_bits { Sample::U8 } else { tags.sample()? };
+        Self::new(tags, input, size, sample)
+    }
+
+    pub fn new(tags: &mut Tags, input: &Input, image_size: UVec2, sample: Sample) -> Result<Self> {
+        let compression = Compression::from_code(tags.code(Tag::Compression, 1)?).map_err(odd)?;
+        let is_lerc = compression == Compression::Lerc;
+        // LERC's blobs may be compressed again.
+        let compression = match tags.codes(LERC_PARAMETERS)?.get(1).filter(|_| is_lerc) {
+            Some(1) => Compression::Deflate,
+            Some(2) => Compression::Zstd,
+            _ => compression,
+        };
+        if tags.code(Tag::FillOrder, 1)? == 2 {
+            return Err(odd("a TIFF with its bits in reverse order"));
+        }
+        let predicts =
+            matches!(compression, Compression::Lzw | Compression::Deflate | Compression::Zstd) && !is_lerc;
         let predictor = match tags.code(Tag::Predictor, 1)? {
-            2 if matches!(compression, Compression::Lzw | Compression::Deflate) => TiffPredictor::Horizontal,
-            3 if matches!(compression, Compression::Lzw | Compression::Deflate) => {
-                TiffPredictor::FloatingPoint
-            }
+            2 if predicts => TiffPredictor::Horizontal,
+            3 if predicts => TiffPredictor::FloatingPoint,
             _ => TiffPredictor::None,
         };
         let tiled = tags.0.get_chunk_type() == tiff::decoder::ChunkType::Tile;
@@ -54,7 +75,9 @@ impl<'a> Chunks<'a> {
         };
         let channels = usize::from(tags.code(Tag::SamplesPerPixel, 1)?);
         let chunks = Self {
-            input,
+            input: input.clone(),
+            is_lerc,
+            is_bits: tags.code(Tag::BitsPerSample, 1)? == 1,
             image_size,
             chunk_size: if tiled { chunk_size } else { chunk_size.min(image_size) },
             count: UVec2::new(image_size.x.div_ceil(chunk_size.x), image_size.y.div_ceil(chunk_size.y)),
@@ -77,7 +100,7 @@ impl<'a> Chunks<'a> {
     /// Refuses chunks that lie outside the file, or are too short for their samples.
     fn check(&self) -> Result<()> {
         if u64::from(self.chunk_size.x) * self.channels as u64 > MOST_ROW_SAMPLES {
-            return Err(untranslated("so long a row", "-b 1 -co TILED=YES ", self.input));
+            return Err(odd("so long a row"));
         }
         let planes = (self.channels / self.channels_in_chunk) as u64;
         if limits::area(self.count).checked_mul(planes) != Some(self.extents.len() as u64) {
@@ -88,23 +111,25 @@ impl<'a> Chunks<'a> {
                 return Err(ReadError::damaged("its samples lie past its end"));
             }
             if length > 0 || offset > 0 {
-                let room = length * self.compression.best_ratio() / self.pixel_bytes() as u64;
+                let ratio = if self.is_lerc { Compression::Lerc } else { self.compression }.best_ratio();
+                let room = length.saturating_mul(ratio * if self.is_bits { 8 } else { 1 })
+                    / (self.channels_in_chunk * self.sample.bytes()) as u64;
                 limits::check_claim(self.chunk_size.with_y(self.region(at).cells().y + 1), room)?;
             }
         }
         Ok(())
     }
 
-    /// Puts the chunks that the canvas wants. `pick` turns a row of pixels into a row of samples, and
+    /// Puts the chunks that the sink wants. `pick` turns a row of pixels into a row of samples, and
     /// looks only at the channels that it `uses`. Chunks that were left out hold `absent`.
     pub fn read(
         &self,
-        assembler: &mut Assembler,
+        sink: &mut dyn Sink,
         absent: f32,
         uses: impl Fn(usize) -> bool,
         pick: impl Fn(&mut Vec<f32>) -> Result<()>,
     ) -> Result<()> {
-        let (wanted, planar) = (assembler.wanted(), self.channels_in_chunk < self.channels);
+        let (wanted, planar) = (sink.wanted(), self.channels_in_chunk < self.channels);
         let planes: Vec<usize> =
             if planar { (0..self.channels).filter(|&plane| uses(plane)).collect() } else { vec![0] };
         let mut bytes = vec![0; self.row_bytes() as usize];
@@ -113,7 +138,8 @@ impl<'a> Chunks<'a> {
             let Region { first, last } = self.region(at);
             let width = (last.x.min(wanted.last.x) - first.x + 1) as usize;
             let (top, bottom) = (first.y.max(wanted.first.y), last.y.min(wanted.last.y));
-            let mut decoders: Vec<_> = planes.iter().map(|&plane| self.decoder(plane, at)).collect();
+            let mut decoders =
+                planes.iter().map(|&plane| self.decoder(plane, at)).collect::<Result<Vec<_>>>()?;
             discard(&mut decoders, self.row_bytes() * u64::from(top - first.y))?;
             for row in top..=bottom {
                 for (&plane, decoder) in planes.iter().zip(&mut decoders) {
@@ -129,7 +155,7 @@ impl<'a> Chunks<'a> {
                 }
                 let pixels = if planar { &mut interleaved } else { &mut values };
                 pick(pixels)?;
-                assembler.put(first.with_y(row), pixels);
+                sink.put(first.with_y(row), pixels);
             }
             if self.compression == Compression::Deflate {
                 // The checksum comes after the chunk's last row.
@@ -141,16 +167,26 @@ impl<'a> Chunks<'a> {
     }
 
     fn decode_row(&self, bytes: &mut [u8], values: &mut Vec<f32>) {
-        let order = self.predictor.undo(bytes, self.sample.bytes(), self.channels_in_chunk, self.order);
-        self.sample.decode(order, bytes, values);
+        if self.is_bits {
+            values.extend(
+                bytes.iter().flat_map(|byte| (0..8).rev().map(move |bit| f32::from(byte >> bit & 1))),
+            );
+        } else if self.is_lerc {
+            Sample::F32.decode(ByteOrder::NATIVE, bytes, values);
+        } else {
+            let order = self.predictor.undo(bytes, self.sample.bytes(), self.channels_in_chunk, self.order);
+            self.sample.decode(order, bytes, values);
+        }
     }
 
+    /// As a decoder gives them.
     fn row_bytes(&self) -> u64 {
-        u64::from(self.chunk_size.x) * self.pixel_bytes() as u64
-    }
-
-    fn pixel_bytes(&self) -> usize {
-        self.channels_in_chunk * self.sample.bytes()
+        let samples = u64::from(self.chunk_size.x) * self.channels_in_chunk as u64;
+        if self.is_bits {
+            samples.div_ceil(8)
+        } else {
+            samples * if self.is_lerc { Sample::F32 } else { self.sample }.bytes() as u64
+        }
     }
 
     fn region(&self, at: UVec2) -> Region {
@@ -158,12 +194,17 @@ impl<'a> Chunks<'a> {
         Region { first, last: first.saturating_add(self.chunk_size).min(self.image_size) - 1 }
     }
 
-    fn decoder(&self, plane: usize, at: UVec2) -> Option<Box<dyn Read + '_>> {
+    fn decoder(&self, plane: usize, at: UVec2) -> Result<Option<Box<dyn Read>>> {
         let count = self.count.as_usizevec2();
         let (offset, length) = self.extents[(plane * count.y + at.y as usize) * count.x + at.x as usize];
         let stored =
             BufReader::with_capacity(length.min(1 << 16) as usize, self.input.at(offset).take(length));
-        (length > 0).then(|| self.compression.decoder(stored))
+        Ok(match (length > 0).then(|| self.compression.decoder(stored)).transpose()? {
+            Some(blob) if self.is_lerc => {
+                Some(Box::new(lerc::decode(blob, self.chunk_size, self.channels_in_chunk, self.sample)?))
+            }
+            decoder => decoder,
+        })
     }
 }
 

@@ -13,6 +13,9 @@ pub(super) enum Compression {
     Lzw,
     Deflate,
     PackBits,
+    Zstd,
+    /// Its blobs are passed on as they are.
+    Lerc,
 }
 
 impl Compression {
@@ -26,9 +29,9 @@ impl Compression {
             2..=4 => "CCITT",
             6 | 7 => "JPEG",
             33003..=33005 | 34712 => "JPEG 2000",
-            34887 => "LERC",
+            34887 => return Ok(Self::Lerc),
             34925 => "LZMA",
-            50000 | 34926 => "ZSTD",
+            50000 | 34926 => return Ok(Self::Zstd),
             50001 | 34927 => "WebP",
             50002 | 52546 => "JPEG XL",
             _ => return Err(format!("compression number {code}")),
@@ -43,19 +46,25 @@ impl Compression {
             Self::Lzw => 4096,
             Self::Deflate => BEST_DEFLATE_RATIO,
             Self::PackBits => 64,
+            Self::Zstd => 1 << 15,
+            // A level tile is only a header.
+            Self::Lerc => 1 << 18,
         }
     }
 
-    pub fn decoder<'a>(self, stored: impl BufRead + 'a) -> Box<dyn Read + 'a> {
-        match self {
-            Self::None => Box::new(stored),
+    pub fn decoder<'a>(self, stored: impl BufRead + 'a) -> io::Result<Box<dyn Read + 'a>> {
+        Ok(match self {
+            Self::Zstd => {
+                Box::new(ruzstd::decoding::StreamingDecoder::new(stored).map_err(io::Error::other)?)
+            }
+            Self::None | Self::Lerc => Box::new(stored),
             Self::Lzw => Box::new(Lzw {
                 stored,
                 decoder: weezl::decode::Decoder::with_tiff_size_switch(BitOrder::Msb, 8),
             }),
             Self::Deflate => Box::new(ZlibDecoder::new(stored)),
             Self::PackBits => Box::new(PackBits { stored, run: Vec::new() }),
-        }
+        })
     }
 }
 

@@ -4,35 +4,57 @@ use glam::{DAffine2, DVec2};
 use tiff::tags::Tag;
 
 use super::tags::{GDAL_METADATA, GUESSED_LEVELS, GUESSED_SPACING, Tags};
-use crate::formats::map::{Header, HeightUnit, ReadError, Result};
+use crate::formats::map::{Guess, Header, HeightUnit, Result, rounded};
+use crate::formats::read::side_files::number;
 use crate::geo::{GeoKeys, Georeference, KeyTags, length_named, north_up};
 
 /// Adds the place, nodata, scale, offset and unit of one band, counted from 0.
 pub(super) fn describe(tags: &mut Tags, band: usize, header: &mut Header) -> Result<()> {
-    let keys = GeoKeys::from_tags(&KeyTags {
+    let mut keys = GeoKeys::from_tags(&KeyTags {
         directory: tags.0.find_tag_unsigned_vec(Tag::GeoKeyDirectoryTag)?.unwrap_or_default(),
         numbers: tags.numbers(Tag::GeoDoubleParamsTag)?,
         text: tags.text(Tag::GeoAsciiParamsTag)?,
     });
     let (pixel_scale, tiepoint) =
         (tags.numbers(Tag::ModelPixelScaleTag)?, tags.numbers(Tag::ModelTiepointTag)?);
-    if let Some(metres) = keys.as_ref().and_then(GeoKeys::height_unit) {
-        header.unit = HeightUnit::Metres(metres);
-        // The third axis of the pixel scale counts only in a system that has one.
-        if let (&[_, _, scale], &[_, _, sample, _, _, height]) = (&pixel_scale[..], &tiepoint[..])
-            && scale != 0.0
-        {
-            (header.scale, header.offset) = (scale, height - sample * scale);
+    let (unit, names_vertical) = (
+        keys.as_ref().and_then(GeoKeys::height_unit),
+        keys.as_ref().is_some_and(GeoKeys::names_vertical_system),
+    );
+    header.unit = unit.map_or(header.unit, HeightUnit::Metres);
+    // The third axis of the pixel scale counts only in a system that has one.
+    if let (&[_, _, scale], &[_, _, sample, _, _, height]) = (&pixel_scale[..], &tiepoint[..])
+        && scale != 0.0
+        && (unit.is_some() || names_vertical)
+    {
+        (header.scale, header.offset) = (scale, height - sample * scale);
+        if !names_vertical && scale != 1.0 {
+            let assumed =
+                format!("heights are multiplied by the file's ScaleZ of {scale}, which GDAL would ignore");
+            header.guesses.push(Guess::new(assumed, format!("--exaggerate {}", rounded(scale.recip()))));
         }
     }
     describe_band(tags, band, header)?;
+    if let Some(keys) = keys.as_mut().filter(|keys| keys.measures_depth()) {
+        (header.scale, header.offset) = (-header.scale, -header.offset);
+        header.guesses.push(Guess::new("the file holds depths, which are turned into heights below 0", ""));
+        keys.forget_heights();
+    }
+    if pixel_scale.get(1).is_some_and(|&step| step < 0.0) {
+        header.guesses.push(Guess::new(
+            "a negative ScaleY puts the first row in the south, though GDAL would put it in the north",
+            "--flip",
+        ));
+    }
     if !keys.as_ref().is_some_and(GeoKeys::names_system) {
         describe_guesses(&tags.text(GDAL_METADATA)?, header);
     }
 
     let mut transform =
         match (&pixel_scale[..], &tiepoint[..], &tags.numbers(Tag::ModelTransformationTag)?[..]) {
-            (&[step_x, step_y, ..], &[column, row, _, x, y, ..], _) => {
+            (&[step_x, step_y, ..], &[column, row, _, x, y, ..], matrix)
+                if step_x != 0.0 || matrix.is_empty() =>
+            {
                 north_up(DVec2::new(x, y), DVec2::new(step_x, step_y))
                     * DAffine2::from_translation(-DVec2::new(column, row))
             }
@@ -54,17 +76,9 @@ pub(super) fn describe(tags: &mut Tags, band: usize, header: &mut Header) -> Res
 
 /// Reads GDAL's own two tags, which nearly every elevation model has.
 fn describe_band(tags: &mut Tags, band: usize, header: &mut Header) -> Result<()> {
-    let number = |text: &str| {
-        text.trim()
-            .replace(',', ".")
-            .parse::<f64>()
-            .map_err(|_| ReadError::damaged(format_args!("{text:?} is not a number")))
-    };
     let nodata = tags.text(Tag::GdalNodata)?;
-    // Old Windows programs spell NaN and infinity with a '#'.
-    if !nodata.trim().is_empty() && !nodata.contains('#') {
-        header.nodata = Some(number(&nodata)? as f32);
-    }
+    // Old Windows programs spell NaN and infinity with a '#', and some write "None".
+    header.nodata = number(&nodata).ok().map(|nodata| nodata as f32);
     let metadata = tags.text(GDAL_METADATA)?;
     let item =
         |role: &str| metadata_item(&metadata, &[&format!("sample=\"{band}\""), &format!("role=\"{role}\"")]);

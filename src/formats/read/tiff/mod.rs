@@ -3,39 +3,38 @@
 mod chunks;
 mod codec;
 mod describe;
+mod lerc;
+mod mask;
 mod tags;
 
-use std::io::BufReader;
-
 use glam::UVec2;
-use tiff::decoder::Decoder;
 use tiff::tags::Tag;
 
 use self::chunks::Chunks;
+use self::mask::Masked;
 use self::tags::Tags;
 pub(crate) use self::tags::{GDAL_METADATA, GUESSED_LEVELS, GUESSED_SPACING};
 use super::pixels::{Channels, Picker};
-use crate::formats::map::{Assembler, Header, Heightmap, Input, ReadOptions, Result, Sample};
+use crate::formats::map::{Header, Input, ReadError, ReadOptions, Reading, Result, Sample, Sink};
 
-pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
-    let (header, paint) = open(input, options)?;
-    let mut assembler = Assembler::new(header, options)?;
-    paint(&mut assembler)?;
-    Ok(assembler.finish())
+pub(super) const SIGNATURES: &[&[u8]] = &[b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"];
+
+/// What a sound TIFF has that this reader leaves to GDAL, if anything.
+pub(super) fn oddity(input: &Input, options: &ReadOptions) -> Option<String> {
+    let is_tiff = input.head(4).is_ok_and(|head| SIGNATURES.contains(&&head[..])) && options.size.is_none();
+    match is_tiff.then(|| open(input, options))? {
+        Err(ReadError::Unsupported { feature, .. }) => Some(feature),
+        _ => None,
+    }
 }
 
-pub(super) fn describe(input: &Input, options: &mut ReadOptions) -> Result<Header> {
-    Ok(open(input, options)?.0)
-}
-
-/// The header, and what hands the samples to an assembler.
-fn open(input: &Input, options: &ReadOptions) -> Result<(Header, impl FnOnce(&mut Assembler) -> Result<()>)> {
-    let mut tags = Tags(Decoder::new(BufReader::new(input.at(0)))?);
+pub(super) fn open(input: &Input, options: &ReadOptions) -> Result<Reading> {
+    let mut tags = Tags::open(input)?;
     // Overviews and masks usually come after the full image, but need not.
     while tags.code(Tag::NewSubfileType, 0)? & 0b101 != 0 && tags.0.more_images() {
         tags.0.next_image()?;
     }
-    let (size, sample) = (UVec2::from(tags.0.dimensions()?), tags.sample(input)?);
+    let (size, sample) = (UVec2::from(tags.0.dimensions()?), tags.sample()?);
     let chunks = Chunks::new(&mut tags, input, size, sample)?;
 
     let mut header = Header::new("TIFF", size, sample);
@@ -43,7 +42,7 @@ fn open(input: &Input, options: &ReadOptions) -> Result<(Header, impl FnOnce(&mu
     if header.place.is_none() {
         header.orientation = tags.orientation()?;
     }
-    let (channels, absent) = (tags.channels(input)?, header.nodata.unwrap_or(0.0));
+    let (channels, absent) = (tags.channels()?, header.nodata.unwrap_or(0.0));
     // In an elevation model a palette only suggests colours. In an image, its colours are the pixels.
     let palette = if header.place.is_none() && channels.count == 1 { tags.palette()? } else { Vec::new() };
     if !palette.is_empty() {
@@ -51,7 +50,8 @@ fn open(input: &Input, options: &ReadOptions) -> Result<(Header, impl FnOnce(&mu
     }
     let picker =
         Picker::new(if palette.is_empty() { channels } else { Channels::of_image(3) }, &mut header, options)?;
-    let paint = move |assembler: &mut Assembler| {
+    let mask = mask::find(tags, input, size)?;
+    Ok(Reading::in_parts(header, move |sink| {
         let pick = |values: &mut Vec<f32>| {
             if !palette.is_empty() {
                 let colour = |&index: &f32| palette[(index as usize).min(palette.len() - 1)];
@@ -59,7 +59,10 @@ fn open(input: &Input, options: &ReadOptions) -> Result<(Header, impl FnOnce(&mu
             }
             picker.pick(values)
         };
-        chunks.read(assembler, absent, |channel| picker.uses(channel), pick)
-    };
-    Ok((header, paint))
+        let read = |sink: &mut dyn Sink| chunks.read(sink, absent, |channel| picker.uses(channel), pick);
+        match mask {
+            Some(mask) => read(&mut Masked::new(&mask, sink)?),
+            None => read(sink),
+        }
+    }))
 }

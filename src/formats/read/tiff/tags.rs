@@ -3,12 +3,12 @@
 use std::fmt::Display;
 use std::io::BufReader;
 
-use tiff::TiffError;
 use tiff::decoder::Decoder;
 use tiff::decoder::ifd::Value;
 use tiff::tags::Tag;
+use tiff::{TiffError, TiffFormatError};
 
-use crate::formats::map::{Input, ReadError, Reader, Result, Sample, shell_word};
+use crate::formats::map::{Input, ReadError, Reader, Result, Sample};
 use crate::formats::read::pixels::Channels;
 use crate::geo::Orientation;
 
@@ -20,9 +20,13 @@ pub(crate) const GUESSED_SPACING: &str = "DRUMLIN_GUESSED_SPACING";
 pub(crate) const GUESSED_LEVELS: &str = "DRUMLIN_GUESSED_LEVELS";
 
 /// The tags of one image in a file.
-pub(crate) struct Tags<'a>(pub Decoder<BufReader<Reader<'a>>>);
+pub(crate) struct Tags(pub Decoder<BufReader<Reader>>);
 
-impl Tags<'_> {
+impl Tags {
+    pub fn open(input: &Input) -> Result<Self> {
+        Ok(Self(Decoder::new(BufReader::new(input.at(0)))?))
+    }
+
     pub fn codes(&mut self, tag: Tag) -> Result<Vec<u16>> {
         Ok(self.0.find_tag_unsigned_vec(tag)?.unwrap_or_default())
     }
@@ -32,7 +36,14 @@ impl Tags<'_> {
     }
 
     pub fn numbers(&mut self, tag: Tag) -> Result<Vec<f64>> {
-        Ok(self.0.find_tag(tag)?.map(Value::into_f64_vec).transpose()?.unwrap_or_default())
+        let number = |value| match value {
+            Value::Float(single) => Ok(f64::from(single)),
+            value => value.into_f64(),
+        };
+        Ok(match self.0.find_tag(tag)? {
+            Some(Value::List(values)) => values.into_iter().map(number).collect::<Result<_, _>>()?,
+            value => value.into_iter().map(number).collect::<Result<_, _>>()?,
+        })
     }
 
     /// Bytes that are not ASCII become '?', one for one, so that offsets into the text hold.
@@ -44,7 +55,7 @@ impl Tags<'_> {
         Ok(text.map(|byte| if byte.is_ascii() { char::from(byte) } else { '?' }).collect())
     }
 
-    pub fn sample(&mut self, input: &Input) -> Result<Sample> {
+    pub fn sample(&mut self) -> Result<Sample> {
         Ok(match (self.code(Tag::SampleFormat, 1)?, self.code(Tag::BitsPerSample, 1)?) {
             (1 | 4, 8) => Sample::U8,
             (1 | 4, 16) => Sample::U16,
@@ -55,23 +66,17 @@ impl Tags<'_> {
             (3, 16) => Sample::F16,
             (3, 32) => Sample::F32,
             (3, 64) => Sample::F64,
-            (_, bits) => {
-                return Err(untranslated(
-                    format_args!("this kind of {bits}-bit sample"),
-                    "-ot Float32 -co NBITS=32 ",
-                    input,
-                ));
-            }
+            (_, bits) => return Err(odd(format_args!("this kind of {bits}-bit sample"))),
         })
     }
 
-    pub fn channels(&mut self, input: &Input) -> Result<Channels> {
+    pub fn channels(&mut self) -> Result<Channels> {
         let (count, extras) =
             (usize::from(self.code(Tag::SamplesPerPixel, 1)?), self.codes(Tag::ExtraSamples)?);
         let colour = match self.code(Tag::PhotometricInterpretation, 1)? {
             0 | 1 | 3 => false,
             2 => count >= 3,
-            _ => return Err(untranslated("a colour space other than grey and RGB", "", input)),
+            _ => return Err(odd("a colour space other than grey and RGB")),
         };
         let alpha = extras.iter().position(|extra| matches!(extra, 1 | 2));
         Ok(Channels { count, colour, alpha: alpha.map(|alpha| count - extras.len() + alpha) })
@@ -99,17 +104,19 @@ impl Tags<'_> {
     }
 }
 
-/// Refuses a feature, with the command that makes a copy without it.
-pub(crate) fn untranslated(feature: impl Display, flags: &str, input: &Input) -> ReadError {
-    let command =
-        format!("gdal_translate {flags}-co COMPRESS=DEFLATE {} converted.tif", shell_word(&input.path));
-    ReadError::unsupported(feature, format_args!("convert the file with: {command}"))
+/// A feature that is left to GDAL.
+pub(super) fn odd(feature: impl Display) -> ReadError {
+    ReadError::unsupported(feature, "export the map again as a plain GeoTIFF")
 }
 
 impl From<TiffError> for ReadError {
     fn from(error: TiffError) -> Self {
         match error {
             TiffError::IoError(error) => error.into(),
+            TiffError::UnsupportedError(error) => odd(format_args!("this kind of TIFF ({error})")),
+            TiffError::FormatError(
+                TiffFormatError::RequiredTagNotFound(_) | TiffFormatError::StripTileTagConflict,
+            ) => odd("a TIFF that lacks a usual tag"),
             error => Self::damaged(error),
         }
     }

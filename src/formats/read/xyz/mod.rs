@@ -6,12 +6,15 @@ mod points;
 use glam::{DVec2, IVec2, UVec2};
 
 use self::axis::{Axis, Coordinates};
+use self::points::Meaning;
+pub(super) use self::points::names_columns;
 use super::prj;
 use super::text::fault;
 use crate::formats::map::{
-    Assembler, Header, Heightmap, Input, MOST_SIDE, ReadError, ReadOptions, Result, Sample, limits,
+    Guess, Header, HeightUnit, Input, MARKERS, MOST_SIDE, Progress, ReadError, ReadOptions, Reading, Result,
+    Sample, limits,
 };
-use crate::geo::{Georeference, Orientation, north_up};
+use crate::geo::{Georeference, Ground, Orientation, north_up};
 use crate::terrain::Grid;
 
 /// Points that fill less of their grid than one place in this many are taken to be scattered.
@@ -22,25 +25,57 @@ const GRID_THEM: &str = "make a grid of them first, for example with gdal_grid";
 /// A NaN that no text parses to.
 const UNLISTED: f32 = f32::from_bits(u32::MAX);
 
-pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Heightmap> {
-    let (axes @ [east, north], is_wide) = find_grid(input)?;
+pub(super) fn open(input: &Input, options: &ReadOptions) -> Result<Reading> {
+    let (axes @ [east, north], is_wide, meaning) = find_grid(input)?;
     let (size, step) = (UVec2::new(east.count, north.count), DVec2::new(east.step, north.step));
     let corner = DVec2::new(east.first - step.x / 2.0, north.first + step.y * (f64::from(size.y) - 0.5));
     let mut header =
         Header { orientation: Orientation::SOUTH_FIRST, is_wide, ..Header::new("XYZ", size, Sample::F32) };
     prj::place(input, north_up(corner, step), &mut header);
+    apply(meaning, &mut header);
     let is_swapped = |place: &Georeference| place.assumed.is_some() && looks_latitude_first(axes);
     if options.spacing.is_none() && header.place.as_ref().is_some_and(is_swapped) {
         let problem = "latitude seems to come before longitude; if so, start the file with the line \"lat lon z\", and if not, give `spacing`";
         return Err(ReadError::Unclear(problem.into()));
     }
 
-    let mut assembler = Assembler::new(header, options)?;
-    let mut heights = read_heights(input, axes, options)?;
-    for (row, heights) in (0..).zip(heights.values_mut().chunks_exact_mut(size.x as usize)) {
-        assembler.put(UVec2::new(0, row), heights);
+    let (input, progress) = (input.clone(), options.progress.clone());
+    Ok(Reading::sequential(header, move |sink| {
+        let mut heights = read_heights(&input, axes, &progress)?;
+        // Depths are positive downwards, though some files that say "depth" mean heights below 0.
+        let is_inverted = meaning.is_depth
+            && heights
+                .values()
+                .iter()
+                .filter(|height| !height.is_nan() && **height > MARKERS[0])
+                .map(|&height| f64::from(height))
+                .sum::<f64>()
+                > 0.0;
+        for height in
+            heights.values_mut().iter_mut().filter(|height| is_inverted && !MARKERS.contains(height))
+        {
+            *height = -*height;
+        }
+        (0..size.y).for_each(|row| sink.put(UVec2::new(0, row), heights.row_mut(row)));
+        Ok(())
+    }))
+}
+
+/// A .prj file counts for more than the names of the coordinates.
+fn apply(meaning: Meaning, header: &mut Header) {
+    if let Some((place, ground)) =
+        header.place.as_mut().filter(|place| place.keys.is_none()).zip(meaning.ground)
+    {
+        let is_off_globe =
+            ground == Ground::DEGREES && place.transform.translation.y.abs() > 90.0 + place.step().y;
+        if !is_off_globe {
+            *place = Georeference::new(place.transform, ground);
+        }
     }
-    Ok(assembler.finish())
+    header.unit = meaning.height_unit.map_or(header.unit.over(header.place.as_ref()), HeightUnit::Metres);
+    if meaning.is_depth {
+        header.guesses.push(Guess::new("depths are drawn downwards", "a column named z"));
+    }
 }
 
 /// As metres, such coordinates would make a needle.
@@ -49,10 +84,10 @@ fn looks_latitude_first([x, y]: [Axis; 2]) -> bool {
 }
 
 /// Also tells whether any height has more digits than `f32` holds.
-fn find_grid(input: &Input) -> Result<([Axis; 2], bool)> {
+fn find_grid(input: &Input) -> Result<([Axis; 2], bool, Meaning)> {
     let scattered = || ReadError::Unclear(format!("its points do not form a regular grid; {GRID_THEM}"));
     let (mut xs, mut ys, mut count) = (Coordinates::default(), Coordinates::default(), 0);
-    let numbers = points::for_each(input, |place, _, _| {
+    let (numbers, meaning) = points::for_each(input, |place, _, _| {
         xs.insert(place.x);
         ys.insert(place.y);
         count += 1;
@@ -65,11 +100,11 @@ fn find_grid(input: &Input) -> Result<([Axis; 2], bool)> {
         ));
     };
     let fills_grid = limits::area(UVec2::new(east.count, north.count)) <= count * MOST_PLACES_A_POINT;
-    if fills_grid { Ok(([east, north], numbers.saw_wide_height)) } else { Err(scattered()) }
+    if fills_grid { Ok(([east, north], numbers.saw_wide_height, meaning)) } else { Err(scattered()) }
 }
 
 /// South first, with NaN where no point is listed.
-fn read_heights(input: &Input, [east, north]: [Axis; 2], options: &ReadOptions) -> Result<Grid<f32>> {
+fn read_heights(input: &Input, [east, north]: [Axis; 2], progress: &Progress) -> Result<Grid<f32>> {
     let size = UVec2::new(east.count, north.count);
     limits::check_memory(8 * limits::area(size))?;
     let mut heights = Grid::from_fn(size, |_| UNLISTED);
@@ -86,7 +121,7 @@ fn read_heights(input: &Input, [east, north]: [Axis; 2], options: &ReadOptions) 
         }
         heights[at] = height;
         (last, last_line) = (at, line.number);
-        options.progress.report(listed as f64 / limits::area(size) as f64);
+        progress.report(listed as f64 / limits::area(size) as f64);
         Ok(())
     })?;
     if lacks_only_rest_of_line(&heights, last, limits::area(size) - listed) {

@@ -1,0 +1,161 @@
+//! Copies, as .drum files in the user's cache folder, of maps that are too large for memory.
+//!
+//! A copy is a `.json` that says what it was made from, and a `.drum` of the same name. Each appears whole or not
+//! at all, and the name is a hash of the sources' paths, sizes and times, so a stale copy is never found.
+
+use std::fs::{self, File};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use anyhow::{Context, Result, ensure};
+use glam::UVec2;
+use serde::{Deserialize, Serialize};
+
+use crate::app::console::notice;
+use crate::app::progress::ProgressBar;
+use crate::formats::{
+    self, Export, Guess, HeightOptions, Heightmap, MapFile, Output, Precision, ReadOptions, Window,
+};
+use crate::memory::MEGABYTE;
+use crate::terrain::Region;
+
+/// The copies used longest ago are removed to keep the folder within this, or to make room on the disk.
+const MOST_BYTES: u64 = 8 << 30;
+
+/// Where the copy of one map is, or would be.
+pub(super) struct CacheSlot {
+    drum: PathBuf,
+}
+
+/// What a .drum file does not keep of its source.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Record {
+    pub description: String,
+    pub mean: Option<f64>,
+    /// Those that a sea is guessed by. JSON has no NaN.
+    pub probes: Vec<Option<f32>>,
+    guesses: Vec<(String, String)>,
+    /// The first and last samples of the crop, and the size of the whole.
+    window: [[u32; 2]; 3],
+}
+
+pub(super) struct CachedCopy {
+    pub file: MapFile,
+    pub record: Record,
+}
+
+impl CacheSlot {
+    /// `flags` are those that change what is read.
+    pub fn of(paths: &[PathBuf], flags: &[String]) -> Self {
+        let stamp = |path: PathBuf| {
+            let file = path.metadata().ok()?;
+            Some((path.canonicalize().ok()?, file.len(), file.modified().ok()))
+        };
+        let mut stamps = Vec::from_iter(formats::files_of(paths).into_iter().filter_map(stamp));
+        stamps.sort();
+        let mut hasher = DefaultHasher::new();
+        (env!("CARGO_PKG_VERSION"), stamps, flags, paths.iter().filter(|path| !path.exists()).count())
+            .hash(&mut hasher);
+        Self { drum: folder().join(format!("{:016x}.drum", hasher.finish())) }
+    }
+
+    pub fn find(&self) -> Option<CachedCopy> {
+        let json = self.drum.with_extension("json");
+        let record = serde_json::from_slice(&fs::read(&json).ok()?).ok()?;
+        let file = MapFile::open(std::slice::from_ref(&self.drum), &ReadOptions::default()).ok()?;
+        file.stream(&HeightOptions::default()).ok()??;
+        let _ = File::options().write(true).open(json).and_then(|json| json.set_modified(SystemTime::now()));
+        notice(format_args!("this map is large, so it is read from its copy in {}", self.drum.display()));
+        Some(CachedCopy { file, record })
+    }
+
+    pub fn fill(&self, source: &MapFile, outline: &Heightmap) -> Result<CachedCopy> {
+        let (folder, UVec2 { x, y }) = (folder(), outline.size());
+        fs::create_dir_all(&folder).with_context(|| {
+            format!("cannot make the cache folder {}; set XDG_CACHE_HOME to another", folder.display())
+        })?;
+        let (expected, scratch) = source.space_to_convert(outline)?;
+        make_room(&folder, expected, scratch)?;
+        notice(format_args!(
+            "{x}x{y} samples are too many for memory, so they are converted once, to about {} MB in {}",
+            expected.div_ceil(MEGABYTE),
+            self.drum.display()
+        ));
+        let (map, bar) = (source.blocks(&folder)?, ProgressBar::new("Converting"));
+        let export = Export::new(
+            Output { path: &self.drum, replace: true },
+            &HeightOptions::default(),
+            bar.listener(),
+        );
+        let measured = export
+            .measured_drum(&map, Precision::Exact)
+            .with_context(|| format!("cannot write {}", self.drum.display()))?
+            .2;
+        drop(bar);
+        let Heightmap { guesses, window: Window { region, whole }, .. } = map.outline().clone();
+        let record = Record {
+            description: outline.description(),
+            mean: measured.mean,
+            probes: measured
+                .probes
+                .into_iter()
+                .map(|probe| Some(probe).filter(|probe| !probe.is_nan()))
+                .collect(),
+            guesses: guesses.into_iter().map(|guess| (guess.assumed, guess.flag)).collect(),
+            window: [region.first, region.last, whole].map(Into::into),
+        };
+        let json = serde_json::to_vec(&record)?;
+        formats::write_atomically(&self.drum.with_extension("json"), |file| file.write_all(&json))?;
+        notice(format_args!(
+            "the copy takes {} MB, and is used until the sources change",
+            self.drum.metadata()?.len().div_ceil(MEGABYTE)
+        ));
+        Ok(CachedCopy {
+            file: MapFile::open(std::slice::from_ref(&self.drum), &ReadOptions::default())?,
+            record,
+        })
+    }
+}
+
+impl Record {
+    /// Makes the copy's outline tell of its source.
+    pub fn restore(&self, outline: &mut Heightmap) {
+        let [first, last, whole] = self.window.map(UVec2::from);
+        outline.window = Window { region: Region { first, last }, whole };
+        outline.guesses = self.guesses.iter().map(|(assumed, flag)| Guess::new(assumed, flag)).collect();
+    }
+}
+
+fn folder() -> PathBuf {
+    dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join("drumlin").join("maps")
+}
+
+/// Removes nothing if even that would not be enough.
+fn make_room(folder: &Path, expected: u64, scratch: u64) -> Result<()> {
+    let copies = fs::read_dir(folder)?
+        .flatten()
+        .map(|entry| entry.path())
+        .filter(|path| path.extension() == Some("drum".as_ref()));
+    let last_use = |drum: &Path| drum.with_extension("json").metadata().and_then(|json| json.modified()).ok();
+    let mut copies =
+        Vec::from_iter(copies.filter_map(|drum| Some((last_use(&drum), drum.metadata().ok()?.len(), drum))));
+    copies.sort();
+    let (mut held, mut free) =
+        (copies.iter().map(|(_, bytes, _)| bytes).sum::<u64>(), fs4::available_space(folder)?);
+    ensure!(
+        free + held >= expected + scratch,
+        "converting it needs about {} MB in {}, which has {} MB; make room, set XDG_CACHE_HOME, or read a part with --bounds or --crop",
+        (expected + scratch).div_ceil(MEGABYTE),
+        folder.display(),
+        (free + held) / MEGABYTE
+    );
+    for (_, bytes, drum) in copies {
+        if (held + expected > MOST_BYTES || free < expected + scratch) && fs::remove_file(&drum).is_ok() {
+            let _ = fs::remove_file(drum.with_extension("json"));
+            (held, free) = (held - bytes, free + bytes);
+        }
+    }
+    Ok(())
+}

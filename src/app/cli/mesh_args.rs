@@ -1,0 +1,124 @@
+//! The options of `convert` that are for meshes, and the writing of one.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+
+use super::load::MapLoader;
+use super::look_args::{Water, parse_water, water_level};
+use super::terrain_args::positive;
+use super::world::read_drape;
+use crate::app::console::{notice, rounded_up};
+use crate::app::progress::ProgressBar;
+use crate::app::report::grouped;
+use crate::bake::{Baker, Look};
+use crate::formats::{Heightmap, MeshFormat, MeshOptions, OpenedLand, Output, OutputFormat};
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Mesh options")]
+pub(super) struct MeshArgs {
+    /// The largest vertical error [default: a thousandth of the relief, up to a million triangles]
+    #[arg(long, value_name = "METRES", value_parser = distance, allow_hyphen_values = true)]
+    max_error: Option<f64>,
+    /// The most triangles
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(2..), allow_hyphen_values = true)]
+    triangles: Option<u32>,
+    /// An STL's width from west to east [default: 100]
+    #[arg(long, value_name = "MM", value_parser = positive, allow_hyphen_values = true)]
+    print_width: Option<f64>,
+    /// The land's height at the top of an STL's base, so that neighbouring prints meet [default: the lowest]
+    #[arg(long, value_name = "HEIGHT", value_parser = height, allow_hyphen_values = true)]
+    floor: Option<f64>,
+    /// A JPEG or PNG for a .glb to carry [default: the viewer's colours]
+    #[arg(long, value_name = "FILE")]
+    pub texture: Option<PathBuf>,
+    /// Height of the water in those colours, or none [default: 0 if there seems to be a sea]
+    #[arg(long, value_name = "LEVEL", value_parser = parse_water, allow_hyphen_values = true, conflicts_with = "texture")]
+    water: Option<Water>,
+}
+
+impl MeshArgs {
+    pub fn check(&self, format: OutputFormat) -> Result<()> {
+        ensure!(
+            matches!(format, OutputFormat::Mesh(_)) || (self.max_error.is_none() && self.triangles.is_none()),
+            "--max-error and --triangles are for meshes; leave them out, or write .glb, .obj or .stl"
+        );
+        ensure!(
+            format == OutputFormat::Mesh(MeshFormat::Stl)
+                || (self.print_width.is_none() && self.floor.is_none()),
+            "--print-width and --floor are for printing; leave them out, or write .stl"
+        );
+        ensure!(
+            format == OutputFormat::Mesh(MeshFormat::Glb) || (self.texture.is_none() && self.water.is_none()),
+            "--texture and --water are for colours; leave them out, or write .glb"
+        );
+        Ok(())
+    }
+
+    pub fn write(
+        &self,
+        output: Output,
+        format: MeshFormat,
+        map: Heightmap,
+        loader: &MapLoader,
+    ) -> Result<()> {
+        let (has_position, rounding) = (map.has_position(), map.rounding_error());
+        let OpenedLand { land, outline, .. } = loader.land_of(map)?;
+        let texture = match &self.texture {
+            Some(path) => Some(read_drape(path, outline.window)?),
+            None if format == MeshFormat::Glb => {
+                let water = water_level(self.water, Some((&land, &outline, &loader.heights)), true);
+                Some(
+                    Baker::colour_map(&land, &Look { water, ..Look::default() })
+                        .map_err(anyhow::Error::from_boxed)?,
+                )
+            }
+            None => None,
+        };
+        let terrain = land.overview().map_err(anyhow::Error::from_boxed)?;
+        let (bar, rounding) = (ProgressBar::new("Meshing"), rounding * terrain.scale().height_unit);
+        let exaggeration = loader.heights.exaggeration.unwrap_or(1.0);
+        let options = MeshOptions {
+            max_error: self.max_error.map(|error| (error - rounding).max(0.0)),
+            triangles: self.triangles.map(|count| count as usize),
+            print_width: self.print_width,
+            floor: self.floor.map(|floor| floor * exaggeration),
+            texture: texture.map(Arc::new),
+            progress: bar.listener(),
+        };
+        let (written, printed) = output.mesh(format, &terrain, &options)?;
+        drop(bar);
+        let error = rounded_up(written.largest_error + rounding);
+        notice(format_args!(
+            "wrote {}: {} triangles, largest error {error}",
+            output.path.display(),
+            written.triangles
+        ));
+        if format == MeshFormat::Stl {
+            let ratio = terrain.bounds().size().x * 1e3 / printed.x;
+            let scale = match outline.spacing() {
+                Some(_) if ratio >= 10.0 => format!("at a scale of 1:{}", grouped(ratio.round() as u64)),
+                Some(_) => format!("at a scale of 1:{ratio:.2}"),
+                None => "at no known scale, since the map has no spacing".into(),
+            };
+            let floor = self.floor.unwrap_or(terrain.bounds().min.y / exaggeration);
+            notice(format_args!(
+                "it prints {:.1} x {:.1} x {:.1} mm, {scale}, with heights x{exaggeration} and its floor at {floor:.2}",
+                printed.x, printed.z, printed.y
+            ));
+        }
+        if has_position {
+            notice("a mesh holds no position on Earth and no coordinate system");
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn distance(text: &str) -> Result<f64, &'static str> {
+    height(text).ok().filter(|&number| number >= 0.0).ok_or("expected a number from 0")
+}
+
+fn height(text: &str) -> Result<f64, &'static str> {
+    text.trim().parse().ok().filter(|number: &f64| number.is_finite()).ok_or("expected a number")
+}

@@ -1,0 +1,233 @@
+//! Placing tiles by the numbers in their names: a web map's `z/x/y`, or an engine's `land_x0_y1`.
+//!
+//! Programs differ on which way y runs and on whether neighbours share an edge. The tiles' own edges settle both.
+
+use std::collections::{BTreeMap, HashMap};
+use std::f64::consts::PI;
+use std::path::Path;
+
+use glam::{DVec2, I64Vec2, UVec2, Vec2Swizzles};
+
+use super::mosaic::Mosaic;
+use super::tile::{Placement, Tile};
+use crate::formats::map::{Guess, ReadError, Result};
+use crate::geo::{Ellipsoid, GeoKeys, Georeference, Ground, north_up};
+use crate::terrain::Region;
+
+/// The seams of this many tiles are looked at.
+const MOST_INSPECTED: usize = 24;
+
+#[derive(Clone, Copy)]
+struct Address {
+    at: I64Vec2,
+    zoom: Option<u32>,
+    /// Whether the name says which number is x.
+    is_labelled: bool,
+}
+
+pub(super) fn arrange(tiles: Vec<Tile>) -> Result<Mosaic> {
+    let addresses: Option<Vec<Address>> =
+        tiles.iter().map(|tile| Address::of(&tile.name, tile.size())).collect();
+    let Some(addresses) = addresses else {
+        return Err(ReadError::Unclear(format!(
+            "there are {} maps, such as {} and {}, with no positions, and no names such as land_x0_y1 or z/x/y; open one",
+            tiles.len(),
+            tiles[0].label(),
+            tiles[tiles.len() - 1].label()
+        )));
+    };
+    let zoom = addresses.iter().map(|address| address.zoom).max().flatten();
+    let mut guesses = Vec::from_iter(addresses.iter().any(|address| address.zoom != zoom).then(|| {
+        Guess::new(
+            format!("only the finest zoom level, {}, is read", zoom.unwrap_or_default()),
+            "the path of another",
+        )
+    }));
+    let (addresses, tiles): (Vec<_>, Vec<_>) =
+        addresses.into_iter().zip(tiles).filter(|(address, _)| address.zoom == zoom).unzip();
+
+    let edges = inspect(&addresses, &tiles)?;
+    let swaps = [false, true].into_iter().filter(|&swap| !swap || !addresses[0].is_labelled);
+    let ways = swaps.flat_map(|swap| [(swap, false), (swap, true)]).map(|(swap, flip)| {
+        let turn = |at: I64Vec2| if swap { at.yx() } else { at } * I64Vec2::new(1, if flip { -1 } else { 1 });
+        let places = Vec::from_iter(addresses.iter().map(|address| turn(address.at)));
+        (Seams::of(&places, &edges), flip, places)
+    });
+    let best = ways.reduce(|best, next| if next.0.mismatch < best.0.mismatch { next } else { best });
+    let (seams, is_flipped, places) = best.expect("there are two ways at least");
+    if is_flipped {
+        guesses.push(Guess::new("the tiles' edges meet best with y counted from the south", ""));
+    }
+
+    // A web tile may have a margin round its power of two.
+    let margin = zoom.map(|_| tiles[0].size().x - (1 << tiles[0].size().x.ilog2()));
+    let is_shared = seams.mismatch == 0.0 && (seams.is_telling || tiles[0].size() % 2 == UVec2::ONE);
+    let overlap = margin.unwrap_or(is_shared.into());
+    let (origins, size) = (origins(&places, &tiles, overlap)?, tiles[0].size());
+    let spacing = tiles[0].outline.spacing();
+    let placed = tiles.into_iter().zip(origins).map(|(tile, origin)| {
+        let placement = Placement::new(origin, DVec2::ONE, tile.size());
+        (tile, placement)
+    });
+    let (mut mosaic, moved) = Mosaic::fitted(placed.collect())?;
+    mosaic.header.guesses.extend(guesses);
+    mosaic.header.place = match zoom {
+        Some(zoom) => {
+            let first = places.iter().copied().fold(I64Vec2::MAX, I64Vec2::min)
+                + I64Vec2::Y * i64::from(is_flipped) * ((1 << zoom) - 1);
+            Some(web_mercator(zoom, first.as_dvec2(), size.x - overlap, overlap).moved_by(-moved))
+        }
+        None => spacing.map(|spacing| Georeference::local(spacing, mosaic.header.size)),
+    };
+    Ok(mosaic)
+}
+
+impl Address {
+    fn of(path: &Path, size: UVec2) -> Option<Self> {
+        let stem = path.file_stem()?.to_string_lossy().to_lowercase();
+        let stem = stem.split('@').next()?;
+        let numbers = numbers_in(stem);
+        let labelled =
+            |letter| numbers.iter().rfind(|(before, _)| *before == Some(letter)).map(|&(_, number)| number);
+        if let Some(at) = labelled('x').zip(labelled('y')).or(labelled('c').zip(labelled('r'))) {
+            return Some(Self { at: at.into(), zoom: None, is_labelled: true });
+        }
+        let folders = path.parent()?.iter().rev().take(2).map(|folder| folder.to_str()?.parse::<i64>().ok());
+        let values = Vec::from_iter(numbers.iter().map(|&(_, number)| number));
+        let web = match (&values[..], &Vec::from_iter(folders)[..]) {
+            (&[y], &[Some(x), Some(zoom)]) | (&[.., zoom, x, y], _) => Some((zoom, I64Vec2::new(x, y))),
+            _ => None,
+        };
+        let is_web_tile = size.x == size.y && size.x - (1 << size.x.ilog2()) <= 4 && size.x >= 64;
+        match web.filter(|&(zoom, at)| {
+            is_web_tile && (1..=30).contains(&zoom) && at.min_element() >= 0 && at.max_element() < 1 << zoom
+        }) {
+            Some((zoom, at)) => Some(Self { at, zoom: Some(zoom as u32), is_labelled: true }),
+            None => values.last_chunk().map(|&at: &[i64; 2]| Self {
+                at: at.into(),
+                zoom: None,
+                is_labelled: false,
+            }),
+        }
+    }
+}
+
+/// Each number in a name, with the letter before it if that is a word of its own, or the first of "row" or "col".
+fn numbers_in(name: &str) -> Vec<(Option<char>, i64)> {
+    let (mut numbers, mut rest) = (Vec::new(), name);
+    while let Some(start) = rest.find(|letter: char| letter.is_ascii_digit()) {
+        let (before, digits) = rest.split_at(start);
+        let (digits, after) =
+            digits.split_at(digits.find(|letter: char| !letter.is_ascii_digit()).unwrap_or(digits.len()));
+        let word = before
+            .trim_end_matches(['_', '-', '='])
+            .rsplit(|letter: char| !letter.is_alphabetic())
+            .next()
+            .unwrap_or_default();
+        let label = word.chars().next().filter(|_| word.len() == 1 || ["row", "col"].contains(&word));
+        let is_negative =
+            before.ends_with('-') && (label.is_some() && before.contains('_') || before.ends_with("_-"));
+        numbers.extend(
+            digits
+                .parse::<i32>()
+                .ok()
+                .map(|number| (label, i64::from(if is_negative { -number } else { number }))),
+        );
+        rest = after;
+    }
+    numbers
+}
+
+/// A tile's outermost samples: along each axis, the line at its start and that at its end.
+type Edges = [[Vec<f32>; 2]; 2];
+
+/// Of the tiles nearest the middle, by their indices.
+fn inspect(addresses: &[Address], tiles: &[Tile]) -> Result<Vec<(usize, Edges)>> {
+    let mut order = Vec::from_iter(0..tiles.len());
+    let middle = addresses[tiles.len() / 2].at;
+    order.sort_by_key(|&index| (addresses[index].at - middle).abs().element_sum());
+    let edges = |&index: &usize| {
+        let last = tiles[index].size() - 1;
+        let heights = tiles[index].read(Region::whole(last))?;
+        let column = |column| (0..=last.y).map(|row| heights[UVec2::new(column, row)]).collect();
+        Ok((index, [[column(0), column(last.x)], [heights.row(0).into(), heights.row(last.y).into()]]))
+    };
+    order.iter().take(MOST_INSPECTED).map(edges).collect()
+}
+
+struct Seams {
+    /// The mean difference across them.
+    mismatch: f64,
+    /// Whether they are anything but level, so that their being equal is no accident.
+    is_telling: bool,
+}
+
+impl Seams {
+    fn of(places: &[I64Vec2], edges: &[(usize, Edges)]) -> Self {
+        let by_place: HashMap<_, _> = edges.iter().map(|(index, edges)| (places[*index], edges)).collect();
+        let (mut sum, mut count, mut is_telling) = (0.0, 0_u64, false);
+        for ((index, own), axis) in edges.iter().flat_map(|tile| [(tile, 0), (tile, 1)]) {
+            let Some(next) = by_place.get(&(places[*index] + I64Vec2::AXES[axis])) else { continue };
+            let (end, start) = (&own[axis][1], &next[axis][0]);
+            sum += if end.len() == start.len() { 0.0 } else { f64::INFINITY };
+            for difference in end
+                .iter()
+                .zip(start)
+                .map(|(a, b)| f64::from((a - b).abs()))
+                .filter(|difference| !difference.is_nan())
+            {
+                (sum, count) = (sum + difference, count + 1);
+            }
+            is_telling |= end.windows(2).any(|pair| (pair[0] - pair[1]).abs() > 0.0);
+        }
+        Self { mismatch: sum / count.max(1) as f64, is_telling }
+    }
+}
+
+/// Each tile's first sample. A column or a row with no tiles is as wide as the first.
+fn origins(places: &[I64Vec2], tiles: &[Tile], overlap: u32) -> Result<Vec<DVec2>> {
+    let mut seen = HashMap::new();
+    let mut lengths = [BTreeMap::new(), BTreeMap::new()];
+    for (place, tile) in places.iter().zip(tiles) {
+        let clash = |other: &Tile, why| {
+            ReadError::Unclear(format!(
+                "{} and {} {why}; name the files to open",
+                other.label(),
+                tile.label()
+            ))
+        };
+        if let Some(other) = seen.insert(place, tile) {
+            return Err(clash(other, "have the same x and y"));
+        }
+        for (axis, lengths) in lengths.iter_mut().enumerate() {
+            let other = *lengths.entry(place[axis]).or_insert(tile);
+            if other.size()[axis] != tile.size()[axis] {
+                return Err(clash(other, "are in line but differ in size"));
+            }
+        }
+    }
+    let starts = [0, 1].map(|axis| {
+        let pitch = |tile: &Tile| f64::from(tile.size()[axis].saturating_sub(overlap).max(1));
+        let usual = lengths[axis].values().next().map_or(0.0, |tile| pitch(tile));
+        let (mut next, mut starts) = (None::<(i64, f64)>, HashMap::new());
+        for (&number, tile) in &lengths[axis] {
+            let start = next.map_or(0.0, |(expected, start)| start + (number - expected) as f64 * usual);
+            starts.insert(number, start);
+            next = Some((number + 1, start + pitch(tile)));
+        }
+        starts
+    });
+    Ok(places.iter().map(|place| DVec2::new(starts[0][&place.x], starts[1][&place.y])).collect())
+}
+
+/// The place of the web tile `at`, which has `side` pixels and then `margin` more, half of them before.
+fn web_mercator(zoom: u32, at: DVec2, side: u32, margin: u32) -> Georeference {
+    let half_world = PI * Ellipsoid::WGS84.radii.x;
+    let step = 2.0 * half_world / f64::from(side) / f64::from(zoom).exp2();
+    let corner =
+        ((at * f64::from(side) - f64::from(margin) / 2.0) * step - half_world) * DVec2::new(1.0, -1.0);
+    Georeference {
+        keys: Some(GeoKeys::web_mercator()),
+        ..Georeference::new(north_up(corner, DVec2::splat(step)), Ground::METRES)
+    }
+}

@@ -1,0 +1,36 @@
+//! Opening many files as one map: finding them, working out where each lies, and reading across them.
+
+mod by_name;
+mod by_position;
+mod listing;
+mod mosaic;
+mod tile;
+mod vrt;
+
+pub(crate) use self::listing::{Listing, files_of};
+pub(crate) use self::mosaic::Mosaic;
+pub(crate) use self::vrt::open_vrt;
+
+use std::path::Path;
+
+use self::tile::Tile;
+use crate::formats::map::{ReadOptions, Result};
+
+pub(crate) fn join(Listing { maps, notes, is_chosen }: Listing, options: &ReadOptions) -> Result<Mosaic> {
+    let mut tiles = Vec::new();
+    for entry in &maps {
+        tiles.push(Tile::open(entry, options)?);
+        options.progress.report(tiles.len() as f64 / maps.len() as f64);
+    }
+    // So that the order in which they were named makes no difference.
+    tiles.sort_by_cached_key(|tile| {
+        (tile.name.file_name().map(Path::new).map(Path::to_owned), tile.name.clone())
+    });
+    Tile::agree_on_format(&mut tiles)?;
+    let mut mosaic = match tiles.iter().any(|tile| tile.outline.has_position()) {
+        true => by_position::arrange(tiles, is_chosen)?,
+        false => by_name::arrange(tiles)?,
+    };
+    mosaic.header.guesses.extend(notes);
+    Ok(mosaic)
+}

@@ -1,0 +1,190 @@
+//! Reading across tiles that have been placed on one grid. Gaps are voids.
+
+use std::sync::Arc;
+
+use glam::{DVec2, UVec2};
+
+use super::tile::{Placement, Tile};
+use crate::formats::map::{
+    Guess, Header, HeightUnit, MARKERS, MOSAIC_BLOCK, MOSAIC_FORMAT, ReadError, Reading, Result, Sample,
+    height_between, limits,
+};
+use crate::geo::FOOT;
+use crate::terrain::{GeneratedLand, Grid, Region, coordinates, tile_count};
+
+/// Tiles that cover less of the rectangle round them than this are not parts of one map.
+const LEAST_COVER: f64 = 0.01;
+
+pub(crate) struct Mosaic {
+    pub header: Header,
+    /// Where they overlap, the first that has a height gives it.
+    tiles: Vec<(Tile, Placement)>,
+}
+
+impl Mosaic {
+    /// Moves the tiles so that together they start at the first sample. Returns by how much.
+    pub(super) fn fitted(mut tiles: Vec<(Tile, Placement)>) -> Result<(Self, DVec2)> {
+        let first = tiles.iter().map(|(_, placed)| placed.edges[0].ceil()).fold(DVec2::INFINITY, DVec2::min);
+        let size = tiles.iter().map(|(_, placed)| placed.edges[1].ceil()).fold(first, DVec2::max) - first;
+        let covered: f64 =
+            tiles.iter().map(|(_, placed)| (placed.edges[1] - placed.edges[0]).element_product()).sum();
+        if !(size.max_element() <= GeneratedLand::MOST_SAMPLES.into()
+            && covered >= LEAST_COVER * size.element_product())
+        {
+            let distance =
+                |(_, placed): &&(Tile, Placement)| (placed.origin - tiles[0].1.origin).length() as u64;
+            let (near, far) =
+                (tiles[0].0.label(), tiles.iter().max_by_key(distance).unwrap_or(&tiles[0]).0.label());
+            return Err(ReadError::Unclear(format!(
+                "{near} and {far} are too far apart to make one map; open fewer files"
+            )));
+        }
+        for (_, placed) in &mut tiles {
+            (placed.origin, placed.edges) = (placed.origin - first, placed.edges.map(|edge| edge - first));
+        }
+        Ok((Self::new(size.as_uvec2(), tiles), -first))
+    }
+
+    /// `tiles` must not be empty.
+    pub(super) fn new(size: UVec2, mut tiles: Vec<(Tile, Placement)>) -> Self {
+        let first = tiles[0].0.outline.clone();
+        let mut header = Header {
+            storable: first.storable,
+            unit: first.unit,
+            ..Header::new(MOSAIC_FORMAT, size, first.sample)
+        };
+        let all = |holds: &dyn Fn(&Tile) -> bool| tiles.iter().all(|(tile, _)| holds(tile));
+        let (has_one_unit, has_one_range) = (
+            all(&|tile| tile.outline.unit == first.unit),
+            all(&|tile| tile.outline.storable == first.storable),
+        );
+        header.nodata = all(&|tile| tile.declares_voids).then_some(f32::NAN);
+        header.is_wide = !all(&|tile| !tile.outline.is_wide);
+        for (tile, placed) in &mut tiles {
+            let ([bottom, top], [own_bottom, own_top]) = (first.storable, tile.outline.storable);
+            match tile.outline.unit {
+                // Shades of grey in 8 bits and in 16 share their black and white.
+                HeightUnit::Unknown
+                    if bottom == 0.0 && own_bottom == 0.0 && tile.outline.sample.is_grey_level() =>
+                {
+                    placed.scale *= top / own_top
+                }
+                HeightUnit::Metres(metres) if !has_one_unit => placed.scale *= metres,
+                HeightUnit::LikelyFeet if !has_one_unit => placed.scale *= FOOT,
+                _ => {}
+            }
+            for guess in &tile.outline.guesses {
+                if header.guesses.len() < 8 && !header.guesses.contains(guess) {
+                    header.guesses.push(guess.clone());
+                }
+            }
+        }
+        if !has_one_unit {
+            header.unit = HeightUnit::Metres(1.0);
+        }
+        if header.unit != HeightUnit::Unknown && !(has_one_unit && has_one_range) {
+            (header.sample, header.storable) = (Sample::F32, Sample::F32.storable());
+        }
+        let resampled = Vec::from_iter(tiles.iter().filter(|(_, placed)| !placed.is_on_grid()));
+        if let Some((example, _)) = resampled.first() {
+            let note = format!(
+                "{} of {} tiles, such as {}, lie on another grid and are resampled",
+                resampled.len(),
+                tiles.len(),
+                example.label()
+            );
+            header.guesses.push(Guess::new(note, ""));
+        }
+        Self { header, tiles }
+    }
+
+    pub(super) fn has_scaled_tiles(&self) -> bool {
+        self.tiles.iter().any(|(tile, _)| tile.outline.storable != tile.outline.sample.storable())
+    }
+
+    /// The bytes of all the tiles' samples, before any compression.
+    pub fn stored_bytes(&self) -> u64 {
+        self.tiles
+            .iter()
+            .map(|(tile, _)| limits::area(tile.size()) * tile.outline.sample.bytes() as u64)
+            .sum()
+    }
+
+    pub fn reading(self: &Arc<Self>) -> Reading {
+        let mosaic = Arc::clone(self);
+        Reading::in_parts(self.header.clone(), move |sink| {
+            let wanted = sink.wanted();
+            // A block has one more row and column than its cells, and must not be cut in four.
+            let side = MOSAIC_BLOCK + 1;
+            for first in coordinates(tile_count(wanted.cells() + 1, side)).map(|at| wanted.first + at * side)
+            {
+                let mut block =
+                    mosaic.compose(Region { first, last: (first + side - 1).min(wanted.last) })?;
+                (0..block.size().y).for_each(|row| sink.put(first + UVec2::Y * row, block.row_mut(row)));
+            }
+            Ok(())
+        })
+    }
+
+    fn compose(&self, region: Region) -> Result<Grid<f32>> {
+        let mut block = Grid::filled(region.cells() + 1, f32::NAN);
+        for (tile, placed) in &self.tiles {
+            let (first, end) = (
+                placed.edges[0].ceil().max(region.first.as_dvec2()),
+                placed.edges[1].ceil().min((region.last + 1).as_dvec2()),
+            );
+            if !first.cmplt(end).all() {
+                continue;
+            }
+            let part = Region { first: first.as_uvec2(), last: end.as_uvec2() - 1 };
+            let heights = resampled(tile, placed, part)?;
+            let corner = part.first - region.first;
+            for row in 0..heights.size().y {
+                for (old, &new) in
+                    block.row_mut(corner.y + row)[corner.x as usize..].iter_mut().zip(heights.row(row))
+                {
+                    if old.is_nan() || credence(new) > credence(*old) {
+                        *old = new;
+                    }
+                }
+            }
+        }
+        Ok(block)
+    }
+}
+
+/// A tile's heights at some of the mosaic's samples.
+fn resampled(tile: &Tile, placed: &Placement, part: Region) -> Result<Grid<f32>> {
+    let in_tile = |at: UVec2| {
+        ((at.as_dvec2() - placed.origin) / placed.step).clamp(DVec2::ZERO, (tile.size() - 1).as_dvec2())
+    };
+    let needed =
+        Region { first: in_tile(part.first).floor().as_uvec2(), last: in_tile(part.last).ceil().as_uvec2() };
+    let mut heights = tile.read(needed)?;
+    let is_exact = placed.is_on_grid() && needed.cells() == part.cells();
+    if !is_exact || placed.nodata.is_some() || (placed.scale, placed.offset) != (1.0, 0.0) {
+        for height in heights.values_mut() {
+            // A marker that is scaled or blended could not be found again.
+            let is_void =
+                Some(*height) == placed.nodata || (!tile.declares_voids && MARKERS.contains(height));
+            *height =
+                if is_void { f32::NAN } else { (placed.offset + placed.scale * f64::from(*height)) as f32 };
+        }
+    }
+    if is_exact {
+        return Ok(heights);
+    }
+    Ok(Grid::from_fn(part.cells() + 1, |at| {
+        height_between(&heights, in_tile(part.first + at) - needed.first.as_dvec2())
+    }))
+}
+
+/// One tile's collar must not hide another's land, even where no file declares it void.
+fn credence(height: f32) -> u8 {
+    match height {
+        _ if height.is_nan() => 0,
+        _ if MARKERS.contains(&height) => 1,
+        0.0 => 2,
+        _ => 3,
+    }
+}

@@ -1,0 +1,95 @@
+//! One file of a mosaic, which is opened again whenever some of it is wanted.
+
+use std::path::PathBuf;
+
+use glam::{DVec2, UVec2};
+
+use crate::formats::map::{Entry, Heightmap, RawFormat, ReadOptions, Result};
+use crate::formats::read::SourceFile;
+use crate::terrain::{Grid, Region};
+
+pub(super) struct Tile {
+    /// As the user knows it.
+    pub name: PathBuf,
+    entry: Entry,
+    options: ReadOptions,
+    /// North up.
+    pub outline: Heightmap,
+    pub declares_voids: bool,
+}
+
+/// Where a tile lies in its mosaic, and what becomes of its values there.
+#[derive(Clone, Copy)]
+pub(super) struct Placement {
+    /// Of its first sample, and from one to the next, in the mosaic's samples.
+    pub origin: DVec2,
+    pub step: DVec2,
+    /// The outer edges of the part that is used, likewise.
+    pub edges: [DVec2; 2],
+    pub scale: f64,
+    pub offset: f64,
+    pub nodata: Option<f32>,
+}
+
+impl Placement {
+    pub fn new(origin: DVec2, step: DVec2, size: UVec2) -> Self {
+        let edges = [origin - step / 2.0, origin + (size.as_dvec2() - 0.5) * step];
+        Self { origin, step, edges, scale: 1.0, offset: 0.0, nodata: None }
+    }
+
+    /// Whether its samples are the mosaic's own, with no resampling.
+    pub fn is_on_grid(&self) -> bool {
+        self.step == DVec2::ONE && self.origin == self.origin.round()
+    }
+}
+
+impl Tile {
+    pub fn open(entry: &Entry, options: &ReadOptions) -> Result<Self> {
+        let ReadOptions { size, format, encoding, band, .. } = *options;
+        let options = ReadOptions { size, format, encoding, band, ..ReadOptions::default() };
+        let open = || {
+            let file = SourceFile::new(entry.open()?, &options)?;
+            let header = file.reading(&options)?.header;
+            let (declares_voids, options) = (header.nodata.is_some(), header.settled(&options));
+            let outline = header.outline(&options)?;
+            let source = file.translation.map_or(entry.clone(), |(translated, _)| translated);
+            Ok(Self { name: entry.path.clone(), entry: source, options, outline, declares_voids })
+        };
+        open().map_err(|error: crate::formats::ReadError| error.in_file(&entry.path))
+    }
+
+    /// A headerless tile that is flat, or all above 0, cannot show its byte order or its sign. Another can.
+    pub fn agree_on_format(tiles: &mut [Self]) -> Result<()> {
+        let formats = || tiles.iter().filter_map(|tile| tile.options.format);
+        let telling = formats().max_by_key(|&format| {
+            (format != RawFormat::U16le, formats().take(64).filter(|&other| other == format).count())
+        });
+        for tile in tiles.iter_mut().filter(|tile| {
+            tile.options
+                .format
+                .zip(telling)
+                .is_some_and(|(own, telling)| own != telling && own.bytes() == telling.bytes())
+        }) {
+            *tile = Self::open(&tile.entry, &ReadOptions { format: telling, ..tile.options.clone() })?;
+        }
+        Ok(())
+    }
+
+    pub fn size(&self) -> UVec2 {
+        self.outline.size()
+    }
+
+    /// The file's name, to quote.
+    pub fn label(&self) -> String {
+        self.name.display().to_string()
+    }
+
+    pub fn read(&self, region: Region) -> Result<Grid<f32>> {
+        let read = || {
+            SourceFile::new(self.entry.open()?, &self.options)?
+                .reading(&self.options)?
+                .block(&self.options, region)
+        };
+        read().map_err(|error| error.in_file(&self.name))
+    }
+}

@@ -1,0 +1,238 @@
+//! Bare samples with a `.hdr` file beside them: ESRI's .bil, .bip, .bsq and GridFloat, and ENVI's.
+
+use std::collections::HashMap;
+
+use glam::{DAffine2, DVec2, UVec2};
+
+use super::prj;
+use super::side_files::number;
+use crate::formats::map::{
+    ByteOrder, Guess, Header, Input, ReadError, ReadOptions, Reading, Result, RowLayout, Sample, extension,
+    limits,
+};
+use crate::geo::{GeoKeys, Georeference, Ground, north_up};
+
+pub(super) fn open(input: &Input, options: &ReadOptions) -> Result<Reading> {
+    let Some(file) = header_file(input) else {
+        let name = input.path.with_extension("hdr");
+        let name = name.file_name().unwrap_or_default().display();
+        return Err(ReadError::Unclear(format!("its header, {name}, is missing; put that beside it")));
+    };
+    let (mut header, bands) =
+        Label::read(&file)?.describe(input).map_err(|error| error.in_file(&file.path))?;
+    let band = options.band.map_or(1, u16::from);
+    if u32::from(band) > bands.count || options.encoding.is_some() {
+        return Err(ReadError::Option(format!("give `band` from 1 to {}, and no `encoding`", bands.count)));
+    } else if bands.count > 1 && options.band.is_none() {
+        header.guesses.push(Guess::first_band(bands.count as usize));
+    }
+    limits::check_claim(header.size, bands.room(&header, input))?;
+    let layout =
+        RowLayout { offset: bands.first.offset + u64::from(band - 1) * bands.band_bytes, ..bands.first };
+    Ok(Reading::laid_out(header, input, layout))
+}
+
+/// Whether a header beside it is its own, and not that of another file of the same stem.
+pub(super) fn describes(input: &Input) -> bool {
+    let described = header_file(input).and_then(|file| Label::read(&file).ok()?.describe(input).ok());
+    described.is_some_and(|(header, bands)| bands.room(&header, input) == limits::area(header.size))
+}
+
+fn header_file(input: &Input) -> Option<Input> {
+    input.beside_whole_name("hdr").or_else(|| input.beside("hdr"))
+}
+
+struct Bands {
+    count: u32,
+    first: RowLayout,
+    /// From a band's first sample to the next band's.
+    band_bytes: u64,
+}
+
+impl Bands {
+    /// `padded_row` is the bytes of one band's row, if the header gives them.
+    fn new(
+        header: &Header,
+        count: u32,
+        (interleave, order, offset): (&str, ByteOrder, u64),
+        padded_row: Option<u32>,
+    ) -> Result<Self> {
+        let sample = header.sample.bytes() as u64;
+        let row = (u64::from(header.size.x) * sample).max(padded_row.map_or(0, u64::from));
+        if !(1..=u16::MAX.into()).contains(&count) || header.size.max_element() > 1 << 21 || row > 1 << 24 {
+            return Err(ReadError::damaged("its sizes make no sense"));
+        }
+        let (row_bytes, interleaved, band_bytes) = match interleave {
+            "bil" => (row * u64::from(count), 1, row),
+            "bip" => (row * u64::from(count), count, sample),
+            "bsq" => (row, 1, row * u64::from(header.size.y)),
+            other => return Err(ReadError::damaged(format_args!("{other:?} is no order of bands"))),
+        };
+        Ok(Self { count, first: RowLayout { offset, order, row_bytes, interleaved }, band_bytes })
+    }
+
+    /// The samples of a band that the file has room for.
+    fn room(&self, header: &Header, input: &Input) -> u64 {
+        input.length.saturating_sub(self.first.offset) / u64::from(self.count) / header.sample.bytes() as u64
+    }
+}
+
+/// Each keyword in lower case, and its value.
+struct Label {
+    is_envi: bool,
+    values: HashMap<String, String>,
+}
+
+impl Label {
+    fn read(file: &Input) -> Result<Self> {
+        let text = file.side_text()?;
+        let (is_envi, mut in_braces) = (text.trim_start().starts_with("ENVI"), false);
+        let lines = text.split(|letter| {
+            in_braces = (in_braces || letter == '{') && letter != '}';
+            !in_braces && matches!(letter, '\n' | '\r')
+        });
+        let pairs =
+            lines.filter_map(|line| line.trim().split_once(if is_envi { &['='][..] } else { &[' ', '\t'] }));
+        let bare = |value: &str| value.trim().trim_matches(['{', '}']).trim().to_owned();
+        Ok(Self {
+            is_envi,
+            values: pairs.map(|(word, value)| (word.trim().to_lowercase(), bare(value))).collect(),
+        })
+    }
+
+    fn describe(&self, input: &Input) -> Result<(Header, Bands)> {
+        if self.is_envi { self.envi(input) } else { self.esri(input) }
+    }
+
+    fn esri(&self, input: &Input) -> Result<(Header, Bands)> {
+        let (name, size) = (extension(&input.path), UVec2::new(self.needed("ncols")?, self.needed("nrows")?));
+        let nodata = self.number("nodata")?.or(self.number("nodata_value")?);
+        let is_float = self.word("pixeltype").map_or(name == "flt", |kind| kind.starts_with("float"));
+        // GTOPO30 and its like leave the sign unsaid.
+        let is_signed = self
+            .word("pixeltype")
+            .map_or(nodata.is_some_and(|nodata| nodata < 0.0), |kind| kind.starts_with("signed"));
+        let sample =
+            match (self.count("nbits")?.unwrap_or(if is_float { 32 } else { 8 }), is_float, is_signed) {
+                (32, true, _) => Sample::F32,
+                (64, true, _) => Sample::F64,
+                (8, false, false) => Sample::U8,
+                (8, false, true) => Sample::I8,
+                (16, false, false) => Sample::U16,
+                (16, false, true) => Sample::I16,
+                (32, false, false) => Sample::U32,
+                (32, false, true) => Sample::I32,
+                (bits, ..) => {
+                    return Err(ReadError::unsupported(
+                        format_args!("this kind of {bits}-bit sample"),
+                        "export it as a GeoTIFF",
+                    ));
+                }
+            };
+        let mut header =
+            Header { nodata: nodata.map(|nodata| nodata as f32), ..Header::new("ESRI binary", size, sample) };
+        let pair = |x, y| Ok::<_, ReadError>(self.number(x)?.zip(self.number(y)?).map(DVec2::from));
+        if let Some(step) = pair("xdim", "ydim")?.or(pair("cellsize", "cellsize")?) {
+            let (up, half) = (DVec2::Y * step * size.as_dvec2(), step / 2.0);
+            let corner = pair("ulxmap", "ulymap")?.map(|centre| centre - half + DVec2::Y * step);
+            let south_west = pair("xllcorner", "yllcorner")?
+                .or(pair("xllcenter", "yllcenter")?.map(|centre| centre - half));
+            prj::place(
+                input,
+                north_up(corner.unwrap_or(south_west.unwrap_or_default() + up), step),
+                &mut header,
+            );
+        }
+        let order = if self.word("byteorder").is_some_and(|order| order.starts_with('m')) {
+            ByteOrder::Big
+        } else {
+            ByteOrder::Little
+        };
+        let interleave =
+            self.word("layout").unwrap_or(if ["bip", "bsq"].contains(&&*name) { name } else { "bil".into() });
+        let storage = (&*interleave, order, self.count("skipbytes")?.unwrap_or(0).into());
+        let bands =
+            Bands::new(&header, self.count("nbands")?.unwrap_or(1), storage, self.count("bandrowbytes")?)?;
+        Ok((header, bands))
+    }
+
+    fn envi(&self, input: &Input) -> Result<(Header, Bands)> {
+        use Sample::*;
+        let kinds = [(1, U8), (2, I16), (3, I32), (4, F32), (5, F64), (12, U16), (13, U32)];
+        let kind = self.needed("data type")?;
+        let Some(&(_, sample)) = kinds.iter().find(|&&(code, _)| code == kind) else {
+            return Err(ReadError::unsupported(
+                format_args!("ENVI's data type {kind}"),
+                "export it as a GeoTIFF",
+            ));
+        };
+        let mut header =
+            Header::new("ENVI", UVec2::new(self.needed("samples")?, self.needed("lines")?), sample);
+        let first =
+            |word| self.values.get(word).and_then(|list| list.split(',').next()).map(number).transpose();
+        header.nodata = self.number("data ignore value")?.map(|nodata| nodata as f32);
+        (header.scale, header.offset) =
+            (first("data gain values")?.unwrap_or(1.0), first("data offset values")?.unwrap_or(0.0));
+        if let Some(info) = self.word("map info") {
+            self.place(&Vec::from_iter(info.split(',').map(str::trim)), input, &mut header)?;
+        }
+        let order = if self.count("byte order")? == Some(1) { ByteOrder::Big } else { ByteOrder::Little };
+        let interleave = self.word("interleave").unwrap_or("bsq".into());
+        let storage = (&*interleave, order, self.count("header offset")?.unwrap_or(0).into());
+        let bands = Bands::new(&header, self.count("bands")?.unwrap_or(1), storage, None)?;
+        Ok((header, bands))
+    }
+
+    /// `info` is a projection's name; a place on the grid, from 1; its coordinates; the steps; and then the rest.
+    fn place(&self, info: &[&str], input: &Input, header: &mut Header) -> Result<()> {
+        let [column, row, x, y, step_x, step_y] =
+            info.iter().skip(1).take(6).map(|text| number(text)).collect::<Result<Vec<_>>>()?[..]
+        else {
+            return Err(ReadError::damaged("its map info is too short"));
+        };
+        let rotation =
+            info.iter().find_map(|field| field.strip_prefix("rotation=")).map_or(Ok(0.0), number)?;
+        let turned = DAffine2::from_angle_translation(rotation.to_radians(), DVec2::new(x, y));
+        let transform = turned
+            * north_up(DVec2::ZERO, DVec2::new(step_x, step_y))
+            * DAffine2::from_translation(1.0 - DVec2::new(column, row));
+        prj::place(input, transform, header);
+        let on_wgs84 = match info {
+            ["utm", _, _, _, _, _, _, zone, side, "wgs-84", ..] => zone.parse().ok().and_then(|zone: i16| {
+                Some((
+                    GeoKeys::utm(
+                        4326,
+                        if *side == "south" { zone.saturating_neg() } else { zone },
+                        Ground::METRES,
+                    )?,
+                    Ground::METRES,
+                ))
+            }),
+            ["geographic lat/lon", ..] => Some((GeoKeys::wgs84(), Ground::DEGREES)),
+            _ => None,
+        };
+        if let Some((keys, ground)) =
+            self.values.get("coordinate system string").and_then(|wkt| GeoKeys::of_prj(wkt)).or(on_wgs84)
+        {
+            header.place = Some(Georeference { keys: Some(keys), ..Georeference::new(transform, ground) });
+            header.unit = header.unit.over(header.place.as_ref());
+        }
+        Ok(())
+    }
+
+    fn word(&self, keyword: &str) -> Option<String> {
+        self.values.get(keyword).map(|value| value.to_lowercase())
+    }
+
+    fn number(&self, keyword: &str) -> Result<Option<f64>> {
+        self.values.get(keyword).map(|value| number(value)).transpose()
+    }
+
+    fn count(&self, keyword: &str) -> Result<Option<u32>> {
+        Ok(self.number(keyword)?.map(|count| count as u32))
+    }
+
+    fn needed(&self, keyword: &str) -> Result<u32> {
+        self.count(keyword)?.ok_or_else(|| ReadError::damaged(format_args!("it has no {keyword}")))
+    }
+}
