@@ -24,11 +24,19 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             let name = format!("{}.hgt", String::from_utf8_lossy(bytes));
             formats::read_bytes(&name, &SRTM_TILE, &ReadOptions { crop: part, ..options })
         }
-        "prj" => {
+        // These are read along with the file that they describe.
+        side @ ("prj" | "hdr" | "wld" | "xyz.aux.xml" | "json" | "vrt") => {
             let folder = tempfile::tempdir().unwrap();
-            fs::write(folder.path().join("map.prj"), bytes).unwrap();
+            fs::write(folder.path().join(format!("map.{side}")), bytes).unwrap();
             fs::write(folder.path().join("map.xyz"), "0 0 1\n1 0 2\n0 1 3\n1 1 4\n").unwrap();
-            formats::read(&folder.path().join("map.xyz"), &options)
+            ["map.bil", "map.raw"].iter().for_each(|name| fs::write(folder.path().join(name), [7; 512]).unwrap());
+            let opened = match side {
+                "hdr" => "map.bil",
+                "wld" | "json" => "map.raw",
+                "vrt" => "map.vrt",
+                _ => "map.xyz",
+            };
+            formats::read(&folder.path().join(opened), &options)
         }
         extension => formats::read_bytes(&format!("map.{extension}"), bytes, &options),
     };

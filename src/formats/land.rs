@@ -36,7 +36,7 @@ impl OpenedLand {
         Streamed { source, outline }: Streamed,
         heights: &HeightOptions,
     ) -> Result<Self, ReadError> {
-        let (scale, guesses) = outline.scale(heights);
+        let (scale, guesses) = (outline.scale(heights).0, outline.all_guesses(heights));
         Ok(Self {
             land: Land::streamed(source)?,
             origin: Origin::of(outline.clone(), scale),

@@ -68,7 +68,7 @@ fn ground_distances_come_from_the_coordinate_system() {
         // Equirectangular, true at 30 degrees north, and seen at 60.
         (on_mars(&[(1024, 1), (3075, 17), (3076, 9001)], [0.0, 3_556_797.0], 30.0), [17.3205, 30.0]),
         (coded(3395, 8_363_013.0), [15.0378, 15.0378]),
-        (coded(4087, 6_679_484.0), [15.0378, 30.025]),
+        (coded(4087, 6_679_484.0), [15.0, 30.0]),
         // Polar stereographic, at the pole.
         (coded(3031, 315.0), [30.84, 30.84]),
         // UTM is taken at its word, and a system in feet needs no unit beside it.
