@@ -34,6 +34,8 @@ pub(crate) struct Baker {
     /// Found once, so that sculpting does not recolour the whole map.
     zones: Arc<OnceLock<Zones>>,
     water: Option<f32>,
+    /// The stored height of sea level, if there was water there at first.
+    sea: f32,
     /// `None` leaves the colours unlit.
     sun: Option<Sun>,
 }
@@ -46,15 +48,15 @@ struct Zones {
 }
 
 impl Zones {
-    /// Goes by the land's range alone if it cannot be read.
-    fn of(land: &Land) -> Self {
+    /// Goes by the land's range alone if it cannot be read. The floor of a `sea` counts as level with it.
+    fn of(land: &Land, sea: f32) -> Self {
         const PROBES: u32 = 64;
         let (step, range) = (land.cells().as_dvec2() / f64::from(PROBES), land.range());
         let [lowest, high, highest] = match resample(land, DVec2::ZERO, step, UVec2::splat(PROBES + 1)) {
             Ok(mut heights) => {
                 let heights = heights.values_mut();
                 heights.sort_unstable_by(f32::total_cmp);
-                [0, 95, 100].map(|percent| heights[(heights.len() - 1) * percent / 100])
+                [0, 95, 100].map(|percent| heights[(heights.len() - 1) * percent / 100].max(sea))
             }
             Err(_) => [range.low, range.low, range.high],
         };
@@ -70,8 +72,10 @@ impl Zones {
 impl Baker {
     /// Reads nothing of streamed land: that is left to the first bake.
     pub fn new(land: &Land, shade: Shade, look: &Look, paint: Paint) -> Self {
-        let zones = if land.is_streamed() { OnceLock::new() } else { Zones::of(land).into() };
-        Self { land: land.clone(), shade, paint, zones: zones.into(), water: None, sun: None }.with_look(look)
+        let sea = if look.water == Some(0.0) { land.scale().stored_height(0.0) } else { f32::MIN };
+        let zones = if land.is_streamed() { OnceLock::new() } else { Zones::of(land, sea).into() };
+        Self { land: land.clone(), shade, paint, zones: zones.into(), water: None, sea, sun: None }
+            .with_look(look)
     }
 
     pub fn with_look(&self, look: &Look) -> Self {
@@ -97,7 +101,7 @@ impl Baker {
     /// Reads its land through `source`. `terrain.frag` says what the channels hold.
     pub(crate) fn bake(&self, source: &dyn Source, texels: Texels) -> Result<Grid<Rgba>, SourceError> {
         let (Texels { first, step, count }, cells) = (texels, self.land.cells().as_dvec2());
-        let Zones { lowest, snow_line } = *self.zones.get_or_init(|| Zones::of(&self.land));
+        let Zones { lowest, snow_line } = *self.zones.get_or_init(|| Zones::of(&self.land, self.sea));
         let last = (first + (count - 1).as_dvec2() * step).min(cells);
         let region = Region { first: first.as_uvec2(), last: last.ceil().as_uvec2() };
         let [skylines, hollows] = match self.sun {

@@ -23,7 +23,7 @@ pub use self::map::{
     Encoding, Guess, HeightOptions, Heightmap, LazyMap, LengthUnit, Origin, Overview, Progress, RawFormat,
     ReadError, ReadOptions, Window,
 };
-pub(crate) use self::map::{Measured, Readout, SEA_PROBES, limits, rounded, shell_word};
+pub(crate) use self::map::{MOSAIC_FORMAT, Measured, Readout, SEA_PROBES, limits, rounded, shell_word};
 pub(crate) use self::open::MapFile;
 pub use self::open::{open_land, read, read_bytes, stream};
 pub use self::read::read_texture;

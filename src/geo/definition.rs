@@ -29,9 +29,10 @@ impl GeoKeys {
 
     /// As `EPSG:32633`, or else in PROJ's words.
     pub fn name(&self) -> Option<String> {
-        let is_projected = self.code(PROJECTED_SYSTEM).or(self.code(METHOD)).is_some();
+        let is_projected = self.ground().and_then(|ground| ground.metres()).is_some();
         let code = self.epsg_code(if is_projected { PROJECTED_SYSTEM } else { GEOGRAPHIC_SYSTEM });
-        code.map(|code| format!("EPSG:{code}")).or_else(|| self.definition())
+        code.map(|code| format!("EPSG:{code}"))
+            .or_else(|| self.definition().filter(|words| !(is_projected && words.contains("longlat"))))
     }
 
     fn definition(&self) -> Option<String> {

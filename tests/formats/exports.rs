@@ -7,7 +7,6 @@ use drumlin::Grid;
 use drumlin::glam::{UVec2, Vec3};
 use serde_json::{Value, json};
 
-use crate::fixtures::*;
 use crate::folder::Folder;
 use crate::tiff_builder::Tiff;
 
@@ -22,7 +21,7 @@ fn ramp(at: UVec2) -> f32 {
 }
 
 fn stl(folder: &Folder, line: &str) -> Vec<[Vec3; 3]> {
-    folder.run(&format!("convert a.tif a.stl --force {line}").trim_end(), 0);
+    folder.run(format!("convert a.tif a.stl --force {line}").trim_end(), 0);
     let corner =
         |bytes: &[u8]| Vec3::from_array([0, 1, 2].map(|axis| f32::from_le_bytes(bytes.as_chunks().0[axis])));
     let file = fs::read(folder.path("a.stl")).unwrap();

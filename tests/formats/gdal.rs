@@ -92,3 +92,14 @@ fn it_may_not_follow_a_file_to_a_driver_off_the_list() {
     translate(&folder, "a.img proof.tif");
     folder.refuses("info a.img", "gdal_translate says");
 }
+
+#[test]
+fn a_vrt_is_scaled_once_and_counts_its_sources_own_rows() {
+    let (folder, land) = folder();
+    translate(&folder, "-a_scale 0.5 -a_ullr 5e5 5e6 500700 5000450 source.tif south_up.tif");
+    for (options, scale) in [("-unscale -ot Float32", 0.5), ("-a_scale 4", 4.0)] {
+        translate(&folder, &format!("-of VRT -srcwin 0 20 70 10 {options} south_up.tif a.vrt"));
+        let expected = mapped(&flipped(&cropped(&land, region(0, 20, 70, 10))), |height| height * scale);
+        assert_samples(&formats::read(&folder.path("a.vrt"), &Default::default()).unwrap(), &expected);
+    }
+}

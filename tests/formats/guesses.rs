@@ -109,10 +109,15 @@ fn a_bare_table_is_a_map_with_or_without_its_labels() {
         "Heights\r\n5;2,5;;\r\n;;;\r\n8;7;6;5\r\n;;;\r\n",
         "# numpy\n5e0 2.5 nan nan\nnan nan nan nan\n\n8 7 6 5\n",
         ",0,1,2,3\n0,5,2.5,,\n1,,,,\n2,8,7,6,5\n",
+        ",500,530,560,590\n9060,5,2.5,,\n9030,,,,\n9000,8,7,6,5\n",
+        "\"V1\" \"V2\" \"V3\" \"V4\"\n\"1\" 5 2.5 NA NA\n\"2\" NA NA NA NA\n\"3\" 8 7 6 5\n",
         "\"\",\"V1\",\"V2\",\"V3\",\"V4\"\n\"1\",5,2.5,NA,NA\n\"2\",NA,NA,NA,NA\n\"3\",8,7,6,5\n",
     ] {
         assert_samples(&read("a.csv", text), &expected);
     }
+    assert_eq!(read("a.dem", crate::folder::GRID).size().x, 3);
+    assert_eq!(read("a.csv", "0,1,2,3,4\n5,6,7,8,9").size().y, 2);
+    assert_refused("a.csv", "about 5,2,3,4,5\n8,7,6,5,4\n1,2,3,4,5", &["line 1"]);
     assert_refused("a.csv", "5,2,3,4,5\n8,7,6,5,4\n1,2", &["line 3", "cut off"]);
     assert_refused("a.xyz", "1 1 5 255 0 0\n".repeat(99), &["names x, y and z"]);
 }

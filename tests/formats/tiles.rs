@@ -69,7 +69,7 @@ proptest! {
         let folder = Folder::with("readme.txt", "Tiles");
         for (at, region) in cut(map.size(), side, overlap) {
             let (x, y) = (at.x, if is_south_first { count.y - 1 - at.y } else { at.y });
-            let name = if has_labels { format!("land_x{x}_y{y}.r16") } else { format!("land_{y}_{x}.r16") };
+            let name = if has_labels { format!("x{}_y{y}.r16", x as i32 - 1) } else { format!("land_{y}_{x}.r16") };
             fs::write(folder.path(&name), r16(&cropped(&map, region))).unwrap();
         }
         prop_assert!(same(&joined(&folder, ".", map.size()), &map));
@@ -110,7 +110,7 @@ fn a_coarser_tile_is_resampled_and_others_are_refused_by_name() {
     folder.refuses("info .", "different coordinate systems");
     fs::write(folder.path("east.tif"), geotiff(&ramp(0.0, 10.0), UVec2::new(9000, 0), 10.0, UTM_32)).unwrap();
     folder.refuses("info .", "too far apart");
-    fs::copy(folder.path("west.tif"), folder.path("east.tif")).unwrap();
+    fs::write(folder.path("east.tif"), geotiff(&ramp(1.0, 10.0), UVec2::ONE, 10.0, UTM_32)).unwrap();
     folder.refuses("info .", "the same ground");
     fs::write(folder.path("east.tif"), b"II*\0").unwrap();
     folder.refuses("info .", "east.tif: the file is damaged");
@@ -175,6 +175,14 @@ fn a_vrt_paints_local_files_in_order_and_reads_nothing_else() {
     }
     fs::write(folder.path("a.vrt"), vrt("a.vrt")).unwrap();
     folder.refuses("info a.vrt", "inside");
+}
+
+#[test]
+fn archives_whose_members_share_a_name_are_all_read() {
+    let tile = |first| zip(&[("dem.tif", &geotiff(&hills(SIZE, 1.0, 9.0), first, 10.0, UTM_32))]);
+    let folder = Folder::with("west.zip", tile(UVec2::ZERO));
+    fs::write(folder.path("east.zip"), tile(SIZE.with_y(0))).unwrap();
+    assert_eq!(folder.info(".")["width"], 2 * SIZE.x);
 }
 
 #[test]

@@ -10,7 +10,7 @@ use super::load::{Inspected, MapLoader};
 use super::terrain_args::{TerrainArgs, numbers};
 use crate::app::console::{notice, print, printable, with_override};
 use crate::app::progress::ProgressBar;
-use crate::formats::{Guess, Heightmap, LazyMap, Measured, rounded};
+use crate::formats::{Guess, Heightmap, LazyMap, MOSAIC_FORMAT, Measured, rounded};
 use crate::terrain::{Region, Scale};
 
 /// A vertex with its position, texture coordinates, normal and tangent, and its share of the indices.
@@ -88,7 +88,7 @@ pub fn run(args: &InfoArgs) -> anyhow::Result<()> {
     guesses
         .extend(outline.guess_sea(&measured.probes, &loader.heights).1.filter(|_| !args.terrain.is_empty()));
     let file = if let [path] = &args.terrain[..] {
-        path.metadata().ok().filter(|file| file.is_file())
+        path.metadata().ok().filter(|file| file.is_file() && outline.format != MOSAIC_FORMAT)
     } else {
         None
     };

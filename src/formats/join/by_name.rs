@@ -17,6 +17,9 @@ use crate::terrain::Region;
 /// The seams of this many tiles are looked at.
 const MOST_INSPECTED: usize = 24;
 
+/// Edges are shared if they differ by less than this share of what neighbours along them do.
+const SHARED_MISMATCH: f64 = 0.02;
+
 #[derive(Clone, Copy)]
 struct Address {
     at: I64Vec2,
@@ -48,21 +51,29 @@ pub(super) fn arrange(tiles: Vec<Tile>) -> Result<Mosaic> {
 
     let edges = inspect(&addresses, &tiles)?;
     let swaps = [false, true].into_iter().filter(|&swap| !swap || !addresses[0].is_labelled);
-    let ways = swaps.flat_map(|swap| [(swap, false), (swap, true)]).map(|(swap, flip)| {
-        let turn = |at: I64Vec2| if swap { at.yx() } else { at } * I64Vec2::new(1, if flip { -1 } else { 1 });
-        let places = Vec::from_iter(addresses.iter().map(|address| turn(address.at)));
-        (Seams::of(&places, &edges), flip, places)
+    let signs = [I64Vec2::ONE, I64Vec2::new(1, -1), I64Vec2::new(-1, 1), I64Vec2::NEG_ONE];
+    let signs = &signs[..if zoom.is_some() { 2 } else { 4 }];
+    let ways = swaps.flat_map(|swap| signs.iter().map(move |&sign| (swap, sign))).map(|(swap, sign)| {
+        let places = Vec::from_iter(
+            addresses.iter().map(|address| if swap { address.at.yx() } else { address.at } * sign),
+        );
+        (Seams::of(&places, &edges), sign.y < 0, places)
     });
     let best = ways.reduce(|best, next| if next.0.mismatch < best.0.mismatch { next } else { best });
     let (seams, is_flipped, places) = best.expect("there are two ways at least");
-    if is_flipped {
-        guesses.push(Guess::new("the tiles' edges meet best with y counted from the south", ""));
-    }
-
     // A web tile may have a margin round its power of two.
     let margin = zoom.map(|_| tiles[0].size().x - (1 << tiles[0].size().x.ilog2()));
-    let is_shared = seams.mismatch == 0.0 && (seams.is_telling || tiles[0].size() % 2 == UVec2::ONE);
+    let is_shared = match seams.roughness > 0.0 {
+        true => seams.mismatch < SHARED_MISMATCH * seams.roughness,
+        false => seams.mismatch == 0.0 && tiles[0].size() % 2 == UVec2::ONE,
+    };
     let overlap = margin.unwrap_or(is_shared.into());
+    let (from, sharing) = (
+        if is_flipped { "south" } else { "north" },
+        if overlap > 0 { "overlap" } else { "share no samples" },
+    );
+    guesses
+        .push(Guess::new(format!("going by their edges, the tiles count from the {from} and {sharing}"), ""));
     let (origins, size) = (origins(&places, &tiles, overlap)?, tiles[0].size());
     let spacing = tiles[0].outline.spacing();
     let placed = tiles.into_iter().zip(origins).map(|(tile, origin)| {
@@ -125,8 +136,8 @@ fn numbers_in(name: &str) -> Vec<(Option<char>, i64)> {
             .next()
             .unwrap_or_default();
         let label = word.chars().next().filter(|_| word.len() == 1 || ["row", "col"].contains(&word));
-        let is_negative =
-            before.ends_with('-') && (label.is_some() && before.contains('_') || before.ends_with("_-"));
+        // If the dash only parts words, the edges will show that the axis runs the other way.
+        let is_negative = before.ends_with('-') && (label.is_some() || before.ends_with("_-"));
         numbers.extend(
             digits
                 .parse::<i32>()
@@ -158,14 +169,14 @@ fn inspect(addresses: &[Address], tiles: &[Tile]) -> Result<Vec<(usize, Edges)>>
 struct Seams {
     /// The mean difference across them.
     mismatch: f64,
-    /// Whether they are anything but level, so that their being equal is no accident.
-    is_telling: bool,
+    /// The mean difference between neighbours along them.
+    roughness: f64,
 }
 
 impl Seams {
     fn of(places: &[I64Vec2], edges: &[(usize, Edges)]) -> Self {
         let by_place: HashMap<_, _> = edges.iter().map(|(index, edges)| (places[*index], edges)).collect();
-        let (mut sum, mut count, mut is_telling) = (0.0, 0_u64, false);
+        let (mut sum, mut count, mut along) = (0.0, 0_u64, 0.0);
         for ((index, own), axis) in edges.iter().flat_map(|tile| [(tile, 0), (tile, 1)]) {
             let Some(next) = by_place.get(&(places[*index] + I64Vec2::AXES[axis])) else { continue };
             let (end, start) = (&own[axis][1], &next[axis][0]);
@@ -178,9 +189,9 @@ impl Seams {
             {
                 (sum, count) = (sum + difference, count + 1);
             }
-            is_telling |= end.windows(2).any(|pair| (pair[0] - pair[1]).abs() > 0.0);
+            along += end.windows(2).map(|pair| f64::from((pair[0] - pair[1]).abs().max(0.0))).sum::<f64>();
         }
-        Self { mismatch: sum / count.max(1) as f64, is_telling }
+        Self { mismatch: sum / count.max(1) as f64, roughness: along / count.max(1) as f64 }
     }
 }
 

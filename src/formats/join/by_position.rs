@@ -1,7 +1,5 @@
 //! Placing tiles by their coordinates, on the finest of their grids.
 
-use std::collections::HashMap;
-
 use glam::DVec2;
 
 use super::mosaic::Mosaic;
@@ -12,8 +10,7 @@ use crate::geo::{Georeference, Ground};
 /// A tile whose samples are within this share of a step of the grid's is on it. Files round their coordinates.
 const TOLERANCE: f64 = 0.02;
 
-/// If the tiles were `chosen` for the user, two of the same ground are two layers, and are refused.
-pub(super) fn arrange(tiles: Vec<Tile>, is_chosen: bool) -> Result<Mosaic> {
+pub(super) fn arrange(tiles: Vec<Tile>) -> Result<Mosaic> {
     let places = tiles.iter().map(|tile| place_of(tile, &tiles)).collect::<Result<Vec<_>>>()?;
     let cell_area = |&index: &usize| places[index].step().element_product();
     let finest = (0..tiles.len())
@@ -23,7 +20,7 @@ pub(super) fn arrange(tiles: Vec<Tile>, is_chosen: bool) -> Result<Mosaic> {
     let (system, name) =
         named.map_or((reference.clone(), name), |(place, tile)| (place.clone(), tile.label()));
 
-    let (mut placed, mut footprints) = (Vec::new(), HashMap::new());
+    let mut placed = Vec::new();
     for (tile, mut place) in tiles.into_iter().zip(places) {
         if !place.shares_system(&system, tile.size()) {
             return Err(ReadError::Unclear(format!(
@@ -47,13 +44,6 @@ pub(super) fn arrange(tiles: Vec<Tile>, is_chosen: bool) -> Result<Mosaic> {
             true => Placement::new(origin.round(), DVec2::ONE, tile.size()),
             false => Placement::new(origin, step, tile.size()),
         };
-        let footprint = placement.edges.map(|edge| edge.ceil().as_i64vec2());
-        if let Some(other) = footprints.insert(footprint, tile.label()).filter(|_| is_chosen) {
-            return Err(ReadError::Unclear(format!(
-                "{other} and {} cover the same ground; name the files to open",
-                tile.label()
-            )));
-        }
         placed.push((tile, placement));
     }
     placed.sort_by_key(|(_, placement)| !placement.is_on_grid());

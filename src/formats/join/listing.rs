@@ -123,10 +123,10 @@ impl Listing {
             (*content > Content::Text, !names_other_layer(&entry.path), *content.min(&enough))
         };
         let best = candidates.iter().map(rank).max();
-        // The same name twice is one map in two formats, or an archive beside what was unpacked from it.
+        // The same name twice is one map in two formats.
         let mut names = HashSet::new();
         let (chosen, others): (Vec<_>, Vec<_>) = candidates.into_iter().partition(|candidate| {
-            Some(rank(candidate)) == best && names.insert(identity(&candidate.1.path))
+            Some(rank(candidate)) == best && names.insert(candidate.1.path.with_extension(""))
         });
         let others = Vec::from_iter(others.iter().filter(|(content, _)| *content >= Content::Bands));
         if let Some((_, example)) = others.first() {
@@ -136,17 +136,6 @@ impl Listing {
             self.notes.push(Guess::new(format!("{files} left out, as another layer or a copy"), ""));
         }
         self.maps.extend(chosen.into_iter().map(|(_, entry)| entry));
-    }
-}
-
-/// A file's stem, and its folder too if the stem is only a tile's number.
-fn identity(path: &Path) -> PathBuf {
-    let stem = path.file_stem().unwrap_or_default();
-    let has_folder = path.parent().is_some_and(|folder| detect::named(folder).is_none());
-    if has_folder {
-        path.with_extension("")
-    } else {
-        path.parent().and_then(Path::parent).unwrap_or(path).join(stem)
     }
 }
 

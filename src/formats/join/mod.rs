@@ -19,7 +19,7 @@ use crate::formats::map::{ReadOptions, Result};
 pub(crate) fn join(Listing { maps, notes, is_chosen }: Listing, options: &ReadOptions) -> Result<Mosaic> {
     let mut tiles = Vec::new();
     for entry in &maps {
-        tiles.push(Tile::open(entry, options)?);
+        tiles.push(Tile::open(entry, options, false)?);
         options.progress.report(tiles.len() as f64 / maps.len() as f64);
     }
     // So that the order in which they were named makes no difference.
@@ -28,9 +28,12 @@ pub(crate) fn join(Listing { maps, notes, is_chosen }: Listing, options: &ReadOp
     });
     Tile::agree_on_format(&mut tiles)?;
     let mut mosaic = match tiles.iter().any(|tile| tile.outline.has_position()) {
-        true => by_position::arrange(tiles, is_chosen)?,
+        true => by_position::arrange(tiles)?,
         false => by_name::arrange(tiles)?,
     };
+    if is_chosen {
+        mosaic.check_is_one_layer()?;
+    }
     mosaic.header.guesses.extend(notes);
     Ok(mosaic)
 }

@@ -98,8 +98,41 @@ impl Mosaic {
         Self { header, tiles }
     }
 
-    pub(super) fn has_scaled_tiles(&self) -> bool {
-        self.tiles.iter().any(|(tile, _)| tile.outline.storable != tile.outline.sample.storable())
+    /// Refuses two tiles that mostly share their ground and disagree on it, as a surface and a terrain model do.
+    pub(super) fn check_is_one_layer(&self) -> Result<()> {
+        const MOST_COMPARED: usize = 32;
+        const SIDE_COMPARED: f64 = 32.0;
+        let mut tiles = Vec::from_iter(self.tiles.iter().filter(|(_, placed)| placed.is_on_grid()));
+        tiles.sort_by(|a, b| a.1.origin.x.total_cmp(&b.1.origin.x));
+        let pairs = tiles.iter().enumerate().flat_map(|(index, a)| {
+            tiles[index + 1..].iter().take_while(|b| b.1.edges[0].x < a.1.edges[1].x).map(move |b| (a, b))
+        });
+        let stacked = pairs.filter_map(|(a, b)| {
+            let (first, end) = (a.1.edges[0].max(b.1.edges[0]).ceil(), a.1.edges[1].min(b.1.edges[1]).ceil());
+            let shared = (end - first).max(DVec2::ZERO).element_product();
+            let middle = first.midpoint(end);
+            let part = Region {
+                first: (middle - SIDE_COMPARED).max(first).as_uvec2(),
+                last: (middle + SIDE_COMPARED).min(end - 1.0).as_uvec2(),
+            };
+            (2.0 * shared > limits::area(a.0.size()).min(limits::area(b.0.size())) as f64)
+                .then_some((a, b, part))
+        });
+        for (a, b, part) in stacked.take(MOST_COMPARED) {
+            let (these, those) = (resampled(&a.0, &a.1, part)?, resampled(&b.0, &b.1, part)?);
+            if these
+                .values()
+                .iter()
+                .zip(those.values())
+                .any(|(&a, &b)| a != b && credence(a).min(credence(b)) == credence(1.0))
+            {
+                let (a, b) = (a.0.label(), b.0.label());
+                return Err(ReadError::Unclear(format!(
+                    "{a} and {b} give the same ground different heights; name the files to open"
+                )));
+            }
+        }
+        Ok(())
     }
 
     /// The bytes of all the tiles' samples, before any compression.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use glam::{DVec2, UVec2};
 
-use crate::formats::map::{Entry, Heightmap, RawFormat, ReadOptions, Result};
+use crate::formats::map::{Entry, Heightmap, RawFormat, ReadError, ReadOptions, Reading, Result};
 use crate::formats::read::SourceFile;
 use crate::terrain::{Grid, Region};
 
@@ -13,7 +13,7 @@ pub(super) struct Tile {
     pub name: PathBuf,
     entry: Entry,
     options: ReadOptions,
-    /// North up.
+    is_as_stored: bool,
     pub outline: Heightmap,
     pub declares_voids: bool,
 }
@@ -44,18 +44,26 @@ impl Placement {
 }
 
 impl Tile {
-    pub fn open(entry: &Entry, options: &ReadOptions) -> Result<Self> {
+    /// With `is_as_stored` it is neither turned north up nor scaled, since a .vrt does that itself.
+    pub fn open(entry: &Entry, options: &ReadOptions, is_as_stored: bool) -> Result<Self> {
         let ReadOptions { size, format, encoding, band, .. } = *options;
         let options = ReadOptions { size, format, encoding, band, ..ReadOptions::default() };
         let open = || {
             let file = SourceFile::new(entry.open()?, &options)?;
-            let header = file.reading(&options)?.header;
+            let header = reading(&file, &options, is_as_stored)?.header;
             let (declares_voids, options) = (header.nodata.is_some(), header.settled(&options));
             let outline = header.outline(&options)?;
             let source = file.translation.map_or(entry.clone(), |(translated, _)| translated);
-            Ok(Self { name: entry.path.clone(), entry: source, options, outline, declares_voids })
+            Ok(Self {
+                name: entry.path.clone(),
+                entry: source,
+                options,
+                is_as_stored,
+                outline,
+                declares_voids,
+            })
         };
-        open().map_err(|error: crate::formats::ReadError| error.in_file(&entry.path))
+        open().map_err(|error: ReadError| error.in_file(&entry.path))
     }
 
     /// A headerless tile that is flat, or all above 0, cannot show its byte order or its sign. Another can.
@@ -70,7 +78,11 @@ impl Tile {
                 .zip(telling)
                 .is_some_and(|(own, telling)| own != telling && own.bytes() == telling.bytes())
         }) {
-            *tile = Self::open(&tile.entry, &ReadOptions { format: telling, ..tile.options.clone() })?;
+            *tile = Self::open(
+                &tile.entry,
+                &ReadOptions { format: telling, ..tile.options.clone() },
+                tile.is_as_stored,
+            )?;
         }
         Ok(())
     }
@@ -86,10 +98,20 @@ impl Tile {
 
     pub fn read(&self, region: Region) -> Result<Grid<f32>> {
         let read = || {
-            SourceFile::new(self.entry.open()?, &self.options)?
-                .reading(&self.options)?
-                .block(&self.options, region)
+            let file = SourceFile::new(self.entry.open()?, &self.options)?;
+            reading(&file, &self.options, self.is_as_stored)?.block(&self.options, region)
         };
         read().map_err(|error| error.in_file(&self.name))
     }
+}
+
+fn reading(file: &SourceFile, options: &ReadOptions, is_as_stored: bool) -> Result<Reading> {
+    let mut reading = file.reading(options)?;
+    if is_as_stored {
+        reading.header.place = None;
+        if options.encoding.is_none() {
+            (reading.header.scale, reading.header.offset) = (1.0, 0.0);
+        }
+    }
+    Ok(reading)
 }

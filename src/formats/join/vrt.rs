@@ -39,10 +39,6 @@ pub(crate) fn open_vrt(input: &Input, options: &ReadOptions) -> Result<Mosaic> {
     }
     let mut mosaic = Mosaic::new(size, tiles);
     describe(dataset, band, &mut mosaic.header)?;
-    // Each tile has applied its own already.
-    if mosaic.has_scaled_tiles() {
-        (mosaic.header.scale, mosaic.header.offset) = (1.0, 0.0);
-    }
     Ok(mosaic)
 }
 
@@ -90,6 +86,7 @@ fn place(source: Node, vrt: &Input, options: &ReadOptions) -> Result<(Tile, Plac
     let tile = Tile::open(
         &Entry { directory, path },
         &ReadOptions { band: band.filter(|_| options.encoding.is_none()), ..options.clone() },
+        true,
     )?;
     let rectangle = |name| match child(source, name) {
         Some(node) => Ok::<_, ReadError>((pair(node, "xOff", "yOff")?, pair(node, "xSize", "ySize")?)),

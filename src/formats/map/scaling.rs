@@ -113,8 +113,13 @@ impl Heightmap {
     pub(crate) fn is_misscaled_by(&self, [low, high]: [f64; 2]) -> bool {
         let is_beyond_one =
             self.range.map_or(self.unit != HeightUnit::Unknown, |range| range.low < -1.0 || range.high > 2.0);
-        let are_heights =
-            self.sample.is_float() || (self.unit != HeightUnit::Unknown && !self.sample.is_grey_level());
+        // Levels of grey with a position may still be spread over all of their 16 bits.
+        let are_whole_metres = self.has_position()
+            && self.sample.bytes() > 1
+            && self.range.is_some_and(|range| range.high < 9000.0);
+        let are_heights = are_whole_metres
+            || self.sample.is_float()
+            || (self.unit != HeightUnit::Unknown && !self.sample.is_grey_level());
         are_heights && self.holds_heights() && is_beyond_one && !(low == 0.0 && high <= 1.0)
     }
 

@@ -105,7 +105,8 @@ impl Heightmap {
     pub(crate) fn guess_voids(&mut self) {
         let whole = Region::whole(self.size() - 1);
         let may_have_marker = self.range.is_some_and(|range| range.low <= MARKERS[0]);
-        if !may_have_marker && !(self.has_position() && has_zero_on_edge(whole, &self.samples, whole.last)) {
+        let may_have_collar = self.has_position() && has_zero_on_edge(whole, &self.samples, whole.last);
+        if !may_have_marker && !may_have_collar {
             return;
         }
         let mut survey = VoidSurvey::new(self);

@@ -167,7 +167,11 @@ fn recognise(input: &Input, options: &ReadOptions) -> Result<&'static Format> {
         (_, Some(marked)) if name == "gz" => Ok(marked),
         _ if may_be_bare && gives_layout(options) => Ok(&HEADERLESS),
         _ if may_be_bare && name != "hdr" && hdr::describes(input) => Ok(&LABELLED),
-        (Some(named), _) if named.signatures.is_empty() && name != "gz" => Ok(named),
+        (Some(named), _)
+            if named.signatures.is_empty() && name != "gz" && !matches!(named.route, Route::Gdal(_)) =>
+        {
+            Ok(named)
+        }
         (_, Some(marked)) => Ok(marked),
         (None | Some(Format { route: Route::Gdal(_), .. }), None) if asc::has_keywords(input) => Ok(&TEXT),
         (Some(named @ Format { route: Route::Gdal(_) | Route::Vrt, .. }), None) => Ok(named),

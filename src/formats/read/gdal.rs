@@ -78,6 +78,9 @@ pub(super) fn translate(input: &Input, what: &str) -> Result<Entry> {
         .args([&source, &path]))?;
     if !output.status.success() {
         let said = String::from_utf8_lossy(&output.stderr);
+        if said.contains("subdatasets") {
+            return Err(ReadError::Unclear("it holds several grids; list them with gdalinfo, and save one as a GeoTIFF with gdal_translate".into()));
+        }
         let cause = said.lines().rfind(|line| !line.starts_with("Warning") && !line.trim().is_empty());
         return Err(ReadError::damaged(format_args!("gdal_translate says: {}", cause.unwrap_or("nothing"))));
     }

@@ -10,7 +10,7 @@ use crate::formats::map::{
     ByteOrder, Guess, Header, Input, ReadError, ReadOptions, Reading, Result, RowLayout, Sample, extension,
     limits,
 };
-use crate::geo::{GeoKeys, Georeference, Ground, north_up};
+use crate::geo::{GeoKeys, Georeference, Ground, length_named, north_up};
 
 pub(super) fn open(input: &Input, options: &ReadOptions) -> Result<Reading> {
     let Some(file) = header_file(input) else {
@@ -197,6 +197,16 @@ impl Label {
             * north_up(DVec2::ZERO, DVec2::new(step_x, step_y))
             * DAffine2::from_translation(1.0 - DVec2::new(column, row));
         prj::place(input, transform, header);
+        if let Some(metres) = info.iter().find_map(|field| length_named(field.strip_prefix("units=")?)) {
+            header.place = header.place.take().map(|place| {
+                if place.names_system() {
+                    place
+                } else {
+                    Georeference::new(transform, Ground::Length(metres))
+                }
+            });
+            header.unit = header.unit.over(header.place.as_ref());
+        }
         let on_wgs84 = match info {
             ["utm", _, _, _, _, _, _, zone, side, "wgs-84", ..] => zone.parse().ok().and_then(|zone: i16| {
                 Some((

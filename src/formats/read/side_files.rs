@@ -14,7 +14,7 @@ pub(super) fn apply(input: &Input, options: &ReadOptions, header: &mut Header) -
     if let Some(file) = world_file.filter(|_| header.place.is_none()) {
         prj::place(input, world_transform(&file).map_err(|error| error.in_file(&file.path))?, header);
     }
-    if let Some(file) = input.beside_whole_name("aux.xml") {
+    if let Some(file) = input.beside_whole_name("aux.xml").filter(|file| file.length > 0) {
         let band = options.band.map_or(1, u16::from);
         let described =
             file.side_text().and_then(|text| describe(parse(&text)?.root_element(), band, header));

@@ -4,29 +4,31 @@ use glam::UVec2;
 
 use super::text::{Line, Lines, Numbers, fault};
 use super::xyz;
-use crate::formats::map::{Header, Input, Reading, Result, Sample};
+use crate::formats::map::{Guess, Header, Input, Reading, Result, Sample};
 
 /// A long file with no more columns than this is a list of points with attributes.
 const MOST_POINT_COLUMNS: usize = 12;
 
 /// `None` if the text is not such a table.
 pub(super) fn open(input: &Input) -> Result<Option<Reading>> {
-    let (mut heading, mut lines) = (
-        None::<Line>,
-        Lines::with_empty_rows(input).filter(|line| !line.as_ref().is_ok_and(Line::is_comment)),
-    );
+    let lines = Lines::with_empty_rows(input).filter(|line| !line.as_ref().is_ok_and(Line::is_comment));
+    let (mut heading, mut lines) = (None::<Line>, lines.peekable());
     let first = loop {
         let Some(line) = lines.next().transpose()? else { return Ok(None) };
+        let next = lines.peek().and_then(|next| next.as_ref().ok());
         if xyz::names_columns(&line) {
             return Ok(None);
-        } else if is_heights(&line) {
+        } else if is_mostly_heights(&line) && !next.is_some_and(|next| numbers_columns(&line, next)) {
             break line;
         }
         heading = Some(line);
     };
-    // A heading that leaves its first cell empty stands over the rows' own names.
-    let labels =
-        usize::from(heading.is_some_and(|line| !line.is_empty_row() && line.fields().first() == Some(&"")));
+    // A heading has no name for the column of the rows' own labels.
+    let skips_corner = |line: &Line| {
+        line.fields().first() == Some(&"") || (line.cells() > 3 && line.cells() + 1 == first.cells())
+    };
+    let labels = usize::from(heading.as_ref().is_some_and(|line| !line.is_empty_row() && skips_corner(line)));
+    let has_numbered_heading = heading.as_ref().is_some_and(is_mostly_heights);
     let (start, mut columns, mut rows, mut filled_rows) = (first.number, first.fields().len(), 1, 1);
     if first.cells() <= 3 + labels {
         return Ok(None);
@@ -41,7 +43,14 @@ pub(super) fn open(input: &Input) -> Result<Option<Reading>> {
         return Ok(None);
     }
     let (size, input) = (UVec2::new(columns as u32, filled_rows as u32), input.clone());
-    Ok(Some(Reading::sequential(Header::new("table", size, Sample::F32), move |sink| {
+    let mut header = Header::new("table", size, Sample::F32);
+    if has_numbered_heading || labels > 0 {
+        header.guesses.push(Guess::new(
+            "the table's labels are passed over, and its first row is put in the north",
+            "--flip",
+        ));
+    }
+    Ok(Some(Reading::sequential(header, move |sink| {
         let is_row = |line: &Result<Line>| {
             line.as_ref().map_or(true, |line| line.number >= start && !line.is_comment())
         };
@@ -64,13 +73,27 @@ pub(super) fn open(input: &Input) -> Result<Option<Reading>> {
     })))
 }
 
-/// Not a title, and not the columns' numbers.
-fn is_heights(line: &Line) -> bool {
-    let fields = line.fields();
-    let heights =
-        fields.iter().filter(|field| Numbers::default().height_or_void(field, line).is_ok()).count();
-    let numbered = fields.iter().skip_while(|field| field.is_empty());
-    let counts_up =
-        fields.len() > 3 && (0..).zip(numbered).all(|(index, field): (u32, _)| field.parse() == Ok(index));
-    !line.is_empty_row() && 2 * heights > fields.len() && !counts_up
+/// Errs towards yes: a damaged row must be refused, and not passed over as a title.
+fn is_mostly_heights(line: &Line) -> bool {
+    let words = Vec::from_iter(line.text.split([',', ';', ' ', '\t', '"']).filter(|word| !word.is_empty()));
+    2 * words.iter().filter(|word| Numbers::default().height_or_word(word, line).is_ok()).count()
+        > words.len()
+}
+
+/// Whether a line counts the columns, or gives their coordinates after an empty corner. A plane's next row rises alike.
+fn numbers_columns(line: &Line, next: &Line) -> bool {
+    let even_step = |line: &Line| {
+        let numbers =
+            line.fields().into_iter().skip(1).map(|field| Numbers::default().parse::<f64>(field, line).ok());
+        let steps =
+            Vec::from_iter(numbers.collect::<Option<Vec<_>>>()?.windows(2).map(|pair| pair[1] - pair[0]));
+        steps
+            .get(1)
+            .copied()
+            .filter(|&step| step != 0.0 && steps.iter().all(|other| (other / step - 1.0).abs() < 1e-3))
+    };
+    let (corner, step) = (line.fields().first().copied(), even_step(line));
+    step.is_some()
+        && step != even_step(next)
+        && (corner == Some("") || (matches!(corner, Some("0" | "1")) && step == Some(1.0)))
 }

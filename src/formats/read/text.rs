@@ -74,7 +74,7 @@ impl Iterator for Lines {
     fn next(&mut self) -> Option<Result<Line>> {
         loop {
             match self.read_any().transpose()? {
-                Ok(text) if !is_content(&text) && !(self.keeps_empty_rows && text.contains([',', ';'])) => {}
+                Ok(text) if !(is_content(&text) || (self.keeps_empty_rows && text.contains([',', ';']))) => {}
                 text => return Some(text.map(|text| Line { number: self.number, text })),
             }
         }

@@ -37,7 +37,7 @@ pub(super) fn check_size(input: &Input, options: &ReadOptions) -> Result<()> {
 /// From the .json that Unreal Engine keeps beside a heightmap, if that fits this file.
 fn size_beside(input: &Input) -> Option<UVec2> {
     let json: Value = serde_json::from_str(&input.beside("json")?.side_text().ok()?).ok()?;
-    let count = |name| u32::try_from(json[name].as_u64()?).ok();
+    let count = |name| Some(json[name].as_f64()? as u32);
     let size = UVec2::new(count("width")?, count("height")?);
     let bits = count("bbp").or(count("bpp")).unwrap_or(16);
     (limits::area(size).checked_mul(u64::from(bits / 8)) == Some(input.length)).then_some(size)
