@@ -30,7 +30,8 @@ pub(super) fn open(input: &Input) -> Result<Option<Reading>> {
     let labels = usize::from(heading.as_ref().is_some_and(|line| !line.is_empty_row() && skips_corner(line)));
     let has_numbered_heading = heading.as_ref().is_some_and(is_mostly_heights);
     let (start, mut columns, mut rows, mut filled_rows) = (first.number, first.fields().len(), 1, 1);
-    if first.cells() <= 3 + labels {
+    let second = lines.peek().and_then(|next| next.as_ref().ok()).map_or(0, Line::cells);
+    if first.cells().max(second) <= 3 + labels {
         return Ok(None);
     }
     for line in lines {
