@@ -138,7 +138,7 @@ fn a_save_keeps_the_files_own_values_and_its_shape_and_calls_a_guess_a_guess() {
         let desktop = Desktop::new();
         desktop.write(
             "map.r16",
-            Vec::from_iter((0..65 * 65).flat_map(|i: u16| (9000 + i % 65 * (i / 65)).to_le_bytes())),
+            Vec::from_iter((0..65 * 65).flat_map(|i: u16| (9000 + i % 65 * (i / 65) * 4).to_le_bytes())),
         );
         let viewer = open_with_brush(&desktop, &format!("map.r16 {FROM_ABOVE} {arguments} --save {name}"));
         stroke(&desktop, MIDDLE);
@@ -148,7 +148,7 @@ fn a_save_keeps_the_files_own_values_and_its_shape_and_calls_a_guess_a_guess() {
 
         let saved = desktop.read(name);
         let (scale, guesses) = saved.scale(&HeightOptions::default());
-        assert_eq!(saved.samples[UVec2::new(3, 2)], if name == "a.tif" { 18012.0 } else { 9006.0 });
+        assert_eq!(saved.samples[UVec2::new(3, 2)], if name == "a.tif" { 18048.0 } else { 9024.0 });
         assert!((scale.world_height(65535.0) / scale.spacing.x - 16.0).abs() < 1e-9, "{name}: {scale:?}");
         assert!(guesses[0].assumed.contains("no unit"), "{name}: {guesses:?}");
     }
