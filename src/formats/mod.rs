@@ -26,6 +26,7 @@ pub use self::map::{
 pub(crate) use self::map::{MOSAIC_FORMAT, Measured, Readout, SEA_PROBES, limits, rounded, shell_word};
 pub(crate) use self::open::MapFile;
 pub use self::open::{open_land, read, read_bytes, stream};
+pub(crate) use self::read::read_photo;
 pub use self::read::read_texture;
 pub(crate) use self::write::{Export, Output, resolve_links};
 pub use self::write::{

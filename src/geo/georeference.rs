@@ -144,11 +144,9 @@ impl Georeference {
         // Far from its own ground a projection fails, or folds back.
         let margin = (high - low) / 10.0;
         let (from, to) = ((south_west + turns).max(low - margin), (north_east + turns).min(high + margin));
-        let coordinates = |degrees: DVec2| match self.ground {
-            Ground::Angle(unit) => Some(degrees / unit),
-            ground => Some(crs.as_ref()?.metres_at(degrees)? / ground.metres()?),
+        let sample = |degrees| {
+            Some(self.transform.inverse().transform_point2(self.coordinates_at(crs.as_ref(), degrees)?) - 0.5)
         };
-        let sample = |degrees| Some(self.transform.inverse().transform_point2(coordinates(degrees)?) - 0.5);
         let [first, last] =
             box_round(outline(from, to).filter_map(sample)).filter(|_| from.cmple(to).all())?;
         let (first, last) = (
@@ -156,6 +154,26 @@ impl Georeference {
             (last + ROUNDING).floor().min(size.as_dvec2() - 1.0),
         );
         first.cmple(last).all().then(|| Region { first: first.as_uvec2(), last: last.as_uvec2() })
+    }
+
+    /// Takes a place on this grid, which has `size` samples, to the same ground on another. Datums are not shifted.
+    pub fn warp_to<'a>(&'a self, other: &'a Self, size: UVec2) -> impl Fn(DVec2) -> Option<DVec2> + 'a {
+        let (is_shared, here, there) = (self.shares_system(other, size), self.crs(), other.crs());
+        move |place| {
+            let mut coordinates = self.transform.transform_point2(place);
+            if !is_shared {
+                coordinates =
+                    other.coordinates_at(there.as_ref(), self.degrees_at(here.as_ref(), coordinates)?)?;
+            }
+            Some(other.transform.inverse().transform_point2(coordinates))
+        }
+    }
+
+    fn coordinates_at(&self, crs: Option<&Crs>, degrees: DVec2) -> Option<DVec2> {
+        match self.ground {
+            Ground::Angle(unit) => Some(degrees / unit),
+            ground => Some(crs?.metres_at(degrees)? / ground.metres()?),
+        }
     }
 
     fn crs(&self) -> Option<Crs> {

@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 use std::fs;
+use std::process::Command;
 
 use drumlin::Grid;
 use drumlin::glam::{UVec2, Vec3};
 use serde_json::{Value, json};
 
 use crate::folder::Folder;
-use crate::tiff_builder::Tiff;
+use crate::tiff_builder::{Field, Tiff};
 
 /// `a.tif`: 61 by 41 samples, 10 m apart.
 fn folder(height: impl FnMut(UVec2) -> f32) -> Folder {
@@ -26,6 +27,18 @@ fn stl(folder: &Folder, line: &str) -> Vec<[Vec3; 3]> {
         |bytes: &[u8]| Vec3::from_array([0, 1, 2].map(|axis| f32::from_le_bytes(bytes.as_chunks().0[axis])));
     let file = fs::read(folder.path("a.stl")).unwrap();
     file[84..].chunks(50).map(|facet| [12, 24, 36].map(|at| corner(&facet[at..]))).collect()
+}
+
+fn glb_picture(folder: &Folder, line: &str) -> image::RgbImage {
+    folder.run(line, 0);
+    let file = fs::read(folder.path("a.glb")).unwrap();
+    let length = u32::from_le_bytes(file[12..16].try_into().unwrap()) as usize;
+    let gltf: Value = serde_json::from_slice(&file[20..][..length]).unwrap();
+    assert_eq!(gltf["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"]["index"], 0);
+    let view = &gltf["bufferViews"][gltf["images"][0]["bufferView"].as_u64().unwrap() as usize];
+    image::load_from_memory(&file[28 + length + view["byteOffset"].as_u64().unwrap() as usize..])
+        .unwrap()
+        .into_rgb8()
 }
 
 #[test]
@@ -107,21 +120,40 @@ fn a_large_void_is_left_out_of_a_mesh_and_dropped_in_a_print_and_a_hole_is_fille
 #[test]
 fn a_glb_carries_the_viewers_colours_or_a_picture() {
     let folder = folder(|at| (at.x as f32 - 20.0).max(0.0));
-    let picture = |line: &str| {
-        folder.run(line, 0);
-        let file = fs::read(folder.path("a.glb")).unwrap();
-        let length = u32::from_le_bytes(file[12..16].try_into().unwrap()) as usize;
-        let gltf: Value = serde_json::from_slice(&file[20..][..length]).unwrap();
-        assert_eq!(gltf["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"]["index"], 0);
-        let view = &gltf["bufferViews"][gltf["images"][0]["bufferView"].as_u64().unwrap() as usize];
-        image::load_from_memory(&file[28 + length + view["byteOffset"].as_u64().unwrap() as usize..])
-            .unwrap()
-            .into_rgb8()
-    };
+    let picture = |line| glb_picture(&folder, line);
     let colours = picture("convert a.tif a.glb");
     let [[red, _, sea], [_, grass, blue]] = [10, 70].map(|x| colours.get_pixel(x, 60).0);
     assert!(sea > 2 * red && grass > blue, "{red} {sea} {grass} {blue}");
     let photo = image::RgbImage::from_fn(5, 4, |x, y| image::Rgb([x as u8, y as u8, 9]));
     photo.save(folder.path("photo.png")).unwrap();
     assert_eq!(picture("convert a.tif a.glb --force --texture photo.png"), photo);
+}
+
+#[test]
+fn a_geotiff_photo_lands_where_it_belongs_from_any_system() {
+    let folder = folder(ramp);
+    // Its 5 m pixels start 100 m north-west of the map's first sample, and count themselves in red and green.
+    let bands = [|at: UVec2| at.x as f32, |at: UVec2| at.y as f32, |_| 9.0]
+        .map(|band| Grid::from_fn(UVec2::new(200, 150), band));
+    let tiff =
+        Tiff { sample_format: 1, sample_bytes: 1, ..Tiff::default() }.with(262, Field::Shorts(vec![2]));
+    let photo =
+        |corner| tiff.clone().placed(corner, 5.0, &[(1024, 1), (3072, 32632)]).build(&bands.each_ref());
+    fs::write(folder.path("utm.tif"), photo([499_600.0, 5_000_095.0])).unwrap();
+    let warp = Command::new("gdalwarp")
+        .args("-q -t_srs EPSG:4326 utm.tif degrees.tif".split(' '))
+        .current_dir(&folder.0)
+        .status();
+    assert!(warp.expect("this test needs gdalwarp").success());
+    for name in ["utm.tif", "degrees.tif"] {
+        let picture = glb_picture(&folder, &format!("convert a.tif a.glb --force --texture {name}"));
+        for (x, y, expected) in
+            [(0, 0, [20, 20, 9]), (picture.width() - 1, picture.height() - 1, [139, 99, 9])]
+        {
+            let found = picture.get_pixel(x, y).0;
+            assert!(found.iter().zip(expected).all(|(a, b)| a.abs_diff(b) <= 1), "{name}: {found:?}");
+        }
+    }
+    fs::write(folder.path("far.tif"), photo([400_000.0, 5e6])).unwrap();
+    assert!(folder.run("convert a.tif b.glb --texture far.tif", 1)[1].contains("none of the map"));
 }

@@ -30,7 +30,7 @@ pub(super) struct MeshArgs {
     /// The land's height at the top of an STL's base, so that neighbouring prints meet [default: the lowest]
     #[arg(long, value_name = "HEIGHT", value_parser = height, allow_hyphen_values = true)]
     floor: Option<f64>,
-    /// A JPEG or PNG for a .glb to carry [default: the viewer's colours]
+    /// A JPEG, PNG or GeoTIFF for a .glb to carry [default: the viewer's colours]
     #[arg(long, value_name = "FILE")]
     pub texture: Option<PathBuf>,
     /// Height of the water in those colours, or none [default: 0 if there seems to be a sea]
@@ -66,7 +66,7 @@ impl MeshArgs {
         let (has_position, rounding) = (map.has_position(), map.rounding_error());
         let OpenedLand { land, outline, .. } = loader.land_of(map)?;
         let texture = match &self.texture {
-            Some(path) => Some(read_drape(path, outline.window)?),
+            Some(path) => Some(read_drape(path, &outline)?),
             None if format == MeshFormat::Glb => {
                 let water = water_level(self.water, Some((&land, &outline, &loader.heights)), true);
                 Some(

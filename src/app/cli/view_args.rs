@@ -50,7 +50,7 @@ pub(crate) struct ViewArgs {
     /// relief, texture, wire, lod or mask
     #[arg(long, value_name = "NAME", default_value = "relief", hide_possible_values = true)]
     shade: Shade,
-    /// Drape a JPEG or PNG over the terrain, top row north
+    /// Drape a JPEG, PNG or GeoTIFF over the terrain, top row north
     #[arg(long, value_name = "FILE")]
     texture: Option<PathBuf>,
     /// Apply the edits in a .drumlin-edits file
@@ -101,7 +101,7 @@ impl ViewArgs {
         let OpenedLand { land, origin, outline, .. } = loader.land()?;
         self.edits.iter().try_for_each(|path| apply_edits(path, &land))?;
         let texture =
-            self.texture.as_deref().map(|path| read_drape(path, outline.window)).transpose()?.map(Arc::new);
+            self.texture.as_deref().map(|path| read_drape(path, &outline)).transpose()?.map(Arc::new);
         let look = self.look.look(water_level(
             self.look.water,
             texture.is_none().then_some((&land, &outline, &loader.heights)),

@@ -10,7 +10,7 @@ use crate::app::console::notice;
 use crate::app::edits_file::EditsFile;
 use crate::app::flight::Flight;
 use crate::bake::Look;
-use crate::formats::{HeightOptions, Origin, Readout, Window, read_texture};
+use crate::formats::{HeightOptions, Heightmap, Origin, Readout, read_photo};
 use crate::gl::Gpu;
 use crate::memory::{MEGABYTE, can_allocate};
 use crate::render::{RenderError, Renderer, Settings};
@@ -34,12 +34,12 @@ impl World {
     }
 }
 
-/// Reads a JPEG or PNG as RGBA, top row north, cropped as the heights were.
-pub(super) fn read_drape(path: &Path, window: Window) -> Result<Grid<[u8; 4]>> {
+/// Reads a picture as RGBA, top row north, cropped as the heights were.
+pub(super) fn read_drape(path: &Path, map: &Heightmap) -> Result<Grid<[u8; 4]>> {
     /// Short of this much address space, a GL driver fails to load or aborts, and does not say why.
     const DRIVER_BYTES: u64 = 768 * MEGABYTE;
     let cannot_read = || format!("cannot read the texture {}", path.display());
-    let picture = read_texture(path, window).with_context(cannot_read)?;
+    let picture = read_photo(path, map).with_context(cannot_read)?;
     let bytes = size_of_val(picture.values()) as u64;
     ensure!(
         bytes < 32 * MEGABYTE || can_allocate(bytes / 3 + DRIVER_BYTES),

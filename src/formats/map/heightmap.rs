@@ -63,6 +63,11 @@ impl Heightmap {
         self.position != PositionStatus::Unknown
     }
 
+    /// Whether those coordinates still hold, after the options.
+    pub(crate) fn is_in_place(&self) -> bool {
+        self.position == PositionStatus::Kept
+    }
+
     /// The most that holding the file's values as `f32` can have moved them.
     pub(crate) fn rounding_error(&self) -> f64 {
         let largest = self.range.map_or(0.0, |range| range.high.max(-range.low));

@@ -12,6 +12,7 @@ mod hdr;
 mod hgt;
 mod jpeg;
 mod pgm;
+mod photo;
 mod picture;
 mod pixels;
 mod png;
@@ -27,6 +28,7 @@ mod tiff;
 mod xyz;
 
 pub(crate) use self::archive::Archive;
+pub(crate) use self::photo::read_photo;
 pub(crate) use self::side_files::world_extensions;
 pub(crate) use self::source_file::SourceFile;
 pub use self::texture::read_texture;
