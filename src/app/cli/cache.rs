@@ -95,6 +95,7 @@ impl CacheSlot {
             .2;
         drop(bar);
         let Heightmap { guesses, window: Window { region, whole }, .. } = map.outline().clone();
+        return_freed_memory();
         let record = Record {
             description: outline.description(),
             mean: measured.mean,
@@ -158,4 +159,17 @@ fn make_room(folder: &Path, expected: u64, scratch: u64) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// glibc would keep what the conversion freed, on top of all that drawing takes.
+#[allow(unsafe_code)]
+fn return_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    {
+        // SAFETY: this is its declaration in malloc.h, and it touches only free memory.
+        unsafe extern "C" {
+            safe fn malloc_trim(padding: usize) -> std::ffi::c_int;
+        }
+        malloc_trim(0);
+    }
 }

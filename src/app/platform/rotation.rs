@@ -49,7 +49,7 @@ impl Rotation {
     }
 
     /// Takes a place on the panel to the picture. Both run from 0 to 1, from the top left.
-    pub(super) fn place_in_picture(self, on_panel: DVec2) -> DVec2 {
+    pub fn place_in_picture(self, on_panel: DVec2) -> DVec2 {
         let (offset, across) = (on_panel - 0.5, self.x_axis());
         DVec2::new(offset.dot(across), offset.dot(across.perp())) + 0.5
     }

@@ -1,5 +1,7 @@
 //! Maps that are read a block at a time, so that their size does not matter.
 
+use std::rc::Rc;
+
 use glam::UVec2;
 
 use super::assembler::range_of;
@@ -32,6 +34,8 @@ pub struct LazyMap {
     pub(crate) outline: Heightmap,
     /// For land that is known, unread, to have no voids and to lie on no even steps: a range that holds it.
     pub(crate) predicted_range: Option<HeightRange>,
+    /// All the samples, if they are in memory, so that measuring them copies none.
+    held: Option<Rc<Grid<f32>>>,
     read: Box<dyn Fn(Region) -> Result<Grid<f32>>>,
 }
 
@@ -54,17 +58,19 @@ pub(crate) struct Measured {
 
 impl From<Heightmap> for LazyMap {
     fn from(mut map: Heightmap) -> Self {
-        let samples = map.take_samples();
-        Self::new(map, move |region| match region.last.cmplt(samples.size()).all() {
+        let (has_samples, samples) = (map.has_samples(), Rc::new(map.take_samples()));
+        let held = has_samples.then(|| Rc::clone(&samples));
+        let lazy = Self::new(map, move |region| match region.last.cmplt(samples.size()).all() {
             true => Ok(samples.thinned(region, 1)),
             false => Err(ReadError::Option("the map has no such samples".into())),
-        })
+        });
+        Self { held, ..lazy }
     }
 }
 
 impl LazyMap {
     pub(crate) fn new(outline: Heightmap, read: impl Fn(Region) -> Result<Grid<f32>> + 'static) -> Self {
-        Self { outline, predicted_range: None, read: Box::new(read) }
+        Self { outline, predicted_range: None, held: None, read: Box::new(read) }
     }
 
     /// Reads all of it into memory.
@@ -116,8 +122,9 @@ impl LazyMap {
             (probe.as_u64vec2() * (self.outline.size() - 1).as_u64vec2() / (SEA_PROBES - 1).as_u64vec2())
                 .as_uvec2()
         };
-        for (region, done) in self.blocks() {
-            let block = self.read(region)?;
+        let whole = self.held.as_ref().map(|samples| (Region::whole(samples.size() - 1), 1.0));
+        for (region, done) in whole.into_iter().chain(self.blocks().filter(|_| whole.is_none())) {
+            let block = self.held.clone().map_or_else(|| self.read(region).map(Rc::new), Ok)?;
             statistics.add(region, &block);
             for probe in coordinates(SEA_PROBES)
                 .filter(|&probe| region.touches(Region { first: place(probe), last: place(probe) }))
