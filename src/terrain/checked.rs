@@ -121,7 +121,7 @@ fn check_plan(PatchPlan { stride, range, slack }: PatchPlan, other: (bool, &str)
         (stride.is_power_of_two() && stride <= MOST_CELLS, "a stride that is not a power of two up to 2^30"),
         (slack >= 0.0 && is_in_world(slack), "a slack that is negative or not finite"),
         (is_in_world(range.low) && is_in_world(range.high), "a range that is not finite"),
-        (range.low <= range.high, "a range whose low is above its high"),
+        (range.non_empty().is_some(), "a range whose low is above its high"),
         other,
     ];
     rules

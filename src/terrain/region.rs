@@ -85,6 +85,10 @@ impl HeightRange {
 
     pub(crate) const ZERO: Self = Self { low: 0.0, high: 0.0 };
 
+    pub(crate) fn non_empty(self) -> Option<Self> {
+        (self.low <= self.high).then_some(self)
+    }
+
     pub(crate) fn span(self) -> f32 {
         self.high - self.low
     }

@@ -1,6 +1,6 @@
 //! Copies, as .drum files in the user's cache folder, of maps that are too large for memory.
 //!
-//! A copy is a `.json` that says what it was made from, and a `.drum` of the same name. Each appears whole or not
+//! A copy is a `.drum`, and a `.json` of the same name for what that does not keep. Each appears whole or not
 //! at all, and the name is a hash of the sources' paths, sizes and times, so a stale copy is never found.
 
 use std::fs::{self, File};

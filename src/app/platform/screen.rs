@@ -11,11 +11,13 @@ use super::rotation::Rotation;
 
 /// A canvas that is shown, and whose events are fetched when the caller wants them. It starts with vsync off.
 pub trait Screen: Canvas {
-    /// Takes what has happened since the last call, waiting up to `timeout` for something to.
-    fn events(&mut self, timeout: Duration) -> Result<Vec<Event>>;
+    /// What has happened and is not yet taken. If nothing has, it waits up to `timeout` for something to.
+    fn pending_events(&mut self, timeout: Duration) -> Result<&mut Vec<Event>>;
 
-    /// What has happened, left for [`events`](Self::events) to take.
-    fn peek_events(&mut self) -> Result<&[Event]>;
+    /// Takes the [pending events](Self::pending_events).
+    fn events(&mut self, timeout: Duration) -> Result<Vec<Event>> {
+        self.pending_events(timeout).map(std::mem::take)
+    }
 
     /// Shows the frame.
     fn swap(&mut self) -> Result<()>;

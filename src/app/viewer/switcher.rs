@@ -1,6 +1,8 @@
 //! Changing the renderer's settings. A change that needs building waits until it has been announced, and a later
 //! one takes its place.
 
+use std::time::Duration;
+
 use super::keys::Action;
 use crate::app::platform::{Event, Screen};
 use crate::gl::Capabilities;
@@ -76,7 +78,7 @@ impl Switcher {
             _ => false,
         };
         let built = renderer.set_settings_until(settings, || {
-            screen.peek_events().map_or(true, |events| events.iter().any(overrules))
+            screen.pending_events(Duration::ZERO).map_or(true, |events| events.iter().any(overrules))
         });
         match (&built, self.onward) {
             (Err(RenderError::Cancelled), _) => return Ok(()),

@@ -11,7 +11,7 @@ pub(crate) use self::listing::{Listing, files_of};
 pub(crate) use self::mosaic::Mosaic;
 pub(crate) use self::vrt::open_vrt;
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use self::tile::Tile;
 use crate::formats::map::{ReadOptions, Result};
@@ -23,9 +23,7 @@ pub(crate) fn join(Listing { maps, notes, is_chosen }: Listing, options: &ReadOp
         options.progress.report(tiles.len() as f64 / maps.len() as f64);
     }
     // So that the order in which they were named makes no difference.
-    tiles.sort_by_cached_key(|tile| {
-        (tile.name.file_name().map(Path::new).map(Path::to_owned), tile.name.clone())
-    });
+    tiles.sort_by_cached_key(|tile| (tile.name.file_name().map(PathBuf::from), tile.name.clone()));
     Tile::agree_on_format(&mut tiles)?;
     let mut mosaic = match tiles.iter().any(|tile| tile.outline.has_position()) {
         true => by_position::arrange(tiles)?,

@@ -124,7 +124,7 @@ impl Mosaic {
                 .values()
                 .iter()
                 .zip(those.values())
-                .any(|(&a, &b)| a != b && credence(a).min(credence(b)) == credence(1.0))
+                .any(|(&a, &b)| a != b && credence(a).min(credence(b)) == Credence::Land)
             {
                 let (a, b) = (a.0.label(), b.0.label());
                 return Err(ReadError::Unclear(format!(
@@ -212,12 +212,21 @@ fn resampled(tile: &Tile, placed: &Placement, part: Region) -> Result<Grid<f32>>
     }))
 }
 
-/// One tile's collar must not hide another's land, even where no file declares it void.
-fn credence(height: f32) -> u8 {
+/// How far a height is believed, least first. One tile's collar must not hide another's land, even where no file
+/// declares it void.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Credence {
+    Void,
+    Marker,
+    Zero,
+    Land,
+}
+
+fn credence(height: f32) -> Credence {
     match height {
-        _ if height.is_nan() => 0,
-        _ if MARKERS.contains(&height) => 1,
-        0.0 => 2,
-        _ => 3,
+        _ if height.is_nan() => Credence::Void,
+        _ if MARKERS.contains(&height) => Credence::Marker,
+        0.0 => Credence::Zero,
+        _ => Credence::Land,
     }
 }

@@ -73,9 +73,7 @@ impl<'a> Assembler<'a> {
         let assembler = Self::without_samples(header, options)?;
         let size = assembler.window.size();
         limits::check_size(size)?;
-        let samples =
-            Grid::new(size, limits::zeroed(limits::area(size))?).ok_or(ReadError::TooLarge(size))?;
-        Ok(Self { samples, ..assembler })
+        Ok(Self { samples: limits::zeroed_grid(size)?, ..assembler })
     }
 
     fn without_samples(mut header: Header, options: &'a ReadOptions) -> Result<Self> {
@@ -109,7 +107,6 @@ impl<'a> Assembler<'a> {
 
     fn finish(self) -> Heightmap {
         let Header { format, sample, storable, scale, offset, unit, place, guesses, .. } = self.header;
-        let found = |range: HeightRange| (range.low <= range.high).then_some(range);
         let size = self.window.size();
         let given = self.options.spacing.map(|spacing| Georeference::local(spacing, size));
         let cut = |place: Georeference| {
@@ -128,8 +125,8 @@ impl<'a> Assembler<'a> {
         };
         let [a, b] = storable.map(|sample| offset + scale * sample);
         Heightmap {
-            range: found(self.range),
-            whole_range: found(self.whole_range.union(self.range)),
+            range: self.range.non_empty(),
+            whole_range: self.whole_range.union(self.range).non_empty(),
             voids: self.voids,
             window: self.window,
             position,

@@ -78,8 +78,7 @@ impl LazyMap {
         let (whole, mut statistics) =
             (Sampling { region: Region::whole(self.outline.size() - 1), stride: 1 }, Statistics::default());
         limits::check_size(whole.size())?;
-        let mut samples = Grid::new(whole.size(), limits::zeroed(whole.region.area())?)
-            .ok_or(ReadError::TooLarge(whole.size()))?;
+        let mut samples = limits::zeroed_grid(whole.size())?;
         for (region, _) in self.blocks() {
             let block = self.read(region)?;
             statistics.add(region, &block);
@@ -179,7 +178,7 @@ impl Statistics {
     }
 
     pub fn overview(&self, outline: &Heightmap) -> Overview {
-        let range = (self.range.low <= self.range.high).then_some(self.range);
+        let range = self.range.non_empty();
         let whole_range = outline.whole_range.or(range);
         Overview {
             outline: Heightmap { range, whole_range, voids: self.voids, ..outline.clone() },

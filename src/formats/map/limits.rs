@@ -6,6 +6,7 @@ use sysinfo::System;
 
 use super::error::{MOST_SAMPLES, MOST_SIDE, ReadError, Result};
 use crate::memory::can_allocate;
+use crate::terrain::Grid;
 
 pub(crate) const MOST_UNPACKED_BYTES: u64 = 1 << 30;
 
@@ -51,6 +52,10 @@ pub(crate) fn zeroed<T: Zeroable>(count: u64) -> Result<Vec<T>> {
     check_memory(bytes)?;
     let values = usize::try_from(count).ok().and_then(|count| bytemuck::try_zeroed_vec(count).ok());
     values.ok_or(ReadError::OutOfMemory(bytes))
+}
+
+pub(crate) fn zeroed_grid<T: Zeroable>(size: UVec2) -> Result<Grid<T>> {
+    Grid::new(size, zeroed(area(size))?).ok_or(ReadError::TooLarge(size))
 }
 
 fn available_memory() -> u64 {

@@ -32,8 +32,7 @@ impl LazyMap {
         if old_cells.min_element() == 0.0 {
             return Err(ReadError::Option("a map of one row or column cannot be resized".into()));
         }
-        let mut samples =
-            Grid::new(size, limits::zeroed(limits::area(size))?).ok_or(ReadError::TooLarge(size))?;
+        let mut samples = limits::zeroed_grid(size)?;
         for (region, done) in self.blocks() {
             let (block, [from, to]) =
                 (self.read(region)?, [region.first, region.last].map(|at| at.as_dvec2() * cells / old_cells));
@@ -57,7 +56,7 @@ impl LazyMap {
                 Georeference { transform: Georeference::local(place.step() * step, size).transform, ..place }
             }
         });
-        let range = Some(HeightRange::of(samples.values())).filter(|range| range.low <= range.high);
+        let range = HeightRange::of(samples.values()).non_empty();
         Ok(Heightmap {
             voids: samples.values().iter().filter(|height| height.is_nan()).count() as u64,
             window: Window { region: Region::whole(size - 1), whole: size },

@@ -114,7 +114,7 @@ impl Heightmap {
         let (values, guesses) = survey.finish();
         if !values.is_empty() {
             self.voids += make_void(&mut self.samples, &values);
-            self.range = Some(HeightRange::of(self.samples.values())).filter(|range| range.low <= range.high);
+            self.range = HeightRange::of(self.samples.values()).non_empty();
             self.whole_range = self.range;
             self.guesses.extend(guesses);
         }

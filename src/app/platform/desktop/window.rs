@@ -169,14 +169,9 @@ impl DesktopWindow {
 }
 
 impl Screen for DesktopWindow {
-    fn events(&mut self, timeout: Duration) -> Result<Vec<Event>> {
+    fn pending_events(&mut self, timeout: Duration) -> Result<&mut Vec<Event>> {
         self.receive(if self.events.is_empty() { timeout } else { Duration::ZERO })?;
-        Ok(std::mem::take(&mut self.events))
-    }
-
-    fn peek_events(&mut self) -> Result<&[Event]> {
-        self.receive(Duration::ZERO)?;
-        Ok(&self.events)
+        Ok(&mut self.events)
     }
 
     /// With vsync on Wayland, it waits for the compositor only briefly.

@@ -85,14 +85,9 @@ impl KmsScreen {
 }
 
 impl Screen for KmsScreen {
-    fn events(&mut self, timeout: Duration) -> Result<Vec<Event>> {
+    fn pending_events(&mut self, timeout: Duration) -> Result<&mut Vec<Event>> {
         self.receive(if self.events.is_empty() { timeout } else { Duration::ZERO })?;
-        Ok(std::mem::take(&mut self.events))
-    }
-
-    fn peek_events(&mut self) -> Result<&[Event]> {
-        self.receive(Duration::ZERO)?;
-        Ok(&self.events)
+        Ok(&mut self.events)
     }
 
     fn swap(&mut self) -> Result<()> {

@@ -40,8 +40,7 @@ struct Mask {
 impl<'a> Masked<'a> {
     pub fn new(mask: &Chunks, sink: &'a mut dyn Sink) -> Result<Self> {
         let (region, chunks) = (sink.wanted(), mask);
-        let is_shown = Grid::new(region.cells() + 1, limits::zeroed(region.area())?);
-        let mut mask = Mask { region, is_shown: is_shown.ok_or(ReadError::TooLarge(region.cells() + 1))? };
+        let mut mask = Mask { region, is_shown: limits::zeroed_grid(region.cells() + 1)? };
         chunks.read(&mut mask, 0.0, |_| true, |_| Ok(()))?;
         Ok(Self { mask, sink })
     }
