@@ -16,6 +16,13 @@ varying COORDINATE vec2 v_drape;
 uniform sampler2D u_detail;
 varying COORDINATE vec2 v_detail;
 #endif
+#ifdef CONTOURS
+// In r a line, and in g its opacity.
+uniform sampler2D u_contours;
+varying COORDINATE vec2 v_contour;
+varying COORDINATE vec2 v_index_contour;
+const vec3 INK = vec3(0.30, 0.17, 0.07);
+#endif
 #ifdef TINT
 uniform vec3 u_tint;
 #endif
@@ -41,6 +48,11 @@ void main() {
 #ifdef DETAIL
     vec2 detail = texture2D(u_detail, v_detail).rg;
     colour *= 1.0 + (mix(detail.g, detail.r, surface.a) - 0.5) * (0.7 + 3.0 * surface.a);
+#endif
+#ifdef CONTOURS
+    vec4 lines = vec4(texture2D(u_contours, v_contour).rg, texture2D(u_contours, v_index_contour).rg);
+    vec2 inked = clamp(lines.xz * vec2(1.6, 1.5) - vec2(0.75, 0.5), 0.0, 1.0) * lines.yw;
+    colour = mix(colour, INK, max(0.6 * inked.x, 0.85 * inked.y));
 #endif
 #ifdef HAZE
     colour = mix(colour, u_haze, v_haze);

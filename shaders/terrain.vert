@@ -1,12 +1,11 @@
-// What every mode's vertex shader starts with. Its main() ends by calling emit().
+// Follows mesh.vert, and comes before each mode's vertex shader, whose main() ends by calling emit().
 
-// What changes from mesh to mesh is in arrays, since the driver's cost goes by the calls that set it.
 // A window turns a mode's ground coordinates into a texture's: times xy, plus zw.
-uniform vec4 u_mesh[7];
-#define CLIP_FROM_MODEL mat4(u_mesh[0], u_mesh[1], u_mesh[2], u_mesh[3])
-#define SURFACE_WINDOW u_mesh[4]
-#define DRAPE_WINDOW u_mesh[5]
-#define DETAIL_WINDOW u_mesh[6]
+#define SURFACE_WINDOW u_mesh[7]
+#define DRAPE_WINDOW u_mesh[8]
+#define DETAIL_WINDOW u_mesh[9]
+// From a position's height to the number of contours under it, in x and z, and of index contours, in y and w.
+#define CONTOUR_WINDOW u_mesh[10]
 // Each mode names these for itself.
 uniform vec4 u_of_mode[3];
 
@@ -19,6 +18,10 @@ varying vec2 v_drape;
 #ifdef DETAIL
 varying vec2 v_detail;
 #endif
+#ifdef CONTOURS
+varying vec2 v_contour;
+varying vec2 v_index_contour;
+#endif
 #ifdef HAZE
 // From depth to the thickness of the air: times x, plus y.
 uniform vec4 u_air;
@@ -26,7 +29,12 @@ varying float v_haze;
 #endif
 
 void emit(vec3 position, vec2 ground) {
-    gl_Position = CLIP_FROM_MODEL * vec4(position, 1.0);
+    gl_Position = project(position);
+#ifdef CONTOURS
+    vec2 contours = position.y * CONTOUR_WINDOW.xy + CONTOUR_WINDOW.zw;
+    v_contour = vec2(contours.x, 0.5);
+    v_index_contour = vec2(contours.y, 0.5);
+#endif
 #ifdef SURFACE
     v_surface = ground * SURFACE_WINDOW.xy + SURFACE_WINDOW.zw;
 #endif

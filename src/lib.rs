@@ -45,6 +45,7 @@ mod modes;
 mod pool;
 mod render;
 mod terrain;
+mod tracks;
 
 pub use glam;
 pub use glow;
@@ -54,12 +55,13 @@ pub use glow;
 pub use self::app::main;
 #[cfg(feature = "app")]
 pub use self::app::platform;
-pub use self::bake::{Look, Shade, Sun};
+pub use self::bake::{ColourStop, Imagery, Look, Palette, Shade, Sun};
 pub use self::gl::{Api, Capabilities, Emulation, GlError, Gpu, Loader};
-pub use self::lod::{Camera, Projection};
+pub use self::lod::{Camera, Curvature, PicturePart, Projection};
 pub use self::mesh::{GridStrip, SphereVertex};
 pub use self::render::{Detail, FrameStats, Mode, RenderError, Renderer, Resolution, Settings};
 pub use self::terrain::{
-    Bounds, Brush, GeneratedLand, Grid, HeightRange, Land, Patch, PatchPlan, Query, Region, Scale,
-    SculptError, Source, SourceError, Terrain, TerrainError, TileFailure, Tool, Undo, Wait,
+    Bounds, Brush, GeneratedLand, Geography, Grid, HeightRange, Land, Patch, PatchPlan, Planet, Query,
+    Region, Scale, SculptError, Source, SourceError, Terrain, TerrainError, TileFailure, Tool, Undo, Wait,
 };
+pub use self::tracks::{Line, Tracks, Waypoint};

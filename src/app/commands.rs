@@ -11,6 +11,7 @@ Examples:
   drumlin                                   fly over the built-in sample; H shows the keys
   drumlin canyon.tif --texture photo.jpg    drape a picture over a heightmap
   drumlin canyon.tif --headless --screenshot canyon.png
+  drumlin N43E042.hgt --at 43.355,42.439 --look 140 --fov 20 --track peaks.gpx
   drumlin --mode strip --frames 100 --json  time one mode
   drumlin bench canyon.tif                  time them all";
 

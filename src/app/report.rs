@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use serde::Serialize;
 
-use super::flight::Pose;
+use super::flight::{Lens, Pose};
 use super::platform::{Canvas, draw_first_land};
 use super::progress::noticing_delay;
 use crate::lod::Camera;
@@ -22,19 +22,24 @@ pub(super) struct TimedFrame {
 
 impl TimedFrame {
     /// Draws a frame, and stops the clock when the GPU has finished it and it has been shown.
-    pub fn draw(canvas: &mut dyn Canvas, renderer: &mut Renderer, pose: Pose, wait: Wait) -> Result<Self> {
-        Self::of(canvas, renderer, pose, wait, |canvas, renderer, camera| canvas.draw(renderer, camera, wait))
+    pub fn draw(
+        canvas: &mut dyn Canvas,
+        renderer: &mut Renderer,
+        shot: (Pose, Lens),
+        wait: Wait,
+    ) -> Result<Self> {
+        Self::of(canvas, renderer, shot, wait, |canvas, renderer, camera| canvas.draw(renderer, camera, wait))
     }
 
     fn of(
         canvas: &mut dyn Canvas,
         renderer: &mut Renderer,
-        pose: Pose,
+        (pose, lens): (Pose, Lens),
         wait: Wait,
         draw: impl FnOnce(&dyn Canvas, &mut Renderer, &Camera) -> Result<FrameStats>,
     ) -> Result<Self> {
         let start = Instant::now();
-        let camera = pose.camera(renderer.land(), canvas.size().max(glam::UVec2::ONE), wait);
+        let camera = lens.camera(pose, renderer.land(), canvas.size().max(glam::UVec2::ONE), wait);
         let stats = draw(canvas, renderer, &camera)?;
         if let Some(failure) = renderer.failure() {
             return Err(RenderError::Source(failure.clone().into()).into());
@@ -48,15 +53,15 @@ impl TimedFrame {
     pub fn draw_first(
         canvas: &mut dyn Canvas,
         renderer: &mut Renderer,
-        pose: Pose,
+        shot: (Pose, Lens),
         wait: Wait,
     ) -> Result<Self> {
         const SLOW: &str =
             "still building the first frame, up to the size of --gpu-budget; a larger --error is quicker";
         match renderer.land().is_streamed() && renderer.settings().mode.has_levels() {
-            _ if wait == Wait::Never => Self::of(canvas, renderer, pose, wait, draw_first_land),
-            true => noticing_delay(SLOW, || Self::draw(canvas, renderer, pose, wait)),
-            false => Self::draw(canvas, renderer, pose, wait),
+            _ if wait == Wait::Never => Self::of(canvas, renderer, shot, wait, draw_first_land),
+            true => noticing_delay(SLOW, || Self::draw(canvas, renderer, shot, wait)),
+            false => Self::draw(canvas, renderer, shot, wait),
         }
     }
 

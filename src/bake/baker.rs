@@ -4,23 +4,28 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{DVec2, UVec2, Vec3};
 
+use super::colours::{self, ramp};
 use super::ground::Ground;
-use super::look::{Look, Sun};
+use super::imagery::{Imagery, is_opaque, over};
+use super::look::Look;
 use super::occlusion::Occlusion;
-use super::palette::{Site, ramp};
+use super::palette::{self, Palette, Site};
 use super::shade::Shade;
 use super::texels::{Texels, map_texels};
-use super::{grain, occlusion, palette};
-use crate::gl::{Mipmaps, Rgba};
+use super::zones::Zones;
+use super::{grain, occlusion};
+use crate::gl::Rgba;
 use crate::pool::Pool;
 use crate::terrain::{Grid, Land, Region, Source, SourceError, coordinates, resample, stride_for};
+
+/// A texture of the whole map has no more texels on a side than this for the sake of imagery.
+const MOST_IMAGERY_SIDE: u32 = 4096;
 
 /// Where the colour of the ground comes from.
 #[derive(Clone)]
 pub(crate) enum Paint {
-    /// Grass, scree, rock and snow, by height and slope.
-    Layers,
-    Picture(Arc<Mipmaps>),
+    /// The look's palette, under any imagery.
+    Baked(Option<Arc<dyn Imagery>>),
     /// The shader has it, and wants only the light.
     Elsewhere,
 }
@@ -31,41 +36,27 @@ pub(crate) struct Baker {
     land: Land,
     shade: Shade,
     paint: Paint,
+    look: Look,
     /// Found once, so that sculpting does not recolour the whole map.
     zones: Arc<OnceLock<Zones>>,
-    water: Option<f32>,
     /// The stored height of sea level, if there was water there at first.
     sea: f32,
-    /// `None` leaves the colours unlit.
-    sun: Option<Sun>,
+    is_lit: bool,
 }
 
-/// The stored heights that the ground's colours are spread between.
-#[derive(Clone, Copy)]
-struct Zones {
-    lowest: f32,
-    snow_line: f32,
-}
+impl Paint {
+    /// Pixels to a cell, at most, in a region of some land.
+    pub fn density(&self, land: &Land, region: Region) -> f64 {
+        let Self::Baked(Some(imagery)) = self else { return 0.0 };
+        let spacing = land.scale().spacing;
+        imagery.density(region.first.as_dvec2() * spacing, region.last.as_dvec2() * spacing)
+            * spacing.max_element()
+    }
 
-impl Zones {
-    /// Goes by the land's range alone if it cannot be read. The floor of a `sea` counts as level with it.
-    fn of(land: &Land, sea: f32) -> Self {
-        const PROBES: u32 = 64;
-        let (step, range) = (land.cells().as_dvec2() / f64::from(PROBES), land.range());
-        let [lowest, high, highest] = match resample(land, DVec2::ZERO, step, UVec2::splat(PROBES + 1)) {
-            Ok(mut heights) => {
-                let heights = heights.values_mut();
-                heights.sort_unstable_by(f32::total_cmp);
-                [0, 95, 100].map(|percent| heights[(heights.len() - 1) * percent / 100].max(sea))
-            }
-            Err(_) => [range.low, range.low, range.high],
-        };
-        // Snow caps the peaks, and leaves a high plateau or a gentle hill bare.
-        let gentle = 0.025 * land.bounds().size().max_element() / land.scale().height_unit;
-        let snow_line = high.max(
-            lowest + (0.68 * (highest - lowest)).max(gentle.min(1.3 * f64::from(highest - lowest)) as f32),
-        );
-        Self { lowest, snow_line }
+    /// The size of a texture that shows all of the land's shape, and as much as it can of the imagery.
+    pub fn map_texels(&self, land: &Land) -> UVec2 {
+        let pixels = (land.cells().as_dvec2() * self.density(land, Region::whole(land.cells()))).as_uvec2();
+        map_texels(land.cells()).max(pixels.map(|side| side.min(MOST_IMAGERY_SIDE).next_power_of_two()))
     }
 }
 
@@ -74,42 +65,52 @@ impl Baker {
     pub fn new(land: &Land, shade: Shade, look: &Look, paint: Paint) -> Self {
         let sea = if look.water == Some(0.0) { land.scale().stored_height(0.0) } else { f32::MIN };
         let zones = if land.is_streamed() { OnceLock::new() } else { Zones::of(land, sea).into() };
-        Self { land: land.clone(), shade, paint, zones: zones.into(), water: None, sea, sun: None }
-            .with_look(look)
+        Self {
+            land: land.clone(),
+            shade,
+            paint,
+            look: *look,
+            zones: zones.into(),
+            sea,
+            is_lit: shade != Shade::Texture,
+        }
     }
 
     pub fn with_look(&self, look: &Look) -> Self {
-        let water = look
-            .water
-            .filter(|_| self.shade == Shade::Relief)
-            .map(|level| self.land.scale().stored_height(level));
-        Self { water, sun: (self.shade != Shade::Texture).then_some(look.sun), ..self.clone() }
+        Self { look: *look, ..self.clone() }
     }
 
     /// The samples whose texels can depend on those of `changed`.
     pub fn reached_from(&self, changed: Region) -> Region {
-        self.sun.map_or(changed, |sun| occlusion::reached_from(changed, sun, self.land.scale().spacing))
+        if self.is_lit {
+            occlusion::reached_from(changed, self.look.sun, self.land.scale().spacing)
+        } else {
+            changed
+        }
     }
 
-    /// The texels to a cell that the picture has, or a texture of the whole map would.
-    pub fn useful_density(&self) -> f64 {
-        let pixels = if let Paint::Picture(picture) = &self.paint { picture.size() } else { UVec2::ZERO };
-        let cells = self.land.cells();
-        (pixels.max(map_texels(cells)).as_dvec2() / cells.as_dvec2()).max_element()
+    /// The texels to a cell that a texture of the whole map would have.
+    pub fn map_density(&self) -> f64 {
+        (map_texels(self.land.cells()).as_dvec2() / self.land.cells().as_dvec2()).max_element()
+    }
+
+    /// The pixels to a cell of the finest imagery in a region.
+    pub fn imagery_density(&self, region: Region) -> f64 {
+        self.paint.density(&self.land, region)
     }
 
     /// Reads its land through `source`. `terrain.frag` says what the channels hold.
     pub(crate) fn bake(&self, source: &dyn Source, texels: Texels) -> Result<Grid<Rgba>, SourceError> {
         let (Texels { first, step, count }, cells) = (texels, self.land.cells().as_dvec2());
-        let Zones { lowest, snow_line } = *self.zones.get_or_init(|| Zones::of(&self.land, self.sea));
         let last = (first + (count - 1).as_dvec2() * step).min(cells);
         let region = Region { first: first.as_uvec2(), last: last.ceil().as_uvec2() };
-        let [skylines, hollows] = match self.sun {
-            Some(sun) => Occlusion::gather(source, region, stride_for(step), sun)?.at(texels),
-            None => [(); 2].map(|()| Grid::filled(count, 0.0)),
+        let (scale, sun) = (self.land.scale(), self.look.sun);
+        let [skylines, hollows] = match self.is_lit {
+            true => Occlusion::gather(source, region, stride_for(step), sun)?.at(texels),
+            false => [(); 2].map(|()| Grid::filled(count, 0.0)),
         };
-        let (scale, sun) = (self.land.scale(), self.sun.unwrap_or_default());
-        let lowest = self.water.map_or(lowest, |water| water.clamp(lowest, f32::midpoint(lowest, snow_line)));
+        let water =
+            self.look.water.filter(|_| self.shade == Shade::Relief).map(|level| scale.stored_height(level));
         let ground = Ground {
             heights: resample(source, first - step, step, count + 2)?,
             slopes_per_rise: [0, 1].map(|axis| {
@@ -125,25 +126,15 @@ impl Baker {
             hollows,
             towards_sun: sun.direction().as_vec3(),
             sun_slope: sun.elevation.min(89.0).to_radians().tan() as f32,
-            is_lit: self.sun.is_some(),
-            lowest,
-            per_height: (snow_line - lowest).max(f32::MIN_POSITIVE).recip(),
-            water: self.water.unwrap_or(f32::MIN),
+            is_lit: self.is_lit,
+            zones: self
+                .zones
+                .get_or_init(|| Zones::of(&self.land, self.sea))
+                .for_look(&self.land, &self.look, water),
+            exaggeration: self.land.geography().exaggeration as f32,
+            water: water.unwrap_or(f32::MIN),
         };
-        // Noise finer than a texel would differ from one level of detail to the next.
-        let noisiness = ramp(32.0, 4.0, step.max_element() as f32);
-        let mut baked = match &self.paint {
-            Paint::Layers => ground.shade(&grain::mottle(texels), |site, noise| {
-                palette::ground(&Site { noise: noisiness * noise, ..site })
-            }),
-            Paint::Picture(picture) => {
-                let place = |at: UVec2| ((first + at.as_dvec2() * step) / cells).as_vec2();
-                let colours =
-                    Grid::from_fn(count, |at| picture.colour_at(place(at), (step / cells).as_vec2()));
-                ground.shade(&colours, |_, colour| colour)
-            }
-            Paint::Elsewhere => ground.shade(&Grid::filled(count, ()), |_, ()| Vec3::ZERO),
-        };
+        let mut baked = self.painted(&ground, texels);
         let stride = stride_for(step);
         let aligned = Region {
             first: region.first / stride * stride,
@@ -156,16 +147,76 @@ impl Baker {
                     .as_uvec2()
                     .min(gaps.size() - 1)
             };
-            coordinates(count).filter(|&at| gaps[nearest(at)]).for_each(|at| baked[at] = palette::NO_DATA);
+            coordinates(count).filter(|&at| gaps[nearest(at)]).for_each(|at| baked[at] = colours::NO_DATA);
         }
         Ok(baked)
     }
 
+    fn painted(&self, ground: &Ground, texels: Texels) -> Grid<Rgba> {
+        let mut baked = match &self.paint {
+            Paint::Baked(Some(imagery)) => return self.pictured(ground, texels, &**imagery),
+            Paint::Baked(None) => self.bare(ground, texels),
+            Paint::Elsewhere => ground.shade(&Grid::filled(texels.count, ()), |_, ()| Vec3::ZERO),
+        };
+        ground.flood(&mut baked);
+        baked
+    }
+
+    fn pictured(&self, ground: &Ground, texels: Texels, imagery: &dyn Imagery) -> Grid<Rgba> {
+        let (spacing, mut picture) = (self.land.scale().spacing, Grid::filled(texels.count, Rgba::default()));
+        imagery.paint(texels.first * spacing, texels.step * spacing, &mut picture);
+        let mut baked = ground.shade(&picture, |_, [red, green, blue, _]| {
+            Vec3::from([red, green, blue].map(f32::from)) / 255.0
+        });
+        if !is_opaque(&picture) {
+            let mut bare = self.bare(ground, texels);
+            ground.flood(&mut bare);
+            for ((texel, &under), &[.., alpha]) in
+                baked.values_mut().iter_mut().zip(bare.values()).zip(picture.values())
+            {
+                // The fourth channel of a texel is its light.
+                let [red, green, blue, _] = over([texel[0], texel[1], texel[2], alpha], under);
+                *texel = [red, green, blue, if alpha < 128 { under[3] } else { texel[3] }];
+            }
+        }
+        if self.look.floods_pictures {
+            ground.flood(&mut baked);
+        }
+        baked
+    }
+
+    /// The ground in its palette's colours.
+    fn bare(&self, ground: &Ground, texels: Texels) -> Grid<Rgba> {
+        fn shaded(ground: &Ground, noise: (Grid<f32>, f32), colour: impl Fn(&Site) -> Vec3) -> Grid<Rgba> {
+            ground.shade(&noise.0, |site, mottle| {
+                let site = Site { noise: noise.1 * mottle, ..site };
+                palette::with_snow(colour(&site), &site)
+            })
+        }
+        // Noise finer than a texel would differ from one level of detail to the next.
+        let noisy = || (grain::mottle(texels), ramp(32.0, 4.0, texels.step.max_element() as f32));
+        let plain = || (Grid::filled(texels.count, 0.0), 0.0);
+        let (scale, exaggeration) = (self.land.scale(), self.land.geography().exaggeration);
+        match self.look.palette_of(&self.land) {
+            Palette::Elevation => shaded(ground, plain(), palette::elevation),
+            Palette::Alpine => shaded(ground, noisy(), palette::alpine),
+            Palette::Desert => shaded(ground, noisy(), palette::desert),
+            Palette::Grey => shaded(ground, plain(), |_| palette::GREY),
+            Palette::Slope => shaded(ground, plain(), palette::slope),
+            Palette::Table(stops) => shaded(ground, plain(), |site| {
+                palette::table(stops, (scale.world_height(site.height) / exaggeration) as f32)
+            }),
+        }
+    }
+
     /// The colours of the whole map and its water, for another program to light. Its texels are opaque.
-    pub fn colour_map(land: &Land, look: &Look) -> Result<Grid<Rgba>, SourceError> {
-        const MOST_SIDE: UVec2 = UVec2::splat(4096);
-        let baker = Self { sun: None, ..Self::new(land, Shade::Relief, look, Paint::Layers) };
-        let count = map_texels(land.cells()).min(MOST_SIDE);
+    pub fn colour_map(
+        land: &Land,
+        look: &Look,
+        imagery: Option<Arc<dyn Imagery>>,
+    ) -> Result<Grid<Rgba>, SourceError> {
+        let baker = Self { is_lit: false, ..Self::new(land, Shade::Relief, look, Paint::Baked(imagery)) };
+        let count = baker.paint.map_texels(land).min(UVec2::splat(MOST_IMAGERY_SIDE));
         let step = land.cells().as_dvec2() / count.as_dvec2();
         let bands = Pool::for_all_cores().map(&Vec::from_iter((0..count.y).step_by(64)), |&row| {
             let first = (DVec2::Y * f64::from(row) + 0.5) * step;

@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use glam::{FloatExt, UVec2, Vec2, Vec3Swizzles};
 
+use super::colours::ramp;
 use super::look::Sun;
-use super::palette::ramp;
 use super::texels::Texels;
 use crate::gl::Rgba;
 use crate::terrain::Grid;

@@ -2,7 +2,9 @@
 
 use glam::{Vec2, Vec3, Vec4};
 
-use super::palette::{self, Site, ramp};
+use super::colours::{self, ramp};
+use super::palette::Site;
+use super::zones::Zones;
 use crate::gl::Rgba;
 use crate::terrain::Grid;
 
@@ -17,9 +19,8 @@ pub(super) struct Ground {
     pub towards_sun: Vec3,
     pub sun_slope: f32,
     pub is_lit: bool,
-    pub lowest: f32,
-    /// One over the height from there to the snow line.
-    pub per_height: f32,
+    pub zones: Zones,
+    pub exaggeration: f32,
     pub water: f32,
 }
 
@@ -29,11 +30,14 @@ impl Ground {
         let mut texels = Grid::filled(inputs.size(), Rgba::default());
         for row in 0..inputs.size().y {
             self.shade_row(row, texels.row_mut(row), inputs.row(row), &paint);
-            if self.water > f32::MIN {
-                self.flood_row(row, texels.row_mut(row));
-            }
         }
         texels
+    }
+
+    pub fn flood(&self, texels: &mut Grid<Rgba>) {
+        for row in (0..texels.size().y).filter(|_| self.water > f32::MIN) {
+            self.flood_row(row, texels.row_mut(row));
+        }
     }
 
     /// Every slice is cut to one length, so that the loop has no bounds to check and is vectorised.
@@ -45,7 +49,9 @@ impl Ground {
         inputs: &[T],
         paint: impl Fn(Site, T) -> Vec3,
     ) {
-        let (count, &Self { towards_sun, is_lit, lowest, per_height, water, .. }) = (texels.len(), self);
+        let (count, &Self { towards_sun, is_lit, zones, exaggeration, water, .. }) = (texels.len(), self);
+        let [per_span, per_snow_span, flattening] =
+            [zones.span, zones.snow_span, exaggeration].map(f32::recip);
         let [own, west, east, north, south] = self.neighbours(row, count);
         let (skylines, hollows) = (&self.skylines.row(row)[..count], &self.hollows.row(row)[..count]);
         let (across, down) = (&self.slopes_per_rise[0][..count], self.slopes_per_rise[1][row as usize]);
@@ -55,17 +61,20 @@ impl Ground {
             let normal = Vec3::new(-slope.x, 1.0, -slope.y) * (1.0 + slope.length_squared()).sqrt().recip();
             let hollow = hollows[i].clamp(-0.6, 0.9);
             let light =
-                palette::light(normal, towards_sun, self.sunlit(skylines[i]), 1.0 - 0.38 * hollow.max(-0.3));
+                colours::light(normal, towards_sun, self.sunlit(skylines[i]), 1.0 - 0.38 * hollow.max(-0.3));
             let light = if is_lit { light } else { Vec3::ONE };
+            let rise = slope.length_squared() * flattening * flattening;
             let site = Site {
-                altitude: (own[i] - lowest) * per_height,
-                steepness: (1.0 - normal.y * normal.y).max(0.0).sqrt(),
-                hollow,
+                height: own[i],
+                altitude: (own[i] - zones.lowest) * per_span,
+                over_snow_line: (own[i] - zones.snow_line) * per_snow_span,
+                steepness: (rise / (1.0 + rise)).sqrt(),
+                hollow: (hollows[i] * flattening).clamp(-0.6, 0.9),
                 noise: 0.0,
-                shore: ramp(0.008, 0.002, (own[i] - water) * per_height),
+                shore: ramp(0.008, 0.002, (own[i] - water) * per_span),
             };
             let colour = paint(site, inputs[i]) * light;
-            texels[i] = [colour.x, colour.y, colour.z, light.y * palette::BRIGHTEST.recip()].map(byte);
+            texels[i] = [colour.x, colour.y, colour.z, light.y * colours::BRIGHTEST.recip()].map(byte);
         }
     }
 
@@ -77,7 +86,7 @@ impl Ground {
                 (self.water - own[i], Vec2::new(east[i] - west[i], south[i] - north[i]).length());
             if depth >= -rise / 2.0 {
                 let wet = if depth >= 0.0 { 1.0 } else { 1.0 + 2.0 * depth / rise };
-                let water = palette::water(depth * self.per_height, self.sunlit(skyline)).extend(0.0);
+                let water = colours::water(depth / self.zones.span, self.sunlit(skyline)).extend(0.0);
                 *texel = (Vec4::from(texel.map(f32::from)) / 255.0).lerp(water, wet).to_array().map(byte);
             }
         }
@@ -99,5 +108,5 @@ impl Ground {
 /// Adding 2²³ leaves the nearest whole number in a float's lowest bits, which unlike a cast is vectorised everywhere.
 #[inline(always)]
 fn byte(channel: f32) -> u8 {
-    (palette::saturated(channel) * 255.0 + (1 << 23) as f32).to_bits() as u8
+    (colours::saturated(channel) * 255.0 + (1 << 23) as f32).to_bits() as u8
 }

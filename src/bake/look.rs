@@ -2,6 +2,9 @@
 
 use glam::{DVec3, Vec3};
 
+use super::palette::Palette;
+use crate::terrain::Land;
+
 /// How [`Shade::Relief`](super::Shade::Relief) looks.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Look {
@@ -9,6 +12,16 @@ pub struct Look {
     pub sun: Sun,
     /// The world height up to which the land is shaded as water.
     pub water: Option<f64>,
+    /// Whether that water covers a draped picture too.
+    pub floods_pictures: bool,
+    /// The ground's colours. By default land with [true heights](crate::Geography) has [`Palette::Elevation`], and any
+    /// other [`Palette::Alpine`].
+    pub palette: Option<Palette>,
+    /// The height above which snow lies, without any exaggeration. By default only `Alpine` has snow: from 3,000 m on
+    /// true heights, and otherwise on the peaks. With infinity there is none.
+    pub snow_line: Option<f64>,
+    /// The height from one contour line to the next, without any exaggeration. Every fifth is heavier.
+    pub contours: Option<f64>,
     /// Whether a fine, bumpy grain shows close to the ground. It costs a texture read for each pixel.
     pub detail: bool,
     /// Whether the map stands on walls of earth when seen from outside.
@@ -26,12 +39,40 @@ impl Look {
             && (0.0..=90.0).contains(&self.sun.elevation)
             && self.water.is_none_or(f64::is_finite)
             && self.haze.is_none_or(Vec3::is_finite)
+            && self.palette.is_none_or(Palette::is_valid)
+            && self.snow_line.is_none_or(|height| !height.is_nan())
+            && self.contours.is_none_or(|interval| interval > 0.0 && interval.is_normal())
+    }
+
+    /// The palette that some land is drawn with.
+    pub fn palette_of(&self, land: &Land) -> Palette {
+        self.palette.unwrap_or(if land.geography().has_true_heights {
+            Palette::Elevation
+        } else {
+            Palette::Alpine
+        })
+    }
+
+    /// Whether what was baked for another serves this one too.
+    pub(crate) fn bakes_like(&self, other: &Self) -> bool {
+        let baked = |look: &Self| (look.sun, look.water, look.floods_pictures, look.palette, look.snow_line);
+        baked(self) == baked(other)
     }
 }
 
 impl Default for Look {
     fn default() -> Self {
-        Self { sun: Sun::default(), water: None, detail: true, plinth: true, haze: Some(Self::HAZE) }
+        Self {
+            sun: Sun::default(),
+            water: None,
+            floods_pictures: true,
+            palette: None,
+            snow_line: None,
+            contours: None,
+            detail: true,
+            plinth: true,
+            haze: Some(Self::HAZE),
+        }
     }
 }
 

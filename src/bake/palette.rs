@@ -1,43 +1,74 @@
-//! The colours and the light of the land. Colours are sRGB, from 0 to 1.
+//! The colour of the ground, before it is lit.
 //!
-//! What runs for every texel has no branch and no table, and is inlined, so that its loop takes four texels at once.
+//! Each of these runs for every texel. But for a table, they have no branch and are inlined, so that their loop takes
+//! four texels at once.
+
+use std::fmt;
 
 use glam::{Vec3, vec3};
 
-/// No light exceeds this. `terrain.frag` has the same constant.
-pub(crate) const BRIGHTEST: f32 = 1.4;
+use super::colours::{ramp, saturated};
 
-pub(crate) const WIRE_FILL: Vec3 = vec3(0.07, 0.09, 0.12);
-pub(crate) const EARTH: Vec3 = vec3(0.66, 0.55, 0.42);
+/// True heights go by these metres. On any other land, its own range is spread over them.
+pub(super) const ALPINE_SNOW_LINE: f32 = 3000.0;
 
-/// A whole texel: a grey that takes no light, so that the shape filled in under it does not show.
-pub(super) const NO_DATA: [u8; 4] = [150, 150, 156, 0];
+/// How the ground is coloured where no picture covers it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Palette {
+    /// Muted tints by height, with no green and no white that could be taken for plants or snow.
+    Elevation,
+    /// Grass, forest, scree, rock and snow.
+    Alpine,
+    /// Sand, and red rock in strata.
+    Desert,
+    /// One grey, so that only the light shows the land.
+    Grey,
+    /// Classes of slope: yellow from 30°, orange from 35°, red from 40°, and purple from 45°.
+    Slope,
+    /// Colours by height, which blend from each stop to the next. The lowest comes first.
+    Table(&'static [ColourStop]),
+}
 
-const SUNLIGHT: Vec3 = vec3(0.84, 0.78, 0.64);
-const SKYLIGHT: Vec3 = vec3(0.54, 0.60, 0.72);
+/// One row of a [`Palette::Table`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ColourStop {
+    /// A world height, without any [exaggeration](crate::Geography::exaggeration).
+    pub height: f32,
+    /// sRGB, from 0 to 1.
+    pub colour: Vec3,
+}
 
-/// Level ground, from the lowest to the highest.
-const GRASS: [Vec3; 6] = [
-    vec3(0.36, 0.50, 0.25),
-    vec3(0.31, 0.45, 0.23),
-    vec3(0.42, 0.51, 0.27),
-    vec3(0.56, 0.56, 0.33),
-    vec3(0.62, 0.57, 0.40),
-    vec3(0.60, 0.56, 0.48),
-];
-const FOREST: Vec3 = vec3(0.20, 0.34, 0.20);
-const SAND: Vec3 = vec3(0.80, 0.74, 0.55);
-const SCREE: Vec3 = vec3(0.57, 0.53, 0.42);
-const ROCK: [Vec3; 2] = [vec3(0.52, 0.45, 0.37), vec3(0.48, 0.47, 0.46)];
-const SNOW: Vec3 = vec3(0.93, 0.94, 0.96);
+impl Palette {
+    /// All but a table, in the order of the viewer's key.
+    pub const BUILT_IN: [Self; 5] = [Self::Elevation, Self::Alpine, Self::Desert, Self::Grey, Self::Slope];
 
-const SHALLOWS: Vec3 = vec3(0.22, 0.46, 0.60);
-const DEEPS: Vec3 = vec3(0.10, 0.27, 0.46);
+    pub(super) fn is_valid(self) -> bool {
+        let Self::Table(stops) = self else { return true };
+        !stops.is_empty()
+            && stops.is_sorted_by_key(|stop| stop.height)
+            && stops.iter().all(|stop| stop.height.is_finite() && stop.colour.is_finite())
+    }
+}
 
-/// What decides a place's colour.
-pub(crate) struct Site {
-    /// 0 at the lowest land, and 1 at the snow line.
+impl fmt::Display for Palette {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Table(_) => formatter.pad("table"),
+            built_in => formatter.pad(&format!("{built_in:?}").to_lowercase()),
+        }
+    }
+}
+
+/// What decides a place's colour. None of it is exaggerated.
+#[derive(Clone, Copy)]
+pub(super) struct Site {
+    /// As it is stored.
+    pub height: f32,
+    /// 0 at sea level or the lowest land, and 1 at [`ALPINE_SNOW_LINE`].
     pub altitude: f32,
+    /// 0 at the snow line, and about 1 well above it.
+    pub over_snow_line: f32,
     /// The sine of the slope.
     pub steepness: f32,
     /// Above 0 in valleys, and below on ridges.
@@ -48,67 +79,99 @@ pub(crate) struct Site {
     pub shore: f32,
 }
 
-/// The nearest value from 0 to 1.
-#[inline(always)]
-#[expect(clippy::manual_clamp, reason = "`clamp` takes twice the instructions, to pass on a NaN")]
-pub(super) fn saturated(value: f32) -> f32 {
-    value.max(0.0).min(1.0)
-}
-
-/// From 0 at `from` to 1 at `to`, easing in and out.
-#[inline(always)]
-pub(crate) fn ramp(from: f32, to: f32, value: f32) -> f32 {
-    let share = saturated((value - from) * (to - from).recip());
-    share * share * (3.0 - 2.0 * share)
-}
-
 #[inline(always)]
 fn mix(from: Vec3, to: Vec3, share: f32) -> Vec3 {
     from + (to - from) * share
 }
 
-/// The unlit colour: grass and forest, then scree and rock as it steepens, and snow on top.
 #[inline(always)]
-pub(crate) fn ground(&Site { altitude, steepness, hollow, noise, shore }: &Site) -> Vec3 {
+fn gradient<const N: usize>(stops: [(f32, Vec3); N], value: f32) -> Vec3 {
+    (1..N).fold(stops[0].1, |colour, i| {
+        let ((from, below), (to, above)) = (stops[i - 1], stops[i]);
+        colour + (above - below) * saturated((value - from) * (to - from).recip())
+    })
+}
+
+#[inline(always)]
+pub(super) fn elevation(site: &Site) -> Vec3 {
+    const TINTS: [(f32, Vec3); 6] = [
+        (0.0, vec3(0.47, 0.53, 0.46)),
+        (500.0, vec3(0.61, 0.61, 0.47)),
+        (1300.0, vec3(0.76, 0.67, 0.49)),
+        (2300.0, vec3(0.69, 0.55, 0.42)),
+        (3500.0, vec3(0.59, 0.51, 0.46)),
+        (5500.0, vec3(0.64, 0.58, 0.58)),
+    ];
+    gradient(TINTS, site.altitude * ALPINE_SNOW_LINE)
+}
+
+/// Grass and forest, then scree and rock as it steepens.
+#[inline(always)]
+pub(super) fn alpine(&Site { altitude, steepness, hollow, noise, shore, .. }: &Site) -> Vec3 {
+    const GRASS: [(f32, Vec3); 6] = [
+        (0.0, vec3(0.36, 0.50, 0.25)),
+        (0.2, vec3(0.31, 0.45, 0.23)),
+        (0.4, vec3(0.42, 0.51, 0.27)),
+        (0.6, vec3(0.56, 0.56, 0.33)),
+        (0.8, vec3(0.62, 0.57, 0.40)),
+        (1.0, vec3(0.60, 0.56, 0.48)),
+    ];
+    const FOREST: Vec3 = vec3(0.20, 0.34, 0.20);
+    const SAND: Vec3 = vec3(0.80, 0.74, 0.55);
+    const SCREE: Vec3 = vec3(0.57, 0.53, 0.42);
+    const ROCK: [Vec3; 2] = [vec3(0.52, 0.45, 0.37), vec3(0.48, 0.47, 0.46)];
     let altitude = altitude + 0.06 * noise;
     // Valleys are damper than ridges, and stay green higher up and on steeper ground.
-    let place = (altitude - 0.25 * hollow) * (GRASS.len() - 1) as f32;
-    let grass = (1..GRASS.len())
-        .fold(GRASS[0], |colour, i| colour + (GRASS[i] - GRASS[i - 1]) * saturated(place - (i - 1) as f32));
+    let grass = gradient(GRASS, altitude - 0.25 * hollow);
     let bareness = steepness + 0.05 * noise + 0.22 * (altitude.min(1.0) - 0.5) - 0.1 * hollow;
     let wooded = ramp(0.0, 0.7, noise * 0.6 + 1.5 * hollow + steepness) * ramp(0.65, 0.35, altitude);
-    let snowy =
-        ramp(0.96, 1.04, altitude + 0.3 * hollow) * ramp(0.88, 0.78, steepness + 0.08 * noise - 0.2 * hollow);
     let green = mix(mix(grass, FOREST, 0.7 * wooded), SAND, shore);
     let rock = mix(ROCK[0], ROCK[1], ramp(0.4, 0.9, altitude));
-    mix(mix(mix(green, SCREE, ramp(0.44, 0.58, bareness)), rock, ramp(0.56, 0.68, bareness)), SNOW, snowy)
+    mix(mix(green, SCREE, ramp(0.44, 0.58, bareness)), rock, ramp(0.56, 0.68, bareness))
 }
 
-/// The colour of water whose depth is a share of the height from the lowest land to the snow line.
-pub(crate) fn water(depth: f32, sunlit: f32) -> Vec3 {
-    SHALLOWS.lerp(DEEPS, ramp(0.0, 0.12, depth)) * (0.85 + 0.15 * sunlit)
-}
-
-/// `sunlit` and `open` are the shares of the sun and of the sky that reach the place.
 #[inline(always)]
-pub(crate) fn light(normal: Vec3, towards_sun: Vec3, sunlit: f32, open: f32) -> Vec3 {
-    let facing = normal.dot(towards_sun);
-    // The sky is brighter on the sun's side, which keeps the shape of slopes in shade.
-    let sky = open * (0.66 + 0.22 * normal.y + 0.14 * facing);
-    SUNLIGHT * sunlit * facing.max(0.0) * (1.35 - 0.35 * facing) + SKYLIGHT * sky
+pub(super) fn desert(&Site { altitude, steepness, hollow, noise, .. }: &Site) -> Vec3 {
+    const SAND: [Vec3; 2] = [vec3(0.84, 0.71, 0.52), vec3(0.70, 0.60, 0.44)];
+    const STRATA: [Vec3; 2] = [vec3(0.66, 0.38, 0.26), vec3(0.80, 0.60, 0.44)];
+    // Two waves of different lengths, so that the strata do not repeat.
+    let wave = |count: f32| {
+        let phase = (altitude * count).abs();
+        (2.0 * (phase - phase as i32 as f32) - 1.0).abs()
+    };
+    let rock = mix(STRATA[0], STRATA[1], ramp(0.6, 1.5, wave(6.3) + wave(17.0)));
+    let sand = mix(SAND[0], SAND[1], ramp(0.0, 1.2, altitude + 0.2 * noise + hollow));
+    mix(sand, rock, ramp(0.2, 0.5, steepness + 0.05 * noise))
 }
 
-/// A colour for each level of detail: red for the finest, then round the rainbow.
-pub(crate) fn level(level: u32) -> Vec3 {
-    const LEVELS: [Vec3; 8] = [
-        vec3(0.94, 0.35, 0.33),
-        vec3(0.97, 0.61, 0.25),
-        vec3(0.95, 0.87, 0.32),
-        vec3(0.45, 0.80, 0.38),
-        vec3(0.28, 0.80, 0.80),
-        vec3(0.35, 0.55, 0.95),
-        vec3(0.65, 0.45, 0.92),
-        vec3(0.93, 0.52, 0.78),
+pub(super) const GREY: Vec3 = Vec3::splat(0.7);
+
+#[inline(always)]
+pub(super) fn slope(site: &Site) -> Vec3 {
+    /// The sines of 30°, 35°, 40° and 45°.
+    const CLASSES: [(f32, Vec3); 4] = [
+        (0.5, vec3(0.93, 0.84, 0.20)),
+        (0.5736, vec3(0.94, 0.55, 0.16)),
+        (0.6428, vec3(0.84, 0.16, 0.16)),
+        (std::f32::consts::FRAC_1_SQRT_2, vec3(0.56, 0.30, 0.68)),
     ];
-    LEVELS[level as usize % LEVELS.len()]
+    CLASSES.iter().fold(GREY, |gentler, &(from, colour)| {
+        mix(gentler, colour, ramp(-0.003, 0.003, site.steepness - from))
+    })
+}
+
+/// Beyond its ends, a table keeps their colours.
+pub(super) fn table(stops: &[ColourStop], height: f32) -> Vec3 {
+    let next = stops.partition_point(|stop| stop.height <= height);
+    let (below, above) = (stops[next.max(1) - 1], stops[next.min(stops.len() - 1)]);
+    mix(below.colour, above.colour, saturated((height - below.height) / (above.height - below.height)))
+}
+
+/// Snow lies lower in gullies, and slides off cliffs.
+#[inline(always)]
+pub(super) fn with_snow(colour: Vec3, &Site { over_snow_line, steepness, hollow, noise, .. }: &Site) -> Vec3 {
+    const SNOW: Vec3 = vec3(0.93, 0.94, 0.96);
+    let snowy = ramp(-0.04, 0.04, over_snow_line + 0.06 * noise + 0.3 * hollow)
+        * ramp(0.88, 0.78, steepness + 0.08 * noise - 0.2 * hollow);
+    mix(colour, SNOW, snowy)
 }

@@ -6,16 +6,24 @@
 //! it in the world, and [`Heightmap::into_terrain`] makes it fit to draw. For maps larger than memory,
 //! [`LazyMap`] reads a block at a time, [`write_drum`] stores one, and [`stream`] opens that to be drawn.
 //!
+//! [`Photos`], [`read_tracks`] and [`read_colour_table`] read what goes on opened land, and [`WorldFile`] places a
+//! picture of it.
+//!
 //! Messages name the fields of the options in backticks.
 
+mod colour_table;
 mod drum;
 mod join;
 mod land;
 mod map;
 mod open;
+mod photos;
 mod read;
+mod tracks;
+mod world_file;
 mod write;
 
+pub use self::colour_table::read_colour_table;
 pub use self::drum::{Precision, write_drum};
 pub(crate) use self::join::files_of;
 pub use self::land::{OpenedLand, Streamed};
@@ -23,14 +31,17 @@ pub use self::map::{
     Encoding, Guess, HeightOptions, Heightmap, LazyMap, LengthUnit, Origin, Overview, Progress, RawFormat,
     ReadError, ReadOptions, Window,
 };
-pub(crate) use self::map::{MOSAIC_FORMAT, Measured, Readout, SEA_PROBES, limits, rounded, shell_word};
+pub(crate) use self::map::{MOSAIC_FORMAT, Measured, SEA_PROBES, limits, rounded, shell_word};
 pub(crate) use self::open::MapFile;
 pub use self::open::{open_land, read, read_bytes, stream};
-pub(crate) use self::read::read_photo;
+pub use self::photos::Photos;
 pub use self::read::read_texture;
+pub use self::tracks::{TrackFile, read_tracks};
+pub use self::world_file::WorldFile;
 pub(crate) use self::write::{Export, Output, resolve_links};
 pub use self::write::{
     HeightmapFormat, MeshFormat, MeshOptions, OutputFormat, WriteError, Written, WrittenMesh,
     write_atomically, write_heightmap, write_mesh,
 };
+pub use crate::geo::{LatLon, Locator};
 pub use crate::terrain::VoidMask;

@@ -17,7 +17,7 @@ pub(crate) struct Ellipsoid {
 }
 
 impl Crs {
-    /// From PROJ's words. Its datum is left out, since shifting one can take files of grids.
+    /// From PROJ's words. Its degrees are those of its own datum.
     pub fn new(definition: &str) -> Option<Self> {
         let words =
             definition.split(' ').filter(|word| !word.contains("grids=") && !word.starts_with("+towgs84"));
@@ -81,7 +81,7 @@ impl Ellipsoid {
     }
 
     /// From the planet's centre.
-    fn point(self, degrees: DVec2) -> DVec3 {
+    pub(super) fn point(self, degrees: DVec2) -> DVec3 {
         let ((sin, cos), east) =
             (degrees.y.to_radians().sin_cos(), DVec2::from_angle(degrees.x.to_radians()));
         (east * cos).extend(self.squash() * sin) * self.curvature(degrees.y).0

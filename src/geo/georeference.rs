@@ -106,6 +106,11 @@ impl Georeference {
         }
     }
 
+    /// From a world (x, z), where samples are `spacing` apart, to coordinates.
+    pub fn coordinates_from_world(&self, spacing: DVec2) -> DAffine2 {
+        self.transform * DAffine2::from_scale_angle_translation(spacing.recip(), 0.0, DVec2::splat(0.5))
+    }
+
     /// That of WGS 84, unless the system has its own.
     pub fn ellipsoid(&self) -> Ellipsoid {
         self.crs().map_or(Ellipsoid::WGS84, |crs| crs.ellipsoid())
@@ -156,31 +161,18 @@ impl Georeference {
         first.cmple(last).all().then(|| Region { first: first.as_uvec2(), last: last.as_uvec2() })
     }
 
-    /// Takes a place on this grid, which has `size` samples, to the same ground on another. Datums are not shifted.
-    pub fn warp_to<'a>(&'a self, other: &'a Self, size: UVec2) -> impl Fn(DVec2) -> Option<DVec2> + 'a {
-        let (is_shared, here, there) = (self.shares_system(other, size), self.crs(), other.crs());
-        move |place| {
-            let mut coordinates = self.transform.transform_point2(place);
-            if !is_shared {
-                coordinates =
-                    other.coordinates_at(there.as_ref(), self.degrees_at(here.as_ref(), coordinates)?)?;
-            }
-            Some(other.transform.inverse().transform_point2(coordinates))
-        }
-    }
-
-    fn coordinates_at(&self, crs: Option<&Crs>, degrees: DVec2) -> Option<DVec2> {
+    pub(super) fn coordinates_at(&self, crs: Option<&Crs>, degrees: DVec2) -> Option<DVec2> {
         match self.ground {
             Ground::Angle(unit) => Some(degrees / unit),
             ground => Some(crs?.metres_at(degrees)? / ground.metres()?),
         }
     }
 
-    fn crs(&self) -> Option<Crs> {
+    pub(super) fn crs(&self) -> Option<Crs> {
         self.keys.as_ref()?.crs()
     }
 
-    fn degrees_at(&self, crs: Option<&Crs>, coordinates: DVec2) -> Option<DVec2> {
+    pub(super) fn degrees_at(&self, crs: Option<&Crs>, coordinates: DVec2) -> Option<DVec2> {
         match self.ground {
             Ground::Angle(degrees) => Some(coordinates * degrees),
             ground => crs?.degrees_at(coordinates * ground.metres()?),
@@ -227,6 +219,7 @@ fn outline(from: DVec2, to: DVec2) -> impl Iterator<Item = DVec2> {
     })
 }
 
-fn box_round(points: impl Iterator<Item = DVec2>) -> Option<[DVec2; 2]> {
+/// The least and the greatest of their coordinates.
+pub(crate) fn box_round(points: impl Iterator<Item = DVec2>) -> Option<[DVec2; 2]> {
     points.map(|point| [point; 2]).reduce(|[low, high], [point, _]| [low.min(point), high.max(point)])
 }

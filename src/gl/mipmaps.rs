@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{UVec2, Vec2, Vec3};
+use glam::UVec2;
 
 use crate::terrain::Grid;
 
@@ -31,21 +31,13 @@ impl Mipmaps {
     pub fn level(&self, level: u32) -> &Grid<Rgba> {
         &self.0[(level as usize).min(self.0.len() - 1)]
     }
-
-    /// The colour of a patch of the image, as a GPU would filter it. Its middle and its size are from 0 to 1.
-    pub fn colour_at(&self, middle: Vec2, footprint: Vec2) -> Vec3 {
-        let pixels = (footprint * self.size().as_vec2()).max_element();
-        let image = self.level((pixels as u32).max(1).ilog2());
-        let colour = |[red, green, blue, _]: Rgba| Vec3::new(red.into(), green.into(), blue.into());
-        image.interpolated_as((middle * image.size().as_vec2() - 0.5).max(Vec2::ZERO), colour) / 255.0
-    }
 }
 
 fn half(size: UVec2) -> UVec2 {
     (size / 2).max(UVec2::ONE)
 }
 
-fn halve(image: &Grid<Rgba>) -> Grid<Rgba> {
+pub(crate) fn halve(image: &Grid<Rgba>) -> Grid<Rgba> {
     let (size, mut halved) = (image.size(), Grid::filled(half(image.size()), Rgba::default()));
     // An odd row or column is left out of the middle, so that the image does not drift to one side.
     let (middle, odd) = ((halved.size() + 1) / 2, size % 2);

@@ -9,6 +9,8 @@ pub(crate) struct PassState {
     pub depth_test: bool,
     /// Lets what is at the very back pass the test where nothing has been drawn.
     pub at_far_plane: bool,
+    /// Tests depth, and does not write it.
+    pub keeps_depth: bool,
     pub cull_back_faces: bool,
     /// Pushes triangles back, so that lines along their edges win the depth test.
     pub offset_triangles: bool,
@@ -31,8 +33,8 @@ impl Gpu {
                 // A Pi 0-3 rejects hidden pixels early only under these two. With LESS, where depth runs out of
                 // bits, the nearer land wins because it is drawn first.
                 gl.depth_func(if state.at_far_plane { glow::LEQUAL } else { glow::LESS });
-                gl.depth_mask(true);
             }
+            gl.depth_mask(!state.keeps_depth);
             if state.cull_back_faces {
                 gl.cull_face(glow::BACK);
                 gl.front_face(glow::CCW);

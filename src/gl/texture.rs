@@ -38,6 +38,11 @@ impl Texture {
         Self::new(gpu, &mipmaps.0, [glow::RGBA; 2], [glow::LINEAR_MIPMAP_NEAREST, glow::LINEAR, glow::REPEAT])
     }
 
+    /// A picture that repeats, blended between its mipmaps.
+    pub fn smoothly_tiling(gpu: &Gpu, mipmaps: &Mipmaps) -> Result<Self, GlError> {
+        Self::new(gpu, &mipmaps.0, [glow::RGBA; 2], [glow::LINEAR_MIPMAP_LINEAR, glow::LINEAR, glow::REPEAT])
+    }
+
     /// A picture shown texel for texel.
     pub fn crisp(gpu: &Gpu, image: &Grid<Rgba>) -> Result<Self, GlError> {
         Self::new(gpu, std::slice::from_ref(image), [glow::RGBA; 2], UNFILTERED)

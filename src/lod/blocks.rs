@@ -5,7 +5,7 @@ use glam::UVec2;
 use super::view::{PixelScale, View};
 use crate::mesh::{BLOCK_LEVELS, BLOCK_SIDE, Side};
 use crate::pool::Pool;
-use crate::terrain::{Bounds, Grid, Region, Terrain, coordinates, tile_count};
+use crate::terrain::{Bounds, Grid, Region, Scale, Terrain, coordinates, tile_count};
 
 /// For each level, how far a block is from the full-resolution surface, in stored height.
 #[derive(Clone, Copy)]
@@ -34,7 +34,7 @@ pub(crate) struct SeenBlock {
 
 pub(crate) struct Blocks {
     blocks: Grid<Option<Block>>,
-    height_unit: f64,
+    scale: Scale,
     /// What to add to the error of every mesh but the full grid.
     pub added_error: f32,
     /// Near to far.
@@ -48,7 +48,7 @@ impl Blocks {
     pub fn new(terrain: &Terrain) -> Self {
         let count = tile_count(terrain.cells(), BLOCK_SIDE);
         let (blocks, levels) = (Grid::from_fn(count, |_| None), Grid::from_fn(count, |_| None));
-        Self { blocks, height_unit: terrain.scale().height_unit, added_error: 0.0, seen: Vec::new(), levels }
+        Self { blocks, scale: terrain.scale(), added_error: 0.0, seen: Vec::new(), levels }
     }
 
     /// Measures every block that holds any of these samples.
@@ -80,6 +80,7 @@ impl Blocks {
         self.seen.clear();
         self.seen.extend(coordinates(self.count()).filter_map(|at| {
             let Block { region, bounds, .. } = self.blocks[at].as_ref()?;
+            let bounds = &view.bent(bounds);
             view.sees(bounds).then(|| SeenBlock {
                 at,
                 region: *region,
@@ -140,6 +141,8 @@ impl Blocks {
             return 0.0;
         };
         let error = self.added_error + if stitched { errors.stitched[level] } else { errors.plain[level] };
-        block.pixel_scale.error_pixels(f64::from(error) * self.height_unit)
+        // Along a border, a triangle can span two of the level's cells.
+        let sag = block.pixel_scale.sag((self.scale.spacing * f64::from(2 << level)).length_squared());
+        block.pixel_scale.error_pixels(f64::from(error) * self.scale.height_unit + sag)
     }
 }

@@ -3,6 +3,7 @@
 use glam::dcamera::rh::proj::opengl;
 use glam::{DMat4, DQuat, DVec2, DVec3, EulerRot, UVec2, Vec3Swizzles};
 
+use super::curvature::Curvature;
 use crate::terrain::{Land, Wait};
 
 /// An eye, the way it faces, its projection and the size of its picture.
@@ -61,10 +62,16 @@ impl Camera {
 
     /// A camera in the south-east that has the whole terrain in view.
     pub fn overlooking(land: &Land, viewport: UVec2) -> Self {
+        Self::looking_at(DVec3::ZERO, Self::OVERLOOKING.normalize(), viewport).backed_off_from(land)
+    }
+
+    /// The way that [`overlooking`](Self::overlooking) faces.
+    pub(crate) const OVERLOOKING: DVec3 = DVec3::new(-0.3, -0.62, -0.72);
+
+    /// A camera that faces the same way, with the whole terrain in its perspective.
+    pub(crate) fn backed_off_from(self, land: &Land) -> Self {
         const MARGIN: f64 = 0.94;
-        let bounds = land.bounds().with_plinth();
-        let ahead = DVec3::new(-0.3, -0.62, -0.72).normalize();
-        let mut camera = Self::looking_at(DVec3::ZERO, ahead, viewport);
+        let (mut camera, bounds) = (self, land.bounds().with_plinth());
         let slopes = camera.half_extent() * MARGIN;
         let corners = bounds.corners().map(|corner| camera.rotation.inverse() * (corner - bounds.centre()));
         // On each axis, the two sides of the view that just touch the land meet where the eye must be.
@@ -89,15 +96,22 @@ impl Camera {
     pub fn clipped_with(self, land: &Land, wait: Wait) -> Self {
         /// An eye on the very ground needs some limit.
         const WIDEST_RANGE: f64 = 1e8;
-        let block = land.bounds().with_plinth();
-        let far =
-            1.01 * block.corners().map(|corner| corner.distance(self.eye)).into_iter().fold(0.0, f64::max);
+        let (block, curvature) = (land.bounds().with_plinth(), self.curvature(land));
+        let ([least_scale, most_scale], bent) =
+            (curvature.scales(), curvature.bend(&block).applied_to(&block));
+        let furthest = (self.eye - bent.min).abs().max((bent.max - self.eye).abs()).length();
+        let far = (1.01 * most_scale * furthest).min(curvature.range);
         let over_the_map = block.distance_to(self.eye.with_y(block.min.y)) == 0.0 && self.eye.y > block.min.y;
         let clearance =
             if over_the_map { land.query(wait).clearance(self.eye) } else { block.distance_to(self.eye) };
         // A coarse mesh may stand nearer than the ground does.
-        let near = 0.7 * clearance * self.least_depth_per_distance();
+        let near = 0.7 * clearance * least_scale * self.least_depth_per_distance();
         Self { near: near.max(far / WIDEST_RANGE), far, ..self }
+    }
+
+    /// How it sees the land curve. Land with no [`Planet`](crate::Planet) is flat, and so is any orthographic picture.
+    pub fn curvature(&self, land: &Land) -> Curvature {
+        if self.is_perspective() { Curvature::new(land, self.eye) } else { Curvature::flat(self.eye) }
     }
 
     /// This camera as it is for land whose first sample stands at `origin`, turned by `yaw` radians about y.

@@ -3,14 +3,19 @@
 mod allowance;
 mod blocks;
 mod camera;
+mod curvature;
 mod forecast;
 mod four_boxes;
+mod part;
 mod view;
 
 pub(crate) use self::allowance::Allowance;
 pub(crate) use self::blocks::{BlockErrors, Blocks, SeenBlock};
 pub(crate) use self::camera::yaw_and_pitch;
 pub use self::camera::{Camera, Projection};
+pub(crate) use self::curvature::Bend;
+pub use self::curvature::Curvature;
 pub(crate) use self::forecast::Forecast;
 pub(crate) use self::four_boxes::FourBoxes;
+pub use self::part::PicturePart;
 pub(crate) use self::view::{PixelScale, View};

@@ -3,33 +3,44 @@
 //! Raise a point of the picture by δ, and it moves by δ · f · |u.xy - s · u.z| / z pixels: f is the focal length,
 //! u the world's up in the camera's axes, s the point's place in the picture, and z its new depth. Depth is
 //! less than distance towards the corners, which is why a bound from distance alone fails there.
+//!
+//! The boxes that a view is asked about are those of [bent](super::curvature) land.
 
-use glam::{DMat3, DVec2, DVec3, Vec3Swizzles, Vec4};
+use glam::{DMat3, DMat4, DVec2, DVec3, Vec3Swizzles, Vec4};
 
 use super::camera::Camera;
+use super::curvature::Curvature;
 use super::four_boxes::FourBoxes;
+use super::part::PicturePart;
 use crate::terrain::Bounds;
 
 /// Everything that selection derives from a camera, worked out once a frame.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct View {
     pub camera: Camera,
+    pub curvature: Curvature,
+    part: PicturePart,
     /// The eye is over the map and above the ground, so it sees only the upper side of the land.
     pub from_above: bool,
     /// The eye is outside a plinth, which hides all that is under the land.
     pub walled: bool,
     /// Where detail gathers, if not at the eye.
-    focus: Option<DVec3>,
+    pub focus: Option<DVec3>,
+    /// An error in height counts for at least this stretch, even where it is seen end-on.
+    pub least_stretch: f64,
     /// From world directions to right, up and ahead.
     axes: DMat3,
     /// Pixels in a length of 1 at a depth of 1.
     focal_length: f64,
-    half_extent: DVec2,
+    /// The bottom left and the top right of the part that is drawn, at a depth of 1.
+    window: [DVec2; 2],
     least_depth_per_distance: f64,
     /// The six planes round what is seen, as inward normals and their distances behind the eye.
     planes: [(DVec3, f64); 6],
     /// The most that |u.xy - s · u.z| comes to in the picture.
     worst_stretch: f64,
+    /// The same for a movement in any direction, times the most that the land is bent sideways at a distance of 1.
+    swerve: f64,
 }
 
 /// How large things look in some box, at most.
@@ -41,9 +52,16 @@ pub(crate) struct PixelScale {
     seen_depth: f64,
     focal_length: f64,
     stretch: f64,
+    sag: f64,
 }
 
 impl PixelScale {
+    /// The error in height that covers all that a flat triangle misses of the planet's curve. It is given the square
+    /// of the diagonal of the rectangle that holds it.
+    pub fn sag(&self, diagonal_squared: f64) -> f64 {
+        self.sag * diagonal_squared
+    }
+
     /// How far from its true place a point can be drawn, if its height is off by `error`.
     pub fn error_pixels(&self, error: f64) -> f64 {
         // The point's other position may be outside the picture, and so nearer than anything in it.
@@ -70,38 +88,57 @@ impl PixelScale {
 }
 
 impl View {
-    /// `ground` is the height under the eye. For culling, the picture is a pixel wider on every side.
-    pub fn new(camera: &Camera, ground: Option<f64>, focus: Option<DVec3>) -> Self {
+    /// For culling, the picture is a pixel wider on every side.
+    pub fn new(camera: &Camera, curvature: Curvature, part: PicturePart) -> Self {
         let turned = DMat3::from_quat(camera.rotation);
-        let (right, up, ahead) = (turned.x_axis, turned.y_axis, -turned.z_axis);
-        let half_extent = camera.half_extent();
+        let axes =
+            DMat3::from_cols(turned.x_axis, turned.y_axis, -turned.z_axis).transpose() * curvature.metric;
+        let ([right, up, ahead], half_extent) = ([0, 1, 2].map(|row| axes.row(row)), camera.half_extent());
         let focal_length = f64::from(camera.viewport.y) / 2.0 / half_extent.y;
-        let reach = half_extent + 1.0 / focal_length;
+        let window @ [low, high] = part.corners(camera.viewport).map(|corner| corner * half_extent);
         let side = |across: DVec3, reach: f64| {
+            let reach = reach + 1.0 / focal_length;
             if camera.is_perspective() { (across + ahead * reach, 0.0) } else { (across, reach) }
         };
+        let [least_scale, most_scale] = curvature.scales();
         let mut view = Self {
             camera: *camera,
-            from_above: camera.is_perspective() && ground.is_some_and(|ground| camera.eye.y > ground),
+            curvature,
+            part,
+            from_above: false,
             walled: false,
-            focus,
-            axes: DMat3::from_cols(right, up, ahead).transpose(),
+            focus: None,
+            least_stretch: 0.0,
+            axes,
             focal_length,
-            half_extent,
-            least_depth_per_distance: camera.least_depth_per_distance(),
+            window,
+            least_depth_per_distance: camera.least_depth_per_distance() * least_scale,
             planes: [
-                side(right, reach.x),
-                side(-right, reach.x),
-                side(up, reach.y),
-                side(-up, reach.y),
+                side(right, -low.x),
+                side(-right, high.x),
+                side(up, -low.y),
+                side(-up, high.y),
                 (ahead, -camera.near),
                 (-ahead, camera.far),
             ],
             worst_stretch: 0.0,
+            swerve: curvature.largest.xz().length() * most_scale * half_extent.extend(1.0).length(),
         };
-        let corner = if camera.is_perspective() { half_extent } else { DVec2::ZERO };
-        view.worst_stretch = view.stretch(-corner, corner);
+        let [low, high] = if camera.is_perspective() { window } else { [DVec2::ZERO; 2] };
+        view.worst_stretch = view.stretch(low, high);
         view
+    }
+
+    /// Holds the land of a box, once it is bent.
+    pub fn bent(&self, bounds: &Bounds) -> Bounds {
+        self.curvature.bend(bounds).applied_to(bounds)
+    }
+
+    /// Takes a point of bent land, less the eye, to the clip space of the part that is drawn.
+    pub fn clip_from_offset(&self) -> DMat4 {
+        self.part.clip_from_whole(self.camera.viewport)
+            * self.camera.clip_from_offset()
+            * DMat4::from_mat3(self.curvature.metric)
     }
 
     /// The same view, but culling only what is this many pixels further outside the picture.
@@ -150,8 +187,8 @@ impl View {
             seen.xy() / seen.z
         });
         let [low, high] = [DVec2::min, DVec2::max]
-            .map(|pick| places.into_iter().fold(places[0], pick).clamp(-self.half_extent, self.half_extent));
-        PixelScale { stretch: self.stretch(low, high), ..rough }
+            .map(|pick| places.into_iter().fold(places[0], pick).clamp(self.window[0], self.window[1]));
+        self.scale_with(rough.box_depth, rough.seen_depth, self.stretch(low, high))
     }
 
     /// The least depth at which anything in each box is seen, if it may be `error` from its true place. `None` if
@@ -166,27 +203,33 @@ impl View {
     /// A cheaper bound, which depends only on how near the box is.
     pub fn rough_pixel_scale(&self, bounds: &Bounds) -> PixelScale {
         let Camera { eye, near, .. } = self.camera;
-        let focal_length = self.focal_length;
         if !self.is_perspective() {
-            return PixelScale { box_depth: 1.0, seen_depth: 1.0, focal_length, stretch: self.worst_stretch };
+            return self.scale_with(1.0, 1.0, self.worst_stretch);
         }
         if let Some(focus) = self.focus {
             let distance = bounds.distance_to(focus).max(f64::EPSILON * bounds.size().x);
-            return PixelScale { box_depth: distance, seen_depth: distance, focal_length, stretch: 1.0 };
+            return self.scale_with(distance, distance, 1.0);
         }
         let ahead = self.axes.row(2);
-        PixelScale {
-            box_depth: (ahead.dot(bounds.centre() - eye) - ahead.abs().dot(bounds.size() / 2.0)).max(near),
-            seen_depth: bounds.distance_to(eye) * self.least_depth_per_distance,
-            focal_length,
-            stretch: self.worst_stretch,
-        }
+        let box_depth = (ahead.dot(bounds.centre() - eye) - ahead.abs().dot(bounds.size() / 2.0)).max(near);
+        self.scale_with(
+            box_depth,
+            bounds.distance_to(eye) * self.least_depth_per_distance,
+            self.worst_stretch,
+        )
+    }
+
+    #[inline]
+    fn scale_with(&self, box_depth: f64, seen_depth: f64, stretch: f64) -> PixelScale {
+        let stretch = stretch.max(self.least_stretch);
+        let sag = (self.curvature.largest.y + self.swerve / stretch.max(f64::EPSILON)) / 4.0;
+        PixelScale { box_depth, seen_depth, focal_length: self.focal_length, stretch, sag }
     }
 
     /// Directions through the picture's four corners.
     pub fn corner_rays(&self) -> [DVec3; 4] {
-        [[-1.0, -1.0], [1.0, -1.0], [-1.0, 1.0], [1.0, 1.0]]
-            .map(|corner| self.axes.transpose() * (DVec2::from(corner) * self.half_extent).extend(1.0))
+        let ([low, high], to_world) = (self.window, self.axes.inverse());
+        [low, low.with_x(high.x), high.with_x(low.x), high].map(|corner| to_world * corner.extend(1.0))
     }
 
     /// A point from which to order things from near to far.
@@ -205,7 +248,8 @@ impl View {
 
     /// The same view from another camera.
     pub fn seen_by(&self, camera: &Camera) -> Self {
-        Self { from_above: self.from_above, walled: self.walled, ..Self::new(camera, None, self.focus) }
+        let Self { from_above, walled, focus, least_stretch, .. } = *self;
+        Self { from_above, walled, focus, least_stretch, ..Self::new(camera, self.curvature, self.part) }
     }
 
     pub fn is_perspective(&self) -> bool {

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use glam::{DVec2, UVec2, Vec3Swizzles};
+use glam::{DVec2, Vec3Swizzles};
 
 use super::budget::Demands;
 use super::context::ModeContext;
 use super::detail::Detail;
-use super::drape::upload_drape;
+use super::drape::Drape;
 use super::error::RenderError;
 use super::map_surface::MapSurface;
 use super::painter::Painter;
@@ -19,14 +19,16 @@ use super::settings::Settings;
 use super::stats::FrameStats;
 use super::technique::Technique;
 use crate::bake::{BakedSurface, Baker, Paint, Shade};
-use crate::gl::{Gpu, Mipmaps, Rgba, Texture};
-use crate::lod::{Camera, View};
-use crate::memory::can_allocate;
+use crate::gl::Gpu;
+use crate::lod::View;
 use crate::pool::Pool;
-use crate::terrain::{Change, Grid, Land, Region, Source, TileFailure, Wait};
+use crate::terrain::{Change, Land, Region, Source, TileFailure, Wait};
 
 /// A frame that must not wait bakes no more of the map's surface texture than this, on each thread.
 const PIECES_A_FRAME: usize = 3;
+/// Seen from above, an error in height moves no land, but it moves contours. They keep within the error allowed where
+/// the ground rises by 1 in this.
+const CONTOUR_STRETCH: f64 = 3.0;
 
 pub(super) struct ActiveMode {
     context: ModeContext,
@@ -45,19 +47,24 @@ impl ActiveMode {
         gpu: &Gpu,
         pool: &Pool,
         (land, thinning): (Land, u32),
-        picture: Option<&Arc<Grid<Rgba>>>,
+        drape: &Drape,
         (settings, shared): (Settings, u64),
         is_cancelled: &mut dyn FnMut() -> bool,
     ) -> Result<Self, RenderError> {
         let mut go_on = || if is_cancelled() { Err(RenderError::Cancelled) } else { Ok(()) };
         let Settings { mode, shade, look, .. } = settings;
         let revision = land.revision();
-        let (picture, map_cells) = (picture.filter(|_| shade.shows_drape()), land.cells());
-        let demands =
-            Demands { gpu: gpu.clone(), map_cells, picture: picture.map(|picture| picture.size()), settings };
+        let (drape, map_cells) =
+            (if shade.shows_drape() { drape } else { &Drape::Baked(None) }, land.cells());
+        let (picture, imagery) = match drape {
+            Drape::Picture(picture) => (Some(picture.size()), None),
+            Drape::Baked(imagery) => (None, imagery.clone()),
+        };
+        let (has_imagery, map_texels) = (imagery.is_some(), Paint::Baked(imagery).map_texels(&land));
+        let demands = Demands { gpu: gpu.clone(), map_texels, has_imagery, picture, settings };
         let shares = demands.shares(shared);
 
-        let (drape, paint) = prepare_picture(gpu, picture, shares.drape)?;
+        let (drape, paint) = drape.prepare(gpu, &land, shares.drape)?;
         let paint = if shade == Shade::Lod { Paint::Elsewhere } else { paint };
         let baker = shade.needs_surface(drape.is_some()).then(|| Baker::new(&land, shade, &look, paint));
         let baker = baker.map(Arc::new);
@@ -111,7 +118,7 @@ impl ActiveMode {
     pub fn adjust(&mut self, settings: Settings) -> Result<(), RenderError> {
         let (old, look) = (std::mem::replace(&mut self.context.settings, settings).look, settings.look);
         self.painter.set_look(look)?;
-        if (old.sun, old.water) != (look.sun, look.water) {
+        if !look.bakes_like(&old) {
             self.context.baker = self.context.baker.as_ref().map(|baker| Arc::new(baker.with_look(&look)));
             self.relight(Region::whole(self.context.land.cells()));
         }
@@ -134,17 +141,23 @@ impl ActiveMode {
     /// Also returns why part of the frame only stands in for the land, if it does.
     pub fn draw(
         &mut self,
-        camera: &Camera,
+        mut view: View,
         error: f64,
         wait: Wait,
     ) -> Result<(FrameStats, Option<TileFailure>), RenderError> {
         self.context.settings.error = error;
         let (start, settings, map) = (Instant::now(), self.context.settings, self.context.land.bounds());
+        let camera = view.camera;
         // Ground that is not known is taken to be at its highest, which is all that matters to an eye above that.
         let ground =
             self.height_at(camera.eye.xz(), if camera.eye.y > map.max.y { Wait::Never } else { wait });
         let highest = (map.distance_to(camera.eye.with_y(map.max.y)) == 0.0).then_some(map.max.y);
-        let mut view = View::new(camera, ground.or(highest), settings.focus);
+        view.from_above =
+            camera.is_perspective() && ground.or(highest).is_some_and(|ground| camera.eye.y > ground);
+        view.focus = settings.focus;
+        if self.painter.contour_interval().is_some() {
+            view.least_stretch = view.least_stretch.max(CONTOUR_STRETCH * camera.forward().y.abs());
+        }
         view.walled = self.plinth.is_some()
             && settings.look.plinth
             && !view.from_above
@@ -162,7 +175,7 @@ impl ActiveMode {
         self.plinth
             .as_ref()
             .filter(|_| view.walled && triangles > 0)
-            .map(|plinth| plinth.draw(camera))
+            .map(|plinth| plinth.draw(&view))
             .transpose()?;
         let (gpu_bytes, peak_gpu_bytes) = (gpu.held_bytes(), gpu.peak_bytes());
         Ok((
@@ -206,22 +219,4 @@ impl ActiveMode {
         surface.replace(pieces)?;
         Ok(surface.is_fresh())
     }
-}
-
-/// A picture as a texture of this size, or with no size, as paint to bake in.
-fn prepare_picture(
-    gpu: &Gpu,
-    picture: Option<&Arc<Grid<Rgba>>>,
-    size: Option<UVec2>,
-) -> Result<(Option<Texture>, Paint), RenderError> {
-    let Some(picture) = picture else { return Ok((None, Paint::Layers)) };
-    let own_bytes = size_of_val(picture.values()) as u64;
-    let bytes = size.filter(|&size| size != picture.size()).map_or(own_bytes / 3, Mipmaps::bytes);
-    if !can_allocate(bytes) {
-        return Err(RenderError::OutOfMemory(bytes));
-    }
-    Ok(match size {
-        Some(size) => (Some(upload_drape(gpu, picture, size)?), Paint::Elsewhere),
-        None => (None, Paint::Picture(Arc::new(Mipmaps::new(picture.clone())))),
-    })
 }

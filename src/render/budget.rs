@@ -15,7 +15,9 @@ use crate::gl::{Gpu, Mipmaps};
 #[derive(Clone)]
 pub(crate) struct Demands {
     pub gpu: Gpu,
-    pub map_cells: UVec2,
+    /// The size that a surface texture of the whole map would have with no limit.
+    pub map_texels: UVec2,
+    pub has_imagery: bool,
     /// The size of the picture to drape, if the shading shows one.
     pub picture: Option<UVec2>,
     pub settings: Settings,
@@ -34,8 +36,8 @@ pub(crate) struct Shares {
 }
 
 impl Demands {
-    /// The draped picture may take half of the budget, the map's surface texture a quarter, and the detail and
-    /// the plinth an eighth each. The mode has the rest.
+    /// The draped picture may take half of the budget, the map's surface texture a quarter, or with imagery in it half,
+    /// and the detail and the plinth an eighth each. The mode has the rest.
     pub fn shares(&self, budget: u64) -> Shares {
         let Settings { mode, shade, .. } = self.settings;
         let by_node = mode == Mode::Adaptive;
@@ -47,8 +49,9 @@ impl Demands {
         let has_room_for = |bytes| shade == Shade::Relief && bytes <= budget / 8;
         Shares {
             drape,
-            map_surface: (shade.needs_surface(drape.is_some()) && !by_node)
-                .then(|| MapSurface::size(self.map_cells, most_side, budget / 4)),
+            map_surface: (shade.needs_surface(drape.is_some()) && !by_node).then(|| {
+                MapSurface::size(self.map_texels, most_side, budget / if self.has_imagery { 2 } else { 4 })
+            }),
             detail: has_room_for(Painter::detail_bytes()),
             plinth: has_room_for(Plinth::MOST_BYTES),
         }

@@ -1,11 +1,60 @@
-//! The user's picture, draped over the whole map.
+//! The user's pictures: one over the whole map, which the GPU can hold, or imagery, which is baked in.
 
 use std::sync::Arc;
 
-use glam::{UVec2, Vec2, Vec4};
+use glam::{UVec2, Vec2, Vec3Swizzles, Vec4};
 
-use crate::gl::{GlError, Gpu, Mipmaps, Rgba, Texture};
-use crate::terrain::{Grid, coordinates};
+use super::error::RenderError;
+use crate::bake::{Imagery, Paint, StretchedPicture, is_opaque};
+use crate::gl::{Gpu, Mipmaps, Rgba, Texture};
+use crate::memory::can_allocate;
+use crate::terrain::{Grid, Land, coordinates};
+
+#[derive(Clone)]
+pub(super) enum Drape {
+    /// Opaque.
+    Picture(Arc<Grid<Rgba>>),
+    Baked(Option<Arc<dyn Imagery>>),
+}
+
+impl Drape {
+    pub fn of_picture(picture: Arc<Grid<Rgba>>, land: &Land) -> Result<Self, RenderError> {
+        if picture.values().is_empty() {
+            Err(RenderError::Invalid("the texture has no pixels"))
+        } else if is_opaque(&picture) {
+            Ok(Self::Picture(picture))
+        } else {
+            admit(Mipmaps::bytes(picture.size()))?;
+            Ok(Self::Baked(Some(stretched(picture, land))))
+        }
+    }
+
+    /// A picture as a texture of this size, or with no size, as paint to bake in.
+    pub fn prepare(
+        &self,
+        gpu: &Gpu,
+        land: &Land,
+        size: Option<UVec2>,
+    ) -> Result<(Option<Texture>, Paint), RenderError> {
+        let picture = match self {
+            Self::Picture(picture) => picture.clone(),
+            Self::Baked(imagery) => return Ok((None, Paint::Baked(imagery.clone()))),
+        };
+        let own_bytes = size_of_val(picture.values()) as u64;
+        admit(size.filter(|&size| size != picture.size()).map_or(own_bytes / 3, Mipmaps::bytes))?;
+        let Some(size) = size else { return Ok((None, Paint::Baked(Some(stretched(picture, land))))) };
+        let fitted = if size == picture.size() { picture } else { resized(&picture, size).into() };
+        Ok((Some(Texture::mipmapped(gpu, &Mipmaps::new(fitted))?), Paint::Elsewhere))
+    }
+}
+
+fn stretched(picture: Arc<Grid<Rgba>>, land: &Land) -> Arc<dyn Imagery> {
+    Arc::new(StretchedPicture::new(picture, land.bounds().size().xz()))
+}
+
+fn admit(bytes: u64) -> Result<(), RenderError> {
+    if can_allocate(bytes) { Ok(()) } else { Err(RenderError::OutOfMemory(bytes)) }
+}
 
 /// The size at which a picture fits the device and `most_bytes`: its own if it can.
 pub(crate) fn fitted_size(gpu: &Gpu, picture: UVec2, most_bytes: u64) -> UVec2 {
@@ -18,11 +67,6 @@ pub(crate) fn fitted_size(gpu: &Gpu, picture: UVec2, most_bytes: u64) -> UVec2 {
         size = (size / 2).max(UVec2::ONE);
     }
     size
-}
-
-pub(crate) fn upload_drape(gpu: &Gpu, picture: &Arc<Grid<Rgba>>, size: UVec2) -> Result<Texture, GlError> {
-    let fitted = if size == picture.size() { picture.clone() } else { resized(picture, size).into() };
-    Texture::mipmapped(gpu, &Mipmaps::new(fitted))
 }
 
 /// Each texel is the mean of enough bilinear taps to cover its part of the picture. It needs no memory but the result.

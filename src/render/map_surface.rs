@@ -3,7 +3,7 @@
 use glam::UVec2;
 
 use super::surface_texture::SurfaceTexture;
-use crate::bake::{BakedSurface, Baker, PIECE, map_texels};
+use crate::bake::{BakedSurface, Baker, PIECE};
 use crate::gl::{GlError, Gpu, Mipmaps, Rgba};
 use crate::pool::Pool;
 use crate::terrain::{Grid, Land, Region, SourceError, coordinates};
@@ -18,8 +18,7 @@ pub(crate) struct MapSurface {
 
 impl MapSurface {
     /// The size for a map, within some limits.
-    pub fn size(cells: UVec2, most_side: u32, most_bytes: u64) -> UVec2 {
-        let wanted = map_texels(cells);
+    pub fn size(wanted: UVec2, most_side: u32, most_bytes: u64) -> UVec2 {
         let limits = (1..=most_side.ilog2()).rev().map(|bits| wanted.min(UVec2::splat(1 << bits)));
         limits.into_iter().find(|&size| Mipmaps::bytes(size) <= most_bytes).unwrap_or(UVec2::splat(2))
     }

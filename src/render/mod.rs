@@ -3,6 +3,7 @@
 mod active_mode;
 mod budget;
 mod context;
+mod contours;
 mod detail;
 mod drape;
 mod error;
@@ -14,6 +15,7 @@ mod painter;
 mod pass;
 mod plinth;
 mod prefetch;
+mod projector;
 mod renderer;
 mod rim;
 mod settings;

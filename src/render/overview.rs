@@ -23,7 +23,7 @@ type Unread = Option<(Region, TileFailure)>;
 impl Overview {
     pub fn read(land: &Land) -> Result<Self, SourceError> {
         let (revision, fallback) = (land.revision(), FallbackLand::new(land));
-        let copy = read_overview(&fallback)?.into();
+        let copy = Land::from(read_overview(&fallback)?).with_geography(land.geography().clone());
         let unread = fallback.failure().map(|failure| (Region::whole(land.cells()), failure.clone()));
         Ok(Self { copy, revision, stale: None, reading: None, unread })
     }

@@ -2,10 +2,11 @@
 
 use glam::{DVec2, Vec3};
 
+use super::contours;
 use super::map_surface::MapSurface;
-use crate::bake::{Look, Shade, grain, palette};
+use crate::bake::{Look, Shade, colours, grain};
 use crate::gl::{Attribute, GlError, Gpu, Mipmaps, Program, ProgramSource, Texture, Uniform};
-use crate::terrain::{Scale, Source};
+use crate::terrain::{Geography, Land, Scale, Source};
 
 /// The texture units, in order, by the samplers that read them.
 #[derive(Clone, Copy)]
@@ -14,9 +15,10 @@ pub(super) enum Unit {
     Drape,
     Detail,
     Heights,
+    Contours,
 }
 
-const SAMPLERS: [&str; 4] = ["u_surface", "u_drape", "u_detail", "u_heights"];
+const SAMPLERS: [&str; 5] = ["u_surface", "u_drape", "u_detail", "u_heights", "u_contours"];
 
 /// The part of a program that differs between modes.
 pub(crate) struct ModeShader {
@@ -33,10 +35,12 @@ pub(crate) struct Painter {
     pub(super) linked: Linked,
     pub(super) drape: Option<Texture>,
     pub(super) detail: Option<Texture>,
+    pub(super) contours: Option<Texture>,
     pub map_surface: Option<MapSurface>,
     /// Of the map whose samples the mode's coordinates count.
     pub(super) scale: Scale,
     pub(super) map_cells: DVec2,
+    geography: Geography,
 }
 
 pub(super) struct Linked {
@@ -59,16 +63,19 @@ impl Painter {
     pub fn new(
         gpu: &Gpu,
         shader: &'static ModeShader,
-        map: &dyn Source,
+        map: &Land,
         (shade, look): (Shade, Look),
         drape: Option<Texture>,
         with_detail: bool,
     ) -> Result<Self, GlError> {
         let detail =
             with_detail.then(|| Texture::tiling(gpu, &Mipmaps::new(grain::detail(look.sun)))).transpose()?;
-        let linked = Linked::new(gpu, shader, shade, defines(shade, &look, drape.is_some(), with_detail))?;
+        let geography = map.geography().clone();
+        let linked =
+            Linked::new(gpu, shader, shade, defines(shade, &look, &geography, drape.is_some(), with_detail))?;
         let (scale, map_cells) = (map.scale(), map.cells().as_dvec2());
-        Ok(Self {
+        let (contours, map_surface) = (None, None);
+        let mut painter = Self {
             gpu: gpu.clone(),
             shader,
             shade,
@@ -76,14 +83,26 @@ impl Painter {
             linked,
             drape,
             detail,
-            map_surface: None,
+            contours,
+            map_surface,
             scale,
             map_cells,
-        })
+            geography,
+        };
+        painter.set_look(look).map(|()| painter)
+    }
+
+    /// In world units, if contours are drawn.
+    pub fn contour_interval(&self) -> Option<f64> {
+        self.look
+            .contours
+            .filter(|_| self.shade.shows_drape())
+            .map(|interval| interval * self.geography.exaggeration)
     }
 
     pub fn set_look(&mut self, look: Look) -> Result<(), GlError> {
-        let defines = defines(self.shade, &look, self.drape.is_some(), self.detail.is_some());
+        let defines =
+            defines(self.shade, &look, &self.geography, self.drape.is_some(), self.detail.is_some());
         if defines != self.linked.defines {
             self.linked = Linked::new(&self.gpu, self.shader, self.shade, defines)?;
         }
@@ -91,14 +110,27 @@ impl Painter {
             detail.replace_mipmapped(0, glam::UVec2::ZERO, &Mipmaps::new(grain::detail(look.sun)))?;
         }
         self.look = look;
+        if self.contour_interval().is_some() && self.contours.is_none() {
+            // It is 16 kB, and is left out of the budget.
+            self.contours =
+                Some(Texture::smoothly_tiling(&self.gpu.with_own_account(), &contours::mipmaps())?);
+        }
         Ok(())
     }
 }
 
-fn defines(shade: Shade, look: &Look, draped: bool, has_detail: bool) -> Vec<&'static str> {
+fn defines(
+    shade: Shade,
+    look: &Look,
+    geography: &Geography,
+    draped: bool,
+    has_detail: bool,
+) -> Vec<&'static str> {
     let parts = [
         ("SURFACE", shade.needs_surface(draped)),
         ("DRAPE", draped),
+        ("CURVED", geography.planet.is_some()),
+        ("CONTOURS", shade.shows_drape() && look.contours.is_some()),
         ("TINT", !shade.shows_drape()),
         ("DETAIL", has_detail && look.detail),
         ("HAZE", shade == Shade::Relief && look.haze.is_some()),
@@ -115,7 +147,11 @@ impl Linked {
     ) -> Result<Self, GlError> {
         let source = ProgramSource {
             defines: &defines,
-            vertex: &[include_str!("../../shaders/terrain.vert"), shader.vertex],
+            vertex: &[
+                include_str!("../../shaders/mesh.vert"),
+                include_str!("../../shaders/terrain.vert"),
+                shader.vertex,
+            ],
             fragment: include_str!("../../shaders/terrain.frag"),
             attributes: shader.attributes,
         };
@@ -123,7 +159,7 @@ impl Linked {
         let tint = program.uniform("u_tint");
         program.bind();
         (0..).zip(SAMPLERS).for_each(|(unit, name)| program.set_sampler(program.uniform(name), unit));
-        program.set_vec3(tint, if shade == Shade::Wire { palette::WIRE_FILL } else { Vec3::ONE });
+        program.set_vec3(tint, if shade == Shade::Wire { colours::WIRE_FILL } else { Vec3::ONE });
         Ok(Self {
             defines,
             mesh: program.uniform("u_mesh"),

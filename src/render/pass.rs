@@ -3,12 +3,14 @@
 use std::cell::Cell;
 use std::ops::Range;
 
-use glam::{DMat4, DVec2, Vec3Swizzles, Vec4};
+use glam::{DVec2, Vec3Swizzles, Vec4};
 
+use super::contours;
 use super::painter::{Painter, Unit};
+use super::projector::Projector;
 use super::surface_texture::SurfaceTexture;
 use super::triangle_list::TriangleList;
-use crate::bake::{Shade, grain, palette};
+use crate::bake::{Shade, colours, grain};
 use crate::gl::{Attributes, GlError, IndexBuffer, PassState, Primitive, Texture};
 use crate::lod::View;
 use crate::terrain::Bounds;
@@ -29,7 +31,7 @@ pub(crate) struct Pass<'a> {
     painter: &'a Painter,
     view: &'a View,
     map: Bounds,
-    clip_from_offset: DMat4,
+    projector: Projector<'a>,
     /// Null unless the surface's unit is the active one.
     bound_surface: Cell<*const SurfaceTexture>,
     pub attributes: Attributes<'a>,
@@ -37,7 +39,7 @@ pub(crate) struct Pass<'a> {
 
 impl<'a> Pass<'a> {
     pub fn begin(painter: &'a Painter, view: &'a View, map: Bounds) -> Self {
-        let Painter { gpu, linked, shade, look, drape, detail, .. } = painter;
+        let Painter { gpu, linked, shade, look, drape, detail, contours, .. } = painter;
         gpu.set_state(PassState {
             depth_test: true,
             cull_back_faces: view.hides_undersides(),
@@ -45,7 +47,7 @@ impl<'a> Pass<'a> {
             ..PassState::default()
         });
         linked.program.bind();
-        for (texture, unit) in [(drape, Unit::Drape), (detail, Unit::Detail)] {
+        for (texture, unit) in [(drape, Unit::Drape), (detail, Unit::Detail), (contours, Unit::Contours)] {
             texture.iter().for_each(|texture| texture.bind(unit as u32));
         }
         if let Some(colour) = look.haze {
@@ -57,8 +59,8 @@ impl<'a> Pass<'a> {
             linked.program.set_vec4(linked.air, (air.as_vec2(), 0.0, 0.0).into());
             linked.program.set_vec3(linked.haze, colour);
         }
-        let (clip_from_offset, bound_surface) = (view.camera.clip_from_offset(), Cell::new(std::ptr::null()));
-        Self { painter, view, map, clip_from_offset, bound_surface, attributes: Attributes::new(gpu) }
+        let (projector, bound_surface) = (Projector::new(view), Cell::new(std::ptr::null()));
+        Self { painter, view, map, projector, bound_surface, attributes: Attributes::new(gpu) }
     }
 
     /// Sets up for a mesh whose ground coordinates are the x and z of its positions.
@@ -94,13 +96,7 @@ impl<'a> Pass<'a> {
             scale.to_world(positions.first, positions.base),
             scale.axes() * positions.stride.extend(1.0).xzy(),
         );
-        let DMat4 { x_axis, y_axis, z_axis, .. } = self.clip_from_offset;
-        let matrix = [
-            x_axis * axes.x,
-            y_axis * axes.y,
-            z_axis * axes.z,
-            self.clip_from_offset * (origin - eye).extend(1.0),
-        ];
+        let [x, y, z, w, xx, xz, zz] = self.projector.uniforms(origin, axes);
         if let Some(surface) = surface {
             match self.bound_surface.replace(surface) {
                 none if none.is_null() => surface.texture.bind(Unit::Surface as u32),
@@ -119,13 +115,19 @@ impl<'a> Pass<'a> {
         linked.program.set_array(
             linked.mesh,
             &[
-                matrix[0].as_vec4(),
-                matrix[1].as_vec4(),
-                matrix[2].as_vec4(),
-                matrix[3].as_vec4(),
+                x,
+                y,
+                z,
+                w,
+                xx,
+                xz,
+                zz,
                 window(surface.map(SurfaceTexture::window).unwrap_or_default()),
                 window((map_cells.recip(), DVec2::ZERO)),
                 window((DVec2::splat(grain::DETAIL_CELLS.recip()), -repeats.as_uvec2().as_dvec2())),
+                self.painter
+                    .contour_interval()
+                    .map_or(Vec4::ZERO, |interval| contours::window(interval, origin.y, axes.y)),
             ],
         );
     }
@@ -144,7 +146,7 @@ impl<'a> Pass<'a> {
     /// Colours what follows by its level of detail, if that is the shading.
     pub fn set_level(&self, level: u32) {
         if self.painter.shade == Shade::Lod {
-            self.painter.linked.program.set_vec3(self.painter.linked.tint, palette::level(level));
+            self.painter.linked.program.set_vec3(self.painter.linked.tint, colours::level(level));
         }
     }
 
@@ -185,9 +187,9 @@ impl<'a> Pass<'a> {
         instances: Option<usize>,
     ) -> Result<(), GlError> {
         let linked = &self.painter.linked;
-        linked.program.set_vec3(linked.tint, palette::level(level));
+        linked.program.set_vec3(linked.tint, colours::level(level));
         let drawn = self.attributes.draw_indexed(Primitive::Lines, lines, indices, instances, 0);
-        linked.program.set_vec3(linked.tint, palette::WIRE_FILL);
+        linked.program.set_vec3(linked.tint, colours::WIRE_FILL);
         drawn
     }
 }

@@ -3,15 +3,16 @@
 use std::mem::offset_of;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DMat4, DVec2, DVec3, Vec3, Vec3Swizzles};
+use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 
+use super::projector::Projector;
 use super::rim::{RIM_SEGMENTS, Rim};
-use crate::bake::{Sun, palette};
+use crate::bake::{Sun, colours};
 use crate::gl::{
     Attribute, Attributes, GlError, Gpu, IndexBuffer, PassState, Primitive, Program, ProgramSource, Scalar,
     Uniform, Usage, Vertex, VertexBuffer,
 };
-use crate::lod::Camera;
+use crate::lod::View;
 use crate::mesh::Side;
 use crate::terrain::{Land, Source};
 
@@ -43,8 +44,8 @@ impl PlinthMesh {
         let (mut vertices, height) = (Vec::new(), (land.bounds().max.y - origin.y) as f32);
         for (side, posts) in Side::ALL.into_iter().zip(&rim.sides) {
             let outward = side.outward();
-            let colour = palette::EARTH
-                * palette::light(outward.as_vec2().extend(0.0).xzy(), sun.direction().as_vec3(), 1.0, 1.5);
+            let colour = colours::EARTH
+                * colours::light(outward.as_vec2().extend(0.0).xzy(), sun.direction().as_vec3(), 1.0, 1.5);
             for &(sample, stored) in posts {
                 let top = scale.to_world(sample.as_dvec2(), stored);
                 let top = (top.with_y(drawn(top.xz()).unwrap_or(top.y)) - origin).as_vec3();
@@ -77,7 +78,7 @@ impl PlinthMesh {
 pub(super) struct Plinth {
     gpu: Gpu,
     program: Program,
-    clip_from_model: Uniform,
+    mesh: Uniform,
     origin: DVec3,
     vertices: VertexBuffer<PlinthVertex>,
     indices: IndexBuffer,
@@ -93,15 +94,15 @@ impl Plinth {
         let program = Program::new(
             gpu,
             &ProgramSource {
-                defines: &[],
-                vertex: &[vertex],
+                defines: &["CURVED"],
+                vertex: &[include_str!("../../shaders/mesh.vert"), vertex],
                 fragment,
                 attributes: &[PlinthVertex::ATTRIBUTES],
             },
         )?;
         Ok(Self {
             gpu: gpu.clone(),
-            clip_from_model: program.uniform("u_clip_from_model"),
+            mesh: program.uniform("u_mesh"),
             program,
 
             origin: mesh.origin,
@@ -116,12 +117,11 @@ impl Plinth {
         self.vertices.replace(&mesh.vertices)
     }
 
-    pub fn draw(&self, camera: &Camera) -> Result<(), GlError> {
+    pub fn draw(&self, view: &View) -> Result<(), GlError> {
         // The far walls would poke up through a coarse rim.
         self.gpu.set_state(PassState { depth_test: true, cull_back_faces: true, ..PassState::default() });
         self.program.bind();
-        let matrix = camera.clip_from_offset() * DMat4::from_translation(self.origin - camera.eye);
-        self.program.set_matrix(self.clip_from_model, matrix.as_mat4());
+        self.program.set_array(self.mesh, &Projector::new(view).uniforms(self.origin, DVec3::ONE));
         let mut attributes = Attributes::new(&self.gpu);
         attributes.point(&self.vertices);
         attributes.draw_indexed(Primitive::TriangleStrip, &self.indices, 0..self.indices.len(), None, 0)

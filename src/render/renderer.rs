@@ -3,8 +3,11 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use glam::Vec2;
+
 use super::active_mode::ActiveMode;
 use super::detail::Detail;
+use super::drape::Drape;
 use super::error::RenderError;
 use super::governor::Governor;
 use super::mode::Mode;
@@ -12,10 +15,12 @@ use super::overview::Overview;
 use super::prefetch::Prefetch;
 use super::settings::Settings;
 use super::stats::FrameStats;
-use crate::gl::{Gpu, Rgba};
-use crate::lod::Camera;
+use crate::bake::Imagery;
+use crate::gl::Gpu;
+use crate::lod::{Camera, PicturePart, View};
 use crate::pool::Pool;
 use crate::terrain::{Grid, Land, TileFailure, Wait};
+use crate::tracks::{DrawnGround, LEAST_STRETCH, TrackFrame, TrackPass, Tracks};
 
 /// Draws one [`Land`], and nothing else: clearing the frame and drawing a sky are up to the caller.
 ///
@@ -23,7 +28,8 @@ use crate::terrain::{Grid, Land, TileFailure, Wait};
 pub struct Renderer {
     gpu: Gpu,
     land: Land,
-    picture: Option<Arc<Grid<Rgba>>>,
+    drape: Drape,
+    tracks: Option<TrackPass>,
     settings: Settings,
     pool: Pool,
     /// Absent after an error, until a frame builds it again.
@@ -33,6 +39,8 @@ pub struct Renderer {
     round_eye: Prefetch,
     governor: Governor,
     failure: Option<TileFailure>,
+    /// Of the last frame.
+    drawn: Option<Detail>,
 }
 
 impl Renderer {
@@ -41,21 +49,35 @@ impl Renderer {
         Self::draped(gpu, land, None, settings)
     }
 
-    /// As [`new`](Self::new), with an RGBA picture draped over the whole land, top row north.
+    /// As [`new`](Self::new), with an RGBA picture draped over the whole land, top row north. The ground shows
+    /// where it is transparent.
     pub fn draped(
         gpu: &Gpu,
         land: &Land,
         picture: Option<Arc<Grid<[u8; 4]>>>,
         settings: Settings,
     ) -> Result<Self, RenderError> {
-        if picture.as_ref().is_some_and(|picture| picture.values().is_empty()) {
-            return Err(RenderError::Invalid("the texture has no pixels"));
-        }
+        let drape = picture.map_or(Ok(Drape::Baked(None)), |picture| Drape::of_picture(picture, land))?;
+        Self::with_drape(gpu, land, drape, settings)
+    }
+
+    /// As [`new`](Self::new), with pictures of any size that are read as they come into view.
+    pub fn with_imagery(
+        gpu: &Gpu,
+        land: &Land,
+        imagery: Arc<dyn Imagery>,
+        settings: Settings,
+    ) -> Result<Self, RenderError> {
+        Self::with_drape(gpu, land, Drape::Baked(Some(imagery)), settings)
+    }
+
+    fn with_drape(gpu: &Gpu, land: &Land, drape: Drape, settings: Settings) -> Result<Self, RenderError> {
         settings.check(gpu.capabilities())?;
         let mut renderer = Self {
             gpu: gpu.with_own_account(),
             land: land.clone(),
-            picture,
+            drape,
+            tracks: None,
             settings,
             pool: settings.pool(),
             active: None,
@@ -63,6 +85,7 @@ impl Renderer {
             round_eye: Prefetch::default(),
             governor: Governor::new(),
             failure: None,
+            drawn: None,
         };
         renderer.set_settings(settings)?;
         Ok(renderer)
@@ -134,11 +157,17 @@ impl Renderer {
     /// # Errors
     /// With [`Wait::ForDetail`], a tile that cannot be read gives [`RenderError::Source`], after the frame is drawn.
     pub fn draw(&mut self, camera: &Camera, wait: Wait) -> Result<FrameStats, RenderError> {
-        if !camera.is_valid() {
-            return Err(RenderError::Invalid(
-                "the camera must be finite, with 0 < near < far and some pixels",
-            ));
-        }
+        self.draw_part(camera, PicturePart::whole(camera.viewport), wait)
+    }
+
+    /// As [`draw`](Self::draw), with part of the camera's picture filling the viewport.
+    pub fn draw_part(
+        &mut self,
+        camera: &Camera,
+        part: PicturePart,
+        wait: Wait,
+    ) -> Result<FrameStats, RenderError> {
+        let view = self.view(camera, part)?;
         self.round_eye.request(&self.land, &self.pool, camera.eye);
         let mut overview = self.overview.as_mut().filter(|_| self.settings.mode != Mode::Adaptive);
         let is_current =
@@ -153,8 +182,8 @@ impl Renderer {
             self.governor.start_frame(error, fps, camera, Instant::now());
         }
         let error = self.governed_error();
-        let (mut stats, failure) = self.active.insert(active).draw(camera, error, wait)?;
-        self.failure = failure.or(unread);
+        let (mut stats, failure) = self.active.insert(active).draw(view, error, wait)?;
+        (self.failure, self.drawn) = (failure.or(unread), Some(stats.detail));
         stats.failed_tile = self.failure.as_ref().map(TileFailure::region);
         if !is_current || self.failure.is_some() {
             stats.detail = Detail::Refining;
@@ -163,6 +192,59 @@ impl Renderer {
             Some(failure) if wait == Wait::ForDetail => Err(RenderError::Source(failure.clone().into())),
             _ => Ok(stats),
         }
+    }
+
+    /// Sets what [`draw_tracks`](Self::draw_tracks) draws. Its buffers and textures are not part of the budget.
+    pub fn set_tracks(&mut self, tracks: Arc<Tracks>) -> Result<(), RenderError> {
+        let gpu = self.gpu.with_own_account();
+        let is_empty = tracks.lines.is_empty() && tracks.waypoints.is_empty();
+        self.tracks = (!is_empty).then(|| TrackPass::new(&gpu, tracks)).transpose()?;
+        Ok(())
+    }
+
+    /// Draws the tracks over the frame that was drawn with the same arguments. They blend, so draw your sky first.
+    /// False if some were not ready, and a later frame will show more.
+    pub fn draw_tracks(
+        &mut self,
+        camera: &Camera,
+        part: PicturePart,
+        wait: Wait,
+    ) -> Result<bool, RenderError> {
+        self.draw_tracks_turned(camera, part, Vec2::X, wait)
+    }
+
+    /// `x_axis` is where the picture's points on a panel that is turned, with y down.
+    pub(crate) fn draw_tracks_turned(
+        &mut self,
+        camera: &Camera,
+        part: PicturePart,
+        x_axis: Vec2,
+        wait: Wait,
+    ) -> Result<bool, RenderError> {
+        let Some(active) = self.active.as_ref().filter(|_| self.tracks.is_some()) else { return Ok(true) };
+        let view = self.view(camera, part)?;
+        let coarse_height_at = |place| active.height_at(place, Wait::Never);
+        let is_coarse = self
+            .drawn
+            .is_some_and(|detail| !matches!(detail, Detail::Step(1) | Detail::Error(_) | Detail::Refining));
+        let ground = DrawnGround {
+            land: &self.land,
+            error: self.drawn.and_then(Detail::error).unwrap_or(self.governed_error()),
+            coarse_height_at: is_coarse.then_some(&coarse_height_at),
+        };
+        let frame = TrackFrame { view: &view, part, x_axis, ground, wait };
+        Ok(self.tracks.as_mut().map_or(Ok(true), |tracks| tracks.draw(&frame, &self.pool))?)
+    }
+
+    fn view(&self, camera: &Camera, part: PicturePart) -> Result<View, RenderError> {
+        if !camera.is_valid() || part.size.min_element() == 0 {
+            return Err(RenderError::Invalid(
+                "the camera must be finite, with 0 < near < far and some pixels",
+            ));
+        }
+        let mut view = View::new(camera, camera.curvature(&self.land), part);
+        view.least_stretch = if self.tracks.is_some() { LEAST_STRETCH } else { 0.0 };
+        Ok(view)
     }
 
     fn build(
@@ -183,7 +265,7 @@ impl Renderer {
                 &self.gpu,
                 pool,
                 (land.clone(), thinning),
-                self.picture.as_ref(),
+                &self.drape,
                 (settings, shared),
                 is_cancelled,
             )

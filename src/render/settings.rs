@@ -68,7 +68,10 @@ impl Settings {
                 "the target rate must be finite, and above 0",
             ),
             (self.focus.is_none_or(DVec3::is_finite), "the focus must be finite"),
-            (self.look.is_valid(), "the look must be finite, with the sun from 0 to 90 degrees up"),
+            (
+                self.look.is_valid(),
+                "the look must be finite, with the sun from 0 to 90 degrees up, contours above 0, and a table in order",
+            ),
             (self.workers.is_none_or(|count| count <= 256), "there can be at most 256 workers"),
         ];
         if let Some((_, fault)) = faults.into_iter().find(|&(is_sound, _)| !is_sound) {

@@ -9,6 +9,7 @@ use super::changes::Change;
 use super::checked::CheckedSource;
 use super::edits::{Edit, EditSquare};
 use super::error::TerrainError;
+use super::geography::Geography;
 use super::grid::Grid;
 use super::in_memory::Terrain;
 use super::overview::{overview_step, read_overview};
@@ -23,7 +24,10 @@ use crate::lock::unpoisoned;
 
 /// A handle to some land. Clones share it, on any thread, and every renderer of it shows an edit to it.
 #[derive(Clone)]
-pub struct Land(Arc<SharedLand>);
+pub struct Land {
+    shared: Arc<SharedLand>,
+    geography: Geography,
+}
 
 struct SharedLand {
     cache: TileCache,
@@ -52,7 +56,22 @@ impl Land {
     }
 
     fn new(gaps: Option<Arc<VoidMask>>, cache: TileCache) -> Self {
-        Self(Arc::new(SharedLand { cache, gaps, editing: Mutex::default() }))
+        Self {
+            shared: Arc::new(SharedLand { cache, gaps, editing: Mutex::default() }),
+            geography: Geography::default(),
+        }
+    }
+
+    /// A handle to the same land as another place. An exaggeration that is not above 0 counts as 1.
+    #[must_use]
+    pub fn with_geography(self, geography: Geography) -> Self {
+        let exaggeration = Some(geography.exaggeration).filter(|&factor| factor > 0.0 && factor.is_normal());
+        Self { geography: Geography { exaggeration: exaggeration.unwrap_or(1.0), ..geography }, ..self }
+    }
+
+    /// What is known of it as a real place.
+    pub fn geography(&self) -> &Geography {
+        &self.geography
     }
 
     /// Whether it is read a piece at a time.
@@ -132,11 +151,11 @@ impl Land {
     }
 
     pub(super) fn cache(&self) -> &TileCache {
-        &self.0.cache
+        &self.shared.cache
     }
 
     pub(super) fn turn_to_edit(&self) -> MutexGuard<'_, ()> {
-        unpoisoned(self.0.editing.lock())
+        unpoisoned(self.shared.editing.lock())
     }
 
     /// Gives the samples of land in memory new heights, from `first` on.
@@ -192,7 +211,7 @@ impl Source for Land {
         self.check_region(region, stride)?;
         Ok(match &self.cache().source {
             Some(source) => source.gaps(Sampling { region, stride })?,
-            None => self.0.gaps.as_ref().map(|gaps| gaps.sampled(region, stride)),
+            None => self.shared.gaps.as_ref().map(|gaps| gaps.sampled(region, stride)),
         })
     }
 

@@ -54,14 +54,19 @@ impl Query<'_> {
     /// The first point at which a ray meets the ground, from above or from below. `None` if it meets none, or
     /// if it first reaches a tile that cannot be read.
     pub fn cast_ray(self, origin: DVec3, direction: DVec3) -> Option<DVec3> {
-        let (ray, bounds) = (Ray { origin, direction: direction.try_normalize()? }, self.bounds());
-        let (start, _) = ray.crosses(bounds).filter(|_| origin.is_finite())?;
+        self.cast_segment(origin, direction, f64::INFINITY)
+    }
+
+    /// The same, no further than `length`.
+    pub(crate) fn cast_segment(self, origin: DVec3, direction: DVec3, length: f64) -> Option<DVec3> {
+        let ray = Ray { origin, direction: direction.try_normalize()?, length };
+        let (start, _) = ray.crosses(self.bounds()).filter(|_| origin.is_finite())?;
         let (root, range) = (self.cache.tree.root(), self.cache.state().range);
         let distance = match self.wait {
             Wait::ForDetail => self.exact_hit(root, range, ray, start).ok()?,
             Wait::Never => self.hit_at_hand(root, range, ray, root.level > 0 && self.is_above(ray.at(start))),
         };
-        distance.map(|distance| ray.at(distance))
+        distance.filter(|&distance| distance <= length).map(|distance| ray.at(distance))
     }
 
     /// A distance from `point` within which there is no ground. On streamed land it looks only 32 cells round,
@@ -94,7 +99,7 @@ impl Query<'_> {
         tree.covering(Region { first: sample, last: sample + 1 }.grown(cells).within(tree.cells), 0)
     }
 
-    fn bounds(self) -> Bounds {
+    pub(crate) fn bounds(self) -> Bounds {
         self.cache.scale.bounds(Region::whole(self.cache.tree.cells), self.cache.state().range)
     }
 

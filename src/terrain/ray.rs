@@ -15,12 +15,14 @@ pub(super) struct Ray {
     pub origin: DVec3,
     /// Of length 1.
     pub direction: DVec3,
+    /// Boxes that start further along it are passed over.
+    pub length: f64,
 }
 
 impl Terrain {
     /// The first point at which a ray meets the full-resolution surface, from above or from below.
     pub fn cast_ray(&self, origin: DVec3, direction: DVec3) -> Option<DVec3> {
-        let ray = Ray { origin, direction: direction.try_normalize()? };
+        let ray = Ray { origin, direction: direction.try_normalize()?, length: f64::INFINITY };
         self.distance_along(ray).map(|distance| ray.at(distance))
     }
 
@@ -65,7 +67,7 @@ impl Ray {
     pub fn crosses(&self, bounds: Bounds) -> Option<(f64, f64)> {
         let margin = OVERLAP * bounds.size().max_element();
         let widened = Bounds { min: bounds.min - margin, max: bounds.max + margin };
-        widened.crossed_by(self.origin, self.direction)
+        widened.crossed_by(self.origin, self.direction).filter(|&(entry, _)| entry <= self.length)
     }
 
     /// Möller and Trumbore, "Fast, Minimum Storage Ray-Triangle Intersection", 1997.

@@ -16,15 +16,17 @@ use anyhow::{Context, Result};
 pub(crate) use self::arguments::BenchArgs;
 use self::race::Race;
 use self::results::Results;
+use super::cli::view_args::Purpose;
 use super::console::{notice, print};
 use crate::formats;
 
 pub(super) fn run(args: &BenchArgs, process_start: Instant) -> Result<()> {
     args.view.check_outputs(&Vec::from_iter(args.csv.iter().chain(&args.chart).map(PathBuf::as_path)))?;
-    let world = args.view.load()?;
-    args.view.with_canvas(true, |canvas| {
+    let world = args.view.load(None)?;
+    args.view.with_canvas(Purpose::Benchmark, |canvas| {
         let start_up = process_start.elapsed();
         let records = Race::new(args, &world, canvas).run()?;
+        world.pictures.check()?;
         let results = Results::new(&world.name, canvas, start_up, records);
         if args.json {
             results.warnings.iter().for_each(notice);

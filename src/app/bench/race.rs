@@ -93,33 +93,40 @@ impl<'a> Race<'a> {
         {
             return Err(RenderError::Unsupported { mode, reason: "the device has no instancing" }.into());
         }
-        let whole_flight = world.flight.clone().unwrap_or_else(|| Flight::circuit(&world.land));
+        let whole_flight = world.flight(canvas.size()).unwrap_or_else(|| Flight::circuit(world.land()));
         let start = Instant::now();
         let settings =
             Settings { instancing: !contender.forgoes_instancing, ..args.view.settings(mode, world) };
         let mut renderer = world.renderer(canvas.gpu(), settings)?;
-        TimedFrame::draw_first(*canvas, &mut renderer, whole_flight.pose(0), Wait::ForDetail)?;
+        TimedFrame::draw_first(*canvas, &mut renderer, (whole_flight.pose(0), world.lens), Wait::ForDetail)?;
         let set_up = start.elapsed();
 
         let Course { flight, frames, skylines } = match course {
             Some(course) => course,
             None => {
-                let pace =
-                    TimedFrame::draw(*canvas, &mut renderer, whole_flight.pose(0), Wait::ForDetail)?.time;
+                let pace = TimedFrame::draw(
+                    *canvas,
+                    &mut renderer,
+                    (whole_flight.pose(0), world.lens),
+                    Wait::ForDetail,
+                )?
+                .time;
                 let affordable = (TURN.div_duration_f64(pace) as usize).clamp(*FRAMES.start(), *FRAMES.end());
                 let (flight, frames) = match args.frames {
                     Some(frames) => (whole_flight.first(frames as usize), frames as usize),
                     None => (whole_flight.thinned_to(affordable), affordable),
                 };
                 course.insert(Course {
-                    skylines: Skylines::trace(&world.land, &flight, canvas.size()),
+                    skylines: Skylines::trace(world.land(), &flight, world.lens, canvas.size()),
                     flight,
                     frames,
                 })
             }
         };
         let needed_warmup = if mode.has_levels() { flight.frames() } else { 0 };
-        let mut draw = |frame| TimedFrame::draw(*canvas, &mut renderer, flight.pose(frame), Wait::ForDetail);
+        let mut draw = |frame| {
+            TimedFrame::draw(*canvas, &mut renderer, (flight.pose(frame), world.lens), Wait::ForDetail)
+        };
         (0..args.warmup.map_or(needed_warmup, |frames| frames as usize))
             .try_for_each(|frame| draw(frame).map(drop))?;
         record.turns.push(Turn { set_up, frames: (0..*frames).map(draw).collect::<Result<_>>()? });

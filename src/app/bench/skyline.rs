@@ -5,13 +5,13 @@
 use anyhow::Result;
 use glam::{DVec2, UVec2, Vec3};
 
-use crate::app::flight::Flight;
+use crate::app::flight::{Flight, Lens};
 use crate::app::platform::Canvas;
 use crate::bake::Look;
 use crate::lod::Camera;
 use crate::pool::Pool;
 use crate::render::{Renderer, Settings};
-use crate::terrain::{Land, Terrain, Wait};
+use crate::terrain::{Land, Wait};
 
 /// How many poses of the flight are measured.
 const STATIONS: usize = 12;
@@ -23,13 +23,14 @@ pub(super) struct Skylines(Vec<(Camera, Vec<f64>)>);
 
 impl Skylines {
     /// `None` for land that is too large to have in memory at full resolution.
-    pub fn trace(land: &Land, flight: &Flight, viewport: UVec2) -> Option<Self> {
-        let terrain = &*(land.overview_step() == 1).then(|| land.overview().ok())??;
+    pub fn trace(land: &Land, flight: &Flight, lens: Lens, viewport: UVec2) -> Option<Self> {
+        let terrain = (land.overview_step() == 1).then(|| land.overview().ok())??;
+        let whole = &Land::from(terrain).with_geography(land.geography().clone());
         let (columns, pool) = (Vec::from_iter(0..viewport.x), Pool::for_all_cores());
-        let trace = |camera| (camera, pool.map(&columns, |&column| true_skyline(terrain, &camera, column)));
+        let trace = |camera| (camera, pool.map(&columns, |&column| true_skyline(whole, &camera, column)));
         let stations = flight.thinned_to(STATIONS);
-        let cameras =
-            (0..stations.frames()).map(|frame| stations.pose(frame).camera(land, viewport, Wait::ForDetail));
+        let cameras = (0..stations.frames())
+            .map(|frame| lens.camera(stations.pose(frame), land, viewport, Wait::ForDetail));
         Some(Self(cameras.map(trace).collect()))
     }
 
@@ -55,10 +56,11 @@ impl Skylines {
     }
 }
 
-fn true_skyline(terrain: &Terrain, camera: &Camera, column: u32) -> f64 {
+fn true_skyline(land: &Land, camera: &Camera, column: u32) -> f64 {
+    let curvature = camera.curvature(land);
     let is_land = |down: f64| {
         let (origin, direction) = camera.ray_through(DVec2::new(f64::from(column) + 0.5, down));
-        terrain.cast_ray(origin, direction).is_some()
+        curvature.cast_ray(land.query(Wait::ForDetail), origin, direction).is_some()
     };
     let mut centres = (0..camera.viewport.y).map(|row| f64::from(row) + 0.5);
     let Some(land) = centres.find(|&down| is_land(down)) else { return camera.viewport.y.into() };

@@ -129,6 +129,11 @@ impl Record {
     }
 }
 
+/// For nameless files. The system's own folder for them may be in memory, so it is the second choice.
+pub(super) fn scratch_folder() -> PathBuf {
+    Some(folder()).filter(|folder| fs::create_dir_all(folder).is_ok()).unwrap_or_else(std::env::temp_dir)
+}
+
 fn folder() -> PathBuf {
     dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join("drumlin").join("maps")
 }

@@ -112,10 +112,7 @@ impl ConvertArgs {
 
     fn check(&self, format: OutputFormat) -> anyhow::Result<()> {
         let (terrain, out) = self.terrain_and_out();
-        outputs::check_distinct(
-            &[files_of(terrain), Vec::from_iter(self.mesh.texture.clone())].concat(),
-            &[out],
-        )?;
+        outputs::check_distinct(&[files_of(terrain), self.mesh.files().collect()].concat(), &[out])?;
         let pattern =
             |path: &Path| path.to_string_lossy().replace(|letter: char| letter.is_ascii_digit(), "");
         ensure!(

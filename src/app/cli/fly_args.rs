@@ -6,6 +6,7 @@ use clap::Args;
 
 use super::outputs;
 use super::terrain_args::positive;
+use super::video;
 use super::view_args::ViewArgs;
 use super::world::World;
 use crate::render::{Mode, Settings};
@@ -30,9 +31,12 @@ pub(crate) struct FlyArgs {
     /// Print the timing as JSON
     #[arg(long)]
     pub json: bool,
-    /// Save the last frame, then exit
+    /// Save the last frame, or with a name like f%03d.png every frame, then exit
     #[arg(long, value_name = "FILE.png", value_parser = outputs::named(&["png"]))]
     pub screenshot: Option<PathBuf>,
+    /// Save the flight as a film, through ffmpeg, then exit
+    #[arg(long, value_name = "FILE.mp4", value_parser = video::named, group = "timed", conflicts_with_all = ["save", "kiosk"])]
+    pub video: Option<PathBuf>,
     /// Where Ctrl+S writes edits [default: a new file beside TERRAIN]
     #[arg(long, value_name = "FILE", conflicts_with_all = ["frames", "headless", "screenshot", "json"])]
     pub save: Option<PathBuf>,
@@ -51,7 +55,11 @@ impl FlyArgs {
         Settings { target_fps: self.target_fps, ..self.view.settings(self.mode, world) }
     }
 
+    pub fn saves_pictures(&self) -> bool {
+        self.screenshot.is_some() || self.video.is_some()
+    }
+
     pub fn is_interactive(&self) -> bool {
-        self.frames.is_none() && self.screenshot.is_none() && !self.json && !self.view.headless
+        self.frames.is_none() && !self.saves_pictures() && !self.json && !self.view.headless
     }
 }

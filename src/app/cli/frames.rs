@@ -1,93 +1,138 @@
-//! A run without a user: `--frames`, `--screenshot` and `--headless`.
+//! A run without a user: `--frames`, `--screenshot`, `--video` and `--headless`.
 
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
+use super::film::Film;
 use super::fly_args::FlyArgs;
-use super::screenshot;
+use super::video::Video;
+use super::view_args::Purpose;
+use super::world::World;
 use crate::app::console::{notice, print};
 use crate::app::flight::{Flight, Pose};
+use crate::app::platform::Canvas;
+use crate::app::progress::ProgressBar;
 use crate::app::report::{Report, TimedFrame};
-use crate::formats::Output;
-use crate::render::{Detail, Mode};
+use crate::render::{Detail, Mode, Renderer};
 use crate::terrain::Wait;
 
 /// The most frames a second under `--no-wait`. The pauses are not counted.
 const PACE: f64 = 60.0;
 
 pub(crate) fn run(args: &FlyArgs, process_start: Instant) -> Result<()> {
-    args.view.check_outputs(args.screenshot.as_deref().as_slice())?;
-    let world = args.view.load()?;
-    args.view.with_canvas(false, |canvas| {
-        let flight = world.flight.clone().unwrap_or_else(|| match args.frames {
-            Some(_) => Flight::circuit(&world.land),
-            None => Flight::still(Pose::overlooking(&world.land, canvas.size())),
+    Film::check(args, 1)?;
+    args.video.iter().try_for_each(|_| Video::check_for_ffmpeg())?;
+    let world = args.view.load(args.frames)?;
+    args.view.with_canvas(if args.saves_pictures() { Purpose::Pictures } else { Purpose::Timing }, |canvas| {
+        let flight = world.flight(canvas.size()).unwrap_or_else(|| match (args.frames, &args.video) {
+            (Some(_), _) => Flight::circuit(world.land()),
+            (None, Some(_)) => Flight::tour(world.land(), None, args.view.camera.fps),
+            (None, None) => Flight::still(world.lens.overlooking(world.land(), None, canvas.size())),
         });
-        let mut renderer = world.renderer(canvas.gpu(), args.settings(&world))?;
-        if args.mode != Mode::Adaptive && world.land.overview_step() > 1 {
-            let step = world.land.overview_step();
+        let is_flown = args.view.camera.is_timed() || Film::has_every_frame(args);
+        let count = args.frames.map_or(if is_flown { flight.frames() } else { 1 }, |frames| frames as usize);
+        Film::check(args, count)?;
+        let renderer = world.renderer(canvas.gpu(), args.settings(&world))?;
+        if let step @ 2.. = world.land().overview_step()
+            && args.mode != Mode::Adaptive
+        {
             notice(format_args!(
                 "{} needs the whole map, so it has one sample in {step} each way; --crop gives all of a part",
                 args.mode
             ));
         }
+        Run { args, world: &world, canvas, renderer, process_start, load: None, most_asked: 0.0 }
+            .fly(&flight, count)
+    })
+}
 
-        let (mut load, wait) = (None, if args.no_wait { Wait::Never } else { Wait::ForDetail });
-        // A pause that took up all the time to spare would look like load to the governor.
-        let period = Duration::from_secs_f64(args.target_fps.map_or(PACE, |fps| PACE.max(2.0 * fps)).recip());
-        let mut most_asked: f64 = 0.0;
-        let mut draw = |frame, pose| -> Result<TimedFrame> {
-            let draw = if load.is_none() && frame == 0 { TimedFrame::draw_first } else { TimedFrame::draw };
-            let timed = draw(canvas, &mut renderer, pose, wait)?;
-            most_asked = most_asked.max(renderer.governed_error());
-            if timed.stats.detail != Detail::Refining {
-                load.get_or_insert_with(|| process_start.elapsed());
+struct Run<'a> {
+    args: &'a FlyArgs,
+    world: &'a World,
+    canvas: &'a mut dyn Canvas,
+    renderer: Renderer,
+    process_start: Instant,
+    /// From then to the first complete frame.
+    load: Option<Duration>,
+    /// The most error that was asked of the mode.
+    most_asked: f64,
+}
+
+impl Run<'_> {
+    /// A flight that goes by the real clock has as many frames as it has time for, unless `--frames` says.
+    fn fly(mut self, flight: &Flight, count: usize) -> Result<()> {
+        let args = self.args;
+        (0..args.warmup as usize).try_for_each(|frame| self.draw(frame, flight.pose(frame)).map(drop))?;
+        // A picture that is saved must be the same in every run.
+        let live_seconds = flight.live_seconds().filter(|_| !args.saves_pictures());
+        let (mut film, bar) = (Film::start(args, count, self.canvas.size())?, ProgressBar::new("Filming"));
+        let (mut frames, mut start, progress) = (Vec::new(), None::<Instant>, bar.listener());
+        loop {
+            // The clock starts after the first frame, which may take long to build.
+            let (frame, flown) = (frames.len(), start.map(|start| start.elapsed()).unwrap_or_default());
+            if live_seconds
+                .filter(|_| args.frames.is_none())
+                .map_or(frame >= count, |seconds| flown.as_secs_f64() >= seconds)
+            {
+                break;
             }
-            if args.no_wait {
-                std::thread::sleep(period.saturating_sub(timed.time));
-            }
-            Ok(timed)
-        };
-        (0..args.warmup as usize).try_for_each(|frame| draw(frame, flight.pose(frame)).map(drop))?;
-        let (mut frames, mut start) = (Vec::new(), None::<Instant>);
-        while let Some(pose) = next_pose(args, &flight, frames.len(), start.map(|start| start.elapsed())) {
-            frames.push(draw(frames.len(), pose)?);
+            let pose =
+                if live_seconds.is_some() { flight.live_pose(frame, flown) } else { flight.pose(frame) };
+            frames.push(self.draw(frame, pose)?);
             start.get_or_insert_with(Instant::now);
+            if film.wants(frame) {
+                self.save(&mut film, frame, pose)?;
+                progress.report(frame as f64 / count as f64);
+            }
         }
+        film.finish()?;
+        drop(bar);
+        self.report(&frames)
+    }
 
-        let mut report = Report::new(args.mode, canvas, load, &frames);
+    fn draw(&mut self, frame: usize, pose: Pose) -> Result<TimedFrame> {
+        let draw = if self.load.is_none() && frame == 0 { TimedFrame::draw_first } else { TimedFrame::draw };
+        let wait = if self.args.no_wait { Wait::Never } else { Wait::ForDetail };
+        let timed = draw(self.canvas, &mut self.renderer, (pose, self.world.lens), wait)?;
+        self.world.pictures.check()?;
+        self.most_asked = self.most_asked.max(self.renderer.governed_error());
+        if timed.stats.detail != Detail::Refining {
+            self.load.get_or_insert_with(|| self.process_start.elapsed());
+        }
+        if self.args.no_wait {
+            // A pause that took up all the time to spare would look like load to the governor.
+            let period =
+                Duration::from_secs_f64(self.args.target_fps.map_or(PACE, |fps| PACE.max(2.0 * fps)).recip());
+            std::thread::sleep(period.saturating_sub(timed.time));
+        }
+        Ok(timed)
+    }
+
+    /// Showing a frame on a screen gives it away, so there it is drawn once more.
+    fn save(&mut self, film: &mut Film, frame: usize, pose: Pose) -> Result<()> {
+        let camera = self.world.lens.camera(pose, self.world.land(), self.canvas.size(), Wait::ForDetail);
+        let picture = match self.canvas.keeps_picture() && !self.args.no_wait {
+            true => self.canvas.picture()?,
+            false => self.canvas.screenshot(&mut self.renderer, &camera)?,
+        };
+        self.world.pictures.check()?;
+        film.add(frame, &picture, &camera, &self.world.map)
+    }
+
+    fn report(self, frames: &[TimedFrame]) -> Result<()> {
+        let (args, mut report) = (self.args, Report::new(self.args.mode, self.canvas, self.load, frames));
         if args.no_wait {
             report.late_frames =
                 Some(frames.iter().filter(|frame| frame.stats.detail == Detail::Refining).count());
         }
-        if report.error.is_none_or(|error| error > most_asked) {
-            args.view.note_shortfall(args.mode, report.detail(), world.land.overview_step());
+        if report.error.is_none_or(|error| error > self.most_asked) {
+            args.view.note_shortfall(args.mode, report.detail(), self.world.land().overview_step());
         }
-        // Figures that cannot be printed must not cost the picture.
-        let printed = match args.json {
+        match args.json {
             true => print(serde_json::to_string(&report)?),
-            false if frames.len() > 1 || args.frames.is_some() || args.screenshot.is_none() => print(report),
+            false if frames.len() > 1 || args.frames.is_some() || !args.saves_pictures() => print(report),
             false => Ok(()),
-        };
-        if let Some(path) = &args.screenshot {
-            // Showing a frame gives it away, so the last is drawn once more.
-            let camera = flight.pose(frames.len() - 1).camera(&world.land, canvas.size(), Wait::ForDetail);
-            screenshot::save(Output { path, replace: true }, &canvas.screenshot(&mut renderer, &camera)?)?;
         }
-        printed
-    })
-}
-
-/// `None` at the end of the run. `flown` counts from the end of the first frame, which may take long to build.
-fn next_pose(args: &FlyArgs, flight: &Flight, frame: usize, flown: Option<Duration>) -> Option<Pose> {
-    // A picture that is saved must be the same in every run.
-    let live_seconds = flight.live_seconds().filter(|_| args.screenshot.is_none());
-    let flown = flown.unwrap_or_default();
-    let goes_on = match (args.frames, live_seconds) {
-        (Some(frames), _) => frame < frames as usize,
-        (None, Some(seconds)) => flown.as_secs_f64() < seconds,
-        (None, None) => frame < if args.view.is_timed() { flight.frames() } else { 1 },
-    };
-    goes_on.then(|| if live_seconds.is_some() { flight.live_pose(frame, flown) } else { flight.pose(frame) })
+    }
 }

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
-use glam::UVec2;
+use glam::{DVec2, UVec2};
 use serde::Serialize;
 
+use super::camera_args::{Standpoint, parse_at};
 use super::load::{Inspected, MapLoader};
 use super::terrain_args::{TerrainArgs, numbers};
 use crate::app::console::{notice, print, printable, with_override};
@@ -26,6 +27,9 @@ pub struct InfoArgs {
     /// Also print this sample, counted from 0; may be repeated
     #[arg(long, value_name = "COL,ROW", value_parser = probe, allow_hyphen_values = true)]
     probe: Vec<UVec2>,
+    /// Also print the sample nearest to this place; may be repeated
+    #[arg(long, value_name = "LAT,LON", value_parser = parse_at, allow_hyphen_values = true)]
+    at: Vec<Standpoint>,
     #[command(flatten)]
     terrain_args: TerrainArgs,
 }
@@ -117,7 +121,11 @@ impl InfoArgs {
                 .with_context(|| format!("cannot read {column},{row}"))?;
             Ok((column, row, Some(sample[UVec2::ZERO]).filter(|height| !height.is_nan())))
         };
-        self.probe.iter().map(probe).collect()
+        let nearest = |at: &Standpoint| {
+            Ok(map.outline().world_at(at.place, DVec2::ONE).context("cannot use --at")?.round().as_uvec2())
+        };
+        let places = self.at.iter().map(nearest).collect::<anyhow::Result<Vec<_>>>()?;
+        self.probe.iter().chain(&places).map(probe).collect()
     }
 }
 

@@ -1,57 +1,90 @@
-//! The options of the default look.
+//! The options of how the land looks, and of what lies on it.
 
-use super::terrain_args::numbers;
-use crate::app::console::{notice, with_override};
-use crate::bake::{Look, Sun};
-use crate::formats::{HeightOptions, Heightmap, SEA_PROBES};
-use crate::terrain::{Land, Source, resample};
+use std::path::PathBuf;
 
-#[derive(clap::Args)]
-pub(super) struct LookArgs {
+use anyhow::Result;
+
+use super::colour_args::ColourArgs;
+use super::terrain_args::{absolute_word, numbers, positive};
+use crate::bake::{Look, Palette, Shade, Sun};
+use crate::formats::{HeightOptions, OpenedLand};
+
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Look options")]
+pub(crate) struct LookArgs {
+    /// relief, texture, wire, lod or mask
+    #[arg(long, value_name = "NAME", default_value = "relief", hide_possible_values = true)]
+    pub shade: Shade,
+    /// Drape a picture: where its GeoTIFF tags or world file say, or else over all the land; may be repeated
+    #[arg(long, value_name = "FILE")]
+    pub texture: Vec<PathBuf>,
+    /// Draw the lines and named points of a GPX or GeoJSON file; may be repeated
+    #[arg(long, value_name = "FILE")]
+    pub track: Vec<PathBuf>,
+    #[command(flatten)]
+    colours: ColourArgs,
+    /// Draw a contour line every so many metres
+    #[arg(long, value_name = "M", value_parser = positive, allow_negative_numbers = true)]
+    contours: Option<f64>,
     /// Degrees from north, and up from the horizon [default: 265,30]
     #[arg(long, value_name = "AZ,EL", value_parser = parse_sun, allow_hyphen_values = true)]
     sun: Option<Sun>,
-    /// Height of the water, or none [default: 0 if there seems to be a sea]
-    #[arg(long, value_name = "LEVEL", value_parser = parse_water, allow_hyphen_values = true)]
-    pub water: Option<Water>,
+    /// Leave out the planet's curve
+    #[arg(long)]
+    pub flat: bool,
     /// Leave out the close-up grain, which is costly on a small GPU
     #[arg(long)]
     no_detail: bool,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Water(Option<f64>);
-
 impl LookArgs {
-    pub fn look(&self, water: Option<f64>) -> Look {
-        Look { sun: self.sun.unwrap_or_default(), water, detail: !self.no_detail, ..Look::default() }
+    pub(super) fn look(&self, map: &OpenedLand, heights: &HeightOptions, announce: bool) -> Result<Look> {
+        let look = self.colours.look(
+            map,
+            heights,
+            announce && self.shade == Shade::Relief && self.texture.is_empty(),
+        )?;
+        Ok(Look {
+            sun: self.sun.unwrap_or_default(),
+            contours: self.contours,
+            detail: !self.no_detail,
+            ..look
+        })
     }
-}
 
-/// With none `given`, looks for a sea on any `map`, and says what it took if it is to `announce` that.
-pub(super) fn water_level(
-    given: Option<Water>,
-    map: Option<(&Land, &Heightmap, &HeightOptions)>,
-    announce: bool,
-) -> Option<f64> {
-    if let Some(Water(level)) = given {
-        return level;
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.texture.iter().chain(&self.track).chain(self.colours.table())
     }
-    let (land, outline, heights) = map?;
-    let step = land.cells().as_dvec2() / (SEA_PROBES - 1).as_dvec2();
-    let (has_sea, guess) =
-        outline.guess_sea(resample(land, glam::DVec2::ZERO, step, SEA_PROBES).ok()?.values(), heights);
-    guess.iter().filter(|_| announce).map(with_override).for_each(notice);
-    has_sea.then_some(0.0)
+
+    /// The options that give these files with a shading and a look, from any folder.
+    pub fn flags_for(&self, shade: Shade, look: &Look) -> impl Iterator<Item = String> {
+        let files = |flag: &str, paths: &[PathBuf]| {
+            Vec::from_iter(paths.iter().map(|path| format!("{flag} {}", absolute_word(path))))
+        };
+        let palette = look.palette.and_then(|palette| match palette {
+            Palette::Table(_) => self.colours.table().map(|path| absolute_word(path)),
+            built_in => Some(built_in.to_string()),
+        });
+        let flags = [
+            (shade != Shade::Relief).then(|| format!("--shade {shade:?}").to_lowercase()),
+            palette.map(|palette| format!("--palette {palette}")),
+            self.colours.snow_line.map(|level| format!("--snow-line {level}")),
+            self.colours.water.map(|level| format!("--water {level}")),
+            look.contours.map(|interval| format!("--contours {interval}")),
+            (look.sun != Sun::default())
+                .then(|| format!("--sun {},{}", look.sun.azimuth, look.sun.elevation)),
+            self.flat.then(|| "--flat".into()),
+            (!look.detail).then(|| "--no-detail".into()),
+        ];
+        files("--texture", &self.texture)
+            .into_iter()
+            .chain(files("--track", &self.track))
+            .chain(flags.into_iter().flatten())
+    }
 }
 
 fn parse_sun(text: &str) -> Result<Sun, &'static str> {
     let sun = numbers(text, &[',']).map(|[azimuth, elevation]| Sun { azimuth, elevation });
     sun.filter(|&sun| Look { sun, ..Look::default() }.is_valid())
         .ok_or("expected an azimuth and an elevation from 0 to 90, such as 135,20")
-}
-
-pub(super) fn parse_water(text: &str) -> Result<Water, &'static str> {
-    let level = text.parse().ok().filter(|level: &f64| level.is_finite());
-    (level.is_some() || text == "none").then_some(Water(level)).ok_or("expected a height, or none")
 }

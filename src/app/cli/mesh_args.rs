@@ -4,16 +4,19 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
+use glam::Vec3Swizzles;
 
+use super::colour_args::ColourArgs;
 use super::load::MapLoader;
-use super::look_args::{Water, parse_water, water_level};
+use super::pictures::Pictures;
 use super::terrain_args::positive;
-use super::world::read_drape;
 use crate::app::console::{notice, rounded_up};
 use crate::app::progress::ProgressBar;
 use crate::app::report::grouped;
-use crate::bake::{Baker, Look};
+use crate::bake::{Baker, Imagery, StretchedPicture};
 use crate::formats::{Heightmap, MeshFormat, MeshOptions, OpenedLand, Output, OutputFormat};
+use crate::gl::Rgba;
+use crate::terrain::Grid;
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Mesh options")]
@@ -30,15 +33,18 @@ pub(super) struct MeshArgs {
     /// The land's height at the top of an STL's base, so that neighbouring prints meet [default: the lowest]
     #[arg(long, value_name = "HEIGHT", value_parser = height, allow_hyphen_values = true)]
     floor: Option<f64>,
-    /// A JPEG, PNG or GeoTIFF for a .glb to carry [default: the viewer's colours]
+    /// A picture for a .glb to carry; may be repeated [default: the viewer's colours]
     #[arg(long, value_name = "FILE")]
-    pub texture: Option<PathBuf>,
-    /// Height of the water in those colours, or none [default: 0 if there seems to be a sea]
-    #[arg(long, value_name = "LEVEL", value_parser = parse_water, allow_hyphen_values = true, conflicts_with = "texture")]
-    water: Option<Water>,
+    texture: Vec<PathBuf>,
+    #[command(flatten)]
+    colours: ColourArgs,
 }
 
 impl MeshArgs {
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+        self.texture.iter().chain(self.colours.table()).cloned()
+    }
+
     pub fn check(&self, format: OutputFormat) -> Result<()> {
         ensure!(
             matches!(format, OutputFormat::Mesh(_)) || (self.max_error.is_none() && self.triangles.is_none()),
@@ -50,8 +56,9 @@ impl MeshArgs {
             "--print-width and --floor are for printing; leave them out, or write .stl"
         );
         ensure!(
-            format == OutputFormat::Mesh(MeshFormat::Glb) || (self.texture.is_none() && self.water.is_none()),
-            "--texture and --water are for colours; leave them out, or write .glb"
+            format == OutputFormat::Mesh(MeshFormat::Glb)
+                || (self.texture.is_empty() && !self.colours.is_given()),
+            "--texture, --palette, --snow-line and --water are for colours; leave them out, or write .glb"
         );
         Ok(())
     }
@@ -64,18 +71,9 @@ impl MeshArgs {
         loader: &MapLoader,
     ) -> Result<()> {
         let (has_position, rounding) = (map.has_position(), map.rounding_error());
-        let OpenedLand { land, outline, .. } = loader.land_of(map)?;
-        let texture = match &self.texture {
-            Some(path) => Some(read_drape(path, &outline)?),
-            None if format == MeshFormat::Glb => {
-                let water = water_level(self.water, Some((&land, &outline, &loader.heights)), true);
-                Some(
-                    Baker::colour_map(&land, &Look { water, ..Look::default() })
-                        .map_err(anyhow::Error::from_boxed)?,
-                )
-            }
-            None => None,
-        };
+        let map = loader.land_of(map)?;
+        let OpenedLand { land, outline, .. } = &map;
+        let texture = (format == MeshFormat::Glb).then(|| self.colour_map(&map, loader)).transpose()?;
         let terrain = land.overview().map_err(anyhow::Error::from_boxed)?;
         let (bar, rounding) = (ProgressBar::new("Meshing"), rounding * terrain.scale().height_unit);
         let exaggeration = loader.heights.exaggeration.unwrap_or(1.0);
@@ -84,7 +82,7 @@ impl MeshArgs {
             triangles: self.triangles.map(|count| count as usize),
             print_width: self.print_width,
             floor: self.floor.map(|floor| floor * exaggeration),
-            texture: texture.map(Arc::new),
+            texture,
             progress: bar.listener(),
         };
         let (written, printed) = output.mesh(format, &terrain, &options)?;
@@ -112,6 +110,21 @@ impl MeshArgs {
             notice("a mesh holds no position on Earth and no coordinate system");
         }
         Ok(())
+    }
+
+    fn colour_map(&self, map: &OpenedLand, loader: &MapLoader) -> Result<Arc<Grid<Rgba>>> {
+        let pictures = Pictures::read(&self.texture, map)?;
+        let imagery: Option<Arc<dyn Imagery>> = match &pictures {
+            Pictures::None => None,
+            Pictures::Whole(picture) if self.colours.water.is_none() => return Ok(picture.clone()),
+            Pictures::Whole(picture) => {
+                Some(Arc::new(StretchedPicture::new(picture.clone(), map.land.bounds().size().xz())))
+            }
+            Pictures::Placed(photos) => Some(photos.clone()),
+        };
+        let look = self.colours.look(map, &loader.heights, self.texture.is_empty())?;
+        let colours = Baker::colour_map(&map.land, &look, imagery).map_err(anyhow::Error::from_boxed)?;
+        pictures.check().map(|()| colours.into())
     }
 }
 

@@ -1,7 +1,10 @@
 //! The command line, and the commands that need no user.
 
 mod cache;
+pub(crate) mod camera_args;
+mod colour_args;
 pub(crate) mod convert;
+mod film;
 mod fly_args;
 pub(crate) mod frames;
 pub(crate) mod info;
@@ -9,8 +12,10 @@ mod load;
 mod look_args;
 mod mesh_args;
 pub(crate) mod outputs;
+mod pictures;
 pub(crate) mod screenshot;
 mod terrain_args;
+mod video;
 pub(crate) mod view_args;
 mod world;
 

@@ -1,6 +1,8 @@
 //! Checking the files that a run will write, before any work is done for them.
 
+use std::collections::HashSet;
 use std::fs::File;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
@@ -14,30 +16,34 @@ use crate::terrain::Region;
 
 /// Refuses an output that has no folder, or that is an input or another output.
 pub(super) fn check_distinct(inputs: &[PathBuf], outputs: &[&Path]) -> Result<()> {
-    let mut targets = Vec::new();
+    let (read, mut targets, mut files) = (
+        HashSet::<_>::from_iter(inputs.iter().filter_map(|input| identity(input))),
+        HashSet::new(),
+        HashSet::new(),
+    );
     for &output in outputs {
         let cannot_write = || format!("cannot write {}", output.display());
         let target = formats::resolve_links(output).context("check its folder").with_context(cannot_write)?;
-        // Comparing opens both files, which would wait for ever on a pipe.
-        let is_target = |other: &PathBuf| {
-            *other == target
-                || (other.is_file()
-                    && target.is_file()
-                    && same_file::is_same_file(other, &target).unwrap_or(false))
-        };
+        let file = identity(&target);
         ensure!(
-            !inputs.iter().any(is_target),
+            !inputs.contains(&target) && file.is_none_or(|file| !read.contains(&file)),
             "{}: it is being read, and would be lost; give another name",
             cannot_write()
         );
         ensure!(
-            !targets.iter().any(is_target),
+            targets.insert(target) && file.is_none_or(|file| files.insert(file)),
             "{}: it is given for two outputs; give another name",
             cannot_write()
         );
-        targets.push(target);
     }
     Ok(())
+}
+
+/// The same for every name of a file. It keeps no file open, since a film has thousands.
+fn identity(path: &Path) -> Option<u64> {
+    // Opening a pipe would wait for ever.
+    let handle = path.is_file().then(|| same_file::Handle::from_path(path).ok())??;
+    Some(BuildHasherDefault::<DefaultHasher>::new().hash_one(handle))
 }
 
 /// Refuses to replace a map with a screenshot, a table or a chart.

@@ -1,7 +1,7 @@
 //! The terrain options that every command takes.
 
 use std::num::NonZeroU16;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use glam::{DVec2, UVec2};
 
@@ -78,9 +78,7 @@ impl TerrainArgs {
 
     /// The command that opens a terrain with these options, from any folder.
     pub fn command(&self, terrain: &[PathBuf]) -> String {
-        let mut paths = Vec::from_iter(
-            terrain.iter().map(|path| shell_word(&path.canonicalize().unwrap_or(path.clone()))),
-        );
+        let mut paths = Vec::from_iter(terrain.iter().map(|path| absolute_word(path)));
         paths.sort();
         let words = ["drumlin".into()].into_iter().chain(paths).chain(self.flags());
         words.chain(self.smooth.then(|| "--smooth".into())).collect::<Vec<_>>().join(" ")
@@ -116,6 +114,11 @@ impl TerrainArgs {
         ];
         flags.into_iter().flatten()
     }
+}
+
+/// A path as one word of a command that works from any folder.
+pub fn absolute_word(path: &Path) -> String {
+    shell_word(&path.canonicalize().unwrap_or(path.into()))
 }
 
 /// Exactly `N` numbers, split at any of the separators.

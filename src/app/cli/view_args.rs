@@ -2,26 +2,27 @@
 
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::Result;
 use glam::UVec2;
 
+use super::camera_args::CameraArgs;
 use super::load::MapLoader;
-use super::look_args::{LookArgs, water_level};
+use super::look_args::LookArgs;
 use super::outputs;
-use super::terrain_args::{TerrainArgs, numbers, positive};
-use super::world::{World, apply_edits, read_drape};
+use super::pictures::Pictures;
+use super::terrain_args::{TerrainArgs, absolute_word, numbers, positive};
+use super::world::{World, apply_edits, read_all_tracks};
 use crate::app::console::notice;
-use crate::app::flight::{Flight, Pose, Timing};
 use crate::app::platform::{
-    Canvas, Driver, Headless, Rotation, ScreenOptions, WindowSize, has_display_server, open_screen,
+    Canvas, Driver, Headless, Poster, Rotation, ScreenOptions, WindowSize, has_display_server, open_screen,
 };
-use crate::bake::Shade;
-use crate::formats::{OpenedLand, files_of, shell_word};
+use crate::bake::Look;
+use crate::formats::files_of;
 use crate::gl::GlError;
 use crate::memory::MEGABYTE;
 use crate::render::{Detail, Mode, RenderError, Resolution, Settings};
+use crate::terrain::Geography;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "View options")]
@@ -47,29 +48,9 @@ pub(crate) struct ViewArgs {
     /// Most GPU memory to hold [default: 48, 256 or 1024, by device]
     #[arg(long, value_name = "MB", value_parser = parse_budget, allow_negative_numbers = true)]
     gpu_budget: Option<u64>,
-    /// relief, texture, wire, lod or mask
-    #[arg(long, value_name = "NAME", default_value = "relief", hide_possible_values = true)]
-    shade: Shade,
-    /// Drape a JPEG, PNG or GeoTIFF over the terrain, top row north
-    #[arg(long, value_name = "FILE")]
-    texture: Option<PathBuf>,
     /// Apply the edits in a .drumlin-edits file
     #[arg(long, value_name = "FILE")]
     edits: Option<PathBuf>,
-    #[command(flatten)]
-    look: LookArgs,
-    /// Eye and target in world units: EX,EY,EZ,TX,TY,TZ
-    #[arg(long, value_name = "POSE", allow_hyphen_values = true)]
-    camera: Option<Pose>,
-    /// Fly the poses in a file, one a line and one a frame
-    #[arg(long, value_name = "FILE", conflicts_with = "camera")]
-    path: Option<PathBuf>,
-    /// Fly --path, or the built-in circuit, smoothly in this many seconds
-    #[arg(long, value_name = "S", conflicts_with = "camera", value_parser = up_to(86_400.0), allow_negative_numbers = true)]
-    duration: Option<f64>,
-    /// Frames to each second of --duration, however long they take
-    #[arg(long, value_name = "N", requires = "duration", value_parser = up_to(1000.0), allow_negative_numbers = true)]
-    fps: Option<f64>,
     /// Size in pixels [default: 1280x720, or with no desktop the screen's own]
     #[arg(long, value_name = "WxH", value_parser = parse_window)]
     window: Option<UVec2>,
@@ -91,49 +72,63 @@ pub(crate) struct ViewArgs {
     #[command(flatten)]
     pub driver: Driver,
     #[command(flatten)]
+    pub camera: CameraArgs,
+    #[command(flatten)]
+    pub look: LookArgs,
+    #[command(flatten)]
     pub terrain_options: TerrainArgs,
 }
 
+/// What a run that has no user is for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Purpose {
+    Timing,
+    /// It goes headless if no window opens.
+    Benchmark,
+    /// They may be larger than the device can draw at once.
+    Pictures,
+}
+
+/// Every device can draw a picture with this many pixels on a side.
+const SAFE_SIDE: u32 = 2048;
+
 impl ViewArgs {
-    pub fn load(&self) -> Result<World> {
-        let flight = self.path.as_deref().map(Flight::read).transpose()?.or(self.camera.map(Flight::still));
+    /// `frames` is the number that was asked for.
+    pub fn load(&self, frames: Option<u32>) -> Result<World> {
+        let path = self.camera.read_path()?;
         let loader = MapLoader::new(&self.terrain_options, &self.terrain);
-        let OpenedLand { land, origin, outline, .. } = loader.land()?;
-        self.edits.iter().try_for_each(|path| apply_edits(path, &land))?;
-        let texture =
-            self.texture.as_deref().map(|path| read_drape(path, &outline)).transpose()?.map(Arc::new);
-        let look = self.look.look(water_level(
-            self.look.water,
-            texture.is_none().then_some((&land, &outline, &loader.heights)),
-            !self.terrain.is_empty() && self.shade == Shade::Relief,
-        ));
-        let flight = match (flight, self.duration.map(|seconds| Timing { seconds, fps: self.fps })) {
-            (flight, None) => flight,
-            (Some(path), Some(timing)) => Some(path.timed(timing)),
-            (None, timing) => Some(Flight::tour(&land, timing)),
-        };
-        let (name, readout) = (loader.name(), outline.readout(&loader.heights));
-        Ok(World { name, land, origin, readout, heights: loader.heights, look, texture, flight })
+        let mut map = loader.land()?;
+        if self.look.flat {
+            map.land =
+                map.land.clone().with_geography(Geography { planet: None, ..map.land.geography().clone() });
+        }
+        self.edits.iter().try_for_each(|path| apply_edits(path, &map.land))?;
+        let (tracks, route) = read_all_tracks(&self.look.track, &map)?;
+        let (viewpoint, lens) = (self.camera.viewpoint(path, &map, &route, frames)?, self.camera.lens());
+        let look = self.look.look(&map, &loader.heights, !self.terrain.is_empty())?;
+        Ok(World {
+            name: loader.name(),
+            viewpoint,
+            // On a map, the grain would be only noise.
+            look: Look { detail: look.detail && !lens.is_ortho, ..look },
+            pictures: Pictures::read(&self.look.texture, &map)?,
+            heights: loader.heights,
+            tracks: tracks.into(),
+            lens,
+            map,
+        })
     }
 
     /// The command that opens the same land, from any folder.
     pub fn command(&self) -> String {
-        let edits = self
-            .edits
-            .as_ref()
-            .map(|path| format!(" --edits {}", shell_word(&path.canonicalize().unwrap_or(path.clone()))));
+        let edits = self.edits.as_ref().map(|path| format!(" --edits {}", absolute_word(path)));
         self.terrain_options.command(&self.terrain) + &edits.unwrap_or_default()
     }
 
     /// Refuses outputs that are inputs or each other.
     pub fn check_distinct(&self, outputs: &[&Path]) -> Result<()> {
-        let terrain = files_of(&self.terrain).into_iter();
-        outputs::check_distinct(
-            &Vec::from_iter(
-                terrain.chain(self.texture.clone()).chain(self.path.clone()).chain(self.edits.clone()),
-            ),
-            outputs,
-        )
+        let others = self.look.files().chain(&self.camera.path).chain(&self.edits).cloned();
+        outputs::check_distinct(&Vec::from_iter(files_of(&self.terrain).into_iter().chain(others)), outputs)
     }
 
     /// Also refuses those that would replace a map, without `--force`.
@@ -165,7 +160,7 @@ impl ViewArgs {
         let resolution = self.step.map(Resolution::Step).or(self.triangles.map(Resolution::Triangles));
         Settings {
             mode,
-            shade: self.shade,
+            shade: self.look.shade,
             look: world.look,
             error: self.error,
             resolution: resolution.unwrap_or(Resolution::Fit),
@@ -176,10 +171,9 @@ impl ViewArgs {
         }
     }
 
-    /// `usual_size` applies if `--window` is not given.
-    pub fn screen_options(&self, usual_size: WindowSize) -> ScreenOptions {
+    pub fn screen_options(&self) -> ScreenOptions {
         ScreenOptions {
-            size: self.window.map_or(usual_size, WindowSize::Exact),
+            size: self.window.map_or(WindowSize::default(), WindowSize::Exact),
             fullscreen: self.fullscreen,
             kiosk: false,
             output: self.output.clone(),
@@ -187,20 +181,24 @@ impl ViewArgs {
         }
     }
 
-    pub fn is_timed(&self) -> bool {
-        self.duration.is_some()
-    }
-
-    /// Runs `work` on a screen, or headless: if that was asked for, or if it `may_go_headless` and no window opens.
+    /// Runs `work` on a screen, or headless.
     #[allow(unsafe_code)]
     pub fn with_canvas(
         &self,
-        may_go_headless: bool,
+        purpose: Purpose,
         work: impl FnOnce(&mut dyn Canvas) -> Result<()>,
     ) -> Result<()> {
-        let may_go_headless =
-            may_go_headless && !self.fullscreen && self.output.is_none() && self.rotate.is_none();
-        let options = self.screen_options(WindowSize::Suggested(WindowSize::USUAL));
+        let names_screen = self.fullscreen || self.output.is_some() || self.rotate.is_some();
+        let poster = self
+            .window
+            .filter(|size| purpose == Purpose::Pictures && !names_screen && size.max_element() > SAFE_SIDE);
+        let may_go_headless = (purpose == Purpose::Benchmark || poster.is_some()) && !names_screen;
+        // A poster needs only the context.
+        let size = poster.map(|_| UVec2::splat(64)).or(self.window);
+        let options = ScreenOptions {
+            size: size.map_or(WindowSize::Suggested(WindowSize::USUAL), WindowSize::Exact),
+            ..self.screen_options()
+        };
         let tries_screen = !self.headless && (has_display_server() || !may_go_headless);
         // SAFETY: this is the program's only canvas, and `work` returns nothing that it made with it.
         let mut canvas: Box<dyn Canvas> = unsafe {
@@ -211,11 +209,14 @@ impl ViewArgs {
                     if !self.headless {
                         notice("no window could be opened, so this runs headless");
                     }
-                    Box::new(Headless::new(self.window.unwrap_or(WindowSize::USUAL), self.driver)?)
+                    Box::new(Headless::new(size.unwrap_or(WindowSize::USUAL), self.driver)?)
                 }
             }
         };
-        work(&mut *canvas)
+        match poster {
+            Some(size) => work(&mut Poster::new(canvas, size)?),
+            None => work(&mut *canvas),
+        }
     }
 }
 
@@ -237,15 +238,6 @@ fn parse_error(text: &str) -> Result<f64, &'static str> {
         .ok()
         .filter(|pixels| (0.0..=1e6).contains(pixels))
         .ok_or("expected a number of pixels from 0 to 1000000")
-}
-
-fn up_to(most: f64) -> impl Fn(&str) -> Result<f64, String> + Clone {
-    move |text| {
-        positive(text)
-            .ok()
-            .filter(|&number| number <= most)
-            .ok_or(format!("expected a number above 0, up to {most}"))
-    }
 }
 
 fn parse_budget(text: &str) -> Result<u64, &'static str> {

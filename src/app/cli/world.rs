@@ -1,53 +1,81 @@
 //! All that a command which draws has read from files.
 
 use std::fs::File;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
+use glam::{DVec2, UVec2};
 
+use super::camera_args::Viewpoint;
+use super::pictures::Pictures;
 use crate::app::console::notice;
 use crate::app::edits_file::EditsFile;
-use crate::app::flight::Flight;
+use crate::app::flight::{Flight, Lens};
 use crate::bake::Look;
-use crate::formats::{HeightOptions, Heightmap, Origin, Readout, read_photo};
+use crate::formats::{HeightOptions, OpenedLand, read_tracks};
 use crate::gl::Gpu;
-use crate::memory::{MEGABYTE, can_allocate};
 use crate::render::{RenderError, Renderer, Settings};
-use crate::terrain::{Grid, Land, Source};
+use crate::terrain::{Land, Source};
+use crate::tracks::{Line, Tracks, can_letter};
+
+/// The lines of each file have the next of these.
+const TRACK_COLOURS: [[u8; 3]; 5] =
+    [Line::COLOUR, [24, 88, 232], [148, 40, 200], [240, 128, 0], [0, 140, 110]];
 
 pub(crate) struct World {
     pub name: String,
-    pub land: Land,
-    pub origin: Origin,
+    pub map: OpenedLand,
     pub heights: HeightOptions,
-    pub readout: Readout,
     pub look: Look,
-    pub texture: Option<Arc<Grid<[u8; 4]>>>,
-    /// From `--camera`, `--path` or `--duration`.
-    pub flight: Option<Flight>,
+    pub pictures: Pictures,
+    pub tracks: Arc<Tracks>,
+    pub lens: Lens,
+    pub viewpoint: Viewpoint,
 }
 
 impl World {
+    pub fn land(&self) -> &Land {
+        &self.map.land
+    }
+
+    /// `None` if the options ask for no view.
+    pub fn flight(&self, viewport: UVec2) -> Option<Flight> {
+        self.viewpoint.flight(self.land(), self.lens, viewport)
+    }
+
     pub fn renderer(&self, gpu: &Gpu, settings: Settings) -> Result<Renderer, RenderError> {
-        Renderer::draped(gpu, &self.land, self.texture.clone(), settings)
+        let mut renderer = match &self.pictures {
+            Pictures::None => Renderer::new(gpu, self.land(), settings),
+            Pictures::Whole(picture) => Renderer::draped(gpu, self.land(), Some(picture.clone()), settings),
+            Pictures::Placed(photos) => Renderer::with_imagery(gpu, self.land(), photos.clone(), settings),
+        }?;
+        renderer.set_tracks(self.tracks.clone()).map(|()| renderer)
     }
 }
 
-/// Reads a picture as RGBA, top row north, cropped as the heights were.
-pub(super) fn read_drape(path: &Path, map: &Heightmap) -> Result<Grid<[u8; 4]>> {
-    /// Short of this much address space, a GL driver fails to load or aborts, and does not say why.
-    const DRIVER_BYTES: u64 = 768 * MEGABYTE;
-    let cannot_read = || format!("cannot read the texture {}", path.display());
-    let picture = read_photo(path, map).with_context(cannot_read)?;
-    let bytes = size_of_val(picture.values()) as u64;
-    ensure!(
-        bytes < 32 * MEGABYTE || can_allocate(bytes / 3 + DRIVER_BYTES),
-        "{}: drawing it needs {} MB of memory, which is not available; use a smaller picture",
-        cannot_read(),
-        (bytes + bytes / 3 + DRIVER_BYTES) / MEGABYTE
-    );
-    Ok(picture)
+/// Also returns the first route, which is empty if there are only points.
+pub(super) fn read_all_tracks(paths: &[PathBuf], map: &OpenedLand) -> Result<(Tracks, Vec<DVec2>)> {
+    let (mut all, mut route, mut colours) =
+        (Tracks::default(), Vec::new(), TRACK_COLOURS.into_iter().cycle());
+    for path in paths {
+        let file =
+            read_tracks(path, map).with_context(|| format!("cannot use the track {}", path.display()))?;
+        let Tracks { lines, waypoints } = file.tracks;
+        if let Some(point) = waypoints.iter().find(|point| !can_letter(&point.name)) {
+            notice(format_args!(
+                "{}: the labels' font lacks some letters, as in {:.40}",
+                path.display(),
+                point.name
+            ));
+        }
+        if let Some(colour) = lines.first().and_then(|_| colours.next()) {
+            all.lines.extend(lines.into_iter().map(|line| Line { colour, ..line }));
+        }
+        all.waypoints.extend(waypoints);
+        route = if route.is_empty() { file.first_route } else { route };
+    }
+    Ok((all, route))
 }
 
 pub(super) fn apply_edits(path: &Path, land: &Land) -> Result<()> {

@@ -1,6 +1,8 @@
 //! Flights: from a file or built in, a pose a frame or by the clock.
 
 mod curve;
+mod follow;
+mod lens;
 mod pose;
 
 use std::f64::consts::TAU;
@@ -11,12 +13,13 @@ use anyhow::{Context, Result, anyhow, ensure};
 use glam::{DVec2, Vec3Swizzles};
 
 use self::curve::pose_along;
+pub(crate) use self::lens::Lens;
 pub(crate) use self::pose::Pose;
 use crate::pool::Pool;
 use crate::terrain::{Land, Source};
 
 /// Of a timed flight whose frames must be the same in every run.
-const USUAL_FPS: f64 = 30.0;
+pub(super) const USUAL_FPS: f64 = 30.0;
 
 /// At least one pose. It starts again after the last.
 #[derive(Clone, Debug)]
@@ -61,13 +64,20 @@ impl Flight {
     }
 
     /// The [`circuit`](Self::circuit) by the clock, high enough to see over what lies ahead, and at a pace
-    ///  to watch unless `timing` says otherwise.
-    pub fn tour(land: &Land, timing: Option<Timing>) -> Self {
+    /// to watch unless `seconds` says otherwise.
+    pub fn tour(land: &Land, seconds: Option<f64>, fps: Option<f64>) -> Self {
         const SECONDS_A_POSE: f64 = 0.5;
         let Self { mut poses, .. } = Self::loop_over(land, &[0.0, 0.25, 0.5]);
-        let seconds = poses.len() as f64 * SECONDS_A_POSE;
+        let seconds = seconds.unwrap_or(poses.len() as f64 * SECONDS_A_POSE);
         poses.push(poses[0]);
-        Self::through(poses).timed(timing.unwrap_or(Timing { seconds, fps: None }))
+        Self::through(poses).timed(Timing { seconds, fps })
+    }
+
+    /// Along a line on the map, at a pace to watch unless `seconds` says otherwise.
+    pub fn following(line: &[DVec2], land: &Land, seconds: Option<f64>, fps: Option<f64>) -> Self {
+        let poses = follow::poses(line, land);
+        let seconds = seconds.unwrap_or((poses.len() as f64 * follow::SECONDS_A_POSE).max(5.0));
+        Self::through(poses).timed(Timing { seconds, fps })
     }
 
     pub fn timed(self, timing: Timing) -> Self {

@@ -1,12 +1,11 @@
-//! Where a camera is and what it faces, as text and as a [`Camera`].
+//! Where a camera is and what it faces.
 
 use std::fmt;
 use std::str::FromStr;
 
-use glam::{DVec3, UVec2};
+use glam::DVec3;
 
-use crate::lod::Camera;
-use crate::terrain::{Land, Terrain, Wait};
+use crate::terrain::Terrain;
 
 /// An eye and the point that it looks at, in world units.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,13 +15,9 @@ pub(crate) struct Pose {
 }
 
 impl Pose {
-    pub fn overlooking(land: &Land, viewport: UVec2) -> Self {
-        let camera = Camera::overlooking(land, viewport);
-        Self { eye: camera.eye, target: camera.eye + camera.forward() * camera.far / 2.0 }
-    }
-
-    pub fn camera(self, land: &Land, viewport: UVec2, wait: Wait) -> Camera {
-        Camera::looking_at(self.eye, self.target, viewport).clipped_with(land, wait)
+    /// The target is far enough off to keep the direction exact.
+    pub fn facing(eye: DVec3, ahead: DVec3) -> Self {
+        Self { eye, target: eye + ahead * eye.length().max(1.0) }
     }
 }
 

@@ -9,7 +9,7 @@ use super::rotation::Rotation;
 use super::sky::Sky;
 use crate::bake::{Look, Shade};
 use crate::gl::{Gpu, Offscreen};
-use crate::lod::Camera;
+use crate::lod::{Camera, PicturePart};
 use crate::render::{Detail, FrameStats, Renderer, Settings};
 use crate::terrain::{Grid, Wait};
 
@@ -43,14 +43,19 @@ pub trait Canvas {
     /// Shows the frame, if there is anywhere to show it. Fails once the user has closed the window or pressed Esc.
     fn present(&mut self) -> Result<()>;
 
+    /// Whether the [`picture`](Self::picture) can still be read once the frame has been shown.
+    fn keeps_picture(&self) -> bool {
+        false
+    }
+
     /// Starts a frame of one colour.
     fn clear(&self, colour: Vec3) {
         self.gpu().start_frame(self.rotation().size(self.size()), colour);
     }
 
-    /// Draws a frame of the land and its sky.
+    /// Draws a frame of the land, its sky and its tracks.
     fn draw(&self, renderer: &mut Renderer, camera: &Camera, wait: Wait) -> Result<FrameStats> {
-        let stats = paint(self, renderer, camera, wait)?;
+        let stats = paint(self, renderer, camera, PicturePart::whole(camera.viewport), wait)?;
         self.finish_frame();
         Ok(stats)
     }
@@ -61,7 +66,7 @@ pub trait Canvas {
         let (gpu, size) = (self.gpu(), self.rotation().size(self.size()));
         let samples = gpu.samples().min(gpu.most_samples());
         let offscreen = (samples > 1).then(|| Offscreen::new(gpu, size, samples)).transpose()?;
-        paint(self, renderer, camera, Wait::ForDetail)?;
+        paint(self, renderer, camera, PicturePart::whole(camera.viewport), Wait::ForDetail)?;
         offscreen.iter().for_each(Offscreen::finish_frame);
         self.picture()
     }
@@ -72,17 +77,23 @@ pub trait Canvas {
     }
 }
 
-fn paint(
+/// A canvas that is turned draws only whole pictures.
+pub(super) fn paint(
     canvas: &(impl Canvas + ?Sized),
     renderer: &mut Renderer,
-    camera: &Camera,
+    upright: &Camera,
+    part: PicturePart,
     wait: Wait,
 ) -> Result<FrameStats> {
-    let (settings, camera) = (renderer.settings(), canvas.rotation().camera(camera));
+    let (settings, rotation) = (renderer.settings(), canvas.rotation());
+    let (camera, turned) = (rotation.camera(upright), PicturePart { size: rotation.size(part.size), ..part });
     canvas.clear(background(&settings));
-    let stats = renderer.draw(&camera, wait)?;
+    let mut stats = renderer.draw_part(&camera, turned, wait)?;
     if settings.shade == Shade::Relief {
-        canvas.sky().draw(&camera, &settings.look)?;
+        canvas.sky().draw(&camera, turned, &settings.look)?;
+    }
+    if !renderer.draw_tracks_turned(upright, part, rotation.x_axis().as_vec2(), wait)? {
+        stats.detail = Detail::Refining;
     }
     Ok(stats)
 }

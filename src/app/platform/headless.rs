@@ -61,6 +61,10 @@ impl Canvas for Headless {
         self.picture()
     }
 
+    fn keeps_picture(&self) -> bool {
+        true
+    }
+
     fn vsync(&self) -> bool {
         false
     }

@@ -13,6 +13,7 @@ mod input;
 #[cfg(target_os = "linux")]
 mod kms;
 mod open;
+mod poster;
 mod rotation;
 mod screen;
 mod sky;
@@ -25,6 +26,7 @@ pub use self::events::{Button, Event, Key, Keystroke, Modifiers, PadButton, Stic
 pub use self::headless::Headless;
 pub(crate) use self::open::has_display_server;
 pub use self::open::open_screen;
+pub use self::poster::Poster;
 pub use self::rotation::Rotation;
 pub use self::screen::{Screen, ScreenOptions, WindowSize};
 pub use self::sky::Sky;

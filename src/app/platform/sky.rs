@@ -8,7 +8,7 @@ use crate::gl::{
     Attribute, Attributes, GlError, Gpu, IndexBuffer, PassState, Primitive, Program, ProgramSource, Scalar,
     Uniform, Usage, Vertex, VertexBuffer,
 };
-use crate::lod::Camera;
+use crate::lod::{Camera, PicturePart};
 use crate::mesh::GridStrip;
 use crate::terrain::coordinates;
 
@@ -59,11 +59,15 @@ impl Sky {
 
     /// Comes after the land, so that only the pixels left over are shaded. The frame must have been cleared
     /// to the haze, so that the rows below the horizon can be left out.
-    pub(super) fn draw(&self, camera: &Camera, look: &Look) -> Result<(), GlError> {
+    pub(super) fn draw(&self, camera: &Camera, part: PicturePart, look: &Look) -> Result<(), GlError> {
         let has_sky = |row: &u32| {
             let down = f64::from(*row) / f64::from(POINTS.y - 1);
             [0.0, 1.0].iter().any(|&across| {
-                camera.ray_through(DVec2::new(across, down) * camera.viewport.as_dvec2()).1.y > 0.0
+                camera
+                    .ray_through(part.corner.as_dvec2() + DVec2::new(across, down) * part.size.as_dvec2())
+                    .1
+                    .y
+                    > 0.0
             })
         };
         let Some(rows) =
@@ -72,7 +76,9 @@ impl Sky {
             return Ok(());
         };
         let [direction_from_clip, haze, towards_sun] = self.uniforms;
-        let matrix: DMat4 = Camera { near: 1.0, far: 2.0, ..*camera }.clip_from_offset().inverse();
+        let matrix: DMat4 = (part.clip_from_whole(camera.viewport)
+            * Camera { near: 1.0, far: 2.0, ..*camera }.clip_from_offset())
+        .inverse();
         self.gpu.set_state(PassState { depth_test: true, at_far_plane: true, ..PassState::default() });
         self.program.bind();
         self.program.set_matrix(direction_from_clip, matrix.as_mat4());

@@ -14,10 +14,9 @@ use super::pilot::Movement;
 use super::recorder::Recorder;
 use super::state::Viewer;
 use crate::app::cli::screenshot;
-use crate::app::console::notice;
-use crate::app::flight::Pose;
-use crate::bake::{Look, Shade, Sun};
-use crate::formats::Output;
+use crate::app::console::{notice, print, printable};
+use crate::bake::{Look, Palette, Shade, Sun};
+use crate::formats::{Output, WorldFile};
 use crate::render::{Mode, Settings};
 use crate::terrain::Wait;
 
@@ -45,6 +44,23 @@ impl Viewer<'_> {
                     ..settings
                 });
             }
+            Action::NextPalette => {
+                let table = self.world.look.palette.filter(|palette| !Palette::BUILT_IN.contains(palette));
+                let (palettes, shown) =
+                    (Palette::BUILT_IN.into_iter().chain(table), look.palette_of(self.world.land()));
+                let palette = palettes.cycle().skip_while(|&palette| palette != shown).nth(1);
+                let legend = if palette == Some(Palette::Slope) {
+                    ": yellow from 30°, orange 35°, red 40°, purple 45°"
+                } else {
+                    ""
+                };
+                palette.iter().for_each(|palette| self.hud.show(format_args!("--palette {palette}{legend}")));
+                self.apply(Settings { look: Look { palette, ..look }, ..settings });
+            }
+            Action::PrintCommand => match print(printable(self.command())) {
+                Ok(()) => self.hud.show("printed the command for this view"),
+                Err(error) => self.hud.announce(format_args!("{error:#}")),
+            },
             Action::ScaleError(_) | Action::ToggleTargetRate | Action::ToggleFocus
                 if !settings.mode.has_levels() =>
             {
@@ -120,21 +136,24 @@ impl Viewer<'_> {
     }
 
     fn change_movement(&mut self, action: Action) {
-        let (point, land) = (self.point_of_interest(), self.renderer.land());
+        let point = self.point_of_interest();
         self.autopilot.is_engaged = false;
         match (action, self.pilot.movement) {
             (Action::ToggleWalking, Movement::Walking) | (Action::ToggleOrbit, Movement::Orbiting(_)) => {
                 self.pilot.movement = Movement::Flying
             }
-            (Action::ToggleWalking, _) => self.pilot.start_walking(land, point),
+            (Action::ToggleWalking, _) => self.pilot.start_walking(self.world.land(), point),
             (Action::ToggleOrbit, _) => self.pilot.movement = Movement::Orbiting(point),
-            _ => self.pilot.jump_to(Pose::overlooking(land, self.camera().viewport)),
+            _ => {
+                let pose = self.overlook();
+                self.pilot.jump_to(pose);
+            }
         }
     }
 
     /// The actions that can fail, or take a while.
     fn attempt(&mut self, action: Action) -> Result<()> {
-        let land = &self.world.land;
+        let land = self.world.land();
         match action {
             Action::Undo => self.editor.undo(land)?,
             Action::Redo => self.editor.redo(land)?,
@@ -146,7 +165,11 @@ impl Viewer<'_> {
             _ => {
                 let (path, camera) = (first_free("screenshot", "png"), self.camera());
                 let picture = self.screen.screenshot(&mut self.renderer, &camera)?;
-                screenshot::save(Output { path: &path, replace: false }, &picture)?;
+                screenshot::save(
+                    Output { path: &path, replace: false },
+                    &picture,
+                    WorldFile::of(&camera, &self.world.map),
+                )?;
                 self.hud.announce(format_args!("saved {}", path.display()));
             }
         }

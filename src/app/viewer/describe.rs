@@ -1,12 +1,15 @@
 //! Gathering what the title and the panel say.
 
 use anyhow::Result;
-use glam::{DVec2, DVec3, Vec3Swizzles};
+use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
 use super::hud::{Conditions, Status};
 use super::pilot::Movement;
 use super::state::Viewer;
+use crate::app::cli::camera_args::{flags_for, grid_bearing};
 use crate::app::contender::Contender;
+use crate::app::flight::Lens;
+use crate::render::Settings;
 use crate::terrain::{Source, Wait};
 
 pub(super) const UNSAVED: &str =
@@ -37,13 +40,14 @@ impl Viewer<'_> {
         let ground = self.ground_under_cursor();
         ground
             .into_iter()
-            .for_each(|point| self.pointer.prefetch.request(&self.world.land, self.renderer.pool(), point));
+            .for_each(|point| self.pointer.prefetch.request(self.world.land(), self.renderer.pool(), point));
         let status = Status {
             contender: self.contender(),
             is_building: self.switcher.is_building(),
             stats: self.drawn.filter(|drawn| drawn.settings.mode == settings.mode).map(|drawn| drawn.stats),
-            conditions: Conditions::new(self.camera(), settings, self.world.land.revision()),
-            ground: ground.map(|ground| self.read_out(ground)),
+            conditions: Conditions::new(self.camera(), settings, self.world.land().revision()),
+            eye: self.describe_eye(),
+            ground: ground.map(|ground| self.read_out(ground)).unwrap_or_default(),
             questions: questions.into_iter().flatten().collect(),
             reminders: reminders.into_iter().flatten().collect(),
             refresh_rate: self.screen.refresh_rate(),
@@ -74,15 +78,62 @@ impl Viewer<'_> {
         format!("drumlin - {mode} - {}{unsaved}", self.world.name)
     }
 
-    fn read_out(&self, ground: DVec3) -> String {
-        let (land, scale) = (&self.world.land, self.world.land.scale());
-        let height = self.world.readout.of(scale.stored_height(ground.y));
+    /// The command that shows the same view.
+    pub(super) fn command(&self) -> String {
+        let (Settings { mode, shade, look, error, .. }, UVec2 { x, y }) =
+            (self.switcher.wanted(&self.renderer), self.screen.size());
+        let usual = Settings::default();
+        let view = [self.args.command(), flags_for(self.pilot.pose(), self.lens, &self.world.map)];
+        let drawing = [
+            (mode != usual.mode).then(|| format!("--mode {mode}")),
+            (error != usual.error).then(|| format!("--error {error}")),
+            Some(format!("--window {x}x{y}")),
+        ];
+        Vec::from_iter(
+            view.into_iter()
+                .chain(self.args.look.flags_for(shade, &look))
+                .chain(drawing.into_iter().flatten()),
+        )
+        .join(" ")
+    }
+
+    fn describe_eye(&self) -> String {
+        let (eye, map) = (self.pilot.eye(), &self.world.map);
+        let heading = (grid_bearing(map, eye.xz()) - self.pilot.yaw_and_pitch().0.to_degrees())
+            .round()
+            .rem_euclid(360.0)
+            + 0.0;
+        let altitude = map.readout.of(map.land.scale().stored_height(eye.y));
+        match self.lens {
+            Lens { is_ortho: true, .. } => format!("heading {heading}°"),
+            lens if lens == Lens::default() => format!("heading {heading}°  altitude {altitude}"),
+            lens => format!("heading {heading}°  altitude {altitude}  lens {:.1}°", lens.fov.to_degrees()),
+        }
+    }
+
+    /// Its place and its height, and its distance.
+    fn read_out(&self, ground: DVec3) -> [String; 2] {
+        let (land, scale) = (self.world.land(), self.world.land().scale());
+        let height = self.world.map.readout.of(scale.stored_height(ground.y));
         let height =
             match land.query(Wait::Never).is_void(ground.xz().clamp(DVec2::ZERO, land.bounds().max.xz())) {
                 Some(false) => format!("height {height}"),
                 Some(true) => "no data".into(),
                 None => format!("height about {height}"),
             };
-        format!("x {:.1}  z {:.1}  {height}", ground.x.abs(), ground.z.abs())
+        let degrees = self.world.map.locator.as_ref().and_then(|locator| locator.lat_lon_at(ground.xz()));
+        let place = degrees.map_or_else(
+            || format!("x {:.1}  z {:.1}", ground.x.abs(), ground.z.abs()),
+            |degrees| degrees.to_string(),
+        );
+        let camera = self.camera();
+        let away = camera.curvature(land).apparent(ground) - camera.eye;
+        let distance = match away.with_y(away.y / land.geography().exaggeration).length() {
+            _ if self.lens.is_ortho => String::new(),
+            length if self.world.map.outline.spacing().is_none() => format!("{length:.1} away"),
+            metres @ ..1000.0 => format!("{metres:.1} m away"),
+            metres => format!("{:.2} km away", metres / 1000.0),
+        };
+        [format!("{place}  {height}"), distance]
     }
 }

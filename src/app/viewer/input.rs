@@ -9,11 +9,13 @@ use super::keys::Action;
 use super::pilot::Movement;
 use super::state::Viewer;
 use crate::app::platform::{Button, Event};
-use crate::lod::Camera;
+use crate::lod::Projection;
 use crate::render::Settings;
 
 /// A drag from the top of the window to the bottom turns by this many fields of view.
 const TURN_RATE: f64 = 1.5;
+/// For each notch of the wheel.
+const ZOOM_STEP: f64 = 1.2;
 /// The least that a click of the brush counts for, in seconds.
 const CLICK: f64 = 0.05;
 
@@ -48,12 +50,17 @@ impl Viewer<'_> {
                 self.drag(now - before);
             }
             Event::CursorLeft if self.pointer.dragging.is_none() => self.pointer.cursor = None,
+            Event::Wheel(notches)
+                if self.pointer.modifiers.control || self.lens.is_ortho && !self.editor.brush.is_held =>
+            {
+                self.lens = self.lens.zoomed(ZOOM_STEP.powf(notches))
+            }
             Event::Wheel(notches) if self.editor.brush.is_held => {
-                self.editor.brush.resize(notches, &self.world.land)
+                self.editor.brush.resize(notches, self.world.land())
             }
             Event::Wheel(notches) => {
                 self.aim_orbit();
-                self.pilot.roll_wheel(notches, &self.world.land);
+                self.pilot.roll_wheel(notches, self.world.land());
             }
             Event::Close
             | Event::PadButton(_)
@@ -69,7 +76,7 @@ impl Viewer<'_> {
         if let Some(ground) = pressing.then(|| self.ground_under_cursor()).flatten() {
             self.quit_asked = None;
             if let Err(error) =
-                self.editor.press(&self.world.land, ground, seconds, self.pointer.modifiers.shift)
+                self.editor.press(self.world.land(), ground, seconds, self.pointer.modifiers.shift)
             {
                 self.set_dragging(None);
                 self.hud.announce(error);
@@ -97,9 +104,14 @@ impl Viewer<'_> {
         }
     }
 
+    /// A map is dragged instead.
     pub(super) fn turn(&mut self, pixels: DVec2) {
         self.autopilot.is_engaged = false;
-        self.pilot.turn(pixels * TURN_RATE * Camera::DEFAULT_FOV / f64::from(self.screen.size().y.max(1)));
+        let shares = pixels / f64::from(self.screen.size().y.max(1));
+        match self.camera().projection {
+            Projection::Perspective { vertical_fov } => self.pilot.turn(shares * TURN_RATE * vertical_fov),
+            Projection::Orthographic { height } => self.pilot.slide(-shares * height, self.world.land()),
+        }
     }
 
     /// Each drag and each turn of the wheel goes round the point that the cursor is on then.

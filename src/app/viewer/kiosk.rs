@@ -27,6 +27,7 @@ impl Kiosk {
                 | NextMode
                 | PreviousMode
                 | NextShade
+                | NextPalette
                 | MoveSun { .. }
                 | ToggleWalking
                 | ToggleOrbit

@@ -13,20 +13,20 @@ mod numbered_file;
 mod pilot;
 mod pointer;
 mod recorder;
+mod sight;
 mod state;
 mod switcher;
 mod touch;
 
-use std::f64::consts::TAU;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
-use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
+use glam::UVec2;
 
 use self::autopilot::Autopilot;
 use self::describe::OFFER;
 use self::editing::{Destination, Editor, Recovery};
-use self::hud::{Conditions, Hud, MESSAGE_TIME, Marker, PANEL_TIME, Reading};
+use self::hud::{Conditions, Hud, MESSAGE_TIME, PANEL_TIME, Reading};
 use self::kiosk::Kiosk;
 use self::pilot::Pilot;
 use self::pointer::Pointer;
@@ -34,8 +34,8 @@ use self::state::{Drawn, Viewer};
 use self::switcher::Switcher;
 use super::cli::FlyArgs;
 use super::console::notice;
-use super::flight::{Flight, Pose};
-use super::platform::{SOFTWARE_WARNING, ScreenOptions, WindowSize, draw_first_land, open_screen};
+use super::flight::Flight;
+use super::platform::{SOFTWARE_WARNING, ScreenOptions, draw_first_land, open_screen};
 use crate::bake::Look;
 use crate::lod::Camera;
 use crate::render::{Detail, RenderError, Settings};
@@ -58,8 +58,8 @@ pub(super) fn run(args: &FlyArgs) -> Result<()> {
         }
         false => error,
     })?;
-    let world = args.view.load()?;
-    let options = args.view.screen_options(WindowSize::default());
+    let world = args.view.load(None)?;
+    let options = args.view.screen_options();
     let options =
         ScreenOptions { fullscreen: options.fullscreen || args.kiosk, kiosk: args.kiosk, ..options };
     // SAFETY: this is the program's only canvas, and the viewer that borrows it holds all that is made with it.
@@ -69,18 +69,21 @@ pub(super) fn run(args: &FlyArgs) -> Result<()> {
     screen.set_vsync(!args.no_vsync && args.target_fps.map(|fps| fps - 1.0) <= screen.refresh_rate());
     let target_fps = args.target_fps.or(screen.refresh_rate().filter(|_| args.kiosk));
     let settings = Settings { target_fps, ..args.settings(&world) };
+    let viewport = screen.size().max(UVec2::ONE);
     Viewer {
+        args: &args.view,
         renderer: world.renderer(screen.gpu(), settings)?,
         switcher: Switcher::default(),
         drawn: None,
         target_fps: args.target_fps,
-        pilot: Pilot::new(Pose::overlooking(&world.land, screen.size().max(UVec2::ONE))),
+        pilot: Pilot::new(world.lens.overlooking(world.land(), None, viewport)),
+        lens: world.lens,
         autopilot: Autopilot::new(
-            world.flight.clone().or_else(|| args.kiosk.then(|| Flight::tour(&world.land, None))),
+            world.flight(viewport).or_else(|| args.kiosk.then(|| Flight::tour(world.land(), None, None))),
         ),
         kiosk: args.kiosk.then(|| Kiosk::new(settings)),
         recorder: None,
-        editor: Editor::new(&args.view, &world.land, destination, recovery),
+        editor: Editor::new(&args.view, world.land(), destination, recovery),
         world,
         pointer: Pointer::default(),
         hud: Hud::new(screen.gpu())?,
@@ -109,7 +112,7 @@ impl Viewer<'_> {
             for event in self.screen.events(if is_busy { Duration::ZERO } else { PANEL_TIME })? {
                 self.handle(event);
             }
-            if let Err(error) = self.editor.keep_safe(&self.world.land) {
+            if let Err(error) = self.editor.keep_safe(self.world.land()) {
                 self.hud.announce(format_args!("{error:#}"));
             }
             if !is_busy {
@@ -127,7 +130,7 @@ impl Viewer<'_> {
         self.tend_kiosk();
         self.fly(elapsed);
         let camera = self.camera();
-        if let Some(Err(error)) = self.recorder.as_mut().map(|recorder| recorder.add(&camera)) {
+        if let Some(Err(error)) = self.recorder.as_mut().map(|recorder| recorder.add(self.pilot.pose())) {
             self.recorder = None;
             self.hud.announce(format_args!("recording stopped: {error}"));
         }
@@ -137,7 +140,7 @@ impl Viewer<'_> {
         }
         let has_own_cursor = self.pointer.is_mouse && !self.screen.has_desktop() && self.kiosk.is_none();
         self.hud.set_markers(self.markers(&camera), self.pointer.cursor.filter(|_| has_own_cursor));
-        let conditions = Conditions::new(camera, self.renderer.settings(), self.world.land.revision());
+        let conditions = Conditions::new(camera, self.renderer.settings(), self.world.land().revision());
         let is_needed = self.is_measuring(&conditions) || self.is_out_of_date(&conditions);
         if is_needed {
             self.frame(camera, conditions, elapsed)?;
@@ -179,6 +182,9 @@ impl Viewer<'_> {
         };
         self.show(&camera)?;
         self.renderer.failure().into_iter().for_each(|failure| self.hud.announce_failure(failure));
+        if let Err(error) = self.world.pictures.check() {
+            self.hud.announce_once(error.to_string(), format_args!("{error}; the ground stands in for it"));
+        }
         if stats.triangles > 0 || stats.detail != Detail::Refining {
             self.switcher.confirm(settings);
         }
@@ -229,7 +235,7 @@ impl Viewer<'_> {
             kiosk.note_use(Instant::now());
         }
         if let Some(settings) = kiosk.restart(Instant::now()) {
-            self.pilot = Pilot::new(Pose::overlooking(&self.world.land, self.screen.size().max(UVec2::ONE)));
+            self.pilot = Pilot::new(self.overlook());
             self.autopilot.is_engaged = true;
             self.apply(settings);
         }
@@ -238,51 +244,15 @@ impl Viewer<'_> {
     /// A pose from the command line is shown as it is, even under the ground.
     fn fly(&mut self, elapsed: Duration) {
         self.autopilot.next_pose(elapsed).into_iter().for_each(|pose| self.pilot.jump_to(pose));
+        if self.lens.is_ortho {
+            self.pilot.keep_level();
+        }
         self.autopilot.is_engaged &= !self.pilot.is_steered();
         self.quit_asked.take_if(|since| self.pilot.is_steered() || since.elapsed() > MESSAGE_TIME);
         if !self.autopilot.is_engaged {
             let (seconds, hurry) = (elapsed.min(LONGEST_HOP).as_secs_f64(), self.pointer.modifiers.shift);
-            self.pilot.advance(seconds, hurry, &self.world.land, |place| self.renderer.floor_at(place));
+            self.pilot.advance(seconds, hurry, self.world.land(), |place| self.renderer.floor_at(place));
         }
-    }
-
-    fn camera(&self) -> Camera {
-        let (eye, viewport) = (self.pilot.eye(), self.screen.size().max(UVec2::ONE));
-        let camera = Camera::new(eye, self.pilot.rotation(), viewport).clipped_to(&self.world.land);
-        // At a large step, the surface drawn can be much nearer than the true one.
-        let headroom =
-            self.renderer.floor_at(eye.xz()).map(|floor| eye.y - floor).filter(|&headroom| headroom > 0.0);
-        Camera { near: headroom.map_or(camera.near, |headroom| camera.near.min(headroom / 3.0)), ..camera }
-    }
-
-    fn ground_at(&self, pixel: DVec2) -> Option<DVec3> {
-        let (origin, direction) = self.camera().ray_through(pixel);
-        self.world.land.query(Wait::Never).cast_ray(origin, direction)
-    }
-
-    fn ground_under_cursor(&self) -> Option<DVec3> {
-        self.ground_at(self.pointer.cursor?)
-    }
-
-    /// A detached focus, and the brush's rim.
-    fn markers(&self, camera: &Camera) -> Vec<Marker> {
-        const RIM_DOTS: u32 = 40;
-        let brush = &self.editor.brush;
-        let rim =
-            brush.is_held.then(|| self.ground_under_cursor()).flatten().into_iter().flat_map(move |centre| {
-                (0..RIM_DOTS).filter_map(move |dot| {
-                    let place = centre.xz()
-                        + DVec2::from_angle(TAU * f64::from(dot) / f64::from(RIM_DOTS)) * brush.radius;
-                    Some((
-                        place.extend(self.world.land.query(Wait::Never).height_at(place)?).xzy(),
-                        1.0 / 3.0,
-                    ))
-                })
-            });
-        let points = rim.chain(self.renderer.settings().focus.map(|focus| (focus, 1.0)));
-        points
-            .filter_map(|(point, size)| Some(Marker { centre: camera.pixel_of(point)?.as_vec2(), size }))
-            .collect()
     }
 
     /// Keeps the time just spent out of the frame rate and out of the flight.

@@ -73,6 +73,28 @@ impl Pilot {
         self.eye
     }
 
+    pub fn yaw_and_pitch(&self) -> (f64, f64) {
+        (self.yaw, self.pitch)
+    }
+
+    pub fn pose(&self) -> Pose {
+        Pose::facing(self.eye, self.rotation() * DVec3::NEG_Z)
+    }
+
+    /// Over a map, forwards is up the picture.
+    pub fn keep_level(&mut self) {
+        self.pitch = 0.0;
+    }
+
+    /// Moves to the right and backwards by these lengths.
+    pub fn slide(&mut self, lengths: DVec2, land: &Land) {
+        self.fly_to(
+            self.eye + DQuat::from_rotation_y(self.yaw) * lengths.extend(0.0).xzy(),
+            false,
+            &land.bounds(),
+        );
+    }
+
     pub fn rotation(&self) -> DQuat {
         DQuat::from_euler(EulerRot::YXZ, self.yaw, self.pitch, 0.0)
     }

@@ -6,7 +6,6 @@ use std::path::PathBuf;
 
 use super::numbered_file::first_free;
 use crate::app::flight::Pose;
-use crate::lod::Camera;
 
 /// Writes each frame's pose as it is flown, so that quitting loses none.
 pub(super) struct Recorder {
@@ -20,11 +19,7 @@ impl Recorder {
         Ok(Self { file: LineWriter::new(File::create_new(&path)?), path })
     }
 
-    pub fn add(&mut self, camera: &Camera) -> io::Result<()> {
-        writeln!(
-            self.file,
-            "{}",
-            Pose { eye: camera.eye, target: camera.eye + camera.forward() * camera.far }
-        )
+    pub fn add(&mut self, pose: Pose) -> io::Result<()> {
+        writeln!(self.file, "{pose}")
     }
 }

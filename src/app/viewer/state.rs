@@ -10,12 +10,14 @@ use super::pilot::Pilot;
 use super::pointer::Pointer;
 use super::recorder::Recorder;
 use super::switcher::Switcher;
-use crate::app::cli::World;
+use crate::app::cli::{ViewArgs, World};
+use crate::app::flight::Lens;
 use crate::app::platform::Screen;
 use crate::render::{FrameStats, Renderer, Settings};
 
 pub(crate) struct Viewer<'a> {
     pub screen: &'a mut dyn Screen,
+    pub args: &'a ViewArgs,
     pub world: World,
     pub renderer: Renderer,
     pub switcher: Switcher,
@@ -24,6 +26,7 @@ pub(crate) struct Viewer<'a> {
     /// The rate that the key holds, if not the display's.
     pub target_fps: Option<f64>,
     pub pilot: Pilot,
+    pub lens: Lens,
     pub autopilot: Autopilot,
     pub kiosk: Option<Kiosk>,
     pub recorder: Option<Recorder>,

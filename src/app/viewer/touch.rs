@@ -6,18 +6,19 @@ use super::gestures::Gesture;
 use super::keys::Action;
 use super::pilot::Movement;
 use super::state::Viewer;
-use crate::lod::Camera;
 
 impl Viewer<'_> {
     pub(super) fn follow(&mut self, gesture: Option<Gesture>) {
         self.pointer.is_mouse = false;
-        let per_pixel = 2.0 * (Camera::DEFAULT_FOV / 2.0).tan() / f64::from(self.screen.size().y.max(1));
+        let per_pixel = self.lens.spread() / f64::from(self.screen.size().y.max(1));
         match gesture {
             Some(Gesture::Grip(pixel)) => self.grip(pixel),
             Some(Gesture::Tap(pixel)) if self.hud.panel_covers(pixel, self.screen.scale_factor()) => {
                 self.act(Action::NextMode)
             }
-            Some(Gesture::Drag(pixels)) if matches!(self.pilot.movement, Movement::Orbiting(_)) => {
+            Some(Gesture::Drag(pixels))
+                if self.lens.is_ortho || matches!(self.pilot.movement, Movement::Orbiting(_)) =>
+            {
                 self.turn(pixels)
             }
             Some(Gesture::Drag(pixels)) => {
@@ -26,7 +27,7 @@ impl Viewer<'_> {
             }
             Some(Gesture::Pinch { spread, slide }) => {
                 self.autopilot.is_engaged = false;
-                self.pilot.pinch(self.pointer.grip, spread, slide * per_pixel, &self.world.land);
+                self.pilot.pinch(self.pointer.grip, spread, slide * per_pixel, self.world.land());
             }
             // A screen with no keyboard has no other way into an orbit, or out.
             Some(Gesture::Tap(_)) if self.pilot.movement != Movement::Walking => {
@@ -42,7 +43,7 @@ impl Viewer<'_> {
         self.pointer.cursor = Some(pixel);
         self.aim_orbit();
         let ((eye, direction), middle) =
-            (self.camera().ray_through(pixel), self.world.land.bounds().centre());
+            (self.camera().ray_through(pixel), self.world.land().bounds().centre());
         self.pointer.grip = self.ground_under_cursor().unwrap_or(eye + direction * eye.distance(middle));
     }
 }

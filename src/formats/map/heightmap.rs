@@ -63,9 +63,9 @@ impl Heightmap {
         self.position != PositionStatus::Unknown
     }
 
-    /// Whether those coordinates still hold, after the options.
-    pub(crate) fn is_in_place(&self) -> bool {
-        self.position == PositionStatus::Kept
+    /// Those coordinates, if they still hold after the options.
+    pub(crate) fn true_place(&self) -> Option<&Georeference> {
+        self.place.as_ref().filter(|_| self.position == PositionStatus::Kept)
     }
 
     /// The most that holding the file's values as `f32` can have moved them.

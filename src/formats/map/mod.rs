@@ -7,6 +7,7 @@ mod heightmap;
 mod input;
 mod lazy;
 pub(crate) mod limits;
+mod locating;
 mod options;
 mod origin;
 mod reading;

@@ -77,6 +77,11 @@ pub(crate) struct Readout {
 }
 
 impl Readout {
+    /// The sample that reads as this height.
+    pub fn sample_at(self, height: f64) -> f32 {
+        ((height - self.offset) / self.factor) as f32
+    }
+
     pub fn of(self, sample: f32) -> String {
         let height = self.offset + self.factor * f64::from(sample);
         match self.unit {

@@ -28,8 +28,9 @@ mod tiff;
 mod xyz;
 
 pub(crate) use self::archive::Archive;
-pub(crate) use self::photo::read_photo;
+pub(crate) use self::photo::{PhotoFile, PhotoPixels, read_rows};
 pub(crate) use self::side_files::world_extensions;
 pub(crate) use self::source_file::SourceFile;
 pub use self::texture::read_texture;
+pub(crate) use self::tiff::colour::ColourImage;
 pub(crate) use self::tiff::{GDAL_METADATA, GUESSED_LEVELS, GUESSED_SPACING};

@@ -18,6 +18,14 @@ impl Picture {
         Ok(Self { size, channels, bytes: limits::zeroed(limits::area(size) * channels.max(room) as u64)? })
     }
 
+    /// Each with its number of channels.
+    pub fn rows(&self) -> impl Iterator<Item = (&[u8], usize)> {
+        self.bytes
+            .chunks_exact(self.size.x as usize * self.channels)
+            .take(self.size.y as usize)
+            .map(|row| (row, self.channels))
+    }
+
     pub fn pixels_mut(&mut self) -> &mut [u8] {
         &mut self.bytes[..limits::area(self.size) as usize * self.channels]
     }

@@ -31,6 +31,20 @@ pub(super) fn decode(input: &Input, room: usize) -> Result<Picture> {
     Ok(picture)
 }
 
+/// Gives each row and its number of channels, at 8 bits each. Only an interlaced file is held whole.
+pub(super) fn decode_rows(input: &Input, mut put: impl FnMut(&[u8], usize)) -> Result<()> {
+    let mut reader = reader(input, Transformations::normalize_to_color8())?;
+    if reader.info().interlaced {
+        decode(input, 0)?.rows().for_each(|(row, channels)| put(row, channels));
+        return Ok(());
+    }
+    let channels = reader.output_color_type().0.samples();
+    while let Some(row) = reader.next_row()? {
+        put(row.data(), channels);
+    }
+    Ok(reader.finish()?)
+}
+
 pub(super) fn open(input: &Input, options: &ReadOptions) -> Result<Reading> {
     let mut reader = reader(input, Transformations::EXPAND)?;
     let info = reader.info();

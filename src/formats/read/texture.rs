@@ -40,13 +40,19 @@ pub fn read_texture(path: &Path, window: Window) -> Result<Grid<[u8; 4]>> {
 /// Turns pixels into RGBA where they lie, the last first. There must be four bytes for each.
 fn widened(mut bytes: Vec<u8>, channels: usize) -> Vec<[u8; 4]> {
     for index in (0..bytes.len() / 4).rev() {
-        let rgba = match bytes[index * channels..][..channels] {
-            [grey] => [grey, grey, grey, 255],
-            [grey, alpha] => [grey, grey, grey, alpha],
-            [red, green, blue] => [red, green, blue, 255],
-            _ => break,
-        };
+        let rgba = rgba_of(&bytes[index * channels..][..channels]);
         bytes[index * 4..][..4].copy_from_slice(&rgba);
     }
     bytemuck::cast_vec(bytes)
+}
+
+/// From grey, grey and alpha, RGB or RGBA.
+#[inline]
+pub(super) fn rgba_of(pixel: &[u8]) -> [u8; 4] {
+    match *pixel {
+        [grey, alpha] => [grey, grey, grey, alpha],
+        [red, green, blue] => [red, green, blue, 255],
+        [red, green, blue, alpha] => [red, green, blue, alpha],
+        _ => [pixel[0], pixel[0], pixel[0], 255],
+    }
 }

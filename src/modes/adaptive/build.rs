@@ -2,19 +2,19 @@
 
 use std::sync::Arc;
 
-use super::asset::AssetId;
+use super::asset::{AssetId, TEXELS};
 use super::graded_mesh::{GradedMesh, Mesher};
 use super::summary::Summary;
 use crate::bake::{BakedSurface, Baker};
 use crate::pool::Pool;
 use crate::render::ModeContext;
-use crate::terrain::{FallbackLand, Land, NodeId, Source, SourceError, TileFailure, Tree};
+use crate::terrain::{FallbackLand, Land, NodeId, Region, Source, SourceError, TileFailure, Tree};
 
-/// Cells on the side of the finest nodes, and on the side of a draft's grid.
+/// Cells on the side of a draft's grid, and of a leaf. A leaf is split further only for the sake of fine imagery.
 pub(super) const LEAF_SIDE: u32 = 16;
-/// A node's grades are made to these errors: its width divided by each. One has about a third more triangles than the
+/// A node's grades are made to these errors: its width divided by each. One has about a quarter more triangles than the
 /// last, where a split alone would triple them.
-const GRADES: [f64; 7] = [66.0, 104.0, 127.0, 155.0, 190.0, 234.0, 290.0];
+const GRADES: [f64; 8] = [66.0, 104.0, 127.0, 150.0, 177.0, 208.0, 246.0, 290.0];
 pub(super) const FINEST_GRADE: f64 = GRADES[GRADES.len() - 1];
 /// Smooth land goes on to finer grades, while they have fewer triangles than this.
 const FEW_TRIANGLES: usize = 700;
@@ -31,7 +31,7 @@ const ROUGH: f32 = 3.0;
 pub(super) struct AssetBuilder {
     pub tree: Tree,
     land: Land,
-    baker: Option<Arc<Baker>>,
+    pub baker: Option<Arc<Baker>>,
 }
 
 /// Ready to upload.
@@ -43,7 +43,9 @@ pub(super) enum BuiltAsset {
 
 impl AssetBuilder {
     pub fn new(context: &ModeContext) -> Self {
-        let tree = Tree::new(context.land.cells(), LEAF_SIDE);
+        let cells = context.land.cells();
+        let density = context.baker.as_ref().map_or(0.0, |baker| baker.imagery_density(Region::whole(cells)));
+        let tree = Tree::new(cells, 1 << ((f64::from(TEXELS) / density) as u32).clamp(1, LEAF_SIDE).ilog2());
         Self { tree, land: context.land.clone(), baker: context.baker.clone() }
     }
 
@@ -62,7 +64,8 @@ impl AssetBuilder {
         let (patch, scale) = (land.patch(self.tree.region(id))?, land.scale());
         let mut mesher = Mesher::new(&patch, self.tree.cells);
         mesher.add_grid(LEAF_SIDE);
-        let will_be_exact = id.level == 1 && mesher.error() > ROUGH * self.tolerance(id, FINEST_GRADE);
+        let will_be_exact = self.tree.side(id.level) == 2 * LEAF_SIDE
+            && mesher.error() > ROUGH * self.tolerance(id, FINEST_GRADE);
         let within_reach = if will_be_exact { 0.0 } else { self.within_reach(id, mesher.error()) };
         let least_error = f64::from(within_reach.max(2.0 * patch.unmeasured_error())) * scale.height_unit;
         Ok(BuiltAsset::Draft(Box::new(Summary::new(&patch, &scale, least_error)), mesher.mesh))
@@ -73,17 +76,23 @@ impl AssetBuilder {
         let mut mesher = Mesher::new(&patch, self.tree.cells);
         let of_grid =
             |share: f32| (share * (2 * (patch.heights.size() - 1).element_product()) as f32) as usize;
-        let most = if id.level <= 1 { of_grid(NEARLY_EXACT) } else { usize::MAX };
+        let side = self.tree.side(id.level);
+        let most = if side <= 2 * LEAF_SIDE { of_grid(NEARLY_EXACT) } else { usize::MAX };
         for parts in GRADES {
             if mesher.ground_triangles() < most {
                 mesher.add_within(self.tolerance(id, parts));
             }
         }
-        let is_exact = id.level == 0 || id.level == 1 && mesher.ground_triangles() >= of_grid(HALF_EXACT);
+        let is_exact =
+            side <= LEAF_SIDE || side == 2 * LEAF_SIDE && mesher.ground_triangles() >= of_grid(HALF_EXACT);
         if is_exact {
             mesher.add_finer(0.0, most);
-            if mesher.error() > patch.slack {
-                mesher.add_grid(self.tree.side(id.level));
+            // However level a leaf is, it cannot be split to follow a planet's curve.
+            let must_bend = id.level == 0
+                && self.land.geography().planet.is_some()
+                && mesher.mesh.grades.last().is_some_and(|finest| finest.span_squared > 0.0);
+            if mesher.error() > patch.slack || must_bend {
+                mesher.add_grid(side);
             }
         } else if mesher.ground_triangles() < FEW_TRIANGLES {
             mesher.add_finer(self.within_reach(id, mesher.grid_error(LEAF_SIDE)), FEW_TRIANGLES);

@@ -5,7 +5,7 @@
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::eye_path::{EyePath, FourPlanes};
+use super::eye_path::{EyeBox, EyePath, FourPlanes};
 use super::graded_mesh::{Face, Grade, GradedMesh, NodeVertex};
 use super::parts::PartSet;
 use crate::bake::Shade;
@@ -36,7 +36,7 @@ pub(super) struct Sight {
     /// For each [`Side`], whether its skirt is drawn.
     pub skirts: [bool; 4],
     /// Triangles that face away from here are not needed.
-    pub eye: Option<DVec3>,
+    pub eye: Option<EyeBox>,
 }
 
 /// What the index buffer holds.
@@ -123,14 +123,15 @@ impl CulledMesh {
         count
     }
 
-    fn path_from(&self, eye: DVec3, heading: DVec3, scale: &Scale) -> EyePath {
+    fn path_from(&self, eye: EyeBox, heading: DVec3, scale: &Scale) -> EyePath {
         let GradedMesh { region, stride, base_height, .. } = self.graded;
-        let eye = eye - scale.to_world(region.first.as_dvec2(), base_height);
+        let origin = scale.to_world(region.first.as_dvec2(), base_height);
         let middle = (region.cells().as_dvec2() * scale.spacing / 2.0).extend(0.0).xzy();
         EyePath::new(
             eye,
+            origin,
             heading,
-            eye.distance(middle),
+            eye.centre.distance(origin + middle),
             scale.axes() * DVec2::splat(stride.into()).extend(1.0).xzy(),
         )
     }

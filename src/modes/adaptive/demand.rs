@@ -5,7 +5,7 @@ use glam::{BVec4A, UVec4, Vec4};
 use super::horizon::Horizon;
 use super::parts::PartSet;
 use super::summary::Summary;
-use crate::lod::{FourBoxes, PixelScale, View};
+use crate::lod::{Bend, FourBoxes, PixelScale, View};
 
 /// A part's steepest slope is only sampled, so the true one is taken to be this many times that.
 const SLOPE_MARGIN: f32 = 1.5;
@@ -27,15 +27,18 @@ impl Demand {
         view: &View,
         horizon: Option<&Horizon>,
         summary: &Summary,
+        bend: &Bend,
         whole: PixelScale,
         margin: f64,
     ) -> Self {
-        let (eye, is_all_in_view) = (view.camera.eye, view.sees_whole(&summary.bounds));
-        let (corner, node) = ((summary.corner - eye).as_vec3(), FourBoxes::splat(&summary.bounds, eye));
+        let (eye, bounds) = (view.camera.eye, bend.applied_to(&summary.bounds));
+        let (is_all_in_view, node) = (view.sees_whole(&bounds), FourBoxes::splat(&bounds, eye));
+        let corners =
+            [-bend.spread, bend.spread].map(|spread| (summary.corner + bend.shift + spread - eye).as_vec3());
         let (mut parts, mut nearest, mut nearest_facing) = (0, Vec4::INFINITY, Vec4::INFINITY);
         for (shift, row) in (0..).step_by(4).zip(&summary.rows) {
-            let [mut min, mut max] =
-                [row.boxes.min, row.boxes.max].map(|[x, y, z]| [x + corner.x, y + corner.y, z + corner.z]);
+            let [mut min, mut max] = [(row.boxes.min, corners[0]), (row.boxes.max, corners[1])]
+                .map(|([x, y, z], corner)| [x + corner.x, y + corner.y, z + corner.z]);
             (min[1], max[1]) =
                 ((min[1] - margin as f32).max(node.min[1]), (max[1] + margin as f32).min(node.max[1]));
             let boxes = FourBoxes { min, max };

@@ -1,8 +1,10 @@
 //! Where the eye may go before a list of the triangles that face it must be made again.
 
-use glam::{DVec3, Vec3, Vec4};
+use glam::{DVec3, Vec3, Vec3Swizzles, Vec4};
 
 use super::graded_mesh::{Face, NodeVertex};
+use crate::lod::{Bend, View};
+use crate::terrain::Bounds;
 
 /// As shares of the eye's distance from the mesh: how far it may go straight on, and how far it may stray from that.
 /// Rising turns more triangles than moving level does.
@@ -11,12 +13,34 @@ const LEEWAY: DVec3 = DVec3::new(0.01, 0.005, 0.01);
 /// The eye keeps this far inside the leeway, since rasterising can turn a triangle that is nearly edge-on.
 const USED_LEEWAY: f32 = 0.8;
 
+/// Where the eye seems to be, from the triangles of a node. Bending tilts each away from it by a different amount.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct EyeBox {
+    pub centre: DVec3,
+    half_size: Vec3,
+}
+
+impl EyeBox {
+    /// `None` where triangles that face away may show, or where that is not known.
+    pub fn new(view: &View, node: &Bounds, bend: &Bend) -> Option<Self> {
+        let is_known = view.from_above || view.walled && view.is_perspective() && view.curvature.is_flat();
+        // The shift is right to first order. This allows for the rest.
+        let allowance = 1.0 + bend.shift.xz().abs().element_sum() / (node.size().xz().min_element() / 2.0);
+        is_known.then(|| Self {
+            centre: view.camera.eye + bend.shift,
+            half_size: (bend.spread * allowance).as_vec3(),
+        })
+    }
+}
+
 /// A box swept along a line, in a mesh's own coordinates.
 #[derive(Clone, Copy)]
 pub(super) struct EyePath {
     start: Vec3,
     travel: Vec3,
     leeway: Vec3,
+    /// That, and the half size of the [`EyeBox`].
+    margin: Vec3,
 }
 
 /// Each lane is a plane: its height at the origin, and its rise along x and along z.
@@ -27,12 +51,12 @@ pub(super) struct FourPlanes {
 }
 
 impl EyePath {
-    /// `eye` counts from the mesh's origin and `heading` is a unit vector or zero, both in the world. `axes` are the
-    /// lengths there of the mesh's units.
-    pub fn new(eye: DVec3, heading: DVec3, distance: f64, axes: DVec3) -> Self {
-        let [start, travel, leeway] =
-            [eye, heading * TRAVEL * distance, LEEWAY * distance].map(|world| (world / axes).as_vec3());
-        Self { start, travel, leeway }
+    /// `origin` is the mesh's, and `heading` a unit vector or zero, both in the world. `axes` are the lengths there of
+    /// the mesh's units.
+    pub fn new(eye: EyeBox, origin: DVec3, heading: DVec3, distance: f64, axes: DVec3) -> Self {
+        let [start, travel, leeway] = [eye.centre - origin, heading * TRAVEL * distance, LEEWAY * distance]
+            .map(|world| (world / axes).as_vec3());
+        Self { start, travel, leeway, margin: leeway + eye.half_size / axes.as_vec3() }
     }
 
     pub fn holds_start_of(&self, other: &Self) -> bool {
@@ -45,7 +69,7 @@ impl EyePath {
     #[inline(always)]
     pub fn may_see(&self, &FourPlanes { height, rise_x, rise_z }: &FourPlanes) -> u32 {
         let climb = |way: Vec3| way.y - rise_x * way.x - rise_z * way.z;
-        let spread = rise_x.abs() * self.leeway.x + rise_z.abs() * self.leeway.z + self.leeway.y;
+        let spread = rise_x.abs() * self.margin.x + rise_z.abs() * self.margin.z + self.margin.y;
         (climb(self.start) + climb(self.travel).max(Vec4::ZERO) + spread).cmpge(height).bitmask()
     }
 }

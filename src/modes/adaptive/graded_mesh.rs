@@ -1,7 +1,7 @@
 //! The meshes of one adaptive node: several grades of detail that share their vertices, each with skirts.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{IVec2, UVec2, Vec3};
+use glam::{IVec2, UVec2, Vec2, Vec3};
 
 use super::parts::{Extent, PartSet, Parts};
 use crate::gl::{Attribute, Scalar, Vertex};
@@ -34,6 +34,8 @@ pub(crate) struct GradedMesh {
 pub(crate) struct Grade {
     /// The furthest that it is above or below the full-resolution surface, in stored heights.
     pub error: f32,
+    /// The square of the longest diagonal, in cells, of a rectangle round one of its triangles. 0 for the exact grid.
+    pub span_squared: f32,
     pub ground: Vec<Face>,
     /// One for each [`Side`].
     pub skirts: [Vec<Face>; 4],
@@ -47,9 +49,13 @@ pub(crate) struct Face {
 }
 
 impl GradedMesh {
-    /// The coarsest grade within a tolerance, or else the finest, and its error. Both lengths are in the world.
-    pub fn grade_within(&self, tolerance: f64, scale: &Scale) -> (usize, f64) {
-        let error = |grade: usize| f64::from(self.grades[grade].error) * scale.height_unit;
+    /// The coarsest grade within a tolerance, or else the finest, and its error. Both lengths are in the world, as is
+    /// the `sag` of a triangle whose diagonal is one cell long.
+    pub fn grade_within(&self, tolerance: f64, sag: f64, scale: &Scale) -> (usize, f64) {
+        let error = |grade: usize| {
+            let Grade { error, span_squared, .. } = self.grades[grade];
+            f64::from(error) * scale.height_unit + f64::from(span_squared) * sag
+        };
         let grade =
             (0..self.grades.len()).find(|&grade| error(grade) <= tolerance).unwrap_or(self.grades.len() - 1);
         (grade, error(grade))
@@ -66,6 +72,7 @@ impl Grade {
 #[derive(Clone, Copy)]
 struct Point {
     position: UVec2,
+    place: Vec2,
     vertex: u16,
     extent: Extent,
     /// Its square in Z order, of 16 by 16.
@@ -172,6 +179,7 @@ impl<'a> Mesher<'a> {
         let mut places = [0; 256];
         triangles.iter().for_each(|&[a, ..]| places[usize::from(points[a as usize].square)] += 1);
         places.iter_mut().fold(0, |start, place| start + std::mem::replace(place, start));
+        let mut span_squared: f32 = 0.0;
         let (mut ground, mut skirts) = (vec![Face::default(); triangles.len()], <[Vec<Face>; 4]>::default());
         for &[a, b, c] in triangles {
             let (a, b, c) = (&points[a as usize], &points[b as usize], &points[c as usize]);
@@ -179,6 +187,8 @@ impl<'a> Mesher<'a> {
                 (&mut places[usize::from(a.square)], a.extent.union(b.extent).union(c.extent).parts());
             ground[*place] = Face { corners: [a.vertex, b.vertex, c.vertex], parts };
             *place += 1;
+            let span = a.place.max(b.place).max(c.place) - a.place.min(b.place).min(c.place);
+            span_squared = span_squared.max(span.length_squared());
             if a.sides | b.sides != 0 {
                 for (from, to) in
                     [(a, b), (b, c), (c, a)].into_iter().filter(|(from, to)| from.sides & to.sides != 0)
@@ -188,7 +198,8 @@ impl<'a> Mesher<'a> {
                 }
             }
         }
-        self.mesh.grades.push(Grade { error, ground, skirts });
+        let span_squared = if span_squared <= 2.0 { 0.0 } else { span_squared };
+        self.mesh.grades.push(Grade { error, span_squared, ground, skirts });
     }
 
     /// The two triangles that hang from an edge.
@@ -204,6 +215,7 @@ impl<'a> Mesher<'a> {
         let sides = self.skirted.iter().filter(|side| side.holds(position, extent));
         Point {
             position,
+            place: position.as_vec2(),
             sides: sides.map(|&side| 1 << side as u8).sum(),
             vertex: self.vertex(position, IVec2::ZERO),
             extent: self.parts.extent(position),

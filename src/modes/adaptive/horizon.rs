@@ -6,7 +6,7 @@
 
 use glam::{BVec4A, DVec3, UVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
 
-use crate::lod::{FourBoxes, View};
+use crate::lod::{Bend, FourBoxes, View};
 use crate::terrain::{Bounds, Patch, Scale};
 
 /// Upright slices of the view.
@@ -82,18 +82,30 @@ impl Horizon {
     }
 
     /// Adds a node whose drawn surface is nowhere more than `error` below the true one.
-    pub fn add(&mut self, bounds: &Bounds, ridges: &Ridges, error: f64) {
-        let corner = (bounds.min - self.eye - DVec3::Y * error).as_vec3();
+    pub fn add(&mut self, bounds: &Bounds, bend: &Bend, ridges: &Ridges, error: f64) {
+        let (half, [along_x, along_z]) = (bounds.size() / 2.0, bend.slopes);
+        let shift = bend.shift - along_x * half.x - along_z * half.z - DVec3::Y * (error + bend.remainder);
+        let corner = (bounds.min + shift - self.eye).as_vec3();
+        let (along_x, along_z) = ((along_x + DVec3::X).as_vec3(), (along_z + DVec3::Z).as_vec3());
+        let placed = |[x, y, z]: [Vec4; 3]| {
+            let on = |axis: usize| x * along_x[axis] + z * along_z[axis] + corner[axis];
+            [on(0), on(1) + y, on(2)]
+        };
         let towards = (bounds.centre() - self.eye).abs();
         let facing = if towards.z > towards.x { &ridges.west_to_east } else { &ridges.north_to_south };
-        let mut places = [([0.0; 4], [0.0; 4]); SEGMENTS + 1];
-        for (place, [x, y, z]) in places.iter_mut().zip(facing) {
-            let (columns, slopes, is_ahead) = self.project(x + corner.x, y + corner.y, z + corner.z);
+        let (mut places, mut is_ever_highest) = ([([0.0; 4], [0.0; 4]); SEGMENTS + 1], BVec4A::FALSE);
+        for (place, [x, y, z]) in places.iter_mut().zip(facing.iter().copied().map(placed)) {
+            let (columns, slopes, is_ahead) = self.project(x, y, z);
             *place = (Vec4::select(is_ahead, columns, Vec4::NAN).into(), slopes.into());
+            is_ever_highest |= slopes.cmpge(Vec4::splat(slopes.max_element()));
         }
-        let ([x, _, z], [last_x, _, last_z]) = (facing[0], facing[SEGMENTS]);
-        let turns = (x + corner.x) * (last_z + corner.z) - (z + corner.z) * (last_x + corner.x);
-        for (line, turn) in turns.to_array().into_iter().enumerate() {
+        let ([x, _, z], [last_x, _, last_z]) = (placed(facing[0]), placed(facing[SEGMENTS]));
+        let turns = x * last_z - z * last_x;
+        // A line that stays under the others would add next to nothing.
+        let lines = is_ever_highest.bitmask();
+        for (line, turn) in
+            turns.to_array().into_iter().enumerate().filter(|(line, _)| lines >> line & 1 == 1)
+        {
             let line = places
                 .iter()
                 .map(|(columns, slopes)| Vec2::new(columns[line], slopes[line]))

@@ -215,7 +215,7 @@ impl Adaptive {
 
 impl Technique for Adaptive {
     fn select(&mut self, context: &ModeContext, view: &View, wait: Wait) -> Result<Detail, RenderError> {
-        self.builder = AssetBuilder::new(context);
+        self.builder.baker.clone_from(&context.baker);
         self.crowded = self.crowded.map(|(camera, frames)| (camera, frames.saturating_add(1)));
         self.frames += 1;
         self.forecast.observe(&view.camera);

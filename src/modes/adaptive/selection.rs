@@ -92,7 +92,7 @@ impl Selection {
     ) {
         let node = stop.node;
         let Some((id, mesh, drift)) = cache.best_mesh(node) else { return };
-        let (grade, error) = mesh.grade_within(stop.tolerance.unwrap_or_default(), &scale);
+        let (grade, error) = mesh.grade_within(stop.tolerance.unwrap_or_default(), stop.sag, &scale);
         let is_fine = stop.tolerance.is_some_and(|tolerance| error <= tolerance);
         let own_surface = stop.surface.and_then(|id| Some((id, cache.get(id)?.is_stale)));
         if stop.tolerance.is_some() {
@@ -110,7 +110,7 @@ impl Selection {
         let surface = own_surface.map(|(id, _)| id).or_else(|| texturing?.at_hand(node, cache));
         self.used.extend(surface.into_iter().chain([id]));
 
-        let eye = (culling && view.hides_undersides() && view.is_perspective()).then_some(view.camera.eye);
+        let eye = stop.eye.filter(|_| culling);
         let parts = if culling && is_fine { stop.parts } else { PartSet::MAX };
         let sight = Sight { grade, parts, skirts: skirts::facing(view, mesh.region, &scale), eye };
         let chosen = Chosen { mesh: id, surface, sight, error: error + drift, skirts: Skirts::default() };

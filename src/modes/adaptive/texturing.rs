@@ -1,32 +1,32 @@
 //! Which surface texture a node is drawn with: the coarsest that the view cannot tell from a finer one.
 
-use super::asset::AssetId;
+use super::asset::{AssetId, TEXELS};
 use super::cache::Cache;
+use crate::bake::Baker;
 use crate::render::ModeContext;
 use crate::terrain::{NodeId, Source, Tree};
 
-/// Texels on the side of a texture. A node that needs fewer shares an ancestor's, which saves the driver a binding, and
-/// one that needs more is split.
-const TEXELS: u32 = 256;
 /// The root has no ancestor, and may need few.
 pub(super) const LEAST_TEXELS: u32 = 64;
 /// A leaf cannot be split, and a draped picture may have much in it.
 const MOST_LEAF_TEXELS: u32 = 1024;
 
 #[derive(Clone, Copy)]
-pub(super) struct Texturing {
+pub(super) struct Texturing<'a> {
     tree: Tree,
     cell_width: f64,
-    /// The texels to a cell beyond which a texture shows no more: a power of two.
-    useful_density: u32,
+    baker: &'a Baker,
+    /// The texels to a cell beyond which a texture shows no more of the land's shape: a power of two.
+    map_density: f64,
 }
 
-impl Texturing {
+impl<'a> Texturing<'a> {
     /// `None` if the shading has no surface textures.
-    pub fn new(context: &ModeContext, tree: Tree) -> Option<Self> {
-        let density = context.baker.as_ref()?.useful_density().ceil() as u32;
-        let useful_density = density.min(MOST_LEAF_TEXELS).next_power_of_two();
-        Some(Self { tree, cell_width: context.land.scale().cell_width(), useful_density })
+    pub fn new(context: &'a ModeContext, tree: Tree) -> Option<Self> {
+        let baker = context.baker.as_ref()?;
+        let map_density =
+            (baker.map_density().ceil() as u32).min(MOST_LEAF_TEXELS).next_power_of_two().into();
+        Some(Self { tree, cell_width: context.land.scale().cell_width(), baker, map_density })
     }
 
     /// What covers any node that has nothing better yet.
@@ -37,7 +37,10 @@ impl Texturing {
     /// The texture whose texels are at most this long in the world. `None` if that takes the node's children.
     pub fn surface(self, node: NodeId, texel: f64) -> Option<AssetId> {
         let side = f64::from(self.tree.side(node.level));
-        let wanted = (side * self.cell_width / texel).min(side * f64::from(self.useful_density));
+        let density = self.cell_width / texel;
+        let imagery =
+            if density > self.map_density { self.baker.imagery_density(self.tree.region(node)) } else { 0.0 };
+        let wanted = side * density.min(self.map_density.max(imagery));
         let texels = (wanted.ceil() as u32).min(MOST_LEAF_TEXELS).next_power_of_two();
         if texels > TEXELS && node.level > 0 {
             return None;

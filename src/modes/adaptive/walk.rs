@@ -8,6 +8,7 @@ use super::asset::AssetId;
 use super::build::FINEST_GRADE;
 use super::cache::Cache;
 use super::demand::Demand;
+use super::eye_path::EyeBox;
 use super::horizon::Horizon;
 use super::parts::PartSet;
 use super::skirts;
@@ -26,7 +27,7 @@ pub(super) struct Criteria<'a> {
     pub tree: Tree,
     pub map: Bounds,
     pub scale: Scale,
-    pub texturing: Option<Texturing>,
+    pub texturing: Option<Texturing<'a>>,
     /// In pixels.
     pub error: f64,
     /// Without culling, nodes are chosen just the same, and the hidden ones are then drawn as well.
@@ -53,6 +54,10 @@ pub(super) struct Stop {
     pub parts: PartSet,
     /// The error that it may have, in world units. `None` if any will do, or if it only stands in for its children.
     pub tolerance: Option<f64>,
+    /// Of a triangle whose diagonal is one cell long.
+    pub sag: f64,
+    /// The box in which the eye is, for each of the node's triangles as it is before it is bent.
+    pub eye: Option<EyeBox>,
     pub surface: Option<AssetId>,
     pub pixel_length: f64,
     pub has_exposed_skirts: bool,
@@ -87,11 +92,15 @@ type Drafted<'a> = (NodeId, &'a Summary, f64);
 
 impl<'a> Walk<'a> {
     fn visit(&mut self, (node, summary, drift): Drafted) {
-        let (Criteria { cache, map, scale, error, texturing, .. }, bounds) = (self.criteria, &summary.bounds);
+        let Criteria { cache, map, scale, error, texturing, .. } = self.criteria;
+        let bend = self.view.curvature.bend(&summary.bounds);
+        let bounds = &bend.applied_to(&summary.bounds);
         let mut stop = Stop {
             node,
             parts: 0,
             tolerance: None,
+            sag: 0.0,
+            eye: None,
             surface: None,
             pixel_length: 0.0,
             has_exposed_skirts: false,
@@ -107,17 +116,18 @@ impl<'a> Walk<'a> {
             return;
         }
 
-        let mesh = cache.mesh(node);
+        let (mesh, sag) = (cache.mesh(node), whole.sag(scale.spacing.max_element().powi(2)));
         let drift = drift + mesh.map_or(0.0, |(_, drift)| drift);
-        let demand = Demand::new(self.view, self.horizon.as_ref(), summary, whole, most + drift);
+        let demand = Demand::new(self.view, self.horizon.as_ref(), summary, &bend, whole, most + drift);
         if demand.parts == 0 && !is_surely_coarse {
             return self.cut.stops.push(Stop { tolerance: Some(most), ..stop });
         }
         let tolerance = most.min(demand.pixel_scale.tolerance(error));
         let surface = texturing.map(|texturing| texturing.surface(node, demand.footprint * error.max(1.0)));
         // Land can be too rough for a mesh to have the grade that its draft promises.
-        let shortfall =
-            mesh.map(|(mesh, _)| mesh.grade_within(tolerance, &scale).1).filter(|&error| error > tolerance);
+        let shortfall = mesh
+            .map(|(mesh, _)| mesh.grade_within(tolerance, sag, &scale).1)
+            .filter(|&error| error > tolerance);
         self.cut.consulted.extend(shortfall.map(|_| AssetId::Mesh(node)));
         let is_coarse = node.level > 0
             && (tolerance < summary.least_error || surface == Some(None) || shortfall.is_some());
@@ -126,15 +136,16 @@ impl<'a> Walk<'a> {
             return;
         }
 
+        (stop.sag, stop.eye) = (sag, EyeBox::new(self.view, &summary.bounds, &bend));
         (stop.parts, stop.surface) = (demand.parts, surface.flatten());
         (stop.pixel_length, stop.has_exposed_skirts) = (whole.pixel_length(), exposed);
         stop.tolerance = (!is_coarse).then_some(tolerance);
         self.cut.stops.push(stop);
         let drawn_error =
-            self.held.and_then(|_| Some(cache.best_mesh(node)?.1.grade_within(tolerance, &scale).1));
+            self.held.and_then(|_| Some(cache.best_mesh(node)?.1.grade_within(tolerance, sag, &scale).1));
         if let Some(horizon) = &mut self.horizon {
-            let sag = tolerance.max(drawn_error.unwrap_or_default()) + drift;
-            horizon.add(bounds, &summary.ridges, sag.min(bounds.size().y));
+            let error = tolerance.max(drawn_error.unwrap_or_default()) + drift;
+            horizon.add(&summary.bounds, &bend, &summary.ridges, error.min(bounds.size().y));
         }
     }
 

@@ -103,12 +103,15 @@ impl Splitter<'_> {
             region,
             HeightRange { low: corners.low + departure.low, high: corners.high + departure.high },
         );
+        let (diagonal, bounds) = (bounds.size().xz(), self.view.bent(&bounds));
         if !self.view.sees(&bounds) {
             return Some(0.0);
         }
         // Stitching can lift the mesh to the ground's highest departure just where the ground is at its lowest.
         let error = f64::from(departure.high - departure.low) * scale.height_unit;
-        let pixels = self.view.rough_pixel_scale(&bounds).error_pixels(error);
+        let pixel_scale = self.view.rough_pixel_scale(&bounds);
+        let sag = if id.level == 0 { 0.0 } else { pixel_scale.sag(diagonal.length_squared()) };
+        let pixels = pixel_scale.error_pixels(error + sag);
         if pixels > self.limits.error && id.level > self.limits.finest_level {
             self.cut.splits.push(id);
             return tree

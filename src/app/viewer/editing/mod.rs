@@ -83,7 +83,7 @@ impl Editor {
 
     /// Returns lines that say what came of it.
     pub fn save(&mut self, world: &World) -> Result<Vec<String>> {
-        ensure!(world.land.revision() > 0, "there is nothing to save; B takes up the brush");
+        ensure!(world.land().revision() > 0, "there is nothing to save; B takes up the brush");
         let report = self.destination.save(world, &self.command)?;
         self.history.mark_saved();
         self.holds_restored = false;

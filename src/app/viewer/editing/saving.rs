@@ -50,7 +50,7 @@ impl Destination {
     /// Writes the land whole or not at all, and returns lines that say what came of it. `command` opens the
     /// land without its edits.
     pub(super) fn save(&mut self, world: &World, command: &str) -> Result<Vec<String>> {
-        let extension = default_extension(&world.land);
+        let extension = default_extension(world.land());
         let (path, replace) = match self {
             Self::File { path, replace } => (path.clone(), *replace),
             Self::Beside(source) => (free_name_beside(source, extension), false),
@@ -63,7 +63,7 @@ impl Destination {
             Ok(report) => (path, report),
             // Neither a folder that cannot be written to nor a damaged tile must trap the edits in the window.
             Err(error) => {
-                let extensions = [Some(extension), world.land.is_streamed().then_some(EDITS_EXTENSION)];
+                let extensions = [Some(extension), world.land().is_streamed().then_some(EDITS_EXTENSION)];
                 let in_working_folder =
                     |extension| free_name_beside(path.file_name().unwrap_or_default().as_ref(), extension);
                 let saved = extensions
@@ -86,7 +86,8 @@ enum SaveFormat {
     Edits,
 }
 
-fn write(output: Output, World { land, origin, heights, .. }: &World, command: &str) -> Result<Vec<String>> {
+fn write(output: Output, World { map, heights, .. }: &World, command: &str) -> Result<Vec<String>> {
+    let (land, origin) = (&map.land, &map.origin);
     let (map, bar) = (origin.edited_map(land), ProgressBar::new("Saving"));
     let export = Export::new(output, heights, bar.listener());
     let (written, guesses) = match format_of(output.path)? {

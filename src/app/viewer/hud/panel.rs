@@ -58,7 +58,7 @@ pub(super) fn lines(status: &Status, readings: &[Reading], messages: &[String]) 
                 format!("{} draw call{}", grouped(draw_calls.into()), if draw_calls == 1 { "" } else { "s" }),
             );
             add(Tone::Plain, format!("{:.1} MB on the GPU", megabytes(gpu_bytes)));
-            add(Tone::Plain, status.ground.clone().unwrap_or_default());
+            [&status.eye].into_iter().chain(&status.ground).for_each(|text| add(Tone::Plain, text.clone()));
         }
     }
     if readings.iter().any(|reading| reading.contender != status.contender) {

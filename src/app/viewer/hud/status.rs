@@ -12,7 +12,9 @@ pub(crate) struct Status {
     pub stats: Option<FrameStats>,
     pub conditions: Conditions,
     /// The point under the cursor.
-    pub ground: Option<String>,
+    pub ground: [String; 2],
+    /// The heading and the altitude.
+    pub eye: String,
     /// These wait for a key, and show even when the panel is hidden.
     pub questions: Vec<&'static str>,
     /// States that are easy to forget.

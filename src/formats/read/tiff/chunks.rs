@@ -9,6 +9,7 @@ use glam::UVec2;
 use tiff::tags::Tag;
 
 use super::codec::{Compression, TiffPredictor};
+use super::jpeg::JpegTables;
 use super::lerc;
 use super::tags::{Tags, odd};
 use crate::formats::map::{ByteOrder, Input, ReadError, Result, Sample, Sink, limits};
@@ -35,6 +36,7 @@ pub(super) struct Chunks {
     channels_in_chunk: usize,
     compression: Compression,
     is_lerc: bool,
+    jpeg: Option<JpegTables>,
     /// Whether a sample is one bit, as in a mask.
     is_bits: bool,
     predictor: TiffPredictor,
@@ -77,6 +79,7 @@ impl Chunks {
         let chunks = Self {
             input: input.clone(),
             is_lerc,
+            jpeg: (compression == Compression::Jpeg).then(|| JpegTables::read(tags)).transpose()?,
             is_bits: tags.code(Tag::BitsPerSample, 1)? == 1,
             image_size,
             chunk_size: if tiled { chunk_size } else { chunk_size.min(image_size) },
@@ -95,6 +98,14 @@ impl Chunks {
             predictor,
         };
         chunks.check().map(|()| chunks)
+    }
+
+    pub fn image_size(&self) -> UVec2 {
+        self.image_size
+    }
+
+    pub fn chunk_size(&self) -> UVec2 {
+        self.chunk_size
     }
 
     /// Refuses chunks that lie outside the file, or are too short for their samples.
@@ -134,7 +145,8 @@ impl Chunks {
             if planar { (0..self.channels).filter(|&plane| uses(plane)).collect() } else { vec![0] };
         let mut bytes = vec![0; self.row_bytes() as usize];
         let (mut values, mut interleaved) = (Vec::new(), Vec::new());
-        for at in coordinates(self.count).filter(|&at| self.region(at).touches(wanted)) {
+        let corner = wanted.first / self.chunk_size;
+        for at in coordinates(wanted.last / self.chunk_size - corner + 1).map(|at| corner + at) {
             let Region { first, last } = self.region(at);
             let width = (last.x.min(wanted.last.x) - first.x + 1) as usize;
             let (top, bottom) = (first.y.max(wanted.first.y), last.y.min(wanted.last.y));
@@ -199,12 +211,15 @@ impl Chunks {
         let (offset, length) = self.extents[(plane * count.y + at.y as usize) * count.x + at.x as usize];
         let stored =
             BufReader::with_capacity(length.min(1 << 16) as usize, self.input.at(offset).take(length));
-        Ok(match (length > 0).then(|| self.compression.decoder(stored)).transpose()? {
-            Some(blob) if self.is_lerc => {
-                Some(Box::new(lerc::decode(blob, self.chunk_size, self.channels_in_chunk, self.sample)?))
-            }
-            decoder => decoder,
-        })
+        let Some(decoder) = (length > 0).then(|| self.compression.decoder(stored)).transpose()? else {
+            return Ok(None);
+        };
+        let (size, channels) = (self.chunk_size, self.channels_in_chunk);
+        Ok(Some(match &self.jpeg {
+            Some(tables) => Box::new(tables.decode(decoder, size, channels)?),
+            None if self.is_lerc => Box::new(lerc::decode(decoder, size, channels, self.sample)?),
+            None => decoder,
+        }))
     }
 }
 

@@ -16,6 +16,8 @@ pub(super) enum Compression {
     Zstd,
     /// Its blobs are passed on as they are.
     Lerc,
+    /// Likewise.
+    Jpeg,
 }
 
 impl Compression {
@@ -27,7 +29,8 @@ impl Compression {
             8 | 32946 => return Ok(Self::Deflate),
             32773 => return Ok(Self::PackBits),
             2..=4 => "CCITT",
-            6 | 7 => "JPEG",
+            6 => "old-style JPEG",
+            7 => return Ok(Self::Jpeg),
             33003..=33005 | 34712 => "JPEG 2000",
             34887 => return Ok(Self::Lerc),
             34925 => "LZMA",
@@ -47,6 +50,7 @@ impl Compression {
             Self::Deflate => BEST_DEFLATE_RATIO,
             Self::PackBits => 64,
             Self::Zstd => 1 << 15,
+            Self::Jpeg => 4096,
             // A level tile is only a header.
             Self::Lerc => 1 << 18,
         }
@@ -57,7 +61,7 @@ impl Compression {
             Self::Zstd => {
                 Box::new(ruzstd::decoding::StreamingDecoder::new(stored).map_err(io::Error::other)?)
             }
-            Self::None | Self::Lerc => Box::new(stored),
+            Self::None | Self::Lerc | Self::Jpeg => Box::new(stored),
             Self::Lzw => Box::new(Lzw {
                 stored,
                 decoder: weezl::decode::Decoder::with_tiff_size_switch(BitOrder::Msb, 8),

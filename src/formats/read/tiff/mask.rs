@@ -8,13 +8,14 @@ use super::tags::Tags;
 use crate::formats::map::{Input, ReadError, Result, Sink, limits};
 use crate::terrain::{Grid, Region};
 
-const MASK_SUBFILE: u16 = 4;
+pub(super) const MASK_SUBFILE: u16 = 4;
 
 /// Reads on from the image that `tags` is at.
 pub(super) fn find(mut tags: Tags, input: &Input, size: UVec2) -> Result<Option<Chunks>> {
     // A damaged overview does not spoil the full image.
     while tags.0.more_images() && tags.0.next_image().is_ok() {
-        if tags.code(Tag::NewSubfileType, 0)? == MASK_SUBFILE && UVec2::from(tags.0.dimensions()?) == size {
+        if tags.code(Tag::NewSubfileType, 0)? & MASK_SUBFILE != 0 && UVec2::from(tags.0.dimensions()?) == size
+        {
             return Chunks::of_mask(&mut tags, input).map(Some);
         }
     }
@@ -32,21 +33,23 @@ pub(super) struct Masked<'a> {
     sink: &'a mut dyn Sink,
 }
 
-struct Mask {
-    region: Region,
-    is_shown: Grid<bool>,
+pub(super) struct Mask {
+    pub region: Region,
+    pub is_shown: Grid<bool>,
 }
 
 impl<'a> Masked<'a> {
     pub fn new(mask: &Chunks, sink: &'a mut dyn Sink) -> Result<Self> {
-        let (region, chunks) = (sink.wanted(), mask);
-        let mut mask = Mask { region, is_shown: limits::zeroed_grid(region.cells() + 1)? };
-        chunks.read(&mut mask, 0.0, |_| true, |_| Ok(()))?;
-        Ok(Self { mask, sink })
+        Ok(Self { mask: Mask::read(mask, sink.wanted())?, sink })
     }
 }
 
 impl Mask {
+    pub fn read(chunks: &Chunks, region: Region) -> Result<Self> {
+        let mut mask = Self { region, is_shown: limits::zeroed_grid(region.cells() + 1)? };
+        chunks.read(&mut mask, 0.0, |_| true, |_| Ok(())).map(|()| mask)
+    }
+
     /// Each of a run's samples that the region holds, and its place there.
     fn within(region: Region, first: UVec2, samples: &mut [f32]) -> impl Iterator<Item = (UVec2, &mut f32)> {
         let places = (first.x..).map(move |column| first.with_x(column)).zip(samples);

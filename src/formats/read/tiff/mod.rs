@@ -2,7 +2,9 @@
 
 mod chunks;
 mod codec;
+pub(crate) mod colour;
 mod describe;
+mod jpeg;
 mod lerc;
 mod mask;
 mod tags;

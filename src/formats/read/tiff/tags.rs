@@ -19,6 +19,9 @@ pub(crate) const GDAL_METADATA: Tag = Tag::Unknown(42112);
 pub(crate) const GUESSED_SPACING: &str = "DRUMLIN_GUESSED_SPACING";
 pub(crate) const GUESSED_LEVELS: &str = "DRUMLIN_GUESSED_LEVELS";
 
+/// A photometric interpretation.
+pub(super) const YCBCR: u16 = 6;
+
 /// The tags of one image in a file.
 pub(crate) struct Tags(pub Decoder<BufReader<Reader>>);
 
@@ -46,12 +49,16 @@ impl Tags {
         })
     }
 
-    /// Bytes that are not ASCII become '?', one for one, so that offsets into the text hold.
-    pub fn text(&mut self, tag: Tag) -> Result<String> {
+    pub fn bytes(&mut self, tag: Tag) -> Result<Vec<u8>> {
         let length = self.0.image_ifd().find_entry(tag).map_or(0, |entry| entry.count());
         let mut bytes = vec![0; length.min(1 << 22) as usize];
         self.0.image_ifd().find_tag_bytes(tag, &mut bytes, 0)?;
-        let text = bytes.into_iter().take_while(|&byte| byte != 0);
+        Ok(bytes)
+    }
+
+    /// Bytes that are not ASCII become '?', one for one, so that offsets into the text hold.
+    pub fn text(&mut self, tag: Tag) -> Result<String> {
+        let text = self.bytes(tag)?.into_iter().take_while(|&byte| byte != 0);
         Ok(text.map(|byte| if byte.is_ascii() { char::from(byte) } else { '?' }).collect())
     }
 
@@ -76,6 +83,14 @@ impl Tags {
         let colour = match self.code(Tag::PhotometricInterpretation, 1)? {
             0 | 1 | 3 => false,
             2 => count >= 3,
+            // Its decoder gives RGB.
+            YCBCR
+                if count == 3
+                    && self.code(Tag::Compression, 1)? == 7
+                    && self.code(Tag::PlanarConfiguration, 1)? == 1 =>
+            {
+                true
+            }
             _ => return Err(odd("a colour space other than grey and RGB")),
         };
         let alpha = extras.iter().position(|extra| matches!(extra, 1 | 2));

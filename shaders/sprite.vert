@@ -1,4 +1,4 @@
-// The overlay: one picture on one rectangle.
+// The overlay and labels: one picture on one rectangle.
 
 attribute vec2 a_corner;
 

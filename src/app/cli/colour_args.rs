@@ -1,0 +1,86 @@
+//! The options that colour the ground.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::app::console::{notice, with_override};
+use crate::bake::{Look, Palette};
+use crate::formats::{HeightOptions, OpenedLand, SEA_PROBES, read_colour_table};
+use crate::terrain::{Source, resample};
+
+#[derive(Clone, Debug, clap::Args)]
+pub(crate) struct ColourArgs {
+    /// elevation, alpine, desert, grey, slope, or a gdaldem colour table [default: elevation for a real place, else alpine]
+    #[arg(long, value_name = "NAME|FILE")]
+    palette: Option<PathBuf>,
+    /// Height above which snow lies, or none [default: only alpine has snow]
+    #[arg(long, value_name = "M", value_parser = parse_level, allow_hyphen_values = true)]
+    pub snow_line: Option<Level>,
+    /// Height of the water, or none [default: 0 if there seems to be a sea]
+    #[arg(long, value_name = "LEVEL", value_parser = parse_level, allow_hyphen_values = true)]
+    pub water: Option<Level>,
+}
+
+/// A height, or none. It displays as it is typed.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Level(Option<f64>);
+
+impl ColourArgs {
+    pub fn is_given(&self) -> bool {
+        self.palette.is_some() || self.snow_line.is_some() || self.water.is_some()
+    }
+
+    /// The colour table, if `--palette` names one.
+    pub fn table(&self) -> Option<&PathBuf> {
+        self.palette.as_ref().filter(|_| self.built_in().is_none())
+    }
+
+    /// If it is to `announce` that, it says what it takes for a sea.
+    pub(super) fn look(&self, map: &OpenedLand, heights: &HeightOptions, announce: bool) -> Result<Look> {
+        let table = self.table().map(|path| {
+            let names = Palette::BUILT_IN.map(|palette| palette.to_string()).join(", ");
+            ensure!(path.exists(), "--palette {} is no file, and none of {names}", path.display());
+            let stops = read_colour_table(path, map)
+                .with_context(|| format!("cannot read the palette {}", path.display()))?;
+            // The look is copied for each frame, and the table is needed to the end.
+            Ok(Palette::Table(stops.leak()))
+        });
+        Ok(Look {
+            palette: table.transpose()?.or(self.built_in()),
+            snow_line: self.snow_line.map(|Level(height)| height.unwrap_or(f64::INFINITY)),
+            water: self.water.map_or_else(|| sea_level(map, heights, announce), |Level(height)| height),
+            // A photo shows the sea better than a guess does.
+            floods_pictures: self.water.is_some(),
+            ..Look::default()
+        })
+    }
+
+    fn built_in(&self) -> Option<Palette> {
+        let name = self.palette.as_ref()?.to_str()?.to_lowercase().replace("gray", "grey");
+        Palette::BUILT_IN.into_iter().find(|palette| palette.to_string() == name)
+    }
+}
+
+impl std::fmt::Display for Level {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.pad(&self.0.map_or("none".into(), |height| height.to_string()))
+    }
+}
+
+fn sea_level(
+    OpenedLand { land, outline, .. }: &OpenedLand,
+    heights: &HeightOptions,
+    announce: bool,
+) -> Option<f64> {
+    let step = land.cells().as_dvec2() / (SEA_PROBES - 1).as_dvec2();
+    let (has_sea, guess) =
+        outline.guess_sea(resample(land, glam::DVec2::ZERO, step, SEA_PROBES).ok()?.values(), heights);
+    guess.iter().filter(|_| announce).map(with_override).for_each(notice);
+    has_sea.then_some(0.0)
+}
+
+fn parse_level(text: &str) -> Result<Level, &'static str> {
+    let level = text.parse().ok().filter(|level: &f64| level.is_finite());
+    (level.is_some() || text == "none").then_some(Level(level)).ok_or("expected a height, or none")
+}

@@ -1,0 +1,107 @@
+//! Piping frames to ffmpeg.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+
+use anyhow::{Context, Result, anyhow};
+use glam::UVec2;
+use tempfile::TempDir;
+
+use super::{cache, outputs};
+use crate::formats::write_atomically;
+use crate::gl::Rgba;
+use crate::terrain::Grid;
+
+const EXTENSIONS: [&str; 4] = ["mp4", "mov", "mkv", "webm"];
+
+/// Takes the name of a video. Its extension chooses the format.
+pub(super) fn named(text: &str) -> Result<PathBuf, String> {
+    outputs::named(&EXTENSIONS)(text).and_then(|path| match path.extension() {
+        Some(_) => Ok(path),
+        None => Err("expected a name that ends in .mp4".into()),
+    })
+}
+
+/// ffmpeg writes in a folder of its own, so the file appears whole or not at all.
+pub(super) struct Video {
+    ffmpeg: Child,
+    folder: TempDir,
+    name: PathBuf,
+    path: PathBuf,
+}
+
+impl Video {
+    /// Before anything is drawn.
+    pub fn check_for_ffmpeg() -> Result<()> {
+        let found = Command::new("ffmpeg").arg("-version").stdin(Stdio::null()).output();
+        found.map(drop).map_err(|_| anyhow!("--video needs ffmpeg (on Debian: sudo apt install ffmpeg); or save each frame with --screenshot f%04d.png"))
+    }
+
+    pub fn start(path: &Path, size: UVec2, fps: f64) -> Result<Self> {
+        let folder = TempDir::with_prefix_in("video-", cache::scratch_folder())?;
+        let name =
+            Path::new("film").with_extension(path.extension().unwrap_or_default().to_ascii_lowercase());
+        let ffmpeg = Command::new("ffmpeg")
+            .current_dir(&folder)
+            .args([
+                "-v",
+                "error",
+                "-f",
+                "rawvideo",
+                "-pix_fmt",
+                "rgba",
+                "-video_size",
+                &format!("{}x{}", size.x, size.y),
+            ])
+            .args(["-framerate", &fps.to_string(), "-i", "-"])
+            // This is what every player takes, and it needs even sides.
+            .args([
+                "-vf",
+                "scale=trunc((iw+1)/2)*2:trunc((ih+1)/2)*2:out_color_matrix=bt709",
+                "-pix_fmt",
+                "yuv420p",
+            ])
+            .args(["-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "iec61966-2-1"])
+            .arg(&name)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(File::create(folder.path().join("log"))?)
+            .spawn()
+            .context("cannot run ffmpeg")?;
+        Ok(Self { ffmpeg, folder, name, path: path.into() })
+    }
+
+    pub fn add(&mut self, picture: &Grid<Rgba>) -> Result<()> {
+        let written = self.ffmpeg.stdin.as_mut().map(|pipe| pipe.write_all(picture.values().as_flattened()));
+        written.and_then(Result::ok).ok_or_else(|| self.failure())
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        if !self.ffmpeg.wait()?.success() {
+            return Err(self.failure());
+        }
+        let copied = write_atomically(&self.path, |file| {
+            io::copy(&mut File::open(self.folder.path().join(&self.name))?, file)
+        });
+        copied.map(drop).with_context(|| format!("cannot write {}", self.path.display()))
+    }
+
+    fn failure(&mut self) -> anyhow::Error {
+        let _ = self.ffmpeg.wait();
+        let log = fs::read_to_string(self.folder.path().join("log")).unwrap_or_default();
+        anyhow!(
+            "cannot write {}: ffmpeg says: {}",
+            self.path.display(),
+            log.lines().next().unwrap_or("nothing")
+        )
+    }
+}
+
+impl Drop for Video {
+    fn drop(&mut self) {
+        let _ = self.ffmpeg.kill();
+        let _ = self.ffmpeg.wait();
+    }
+}

@@ -1,0 +1,113 @@
+//! A picture larger than the device can draw at once.
+
+use std::cell::RefCell;
+
+use anyhow::{Result, ensure};
+use glam::{UVec2, Vec3};
+
+use super::canvas::{Canvas, paint};
+use super::sky::Sky;
+use crate::gl::{Gpu, Offscreen, Rgba};
+use crate::lod::{Camera, PicturePart};
+use crate::memory::{MEGABYTE, can_allocate};
+use crate::render::{Detail, FrameStats, Renderer};
+use crate::terrain::{Grid, Wait, coordinates, tile_count};
+
+/// A canvas of any size. It draws a part at a time, with another's context, and puts the parts together in memory.
+pub struct Poster {
+    // Dropped first, while its context is current.
+    target: Offscreen,
+    host: Box<dyn Canvas>,
+    part_size: UVec2,
+    picture: RefCell<Grid<Rgba>>,
+}
+
+impl Poster {
+    /// The host's own picture is no longer drawn in.
+    pub fn new(host: Box<dyn Canvas>, size: UVec2) -> Result<Self> {
+        // It is copied once to be saved.
+        let (gpu, bytes) = (host.gpu(), 2 * size.as_u64vec2().element_product() * size_of::<Rgba>() as u64);
+        ensure!(
+            can_allocate(bytes),
+            "a {}x{} picture needs {} MB of memory, which is not available",
+            size.x,
+            size.y,
+            bytes / MEGABYTE
+        );
+        // The largest framebuffer would take all of a small GPU's memory.
+        let part_size = size.min(UVec2::splat((gpu.capabilities().max_target_side / 2).min(2048)));
+        let target = Offscreen::new(gpu, part_size, gpu.samples().min(gpu.most_samples()))?;
+        Ok(Self { target, host, part_size, picture: Grid::filled(size, Rgba::default()).into() })
+    }
+}
+
+impl Canvas for Poster {
+    fn gpu(&self) -> &Gpu {
+        self.host.gpu()
+    }
+
+    fn size(&self) -> UVec2 {
+        self.picture.borrow().size()
+    }
+
+    fn sky(&self) -> &Sky {
+        self.host.sky()
+    }
+
+    fn vsync(&self) -> bool {
+        false
+    }
+
+    fn refresh_rate(&self) -> Option<f64> {
+        None
+    }
+
+    fn present(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    fn keeps_picture(&self) -> bool {
+        true
+    }
+
+    fn clear(&self, colour: Vec3) {
+        self.gpu().start_frame(self.part_size, colour);
+    }
+
+    /// The counts are those of all the parts, and the detail is that of the coarsest.
+    fn draw(&self, renderer: &mut Renderer, camera: &Camera, wait: Wait) -> Result<FrameStats> {
+        let (size, mut total) = (self.size(), None::<FrameStats>);
+        let count = UVec2::new(tile_count(size, self.part_size.x).x, tile_count(size, self.part_size.y).y);
+        for corner in coordinates(count).map(|at| at * self.part_size) {
+            let stats = paint(self, renderer, camera, PicturePart { corner, size: self.part_size }, wait)?;
+            self.target.finish_frame();
+            let (part, shown) = (self.gpu().read_picture(self.part_size)?, self.part_size.min(size - corner));
+            for (row, width) in (0..shown.y).map(|row| (row, shown.x as usize)) {
+                self.picture.borrow_mut().row_mut(corner.y + row)[corner.x as usize..][..width]
+                    .copy_from_slice(&part.row(row)[..width]);
+            }
+            total = Some(total.map_or(stats, |so_far| {
+                let is_coarser = so_far.detail != Detail::Refining
+                    && (stats.detail == Detail::Refining || stats.detail.error() > so_far.detail.error());
+                FrameStats {
+                    triangles: so_far.triangles + stats.triangles,
+                    draw_calls: so_far.draw_calls + stats.draw_calls,
+                    detail: if is_coarser { stats.detail } else { so_far.detail },
+                    failed_tile: so_far.failed_tile.or(stats.failed_tile),
+                    select_time: so_far.select_time + stats.select_time,
+                    ..stats
+                }
+            }));
+        }
+        Ok(total.expect("a framebuffer has some pixels, and so the picture has"))
+    }
+
+    fn screenshot(&mut self, renderer: &mut Renderer, camera: &Camera) -> Result<Grid<Rgba>> {
+        self.draw(renderer, camera, Wait::ForDetail)?;
+        self.picture()
+    }
+
+    fn picture(&self) -> Result<Grid<Rgba>> {
+        Ok(self.picture.borrow().clone())
+    }
+}

@@ -1,0 +1,64 @@
+//! The viewer's camera, and where things are in its picture.
+
+use std::f64::consts::TAU;
+
+use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
+
+use super::hud::Marker;
+use super::state::Viewer;
+use crate::app::flight::Pose;
+use crate::lod::Camera;
+use crate::terrain::Wait;
+
+impl Viewer<'_> {
+    pub(super) fn camera(&self) -> Camera {
+        let (eye, land) = (self.pilot.eye(), self.world.land());
+        let camera =
+            self.lens.camera_at(eye, self.pilot.yaw_and_pitch(), land, self.viewport()).clipped_to(land);
+        // At a large step, the surface drawn can be much nearer than the true one.
+        let headroom =
+            self.renderer.floor_at(eye.xz()).map(|floor| eye.y - floor).filter(|&headroom| headroom > 0.0);
+        Camera { near: headroom.map_or(camera.near, |headroom| camera.near.min(headroom / 3.0)), ..camera }
+    }
+
+    /// Goes back to the first lens, and gives the pose that shows all the land through it.
+    pub(super) fn overlook(&mut self) -> Pose {
+        self.lens = self.world.lens;
+        self.lens.overlooking(self.world.land(), None, self.viewport())
+    }
+
+    pub(super) fn ground_at(&self, pixel: DVec2) -> Option<DVec3> {
+        let (camera, land) = (self.camera(), self.world.land());
+        let (origin, direction) = camera.ray_through(pixel);
+        camera.curvature(land).cast_ray(land.query(Wait::Never), origin, direction)
+    }
+
+    pub(super) fn ground_under_cursor(&self) -> Option<DVec3> {
+        self.ground_at(self.pointer.cursor?)
+    }
+
+    /// A detached focus, and the brush's rim.
+    pub(super) fn markers(&self, camera: &Camera) -> Vec<Marker> {
+        const RIM_DOTS: u32 = 40;
+        let (brush, land) = (&self.editor.brush, self.world.land());
+        let rim =
+            brush.is_held.then(|| self.ground_under_cursor()).flatten().into_iter().flat_map(move |centre| {
+                (0..RIM_DOTS).filter_map(move |dot| {
+                    let place = centre.xz()
+                        + DVec2::from_angle(TAU * f64::from(dot) / f64::from(RIM_DOTS)) * brush.radius;
+                    Some((place.extend(land.query(Wait::Never).height_at(place)?).xzy(), 1.0 / 3.0))
+                })
+            });
+        let (points, curvature) =
+            (rim.chain(self.renderer.settings().focus.map(|focus| (focus, 1.0))), camera.curvature(land));
+        points
+            .filter_map(|(point, size)| {
+                Some(Marker { centre: camera.pixel_of(curvature.apparent(point))?.as_vec2(), size })
+            })
+            .collect()
+    }
+
+    fn viewport(&self) -> UVec2 {
+        self.screen.size().max(UVec2::ONE)
+    }
+}

@@ -1,0 +1,51 @@
+//! Finding a latitude and a longitude on a map.
+
+use glam::DVec2;
+
+use super::error::{ReadError, Result};
+use super::heightmap::{Heightmap, PositionStatus};
+use crate::geo::{LatLon, Locator};
+
+impl Heightmap {
+    /// For a world in which its samples are `spacing` apart. `None` if it has no place on a planet.
+    pub(crate) fn locator(&self, spacing: DVec2) -> Option<Locator> {
+        Locator::new(self.true_place()?, self.size(), spacing)
+    }
+
+    /// A place within half a cell of the outer samples is moved onto them.
+    pub(crate) fn world_at(&self, place: LatLon, spacing: DVec2) -> Result<DVec2> {
+        let (locator, extent) = (
+            self.locator(spacing).ok_or_else(|| self.why_not_located())?,
+            (self.size() - 1).as_dvec2() * spacing,
+        );
+        let on_map = |place| {
+            let world = locator.world_at(place)?;
+            Some(world.clamp(DVec2::ZERO, extent))
+                .filter(|nearest| (nearest - world).abs().cmple(spacing / 2.0).all())
+        };
+        on_map(place).ok_or_else(|| {
+            let is_swapped =
+                on_map(LatLon { latitude: place.longitude, longitude: place.latitude }).is_some();
+            ReadError::Option(format!(
+                "{place} is off the map, whose west, south, east and north are {}{}",
+                locator.edges(),
+                if is_swapped { "; give the latitude first" } else { "" }
+            ))
+        })
+    }
+
+    pub(crate) fn why_not_located(&self) -> ReadError {
+        let cause = match self.position {
+            PositionStatus::Unknown => {
+                "the map has no place on a planet; use one that has, such as a GeoTIFF"
+            }
+            PositionStatus::Dropped => {
+                "`spacing` and `transpose` take away the map's place on its planet; leave them out"
+            }
+            PositionStatus::Kept => {
+                "the map's coordinate system is not known; put a .prj file beside it, or use gdalwarp"
+            }
+        };
+        ReadError::Option(cause.into())
+    }
+}

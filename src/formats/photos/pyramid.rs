@@ -1,0 +1,240 @@
+//! One picture at every scale. A level comes from the file if it can, and is otherwise halved from the one below.
+
+use std::sync::Arc;
+
+use glam::{DVec2, UVec2};
+
+use super::store::{TileId, TileStore};
+use crate::formats::map::{Progress, Result, limits};
+use crate::formats::read::{ColourImage, PhotoFile, PhotoPixels, read_rows};
+use crate::gl::{Rgba, halve};
+use crate::pool::Pool;
+use crate::terrain::{Grid, Region, coordinates, tile_count};
+
+const TILE: UVec2 = UVec2::splat(256);
+/// The last level has no more pixels on a side than this.
+const SMALLEST: u32 = 16;
+/// A tile that is this many halvings from the file takes 64 of the file's to make, and so is kept.
+const KEPT_FROM: u32 = 3;
+
+pub(super) struct Pyramid {
+    photo: usize,
+    store: Arc<TileStore>,
+    levels: Vec<Level>,
+    /// The pixels of the full picture that lie on the map. Others may be left out.
+    wanted: Region,
+}
+
+struct Level {
+    size: UVec2,
+    /// The full picture's pixels in one of these.
+    scale: DVec2,
+    tile: UVec2,
+    source: LevelSource,
+}
+
+enum LevelSource {
+    Tiles(Box<ColourImage>),
+    /// Its file could only be read from start to end, so all its tiles are in the store.
+    Kept,
+    /// So many times, from a level of another kind.
+    Halved(u32),
+}
+
+impl Pyramid {
+    /// Reads all of the wanted part, unless the file has tiles and overviews.
+    pub fn new(
+        photo: usize,
+        file: PhotoFile,
+        wanted: Region,
+        store: Arc<TileStore>,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let full = Level { size: file.size, scale: DVec2::ONE, tile: TILE, source: LevelSource::Kept };
+        let mut pyramid = Self { photo, store, levels: vec![full], wanted };
+        let mut overviews = match file.pixels {
+            PhotoPixels::Bitmap(input, format) => {
+                pyramid.keep_rows(progress, |put| read_rows(&input, format, put)).map(|()| Vec::new())?
+            }
+            PhotoPixels::Tiff(mut images) => {
+                let image = images.remove(0);
+                match image.tile_size() {
+                    Some(tile) => {
+                        (pyramid.levels[0].tile, pyramid.levels[0].source) =
+                            (tile, LevelSource::Tiles(image.into()))
+                    }
+                    None => pyramid.keep_strips(&image, progress)?,
+                }
+                images
+            }
+        };
+        while let Some(last) = pyramid.levels.last().filter(|last| last.size.max_element() > SMALLEST) {
+            let is_next = |image: &ColourImage| {
+                (1.5..2.6).contains(&(last.size.as_dvec2() / image.size().as_dvec2()).max_element())
+            };
+            let overview = overviews.iter().position(is_next).map(|index| overviews.remove(index));
+            pyramid.levels.push(match overview.and_then(|image| Some((image.tile_size()?, image))) {
+                Some((tile, image)) => Level {
+                    size: image.size(),
+                    scale: file.size.as_dvec2() / image.size().as_dvec2(),
+                    tile,
+                    source: LevelSource::Tiles(image.into()),
+                },
+                None => {
+                    let source = LevelSource::Halved(if let LevelSource::Halved(times) = last.source {
+                        times + 1
+                    } else {
+                        1
+                    });
+                    Level { size: tile_count(last.size, 2), scale: 2.0 * last.scale, tile: TILE, source }
+                }
+            });
+        }
+        pyramid.make_kept_level(progress).map(|()| pyramid)
+    }
+
+    /// The coarsest level whose pixels are no larger than so many of the full picture's, and its scale.
+    pub fn level_for(&self, pixels: f64) -> (usize, DVec2) {
+        let level = self.levels.iter().rposition(|level| level.scale.max_element() <= pixels).unwrap_or(0);
+        (level, self.levels[level].scale)
+    }
+
+    /// The pixels of a level round a rectangle of them, and the first of those.
+    pub fn read_round(&self, level: usize, low: DVec2, high: DVec2) -> Result<(UVec2, Grid<Rgba>)> {
+        let region =
+            Region { first: low.as_uvec2(), last: high.as_uvec2() }.within(self.levels[level].size).grown(1);
+        let region = region.within(self.levels[level].size - 1);
+        Ok((region.first, self.read(level, region)?))
+    }
+
+    fn read(&self, level: usize, region: Region) -> Result<Grid<Rgba>> {
+        let (mut pixels, side) = (Grid::filled(region.cells() + 1, Rgba::default()), self.levels[level].tile);
+        for at in self.tiles_in(level, region) {
+            let tile = self.tile(TileId { photo: self.photo, level, at })?;
+            (0..tile.size().y)
+                .for_each(|row| copy_run(&mut pixels, region, at * side + UVec2::Y * row, tile.row(row)));
+        }
+        Ok(pixels)
+    }
+
+    /// Those that hold any of a level's region, and of the wanted part.
+    fn tiles_in(&self, level: usize, region: Region) -> impl Iterator<Item = UVec2> + use<> {
+        let Level { scale, tile, .. } = self.levels[level];
+        let [first, last] =
+            [self.wanted.first, self.wanted.last].map(|corner| (corner.as_dvec2() / scale).as_uvec2());
+        let wanted = Region { first, last }.grown(2);
+        let (first, last) = (region.first.max(wanted.first) / tile, region.last.min(wanted.last) / tile);
+        coordinates((last + 1).saturating_sub(first)).map(move |at| first + at)
+    }
+
+    fn tile(&self, id: TileId) -> Result<Arc<Grid<Rgba>>> {
+        let Level { size, tile: side, ref source, .. } = self.levels[id.level];
+        let region = Region { first: id.at * side, last: ((id.at + 1) * side).min(size) - 1 };
+        self.store.get_or(id, || {
+            let mut tile = Grid::filled(region.cells() + 1, Rgba::default());
+            match source {
+                LevelSource::Tiles(image) => {
+                    image.read(region, &mut |first, run| copy_run(&mut tile, region, first, run))?
+                }
+                LevelSource::Kept => {}
+                LevelSource::Halved(times) => {
+                    let below = Region { first: 2 * region.first, last: 2 * region.last + 1 };
+                    let finer = self.read(id.level - 1, below.within(self.levels[id.level - 1].size - 1))?;
+                    let is_whole = finer.size() == below.cells() + 1;
+                    tile = halve(&if is_whole {
+                        finer
+                    } else {
+                        Grid::from_fn(below.cells() + 1, |at| finer[at.min(finer.size() - 1)])
+                    });
+                    if *times >= KEPT_FROM {
+                        self.store.keep(id, &tile)?;
+                    }
+                }
+            }
+            Ok(tile)
+        })
+    }
+
+    /// Otherwise one thread would have to make it all, for the first frame.
+    fn make_kept_level(&self, progress: &Progress) -> Result<()> {
+        let Some(level) =
+            self.levels.iter().position(|level| matches!(level.source, LevelSource::Halved(KEPT_FROM)))
+        else {
+            return Ok(());
+        };
+        let (tiles, pool) = (
+            Vec::from_iter(self.tiles_in(level, Region::whole(self.levels[level].size - 1))),
+            Pool::for_all_cores(),
+        );
+        let batches = tiles.chunks(2 * pool.threads().max(1));
+        let count = batches.len() as f64;
+        for (done, batch) in (0..).zip(batches) {
+            progress.report(f64::from(done) / count);
+            pool.map(batch, |&at| self.tile(TileId { photo: self.photo, level, at }).map(drop))
+                .into_iter()
+                .collect::<Result<()>>()?;
+        }
+        Ok(())
+    }
+
+    fn keep_strips(&self, image: &ColourImage, progress: &Progress) -> Result<()> {
+        let rows = self.kept_region();
+        // Large tiles give each row in several runs, far apart, so they are read a band at a time.
+        let band = if image.is_in_strips() { rows.cells().y + 1 } else { TILE.y };
+        self.keep_rows(progress, |put| {
+            (rows.first.y..=rows.last.y).step_by(band as usize).try_for_each(|row| {
+                image.read(
+                    Region {
+                        first: rows.first.with_y(row),
+                        last: rows.last.with_y(rows.last.y.min(row + band - 1)),
+                    },
+                    put,
+                )
+            })
+        })
+    }
+
+    /// The whole tiles of the full picture that hold the wanted part.
+    fn kept_region(&self) -> Region {
+        let wanted = self.wanted.grown(2);
+        Region { first: wanted.first / TILE * TILE, last: (wanted.last / TILE + 1) * TILE - 1 }
+            .within(self.levels[0].size - 1)
+    }
+
+    /// Cuts runs of pixels into tiles. The last pixel of each band of tiles must come after all its others.
+    fn keep_rows(
+        &self,
+        progress: &Progress,
+        read: impl FnOnce(&mut dyn FnMut(UVec2, &[Rgba])) -> Result<()>,
+    ) -> Result<()> {
+        let (kept, mut outcome) = (self.kept_region(), Ok(()));
+        let mut pixels = limits::zeroed_grid((kept.cells() + 1).with_y(TILE.y))?;
+        read(&mut |first, run| {
+            let top = first.y / TILE.y * TILE.y;
+            let band = Region {
+                first: kept.first.with_y(top),
+                last: kept.last.with_y(kept.last.y.min(top + TILE.y - 1)),
+            };
+            copy_run(&mut pixels, band, first, run);
+            if first.y == band.last.y && first.x + run.len() as u32 > band.last.x && outcome.is_ok() {
+                progress.report(f64::from(first.y) / f64::from(kept.last.y + 1));
+                outcome = self.tiles_in(0, band).try_for_each(|at| {
+                    let (west, size) = (at.x * TILE.x - band.first.x, (band.last + 1 - at * TILE).min(TILE));
+                    let tile = Grid::from_fn(size, |pixel| pixels[pixel + UVec2::X * west]);
+                    self.store.keep(TileId { photo: self.photo, level: 0, at }, &tile)
+                });
+            }
+        })?;
+        outcome
+    }
+}
+
+/// Copies what a region has of a run along a row, into a grid that starts where the region does.
+fn copy_run(pixels: &mut Grid<Rgba>, region: Region, first: UVec2, run: &[Rgba]) {
+    let (start, end) = (first.x.max(region.first.x), (first.x + run.len() as u32).min(region.last.x + 1));
+    if start < end && (region.first.y..=region.last.y).contains(&first.y) {
+        let from = &run[(start - first.x) as usize..(end - first.x) as usize];
+        pixels.row_mut(first.y - region.first.y)[(start - region.first.x) as usize..][..from.len()]
+            .copy_from_slice(from);
+    }
+}

@@ -1,0 +1,206 @@
+//! Land on a planet, as one eye sees it.
+//!
+//! The planet's surface is expanded to second order about the point of the map nearest to the eye. The quadratic terms
+//! *bend* the land: they lower it by about d²/2R, and curve the map's grid across the ground. The linear terms are the
+//! *metric*, which gives the map its true scale there. Culling works on bent land, with the metric in the camera.
+
+use glam::{DMat3, DVec2, DVec3, Vec3Swizzles};
+
+use crate::terrain::{Bounds, Land, Planet, Query};
+
+/// As shares of the planet's radius: with this much land in sight the expansion starts to fail, and the map starts to
+/// unroll; and with this much it is flat.
+const UNROLLING: [f64; 2] = [0.16, 0.5];
+/// Near a pole the grid's curve is cut down, to move no land by more than this share of its distance.
+const MOST_SWERVE: f64 = 0.2;
+/// A line of sight is followed in straight steps that stray from it by this share of their distance.
+const RAY_TOLERANCE: f64 = 1e-5;
+
+/// Where land on a [`Planet`] appears from one eye. [`Camera::curvature`](super::Camera::curvature) makes one.
+///
+/// The land's own coordinates stay flat. To draw a thing that stands on it, draw it where it is
+/// [`apparent`](Self::apparent).
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Curvature {
+    eye: DVec3,
+    /// The world (x, z) that the terms count from.
+    centre: DVec2,
+    /// The factors of x², xz and z².
+    pub(crate) terms: [DVec3; 3],
+    /// From offsets on the bent map to true ones.
+    pub(crate) metric: DMat3,
+    /// On each axis, the most that the terms come to at a distance of 1.
+    pub(super) largest: DVec3,
+    /// No land that is further from the eye can be seen.
+    pub(super) range: f64,
+}
+
+/// How the land in one box is bent.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Bend {
+    /// What moves its middle.
+    pub shift: DVec3,
+    /// How that changes along x and along z.
+    pub slopes: [DVec3; 2],
+    /// The most by which the shift of any point differs from that of the middle, and from what the slopes give.
+    pub spread: DVec3,
+    pub remainder: f64,
+}
+
+impl Bend {
+    /// Holds the bent land of the box.
+    pub fn applied_to(&self, bounds: &Bounds) -> Bounds {
+        Bounds { min: bounds.min + self.shift - self.spread, max: bounds.max + self.shift + self.spread }
+    }
+}
+
+impl Curvature {
+    pub(crate) fn flat(eye: DVec3) -> Self {
+        let (terms, metric) = ([DVec3::ZERO; 3], DMat3::IDENTITY);
+        Self { eye, centre: eye.xz(), terms, metric, largest: DVec3::ZERO, range: f64::INFINITY }
+    }
+
+    pub(super) fn new(land: &Land, eye: DVec3) -> Self {
+        let Some(planet) = &land.geography().planet else { return Self::flat(eye) };
+        let (map, steepening) = (land.bounds(), land.geography().exaggeration * (1.0 - planet.refraction));
+        let (centre, drop) = (eye.clamp(map.min, map.max).xz(), steepening / (2.0 * planet.radius));
+        let to_horizon = |height: f64| ((height - map.min.y).max(0.0) / drop).sqrt();
+        let horizon = to_horizon(eye.y) + to_horizon(map.max.y);
+        let furthest = (centre - map.min.xz()).max(map.max.xz() - centre).length();
+        let [from, to] = UNROLLING.map(|share| share * planet.radius);
+        let strength = ((to - horizon.min(furthest)) / (to - from)).clamp(0.0, 1.0);
+        if strength == 0.0 {
+            return Self::flat(eye);
+        }
+
+        let ball = DVec3::NEG_Y / (2.0 * planet.radius);
+        let (metric, terms) = expand(planet, centre).unwrap_or((DMat3::IDENTITY, [ball, DVec3::ZERO, ball]));
+        let metric = metric * strength + DMat3::IDENTITY * (1.0 - strength);
+        let horizon = horizon / strength.sqrt();
+        let swerve = largest(terms).xz().length() * furthest.min(horizon / scales(metric)[0]);
+        let across = strength.min(MOST_SWERVE / swerve);
+        let terms = terms.map(|term| term * DVec3::new(across, strength * steepening, across));
+        let below = (eye.y - map.min.y).abs() + map.size().y + drop * strength * horizon * horizon;
+        let range = 1.2 * (horizon + scales(metric)[1] * eye.xz().distance(centre)).hypot(below);
+        // An eye on a level map would have no range at all.
+        Self { eye, centre, terms, metric, largest: largest(terms), range: range.max(planet.radius / 1e3) }
+    }
+
+    /// Where a point of the land appears to be: give this to [`Camera::pixel_of`](super::Camera::pixel_of), or draw there.
+    pub fn apparent(&self, point: DVec3) -> DVec3 {
+        self.eye + self.metric * (point + self.shift_at(point.xz()) - self.eye)
+    }
+
+    /// The first point of the ground on a [ray through the picture](super::Camera::ray_through).
+    pub fn cast_ray(&self, land: Query, origin: DVec3, direction: DVec3) -> Option<DVec3> {
+        self.cast_segment(land, origin, direction.try_normalize()?, self.range)
+    }
+
+    pub(crate) fn cast_segment(
+        &self,
+        land: Query,
+        origin: DVec3,
+        direction: DVec3,
+        length: f64,
+    ) -> Option<DVec3> {
+        if self.is_flat() {
+            return land.cast_segment(origin, direction, length);
+        }
+        let (first_step, top) = (RAY_TOLERANCE / self.largest.length(), land.bounds().max.y);
+        let (mut from, to_map) = (self.unbent(origin), self.metric.inverse());
+        let mut shift = DVec3::ZERO;
+        for distance in (1..).map(|step: u32| first_step * f64::from(step).powi(2)) {
+            let bent = self.eye + to_map * (origin + direction * distance.min(length) - self.eye);
+            let to = self.solve(bent, shift);
+            let hit = land.cast_segment(from, to - from, from.distance(to));
+            // A ray that has risen over the land never comes down to it.
+            if hit.is_some() || distance >= length || to.y > top.max(from.y) || !to.is_finite() {
+                return hit;
+            }
+            (from, shift) = (to, bent - to);
+        }
+        None
+    }
+
+    pub(crate) fn is_flat(&self) -> bool {
+        self.largest.y == 0.0
+    }
+
+    /// The least and the most that the metric multiplies a length by.
+    pub(super) fn scales(&self) -> [f64; 2] {
+        scales(self.metric)
+    }
+
+    #[inline]
+    pub(crate) fn bend(&self, bounds: &Bounds) -> Bend {
+        if self.is_flat() {
+            return Bend::default();
+        }
+        let (place, half) = (bounds.centre().xz(), bounds.size().xz() / 2.0);
+        let (shift, slopes @ [along_x, along_z]) = self.shift_and_slopes(place);
+        let remainder = self.largest * half.length_squared();
+        let spread = along_x.abs() * half.x + along_z.abs() * half.y + remainder;
+        Bend { shift, slopes, spread, remainder: remainder.element_sum() }
+    }
+
+    #[inline]
+    pub(crate) fn shift_and_slopes(&self, place: DVec2) -> (DVec3, [DVec3; 2]) {
+        let (DVec2 { x, y: z }, [xx, xz, zz]) = (place - self.centre, self.terms);
+        let slopes = [xx * (2.0 * x) + xz * z, xz * x + zz * (2.0 * z)];
+        (slopes[0] * (x / 2.0) + slopes[1] * (z / 2.0), slopes)
+    }
+
+    fn shift_at(&self, place: DVec2) -> DVec3 {
+        self.shift_and_slopes(place).0
+    }
+
+    /// The reverse of [`apparent`](Self::apparent).
+    fn unbent(&self, apparent: DVec3) -> DVec3 {
+        self.solve(self.eye + self.metric.inverse() * (apparent - self.eye), DVec3::ZERO)
+    }
+
+    /// The point that is bent to `bent`, by iterating from a guess at its shift.
+    fn solve(&self, bent: DVec3, mut shift: DVec3) -> DVec3 {
+        let tolerance = RAY_TOLERANCE / 10.0 * bent.distance(self.eye);
+        for _ in 0..32 {
+            let better = self.shift_at((bent - shift).xz());
+            if std::mem::replace(&mut shift, better).abs_diff_eq(better, tolerance) {
+                break;
+            }
+        }
+        bent - shift
+    }
+}
+
+/// The metric and the terms of a planet's surface at a world (x, z), by central differences. The grid's columns keep
+/// their direction. `None` where the map has no true scale, as at a pole.
+fn expand(planet: &Planet, centre: DVec2) -> Option<(DMat3, [DVec3; 3])> {
+    let (surface, step) = (planet.surface.as_ref()?, planet.radius / 1e3);
+    let at = |x: f64, z: f64| surface(centre + DVec2::new(x, z) * step);
+    let [middle, east, west, south, north] =
+        [at(0., 0.)?, at(1., 0.)?, at(-1., 0.)?, at(0., 1.)?, at(0., -1.)?];
+    let (along_x, along_z) = ((east - west) / (2.0 * step), (south - north) / (2.0 * step));
+    let (xx, zz) = (east + west - 2.0 * middle, south + north - 2.0 * middle);
+    let xz = at(1., 1.)? + at(-1., -1.)? - 2.0 * middle - xx - zz;
+
+    let up = along_z.cross(along_x).try_normalize()?;
+    let (up, back) = (up * up.dot(middle).signum(), along_z.normalize());
+    let to_local = DMat3::from_cols(along_x.reject_from_normalized(back).normalize(), up, back).transpose();
+    let metric = DMat3::from_cols((to_local * along_x).with_y(0.0), DVec3::Y, DVec3::Z * along_z.length());
+    let [least, most] = scales(metric);
+    let terms = [xx, xz, zz].map(|term| metric.inverse() * to_local * term / (2.0 * step * step));
+    (least > 0.05 && most < 20.0).then_some((metric, terms))
+}
+
+fn largest([xx, xz, zz]: [DVec3; 3]) -> DVec3 {
+    xx.abs().max(zz.abs()) + xz.abs() / 2.0
+}
+
+/// Its least and greatest singular values. It leaves heights as they are, so they hold 1 between them.
+fn scales(metric: DMat3) -> [f64; 2] {
+    let (x, z) = (metric.x_axis, metric.z_axis);
+    let (mean, apart) =
+        (x.length_squared().midpoint(z.length_squared()), (x.length_squared() - z.length_squared()) / 2.0);
+    let deviation = apart.hypot(x.dot(z));
+    [(mean - deviation).max(0.0).sqrt().min(1.0), (mean + deviation).sqrt().max(1.0)]
+}

@@ -1,0 +1,96 @@
+//! Which waypoints are in sight, and where their labels go.
+
+use glam::{DVec2, DVec3};
+
+use super::frame::TrackFrame;
+use crate::terrain::{Source, Wait};
+
+/// A frame that must not wait follows no more lines of sight than this.
+const RAYS_A_FRAME: usize = 24;
+/// It keeps an answer until the eye has moved by this share of the distance.
+const LEEWAY: f64 = 0.002;
+/// A summit's coordinates may lie just behind it, so ground within this many cells of a point does not hide it. Nor does
+/// ground that rises less than some pixels over it.
+const OWN_CELLS: f64 = 3.0;
+const OWN_PIXELS: f64 = 1.0;
+/// In pixels: the shortest stem. A label can be raised from there by its own height, so many times.
+const STEM: f64 = 16.0;
+const TIERS: u32 = 8;
+
+/// Whether a point is in sight, and the eye and the land's revision that this is known for.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Sighting {
+    pub is_seen: bool,
+    tested: Option<(DVec3, u64)>,
+}
+
+/// Counts the rays of one frame.
+#[derive(Default)]
+pub(super) struct Lookout {
+    rays: usize,
+    pub is_behind: bool,
+}
+
+impl Lookout {
+    pub fn update(&mut self, frame: &TrackFrame, sighting: &mut Sighting, point: DVec3) {
+        let (eye, revision, must_wait) =
+            (frame.view.camera.eye, frame.ground.land.revision(), frame.wait == Wait::ForDetail);
+        let leeway = if must_wait { 0.0 } else { LEEWAY * eye.distance(point) };
+        if sighting.tested.is_some_and(|(then, at)| at == revision && then.distance(eye) <= leeway) {
+            return;
+        }
+        if self.rays >= RAYS_A_FRAME && !must_wait {
+            self.is_behind = true;
+            return;
+        }
+        self.rays += 1;
+        *sighting = Sighting { is_seen: is_in_sight(frame, point), tested: Some((eye, revision)) };
+    }
+}
+
+fn is_in_sight(frame: &TrackFrame, point: DVec3) -> bool {
+    let (land, camera, point) = (frame.ground.land, &frame.view.camera, frame.view.curvature.apparent(point));
+    let target = point + DVec3::Y * OWN_PIXELS * frame.sight_of(point).1;
+    let Some((origin, direction)) = camera.pixel_of(target).map(|pixel| camera.ray_through(pixel)) else {
+        return false;
+    };
+    let length = origin.distance(target) - OWN_CELLS * land.scale().spacing.max_element();
+    length <= 0.0
+        || frame.view.curvature.cast_segment(land.query(frame.wait), origin, direction, length).is_none()
+}
+
+/// The top left and the bottom right, in pixels.
+type Rectangle = [DVec2; 2];
+
+/// The labels and stems that have been placed.
+#[derive(Default)]
+pub(super) struct Layout {
+    labels: Vec<Rectangle>,
+    stems: Vec<Rectangle>,
+}
+
+impl Layout {
+    /// The top left of a label for a point, and the end of its stem. `None` if there is no room in the picture.
+    pub fn place(&mut self, frame: &TrackFrame, point: DVec2, size: DVec2) -> Option<(DVec2, DVec2)> {
+        let overlap = |a: &Rectangle, b: &Rectangle| a[0].cmplt(b[1]).all() && b[0].cmplt(a[1]).all();
+        let rises = (0..TIERS).map(|tier| STEM * frame.zoom() + f64::from(tier) * size.y);
+        // At the top of the picture, a label hangs under its point.
+        let places = rises.chain([-STEM * frame.zoom()]).flat_map(|rise| {
+            [0.5, 0.1, 0.9].map(|share| {
+                let end = point - DVec2::Y * rise;
+                let corner = (end - size * DVec2::new(share, f64::from(rise > 0.0))).round();
+                ([corner, corner + size], [end.min(point) - DVec2::X, end.max(point) + DVec2::X], end)
+            })
+        });
+        let mut in_picture = places.filter(|([low, high], ..)| {
+            low.min_element() >= 0.0 && high.cmple(frame.view.camera.viewport.as_dvec2()).all()
+        });
+        let (label, stem, end) = in_picture.find(|(label, stem, _)| {
+            !self.labels.iter().any(|other| overlap(other, label) || overlap(other, stem))
+                && !self.stems.iter().any(|other| overlap(other, label))
+        })?;
+        self.labels.push(label);
+        self.stems.push(stem);
+        Some((label[0], end))
+    }
+}
