@@ -3,11 +3,11 @@
 attribute vec3 a_position;
 
 // The node's far corner.
-#define EXTENT u_of_mode[0].xy
+#define EXTENT OF_MODE_0.xy
 // How far a hem leans out.
-#define SKIRT_LEAN u_of_mode[0].zw
+#define SKIRT_LEAN OF_MODE_0.zw
 // West, north, east, south.
-#define SKIRT_DEPTHS u_of_mode[1]
+#define SKIRT_DEPTHS OF_MODE_1
 
 void main() {
     vec2 ground = clamp(a_position.xz, vec2(0.0), EXTENT);

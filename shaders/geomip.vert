@@ -8,13 +8,13 @@ attribute vec4 a_stitched;
 // A sample near the eye. Subtracting it first keeps what is close by precise.
 uniform vec3 u_origin;
 // xy: the map's last sample. z: the next level's stride. w: 1 / z.
-#define LATTICE u_of_mode[0]
+#define LATTICE OF_MODE_0
 // 16-bit heights, with the high byte first.
 uniform sampler2D u_heights;
 // From a texel's number to its texture coordinates: times xy, plus zw.
-#define PAGE u_of_mode[1]
+#define PAGE OF_MODE_1
 // x: texels a sample. y: the height of code 0. z: the height of one more.
-#define CODE u_of_mode[2]
+#define CODE OF_MODE_2
 
 const float SIDE = 128.0;
 

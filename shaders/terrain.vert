@@ -7,7 +7,9 @@
 // From a position's height to the number of contours under it, in x and z, and of index contours, in y and w.
 #define CONTOUR_WINDOW u_mesh[10]
 // Each mode names these for itself.
-uniform vec4 u_of_mode[3];
+#define OF_MODE_0 u_mesh[11]
+#define OF_MODE_1 u_mesh[12]
+#define OF_MODE_2 u_mesh[13]
 
 #ifdef SURFACE
 varying vec2 v_surface;

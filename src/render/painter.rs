@@ -163,7 +163,7 @@ impl Linked {
         Ok(Self {
             defines,
             mesh: program.uniform("u_mesh"),
-            of_mode: program.uniform("u_of_mode"),
+            of_mode: program.uniform("u_mesh[11]"),
             origin: program.uniform("u_origin"),
             tint,
             air: program.uniform("u_air"),

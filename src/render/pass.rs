@@ -63,9 +63,10 @@ impl<'a> Pass<'a> {
         Self { painter, view, map, projector, bound_surface, attributes: Attributes::new(gpu) }
     }
 
-    /// Sets up for a mesh whose ground coordinates are the x and z of its positions.
-    pub fn place(&self, placement: Placement, surface: Option<&SurfaceTexture>) {
-        self.set_mesh(placement, placement, surface);
+    /// Sets up for a mesh whose ground coordinates are the x and z of its positions, and sets the mode's first
+    /// uniforms in the same call.
+    pub fn place(&self, placement: Placement, surface: Option<&SurfaceTexture>, of_mode: [Vec4; 2]) {
+        self.set_mesh(placement, placement, surface, of_mode);
     }
 
     /// Sets up for a mesh in the map's own coordinates, whose shader subtracts `u_origin`, and whose ground
@@ -81,6 +82,7 @@ impl<'a> Pass<'a> {
             Placement { first, stride: DVec2::ONE, base },
             ground,
             map_surface.as_ref().map(|surface| &surface.whole),
+            [Vec4::ZERO; 2],
         );
     }
 
@@ -90,7 +92,13 @@ impl<'a> Pass<'a> {
     }
 
     /// Sets the matrix for the positions given to `emit`, and the textures for its ground coordinates.
-    fn set_mesh(&self, positions: Placement, ground: Placement, surface: Option<&SurfaceTexture>) {
+    fn set_mesh(
+        &self,
+        positions: Placement,
+        ground: Placement,
+        surface: Option<&SurfaceTexture>,
+        of_mode: [Vec4; 2],
+    ) {
         let (Painter { linked, map_cells, scale, .. }, eye) = (self.painter, self.view.camera.eye);
         let (origin, axes) = (
             scale.to_world(positions.first, positions.base),
@@ -128,11 +136,13 @@ impl<'a> Pass<'a> {
                 self.painter
                     .contour_interval()
                     .map_or(Vec4::ZERO, |interval| contours::window(interval, origin.y, axes.y)),
+                of_mode[0],
+                of_mode[1],
             ],
         );
     }
 
-    /// Sets what the mode's shader reads as `u_of_mode`.
+    /// Sets what the mode's shader reads as `OF_MODE_0` and on.
     pub fn set_uniforms(&self, values: &[Vec4]) {
         self.painter.linked.program.set_array(self.painter.linked.of_mode, values);
     }

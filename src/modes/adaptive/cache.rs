@@ -94,12 +94,12 @@ impl Cache {
         Some((&cached.mesh()?.graded, cached.drift))
     }
 
-    /// A node's mesh, or failing that its draft's, and its drift.
-    pub fn best_mesh(&self, node: NodeId) -> Option<(AssetId, &GradedMesh, f64)> {
+    /// A node's mesh, or failing that its draft's.
+    pub fn best_mesh(&self, node: NodeId) -> Option<(AssetId, &GradedMesh, &CachedAsset)> {
         let mut built = [AssetId::Mesh(node), AssetId::Draft(node)]
             .into_iter()
             .filter_map(|id| Some((id, self.get(id)?)));
-        built.find_map(|(id, cached)| Some((id, &cached.mesh()?.graded, cached.drift)))
+        built.find_map(|(id, cached)| Some((id, &cached.mesh()?.graded, cached)))
     }
 
     pub fn failure(&self, id: AssetId) -> Option<&TileFailure> {

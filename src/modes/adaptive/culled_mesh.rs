@@ -22,7 +22,8 @@ pub(super) struct CulledMesh {
     pub graded: GradedMesh,
     /// The planes of one grade's faces, four at a time. Up to three faces are left over, and are never culled.
     planes: Vec<FourPlanes>,
-    grade_of_planes: Option<usize>,
+    /// That grade, and the parts whose faces have theirs so far.
+    planes_are_for: (usize, PartSet),
     /// Made when it is first drawn.
     pub buffers: Option<(VertexBuffer<NodeVertex>, TriangleList)>,
     listing: Option<Listing>,
@@ -49,7 +50,7 @@ struct Listing {
 
 impl CulledMesh {
     pub fn new(graded: GradedMesh) -> Self {
-        Self { graded, planes: Vec::new(), grade_of_planes: None, buffers: None, listing: None }
+        Self { graded, planes: Vec::new(), planes_are_for: (0, 0), buffers: None, listing: None }
     }
 
     /// Brings the buffers up to date with a sight from an eye that has some `heading`. `list` is scratch memory.
@@ -108,9 +109,15 @@ impl CulledMesh {
         list.resize(list.len().max(grade.triangles()), [0; 3]);
         let (mut count, untested) = match path {
             Some(path) => {
-                if self.grade_of_planes.replace(sight.grade) != Some(sight.grade) {
-                    planes.clear();
-                    planes.extend(fours.iter().map(|faces| FourPlanes::through(vertices, faces)));
+                let known = if self.planes_are_for.0 == sight.grade { self.planes_are_for.1 } else { 0 };
+                if sight.parts & !known != 0 {
+                    planes.resize(fours.len(), FourPlanes::default());
+                    for (planes, faces) in planes.iter_mut().zip(fours) {
+                        if parts_of(faces) & sight.parts != 0 && parts_of(faces) & known == 0 {
+                            *planes = FourPlanes::through(vertices, faces);
+                        }
+                    }
+                    self.planes_are_for = (sight.grade, known | sight.parts);
                 }
                 (copy_facing(fours, planes, sight.parts, path, list), rest)
             }
@@ -165,7 +172,7 @@ fn copy_facing(
 ) -> usize {
     let mut count = 0;
     for (faces, planes) in faces.iter().zip(planes) {
-        if faces.iter().fold(0, |all, face| all | face.parts) & parts != 0 {
+        if parts_of(faces) & parts != 0 {
             let (facing, slots, mut kept) = (path.may_see(planes), &mut list[count..count + 4], 0);
             for (lane, face) in faces.iter().enumerate() {
                 slots[kept] = face.corners;
@@ -175,4 +182,9 @@ fn copy_facing(
         }
     }
     count
+}
+
+#[inline(always)]
+fn parts_of(faces: &[Face; 4]) -> PartSet {
+    faces.iter().fold(0, |all, face| all | face.parts)
 }

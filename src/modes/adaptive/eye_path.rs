@@ -44,6 +44,7 @@ pub(super) struct EyePath {
 }
 
 /// Each lane is a plane: its height at the origin, and its rise along x and along z.
+#[derive(Clone, Copy, Default)]
 pub(super) struct FourPlanes {
     height: Vec4,
     rise_x: Vec4,

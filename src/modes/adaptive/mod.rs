@@ -268,11 +268,12 @@ impl Technique for Adaptive {
             let GradedMesh { region, stride, base_height, .. } = mesh.graded;
             let stride = DVec2::splat(stride.into());
             let surface = chosen.surface.and_then(|id| self.cache.get(id)?.surface());
-            pass.place(Placement { first: region.first.as_dvec2(), stride, base: base_height }, surface);
+
             let (extent, lean) =
                 (region.cells().as_dvec2() / stride, chosen.skirts.lean / (stride * scale.spacing));
             let depths = DVec4::from(chosen.skirts.depths) / scale.height_unit;
-            pass.set_uniforms(&[DVec4::from((extent, lean)).as_vec4(), depths.as_vec4()]);
+            let placement = Placement { first: region.first.as_dvec2(), stride, base: base_height };
+            pass.place(placement, surface, [DVec4::from((extent, lean)).as_vec4(), depths.as_vec4()]);
             pass.attributes.point(vertices);
             pass.draw(triangles, 0..triangles.len(), chosen.mesh.node().level)?;
         }

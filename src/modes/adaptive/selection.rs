@@ -91,7 +91,7 @@ impl Selection {
         stop: Stop,
     ) {
         let node = stop.node;
-        let Some((id, mesh, drift)) = cache.best_mesh(node) else { return };
+        let Some((id, mesh, cached)) = cache.best_mesh(node) else { return };
         let (grade, error) = mesh.grade_within(stop.tolerance.unwrap_or_default(), stop.sag, &scale);
         let is_fine = stop.tolerance.is_some_and(|tolerance| error <= tolerance);
         let own_surface = stop.surface.and_then(|id| Some((id, cache.get(id)?.is_stale)));
@@ -99,7 +99,7 @@ impl Selection {
             let stale_draft =
                 Some(AssetId::Draft(node)).filter(|&id| cache.get(id).is_some_and(|draft| draft.is_stale));
             let is_meshed = id == AssetId::Mesh(node);
-            let is_stale = is_meshed && cache.get(id).is_some_and(|mesh| mesh.is_stale);
+            let is_stale = is_meshed && cached.is_stale;
             self.wanted.extend(stale_draft);
             if !is_meshed || is_stale {
                 self.wanted.push(AssetId::Mesh(node));
@@ -113,7 +113,8 @@ impl Selection {
         let eye = stop.eye.filter(|_| culling);
         let parts = if culling && is_fine { stop.parts } else { PartSet::MAX };
         let sight = Sight { grade, parts, skirts: skirts::facing(view, mesh.region, &scale), eye };
-        let chosen = Chosen { mesh: id, surface, sight, error: error + drift, skirts: Skirts::default() };
+        let chosen =
+            Chosen { mesh: id, surface, sight, error: error + cached.drift, skirts: Skirts::default() };
         match stop.parts {
             0 => self.hidden.push(chosen),
             _ => self.chosen.push(Chosen {
