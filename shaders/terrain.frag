@@ -21,7 +21,8 @@ varying COORDINATE vec2 v_detail;
 uniform sampler2D u_contours;
 varying COORDINATE vec2 v_contour;
 varying COORDINATE vec2 v_index_contour;
-const vec3 INK = vec3(0.30, 0.17, 0.07);
+// The share of each colour that a line takes away.
+const vec3 INK = vec3(0.58, 0.72, 0.85);
 #endif
 #ifdef TINT
 uniform vec3 u_tint;
@@ -52,7 +53,7 @@ void main() {
 #ifdef CONTOURS
     vec4 lines = vec4(texture2D(u_contours, v_contour).rg, texture2D(u_contours, v_index_contour).rg);
     vec2 inked = clamp(lines.xz * vec2(1.6, 1.5) - vec2(0.75, 0.5), 0.0, 1.0) * lines.yw;
-    colour = mix(colour, INK, max(0.6 * inked.x, 0.85 * inked.y));
+    colour -= colour * INK * max(0.65 * inked.x, inked.y);
 #endif
 #ifdef HAZE
     colour = mix(colour, u_haze, v_haze);

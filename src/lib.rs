@@ -21,6 +21,7 @@
 //! | stream land of any size | [`Source`], [`Land::streamed`] |
 //! | ask for heights, normals and ray hits, or sculpt | [`Land`], [`Query`], [`Brush`] |
 //! | choose the technique, the error and the look | [`Settings`] |
+//! | put land on a planet, with photos and tracks | [`Geography`], [`Curvature`], [`Imagery`], [`Tracks`] |
 //! | make a triangle strip or a globe, with no GL | [`GridStrip`] |
 //!
 //! With default features off, this crate pulls in no window, command-line or file code. The feature `formats`

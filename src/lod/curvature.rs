@@ -126,6 +126,11 @@ impl Curvature {
         self.largest.y == 0.0
     }
 
+    /// The most that a straight edge is to one side of the bent grid, given the square of its length.
+    pub(crate) fn swerve(&self, length_squared: f64) -> f64 {
+        self.largest.x.max(self.largest.z) * length_squared / 4.0
+    }
+
     /// The least and the most that the metric multiplies a length by.
     pub(super) fn scales(&self) -> [f64; 2] {
         scales(self.metric)

@@ -9,7 +9,7 @@ use proptest::array::uniform2;
 use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestRunner};
 
-use crate::lands::{Kind, RAGGED, above};
+use crate::lands::{Kind, RAGGED, above, on_planet};
 use crate::oracle::{DEPTH_RESOLUTION, surface_offset};
 use crate::stage::{GL, GLES, LOD_MODES, differing_pixels, land_share, on_stage, settings};
 
@@ -39,8 +39,12 @@ fn any_camera(terrain: &Land) -> impl Strategy<Value = Camera> {
 
 #[test]
 fn culling_never_changes_the_picture() {
-    for kind in [Kind::Smooth, Kind::Cliffs, Kind::Spikes] {
-        let terrain = kind.of(RAGGED);
+    let curved = (Kind::Smooth, on_planet(Kind::Smooth.of(RAGGED), 4000.0));
+    for (kind, terrain) in [Kind::Smooth, Kind::Cliffs, Kind::Spikes]
+        .map(|kind| (kind, kind.of(RAGGED)))
+        .into_iter()
+        .chain([curved])
+    {
         let triangles = [Cell::new(0), Cell::new(0)];
         on_stage(GLES, VIEWPORT, |stage| {
             let renderer = RefCell::new(stage.renderer(&terrain, settings(Mode::Adaptive, Shade::Lod)));

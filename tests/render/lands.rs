@@ -1,7 +1,7 @@
 //! The terrains that the tests fly over, and the cameras that they use.
 
 use drumlin::glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
-use drumlin::{Camera, Grid, Land, Scale, Terrain};
+use drumlin::{Camera, Geography, Grid, Land, Planet, Scale, Terrain};
 use fastnoise_lite::{FastNoiseLite, FractalType, NoiseType};
 
 /// More than 65,536 samples, and no multiple of any block.
@@ -38,6 +38,10 @@ impl Kind {
         let scale = Scale { spacing: DVec2::new(2.0, 2.5), height_unit: 1.25, height_offset: 900.0 };
         Terrain::new(heights, scale).unwrap().into()
     }
+}
+
+pub fn on_planet(land: Land, radius: f64) -> Land {
+    land.with_geography(Geography { planet: Planet::sphere(radius, 0.0), ..Geography::default() })
 }
 
 /// The point at a share of the map's width and depth, some way above the ground there.

@@ -8,7 +8,7 @@ use drumlin::glam::UVec2;
 use drumlin::platform::Driver;
 use drumlin::{Api, Brush, Detail, Land, Mode, Region, Settings, Shade, Source, Tool};
 
-use crate::lands::{Kind, RAGGED, cameras};
+use crate::lands::{Kind, RAGGED, cameras, on_planet};
 use crate::oracle::{DEPTH_RESOLUTION, OUTLINE_RESOLUTION, Reference, surface_offset};
 use crate::remote::SamplesOnly;
 use crate::stage::{CORE, GL, GLES, LOD_MODES, MALI400, PI3, VIEWPORT, on_stage, settings};
@@ -55,6 +55,15 @@ fn holds(drawn: &Land, terrain: &Land, modes: &[Mode], drivers: &[Driver], error
 }
 
 const EVERY_DEVICE: [Driver; 4] = [GL, GLES, PI3, MALI400];
+
+/// The land drops by a ninth of its diagonal from corner to corner.
+#[test]
+fn on_a_small_planet() {
+    for kind in [Kind::Flat, Kind::Smooth] {
+        let land = on_planet(kind.of(RAGGED), 4000.0);
+        holds(&land, &land, &LOD_MODES, &[GLES], &[0.5, 2.0]);
+    }
+}
 
 #[test]
 fn on_smooth_land() {

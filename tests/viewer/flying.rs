@@ -1,6 +1,9 @@
 //! Moving, and the ground under the cursor.
 
-use crate::desktop::{Desktop, eventually};
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
+use crate::desktop::{Desktop, Process, eventually};
 
 #[test]
 fn keys_and_mouse_fly_and_the_recording_plays_back() {
@@ -50,4 +53,34 @@ fn the_cursor_gives_the_true_height_with_its_unit_or_no_data() {
         desktop.expect_panel("no data");
         desktop.quit(viewer);
     }
+}
+
+#[test]
+fn the_panel_gives_degrees_and_a_key_prints_the_command_for_the_view() {
+    let desktop = Desktop::new();
+    let rows = (0..65 * 65).map(|i: u32| format!("{} ", 500 + i % 65 * (i / 65) / 9));
+    let header = "ncols 65\nnrows 65\nxllcenter 10\nyllcenter 46\ncellsize 0.001\n";
+    desktop.write("a b.asc", header.to_owned() + &String::from_iter(rows));
+    let mut command = desktop.drumlin("--at 46.032,10.032,1000 --look 30,-90");
+    let mut viewer =
+        Process(command.arg("a b.asc").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap());
+    let mut printed = BufReader::new(viewer.0.stdout.take().unwrap()).lines();
+    desktop.expect_mode("adaptive");
+    desktop.xdotool("search --name ^drumlin windowfocus --sync mousemove 200 150");
+    desktop.expect_panel("heading 30");
+    desktop.expect_panel("46.03200,10.03200 height 613.0 m 1.00 km away");
+
+    desktop.xdotool("mousemove 300 250 mousedown 1 mousemove 350 100 mouseup 1 keydown ctrl click 4 click 4 keyup ctrl key m");
+    desktop.expect_panel("--palette alpine");
+    desktop.press("c F12");
+    let line = printed.next().unwrap().unwrap();
+    assert!(line.contains("--at 46.0320000,10.0320000,1000.00") && line.contains("--fov "), "{line}");
+    eventually("the screenshot", || desktop.path("screenshot-1.png").exists());
+    desktop.quit(viewer);
+    let again =
+        line.replacen("drumlin", env!("CARGO_BIN_EXE_drumlin"), 1) + " --headless --screenshot again.png";
+    assert!(desktop.command("sh", "-c").arg(again).status().unwrap().success());
+    let [first, second] =
+        ["screenshot-1.png", "again.png"].map(|name| image::open(desktop.path(name)).unwrap().into_rgb8());
+    assert!(first.iter().zip(second.iter()).filter(|(a, b)| a.abs_diff(**b) > 6).count() < 300);
 }

@@ -21,7 +21,7 @@ static LETTERS: LazyLock<HashMap<u128, char>> = LazyLock::new(|| {
             .unwrap();
         shape(|x, y| cell.get_pixel(Point::new(x as i32, y as i32)).is_some())
     };
-    (' '..='~').map(|letter| (shape_of(letter), letter)).collect()
+    (' '..='~').chain(['°']).map(|letter| (shape_of(letter), letter)).collect()
 });
 
 fn shape(is_inked: impl Fn(usize, usize) -> bool) -> u128 {

@@ -105,3 +105,27 @@ fn smoothed<T: Copy + Default + Add<Output = T> + Div<f64, Output = T>>(
 fn round<T: Copy>(values: &[T], middle: usize, radius: usize) -> impl Iterator<Item = T> {
     (middle..=middle + 2 * radius).map(move |i| values[i.saturating_sub(radius).min(values.len() - 1)])
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::array::uniform2;
+    use proptest::prelude::*;
+
+    use super::super::curve::pose_along;
+    use super::*;
+    use crate::terrain::{land, seeded};
+
+    proptest! {
+        #![proptest_config(seeded(60))]
+
+        #[test]
+        fn the_eye_keeps_clear_of_the_ground(terrain in land(120), shares in prop::collection::vec(uniform2(0.0..1.0), 2..12)) {
+            let land = Land::from(terrain);
+            let line = Vec::from_iter(shares.into_iter().map(|share| DVec2::from(share) * land.bounds().max.xz()));
+            let poses = poses(&line, &land);
+            for eye in (0..=2000).map(|step| pose_along(&poses, f64::from(step) / 2000.0).eye) {
+                prop_assert!(eye.is_finite() && land.height_at(eye.xz()).is_none_or(|ground| eye.y > ground + 1.0));
+            }
+        }
+    }
+}

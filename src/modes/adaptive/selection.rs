@@ -115,10 +115,13 @@ impl Selection {
         let sight = Sight { grade, parts, skirts: skirts::facing(view, mesh.region, &scale), eye };
         let chosen =
             Chosen { mesh: id, surface, sight, error: error + cached.drift, skirts: Skirts::default() };
+        let swerve = view
+            .curvature
+            .swerve(f64::from(mesh.grades[grade].span_squared) * scale.spacing.max_element().powi(2));
         match stop.parts {
             0 => self.hidden.push(chosen),
             _ => self.chosen.push(Chosen {
-                skirts: Skirts::own(chosen.error, stop.pixel_length, stop.has_exposed_skirts),
+                skirts: Skirts::own(chosen.error, swerve, stop.pixel_length, stop.has_exposed_skirts),
                 ..chosen
             }),
         }

@@ -20,18 +20,21 @@ pub(crate) struct Skirts {
     pub lean: f64,
     /// Depth to spare, for rounding.
     spare: f64,
+    /// How far its edges can be to one side of the bent grid, and the lean that it needs beside a node with none.
+    swerve: f64,
+    own_lean: f64,
 }
 
 impl Skirts {
     /// Deep enough beside a neighbour with no error of its own. A hem that is `exposed` has nothing to spare.
-    pub(super) fn own(error: f64, pixel_length: f64, exposed: bool) -> Self {
+    pub(super) fn own(error: f64, swerve: f64, pixel_length: f64, exposed: bool) -> Self {
         let lean = LEAN_PIXELS * pixel_length;
         let spare = if exposed { 0.0 } else { lean };
-        Self { depths: [error + spare; 4], lean, spare }
+        Self { depths: [error + spare; 4], lean: lean + swerve, spare, swerve, own_lean: lean + swerve }
     }
 }
 
-/// Deepens each skirt by the error of the coarsest node beside it. `by_place` is scratch memory.
+/// Deepens and widens each skirt by the error of the coarsest node beside it. `by_place` is scratch memory.
 pub(super) fn reach_neighbours(chosen: &mut [Chosen], by_place: &mut Vec<(u64, usize)>) {
     by_place.clear();
     by_place.extend(chosen.iter().map(|node| node.mesh.node()).map(|id| z_order(id.at << id.level)).zip(0..));
@@ -51,10 +54,11 @@ pub(super) fn reach_neighbours(chosen: &mut [Chosen], by_place: &mut Vec<(u64, u
             };
             let level = chosen[j].mesh.node().level;
             if level >= id.level && place - start < 1 << (2 * level) {
-                for (node, side) in [(i, side), (j, side.opposite())] {
+                for (node, other, side) in [(i, j, side), (j, i, side.opposite())] {
                     let depth = chosen[i].error + chosen[j].error + chosen[node].skirts.spare;
-                    let so_far = &mut chosen[node].skirts.depths[side as usize];
-                    *so_far = so_far.max(depth);
+                    let (swerve, skirts) = (chosen[other].skirts.swerve, &mut chosen[node].skirts);
+                    skirts.depths[side as usize] = skirts.depths[side as usize].max(depth);
+                    skirts.lean = skirts.lean.max(skirts.own_lean + swerve);
                 }
             }
         }
