@@ -1,8 +1,8 @@
 // Every mode's fragment shader. Small GPUs run out of fill rate first, so the work is baked into textures.
 
 #ifdef SURFACE
-// In rgb the finished colour, or only that of any water if the ground's comes from elsewhere.
-// In a the light on dry ground, divided by BRIGHTEST.
+// In rgb the lit colour, and in a the material. If the ground's colour comes from elsewhere, rgb has only that of any
+// water, and a the light on dry ground, divided by BRIGHTEST.
 uniform sampler2D u_surface;
 varying COORDINATE vec2 v_surface;
 const float BRIGHTEST = 1.4;
@@ -10,11 +10,6 @@ const float BRIGHTEST = 1.4;
 #ifdef DRAPE
 uniform sampler2D u_drape;
 varying COORDINATE vec2 v_drape;
-#endif
-#ifdef DETAIL
-// Lighter above a half and darker below: r in sunlight, g in shade.
-uniform sampler2D u_detail;
-varying COORDINATE vec2 v_detail;
 #endif
 #ifdef CONTOURS
 // In r a line, and in g its opacity.
@@ -24,9 +19,8 @@ varying COORDINATE vec2 v_index_contour;
 // The share of each colour that a line takes away.
 const vec3 INK = vec3(0.58, 0.72, 0.85);
 #endif
-#ifdef TINT
+// All of the colour, or for a draped picture that of the light.
 uniform vec3 u_tint;
-#endif
 #ifdef HAZE
 uniform vec3 u_haze;
 varying float v_haze;
@@ -43,13 +37,23 @@ void main() {
 #else
     vec3 colour = surface.rgb;
 #endif
-#if defined(SURFACE) && (defined(TINT) || defined(DRAPE))
+#if defined(SURFACE) && defined(TINT)
     colour = colour * surface.a * BRIGHTEST + surface.rgb;
+#elif defined(SURFACE) && defined(DRAPE)
+    colour *= u_tint * surface.a * BRIGHTEST;
+    colour = min(colour, 0.595 + 0.3 * colour) + surface.rgb;
 #endif
-#ifdef DETAIL
-    vec2 detail = texture2D(u_detail, v_detail).rg;
-    colour *= 1.0 + (mix(detail.g, detail.r, surface.a) - 0.5) * (0.7 + 3.0 * surface.a);
+#if defined(MATERIALS) && defined(DRAPE)
+    vec3 factor = materials(0.0);
+#elif defined(MATERIALS)
+    vec3 factor = materials(surface.a * 4.0 - 1.0);
+#else
+    vec3 factor = vec3(1.0);
 #endif
+#ifdef LAYERS
+    factor = layers(factor);
+#endif
+    colour *= factor;
 #ifdef CONTOURS
     vec4 lines = vec4(texture2D(u_contours, v_contour).rg, texture2D(u_contours, v_index_contour).rg);
     vec2 inked = clamp(lines.xz * vec2(1.6, 1.5) - vec2(0.75, 0.5), 0.0, 1.0) * lines.yw;

@@ -3,9 +3,10 @@
 // A window turns a mode's ground coordinates into a texture's: times xy, plus zw.
 #define SURFACE_WINDOW u_mesh[7]
 #define DRAPE_WINDOW u_mesh[8]
-#define DETAIL_WINDOW u_mesh[9]
-// From a position's height to the number of contours under it, in x and z, and of index contours, in y and w.
-#define CONTOUR_WINDOW u_mesh[10]
+// This one takes a position's x and z to the coarse materials' coordinates.
+#define MATERIAL_WINDOW u_mesh[9]
+// These take its height to theirs, in x and z, and to the number of contours under it, in y and w.
+#define HEIGHT_WINDOW u_mesh[10]
 // Each mode names these for itself.
 #define OF_MODE_0 u_mesh[11]
 #define OF_MODE_1 u_mesh[12]
@@ -14,11 +15,30 @@
 #ifdef SURFACE
 varying vec2 v_surface;
 #endif
-#ifdef DRAPE
+#if defined(DRAPE) || defined(LAYERS)
 varying vec2 v_drape;
 #endif
-#ifdef DETAIL
-varying vec2 v_detail;
+#if defined(MATERIALS) || defined(LAYERS)
+// One over the depths at which the materials, their sharp edges and all that is near have faded away.
+uniform vec3 u_ranges;
+varying vec3 v_nearness;
+#endif
+#ifdef MATERIALS
+varying vec2 v_coarse;
+varying vec2 v_coarse_side;
+#ifdef NEAR
+varying vec2 v_middle;
+varying vec2 v_middle_side;
+varying vec2 v_fine;
+#endif
+#endif
+#ifdef LAYERS
+// For each layer, a window on the coarse materials' coordinates.
+uniform vec4 u_layer_windows[4];
+varying vec2 v_layer_0;
+varying vec2 v_layer_1;
+varying vec2 v_layer_2;
+varying vec2 v_layer_3;
 #endif
 #ifdef CONTOURS
 varying vec2 v_contour;
@@ -32,19 +52,36 @@ varying float v_haze;
 
 void emit(vec3 position, vec2 ground) {
     gl_Position = project(position);
-#ifdef CONTOURS
-    vec2 contours = position.y * CONTOUR_WINDOW.xy + CONTOUR_WINDOW.zw;
-    v_contour = vec2(contours.x, 0.5);
-    v_index_contour = vec2(contours.y, 0.5);
-#endif
+    vec2 top = position.xz * MATERIAL_WINDOW.xy + MATERIAL_WINDOW.zw;
+    vec2 heights = position.y * HEIGHT_WINDOW.xy + HEIGHT_WINDOW.zw;
 #ifdef SURFACE
     v_surface = ground * SURFACE_WINDOW.xy + SURFACE_WINDOW.zw;
 #endif
-#ifdef DRAPE
+#if defined(DRAPE) || defined(LAYERS)
     v_drape = ground * DRAPE_WINDOW.xy + DRAPE_WINDOW.zw;
 #endif
-#ifdef DETAIL
-    v_detail = ground * DETAIL_WINDOW.xy + DETAIL_WINDOW.zw;
+#if defined(MATERIALS) || defined(LAYERS)
+    v_nearness = 1.0 - gl_Position.w * u_ranges;
+#endif
+#ifdef MATERIALS
+    // Every factor is whole, so that nothing jumps when the coordinates move by a repeat to stay near the eye.
+    v_coarse = top;
+    v_coarse_side = vec2(top.x + top.y, 2.0 * heights.x);
+#ifdef NEAR
+    v_middle = mat2(8.0, 1.0, -1.0, 8.0) * top;
+    v_middle_side = vec2(13.0 * top.x - 9.0 * top.y, 17.0 * heights.x);
+    v_fine = mat2(63.0, -11.0, 11.0, 63.0) * top + vec2(23.0, 15.0) * heights.x;
+#endif
+#endif
+#ifdef LAYERS
+    v_layer_0 = top * u_layer_windows[0].xy + u_layer_windows[0].zw;
+    v_layer_1 = top * u_layer_windows[1].xy + u_layer_windows[1].zw;
+    v_layer_2 = top * u_layer_windows[2].xy + u_layer_windows[2].zw;
+    v_layer_3 = top * u_layer_windows[3].xy + u_layer_windows[3].zw;
+#endif
+#ifdef CONTOURS
+    v_contour = vec2(heights.y, 0.5);
+    v_index_contour = vec2(heights.y / 5.0, 0.5);
 #endif
 #ifdef HAZE
     // Not clamped at 0: a vertex behind the eye must not bend the haze of what is in front.

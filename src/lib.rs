@@ -56,11 +56,11 @@ pub use glow;
 pub use self::app::main;
 #[cfg(feature = "app")]
 pub use self::app::platform;
-pub use self::bake::{ColourStop, Imagery, Look, Palette, Shade, Sun};
+pub use self::bake::{ColourStop, Imagery, Layer, Light, Look, Painting, Palette, Shade, Splat, Sun};
 pub use self::gl::{Api, Capabilities, Emulation, GlError, Gpu, Loader};
 pub use self::lod::{Camera, Curvature, PicturePart, Projection};
 pub use self::mesh::{GridStrip, SphereVertex};
-pub use self::render::{Detail, FrameStats, Mode, RenderError, Renderer, Resolution, Settings};
+pub use self::render::{Detail, FrameStats, Mode, Paints, RenderError, Renderer, Resolution, Settings, Sky};
 pub use self::terrain::{
     Bounds, Brush, GeneratedLand, Geography, Grid, HeightRange, Land, Patch, PatchPlan, Planet, Query,
     Region, Scale, SculptError, Source, SourceError, Terrain, TerrainError, TileFailure, Tool, Undo, Wait,

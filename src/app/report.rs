@@ -40,6 +40,7 @@ impl TimedFrame {
     ) -> Result<Self> {
         let start = Instant::now();
         let camera = lens.camera(pose, renderer.land(), canvas.size().max(glam::UVec2::ONE), wait);
+        let camera = camera.clipped_to_water(renderer.settings().look.water);
         let stats = draw(canvas, renderer, &camera)?;
         if let Some(failure) = renderer.failure() {
             return Err(RenderError::Source(failure.clone().into()).into());

@@ -2,62 +2,35 @@
 
 use std::sync::{Arc, OnceLock};
 
-use glam::{DVec2, UVec2, Vec3};
+use glam::{DVec2, UVec2};
 
-use super::colours::{self, ramp};
 use super::ground::Ground;
-use super::imagery::{Imagery, is_opaque, over};
+use super::imagery::Imagery;
+use super::light::Light;
 use super::look::Look;
-use super::occlusion::Occlusion;
-use super::palette::{self, Palette, Site};
+use super::occlusion::{self, Occlusion};
+use super::paint::{MOST_IMAGERY_SIDE, Paint};
 use super::shade::Shade;
 use super::texels::{Texels, map_texels};
 use super::zones::Zones;
-use super::{grain, occlusion};
 use crate::gl::Rgba;
 use crate::pool::Pool;
 use crate::terrain::{Grid, Land, Region, Source, SourceError, coordinates, resample, stride_for};
-
-/// A texture of the whole map has no more texels on a side than this for the sake of imagery.
-const MOST_IMAGERY_SIDE: u32 = 4096;
-
-/// Where the colour of the ground comes from.
-#[derive(Clone)]
-pub(crate) enum Paint {
-    /// The look's palette, under any imagery.
-    Baked(Option<Arc<dyn Imagery>>),
-    /// The shader has it, and wants only the light.
-    Elsewhere,
-}
 
 /// All that a worker thread needs to bake any part of the land.
 #[derive(Clone)]
 pub(crate) struct Baker {
     land: Land,
     shade: Shade,
-    paint: Paint,
+    pub paint: Paint,
     look: Look,
     /// Found once, so that sculpting does not recolour the whole map.
     zones: Arc<OnceLock<Zones>>,
     /// The stored height of sea level, if there was water there at first.
     sea: f32,
     is_lit: bool,
-}
-
-impl Paint {
-    /// Pixels to a cell, at most, in a region of some land.
-    pub fn density(&self, land: &Land, region: Region) -> f64 {
-        let Self::Baked(Some(imagery)) = self else { return 0.0 };
-        let spacing = land.scale().spacing;
-        imagery.density(region.first.as_dvec2() * spacing, region.last.as_dvec2() * spacing)
-            * spacing.max_element()
-    }
-
-    /// The size of a texture that shows all of the land's shape, and as much as it can of the imagery.
-    pub fn map_texels(&self, land: &Land) -> UVec2 {
-        let pixels = (land.cells().as_dvec2() * self.density(land, Region::whole(land.cells()))).as_uvec2();
-        map_texels(land.cells()).max(pixels.map(|side| side.min(MOST_IMAGERY_SIDE).next_power_of_two()))
-    }
+    /// Whether the water is also drawn for itself.
+    has_water_surface: bool,
 }
 
 impl Baker {
@@ -73,7 +46,12 @@ impl Baker {
             zones: zones.into(),
             sea,
             is_lit: shade != Shade::Texture,
+            has_water_surface: false,
         }
+    }
+
+    pub fn with_water_surface(self, has_water_surface: bool) -> Self {
+        Self { has_water_surface, ..self }
     }
 
     pub fn with_look(&self, look: &Look) -> Self {
@@ -124,7 +102,7 @@ impl Baker {
             }),
             skylines,
             hollows,
-            towards_sun: sun.direction().as_vec3(),
+            light: Light::of(&self.look),
             sun_slope: sun.elevation.min(89.0).to_radians().tan() as f32,
             is_lit: self.is_lit,
             zones: self
@@ -133,8 +111,9 @@ impl Baker {
                 .for_look(&self.land, &self.look, water),
             exaggeration: self.land.geography().exaggeration as f32,
             water: water.unwrap_or(f32::MIN),
+            metres: metres_in_height(&self.land),
         };
-        let mut baked = self.painted(&ground, texels);
+        let mut baked = self.paint.on(&ground, texels, &self.land, &self.look, self.has_water_surface);
         let stride = stride_for(step);
         let aligned = Region {
             first: region.first / stride * stride,
@@ -147,66 +126,11 @@ impl Baker {
                     .as_uvec2()
                     .min(gaps.size() - 1)
             };
-            coordinates(count).filter(|&at| gaps[nearest(at)]).for_each(|at| baked[at] = colours::NO_DATA);
+            coordinates(count)
+                .filter(|&at| gaps[nearest(at)])
+                .for_each(|at| baked[at] = self.paint.no_data());
         }
         Ok(baked)
-    }
-
-    fn painted(&self, ground: &Ground, texels: Texels) -> Grid<Rgba> {
-        let mut baked = match &self.paint {
-            Paint::Baked(Some(imagery)) => return self.pictured(ground, texels, &**imagery),
-            Paint::Baked(None) => self.bare(ground, texels),
-            Paint::Elsewhere => ground.shade(&Grid::filled(texels.count, ()), |_, ()| Vec3::ZERO),
-        };
-        ground.flood(&mut baked);
-        baked
-    }
-
-    fn pictured(&self, ground: &Ground, texels: Texels, imagery: &dyn Imagery) -> Grid<Rgba> {
-        let (spacing, mut picture) = (self.land.scale().spacing, Grid::filled(texels.count, Rgba::default()));
-        imagery.paint(texels.first * spacing, texels.step * spacing, &mut picture);
-        let mut baked = ground.shade(&picture, |_, [red, green, blue, _]| {
-            Vec3::from([red, green, blue].map(f32::from)) / 255.0
-        });
-        if !is_opaque(&picture) {
-            let mut bare = self.bare(ground, texels);
-            ground.flood(&mut bare);
-            for ((texel, &under), &[.., alpha]) in
-                baked.values_mut().iter_mut().zip(bare.values()).zip(picture.values())
-            {
-                // The fourth channel of a texel is its light.
-                let [red, green, blue, _] = over([texel[0], texel[1], texel[2], alpha], under);
-                *texel = [red, green, blue, if alpha < 128 { under[3] } else { texel[3] }];
-            }
-        }
-        if self.look.floods_pictures {
-            ground.flood(&mut baked);
-        }
-        baked
-    }
-
-    /// The ground in its palette's colours.
-    fn bare(&self, ground: &Ground, texels: Texels) -> Grid<Rgba> {
-        fn shaded(ground: &Ground, noise: (Grid<f32>, f32), colour: impl Fn(&Site) -> Vec3) -> Grid<Rgba> {
-            ground.shade(&noise.0, |site, mottle| {
-                let site = Site { noise: noise.1 * mottle, ..site };
-                palette::with_snow(colour(&site), &site)
-            })
-        }
-        // Noise finer than a texel would differ from one level of detail to the next.
-        let noisy = || (grain::mottle(texels), ramp(32.0, 4.0, texels.step.max_element() as f32));
-        let plain = || (Grid::filled(texels.count, 0.0), 0.0);
-        let (scale, exaggeration) = (self.land.scale(), self.land.geography().exaggeration);
-        match self.look.palette_of(&self.land) {
-            Palette::Elevation => shaded(ground, plain(), palette::elevation),
-            Palette::Alpine => shaded(ground, noisy(), palette::alpine),
-            Palette::Desert => shaded(ground, noisy(), palette::desert),
-            Palette::Grey => shaded(ground, plain(), |_| palette::GREY),
-            Palette::Slope => shaded(ground, plain(), palette::slope),
-            Palette::Table(stops) => shaded(ground, plain(), |site| {
-                palette::table(stops, (scale.world_height(site.height) / exaggeration) as f32)
-            }),
-        }
     }
 
     /// The colours of the whole map and its water, for another program to light. Its texels are opaque.
@@ -215,7 +139,10 @@ impl Baker {
         look: &Look,
         imagery: Option<Arc<dyn Imagery>>,
     ) -> Result<Grid<Rgba>, SourceError> {
-        let baker = Self { is_lit: false, ..Self::new(land, Shade::Relief, look, Paint::Baked(imagery)) };
+        let baker = Self {
+            is_lit: false,
+            ..Self::new(land, Shade::Relief, look, Paint::Baked(imagery.into_iter().collect()))
+        };
         let count = baker.paint.map_texels(land).min(UVec2::splat(MOST_IMAGERY_SIDE));
         let step = land.cells().as_dvec2() / count.as_dvec2();
         let bands = Pool::for_all_cores().map(&Vec::from_iter((0..count.y).step_by(64)), |&row| {
@@ -227,4 +154,9 @@ impl Baker {
             bands.iter().flat_map(Grid::values).map(|&[red, green, blue, _]| [red, green, blue, u8::MAX]);
         Ok(Grid::new(count, texels.collect()).expect("the bands make up the map"))
     }
+}
+
+/// In a stored height of 1, without any exaggeration.
+pub(crate) fn metres_in_height(land: &Land) -> f32 {
+    (land.scale().height_unit / land.geography().exaggeration / land.metre()) as f32
 }

@@ -3,6 +3,7 @@
 use glam::{Vec2, Vec3, Vec4};
 
 use super::colours::{self, ramp};
+use super::light::{Light, with_shoulder};
 use super::palette::Site;
 use super::zones::Zones;
 use crate::gl::Rgba;
@@ -16,17 +17,23 @@ pub(super) struct Ground {
     pub slopes_per_rise: [Vec<f32>; 2],
     pub skylines: Grid<f32>,
     pub hollows: Grid<f32>,
-    pub towards_sun: Vec3,
+    pub light: Light,
     pub sun_slope: f32,
     pub is_lit: bool,
     pub zones: Zones,
     pub exaggeration: f32,
     pub water: f32,
+    /// In a stored height of 1.
+    pub metres: f32,
 }
 
 impl Ground {
-    /// `paint` gives a texel's unlit colour, from its site and its value in `inputs`.
-    pub fn shade<T: Copy>(&self, inputs: &Grid<T>, paint: impl Fn(Site, T) -> Vec3) -> Grid<Rgba> {
+    /// `paint` gives a texel's unlit colour and its fourth channel, from its site, its value in `inputs` and its light.
+    pub fn shade<T: Copy>(
+        &self,
+        inputs: &Grid<T>,
+        paint: impl Fn(Site, T, Vec3) -> (Vec3, f32),
+    ) -> Grid<Rgba> {
         let mut texels = Grid::filled(inputs.size(), Rgba::default());
         for row in 0..inputs.size().y {
             self.shade_row(row, texels.row_mut(row), inputs.row(row), &paint);
@@ -34,9 +41,24 @@ impl Ground {
         texels
     }
 
-    pub fn flood(&self, texels: &mut Grid<Rgba>) {
+    /// Gives what is under water its colour. Under a surface of water, that is only what is well under: a texel's colour
+    /// spreads to its neighbours, and would climb a cliff.
+    pub fn flood(&self, texels: &mut Grid<Rgba>, has_surface: bool, fourth_channel: f32) {
+        let light = if self.is_lit { self.light.on_level_ground() } else { Vec3::ONE };
         for row in (0..texels.size().y).filter(|_| self.water > f32::MIN) {
-            self.flood_row(row, texels.row_mut(row));
+            let [own, west, east, north, south] = self.neighbours(row, texels.size().x as usize);
+            for (i, texel) in texels.row_mut(row).iter_mut().enumerate() {
+                let (depth, rise) =
+                    (self.water - own[i], Vec2::new(east[i] - west[i], south[i] - north[i]).length());
+                let start = if has_surface { rise / 2.0 } else { -rise / 2.0 };
+                if depth >= start {
+                    let deepness = colours::deepness(depth * self.metres);
+                    let wet = if rise == 0.0 { 1.0 } else { (2.0 * (depth - start) / rise).min(1.0) };
+                    let wet = if has_surface { wet.min(4.0 * deepness) } else { wet };
+                    let water = (colours::water(deepness) * light).extend(fourth_channel);
+                    *texel = (Vec4::from(texel.map(f32::from)) / 255.0).lerp(water, wet).to_array().map(byte);
+                }
+            }
         }
     }
 
@@ -47,9 +69,9 @@ impl Ground {
         row: u32,
         texels: &mut [Rgba],
         inputs: &[T],
-        paint: impl Fn(Site, T) -> Vec3,
+        paint: impl Fn(Site, T, Vec3) -> (Vec3, f32),
     ) {
-        let (count, &Self { towards_sun, is_lit, zones, exaggeration, water, .. }) = (texels.len(), self);
+        let (count, &Self { light, is_lit, zones, exaggeration, water, .. }) = (texels.len(), self);
         let [per_span, per_snow_span, flattening] =
             [zones.span, zones.snow_span, exaggeration].map(f32::recip);
         let [own, west, east, north, south] = self.neighbours(row, count);
@@ -60,8 +82,7 @@ impl Ground {
             let slope = Vec2::new((east[i] - west[i]) * across[i], (south[i] - north[i]) * down);
             let normal = Vec3::new(-slope.x, 1.0, -slope.y) * (1.0 + slope.length_squared()).sqrt().recip();
             let hollow = hollows[i].clamp(-0.6, 0.9);
-            let light =
-                colours::light(normal, towards_sun, self.sunlit(skylines[i]), 1.0 - 0.38 * hollow.max(-0.3));
+            let light = light.on(normal, self.sunlit(skylines[i]), 1.0 - 0.3 * hollow.max(-0.3));
             let light = if is_lit { light } else { Vec3::ONE };
             let rise = slope.length_squared() * flattening * flattening;
             let site = Site {
@@ -71,24 +92,11 @@ impl Ground {
                 steepness: (rise / (1.0 + rise)).sqrt(),
                 hollow: (hollows[i] * flattening).clamp(-0.6, 0.9),
                 noise: 0.0,
-                shore: ramp(0.008, 0.002, (own[i] - water) * per_span),
+                shore: ramp(0.004, 0.001, (own[i] - water) * per_span),
             };
-            let colour = paint(site, inputs[i]) * light;
-            texels[i] = [colour.x, colour.y, colour.z, light.y * colours::BRIGHTEST.recip()].map(byte);
-        }
-    }
-
-    /// Water is baked from the true heights: a coarse mesh would move a flat shore a long way.
-    fn flood_row(&self, row: u32, texels: &mut [Rgba]) {
-        let [own, west, east, north, south] = self.neighbours(row, texels.len());
-        for ((i, texel), &skyline) in texels.iter_mut().enumerate().zip(self.skylines.row(row)) {
-            let (depth, rise) =
-                (self.water - own[i], Vec2::new(east[i] - west[i], south[i] - north[i]).length());
-            if depth >= -rise / 2.0 {
-                let wet = if depth >= 0.0 { 1.0 } else { 1.0 + 2.0 * depth / rise };
-                let water = colours::water(depth / self.zones.span, self.sunlit(skyline)).extend(0.0);
-                *texel = (Vec4::from(texel.map(f32::from)) / 255.0).lerp(water, wet).to_array().map(byte);
-            }
+            let (colour, fourth) = paint(site, inputs[i], light);
+            let colour = if is_lit { with_shoulder(colour * light) } else { colour };
+            texels[i] = [colour.x, colour.y, colour.z, fourth].map(byte);
         }
     }
 

@@ -1,11 +1,9 @@
 //! Pictures that are baked into the land's surface a piece at a time.
 
-use std::sync::Arc;
-
 use glam::{DVec2, Vec2};
 
-use crate::gl::{Mipmaps, Rgba};
-use crate::terrain::{Grid, coordinates};
+use crate::gl::Rgba;
+use crate::terrain::Grid;
 
 /// Pictures on the land, which worker threads read as they come into view. Places are world (x, z).
 pub trait Imagery: Send + Sync {
@@ -15,39 +13,10 @@ pub trait Imagery: Send + Sync {
     /// Gives each texel the colour round the place `first + index * step`: sRGB, multiplied by its alpha. The texels
     /// start transparent, and the ground shows through whatever is left so.
     fn paint(&self, first: DVec2, step: DVec2, texels: &mut Grid<[u8; 4]>);
-}
 
-/// One picture in memory, over the whole land.
-pub(crate) struct StretchedPicture {
-    mipmaps: Mipmaps,
-    /// The land's size in the world.
-    extent: DVec2,
-}
-
-impl StretchedPicture {
-    pub fn new(mut picture: Arc<Grid<Rgba>>, extent: DVec2) -> Self {
-        if !is_opaque(&picture) {
-            Arc::make_mut(&mut picture)
-                .values_mut()
-                .iter_mut()
-                .for_each(|pixel| *pixel = premultiplied(*pixel));
-        }
-        Self { mipmaps: Mipmaps::new(picture), extent }
-    }
-}
-
-impl Imagery for StretchedPicture {
-    fn density(&self, _: DVec2, _: DVec2) -> f64 {
-        (self.mipmaps.size().as_dvec2() / self.extent).max_element()
-    }
-
-    fn paint(&self, first: DVec2, step: DVec2, texels: &mut Grid<Rgba>) {
-        let pixels_a_texel = (step / self.extent * self.mipmaps.size().as_dvec2()).max_element();
-        let image = self.mipmaps.level((pixels_a_texel as u32).max(1).ilog2());
-        let per_world = image.size().as_dvec2() / self.extent;
-        for at in coordinates(texels.size()) {
-            texels[at] = filtered(image, ((first + at.as_dvec2() * step) * per_world).as_vec2());
-        }
+    /// Its revision now, and the north-west and south-east of all that has changed since another. By default it never does.
+    fn changed_since(&self, revision: u64) -> (u64, Option<[DVec2; 2]>) {
+        (revision, None)
     }
 }
 
@@ -67,7 +36,7 @@ pub(crate) fn over(front: Rgba, back: Rgba) -> Rgba {
 }
 
 #[inline]
-fn scaled(channel: u8, share: u8) -> u8 {
+pub(super) fn scaled(channel: u8, share: u8) -> u8 {
     ((u16::from(channel) * u16::from(share) + 127) / 255) as u8
 }
 

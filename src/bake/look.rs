@@ -10,9 +10,11 @@ use crate::terrain::Land;
 pub struct Look {
     /// Where the light comes from.
     pub sun: Sun,
-    /// The world height up to which the land is shaded as water.
+    /// The world height of a level surface of water.
     pub water: Option<f64>,
-    /// Whether that water covers a draped picture too.
+    /// Whether that goes on to the horizon, if it covers a quarter of the map's rim.
+    pub open_sea: bool,
+    /// If not, then with a picture on the land the water is only a colour, where the picture is absent.
     pub floods_pictures: bool,
     /// The ground's colours. By default land with [true heights](crate::Geography) has [`Palette::Elevation`], and any
     /// other [`Palette::Alpine`].
@@ -22,23 +24,35 @@ pub struct Look {
     pub snow_line: Option<f64>,
     /// The height from one contour line to the next, without any exaggeration. Every fifth is heavier.
     pub contours: Option<f64>,
-    /// Whether a fine, bumpy grain shows close to the ground. It costs a texture read for each pixel.
+    /// Whether the ground has materials, with their own patterns and bumps. They cost up to three texture reads a pixel.
     pub detail: bool,
     /// Whether the map stands on walls of earth when seen from outside.
     pub plinth: bool,
     /// The sRGB colour, from 0 to 1, that distant land fades towards. Match it to the sky at the horizon.
     pub haze: Option<Vec3>,
+    /// How far off things are half hidden by it, from near the ground. By default 70 km on a real place.
+    pub haze_distance: Option<f64>,
+    /// In place of [`Light::sunlight`](crate::Light::sunlight), which goes by the sun's height.
+    pub sunlight: Option<Vec3>,
+    /// In place of [`Light::skylight`](crate::Light::skylight).
+    pub skylight: Option<Vec3>,
+    /// In place of [`Light::zenith`](crate::Light::zenith).
+    pub zenith: Option<Vec3>,
 }
 
 impl Look {
-    /// The default haze, a pale blue.
+    /// The default haze: a pale blue, which a low sun warms.
     pub const HAZE: Vec3 = Vec3::new(0.75, 0.83, 0.92);
 
     pub(crate) fn is_valid(&self) -> bool {
         self.sun.azimuth.is_finite()
             && (0.0..=90.0).contains(&self.sun.elevation)
             && self.water.is_none_or(f64::is_finite)
-            && self.haze.is_none_or(Vec3::is_finite)
+            && [self.haze, self.sunlight, self.skylight, self.zenith]
+                .into_iter()
+                .flatten()
+                .all(Vec3::is_finite)
+            && self.haze_distance.is_none_or(|distance| distance > 0.0)
             && self.palette.is_none_or(Palette::is_valid)
             && self.snow_line.is_none_or(|height| !height.is_nan())
             && self.contours.is_none_or(|interval| interval > 0.0 && interval.is_normal())
@@ -55,7 +69,8 @@ impl Look {
 
     /// Whether what was baked for another serves this one too.
     pub(crate) fn bakes_like(&self, other: &Self) -> bool {
-        let baked = |look: &Self| (look.sun, look.water, look.floods_pictures, look.palette, look.snow_line);
+        let baked =
+            |look: &Self| (look.sun, look.sunlight, look.skylight, look.water, look.palette, look.snow_line);
         baked(self) == baked(other)
     }
 }
@@ -65,7 +80,12 @@ impl Default for Look {
         Self {
             sun: Sun::default(),
             water: None,
+            open_sea: true,
             floods_pictures: true,
+            haze_distance: None,
+            sunlight: None,
+            skylight: None,
+            zenith: None,
             palette: None,
             snow_line: None,
             contours: None,

@@ -1,5 +1,8 @@
 //! The colour of the ground, before it is lit.
 //!
+//! The materials form a chain: snow at -1, the palette's soft ground at 0, soil at 1, scree at 2 and rock at 3. A texel has
+//! a place on it, and a colour that is blended between those of its two materials. `materials.frag` sharpens the blend.
+//!
 //! Each of these runs for every texel. But for a table, they have no branch and are inlined, so that their loop takes
 //! four texels at once.
 
@@ -11,6 +14,15 @@ use super::colours::{ramp, saturated};
 
 /// True heights go by these metres. On any other land, its own range is spread over them.
 pub(super) const ALPINE_SNOW_LINE: f32 = 3000.0;
+
+pub(crate) const SNOW: Vec3 = vec3(0.86, 0.87, 0.90);
+/// What the tint is multiplied by, for each material.
+const ELEVATION: [Vec3; 4] =
+    [Vec3::ONE, vec3(1.03, 0.98, 0.93), vec3(0.99, 0.98, 1.0), vec3(0.88, 0.86, 0.88)];
+/// Soil, scree and rock.
+const ALPINE: [Vec3; 3] = [vec3(0.50, 0.46, 0.32), vec3(0.57, 0.54, 0.47), vec3(0.48, 0.45, 0.42)];
+/// Soil and scree.
+const DESERT: [Vec3; 2] = [vec3(0.76, 0.58, 0.41), vec3(0.68, 0.53, 0.41)];
 
 /// How the ground is coloured where no picture covers it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,6 +54,16 @@ pub struct ColourStop {
 impl Palette {
     /// All but a table, in the order of the viewer's key.
     pub const BUILT_IN: [Self; 5] = [Self::Elevation, Self::Alpine, Self::Desert, Self::Grey, Self::Slope];
+
+    /// The typical colours of soft ground, soil, scree and rock.
+    pub(crate) fn materials(self) -> [Vec3; 4] {
+        match self {
+            Self::Elevation => ELEVATION.map(|factor| factor * 0.6),
+            Self::Alpine => [vec3(0.41, 0.49, 0.27), ALPINE[0], ALPINE[1], ALPINE[2]],
+            Self::Desert => [vec3(0.78, 0.66, 0.48), DESERT[0], DESERT[1], vec3(0.70, 0.45, 0.32)],
+            Self::Grey | Self::Slope | Self::Table(_) => [GREY; 4],
+        }
+    }
 
     pub(super) fn is_valid(self) -> bool {
         let Self::Table(stops) = self else { return true };
@@ -79,6 +101,28 @@ pub(super) struct Site {
     pub shore: f32,
 }
 
+/// What a palette makes of a site: the colours there of soft ground, soil, scree and rock, and how bare it is, which is
+/// about the sine of its slope.
+pub(super) type Cover = ([Vec3; 4], f32);
+
+/// A site's colour, and its place on the chain. Snow lies lower in gullies, and slides off cliffs.
+#[inline(always)]
+pub(super) fn blended(([soft, soil, scree, rock], bareness): Cover, site: &Site) -> (Vec3, f32) {
+    let Site { over_snow_line, steepness, hollow, noise, .. } = *site;
+    let snow = 0.5
+        + (12.0 * (over_snow_line + 0.06 * noise + 0.3 * hollow))
+            .min(9.0 * (0.76 - steepness - 0.08 * noise + 0.2 * hollow));
+    // The chain has no link from snow to rock, so bare ground ends short of the snow.
+    let material = (3.0 * saturated((bareness - 0.36) * (1.0 / 0.3))).min((-snow).max(-5.0 * snow)).max(-1.0);
+    (gradient([(-1.0, SNOW), (0.0, soft), (1.0, soil), (2.0, scree), (3.0, rock)], material), material)
+}
+
+/// Of a palette that has one colour for a site.
+#[inline(always)]
+pub(super) fn plain(colour: Vec3, site: &Site) -> Cover {
+    ([colour; 4], site.steepness)
+}
+
 #[inline(always)]
 fn mix(from: Vec3, to: Vec3, share: f32) -> Vec3 {
     from + (to - from) * share
@@ -93,7 +137,7 @@ fn gradient<const N: usize>(stops: [(f32, Vec3); N], value: f32) -> Vec3 {
 }
 
 #[inline(always)]
-pub(super) fn elevation(site: &Site) -> Vec3 {
+pub(super) fn elevation(site: &Site) -> Cover {
     const TINTS: [(f32, Vec3); 6] = [
         (0.0, vec3(0.47, 0.53, 0.46)),
         (500.0, vec3(0.61, 0.61, 0.47)),
@@ -102,12 +146,12 @@ pub(super) fn elevation(site: &Site) -> Vec3 {
         (3500.0, vec3(0.59, 0.51, 0.46)),
         (5500.0, vec3(0.64, 0.58, 0.58)),
     ];
-    gradient(TINTS, site.altitude * ALPINE_SNOW_LINE)
+    let tint = gradient(TINTS, site.altitude * ALPINE_SNOW_LINE);
+    ([tint, tint * ELEVATION[1], tint * ELEVATION[2], tint * ELEVATION[3]], site.steepness)
 }
 
-/// Grass and forest, then scree and rock as it steepens.
 #[inline(always)]
-pub(super) fn alpine(&Site { altitude, steepness, hollow, noise, shore, .. }: &Site) -> Vec3 {
+pub(super) fn alpine(&Site { altitude, steepness, hollow, noise, shore, .. }: &Site) -> Cover {
     const GRASS: [(f32, Vec3); 6] = [
         (0.0, vec3(0.36, 0.50, 0.25)),
         (0.2, vec3(0.31, 0.45, 0.23)),
@@ -118,20 +162,17 @@ pub(super) fn alpine(&Site { altitude, steepness, hollow, noise, shore, .. }: &S
     ];
     const FOREST: Vec3 = vec3(0.20, 0.34, 0.20);
     const SAND: Vec3 = vec3(0.80, 0.74, 0.55);
-    const SCREE: Vec3 = vec3(0.57, 0.53, 0.42);
-    const ROCK: [Vec3; 2] = [vec3(0.52, 0.45, 0.37), vec3(0.48, 0.47, 0.46)];
     let altitude = altitude + 0.06 * noise;
     // Valleys are damper than ridges, and stay green higher up and on steeper ground.
     let grass = gradient(GRASS, altitude - 0.25 * hollow);
     let bareness = steepness + 0.05 * noise + 0.22 * (altitude.min(1.0) - 0.5) - 0.1 * hollow;
     let wooded = ramp(0.0, 0.7, noise * 0.6 + 1.5 * hollow + steepness) * ramp(0.65, 0.35, altitude);
     let green = mix(mix(grass, FOREST, 0.7 * wooded), SAND, shore);
-    let rock = mix(ROCK[0], ROCK[1], ramp(0.4, 0.9, altitude));
-    mix(mix(green, SCREE, ramp(0.44, 0.58, bareness)), rock, ramp(0.56, 0.68, bareness))
+    ([green, ALPINE[0], ALPINE[1], ALPINE[2]], bareness - 0.04)
 }
 
 #[inline(always)]
-pub(super) fn desert(&Site { altitude, steepness, hollow, noise, .. }: &Site) -> Vec3 {
+pub(super) fn desert(&Site { altitude, steepness, hollow, noise, .. }: &Site) -> Cover {
     const SAND: [Vec3; 2] = [vec3(0.84, 0.71, 0.52), vec3(0.70, 0.60, 0.44)];
     const STRATA: [Vec3; 2] = [vec3(0.66, 0.38, 0.26), vec3(0.80, 0.60, 0.44)];
     // Two waves of different lengths, so that the strata do not repeat.
@@ -141,7 +182,7 @@ pub(super) fn desert(&Site { altitude, steepness, hollow, noise, .. }: &Site) ->
     };
     let rock = mix(STRATA[0], STRATA[1], ramp(0.6, 1.5, wave(6.3) + wave(17.0)));
     let sand = mix(SAND[0], SAND[1], ramp(0.0, 1.2, altitude + 0.2 * noise + hollow));
-    mix(sand, rock, ramp(0.2, 0.5, steepness + 0.05 * noise))
+    ([sand, DESERT[0], DESERT[1], rock], steepness + 0.05 * noise + 0.14)
 }
 
 pub(super) const GREY: Vec3 = Vec3::splat(0.7);
@@ -165,13 +206,4 @@ pub(super) fn table(stops: &[ColourStop], height: f32) -> Vec3 {
     let next = stops.partition_point(|stop| stop.height <= height);
     let (below, above) = (stops[next.max(1) - 1], stops[next.min(stops.len() - 1)]);
     mix(below.colour, above.colour, saturated((height - below.height) / (above.height - below.height)))
-}
-
-/// Snow lies lower in gullies, and slides off cliffs.
-#[inline(always)]
-pub(super) fn with_snow(colour: Vec3, &Site { over_snow_line, steepness, hollow, noise, .. }: &Site) -> Vec3 {
-    const SNOW: Vec3 = vec3(0.93, 0.94, 0.96);
-    let snowy = ramp(-0.04, 0.04, over_snow_line + 0.06 * noise + 0.3 * hollow)
-        * ramp(0.88, 0.78, steepness + 0.08 * noise - 0.2 * hollow);
-    mix(colour, SNOW, snowy)
 }

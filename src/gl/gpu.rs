@@ -40,6 +40,7 @@ struct Device {
     entry_points: EntryPoints,
     /// A core profile draws nothing without one. Elsewhere client arrays work only without one.
     vertex_array: Option<glow::VertexArray>,
+    has_vertex_arrays: bool,
 }
 
 #[derive(Default)]
@@ -82,7 +83,11 @@ impl Gpu {
         // SAFETY: the context is current, and every core profile has vertex arrays.
         let vertex_array = is_core.then(|| unsafe { gl.create_vertex_array() }).transpose();
         let vertex_array = vertex_array.map_err(GlError::Driver)?;
-        let device = Device { gl, capabilities, entry_points, vertex_array };
+        let has_vertex_arrays = gl.version().major >= 3
+            || ["GL_OES_vertex_array_object", "GL_ARB_vertex_array_object"]
+                .iter()
+                .any(|name| gl.supported_extensions().contains(*name));
+        let device = Device { gl, capabilities, entry_points, vertex_array, has_vertex_arrays };
         Ok(Self { device: Rc::new(device), account: Rc::default() })
     }
 
@@ -135,6 +140,10 @@ impl Gpu {
         &self.device.entry_points
     }
 
+    pub(super) fn has_vertex_arrays(&self) -> bool {
+        self.device.has_vertex_arrays
+    }
+
     pub(super) fn vertex_array(&self) -> Option<glow::VertexArray> {
         self.device.vertex_array
     }
@@ -150,8 +159,8 @@ impl Drop for Device {
 }
 
 /// Bytes on a [`Gpu`]'s account, until this is dropped.
-pub(super) struct Allocation {
-    pub gpu: Gpu,
+pub(crate) struct Allocation {
+    pub(super) gpu: Gpu,
     bytes: u64,
 }
 

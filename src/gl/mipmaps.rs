@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::UVec2;
 
-use crate::terrain::Grid;
+use crate::terrain::{Grid, Region, coordinates};
 
 /// Red, green, blue and alpha.
 pub(crate) type Rgba = [u8; 4];
@@ -25,6 +25,23 @@ impl Mipmaps {
 
     pub fn size(&self) -> UVec2 {
         self.0[0].size()
+    }
+
+    /// Makes the smaller copies again, over a region of the image that has changed.
+    pub fn update(&mut self, mut changed: Region) {
+        for level in 1..self.0.len() {
+            let [image, halved] = self.0.get_disjoint_mut([level - 1, level]).expect("they are two levels");
+            let (halved, last) = (Arc::make_mut(halved), image.size() - 1);
+            changed = Region { first: changed.first / 2, last: changed.last / 2 }
+                .grown(1)
+                .within(halved.size() - 1);
+            let (middle, odd) = ((halved.size() + 1) / 2, image.size() % 2);
+            for at in coordinates(changed.cells() + 1).map(|at| changed.first + at) {
+                let first = 2 * at + UVec2::select(at.cmpge(middle), odd, UVec2::ZERO);
+                halved[at] =
+                    mean(Region { first, last: (first + 1).min(last) }.corners().map(|corner| image[corner]));
+            }
+        }
     }
 
     /// The image after this many halvings, or the last texel if it has fewer.

@@ -22,6 +22,7 @@ pub(crate) use self::buffer::{ClientArray, IndexBuffer, Usage, VertexBuffer};
 pub use self::capabilities::{Api, Capabilities, Emulation};
 pub(crate) use self::draw::{Attributes, Primitive};
 pub use self::entry_points::Loader;
+pub(crate) use self::gpu::Allocation;
 pub use self::gpu::{GlError, Gpu};
 pub(crate) use self::mipmaps::{Mipmaps, Rgba, halve};
 pub(crate) use self::program::{Program, ProgramSource, Uniform};

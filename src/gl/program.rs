@@ -8,11 +8,12 @@ use super::gpu::{GlError, Gpu};
 use super::vertex::Attribute;
 
 pub(crate) struct ProgramSource<'a> {
-    /// Names that both shaders see as defined.
+    /// Names that both shaders see as defined, each perhaps with a value after it.
     pub defines: &'a [&'a str],
     /// The vertex shader, in pieces to be joined.
     pub vertex: &'a [&'a str],
-    pub fragment: &'a str,
+    /// The fragment shader, likewise.
+    pub fragment: &'a [&'a str],
     pub attributes: &'a [&'a [Attribute]],
 }
 
@@ -34,7 +35,7 @@ impl Program {
         let defines: String = source.defines.iter().map(|name| format!("#define {name}\n")).collect();
         let [vertex, fragment] = preludes(gpu);
         program.attach(glow::VERTEX_SHADER, &(vertex + &defines + &source.vertex.concat()))?;
-        program.attach(glow::FRAGMENT_SHADER, &(fragment + &defines + source.fragment))?;
+        program.attach(glow::FRAGMENT_SHADER, &(fragment + &defines + &source.fragment.concat()))?;
         // SAFETY: the context is current, and the program is alive.
         unsafe {
             for attribute in source.attributes.iter().copied().flatten() {
@@ -116,28 +117,32 @@ impl Drop for Program {
 /// What comes before a vertex shader and before a fragment shader.
 ///
 /// `COORDINATE` marks a varying that needs more than 16 bits. A Mali-400 gives it them, whatever it is
-/// declared as, if it goes straight to `texture2D`. `TWO_CHANNELS` is the swizzle of a two-byte texel.
+/// declared as, if it goes straight to `texture2D`. `TWO_CHANNELS` is the swizzle of a two-byte texel. `PRECISE` is defined
+/// where a fragment shader can work out such coordinates itself.
 fn preludes(gpu: &Gpu) -> [String; 2] {
     let (capabilities, version) = (gpu.capabilities(), gpu.gl().version());
     let precision = if capabilities.precise_fragments { "COORDINATE" } else { "mediump" };
     let (number, vertex, fragment) = match capabilities.api {
         Api::Gles => (
             100,
-            "#define TWO_CHANNELS ra\nprecision highp sampler2D;",
+            "precision highp sampler2D;",
             format!(
                 "#ifdef GL_FRAGMENT_PRECISION_HIGH\n#define COORDINATE highp\n\
                  #else\n#define COORDINATE mediump\n#endif\n\
                  precision {precision} float;\nprecision {precision} sampler2D;"
             ),
         ),
-        Api::Gl => (120, "#define TWO_CHANNELS ra", "#define COORDINATE".into()),
+        Api::Gl => (120, "", "#define COORDINATE".into()),
         Api::Core => (
             if (version.major, version.minor) < (3, 2) { 140 } else { 150 },
-            "#define TWO_CHANNELS rg\n#define attribute in\n#define varying out\n#define texture2D texture",
+            "#define attribute in\n#define varying out\n#define texture2D texture",
             "#define COORDINATE\n#define varying in\n#define texture2D texture\n\
              #define gl_FragColor fragment_colour\nout vec4 fragment_colour;"
                 .into(),
         ),
     };
-    [vertex, &fragment].map(|text| format!("#version {number}\n{text}\n"))
+    let channels = if capabilities.api == Api::Core { "rg" } else { "ra" };
+    let precise = if capabilities.precise_fragments { "#define PRECISE\n" } else { "" };
+    [vertex, &fragment]
+        .map(|text| format!("#version {number}\n#define TWO_CHANNELS {channels}\n{precise}{text}\n"))
 }

@@ -45,7 +45,7 @@ impl SpriteProgram {
         let source = ProgramSource {
             defines: &[],
             vertex: &[include_str!("../../shaders/sprite.vert")],
-            fragment: include_str!("../../shaders/sprite.frag"),
+            fragment: &[include_str!("../../shaders/sprite.frag")],
             attributes: &[Corner::ATTRIBUTES],
         };
         let program = Program::new(gpu, &source)?;

@@ -12,8 +12,8 @@ pub(crate) struct PassState {
     /// Tests depth, and does not write it.
     pub keeps_depth: bool,
     pub cull_back_faces: bool,
-    /// Pushes triangles back, so that lines along their edges win the depth test.
-    pub offset_triangles: bool,
+    /// Triangles take the depth that they have so many pixels further off, or nearer if it is negative.
+    pub depth_offset: f32,
     pub blend: bool,
 }
 
@@ -26,7 +26,7 @@ impl Gpu {
             let switch = |feature, on| if on { gl.enable(feature) } else { gl.disable(feature) };
             switch(glow::DEPTH_TEST, state.depth_test);
             switch(glow::CULL_FACE, state.cull_back_faces);
-            switch(glow::POLYGON_OFFSET_FILL, state.offset_triangles);
+            switch(glow::POLYGON_OFFSET_FILL, state.depth_offset != 0.0);
             switch(glow::BLEND, state.blend);
             gl.color_mask(true, true, true, true);
             if state.depth_test {
@@ -39,8 +39,8 @@ impl Gpu {
                 gl.cull_face(glow::BACK);
                 gl.front_face(glow::CCW);
             }
-            if state.offset_triangles {
-                gl.polygon_offset(1.0, 1.0);
+            if state.depth_offset != 0.0 {
+                gl.polygon_offset(state.depth_offset, state.depth_offset);
             }
             if state.blend {
                 gl.blend_func_separate(glow::SRC_ALPHA, glow::ONE_MINUS_SRC_ALPHA, glow::ZERO, glow::ONE);
@@ -67,13 +67,9 @@ impl Gpu {
     }
 
     pub(super) fn bind_vertex_array(&self) {
-        let gl = self.gl();
-        if gl.version().major >= 3
-            || gl.supported_extensions().contains("GL_OES_vertex_array_object")
-            || gl.supported_extensions().contains("GL_ARB_vertex_array_object")
-        {
+        if self.has_vertex_arrays() {
             // SAFETY: the context is current and has vertex arrays, and this one lives as long as the device.
-            unsafe { gl.bind_vertex_array(self.vertex_array()) };
+            unsafe { self.gl().bind_vertex_array(self.vertex_array()) };
         }
     }
 }

@@ -11,6 +11,7 @@ use super::mipmaps::{Mipmaps, Rgba};
 use crate::terrain::Grid;
 
 const UNFILTERED: [u32; 3] = [glow::NEAREST, glow::NEAREST, glow::CLAMP_TO_EDGE];
+const SMOOTH: [u32; 3] = [glow::LINEAR, glow::LINEAR, glow::CLAMP_TO_EDGE];
 
 pub(crate) struct Texture {
     name: glow::Texture,
@@ -48,13 +49,18 @@ impl Texture {
         Self::new(gpu, std::slice::from_ref(image), [glow::RGBA; 2], UNFILTERED)
     }
 
-    /// Two bytes a texel, unfiltered, which shaders read with the swizzle `TWO_CHANNELS`.
-    pub fn byte_pairs(gpu: &Gpu, image: &Grid<[u8; 2]>) -> Result<Self, GlError> {
+    /// A picture with no mipmaps.
+    pub fn smooth(gpu: &Gpu, image: &Grid<Rgba>) -> Result<Self, GlError> {
+        Self::new(gpu, std::slice::from_ref(image), [glow::RGBA; 2], SMOOTH)
+    }
+
+    /// Two bytes a texel, which shaders read with the swizzle `TWO_CHANNELS`.
+    pub fn byte_pairs(gpu: &Gpu, image: &Grid<[u8; 2]>, is_smooth: bool) -> Result<Self, GlError> {
         let formats = match gpu.capabilities().api {
             Api::Core => [glow::RG8, glow::RG],
             Api::Gles | Api::Gl => [glow::LUMINANCE_ALPHA; 2],
         };
-        Self::new(gpu, std::slice::from_ref(image), formats, UNFILTERED)
+        Self::new(gpu, std::slice::from_ref(image), formats, if is_smooth { SMOOTH } else { UNFILTERED })
     }
 
     /// `format` must have `N` channels.

@@ -6,6 +6,9 @@ use glam::{DMat4, DQuat, DVec2, DVec3, EulerRot, UVec2, Vec3Swizzles};
 use super::curvature::Curvature;
 use crate::terrain::{Land, Wait};
 
+/// Of far over near. An eye on the very ground needs some limit.
+const WIDEST_RANGE: f64 = 1e8;
+
 /// An eye, the way it faces, its projection and the size of its picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
@@ -94,8 +97,6 @@ impl Camera {
     /// As [`clipped_to`](Self::clipped_to), but it can wait for the tiles round the eye, for a repeatable picture.
     #[must_use]
     pub fn clipped_with(self, land: &Land, wait: Wait) -> Self {
-        /// An eye on the very ground needs some limit.
-        const WIDEST_RANGE: f64 = 1e8;
         let (block, curvature) = (land.bounds().with_plinth(), self.curvature(land));
         let ([least_scale, most_scale], bent) =
             (curvature.scales(), curvature.bend(&block).applied_to(&block));
@@ -107,6 +108,13 @@ impl Camera {
         // A coarse mesh may stand nearer than the ground does.
         let near = 0.7 * clearance * least_scale * self.least_depth_per_distance();
         Self { near: near.max(far / WIDEST_RANGE), far, ..self }
+    }
+
+    /// The same camera, with its near plane short of any [water](crate::Look::water) too. Call it after the others.
+    #[must_use]
+    pub fn clipped_to_water(self, level: Option<f64>) -> Self {
+        let near = level.map(|level| 0.7 * (self.eye.y - level).abs() * self.least_depth_per_distance());
+        Self { near: near.map_or(self.near, |near| near.max(self.far / WIDEST_RANGE).min(self.near)), ..self }
     }
 
     /// How it sees the land curve. Land with no [`Planet`](crate::Planet) is flat, and so is any orthographic picture.

@@ -126,6 +126,11 @@ impl Curvature {
         self.largest.y == 0.0
     }
 
+    /// How far from the eye a sea can be drawn, and need be.
+    pub(crate) fn sea_radius(&self) -> f64 {
+        self.range.min(1.5 * MOST_SWERVE / self.largest.xz().length())
+    }
+
     /// The most that a straight edge is to one side of the bent grid, given the square of its length.
     pub(crate) fn swerve(&self, length_squared: f64) -> f64 {
         self.largest.x.max(self.largest.z) * length_squared / 4.0

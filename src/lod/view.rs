@@ -256,6 +256,12 @@ impl View {
         self.camera.is_perspective()
     }
 
+    /// The least length of a pixel, on anything that is at least so far from the eye.
+    pub fn nearest_pixel_length(&self, distance: f64) -> f64 {
+        (if self.is_perspective() { distance * self.least_depth_per_distance } else { 1.0 })
+            / self.focal_length
+    }
+
     pub fn focal_length(&self) -> f64 {
         self.focal_length
     }

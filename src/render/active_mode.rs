@@ -10,14 +10,18 @@ use super::context::ModeContext;
 use super::detail::Detail;
 use super::drape::Drape;
 use super::error::RenderError;
+use super::layers::Layers;
 use super::map_surface::MapSurface;
+use super::mode::Mode;
 use super::painter::Painter;
 use super::pass::Pass;
 use super::plinth::{Plinth, PlinthMesh};
+use super::programs::Features;
 use super::rim::{Rim, RimReader};
 use super::settings::Settings;
 use super::stats::FrameStats;
 use super::technique::Technique;
+use super::water::Water;
 use crate::bake::{BakedSurface, Baker, Paint, Shade};
 use crate::gl::Gpu;
 use crate::lod::View;
@@ -34,10 +38,13 @@ pub(super) struct ActiveMode {
     context: ModeContext,
     painter: Painter,
     plinth: Option<Plinth>,
+    water: Option<Water>,
     rim: RimReader,
     technique: Box<dyn Technique>,
     /// The revision of the context's land that it shows.
     revision: u64,
+    /// Likewise, of each imagery that is baked in.
+    paint_revisions: Vec<u64>,
 }
 
 impl ActiveMode {
@@ -54,21 +61,39 @@ impl ActiveMode {
         let mut go_on = || if is_cancelled() { Err(RenderError::Cancelled) } else { Ok(()) };
         let Settings { mode, shade, look, .. } = settings;
         let revision = land.revision();
-        let (drape, map_cells) =
-            (if shade.shows_drape() { drape } else { &Drape::Baked(None) }, land.cells());
-        let (picture, imagery) = match drape {
-            Drape::Picture(picture) => (Some(picture.size()), None),
-            Drape::Baked(imagery) => (None, imagery.clone()),
-        };
-        let (has_imagery, map_texels) = (imagery.is_some(), Paint::Baked(imagery).map_texels(&land));
-        let demands = Demands { gpu: gpu.clone(), map_texels, has_imagery, picture, settings };
-        let shares = demands.shares(shared);
+        let (drape, map_cells) = (if shade.shows_drape() { drape } else { &Drape::default() }, land.cells());
 
-        let (drape, paint) = drape.prepare(gpu, &land, shares.drape)?;
+        let has_water = look.water.is_some() && (look.floods_pictures || !drape.is_pictured);
+        let demands = Demands {
+            gpu: gpu.clone(),
+            map_texels: Paint::Baked(drape.baked.clone()).map_texels(&land),
+            has_imagery: !drape.baked.is_empty(),
+            picture: drape.picture_size(),
+            splat: drape.splat.clone(),
+            water: has_water.then(|| Water::most_bytes(map_cells)),
+            settings,
+        };
+        let shares = demands.shares(shared);
+        let (texture, paint) = drape.prepare(gpu, &land, shares.drape)?;
         let paint = if shade == Shade::Lod { Paint::Elsewhere } else { paint };
-        let baker = shade.needs_surface(drape.is_some()).then(|| Baker::new(&land, shade, &look, paint));
-        let baker = baker.map(Arc::new);
-        let mut painter = Painter::new(gpu, mode.shader(), &land, (shade, look), drape, shares.detail)?;
+        let paint_revisions = paint.imagery().iter().map(|imagery| imagery.changed_since(0).0).collect();
+        let baker = shade.needs_surface(texture.is_some()).then(|| Baker::new(&land, shade, &look, paint));
+        let baker = baker.map(|baker| Arc::new(baker.with_water_surface(shares.water.is_some())));
+        let layers = drape
+            .splat
+            .clone()
+            .map(|splat| Layers::new(gpu, splat, Demands::for_layers(shared)))
+            .transpose()?;
+        let features = Features {
+            shade,
+            has_drape: texture.is_some(),
+            has_imagery: drape.is_pictured,
+            has_materials: shares.materials,
+            layers: drape.splat.as_ref().map_or(0, |splat| splat.layers.len()),
+        };
+        let mut painter = Painter::new(gpu, mode.shader(), &land, features, texture, layers);
+        painter.set_look(look, pool)?;
+        let water = shares.water.map(|bytes| Water::new(gpu, &land, bytes)).transpose()?;
         let mut context = ModeContext {
             gpu: gpu.clone(),
             pool: pool.clone(),
@@ -92,7 +117,7 @@ impl ActiveMode {
         }
         let mesh = shares
             .plinth
-            .then(|| PlinthMesh::new(&context.land, &Rim::level(&context.land), look.sun, |_| None));
+            .then(|| PlinthMesh::new(&context.land, &Rim::level(&context.land), &look, |_| None));
         let plinth = mesh.map(|mesh| Plinth::new(gpu, &mesh)).transpose()?;
         context.shared_bytes = gpu.held_bytes();
 
@@ -102,6 +127,8 @@ impl ActiveMode {
             context,
             painter,
             plinth,
+            water,
+            paint_revisions,
             rim: RimReader::new(),
             revision,
         })
@@ -117,7 +144,9 @@ impl ActiveMode {
     /// Takes settings that need nothing built again.
     pub fn adjust(&mut self, settings: Settings) -> Result<(), RenderError> {
         let (old, look) = (std::mem::replace(&mut self.context.settings, settings).look, settings.look);
-        self.painter.set_look(look)?;
+        if look != old {
+            self.painter.set_look(look, &self.context.pool)?;
+        }
         if !look.bakes_like(&old) {
             self.context.baker = self.context.baker.as_ref().map(|baker| Arc::new(baker.with_look(&look)));
             self.relight(Region::whole(self.context.land.cells()));
@@ -131,11 +160,25 @@ impl ActiveMode {
         (changes, self.revision) = self.context.land.changes_since(self.revision);
         for change in Change::merged(&changes).as_ref().map_or(&changes[..], std::slice::from_ref) {
             self.technique.invalidate(&self.context, change)?;
+            self.water.iter_mut().for_each(|water| water.invalidate(change.region));
             self.relight(
                 self.context.baker.as_ref().map_or(change.region, |baker| baker.reached_from(change.region)),
             );
         }
-        Ok(())
+        for index in 0..self.paint_revisions.len() {
+            let (imagery, changed) = (
+                self.context.baker.as_ref().map(|baker| &baker.paint.imagery()[index]),
+                &mut self.paint_revisions[index],
+            );
+            let Some((revision, Some(corners))) = imagery.map(|imagery| imagery.changed_since(*changed))
+            else {
+                continue;
+            };
+            *changed = revision;
+            let [first, last] = corners.map(|corner| (corner / self.context.land.scale().spacing).as_uvec2());
+            self.relight(Region { first, last }.within(self.context.land.cells()).grown(1));
+        }
+        Ok(self.painter.layers.as_mut().map_or(Ok(()), Layers::update)?)
     }
 
     /// Also returns why part of the frame only stands in for the land, if it does.
@@ -143,6 +186,7 @@ impl ActiveMode {
         &mut self,
         mut view: View,
         error: f64,
+        seconds: f64,
         wait: Wait,
     ) -> Result<(FrameStats, Option<TileFailure>), RenderError> {
         self.context.settings.error = error;
@@ -158,25 +202,38 @@ impl ActiveMode {
         if self.painter.contour_interval().is_some() {
             view.least_stretch = view.least_stretch.max(CONTOUR_STRETCH * camera.forward().y.abs());
         }
+        if self.water.is_some() {
+            view.least_stretch = view.least_stretch.max(Water::LEAST_STRETCH);
+        }
         view.walled = self.plinth.is_some()
             && settings.look.plinth
             && !view.from_above
             && map.with_plinth().distance_to(camera.eye) > 0.0;
         let detail = self.technique.select(&self.context, &view, wait)?;
-        let is_complete = self.update_plinth(&view, wait)? & self.update_map_surface(wait)?;
+        let has_water =
+            self.water.as_mut().map_or(Ok(true), |water| water.select(&self.context, &view, wait))?;
+        let is_complete = self.update_plinth(&view, wait)? & self.update_map_surface(wait)? & has_water;
         let failure = self.technique.failure().or(self.rim.failure.as_ref().filter(|_| view.walled)).cloned();
         let detail = if is_complete { detail } else { Detail::Refining };
         let select_time = start.elapsed();
 
         let gpu = &self.context.gpu;
         gpu.take_draw_counts();
-        self.technique.draw(&self.context, &mut Pass::begin(&self.painter, &view, map))?;
+        let mut pass = Pass::begin(&self.painter, &view);
+        if settings.mode != Mode::Adaptive && self.painter.ranges()[1] > 0.0 {
+            let headroom = ground.map_or(f64::INFINITY, |ground| (camera.eye.y - ground).abs());
+            pass.clearance = self.context.land.clearance(camera.eye).min(headroom);
+        }
+        self.technique.draw(&self.context, &mut pass)?;
+        drop(pass);
         let (triangles, draw_calls) = gpu.take_draw_counts();
         self.plinth
             .as_ref()
             .filter(|_| view.walled && triangles > 0)
             .map(|plinth| plinth.draw(&view))
             .transpose()?;
+        let water = self.water.as_ref().filter(|_| triangles > 0 || detail != Detail::Refining);
+        let is_animated = water.map_or(Ok(false), |water| water.draw(&self.context, &view, seconds))?;
         let (gpu_bytes, peak_gpu_bytes) = (gpu.held_bytes(), gpu.peak_bytes());
         Ok((
             FrameStats {
@@ -186,6 +243,7 @@ impl ActiveMode {
                 peak_gpu_bytes,
                 detail,
                 failed_tile: None,
+                is_animated,
                 select_time,
             },
             failure,
@@ -204,7 +262,7 @@ impl ActiveMode {
         let Some(plinth) = self.plinth.as_mut().filter(|_| view.walled) else { return Ok(true) };
         if let Some(rim) = self.rim.poll(&context.land, &context.pool, wait) {
             let drawn = |place| technique.coarse_height_at(context, place);
-            plinth.reshape(&PlinthMesh::new(&context.land, &rim, context.settings.look.sun, drawn))?;
+            plinth.reshape(&PlinthMesh::new(&context.land, &rim, &context.settings.look, drawn))?;
         }
         Ok(self.rim.is_done())
     }

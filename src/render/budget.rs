@@ -1,14 +1,18 @@
 //! Sharing the GPU budget between a mode and the textures and plinth that go with it.
 
+use std::sync::Arc;
+
 use glam::UVec2;
 
 use super::drape::fitted_size;
+use super::layers::Layers;
 use super::map_surface::MapSurface;
 use super::mode::Mode;
 use super::painter::Painter;
 use super::plinth::Plinth;
 use super::settings::Settings;
-use crate::bake::Shade;
+use super::water::Water;
+use crate::bake::{Shade, Splat};
 use crate::gl::{Gpu, Mipmaps};
 
 /// All that decides the shares, but for the budget.
@@ -20,6 +24,9 @@ pub(crate) struct Demands {
     pub has_imagery: bool,
     /// The size of the picture to drape, if the shading shows one.
     pub picture: Option<UVec2>,
+    pub splat: Option<Arc<Splat>>,
+    /// The most that the water could use, if it has a surface.
+    pub water: Option<u64>,
     pub settings: Settings,
 }
 
@@ -31,13 +38,17 @@ pub(crate) struct Shares {
     pub drape: Option<UVec2>,
     /// The size of the surface texture of the whole map.
     pub map_surface: Option<UVec2>,
-    pub detail: bool,
+    pub materials: bool,
     pub plinth: bool,
+    /// The bytes of each.
+    pub layers: u64,
+    pub water: Option<u64>,
 }
 
 impl Demands {
-    /// The draped picture may take half of the budget, the map's surface texture a quarter, or with imagery in it half,
-    /// and the detail and the plinth an eighth each. The mode has the rest.
+    /// The draped picture may take half of the budget, and the map's surface texture a quarter, or with imagery in it
+    /// half. The materials may take a quarter, the layers a sixth, and the water and the plinth an eighth each. The mode
+    /// has the rest.
     pub fn shares(&self, budget: u64) -> Shares {
         let Settings { mode, shade, .. } = self.settings;
         let by_node = mode == Mode::Adaptive;
@@ -46,15 +57,26 @@ impl Demands {
                 .filter(|size| !by_node || size.cmpge(picture).all())
         });
         let most_side = self.gpu.capabilities().max_texture_side;
-        let has_room_for = |bytes| shade == Shade::Relief && bytes <= budget / 8;
+        let has_room_for = |bytes, parts| shade == Shade::Relief && bytes <= budget / parts;
+        let layers =
+            self.splat.iter().flat_map(|splat| Layers::sizes(&self.gpu, splat, Self::for_layers(budget)));
         Shares {
             drape,
             map_surface: (shade.needs_surface(drape.is_some()) && !by_node).then(|| {
                 MapSurface::size(self.map_texels, most_side, budget / if self.has_imagery { 2 } else { 4 })
             }),
-            detail: has_room_for(Painter::detail_bytes()),
-            plinth: has_room_for(Plinth::MOST_BYTES),
+            materials: has_room_for(Painter::material_bytes(), 4),
+            plinth: has_room_for(Plinth::MOST_BYTES, 8),
+            layers: layers.map(Mipmaps::bytes).sum(),
+            water: self
+                .water
+                .filter(|_| has_room_for(Water::LEAST_BYTES, 8))
+                .map(|bytes| bytes.min(budget / 8)),
         }
+    }
+
+    pub fn for_layers(budget: u64) -> u64 {
+        budget / 6
     }
 
     /// The least budget, from `floor` up, whose shares leave the mode this many bytes.
@@ -72,7 +94,9 @@ impl Demands {
 impl Shares {
     fn bytes(self) -> u64 {
         self.drape.into_iter().chain(self.map_surface).map(Mipmaps::bytes).sum::<u64>()
-            + u64::from(self.detail) * Painter::detail_bytes()
+            + u64::from(self.materials) * Painter::material_bytes()
+            + self.layers
+            + self.water.unwrap_or(0)
             + u64::from(self.plinth) * Plinth::MOST_BYTES
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::budget::Demands;
 use super::detail::Detail;
 use super::error::RenderError;
-use super::painter::ModeShader;
+use super::programs::ModeShader;
 use super::settings::Settings;
 use crate::bake::Baker;
 use crate::gl::{Attribute, Gpu, Scalar, Vertex};

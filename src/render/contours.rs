@@ -3,17 +3,17 @@
 //! Every one of its mipmaps has a line of the same two texels. The GPU chooses the mipmap in which a texel is about a
 //! pixel, so the line has the same width at any distance and on any slope, with no derivatives in the shader.
 
-use glam::{DVec2, UVec2, Vec4};
+use glam::{DVec2, UVec2};
 
 use crate::gl::Mipmaps;
 use crate::terrain::Grid;
 
 /// From one line to the next. A Pi 0-3 has no wider textures.
 const TEXELS: UVec2 = UVec2::new(2048, 1);
-/// One line in this many is an index contour, and is heavier.
+/// One line in this many is an index contour, and is heavier. `terrain.vert` has the same number.
 const INDEX_EVERY: f64 = 5.0;
 /// Lines are this share of their interval too high, so that a plain at exactly a line's height is not filled.
-const LIFT: f64 = 2.0 / TEXELS.x as f64;
+const LIFT: f64 = 1.2 * INDEX_EVERY / TEXELS.x as f64;
 
 /// Red is the line. Green fades it out where lines would be only a few pixels apart.
 pub(super) fn mipmaps() -> Mipmaps {
@@ -31,8 +31,8 @@ pub(super) fn mipmaps() -> Mipmaps {
     Mipmaps((0..=TEXELS.x.ilog2()).map(|halvings| level(TEXELS.x >> halvings).into()).collect())
 }
 
-/// The shader's `CONTOUR_WINDOW`, for a mesh whose heights count in `unit` from the world height `base`.
-pub(super) fn window(interval: f64, base: f64, unit: f64) -> Vec4 {
-    let intervals = interval * DVec2::new(1.0, INDEX_EVERY);
-    Vec4::from(((unit / intervals).as_vec2(), (base / intervals - LIFT).fract_gl().as_vec2()))
+/// The factor and the offset that give the contours under a height of a mesh, which counts in `unit` from the world
+/// height `base`.
+pub(super) fn window(interval: f64, base: f64, unit: f64) -> DVec2 {
+    DVec2::new(unit / interval, (base / interval - LIFT).rem_euclid(INDEX_EVERY))
 }

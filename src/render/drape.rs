@@ -1,55 +1,76 @@
-//! The user's pictures: one over the whole map, which the GPU can hold, or imagery, which is baked in.
+//! The user's pictures: one over the whole map, which the GPU can hold, or imagery and layers, which are baked in.
 
 use std::sync::Arc;
 
-use glam::{UVec2, Vec2, Vec3Swizzles, Vec4};
+use glam::{UVec2, Vec2, Vec4};
 
 use super::error::RenderError;
-use crate::bake::{Imagery, Paint, StretchedPicture, is_opaque};
+use crate::bake::{Imagery, Paint, Painting, Splat, is_opaque};
 use crate::gl::{Gpu, Mipmaps, Rgba, Texture};
 use crate::memory::can_allocate;
 use crate::terrain::{Grid, Land, coordinates};
 
-#[derive(Clone)]
-pub(super) enum Drape {
-    /// Opaque.
-    Picture(Arc<Grid<Rgba>>),
-    Baked(Option<Arc<dyn Imagery>>),
+/// What lies on the land, the lowest first.
+#[derive(Clone, Default)]
+pub struct Paints {
+    /// An RGBA picture over the whole land, top row north. The ground shows where it is transparent.
+    pub picture: Option<Arc<Grid<[u8; 4]>>>,
+    /// Pictures of any size that are read as they come into view, or a [`Painting`].
+    pub imagery: Option<Arc<dyn Imagery>>,
+    /// The user's own ground.
+    pub splat: Option<Arc<Splat>>,
+}
+
+#[derive(Default)]
+pub(super) struct Drape {
+    /// One that is opaque, with nothing over it, and so could be held by the GPU.
+    picture: Option<Arc<Grid<Rgba>>>,
+    /// All the rest.
+    pub baked: Vec<Arc<dyn Imagery>>,
+    pub splat: Option<Arc<Splat>>,
+    /// Whether there is any but the splat.
+    pub is_pictured: bool,
 }
 
 impl Drape {
-    pub fn of_picture(picture: Arc<Grid<Rgba>>, land: &Land) -> Result<Self, RenderError> {
-        if picture.values().is_empty() {
-            Err(RenderError::Invalid("the texture has no pixels"))
-        } else if is_opaque(&picture) {
-            Ok(Self::Picture(picture))
-        } else {
-            admit(Mipmaps::bytes(picture.size()))?;
-            Ok(Self::Baked(Some(stretched(picture, land))))
+    pub fn new(Paints { picture, imagery, splat }: Paints, land: &Land) -> Result<Self, RenderError> {
+        if picture.as_ref().is_some_and(|picture| picture.values().is_empty()) {
+            return Err(RenderError::Invalid("the texture has no pixels"));
         }
+        let is_pictured = picture.is_some() || imagery.is_some();
+        let mut baked =
+            Vec::from_iter(imagery.into_iter().chain(splat.clone().map(|splat| splat as Arc<dyn Imagery>)));
+        let whole = picture.clone().filter(|picture| baked.is_empty() && is_opaque(picture));
+        if let Some(picture) = picture.filter(|_| whole.is_none()) {
+            admit(Mipmaps::bytes(picture.size()))?;
+            baked.splice(..0, Painting::of_photo(picture, land));
+        }
+        Ok(Self { picture: whole, baked, splat, is_pictured })
     }
 
-    /// A picture as a texture of this size, or with no size, as paint to bake in.
+    pub fn picture_size(&self) -> Option<UVec2> {
+        self.picture.as_ref().map(|picture| picture.size())
+    }
+
+    /// With the picture as a texture of this size, or with no size, as paint to bake in.
     pub fn prepare(
         &self,
         gpu: &Gpu,
         land: &Land,
         size: Option<UVec2>,
     ) -> Result<(Option<Texture>, Paint), RenderError> {
-        let picture = match self {
-            Self::Picture(picture) => picture.clone(),
-            Self::Baked(imagery) => return Ok((None, Paint::Baked(imagery.clone()))),
-        };
-        let own_bytes = size_of_val(picture.values()) as u64;
-        admit(size.filter(|&size| size != picture.size()).map_or(own_bytes / 3, Mipmaps::bytes))?;
-        let Some(size) = size else { return Ok((None, Paint::Baked(Some(stretched(picture, land))))) };
-        let fitted = if size == picture.size() { picture } else { resized(&picture, size).into() };
-        Ok((Some(Texture::mipmapped(gpu, &Mipmaps::new(fitted))?), Paint::Elsewhere))
+        let Some(picture) = &self.picture else { return Ok((None, Paint::Baked(self.baked.clone()))) };
+        admit(
+            size.filter(|&size| size != picture.size())
+                .map_or(Mipmaps::bytes(picture.size()) / 4, Mipmaps::bytes),
+        )?;
+        Ok(match size {
+            Some(size) => {
+                (Some(Texture::mipmapped(gpu, &Mipmaps::new(resized(picture, size)))?), Paint::Elsewhere)
+            }
+            None => (None, Paint::Baked(Painting::of_photo(picture.clone(), land).into_iter().collect())),
+        })
     }
-}
-
-fn stretched(picture: Arc<Grid<Rgba>>, land: &Land) -> Arc<dyn Imagery> {
-    Arc::new(StretchedPicture::new(picture, land.bounds().size().xz()))
 }
 
 fn admit(bytes: u64) -> Result<(), RenderError> {
@@ -70,7 +91,10 @@ pub(crate) fn fitted_size(gpu: &Gpu, picture: UVec2, most_bytes: u64) -> UVec2 {
 }
 
 /// Each texel is the mean of enough bilinear taps to cover its part of the picture. It needs no memory but the result.
-fn resized(picture: &Grid<Rgba>, size: UVec2) -> Grid<Rgba> {
+pub(super) fn resized(picture: &Arc<Grid<Rgba>>, size: UVec2) -> Arc<Grid<Rgba>> {
+    if size == picture.size() {
+        return picture.clone();
+    }
     let footprint = picture.size().as_vec2() / size.as_vec2();
     let taps = (footprint / 2.0).ceil();
     Grid::from_fn(size, |at| {
@@ -80,4 +104,5 @@ fn resized(picture: &Grid<Rgba>, size: UVec2) -> Grid<Rgba> {
         });
         (colours.sum::<Vec4>() / taps.element_product() + 0.5).to_array().map(|channel| channel as u8)
     })
+    .into()
 }

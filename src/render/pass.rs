@@ -1,23 +1,23 @@
 //! One frame's drawing with a [`Painter`]: the uniforms and calls that all modes make alike.
 
 use std::cell::Cell;
-use std::ops::Range;
+use std::ops;
 
-use glam::{DVec2, Vec3Swizzles, Vec4};
+use glam::{DVec2, DVec3, Vec2, Vec3Swizzles, Vec4};
 
 use super::contours;
-use super::painter::{Painter, Unit};
+use super::painter::Painter;
+use super::programs::{Linked, Range, Unit};
 use super::projector::Projector;
 use super::surface_texture::SurfaceTexture;
 use super::triangle_list::TriangleList;
-use crate::bake::{Shade, colours, grain};
+use crate::bake::{Light, Shade, colours, materials};
 use crate::gl::{Attributes, GlError, IndexBuffer, PassState, Primitive, Texture};
 use crate::lod::View;
-use crate::terrain::Bounds;
+use crate::terrain::{Bounds, Scale, Source};
 
-/// Land is half hidden by haze at this many times the map's width, or on a vast map, at this many cells.
-const HAZE_WIDTHS: f64 = 3.0;
-const HAZE_CELLS: f64 = 12_000.0;
+/// The edges between materials are sharpened while a cell is over this many pixels wide.
+const SHARP_CELL_PIXELS: f64 = 2.5;
 
 /// What a mesh's coordinates mean: (x, y, z) is the sample `first + (x, z) * stride`, at the height `base + y`.
 #[derive(Clone, Copy)]
@@ -31,36 +31,78 @@ pub(crate) struct Pass<'a> {
     painter: &'a Painter,
     view: &'a View,
     map: Bounds,
+    scale: Scale,
     projector: Projector<'a>,
+    air: Vec2,
+    /// The distance from the eye to the drawn ground, at least.
+    pub(super) clearance: f64,
+    /// As [`Painter::ranges`].
+    ranges: [f64; 2],
+    /// The length of one repeat of the coarse materials, and the corner of one near the eye. Counting from there keeps
+    /// their coordinates small, and so precise, where they show.
+    repeat: f64,
+    first_repeat: DVec3,
+    /// From a sample to the coordinates of the draped picture or the layers' shares.
+    drape_window: (DVec2, DVec2),
+    linked: &'a Linked,
     /// Null unless the surface's unit is the active one.
     bound_surface: Cell<*const SurfaceTexture>,
     pub attributes: Attributes<'a>,
 }
 
 impl<'a> Pass<'a> {
-    pub fn begin(painter: &'a Painter, view: &'a View, map: Bounds) -> Self {
-        let Painter { gpu, linked, shade, look, drape, detail, contours, .. } = painter;
+    /// A range must be chosen before anything is drawn.
+    pub fn begin(painter: &'a Painter, view: &'a View) -> Self {
+        let (Painter { gpu, land, .. }, scale) = (painter, painter.land.scale());
+        // Triangles are pushed back, so that lines along their edges win the depth test.
+        let depth_offset = f32::from(painter.shade() == Shade::Wire);
         gpu.set_state(PassState {
             depth_test: true,
             cull_back_faces: view.hides_undersides(),
-            offset_triangles: *shade == Shade::Wire,
+            depth_offset,
             ..PassState::default()
         });
-        linked.program.bind();
-        for (texture, unit) in [(drape, Unit::Drape), (detail, Unit::Detail), (contours, Unit::Contours)] {
-            texture.iter().for_each(|texture| texture.bind(unit as u32));
+        painter.bind_textures();
+        let (map, repeat) = (land.bounds(), materials::COARSE_METRES * land.metre());
+        let weights = painter.layers.as_ref().map(|layers| layers.splat.weights());
+        let (corner, extent) =
+            weights.map_or((DVec2::ZERO, map.size().xz()), |weights| (weights.corner, weights.extent));
+        Self {
+            painter,
+            view,
+            map,
+            scale,
+            projector: Projector::new(view),
+            air: Light::of(&painter.look).air(&view.camera, land),
+            clearance: 0.0,
+            ranges: painter.ranges(),
+            repeat,
+            first_repeat: (view.camera.eye.clamp(map.min, map.max) / repeat).round() * repeat,
+            drape_window: (scale.spacing / extent, -corner / extent),
+            linked: &painter.programs[0],
+            bound_surface: Cell::new(std::ptr::null()),
+            attributes: Attributes::new(gpu),
         }
-        if let Some(colour) = look.haze {
-            // The air starts at the map and thins with height, so that the whole of it stays clear from far away.
-            let (away, cell) = (map.distance_to(view.camera.eye), painter.scale.spacing.max_element());
-            let half_hidden = (HAZE_WIDTHS * map.size().max_element()).min(HAZE_CELLS * cell + 10.0 * away);
-            let clear = 0.5 * away;
-            let air = if view.is_perspective() { DVec2::new(1.0, -clear) / half_hidden } else { DVec2::ZERO };
-            linked.program.set_vec4(linked.air, (air.as_vec2(), 0.0, 0.0).into());
-            linked.program.set_vec3(linked.haze, colour);
+    }
+
+    /// Of ground on which a pixel is at least this long.
+    pub fn range_at(&self, pixel_length: f64) -> Range {
+        Range::ALL[self.ranges.iter().filter(|&&end| pixel_length >= end).count()]
+    }
+
+    /// Chooses the program for what follows.
+    pub fn set_range(&mut self, range: Range) {
+        self.linked = &self.painter.programs[range as usize];
+        let (Linked { program, air, ranges, layer_windows, .. }, [near, middle]) = (self.linked, self.ranges);
+        program.bind();
+        program.set_vec4(*air, (self.air, 0.0, 0.0).into());
+        if range != Range::Far {
+            let ends = DVec3::new(middle, middle.min(self.scale.cell_width() / SHARP_CELL_PIXELS), near);
+            program.set_vec3(*ranges, (ends * self.view.focal_length()).recip().as_vec3());
         }
-        let (projector, bound_surface) = (Projector::new(view), Cell::new(std::ptr::null()));
-        Self { painter, view, map, projector, bound_surface, attributes: Attributes::new(gpu) }
+        if let Some(layers) = self.painter.layers.as_ref().filter(|_| range == Range::Near) {
+            program.set_array(*layer_windows, &layers.windows(self.first_repeat.xz(), self.repeat));
+        }
     }
 
     /// Sets up for a mesh whose ground coordinates are the x and z of its positions, and sets the mode's first
@@ -71,9 +113,10 @@ impl<'a> Pass<'a> {
 
     /// Sets up for a mesh in the map's own coordinates, whose shader subtracts `u_origin`, and whose ground
     /// coordinates count in steps of `ground_unit` samples. One matrix for all makes the vertices that two meshes
-    /// share identical to the bit.
-    pub fn place_map(&self, ground_unit: DVec2) {
-        let Painter { linked, scale, map_surface, .. } = self.painter;
+    /// share identical to the bit. One range serves for all too: that of the nearest ground.
+    pub fn place_map(&mut self, ground_unit: DVec2) {
+        self.set_range(self.range_at(self.view.nearest_pixel_length(self.clearance)));
+        let (linked, scale, map_surface) = (self.linked, self.scale, &self.painter.map_surface);
         let nearest = self.view.camera.eye.clamp(self.map.min, self.map.max);
         let (first, base) = ((nearest.xz() / scale.spacing).round(), scale.stored_height(nearest.y));
         linked.program.set_vec3(linked.origin, first.as_vec2().extend(base).xzy());
@@ -88,7 +131,7 @@ impl<'a> Pass<'a> {
 
     /// The map's size in cells, which is the ground unit of coordinates from 0 to 1.
     pub fn map_cells(&self) -> DVec2 {
-        self.painter.map_cells
+        self.painter.land.cells().as_dvec2()
     }
 
     /// Sets the matrix for the positions given to `emit`, and the textures for its ground coordinates.
@@ -99,7 +142,7 @@ impl<'a> Pass<'a> {
         surface: Option<&SurfaceTexture>,
         of_mode: [Vec4; 2],
     ) {
-        let (Painter { linked, map_cells, scale, .. }, eye) = (self.painter, self.view.camera.eye);
+        let (linked, scale) = (self.linked, &self.scale);
         let (origin, axes) = (
             scale.to_world(positions.first, positions.base),
             scale.axes() * positions.stride.extend(1.0).xzy(),
@@ -118,8 +161,11 @@ impl<'a> Pass<'a> {
                 (at_origin + ground.first * per_sample).as_vec2(),
             ))
         };
-        // Counting repeats from the eye keeps the coordinates small, and so precise, where the detail shows.
-        let repeats = (eye.xz() / scale.spacing).clamp(DVec2::ZERO, *map_cells) / grain::DETAIL_CELLS;
+        let (per_unit, repeats) =
+            ((axes / self.repeat).as_vec3(), ((origin - self.first_repeat) / self.repeat).as_vec3());
+        let contours =
+            self.painter.contour_interval().map(|interval| contours::window(interval, origin.y, axes.y));
+        let contours = contours.unwrap_or_default().as_vec2();
         linked.program.set_array(
             linked.mesh,
             &[
@@ -131,11 +177,9 @@ impl<'a> Pass<'a> {
                 xz,
                 zz,
                 window(surface.map(SurfaceTexture::window).unwrap_or_default()),
-                window((map_cells.recip(), DVec2::ZERO)),
-                window((DVec2::splat(grain::DETAIL_CELLS.recip()), -repeats.as_uvec2().as_dvec2())),
-                self.painter
-                    .contour_interval()
-                    .map_or(Vec4::ZERO, |interval| contours::window(interval, origin.y, axes.y)),
+                window(self.drape_window),
+                Vec4::from((per_unit.xz(), repeats.xz())),
+                Vec4::new(per_unit.y, contours.x, repeats.y, contours.y),
                 of_mode[0],
                 of_mode[1],
             ],
@@ -144,7 +188,7 @@ impl<'a> Pass<'a> {
 
     /// Sets what the mode's shader reads as `OF_MODE_0` and on.
     pub fn set_uniforms(&self, values: &[Vec4]) {
-        self.painter.linked.program.set_array(self.painter.linked.of_mode, values);
+        self.linked.program.set_array(self.linked.of_mode, values);
     }
 
     /// Binds the texture that the vertex shader reads as `u_heights`.
@@ -155,13 +199,13 @@ impl<'a> Pass<'a> {
 
     /// Colours what follows by its level of detail, if that is the shading.
     pub fn set_level(&self, level: u32) {
-        if self.painter.shade == Shade::Lod {
-            self.painter.linked.program.set_vec3(self.painter.linked.tint, colours::level(level));
+        if self.painter.shade() == Shade::Lod {
+            self.linked.program.set_vec3(self.linked.tint, colours::level(level));
         }
     }
 
     /// Draws some triangles of a list, from the vertices pointed at.
-    pub fn draw(&self, list: &TriangleList, triangles: Range<usize>, level: u32) -> Result<(), GlError> {
+    pub fn draw(&self, list: &TriangleList, triangles: ops::Range<usize>, level: u32) -> Result<(), GlError> {
         let count = triangles.len() as u64;
         self.draw_copies(list, triangles, level, None, count)
     }
@@ -170,7 +214,7 @@ impl<'a> Pass<'a> {
     pub fn draw_copies(
         &self,
         list: &TriangleList,
-        Range { start, end }: Range<usize>,
+        ops::Range { start, end }: ops::Range<usize>,
         level: u32,
         instances: Option<usize>,
         with_area: u64,
@@ -192,11 +236,11 @@ impl<'a> Pass<'a> {
     pub fn draw_lines(
         &self,
         lines: &IndexBuffer,
-        indices: Range<usize>,
+        indices: ops::Range<usize>,
         level: u32,
         instances: Option<usize>,
     ) -> Result<(), GlError> {
-        let linked = &self.painter.linked;
+        let linked = self.linked;
         linked.program.set_vec3(linked.tint, colours::level(level));
         let drawn = self.attributes.draw_indexed(Primitive::Lines, lines, indices, instances, 0);
         linked.program.set_vec3(linked.tint, colours::WIRE_FILL);

@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 
 use super::projector::Projector;
 use super::rim::{RIM_SEGMENTS, Rim};
-use crate::bake::{Sun, colours};
+use crate::bake::{Light, Look, colours};
 use crate::gl::{
     Attribute, Attributes, GlError, Gpu, IndexBuffer, PassState, Primitive, Program, ProgramSource, Scalar,
     Uniform, Usage, Vertex, VertexBuffer,
@@ -38,19 +38,21 @@ pub(super) struct PlinthMesh {
 }
 
 impl PlinthMesh {
-    /// `drawn` gives the world height at a world (x, z), for land that is drawn much coarser than it is.
-    pub fn new(land: &Land, rim: &Rim, sun: Sun, drawn: impl Fn(DVec2) -> Option<f64>) -> Self {
+    /// `drawn` gives the world height at a world (x, z), for land that is drawn much coarser than it is. The
+    /// walls hold in any water.
+    pub fn new(land: &Land, rim: &Rim, look: &Look, drawn: impl Fn(DVec2) -> Option<f64>) -> Self {
         let (scale, origin) = (land.scale(), land.bounds().with_plinth().min);
         let (mut vertices, height) = (Vec::new(), (land.bounds().max.y - origin.y) as f32);
         for (side, posts) in Side::ALL.into_iter().zip(&rim.sides) {
             let outward = side.outward();
-            let colour = colours::EARTH
-                * colours::light(outward.as_vec2().extend(0.0).xzy(), sun.direction().as_vec3(), 1.0, 1.5);
+            let colour = colours::EARTH * Light::of(look).on(outward.as_vec2().extend(0.0).xzy(), 1.0, 1.4);
             for &(sample, stored) in posts {
                 let top = scale.to_world(sample.as_dvec2(), stored);
-                let top = (top.with_y(drawn(top.xz()).unwrap_or(top.y)) - origin).as_vec3();
+                let top = (top.with_y(drawn(top.xz()).unwrap_or(top.y).max(look.water.unwrap_or(f64::MIN)))
+                    - origin)
+                    .as_vec3();
                 vertices.extend([top.with_y(0.0), top].map(|position| {
-                    let up = position.y / height;
+                    let up = (position.y / height).min(1.0);
                     PlinthVertex { position, colour: colour * (0.7 + 0.45 * up) }
                 }));
             }
@@ -96,7 +98,7 @@ impl Plinth {
             &ProgramSource {
                 defines: &["CURVED"],
                 vertex: &[include_str!("../../shaders/mesh.vert"), vertex],
-                fragment,
+                fragment: &[fragment],
                 attributes: &[PlinthVertex::ATTRIBUTES],
             },
         )?;

@@ -7,7 +7,7 @@ use glam::Vec2;
 
 use super::active_mode::ActiveMode;
 use super::detail::Detail;
-use super::drape::Drape;
+use super::drape::{Drape, Paints};
 use super::error::RenderError;
 use super::governor::Governor;
 use super::mode::Mode;
@@ -15,14 +15,13 @@ use super::overview::Overview;
 use super::prefetch::Prefetch;
 use super::settings::Settings;
 use super::stats::FrameStats;
-use crate::bake::Imagery;
 use crate::gl::Gpu;
 use crate::lod::{Camera, PicturePart, View};
 use crate::pool::Pool;
 use crate::terrain::{Grid, Land, TileFailure, Wait};
 use crate::tracks::{DrawnGround, LEAST_STRETCH, TrackFrame, TrackPass, Tracks};
 
-/// Draws one [`Land`], and nothing else: clearing the frame and drawing a sky are up to the caller.
+/// Draws one [`Land`], and nothing else: clearing the frame and drawing a [`Sky`](super::Sky) are up to the caller.
 ///
 /// Dropping it frees all that it made. After a lost context, drop it and make another from the same land.
 pub struct Renderer {
@@ -41,6 +40,7 @@ pub struct Renderer {
     failure: Option<TileFailure>,
     /// Of the last frame.
     drawn: Option<Detail>,
+    seconds: f64,
 }
 
 impl Renderer {
@@ -57,21 +57,12 @@ impl Renderer {
         picture: Option<Arc<Grid<[u8; 4]>>>,
         settings: Settings,
     ) -> Result<Self, RenderError> {
-        let drape = picture.map_or(Ok(Drape::Baked(None)), |picture| Drape::of_picture(picture, land))?;
-        Self::with_drape(gpu, land, drape, settings)
+        Self::painted(gpu, land, Paints { picture, ..Paints::default() }, settings)
     }
 
-    /// As [`new`](Self::new), with pictures of any size that are read as they come into view.
-    pub fn with_imagery(
-        gpu: &Gpu,
-        land: &Land,
-        imagery: Arc<dyn Imagery>,
-        settings: Settings,
-    ) -> Result<Self, RenderError> {
-        Self::with_drape(gpu, land, Drape::Baked(Some(imagery)), settings)
-    }
-
-    fn with_drape(gpu: &Gpu, land: &Land, drape: Drape, settings: Settings) -> Result<Self, RenderError> {
+    /// As [`new`](Self::new), with any pictures and layers on the land.
+    pub fn painted(gpu: &Gpu, land: &Land, paints: Paints, settings: Settings) -> Result<Self, RenderError> {
+        let drape = Drape::new(paints, land)?;
         settings.check(gpu.capabilities())?;
         let mut renderer = Self {
             gpu: gpu.with_own_account(),
@@ -86,6 +77,7 @@ impl Renderer {
             governor: Governor::new(),
             failure: None,
             drawn: None,
+            seconds: 0.0,
         };
         renderer.set_settings(settings)?;
         Ok(renderer)
@@ -96,11 +88,25 @@ impl Renderer {
         &self.land
     }
 
-    /// The world height to stay above at a world (x, z): the land's, or the drawn surface's where a step or an
-    /// overview makes that higher. It reads nothing, and goes by the tiles at hand.
+    /// Sets the time that the water's ripples are drawn for. It stays 0 otherwise, so that every run gives the same picture.
+    pub fn set_time(&mut self, seconds: f64) {
+        self.seconds = if seconds.is_finite() { seconds } else { 0.0 };
+    }
+
+    /// How far the ground at a world (x, z) is under the [water](crate::Look::water). `None` where it is dry, or off the
+    /// map. It goes by the tiles at hand.
+    pub fn water_depth_at(&self, place: glam::DVec2) -> Option<f64> {
+        Some(self.settings.look.water? - self.land.query(Wait::Never).height_at(place)?)
+            .filter(|&depth| depth >= 0.0)
+    }
+
+    /// The world height to stay above at a world (x, z) on the map: the land's or the water's, or the drawn surface's where
+    /// a step or an overview makes that higher. It reads nothing, and goes by the tiles at hand.
     pub fn floor_at(&self, place: glam::DVec2) -> Option<f64> {
         let drawn = self.active.as_ref().and_then(|active| active.height_at(place, Wait::Never));
-        drawn.into_iter().chain(self.land.query(Wait::Never).height_at(place)).reduce(f64::max)
+        let ground =
+            drawn.into_iter().chain(self.land.query(Wait::Never).height_at(place)).reduce(f64::max)?;
+        Some(self.settings.look.water.map_or(ground, |water| water.max(ground)))
     }
 
     /// Why the last frame had a [`failed_tile`](FrameStats::failed_tile). It is tried again after a quarter of a
@@ -182,7 +188,7 @@ impl Renderer {
             self.governor.start_frame(error, fps, camera, Instant::now());
         }
         let error = self.governed_error();
-        let (mut stats, failure) = self.active.insert(active).draw(view, error, wait)?;
+        let (mut stats, failure) = self.active.insert(active).draw(view, error, self.seconds, wait)?;
         (self.failure, self.drawn) = (failure.or(unread), Some(stats.detail));
         stats.failed_tile = self.failure.as_ref().map(TileFailure::region);
         if !is_current || self.failure.is_some() {

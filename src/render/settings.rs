@@ -70,7 +70,7 @@ impl Settings {
             (self.focus.is_none_or(DVec3::is_finite), "the focus must be finite"),
             (
                 self.look.is_valid(),
-                "the look must be finite, with the sun from 0 to 90 degrees up, contours above 0, and a table in order",
+                "the look must be finite, with the sun from 0 to 90 degrees up, distances above 0, and a table in order",
             ),
             (self.workers.is_none_or(|count| count <= 256), "there can be at most 256 workers"),
         ];
@@ -93,7 +93,8 @@ impl Settings {
     /// Whether what was built for `other` serves these too. The rest is read afresh for each frame.
     pub(crate) fn builds_like(&self, other: &Self) -> bool {
         let built_from = |settings: &Self| {
-            (settings.mode, settings.shade, settings.resolution, settings.gpu_budget, settings.workers)
+            let Self { mode, shade, resolution, gpu_budget, workers, look, .. } = *settings;
+            (mode, shade, resolution, gpu_budget, workers, look.water.is_some(), look.floods_pictures)
         };
         built_from(self) == built_from(other)
     }

@@ -22,6 +22,8 @@ pub struct FrameStats {
     /// A part of streamed land that could not be read, and that coarser land stands in for. `detail` is then
     /// [`Detail::Refining`], and [`Renderer::failure`](super::Renderer::failure) has the cause.
     pub failed_tile: Option<Region>,
+    /// Whether ripples are near enough to show, so that a later [time](super::Renderer::set_time) gives another picture.
+    pub is_animated: bool,
     /// The time taken to choose what to draw, with any waiting for meshes and uploading of them.
     pub select_time: Duration,
 }

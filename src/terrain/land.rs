@@ -84,6 +84,11 @@ impl Land {
         self.scale().bounds(Region::whole(self.cells()), self.range())
     }
 
+    /// The world length that counts as a metre. On a tiny map, a person would otherwise be the size of a mountain.
+    pub(crate) fn metre(&self) -> f64 {
+        ((self.cells().as_dvec2() * self.scale().spacing).max_element() / 170.0).min(1.0)
+    }
+
     /// Asks about the ground, either exactly or without waiting.
     pub fn query(&self, wait: Wait) -> Query<'_> {
         Query { cache: self.cache(), wait }

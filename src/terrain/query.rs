@@ -99,6 +99,10 @@ impl Query<'_> {
         tree.covering(Region { first: sample, last: sample + 1 }.grown(cells).within(tree.cells), 0)
     }
 
+    pub(crate) fn cell_width(self) -> f64 {
+        self.cache.scale.cell_width()
+    }
+
     pub(crate) fn bounds(self) -> Bounds {
         self.cache.scale.bounds(Region::whole(self.cache.tree.cells), self.cache.state().range)
     }

@@ -50,7 +50,7 @@ impl Ribbons {
         let source = ProgramSource {
             defines: &[],
             vertex: &[include_str!("../../shaders/ribbon.vert")],
-            fragment: include_str!("../../shaders/ribbon.frag"),
+            fragment: &[include_str!("../../shaders/ribbon.frag")],
             attributes: &[RibbonVertex::ATTRIBUTES],
         };
         let (program, buffer) = (Program::new(gpu, &source)?, VertexBuffer::new(gpu, &[], Usage::Dynamic)?);

@@ -37,7 +37,10 @@ impl Skylines {
     /// The most pixels by which the renderer's skyline is off, in any column at any station.
     pub fn greatest_offset(&self, canvas: &dyn Canvas, renderer: &mut Renderer) -> Result<f64> {
         let settings = renderer.settings();
-        renderer.set_settings(Settings { look: Look { plinth: false, ..settings.look }, ..settings })?;
+        renderer.set_settings(Settings {
+            look: Look { plinth: false, water: None, ..settings.look },
+            ..settings
+        })?;
         let mut greatest = 0.0;
         for (camera, skyline) in &self.0 {
             canvas.gpu().start_frame(camera.viewport, BACKDROP);

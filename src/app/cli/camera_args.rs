@@ -92,7 +92,7 @@ impl CameraArgs {
     pub(super) fn viewpoint(
         &self,
         path: Option<Flight>,
-        map: &OpenedLand,
+        (map, water): (&OpenedLand, Option<f64>),
         route: &[DVec2],
         frames: Option<u32>,
     ) -> Result<Viewpoint> {
@@ -109,11 +109,11 @@ impl CameraArgs {
             (Some(path), None) => path,
             (Some(path), Some(seconds)) => path.timed(Timing { seconds, fps }),
             (None, Some(seconds)) => Flight::tour(land, Some(seconds), fps),
-            (None, None) => return self.standing(map),
+            (None, None) => return self.standing(map, water),
         }))
     }
 
-    fn standing(&self, map: &OpenedLand) -> Result<Viewpoint> {
+    fn standing(&self, map: &OpenedLand, water: Option<f64>) -> Result<Viewpoint> {
         let place = self.at.map(|at| map.world_at(at.place)).transpose().context("cannot use --at")?;
         let north = grid_bearing(map, place.unwrap_or(map.land.bounds().centre().xz()));
         let level = if place.is_some() { 0.0 } else { yaw_and_pitch(Camera::OVERLOOKING).1.to_degrees() };
@@ -133,8 +133,8 @@ impl CameraArgs {
                 Viewpoint::Unsaid
             });
         };
-        let (ground, metre) =
-            datum_of_eye(&map.land, place, self.lens()).context("the ground at --at cannot be read")?;
+        let (ground, metre) = datum_of_eye(&map.land, water, place, self.lens())
+            .context("the ground at --at cannot be read")?;
         Ok(Viewpoint::Flight(Flight::still(Pose::facing(
             place.extend(ground + above * metre).xzy(),
             ahead.unwrap_or(DVec3::NEG_Z),
@@ -163,19 +163,19 @@ pub(crate) fn grid_bearing(map: &OpenedLand, place: DVec2) -> f64 {
 }
 
 /// The world height that ABOVE counts from, and the length of one of its metres.
-fn datum_of_eye(land: &Land, place: DVec2, lens: Lens) -> Option<(f64, f64)> {
+fn datum_of_eye(land: &Land, water: Option<f64>, place: DVec2, lens: Lens) -> Option<(f64, f64)> {
     if lens.is_ortho {
         Some((land.bounds().min.y, 1.0))
     } else {
-        Some((land.height_at(place)?, land.geography().exaggeration))
+        Some((land.height_at(place)?.max(water.unwrap_or(f64::MIN)), land.geography().exaggeration))
     }
 }
 
 /// The options that give a pose and a lens: in degrees if the eye is over a map that has them.
-pub(crate) fn flags_for(pose: Pose, lens: Lens, map: &OpenedLand) -> String {
+pub(crate) fn flags_for(pose: Pose, lens: Lens, map: &OpenedLand, water: Option<f64>) -> String {
     let (place, (yaw, pitch)) = (pose.eye.xz(), yaw_and_pitch(pose.target - pose.eye));
     let in_degrees = || {
-        let (ground, metre) = datum_of_eye(&map.land, place, lens)?;
+        let (ground, metre) = datum_of_eye(&map.land, water, place, lens)?;
         let at = map
             .locator
             .as_ref()?

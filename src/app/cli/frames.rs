@@ -10,7 +10,7 @@ use super::video::Video;
 use super::view_args::Purpose;
 use super::world::World;
 use crate::app::console::{notice, print};
-use crate::app::flight::{Flight, Pose};
+use crate::app::flight::{Flight, Pose, USUAL_FPS};
 use crate::app::platform::Canvas;
 use crate::app::progress::ProgressBar;
 use crate::app::report::{Report, TimedFrame};
@@ -94,6 +94,7 @@ impl Run<'_> {
     fn draw(&mut self, frame: usize, pose: Pose) -> Result<TimedFrame> {
         let draw = if self.load.is_none() && frame == 0 { TimedFrame::draw_first } else { TimedFrame::draw };
         let wait = if self.args.no_wait { Wait::Never } else { Wait::ForDetail };
+        self.renderer.set_time(frame as f64 / self.args.view.camera.fps.unwrap_or(USUAL_FPS));
         let timed = draw(self.canvas, &mut self.renderer, (pose, self.world.lens), wait)?;
         self.world.pictures.check()?;
         self.most_asked = self.most_asked.max(self.renderer.governed_error());
@@ -112,6 +113,7 @@ impl Run<'_> {
     /// Showing a frame on a screen gives it away, so there it is drawn once more.
     fn save(&mut self, film: &mut Film, frame: usize, pose: Pose) -> Result<()> {
         let camera = self.world.lens.camera(pose, self.world.land(), self.canvas.size(), Wait::ForDetail);
+        let camera = camera.clipped_to_water(self.world.look.water);
         let picture = match self.canvas.keeps_picture() && !self.args.no_wait {
             true => self.canvas.picture()?,
             false => self.canvas.screenshot(&mut self.renderer, &camera)?,

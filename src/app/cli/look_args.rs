@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::colour_args::ColourArgs;
+use super::layer_args::LayerArgs;
 use super::terrain_args::{absolute_word, numbers, positive};
 use crate::bake::{Look, Palette, Shade, Sun};
 use crate::formats::{HeightOptions, OpenedLand};
@@ -23,6 +24,8 @@ pub(crate) struct LookArgs {
     pub track: Vec<PathBuf>,
     #[command(flatten)]
     colours: ColourArgs,
+    #[command(flatten)]
+    pub layers: LayerArgs,
     /// Draw a contour line every so many metres
     #[arg(long, value_name = "M", value_parser = positive, allow_negative_numbers = true)]
     contours: Option<f64>,
@@ -32,7 +35,7 @@ pub(crate) struct LookArgs {
     /// Leave out the planet's curve
     #[arg(long)]
     pub flat: bool,
-    /// Leave out the close-up grain, which is costly on a small GPU
+    /// Leave out the ground's materials, which are costly on a small GPU
     #[arg(long)]
     no_detail: bool,
 }
@@ -53,7 +56,7 @@ impl LookArgs {
     }
 
     pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
-        self.texture.iter().chain(&self.track).chain(self.colours.table())
+        self.texture.iter().chain(&self.track).chain(self.colours.table()).chain(self.layers.files())
     }
 
     /// The options that give these files with a shading and a look, from any folder.
@@ -79,6 +82,7 @@ impl LookArgs {
         files("--texture", &self.texture)
             .into_iter()
             .chain(files("--track", &self.track))
+            .chain(self.layers.flags())
             .chain(flags.into_iter().flatten())
     }
 }

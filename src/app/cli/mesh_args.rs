@@ -4,7 +4,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-use glam::Vec3Swizzles;
 
 use super::colour_args::ColourArgs;
 use super::load::MapLoader;
@@ -13,7 +12,7 @@ use super::terrain_args::positive;
 use crate::app::console::{notice, rounded_up};
 use crate::app::progress::ProgressBar;
 use crate::app::report::grouped;
-use crate::bake::{Baker, Imagery, StretchedPicture};
+use crate::bake::{Baker, Imagery, Painting};
 use crate::formats::{Heightmap, MeshFormat, MeshOptions, OpenedLand, Output, OutputFormat};
 use crate::gl::Rgba;
 use crate::terrain::Grid;
@@ -117,9 +116,7 @@ impl MeshArgs {
         let imagery: Option<Arc<dyn Imagery>> = match &pictures {
             Pictures::None => None,
             Pictures::Whole(picture) if self.colours.water.is_none() => return Ok(picture.clone()),
-            Pictures::Whole(picture) => {
-                Some(Arc::new(StretchedPicture::new(picture.clone(), map.land.bounds().size().xz())))
-            }
+            Pictures::Whole(picture) => Painting::of_photo(picture.clone(), &map.land),
             Pictures::Placed(photos) => Some(photos.clone()),
         };
         let look = self.colours.look(map, &loader.heights, self.texture.is_empty())?;

@@ -8,6 +8,7 @@ mod film;
 mod fly_args;
 pub(crate) mod frames;
 pub(crate) mod info;
+mod layer_args;
 mod load;
 mod look_args;
 mod mesh_args;

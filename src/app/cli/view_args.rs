@@ -104,14 +104,16 @@ impl ViewArgs {
         }
         self.edits.iter().try_for_each(|path| apply_edits(path, &map.land))?;
         let (tracks, route) = read_all_tracks(&self.look.track, &map)?;
-        let (viewpoint, lens) = (self.camera.viewpoint(path, &map, &route, frames)?, self.camera.lens());
         let look = self.look.look(&map, &loader.heights, !self.terrain.is_empty())?;
+        let (viewpoint, lens) =
+            (self.camera.viewpoint(path, (&map, look.water), &route, frames)?, self.camera.lens());
         Ok(World {
             name: loader.name(),
             viewpoint,
-            // On a map, the grain would be only noise.
-            look: Look { detail: look.detail && !lens.is_ortho, ..look },
+            // On a map, the materials would be only noise, and a sea round it false.
+            look: Look { detail: look.detail && !lens.is_ortho, open_sea: !lens.is_ortho, ..look },
             pictures: Pictures::read(&self.look.texture, &map)?,
+            splat: self.look.layers.read(&map)?,
             heights: loader.heights,
             tracks: tracks.into(),
             lens,

@@ -12,10 +12,10 @@ use super::pictures::Pictures;
 use crate::app::console::notice;
 use crate::app::edits_file::EditsFile;
 use crate::app::flight::{Flight, Lens};
-use crate::bake::Look;
+use crate::bake::{Imagery, Look, Splat};
 use crate::formats::{HeightOptions, OpenedLand, read_tracks};
 use crate::gl::Gpu;
-use crate::render::{RenderError, Renderer, Settings};
+use crate::render::{Paints, RenderError, Renderer, Settings};
 use crate::terrain::{Land, Source};
 use crate::tracks::{Line, Tracks, can_letter};
 
@@ -29,6 +29,7 @@ pub(crate) struct World {
     pub heights: HeightOptions,
     pub look: Look,
     pub pictures: Pictures,
+    pub splat: Option<Arc<Splat>>,
     pub tracks: Arc<Tracks>,
     pub lens: Lens,
     pub viewpoint: Viewpoint,
@@ -39,17 +40,28 @@ impl World {
         &self.map.land
     }
 
+    /// It grows with each edit to the land or to its paint.
+    pub fn revision(&self) -> u64 {
+        self.land().revision() + self.splat.as_ref().map_or(0, |splat| splat.weights().revision())
+    }
+
     /// `None` if the options ask for no view.
     pub fn flight(&self, viewport: UVec2) -> Option<Flight> {
         self.viewpoint.flight(self.land(), self.lens, viewport)
     }
 
     pub fn renderer(&self, gpu: &Gpu, settings: Settings) -> Result<Renderer, RenderError> {
-        let mut renderer = match &self.pictures {
-            Pictures::None => Renderer::new(gpu, self.land(), settings),
-            Pictures::Whole(picture) => Renderer::draped(gpu, self.land(), Some(picture.clone()), settings),
-            Pictures::Placed(photos) => Renderer::with_imagery(gpu, self.land(), photos.clone(), settings),
-        }?;
+        let (picture, imagery) = match &self.pictures {
+            Pictures::None => (None, None),
+            Pictures::Whole(picture) => (Some(picture.clone()), None),
+            Pictures::Placed(photos) => (None, Some(photos.clone() as Arc<dyn Imagery>)),
+        };
+        let mut renderer = Renderer::painted(
+            gpu,
+            self.land(),
+            Paints { picture, imagery, splat: self.splat.clone() },
+            settings,
+        )?;
         renderer.set_tracks(self.tracks.clone()).map(|()| renderer)
     }
 }

@@ -19,9 +19,11 @@ pub(super) const SECONDS_A_POSE: f64 = 0.2;
 const MOST_POSES: f64 = 3000.0;
 /// As shares of the trail: the eye's usual height over its target, the most that it climbs to see that, and the least
 /// that it is over the ground.
-const HEIGHT: f64 = 0.45;
+const HEIGHT: f64 = 0.4;
 const MOST_HEIGHT: f64 = 1.5;
 const CLEARANCE: f64 = 0.15;
+/// It aims this far over the ground, to have some sky in view.
+const AIM: f64 = 0.15;
 
 /// `line` has at least two points, on the map.
 pub(super) fn poses(line: &[DVec2], land: &Land) -> Vec<Pose> {
@@ -58,7 +60,7 @@ pub(super) fn poses(line: &[DVec2], land: &Land) -> Vec<Pose> {
     poses
         .map(|(i, height)| Pose {
             eye: eyes[i].extend(height).xzy(),
-            target: targets[i].extend(target_heights[i]).xzy(),
+            target: targets[i].extend(target_heights[i] + AIM * trail).xzy(),
         })
         .collect()
 }

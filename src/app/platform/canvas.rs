@@ -6,10 +6,10 @@ use anyhow::Result;
 use glam::{UVec2, Vec3};
 
 use super::rotation::Rotation;
-use super::sky::Sky;
-use crate::bake::{Look, Shade};
+use crate::bake::{Light, Shade};
 use crate::gl::{Gpu, Offscreen};
 use crate::lod::{Camera, PicturePart};
+use crate::render::Sky;
 use crate::render::{Detail, FrameStats, Renderer, Settings};
 use crate::terrain::{Grid, Wait};
 
@@ -90,7 +90,7 @@ pub(super) fn paint(
     canvas.clear(background(&settings));
     let mut stats = renderer.draw_part(&camera, turned, wait)?;
     if settings.shade == Shade::Relief {
-        canvas.sky().draw(&camera, turned, &settings.look)?;
+        canvas.sky().draw(&camera, turned, &Light::of(&settings.look))?;
     }
     if !renderer.draw_tracks_turned(upright, part, rotation.x_axis().as_vec2(), wait)? {
         stats.detail = Detail::Refining;
@@ -119,7 +119,7 @@ pub(crate) fn draw_first_land(
 
 fn background(settings: &Settings) -> Vec3 {
     match settings.shade {
-        Shade::Relief => settings.look.haze.unwrap_or(Look::HAZE),
+        Shade::Relief => Light::of(&settings.look).horizon,
         Shade::Texture | Shade::Lod => Vec3::new(0.66, 0.78, 0.91),
         Shade::Wire | Shade::Mask => Vec3::ZERO,
     }

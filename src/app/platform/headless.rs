@@ -6,10 +6,10 @@ use glutin::context::PossiblyCurrentContext;
 
 use super::canvas::Canvas;
 use super::context::Driver;
-use super::sky::Sky;
 use crate::gl::{Gpu, Offscreen};
 use crate::lod::Camera;
 use crate::render::Renderer;
+use crate::render::Sky;
 use crate::terrain::{Grid, Wait};
 
 /// A GL context that draws into a framebuffer of its own.

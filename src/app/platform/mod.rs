@@ -16,7 +16,6 @@ mod open;
 mod poster;
 mod rotation;
 mod screen;
-mod sky;
 
 pub use self::canvas::Canvas;
 pub(crate) use self::canvas::draw_first_land;
@@ -29,4 +28,3 @@ pub use self::open::open_screen;
 pub use self::poster::Poster;
 pub use self::rotation::Rotation;
 pub use self::screen::{Screen, ScreenOptions, WindowSize};
-pub use self::sky::Sky;

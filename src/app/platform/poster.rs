@@ -6,10 +6,10 @@ use anyhow::{Result, ensure};
 use glam::{UVec2, Vec3};
 
 use super::canvas::{Canvas, paint};
-use super::sky::Sky;
 use crate::gl::{Gpu, Offscreen, Rgba};
 use crate::lod::{Camera, PicturePart};
 use crate::memory::{MEGABYTE, can_allocate};
+use crate::render::Sky;
 use crate::render::{Detail, FrameStats, Renderer};
 use crate::terrain::{Grid, Wait, coordinates, tile_count};
 

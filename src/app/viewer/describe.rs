@@ -45,7 +45,7 @@ impl Viewer<'_> {
             contender: self.contender(),
             is_building: self.switcher.is_building(),
             stats: self.drawn.filter(|drawn| drawn.settings.mode == settings.mode).map(|drawn| drawn.stats),
-            conditions: Conditions::new(self.camera(), settings, self.world.land().revision()),
+            conditions: Conditions::new(self.camera(), settings, self.world.revision()),
             eye: self.describe_eye(),
             ground: ground.map(|ground| self.read_out(ground)).unwrap_or_default(),
             questions: questions.into_iter().flatten().collect(),
@@ -83,7 +83,8 @@ impl Viewer<'_> {
         let (Settings { mode, shade, look, error, .. }, UVec2 { x, y }) =
             (self.switcher.wanted(&self.renderer), self.screen.size());
         let usual = Settings::default();
-        let view = [self.args.command(), flags_for(self.pilot.pose(), self.lens, &self.world.map)];
+        let view =
+            [self.args.command(), flags_for(self.pilot.pose(), self.lens, &self.world.map, look.water)];
         let drawing = [
             (mode != usual.mode).then(|| format!("--mode {mode}")),
             (error != usual.error).then(|| format!("--error {error}")),

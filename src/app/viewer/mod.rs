@@ -83,12 +83,13 @@ pub(super) fn run(args: &FlyArgs) -> Result<()> {
         ),
         kiosk: args.kiosk.then(|| Kiosk::new(settings)),
         recorder: None,
-        editor: Editor::new(&args.view, world.land(), destination, recovery),
+        editor: Editor::new(&args.view, &world, destination, recovery),
         world,
         pointer: Pointer::default(),
         hud: Hud::new(screen.gpu())?,
         quit_asked: None,
         quit: false,
+        start: Instant::now(),
         last_frame: Instant::now(),
         screen: &mut *screen,
     }
@@ -140,7 +141,7 @@ impl Viewer<'_> {
         }
         let has_own_cursor = self.pointer.is_mouse && !self.screen.has_desktop() && self.kiosk.is_none();
         self.hud.set_markers(self.markers(&camera), self.pointer.cursor.filter(|_| has_own_cursor));
-        let conditions = Conditions::new(camera, self.renderer.settings(), self.world.land().revision());
+        let conditions = Conditions::new(camera, self.renderer.settings(), self.world.revision());
         let is_needed = self.is_measuring(&conditions) || self.is_out_of_date(&conditions);
         if is_needed {
             self.frame(camera, conditions, elapsed)?;
@@ -161,13 +162,16 @@ impl Viewer<'_> {
     /// Whether the window shows anything but the complete picture.
     fn is_out_of_date(&self, conditions: &Conditions) -> bool {
         let is_complete = |drawn: Drawn| {
-            drawn.is_final && (&drawn.conditions, drawn.settings) == (conditions, self.renderer.settings())
+            drawn.is_final
+                && !drawn.stats.is_animated
+                && (&drawn.conditions, drawn.settings) == (conditions, self.renderer.settings())
         };
         !self.drawn.is_some_and(is_complete) || self.hud.has_changed() || self.screen.is_damaged()
     }
 
     fn frame(&mut self, camera: Camera, conditions: Conditions, elapsed: Duration) -> Result<()> {
         let settings = self.renderer.settings();
+        self.renderer.set_time(self.start.elapsed().as_secs_f64());
         let stats = match self.drawn {
             Some(_) => self.screen.draw(&mut self.renderer, &camera, Wait::Never),
             None => draw_first_land(self.screen, &mut self.renderer, &camera),

@@ -168,8 +168,7 @@ impl Pilot {
             self.turn(look * STICK_TURN_RATE * seconds);
         }
         let boost = self.throttle * thrust.length().min(1.0) * if hurry { SHIFT_BOOST } else { 1.0 };
-        // On a map that is not in metres, a person may be the size of a mountain.
-        let eye_height = EYE_HEIGHT.min(bounds.size().max_element() / 100.0);
+        let eye_height = EYE_HEIGHT * land.metre();
         let crawl = 0.01 * bounds.size().max_element().min(4096.0 * cell);
         let hops = if thrust == DVec3::ZERO { 1.0 } else { (seconds / LONGEST_HOP).ceil().max(1.0) };
         for _ in 0..hops as u32 {

@@ -15,6 +15,7 @@ impl Viewer<'_> {
         let (eye, land) = (self.pilot.eye(), self.world.land());
         let camera =
             self.lens.camera_at(eye, self.pilot.yaw_and_pitch(), land, self.viewport()).clipped_to(land);
+        let camera = camera.clipped_to_water(self.world.look.water);
         // At a large step, the surface drawn can be much nearer than the true one.
         let headroom =
             self.renderer.floor_at(eye.xz()).map(|floor| eye.y - floor).filter(|&headroom| headroom > 0.0);

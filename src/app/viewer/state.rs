@@ -36,6 +36,7 @@ pub(crate) struct Viewer<'a> {
     /// When the user asked to quit, if that is the last thing that they did.
     pub quit_asked: Option<Instant>,
     pub quit: bool,
+    pub start: Instant,
     pub last_frame: Instant,
 }
 

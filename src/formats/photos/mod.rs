@@ -25,7 +25,7 @@ const BLOCK: u32 = 16;
 /// In pixels.
 const MARGIN: f64 = 0.05;
 
-/// Pictures for [`Renderer::with_imagery`](crate::Renderer::with_imagery).
+/// Pictures for [`Paints::imagery`](crate::Paints::imagery).
 pub struct Photos {
     /// What had to be assumed, in placing them.
     pub guesses: Vec<Guess>,

@@ -106,20 +106,20 @@ impl CulledMesh {
         let GradedMesh { vertices, grades, .. } = &self.graded;
         let (grade, planes) = (&grades[sight.grade], &mut self.planes);
         let (fours, rest) = grade.ground.as_chunks();
-        list.resize(list.len().max(grade.triangles()), [0; 3]);
+        list.resize(list.len().max(grade.triangles() + 1), [0; 3]);
         let (mut count, untested) = match path {
             Some(path) => {
                 let known = if self.planes_are_for.0 == sight.grade { self.planes_are_for.1 } else { 0 };
                 if sight.parts & !known != 0 {
                     planes.resize(fours.len(), FourPlanes::default());
-                    for (planes, faces) in planes.iter_mut().zip(fours) {
-                        if parts_of(faces) & sight.parts != 0 && parts_of(faces) & known == 0 {
+                    for ((planes, faces), parts) in planes.iter_mut().zip(fours).zip(&grade.parts_of_fours) {
+                        if parts & sight.parts != 0 && parts & known == 0 {
                             *planes = FourPlanes::through(vertices, faces);
                         }
                     }
                     self.planes_are_for = (sight.grade, known | sight.parts);
                 }
-                (copy_facing(fours, planes, sight.parts, path, list), rest)
+                (copy_facing(grade, planes, sight.parts, path, list), rest)
             }
             None => (0, &grade.ground[..]),
         };
@@ -161,30 +161,32 @@ fn copy(faces: &[Face], parts: PartSet, list: &mut [[u16; 3]]) -> usize {
     kept.zip(list).map(|(face, slot)| *slot = face.corners).count()
 }
 
-/// The same, of those that may face the eye. Each is copied, and then overwritten if it fails: a branch costs more.
+/// The same, of a grade's fours that may face the eye. Each face is copied as one word, and then overwritten if it
+/// fails: a branch costs more. So the list needs room for one face more.
 #[inline(never)]
 fn copy_facing(
-    faces: &[[Face; 4]],
+    grade: &Grade,
     planes: &[FourPlanes],
     parts: PartSet,
     path: EyePath,
     list: &mut [[u16; 3]],
 ) -> usize {
-    let mut count = 0;
-    for (faces, planes) in faces.iter().zip(planes) {
-        if parts_of(faces) & parts != 0 {
-            let (facing, slots, mut kept) = (path.may_see(planes), &mut list[count..count + 4], 0);
-            for (lane, face) in faces.iter().enumerate() {
-                slots[kept] = face.corners;
-                kept += (facing >> lane & u32::from(face.parts & parts != 0)) as usize;
+    let (indices, mut count) = (list.as_flattened_mut(), 0);
+    for ((faces, planes), &all) in
+        grade.ground.as_chunks::<4>().0.iter().zip(planes).zip(&grade.parts_of_fours)
+    {
+        if all & parts != 0 {
+            let mut kept = path.may_see(planes);
+            if all & !parts != 0 {
+                kept &= (0..4).fold(0, |bits, lane| bits | u32::from(faces[lane].parts & parts != 0) << lane);
             }
-            count += kept;
+            let (slots, mut written) = (&mut indices[count..count + 13], 0);
+            for (lane, &face) in faces.iter().enumerate() {
+                slots[written..written + 4].copy_from_slice(&bytemuck::cast::<Face, [u16; 4]>(face));
+                written += 3 * (kept >> lane & 1) as usize;
+            }
+            count += written;
         }
     }
-    count
-}
-
-#[inline(always)]
-fn parts_of(faces: &[Face; 4]) -> PartSet {
-    faces.iter().fold(0, |all, face| all | face.parts)
+    count / 3
 }

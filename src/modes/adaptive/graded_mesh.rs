@@ -37,12 +37,15 @@ pub(crate) struct Grade {
     /// The square of the longest diagonal, in cells, of a rectangle round one of its triangles. 0 for the exact grid.
     pub span_squared: f32,
     pub ground: Vec<Face>,
+    /// The parts of each four of those.
+    pub parts_of_fours: Vec<PartSet>,
     /// One for each [`Side`].
     pub skirts: [Vec<Face>; 4],
 }
 
 /// A triangle, and the parts of the node in which it may show.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
 pub(crate) struct Face {
     pub corners: [u16; 3],
     pub parts: PartSet,
@@ -199,7 +202,9 @@ impl<'a> Mesher<'a> {
             }
         }
         let span_squared = if span_squared <= 2.0 { 0.0 } else { span_squared };
-        self.mesh.grades.push(Grade { error, span_squared, ground, skirts });
+        let parts_of = |[a, b, c, d]: &[Face; 4]| a.parts | b.parts | c.parts | d.parts;
+        let parts_of_fours = ground.as_chunks().0.iter().map(parts_of).collect();
+        self.mesh.grades.push(Grade { error, span_squared, ground, parts_of_fours, skirts });
     }
 
     /// The two triangles that hang from an edge.

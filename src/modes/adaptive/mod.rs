@@ -31,14 +31,17 @@ use self::graded_mesh::{GradedMesh, MOST_TRIANGLES, NodeVertex};
 #[cfg(test)]
 pub(crate) use self::parts::Parts;
 use self::selection::Selection;
+use self::skirts::Chosen;
 use self::texturing::{LEAST_TEXELS, Texturing};
 use self::walk::Criteria;
 use self::workers::{Finished, Workers};
 use crate::gl::{GlError, Mipmaps, Vertex};
 use crate::lod::{Allowance, Camera, Forecast, View};
 use crate::memory::MEGABYTE;
-use crate::render::{Detail, ModeContext, ModeShader, Pass, Placement, RenderError, Technique, TriangleList};
-use crate::terrain::{Change, Region, Source, TileFailure, Wait};
+use crate::render::{
+    Detail, ModeContext, ModeShader, Pass, Placement, Range, RenderError, Technique, TriangleList,
+};
+use crate::terrain::{Change, Region, Scale, Source, TileFailure, Wait};
 
 pub(super) const SHADER: ModeShader = ModeShader {
     vertex: include_str!("../../../shaders/adaptive.vert"),
@@ -207,6 +210,24 @@ impl Adaptive {
         self.allowance.tighter().filter(|_| promising).inspect(|&tighter| self.allowance = tighter).is_some()
     }
 
+    fn draw_node<'a>(&'a self, chosen: &Chosen, scale: &Scale, pass: &mut Pass<'a>) -> Result<(), GlError> {
+        let Some(mesh) = self.cache.get(chosen.mesh).and_then(|cached| cached.mesh()) else { return Ok(()) };
+        let Some((vertices, triangles)) = mesh.buffers.as_ref().filter(|(_, list)| list.len() > 0) else {
+            return Ok(());
+        };
+        let GradedMesh { region, stride, base_height, .. } = mesh.graded;
+        let stride = DVec2::splat(stride.into());
+        let surface = chosen.surface.and_then(|id| self.cache.get(id)?.surface());
+
+        let (extent, lean) =
+            (region.cells().as_dvec2() / stride, chosen.skirts.lean / (stride * scale.spacing));
+        let depths = DVec4::from(chosen.skirts.depths) / scale.height_unit;
+        let placement = Placement { first: region.first.as_dvec2(), stride, base: base_height };
+        pass.place(placement, surface, [DVec4::from((extent, lean)).as_vec4(), depths.as_vec4()]);
+        pass.attributes.point(vertices);
+        pass.draw(triangles, 0..triangles.len(), chosen.mesh.node().level)
+    }
+
     fn mark(&mut self, staleness: Staleness) {
         self.cache.iter_mut().for_each(|(&id, cached)| staleness.apply(&self.builder.tree, id, cached));
         self.edit_log.add(staleness);
@@ -259,23 +280,16 @@ impl Technique for Adaptive {
     }
 
     fn draw<'a>(&'a self, context: &ModeContext, pass: &mut Pass<'a>) -> Result<(), GlError> {
-        let scale = context.land.scale();
-        for chosen in &self.selection.chosen {
-            let Some(mesh) = self.cache.get(chosen.mesh).and_then(|cached| cached.mesh()) else { continue };
-            let Some((vertices, triangles)) = mesh.buffers.as_ref().filter(|(_, list)| list.len() > 0) else {
-                continue;
-            };
-            let GradedMesh { region, stride, base_height, .. } = mesh.graded;
-            let stride = DVec2::splat(stride.into());
-            let surface = chosen.surface.and_then(|id| self.cache.get(id)?.surface());
-
-            let (extent, lean) =
-                (region.cells().as_dvec2() / stride, chosen.skirts.lean / (stride * scale.spacing));
-            let depths = DVec4::from(chosen.skirts.depths) / scale.height_unit;
-            let placement = Placement { first: region.first.as_dvec2(), stride, base: base_height };
-            pass.place(placement, surface, [DVec4::from((extent, lean)).as_vec4(), depths.as_vec4()]);
-            pass.attributes.point(vertices);
-            pass.draw(triangles, 0..triangles.len(), chosen.mesh.node().level)?;
+        for range in Range::ALL {
+            let mut is_set = false;
+            for chosen in &self.selection.chosen {
+                if pass.range_at(chosen.pixel_length) == range {
+                    if !std::mem::replace(&mut is_set, true) {
+                        pass.set_range(range);
+                    }
+                    self.draw_node(chosen, &context.land.scale(), pass)?;
+                }
+            }
         }
         Ok(())
     }

@@ -113,8 +113,14 @@ impl Selection {
         let eye = stop.eye.filter(|_| culling);
         let parts = if culling && is_fine { stop.parts } else { PartSet::MAX };
         let sight = Sight { grade, parts, skirts: skirts::facing(view, mesh.region, &scale), eye };
-        let chosen =
-            Chosen { mesh: id, surface, sight, error: error + cached.drift, skirts: Skirts::default() };
+        let chosen = Chosen {
+            mesh: id,
+            surface,
+            sight,
+            error: error + cached.drift,
+            pixel_length: stop.pixel_length,
+            skirts: Skirts::default(),
+        };
         let swerve = view
             .curvature
             .swerve(f64::from(mesh.grades[grade].span_squared) * scale.spacing.max_element().powi(2));

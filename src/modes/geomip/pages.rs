@@ -89,7 +89,7 @@ impl Pages {
         let (code, map_cells) = (HeightCode::new(terrain), terrain.cells());
         let (side, pages) = layout(gpu, map_cells, finest);
         let pages = pages.map(|texels| {
-            let texture = Texture::byte_pairs(gpu, &code.encode_texels(terrain, texels, finest))?;
+            let texture = Texture::byte_pairs(gpu, &code.encode_texels(terrain, texels, finest), false)?;
             let per_texel = (texels.cells() + 1).as_vec2().recip();
             Ok(Page {
                 texels,

@@ -11,8 +11,8 @@ use winit::event_loop::ActiveEventLoop;
 use winit::window::{Window, WindowAttributes};
 
 use crate::app::platform::context::{Driver, INSTALL_A_DRIVER};
-use crate::app::platform::sky::Sky;
 use crate::gl::Gpu;
+use crate::render::Sky;
 
 /// Dropped in this order, so that each outlives what was made with it.
 pub(super) struct Parts {

@@ -19,9 +19,9 @@ use crate::app::platform::canvas::Canvas;
 use crate::app::platform::context::Driver;
 use crate::app::platform::events::{Event, Modifiers};
 use crate::app::platform::screen::{Screen, ScreenOptions, WindowSize, present};
-use crate::app::platform::sky::Sky;
 use crate::bake::Look;
 use crate::gl::Gpu;
+use crate::render::Sky;
 
 pub(crate) struct DesktopWindow {
     parts: Parts,

@@ -17,9 +17,9 @@ use crate::app::platform::events::Event;
 use crate::app::platform::input::{Listener, Seat};
 use crate::app::platform::rotation::Rotation;
 use crate::app::platform::screen::{Screen, ScreenOptions, WindowSize, present};
-use crate::app::platform::sky::Sky;
 use crate::bake::Look;
 use crate::gl::Gpu;
+use crate::render::Sky;
 
 const NOT_SHOWN: &str = "the screen refused a frame";
 

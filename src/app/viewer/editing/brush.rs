@@ -15,6 +15,15 @@ enum Tip {
     Smooth,
     Flatten,
     Crater,
+    /// The layer of this number, from 0.
+    Paint(usize),
+}
+
+/// What one touch does.
+pub(super) enum Dab {
+    Sculpt(Brush),
+    /// Moves the weights this share of the way to these.
+    Paint([u8; 4], f64),
 }
 
 pub(crate) struct HandBrush {
@@ -24,13 +33,15 @@ pub(crate) struct HandBrush {
     pub radius: f64,
     /// The height at which the stroke began, which flattening keeps to.
     level: f64,
+    /// How many it can paint.
+    layers: usize,
 }
 
 impl HandBrush {
-    pub(super) fn new(land: &Land) -> Self {
+    pub(super) fn new(land: &Land, layers: usize) -> Self {
         let radius = (f64::from(land.cells().max_element()) / 24.0).clamp(3.0, 48.0)
             * land.scale().spacing.max_element();
-        Self { is_held: false, tip: Tip::Raise, radius, level: 0.0 }
+        Self { is_held: false, tip: Tip::Raise, radius, level: 0.0, layers }
     }
 
     pub fn next_tip(&mut self) {
@@ -38,7 +49,9 @@ impl HandBrush {
             Tip::Raise => Tip::Smooth,
             Tip::Smooth => Tip::Flatten,
             Tip::Flatten => Tip::Crater,
-            Tip::Crater => Tip::Raise,
+            Tip::Crater if self.layers > 0 => Tip::Paint(0),
+            Tip::Paint(layer) if layer + 1 < self.layers => Tip::Paint(layer + 1),
+            Tip::Crater | Tip::Paint(_) => Tip::Raise,
         };
     }
 
@@ -55,7 +68,7 @@ impl HandBrush {
         seconds: f64,
         lowers: bool,
         begins_stroke: bool,
-    ) -> Option<Brush> {
+    ) -> Option<Dab> {
         if begins_stroke {
             self.level = ground.y;
         }
@@ -67,8 +80,14 @@ impl HandBrush {
             Tip::Flatten => Tool::Flatten { height: self.level, share },
             Tip::Crater if begins_stroke => Tool::Crater(0.3 * self.radius),
             Tip::Crater => return None,
+            Tip::Paint(layer) => {
+                return Some(Dab::Paint(
+                    std::array::from_fn(|channel| if channel == layer && !lowers { u8::MAX } else { 0 }),
+                    share,
+                ));
+            }
         };
-        Some(Brush { centre: ground.xz(), radius: self.radius, tool })
+        Some(Dab::Sculpt(Brush { centre: ground.xz(), radius: self.radius, tool }))
     }
 }
 
@@ -79,6 +98,7 @@ impl fmt::Display for HandBrush {
             Tip::Smooth => "smooths",
             Tip::Flatten => "flattens",
             Tip::Crater => "digs craters",
+            Tip::Paint(layer) => &format!("paints layer {}, Shift erases", layer + 1),
         };
         write!(formatter, "brush {effect}; T changes")
     }

@@ -1,10 +1,13 @@
 //! The strokes made to the land, to undo and redo.
 
 use std::collections::{HashSet, VecDeque};
+use std::sync::Arc;
 
 use glam::UVec2;
 
-use crate::terrain::{Land, Region, SculptError, Source, Undo};
+use crate::bake::Splat;
+use crate::gl::Rgba;
+use crate::terrain::{Grid, Land, Region, SculptError, Source, Undo};
 
 /// Edits are remembered in squares of this many cells.
 const SQUARE: u32 = 32;
@@ -17,8 +20,8 @@ pub(super) struct History {
     done: VecDeque<Stroke>,
     /// The next to redo last.
     undone: Vec<Stroke>,
-    /// The squares that the stroke under way has remembered.
-    open: Option<HashSet<UVec2>>,
+    /// The squares that the stroke under way has remembered, and whether each is of paint.
+    open: Option<HashSet<(UVec2, bool)>>,
     /// Strokes are numbered from 1: how many were ever begun, the last that cannot be undone, and the last saved.
     count: u64,
     forgotten: u64,
@@ -29,6 +32,28 @@ struct Stroke {
     number: u64,
     /// Neighbours share their borders, so they are put back in the opposite order to that in which they were taken.
     squares: Vec<Undo>,
+    /// Likewise, of the layers' weights.
+    paint: Vec<PaintSquare>,
+}
+
+/// Some weights, and where they belong.
+struct PaintSquare {
+    splat: Arc<Splat>,
+    region: Region,
+    weights: Grid<Rgba>,
+}
+
+impl PaintSquare {
+    fn of(splat: &Arc<Splat>, region: Region) -> Self {
+        Self { splat: splat.clone(), region, weights: splat.weights().picture().thinned(region, 1) }
+    }
+
+    /// Returns what it replaced.
+    fn put_back(&self) -> Self {
+        let replaced = Self::of(&self.splat, self.region);
+        self.splat.weights().repaint(self.region, |at, _| self.weights[at - self.region.first]);
+        replaced
+    }
 }
 
 impl Stroke {
@@ -47,7 +72,11 @@ impl Stroke {
                 }
             }
         }
-        Ok(Self { number: self.number, squares })
+        Ok(Self {
+            number: self.number,
+            squares,
+            paint: self.paint.iter().rev().map(PaintSquare::put_back).collect(),
+        })
     }
 }
 
@@ -58,21 +87,32 @@ impl History {
 
     /// Call this before changing a region. It begins a stroke if none is under way.
     pub fn prepare(&mut self, land: &Land, region: Region) -> Result<(), SculptError> {
+        let (open, stroke) = self.stroke();
+        for square in region.tiles(SQUARE, land.cells()) {
+            if !open.contains(&(square, false)) {
+                stroke.squares.push(land.remember(Region::tile(square, SQUARE, land.cells()))?);
+                open.insert((square, false));
+            }
+        }
+        Ok(())
+    }
+
+    /// The same, for some pixels of the weights.
+    pub fn prepare_paint(&mut self, splat: &Arc<Splat>, pixels: Region) {
+        let ((open, stroke), size) = (self.stroke(), splat.weights().picture().size());
+        for square in pixels.tiles(SQUARE, size).filter(|&square| open.insert((square, true))) {
+            stroke.paint.push(PaintSquare::of(splat, Region::tile(square, SQUARE, size - 1)));
+        }
+    }
+
+    fn stroke(&mut self) -> (&mut HashSet<(UVec2, bool)>, &mut Stroke) {
         if self.open.is_none() {
             self.forget_oldest();
             self.undone.clear();
             self.count += 1;
-            self.done.push_back(Stroke { number: self.count, squares: Vec::new() });
+            self.done.push_back(Stroke { number: self.count, squares: Vec::new(), paint: Vec::new() });
         }
-        let (open, stroke) =
-            (self.open.get_or_insert_default(), self.done.back_mut().expect("a stroke is under way"));
-        for square in region.tiles(SQUARE, land.cells()) {
-            if !open.contains(&square) {
-                stroke.squares.push(land.remember(Region::tile(square, SQUARE, land.cells()))?);
-                open.insert(square);
-            }
-        }
-        Ok(())
+        (self.open.get_or_insert_default(), self.done.back_mut().expect("a stroke is under way"))
     }
 
     pub fn end_stroke(&mut self) {
@@ -109,7 +149,9 @@ impl History {
     }
 
     fn forget_oldest(&mut self) {
-        while self.done.iter().skip(1).map(|stroke| stroke.squares.len()).sum::<usize>() > MOST_SQUARES {
+        while self.done.iter().skip(1).map(|stroke| stroke.squares.len() + stroke.paint.len()).sum::<usize>()
+            > MOST_SQUARES
+        {
             self.forgotten = self.done.pop_front().map_or(self.forgotten, |oldest| oldest.number);
         }
     }

@@ -1,18 +1,20 @@
-//! Sculpting in the viewer: the brush, undo, saving, and recovery after a crash.
+//! Sculpting and painting in the viewer: the brush, undo, saving, and recovery after a crash.
 
 mod brush;
 mod history;
 mod journal;
+mod paint;
 mod recovery;
 mod saving;
 
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use glam::DVec3;
+use glam::{DVec3, Vec3Swizzles};
 
-use self::brush::HandBrush;
+use self::brush::{Dab, HandBrush};
 use self::history::History;
+use self::paint::PaintFiles;
 pub(crate) use self::recovery::Recovery;
 pub(crate) use self::saving::Destination;
 use crate::app::cli::{ViewArgs, World};
@@ -28,6 +30,8 @@ pub(super) struct Editor {
     /// The command that opens the map without any edits.
     command: String,
     recovery: Recovery,
+    /// Present if there are layers.
+    paint: Option<PaintFiles>,
     /// When the stroke under way was last written to the recovery file.
     last_kept: Option<Instant>,
     /// Whether that has failed since the last save.
@@ -37,10 +41,11 @@ pub(super) struct Editor {
 }
 
 impl Editor {
-    pub fn new(args: &ViewArgs, land: &Land, destination: Destination, mut recovery: Recovery) -> Self {
-        recovery.start(land);
+    pub fn new(args: &ViewArgs, world: &World, destination: Destination, mut recovery: Recovery) -> Self {
+        recovery.start(world.land());
         Self {
-            brush: HandBrush::new(land),
+            brush: HandBrush::new(world.land(), world.splat.as_ref().map_or(0, |splat| splat.layers.len())),
+            paint: world.splat.clone().map(|splat| PaintFiles::new(splat, args.look.layers.splat.as_deref())),
             history: History::default(),
             destination,
             command: args.terrain_options.command(&args.terrain),
@@ -59,12 +64,21 @@ impl Editor {
         seconds: f64,
         lowers: bool,
     ) -> Result<(), SculptError> {
-        let Some(dab) = self.brush.dab(ground, seconds, lowers, !self.history.is_stroking()) else {
-            return Ok(());
-        };
-        let Some(region) = dab.region(land.scale(), land.cells()) else { return Ok(()) };
-        self.history.prepare(land, region)?;
-        land.sculpt(&dab).map(drop)
+        match (self.brush.dab(ground, seconds, lowers, !self.history.is_stroking()), &self.paint) {
+            (Some(Dab::Sculpt(dab)), _) => {
+                let Some(region) = dab.region(land.scale(), land.cells()) else { return Ok(()) };
+                self.history.prepare(land, region)?;
+                land.sculpt(&dab).map(drop)
+            }
+            (Some(Dab::Paint(weights, share)), Some(PaintFiles { splat, .. })) => {
+                // A smaller brush could fall between the pixels.
+                let radius = self.brush.radius.max(splat.weights().pixel_size().max_element());
+                self.history.prepare_paint(splat, splat.weights().pixels_round(ground.xz(), radius));
+                splat.weights().dab(ground.xz(), radius, weights, share);
+                Ok(())
+            }
+            _ => Ok(()),
+        }
     }
 
     pub fn lift(&mut self) {
@@ -83,8 +97,13 @@ impl Editor {
 
     /// Returns lines that say what came of it.
     pub fn save(&mut self, world: &World) -> Result<Vec<String>> {
-        ensure!(world.land().revision() > 0, "there is nothing to save; B takes up the brush");
-        let report = self.destination.save(world, &self.command)?;
+        ensure!(world.revision() > 0, "there is nothing to save; B takes up the brush");
+        let mut report = if world.land().revision() > 0 {
+            self.destination.save(world, &self.command)?
+        } else {
+            Vec::new()
+        };
+        report.extend(self.paint.as_mut().map(PaintFiles::save).transpose()?.flatten());
         self.history.mark_saved();
         self.holds_restored = false;
         Ok(report)
@@ -101,7 +120,12 @@ impl Editor {
             return Ok(());
         }
         self.last_kept = is_stroking.then(Instant::now);
-        let kept = if self.has_unsaved_edits() { self.recovery.keep(land) } else { Ok(()) };
+        let mut kept = if self.has_unsaved_edits() { self.recovery.keep(land) } else { Ok(()) };
+        match &mut self.paint {
+            Some(paint) if !self.history.has_unsaved_edits() => paint.delete_copy(),
+            Some(paint) if !is_stroking => kept = kept.and(paint.keep_copy()),
+            _ => {}
+        }
         if !self.has_unsaved_edits() && !self.holds_restored {
             self.recovery.delete();
         }
@@ -148,6 +172,7 @@ impl Editor {
     pub fn close(mut self) {
         if self.has_unsaved_edits() {
             self.recovery.delete();
+            self.paint.iter_mut().for_each(PaintFiles::delete_copy);
         }
     }
 }

@@ -33,8 +33,7 @@ pub(crate) struct Recovery {
 impl Recovery {
     /// Looks for what earlier runs have left, and names on standard error any that is for another map.
     pub fn find(command: String, spare_folder: PathBuf) -> Self {
-        let own_folder = dirs::state_dir().or_else(dirs::data_local_dir).map(|folder| folder.join("drumlin"));
-        let folders: Vec<_> = own_folder.into_iter().chain([spare_folder]).collect();
+        let folders: Vec<_> = state_folder().into_iter().chain([spare_folder]).collect();
         let entries = folders.iter().flat_map(fs::read_dir).flatten().flatten();
         let files = entries
             .filter(|entry| entry.file_name().to_string_lossy().starts_with("unsaved-"))
@@ -131,4 +130,8 @@ impl Recovery {
 
 fn extents(land: &Land) -> FxHashSet<(UVec2, UVec2)> {
     land.edits(|square, _| (square.first, square.edits.size())).into_iter().collect()
+}
+
+pub(super) fn state_folder() -> Option<PathBuf> {
+    dirs::state_dir().or_else(dirs::data_local_dir).map(|folder| folder.join("drumlin"))
 }

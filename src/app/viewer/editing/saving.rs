@@ -137,7 +137,7 @@ fn default_extension(land: &Land) -> &'static str {
     }
 }
 
-fn free_name_beside(source: &Path, extension: &str) -> PathBuf {
+pub(super) fn free_name_beside(source: &Path, extension: &str) -> PathBuf {
     /// A name has at most 255 bytes.
     const MOST_STEM_BYTES: usize = 220;
     let stem = source.file_stem().unwrap_or_default().to_string_lossy();

@@ -1,0 +1,104 @@
+// Comes before terrain.frag. Both functions give what to multiply the baked colour by, which averages 1.
+
+#if defined(MATERIALS) || defined(LAYERS)
+varying vec3 v_nearness;
+#endif
+
+#ifdef MATERIALS
+// Of soft ground, scree, rock and snow.
+uniform sampler2D u_coarse;
+varying COORDINATE vec2 v_coarse;
+varying COORDINATE vec2 v_coarse_side;
+#ifdef NEAR
+// Of grass, soil, scree and rock.
+uniform sampler2D u_fine;
+varying COORDINATE vec2 v_middle;
+varying COORDINATE vec2 v_middle_side;
+varying COORDINATE vec2 v_fine;
+#endif
+// The change in colour at each link of the chain of materials, as a share of the colour there.
+uniform mat4 u_links;
+
+#ifdef PICTURED
+// A picture counts as soft ground, and has a pattern of its own.
+const vec4 FRAY = vec4(0.9, 0.9, 2.4, 2.4);
+const vec4 COARSE = vec4(0.1, 0.45, 0.8, 0.2);
+#else
+const vec4 FRAY = vec4(0.9, 1.3, 2.4, 2.4);
+const vec4 COARSE = vec4(0.27, 0.45, 0.8, 0.2);
+#endif
+
+// Cliffs are mapped from the side.
+#ifdef PRECISE
+#define PATTERN(top, side, bias) (texture2D(u_coarse, material > 2.0 ? side : top, bias) - 0.5)
+#else
+#define PATTERN(top, side, bias) (mix(texture2D(u_coarse, top, bias), texture2D(u_coarse, side, bias), step(2.0, material)) - 0.5)
+#endif
+
+// The material is a place on the chain: snow at -1, soft ground, soil, scree, and rock at 3.
+vec3 materials(float material) {
+    vec3 nearness = clamp(v_nearness * vec3(3.0, 1.0, 1.5), 0.0, 1.0);
+    vec4 coarse = PATTERN(v_coarse, v_coarse_side, -0.5);
+    float noise = coarse.r;
+    float sharpness = 1.0 + 5.0 * nearness.y;
+    coarse *= COARSE;
+#ifdef NEAR
+    vec4 middle = PATTERN(v_middle, v_middle_side, -1.0) * nearness.z;
+    vec4 fine = (texture2D(u_fine, v_fine, -1.0) - 0.5) * nearness.z;
+    noise += 0.4 * middle.r + 0.12 * fine.g;
+    sharpness += 20.0 * nearness.z * nearness.z;
+    coarse += middle * vec4(0.35, 0.6, 0.7, 0.22);
+#endif
+
+    // How far past each link this is: as it was baked, and with an edge that is sharp and frayed.
+    vec4 past = material - vec4(-1.0, 0.0, 1.0, 2.0);
+    vec4 links = clamp((past - 0.5 + noise * FRAY) * sharpness + 0.5, 0.0, 1.0);
+    vec3 recolouring = (u_links * (links - clamp(past, 0.0, 1.0))).rgb;
+
+    float pattern = dot(coarse, vec4(links.x - links.z, links.z - links.w, links.w, 1.0 - links.x));
+#ifdef NEAR
+#ifndef GRASS
+    fine.r = 0.7 * fine.g;
+#endif
+    pattern += dot(fine * vec4(0.9, 0.7, 0.9, 0.6), links - vec4(links.yzw, 0.0)) + 0.12 * fine.g * (1.0 - links.x);
+#endif
+#ifdef GRASS
+    // Grass is yellower where it is lighter.
+    recolouring.r += 0.4 * pattern * (links.x - links.y);
+#endif
+    return 1.0 + (recolouring + pattern) * nearness.x;
+}
+#endif
+
+#ifdef LAYERS
+// Its channels are the layers' shares.
+uniform sampler2D u_drape;
+varying COORDINATE vec2 v_drape;
+uniform sampler2D u_layer_0;
+uniform sampler2D u_layer_1;
+uniform sampler2D u_layer_2;
+uniform sampler2D u_layer_3;
+varying COORDINATE vec2 v_layer_0;
+varying COORDINATE vec2 v_layer_1;
+varying COORDINATE vec2 v_layer_2;
+varying COORDINATE vec2 v_layer_3;
+// One over each one's mean colour.
+uniform vec4 u_per_mean[4];
+
+// It is given the factor for the ground under them.
+vec3 layers(vec3 ground) {
+    vec4 shares = texture2D(u_drape, v_drape) * clamp(v_nearness.z * 3.0, 0.0, 1.0);
+    vec3 factor = ground * (1.0 - dot(shares, vec4(1.0)));
+    factor += texture2D(u_layer_0, v_layer_0, -0.7).rgb * u_per_mean[0].rgb * shares.r;
+#if LAYERS > 1
+    factor += texture2D(u_layer_1, v_layer_1, -0.7).rgb * u_per_mean[1].rgb * shares.g;
+#endif
+#if LAYERS > 2
+    factor += texture2D(u_layer_2, v_layer_2, -0.7).rgb * u_per_mean[2].rgb * shares.b;
+#endif
+#if LAYERS > 3
+    factor += texture2D(u_layer_3, v_layer_3, -0.7).rgb * u_per_mean[3].rgb * shares.a;
+#endif
+    return factor;
+}
+#endif

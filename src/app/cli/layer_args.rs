@@ -1,0 +1,98 @@
+//! The options that give the user's own ground.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use glam::UVec2;
+use image::ImageDecoder;
+
+use super::terrain_args::{absolute_word, positive};
+use crate::bake::{Layer, Painting, Splat};
+use crate::formats::{OpenedLand, Window, read_texture};
+use crate::gl::Rgba;
+use crate::terrain::{Grid, Region, Source};
+
+/// In metres.
+const USUAL_SIZE: f64 = 4.0;
+/// The longer side of the weights that are made when none are given.
+const BLANK_SIDE: f64 = 1024.0;
+
+#[derive(Clone, clap::Args)]
+pub(crate) struct LayerArgs {
+    /// A picture that tiles the ground, SIZE world units across; up to four [default size: 4]
+    #[arg(long, value_name = "FILE[,SIZE]", value_parser = parse_layer)]
+    layer: Vec<(PathBuf, Option<f64>)>,
+    /// A picture whose R, G, B and A weight the layers [default: the first, everywhere]
+    #[arg(long, value_name = "FILE", requires = "layer")]
+    pub splat: Option<PathBuf>,
+}
+
+impl LayerArgs {
+    pub(super) fn read(&self, map: &OpenedLand) -> Result<Option<Arc<Splat>>> {
+        ensure!(
+            self.layer.len() <= 4,
+            "--layer is given {} times, and a splat has four channels",
+            self.layer.len()
+        );
+        if self.layer.is_empty() {
+            return Ok(None);
+        }
+        let layers = self.layer.iter().map(|(path, size)| {
+            let picture =
+                read_whole(path).with_context(|| format!("cannot read the layer {}", path.display()))?;
+            Ok(Layer { picture: picture.into(), size: size.unwrap_or(USUAL_SIZE * map.land.metre()) })
+        });
+        // They cover the uncropped map, so that what is saved serves for any crop.
+        let (Window { region, whole }, spacing) = (map.outline.window, map.land.scale().spacing);
+        let extent = (whole - 1).as_dvec2() * spacing;
+        let weights = match &self.splat {
+            Some(path) => {
+                read_weights(path).with_context(|| format!("cannot read the splat {}", path.display()))?
+            }
+            None => Grid::filled(
+                (extent / extent.max_element() * BLANK_SIDE).ceil().as_uvec2(),
+                [u8::MAX, 0, 0, 0],
+            ),
+        };
+        let mut weights = Painting::new(weights, &map.land).context("the splat has no pixels")?;
+        (weights.corner, weights.extent) = (-region.first.as_dvec2() * spacing, extent);
+        Ok(Some(Splat::new(weights, layers.collect::<Result<_>>()?).context("a layer has no pixels")?.into()))
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.layer.iter().map(|(path, _)| path).chain(&self.splat)
+    }
+
+    pub fn flags(&self) -> impl Iterator<Item = String> {
+        let layers = self.layer.iter().map(|(path, size)| {
+            format!(
+                "--layer {}{}",
+                absolute_word(path),
+                size.map(|size| format!(",{size}")).unwrap_or_default()
+            )
+        });
+        layers.chain(self.splat.as_deref().map(|path| format!("--splat {}", absolute_word(path))))
+    }
+}
+
+fn read_whole(path: &Path) -> Result<Grid<Rgba>> {
+    Ok(read_texture(path, Window { region: Region::whole(UVec2::ONE), whole: UVec2::splat(2) })?)
+}
+
+/// A picture with no alpha gives the fourth layer no weight.
+fn read_weights(path: &Path) -> Result<Grid<Rgba>> {
+    let mut weights = read_whole(path)?;
+    if !image::ImageReader::open(path)?.with_guessed_format()?.into_decoder()?.color_type().has_alpha() {
+        weights.values_mut().iter_mut().for_each(|pixel| pixel[3] = 0);
+    }
+    Ok(weights)
+}
+
+/// A file's name may have commas too.
+fn parse_layer(text: &str) -> Result<(PathBuf, Option<f64>), &'static str> {
+    match text.rsplit_once(',').filter(|(_, size)| size.trim().parse::<f64>().is_ok()) {
+        Some((path, size)) => Ok((path.into(), Some(positive(size).map_err(|_| "expected a size above 0")?))),
+        None => Ok((text.into(), None)),
+    }
+}

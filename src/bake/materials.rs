@@ -1,0 +1,199 @@
+//! The tiling patterns of the ground's materials and of water, made from noise.
+//!
+//! A channel of a texture lightens and darkens one material, by its own colouring and by its bumps in the sun. Each
+//! averages a half, so that it fades away by itself in the smaller mipmaps.
+
+use std::sync::OnceLock;
+
+use glam::{UVec2, Vec2, Vec3, Vec3Swizzles};
+
+use super::colours::ramp;
+use super::look::Sun;
+use super::noise::{Cell, cells, fractal, random};
+use crate::gl::Rgba;
+use crate::pool::Pool;
+use crate::terrain::{Grid, coordinates};
+
+pub(crate) const MATERIAL_SIDE: u32 = 512;
+pub(crate) const RIPPLE_SIDE: u32 = 256;
+/// What the coarse texture covers before it repeats. It is read again at an eighth of that, and the fine one at a 64th.
+pub(crate) const COARSE_METRES: f64 = 256.0;
+
+/// The standard deviation of each channel.
+const CONTRAST: f32 = 0.16;
+/// A pattern is kept in bytes, with this many steps to a standard deviation.
+const STEPS: f32 = 32.0;
+
+/// For each texel its shade, and the rise of its bumps across and down.
+struct Pattern {
+    texels: Grid<[i8; 3]>,
+    /// Rock is mapped from the side, and lit from above.
+    is_upright: bool,
+}
+
+/// The coarse texture, of soft ground, scree, rock and snow; and the fine one, of grass, soil, scree and rock.
+pub(crate) fn textures(sun: Sun, pool: &Pool) -> [Grid<Rgba>; 2] {
+    const MAKERS: [fn() -> Pattern; 8] = [patches, boulders, crags, drifts, grass, soil, stones, rock];
+    static PATTERNS: OnceLock<Vec<Pattern>> = OnceLock::new();
+    let towards_sun = sun.direction().xz().as_vec2();
+    let channels =
+        Vec::from_iter(PATTERNS.get_or_init(|| pool.map(&MAKERS, |make| make())).iter().map(|pattern| {
+            // A high sun would leave no bumps at all.
+            let light = if pattern.is_upright {
+                Vec2::new(0.3, 0.95)
+            } else {
+                towards_sun.normalize_or(Vec2::NEG_X) * (0.4 + 0.6 * towards_sun.length())
+            };
+            let weights = Vec3::new(1.0, -light.x, -light.y) * 255.0 * CONTRAST / STEPS;
+            Vec::from_iter(
+                pattern
+                    .texels
+                    .values()
+                    .iter()
+                    .map(|texel| (128.0 + Vec3::from(texel.map(f32::from)).dot(weights)) as u8),
+            )
+        }));
+    [0, 4].map(|first| {
+        let texels =
+            (0..channels[0].len()).map(|index| [0, 1, 2, 3].map(|channel| channels[first + channel][index]));
+        Grid::new(UVec2::splat(MATERIAL_SIDE), texels.collect()).expect("each pattern is that size")
+    })
+}
+
+/// In red and green, the slopes of waves.
+pub(crate) fn ripples() -> Grid<Rgba> {
+    let waves = fractal(RIPPLE_SIDE, &[([7, 5], 1.0), ([19, 11], 0.55), ([41, 27], 0.24), ([83, 61], 0.08)]);
+    Grid::from_fn(waves.size(), |at| {
+        let [across, down] = (128.0 + 500.0 * rise(&waves, at)).to_array().map(|channel| channel as u8);
+        [across, down, 0, u8::MAX]
+    })
+}
+
+fn rise(heights: &Grid<f32>, at: UVec2) -> Vec2 {
+    Vec2::from(UVec2::AXES.map(|step| heights[(at + step) & (heights.size() - 1)])) - heights[at]
+}
+
+impl Pattern {
+    /// `bumpiness` is the share of the contrast that comes from the heights.
+    fn new(shades: &Grid<f32>, heights: &Grid<f32>, bumpiness: f32) -> Self {
+        let count = shades.values().len() as f32;
+        let mean = shades.values().iter().sum::<f32>() / count;
+        let deviation =
+            (shades.values().iter().map(|shade| (shade - mean).powi(2)).sum::<f32>() / count).sqrt();
+        let steepness =
+            (coordinates(heights.size()).map(|at| rise(heights, at).length_squared()).sum::<f32>()
+                / count
+                / 2.0)
+                .sqrt();
+        let (per_shade, per_rise) =
+            (STEPS * (1.0 - bumpiness).sqrt() / deviation, STEPS * bumpiness.sqrt() / steepness);
+        let texels = Grid::from_fn(shades.size(), |at| {
+            let rise = rise(heights, at) * per_rise;
+            [(shades[at] - mean) * per_shade, rise.x, rise.y].map(|value| value as i8)
+        });
+        Self { texels, is_upright: false }
+    }
+
+    /// `shape` gives a texel's shade and its height, from its cell and from some grit.
+    fn of_cells(
+        count: [u32; 2],
+        roughness: f32,
+        bumpiness: f32,
+        shape: impl Fn(Cell, f32) -> (f32, f32),
+    ) -> Self {
+        let warp = noise(&[
+            ([count[0] + 4, count[1] + 6], roughness),
+            ([3 * count[0] + 1, 3 * count[1] + 2], roughness / 3.0),
+        ]);
+        let (cells, grit) = (
+            cells(count, &warp),
+            noise(&[([23, 29], 0.5), ([61, 67], 0.5), ([149, 157], 0.45), ([331, 317], 0.4)]),
+        );
+        let shaped = Grid::from_fn(cells.size(), |at| shape(cells[at], grit[at]));
+        Self::new(
+            &Grid::from_fn(cells.size(), |at| shaped[at].0),
+            &Grid::from_fn(cells.size(), |at| shaped[at].1),
+            bumpiness,
+        )
+    }
+}
+
+fn noise(octaves: &[([u32; 2], f32)]) -> Grid<f32> {
+    fractal(MATERIAL_SIDE, octaves)
+}
+
+/// It also frays the edges between materials.
+fn patches() -> Pattern {
+    let shades = noise(&[
+        ([5, 7], 0.5),
+        ([13, 11], 0.7),
+        ([29, 31], 0.65),
+        ([67, 61], 0.5),
+        ([139, 149], 0.35),
+        ([293, 283], 0.25),
+    ]);
+    Pattern::new(&shades, &noise(&[([17, 19], 1.0), ([43, 41], 0.4), ([101, 97], 0.12)]), 0.15)
+}
+
+fn boulders() -> Pattern {
+    Pattern::of_cells([70, 70], 0.25, 0.5, |cell, grit| {
+        let dome = (0.12 + 0.12 * cell.shade - cell.offset.length_squared()).max(0.0).sqrt();
+        (grit + cell.shade * dome, dome + 0.06 * grit)
+    })
+}
+
+/// Ledges and blocks: each cell is a face with a tilt of its own.
+fn crags() -> Pattern {
+    let blocks = Pattern::of_cells([13, 21], 0.55, 0.5, |cell, grit| {
+        let crack = ramp(0.0, 0.14, cell.margin);
+        (
+            0.45 * cell.shade + 0.5 * grit + 0.9 * cell.offset.y + 0.5 * crack,
+            0.3 * crack + 0.12 * grit + 0.4 * crack * cell.shade * cell.offset.x,
+        )
+    });
+    Pattern { is_upright: true, ..blocks }
+}
+
+fn drifts() -> Pattern {
+    let mut heights = noise(&[([9, 17], 1.0), ([23, 41], 0.42), ([59, 89], 0.14), ([131, 173], 0.04)]);
+    heights.values_mut().iter_mut().for_each(|height| *height = -height.abs());
+    Pattern::new(&heights, &heights, 0.85)
+}
+
+/// Blades, each lighter towards its tip, drawn over each other in tufts.
+fn grass() -> Pattern {
+    let tufts = noise(&[([11, 13], 0.5), ([31, 29], 0.6)]);
+    let mut shades = Grid::filled(tufts.size(), -1.0);
+    for blade in coordinates(UVec2::splat(190)) {
+        let [x, y, lean, shade] = [1, 2, 3, 4].map(|seed| random(blade, seed));
+        let (root, way) =
+            ((Vec2::new(x, y) / 2.0 + 1.5) * MATERIAL_SIDE as f32, Vec2::from_angle(3.2 * lean));
+        for along in (0..11).map(|step| step as f32) {
+            let at = (root + way * along).as_uvec2() % MATERIAL_SIDE;
+            shades[at] = 0.5 * shade + 0.12 * along - 0.6 + 0.6 * tufts[at];
+        }
+    }
+    Pattern::new(&shades, &tufts, 0.15)
+}
+
+fn soil() -> Pattern {
+    Pattern::of_cells([44, 44], 0.2, 0.55, |cell, grit| {
+        let pebble = (0.15 * cell.shade - 0.02 - cell.offset.length_squared()).max(0.0).sqrt();
+        (grit + 2.5 * pebble, pebble + 0.05 * grit)
+    })
+}
+
+fn stones() -> Pattern {
+    Pattern::of_cells([26, 26], 0.2, 0.45, |cell, grit| {
+        let top = ramp(0.0, 0.3, cell.margin);
+        (top * (0.9 + 0.6 * cell.shade) + 0.3 * grit, top * (1.0 + cell.shade * cell.offset.x) + 0.08 * grit)
+    })
+}
+
+fn rock() -> Pattern {
+    let cracked = Pattern::of_cells([5, 8], 0.4, 0.5, |cell, grit| {
+        let crack = ramp(0.0, 0.05, cell.margin);
+        (grit + 0.3 * cell.shade + 0.8 * crack, 0.6 * crack + 0.5 * grit)
+    });
+    Pattern { is_upright: true, ..cracked }
+}

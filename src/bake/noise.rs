@@ -1,0 +1,89 @@
+//! Noise that tiles.
+
+use std::sync::LazyLock;
+
+use glam::{IVec2, UVec2, Vec2};
+
+use super::colours::ramp;
+use super::texels::Texels;
+use crate::terrain::{Grid, interpolate};
+
+const MOTTLE_SIDE: u32 = 256;
+
+/// From about -1 to 1, with a copy of the first row and column after the last.
+static MOTTLE: LazyLock<Grid<f32>> = LazyLock::new(|| {
+    let tile = fractal(MOTTLE_SIDE, &[([5, 5], 0.55), ([13, 13], 0.45), ([31, 31], 0.35), ([67, 67], 0.25)]);
+    Grid::from_fn(tile.size() + 1, |at| tile[at % MOTTLE_SIDE])
+});
+
+/// What frays the borders of the palette's colours, at each texel. It repeats every 512 samples.
+pub(super) fn mottle(texels: Texels) -> Grid<f32> {
+    texels.read(&MOTTLE, |position, _| {
+        let place = position / 2.0;
+        place - f64::from(place as u32 / MOTTLE_SIDE * MOTTLE_SIDE)
+    })
+}
+
+/// From -1 to 1.
+pub(super) fn random(at: UVec2, seed: u32) -> f32 {
+    let hash = at.dot(UVec2::new(1, 1 << 10)).wrapping_add(seed << 20).wrapping_mul(0x9e37_79b1);
+    let hash = (hash ^ hash >> 15).wrapping_mul(0x85eb_ca6b);
+    ((hash ^ hash >> 13).wrapping_mul(0xc2b2_ae35) >> 8) as f32 / (1 << 23) as f32 - 1.0
+}
+
+/// Value noise in octaves, each of some waves across and down, and a height. Odd counts keep their lattices apart.
+pub(super) fn fractal(side: u32, octaves: &[([u32; 2], f32)]) -> Grid<f32> {
+    let mut sum = Grid::filled(UVec2::splat(side), 0.0);
+    for &(waves, height) in octaves {
+        let lattice =
+            Grid::from_fn(UVec2::from(waves) + 1, |at| height * random(at % UVec2::from(waves), waves[0]));
+        let [columns, rows] = waves.map(|waves| {
+            (0..side).map(move |texel| {
+                (texel * waves / side, ramp(0.0, side as f32, (texel * waves % side) as f32))
+            })
+        });
+        let octave = interpolate(&lattice, columns, rows);
+        sum.values_mut().iter_mut().zip(octave.values()).for_each(|(sum, octave)| *sum += octave);
+    }
+    sum
+}
+
+/// Where a texel lies among scattered points (Worley, "A Cellular Texture Basis Function", 1996). Lengths are in cells.
+#[derive(Clone, Copy)]
+pub(super) struct Cell {
+    /// From the nearest point.
+    pub offset: Vec2,
+    /// How much further the next is: 0 on a border.
+    pub margin: f32,
+    /// The same for all of one point's texels, from -1 to 1.
+    pub shade: f32,
+}
+
+/// One point in each of so many cells across and down. `warp` roughens the borders, in cells.
+pub(super) fn cells(count: [u32; 2], warp: &Grid<f32>) -> Grid<Cell> {
+    let (count, side) = (UVec2::from(count), warp.size().x);
+    // With a border of two, which wraps round.
+    let points = Grid::from_fn(count + 4, |at| {
+        let [x, y, shade] = [1, 2, 3].map(|seed| random((at + 2 * count - 2) % count, count.x + seed));
+        (at.as_vec2() + 0.5 + 0.48 * Vec2::new(x, y), shade)
+    });
+    Grid::from_fn(warp.size(), |at| {
+        let shift =
+            Vec2::new(warp[at], warp[(at + side / 3) % side]).clamp(Vec2::splat(-0.9), Vec2::splat(0.9));
+        let place = (at * count).as_vec2() / side as f32 + shift + 2.0;
+        let (mut nearest, mut least, mut next) = (UVec2::ZERO, f32::MAX, f32::MAX);
+        for step in (0..9).map(|index| IVec2::new(index % 3 - 1, index / 3 - 1)) {
+            let cell = place.as_uvec2().wrapping_add_signed(step);
+            let distance = points[cell].0.distance_squared(place);
+            next = next.min(distance.max(least));
+            if distance < least {
+                (nearest, least) = (cell, distance);
+            }
+        }
+        Cell {
+            offset: place - points[nearest].0,
+            margin: next.sqrt() - least.sqrt(),
+            shade: points[nearest].1,
+        }
+    })
+}

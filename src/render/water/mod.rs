@@ -1,0 +1,157 @@
+//! A level surface of water, drawn after the land in every mode.
+//!
+//! Where a mesh meets the water depends on its level of detail, and on a gentle shore by many pixels. So the shore comes
+//! from textures of the true heights, and the water is brought forward by the error allowed, to win wherever they say wet.
+
+mod sheet;
+mod shore;
+mod tiles;
+
+use glam::{DVec2, UVec2, Vec3Swizzles};
+
+use self::sheet::{SQUARE_CELLS, Sheet, WaterFrame};
+use self::tiles::{ShoreTiles, TILE_BYTES, TILE_SIDE};
+use super::context::ModeContext;
+use super::projector::Projector;
+use crate::bake::{Light, materials};
+use crate::gl::{Allocation, Attributes, GlError, Gpu, Mipmaps, PassState, Texture};
+use crate::lod::View;
+use crate::terrain::{Land, NodeId, Region, Source, Tree, Wait};
+
+/// The ripples and the two meshes.
+const FIXED_BYTES: u64 = 384 << 10;
+const MOST_TILES: u64 = 160;
+/// Water follows a planet's curve to within this many pixels.
+const SAG_PIXELS: f64 = 0.25;
+/// Ripples show where a pixel is shorter than this many metres.
+const RIPPLE_PIXEL: f64 = 2.0;
+
+pub(super) struct Water {
+    gpu: Gpu,
+    _reserved: Allocation,
+    tiles: ShoreTiles,
+    ripples: Texture,
+    square: Sheet,
+    disc: Sheet,
+}
+
+impl Water {
+    pub const LEAST_BYTES: u64 = FIXED_BYTES + TILE_BYTES;
+    /// From straight above, the land could be drawn at any height, and so over the water. This limits that.
+    pub const LEAST_STRETCH: f64 = 0.25;
+
+    pub fn most_bytes(map_cells: UVec2) -> u64 {
+        let tree = Tree::new(map_cells, TILE_SIDE);
+        FIXED_BYTES + TILE_BYTES * (tree.count(0).as_u64vec2().element_product() + 3).min(MOST_TILES)
+    }
+
+    /// It takes all of its bytes from the budget at once.
+    pub fn new(gpu: &Gpu, land: &Land, bytes: u64) -> Result<Self, GlError> {
+        let own = gpu.with_own_account();
+        Ok(Self {
+            _reserved: Allocation::new(gpu, bytes),
+            tiles: ShoreTiles::new(&own, land, ((bytes - FIXED_BYTES) / TILE_BYTES) as usize),
+            ripples: Texture::tiling(&own, &Mipmaps::new(materials::ripples()))?,
+            square: Sheet::square(&own)?,
+            disc: Sheet::disc(&own)?,
+            gpu: own,
+        })
+    }
+
+    pub fn invalidate(&mut self, changed: Region) {
+        self.tiles.invalidate(changed);
+    }
+
+    /// False until all that the view needs is there.
+    pub fn select(&mut self, context: &ModeContext, view: &View, wait: Wait) -> Result<bool, GlError> {
+        context.settings.look.water.map_or(Ok(true), |level| self.tiles.select(context, view, level, wait))
+    }
+
+    /// Returns whether any ripples show.
+    pub fn draw(&self, context: &ModeContext, view: &View, seconds: f64) -> Result<bool, GlError> {
+        let (ModeContext { land, settings, .. }, camera) = (context, &view.camera);
+        let Some((_, root)) = self.tiles.at_hand(self.tiles.tree.root()) else { return Ok(false) };
+        // The slope of a triangle's depth allows for the error, but for that of land which is seen from above.
+        let pixels = settings.error * camera.forward().y.abs() / Self::LEAST_STRETCH;
+        let per_length =
+            if camera.is_perspective() { 2.0 * camera.near } else { 2.0 / (camera.far - camera.near) };
+        let frame = WaterFrame {
+            land,
+            view,
+            projector: Projector::new(view),
+            light: Light::of(&settings.look),
+            seconds,
+            depth_bias: per_length * pixels / view.focal_length(),
+            open_deepness: root.rim_deepness.unwrap_or_default(),
+        };
+        let state = PassState { depth_test: true, blend: true, ..PassState::default() };
+        self.gpu.set_state(PassState { depth_offset: -(settings.error as f32).max(0.125), ..state });
+        self.ripples.bind(1);
+        let (mut attributes, mut least_pixel) = (Attributes::new(&self.gpu), f64::INFINITY);
+        self.square.begin(&frame, &mut attributes);
+        for &id in &self.tiles.chosen {
+            if let Some((held, texture)) =
+                self.tiles.at_hand(id).and_then(|(held, tile)| Some((held, tile.texture.as_ref()?)))
+            {
+                texture.bind(0);
+                least_pixel = least_pixel.min(self.draw_squares(
+                    &frame,
+                    &attributes,
+                    self.tiles.tree.region(id),
+                    held,
+                )?);
+            }
+        }
+        if root.rim_deepness.is_some() && settings.look.open_sea {
+            let (map, origin) = (land.bounds(), camera.eye.with_y(self.tiles.level));
+            let height = (camera.eye.y - origin.y).abs();
+            let radius = view.curvature.sea_radius().min(30.0 * camera.far + 2000.0 * height);
+            self.gpu.set_state(state);
+            self.disc.begin(&frame, &mut attributes);
+            self.disc.draw(
+                &frame,
+                &attributes,
+                (origin, DVec2::splat(radius)),
+                (map.size().xz().recip(), DVec2::ZERO),
+                0.0,
+            )?;
+            least_pixel = least_pixel.min(view.nearest_pixel_length(height));
+        }
+        // A host expects this of the land's own passes.
+        self.gpu.set_state(PassState { depth_test: true, ..PassState::default() });
+        Ok(least_pixel < RIPPLE_PIXEL * land.metre())
+    }
+
+    /// Covers a region with as few as follow the curve, from the bound texture of a tile. Returns the least length of a pixel.
+    fn draw_squares(
+        &self,
+        frame: &WaterFrame,
+        attributes: &Attributes,
+        region: Region,
+        tile: NodeId,
+    ) -> Result<f64, GlError> {
+        let (bounds, spacing) =
+            (self.tiles.bounds(frame.land, frame.view, region), frame.land.scale().spacing);
+        if region.cells().min_element() == 0 || !frame.view.sees(&bounds) {
+            return Ok(f64::INFINITY);
+        }
+        let (scale, size) = (frame.view.rough_pixel_scale(&bounds), region.cells().as_dvec2() * spacing);
+        let sag = scale.sag((size / f64::from(SQUARE_CELLS)).length_squared());
+        if region.cells().max_element() > SQUARE_CELLS && scale.error_pixels(sag) > SAG_PIXELS {
+            let middle = region.first + region.cells() / 2;
+            return region.corners().into_iter().try_fold(f64::INFINITY, |least, corner| {
+                let quarter = Region { first: corner.min(middle), last: corner.max(middle) };
+                Ok(least.min(self.draw_squares(frame, attributes, quarter, tile)?))
+            });
+        }
+        let (sampling, origin) = (
+            self.tiles.tree.sampling(tile),
+            (region.first.as_dvec2() * spacing).extend(self.tiles.level).xzy(),
+        );
+        let (texels, texel) = (sampling.size().as_dvec2(), spacing * f64::from(sampling.stride));
+        let shore =
+            ((texels * texel).recip(), (0.5 - (sampling.region.first / sampling.stride).as_dvec2()) / texels);
+        self.square.draw(frame, attributes, (origin, size), shore, texel.min_element())?;
+        Ok(scale.pixel_length())
+    }
+}

@@ -1,0 +1,149 @@
+//! A level mesh of water, and the program that draws it.
+
+use std::f32::consts::TAU;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DVec2, DVec3, UVec2, Vec2, Vec3Swizzles, Vec4};
+
+use crate::bake::Light;
+use crate::gl::{
+    Attribute, Attributes, GlError, Gpu, IndexBuffer, Primitive, Program, ProgramSource, Scalar, Uniform,
+    Usage, Vertex, VertexBuffer,
+};
+use crate::lod::View;
+use crate::mesh::grid_triangles;
+use crate::render::projector::Projector;
+use crate::terrain::{Land, coordinates};
+
+/// Cells on the side of a square.
+pub(super) const SQUARE_CELLS: u32 = 8;
+/// A disc's rings, each so many times as wide as the last, and its sectors.
+const RINGS: u32 = 32;
+const RING_GROWTH: f32 = 1.4;
+const SECTORS: u32 = 32;
+/// The metres in which the larger ripples repeat, and how many repeats each set drifts in a second.
+const SWELL_METRES: f64 = 60.0;
+const DRIFT: [f64; 4] = [0.021, 0.008, -0.05, 0.07];
+/// The shader counts depth in units of this many metres.
+const DEPTH_METRES: f64 = 16.0;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
+struct Place(Vec2);
+
+impl Vertex for Place {
+    const ATTRIBUTES: &[Attribute] = &[Attribute::new("a_place", 0, Scalar::F32, 2, 0)];
+}
+
+pub(super) struct Sheet {
+    program: Program,
+    uniforms: [Uniform; 4],
+    vertices: VertexBuffer<Place>,
+    indices: IndexBuffer,
+}
+
+/// What all the water of one frame shares.
+pub(super) struct WaterFrame<'a> {
+    pub land: &'a Land,
+    pub view: &'a View,
+    pub projector: Projector<'a>,
+    pub light: Light,
+    pub seconds: f64,
+    /// What to take off each z in clip space.
+    pub depth_bias: f64,
+    pub open_deepness: f32,
+}
+
+impl Sheet {
+    /// From 0 to 1 each way.
+    pub fn square(gpu: &Gpu) -> Result<Self, GlError> {
+        Self::new(gpu, &[], UVec2::splat(SQUARE_CELLS), |at| at / SQUARE_CELLS as f32)
+    }
+
+    /// Of radius 1, for the open sea. Its triangles grow with their distance from its middle.
+    pub fn disc(gpu: &Gpu) -> Result<Self, GlError> {
+        Self::new(gpu, &["OPEN_SEA"], UVec2::new(SECTORS, RINGS), |at| {
+            let radius = if at.y == 0.0 { 0.0 } else { RING_GROWTH.powf(at.y - RINGS as f32) };
+            radius * Vec2::from_angle(TAU * (at.x / SECTORS as f32).fract())
+        })
+    }
+
+    fn new(gpu: &Gpu, defines: &[&str], cells: UVec2, place: impl Fn(Vec2) -> Vec2) -> Result<Self, GlError> {
+        let source = ProgramSource {
+            defines: &[defines, &["CURVED"]].concat(),
+            vertex: &[
+                include_str!("../../../shaders/mesh.vert"),
+                include_str!("../../../shaders/water.vert"),
+            ],
+            fragment: &[include_str!("../../../shaders/water.frag")],
+            attributes: &[Place::ATTRIBUTES],
+        };
+        let program = Program::new(gpu, &source)?;
+        program.bind();
+        program.set_sampler(program.uniform("u_ripples"), 1);
+        let vertices = Vec::from_iter(coordinates(cells + 1).map(|at| Place(place(at.as_vec2()))));
+        let indices =
+            Vec::from_iter(grid_triangles(cells).flatten().map(|at| (at.y * (cells.x + 1) + at.x) as u16));
+        Ok(Self {
+            uniforms: ["u_mesh", "u_drift", "u_depth", "u_light"].map(|name| program.uniform(name)),
+            program,
+            vertices: VertexBuffer::new(gpu, &vertices, Usage::Static)?,
+            indices: IndexBuffer::new(gpu, &indices, Usage::Static)?,
+        })
+    }
+
+    /// The ripples must be on texture unit 1, and any shore on 0.
+    pub fn begin<'a>(&'a self, frame: &WaterFrame, attributes: &mut Attributes<'a>) {
+        let ([_, drift, depth, light], WaterFrame { light: sky, view, land, .. }) = (self.uniforms, frame);
+        let (air, unit) = (sky.air(&view.camera, land), frame.depth_unit() as f32);
+        self.program.bind();
+        self.program.set_vec4(drift, Vec4::from(DRIFT.map(|speed| (speed * frame.seconds).fract() as f32)));
+        self.program.set_vec4(depth, Vec4::new(frame.depth_bias as f32, unit.recip(), 0.0, 0.0));
+        let colours = [
+            sky.towards_sun.extend(air.x * unit),
+            sky.sunlight.extend(air.y),
+            sky.on_level_ground().extend(frame.open_deepness),
+            sky.horizon.extend(0.0),
+            sky.zenith.extend(0.0),
+        ];
+        self.program.set_array(light, &colours);
+        attributes.point(&self.vertices);
+    }
+
+    /// `shore` takes a world (x, z) to that texture's coordinates: times the first, plus the second. Its texels are
+    /// `texel` wide.
+    pub fn draw(
+        &self,
+        frame: &WaterFrame,
+        attributes: &Attributes,
+        (origin, size): (DVec3, DVec2),
+        shore: (DVec2, DVec2),
+        texel: f64,
+    ) -> Result<(), GlError> {
+        let (camera, swell, unit) =
+            (&frame.view.camera, SWELL_METRES * frame.land.metre(), frame.depth_unit());
+        let window = |(scale, offset): (DVec2, DVec2)| {
+            Vec4::from(((size * scale).as_vec2(), (origin.xz() * scale + offset).as_vec2()))
+        };
+        let [x, y, z, w, xx, xz, zz] = frame.projector.uniforms(origin, size.extend(1.0).xzy());
+        let (span, offset) = if camera.is_perspective() {
+            (size / unit, (origin - camera.eye) / unit)
+        } else {
+            (DVec2::ZERO, camera.forward())
+        };
+        let ripples = window((DVec2::splat(swell.recip()), -(camera.eye.xz() / swell).round()));
+        let span = span.extend(texel * frame.view.focal_length() / unit).as_vec3().extend(0.0);
+        self.program.set_array(
+            self.uniforms[0],
+            &[x, y, z, w, xx, xz, zz, window(shore), ripples, span, offset.as_vec3().extend(0.0)],
+        );
+        attributes.draw_indexed(Primitive::Triangles, &self.indices, 0..self.indices.len(), None, 0)
+    }
+}
+
+impl WaterFrame<'_> {
+    fn depth_unit(&self) -> f64 {
+        let camera = &self.view.camera;
+        if camera.is_perspective() { (DEPTH_METRES * self.land.metre()).max(camera.near) } else { 1.0 }
+    }
+}

@@ -1,0 +1,67 @@
+//! Where the water is, worked out from the true heights of one tile.
+
+use glam::{IVec2, UVec2};
+
+use crate::bake::{colours, metres_in_height};
+use crate::terrain::{FallbackLand, Grid, Land, Sampling, Source, TileFailure, coordinates};
+
+/// A sea that is stored as exactly level has its shore at a sample, and this puts that just in the water.
+const LEVEL_SHORE: f32 = 0.1;
+
+pub(super) struct Shore {
+    /// `None` if all is dry. `water.frag` says what they hold.
+    pub texels: Option<Grid<[u8; 2]>>,
+    /// How deep the water round its rim looks, if a quarter of that is wet.
+    pub rim_deepness: Option<f32>,
+    pub failure: Option<TileFailure>,
+}
+
+impl Shore {
+    /// `level` is a stored height.
+    pub fn read(land: &Land, tile: Sampling, level: f32) -> Self {
+        // With the samples round it, so that neighbours agree along their border.
+        let (source, around) = (
+            FallbackLand::new(land),
+            Sampling { region: tile.region.grown(tile.stride).within(land.cells()), ..tile },
+        );
+        let (heights, border, metres) = (
+            source.heights(around),
+            (tile.region.first - around.region.first) / tile.stride,
+            metres_in_height(land),
+        );
+        let failure = source.failure().cloned();
+        if heights.values().iter().all(|&height| height > level) {
+            return Self { texels: None, rim_deepness: None, failure };
+        }
+        let texels = Grid::from_fn(tile.size(), |at| {
+            let height =
+                |step: IVec2| heights[(at + border).saturating_add_signed(step).min(heights.size() - 1)];
+            let (own, depth) = (height(IVec2::ZERO), level - height(IVec2::ZERO));
+            let sides = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
+            let rise = sides.iter().map(|&side| (height(side) - own).abs()).fold(f32::MIN_POSITIVE, f32::max);
+            // A texture is flat across a cell's diagonal, where the land is folded. The water reaches into that fold.
+            let fold = |&side: &IVec2| {
+                (own + height(side + side.perp()) - height(side) - height(side.perp())).abs() / 4.0
+            };
+            let offshore = match depth {
+                0.0 if sides.iter().all(|&side| height(side) <= level) => 1.0,
+                0.0 => LEVEL_SHORE,
+                _ if tile.stride == 1 && depth.abs() < rise => {
+                    (depth + sides.iter().map(fold).fold(0.0, f32::max)) / rise
+                }
+                _ => depth / rise,
+            };
+            [offshore / 2.0 + 0.5, colours::deepness(depth * metres)].map(|share| (share * 255.0 + 0.5) as u8)
+        });
+        Self { rim_deepness: rim_deepness(&texels), texels: Some(texels), failure }
+    }
+}
+
+fn rim_deepness(texels: &Grid<[u8; 2]>) -> Option<f32> {
+    let is_on_rim = |at: &UVec2| at.min_element() == 0 || at.cmpeq(texels.size() - 1).any();
+    let rim = Vec::from_iter(coordinates(texels.size()).filter(is_on_rim).map(|at| texels[at]));
+    let mut wet =
+        Vec::from_iter(rim.iter().filter(|[offshore, _]| *offshore > 127).map(|&[_, deepness]| deepness));
+    wet.sort_unstable();
+    (4 * wet.len() >= rim.len()).then(|| f32::from(wet[wet.len() / 2]) / 255.0)
+}
