@@ -4,7 +4,7 @@ mod stage;
 
 use anyhow::Context;
 use drumlin::glam::{DVec3, Mat4};
-use drumlin::{Camera, GridStrip, formats};
+use drumlin::{Camera, GridStrip, Land, Light, Look, Sun, formats};
 
 /// How much further from the centre the highest ground is than the lowest.
 const RELIEF: f64 = 0.08;
@@ -23,13 +23,19 @@ fn main() -> anyhow::Result<()> {
 
     let mut stage = stage::Stage::open()?;
     let globe = stage::Model::new(stage.gpu(), strip, &strip.sphere_vertices(&terrain, RELIEF), &colour)?;
-    stage.run(|viewport, seconds| {
+    let (land, look) = (
+        Land::from(terrain),
+        Look { sun: Sun { azimuth: 225.0, elevation: 30.0 }, haze: None, ..Look::default() },
+    );
+    stage.run(Look::HAZE, |viewport, seconds| {
         let camera =
             Camera { far: 10.0, ..Camera::looking_at(DVec3::new(0.0, 0.8, 2.3), DVec3::ZERO, viewport) };
         let turn = Mat4::from_rotation_y(0.3 * seconds as f32);
         globe.draw(
             camera.clip_from_offset().as_mat4() * Mat4::from_translation(-camera.eye.as_vec3()) * turn,
             turn,
+            &Light::of(&look).uniforms(&camera, &land),
+            true,
         );
         Ok(())
     })

@@ -3,7 +3,7 @@
 mod stage;
 
 use drumlin::glam::UVec2;
-use drumlin::{Camera, Grid, Land, Renderer, Scale, Settings, Terrain, Wait};
+use drumlin::{Camera, Grid, Land, Look, Renderer, Scale, Settings, Terrain, Wait};
 
 fn main() -> anyhow::Result<()> {
     let heights =
@@ -12,7 +12,7 @@ fn main() -> anyhow::Result<()> {
 
     let mut stage = stage::Stage::open()?;
     let mut renderer = Renderer::new(stage.gpu(), &land, Settings::default())?;
-    stage.run(|viewport, _seconds| {
+    stage.run(Look::HAZE, |viewport, _seconds| {
         renderer.draw(&Camera::overlooking(&land, viewport), Wait::ForDetail)?;
         Ok(())
     })

@@ -2,7 +2,7 @@
 
 #ifdef SURFACE
 // In rgb the lit colour, and in a the material. If the ground's colour comes from elsewhere, rgb has only that of any
-// water, and a the light on dry ground, divided by BRIGHTEST.
+// water, and a the light on dry ground, divided by BRIGHTEST. Where the map has no data, a is 0.
 uniform sampler2D u_surface;
 varying COORDINATE vec2 v_surface;
 const float BRIGHTEST = 1.4;
@@ -46,7 +46,7 @@ void main() {
 #if defined(MATERIALS) && defined(DRAPE)
     vec3 factor = materials(0.0);
 #elif defined(MATERIALS)
-    vec3 factor = materials(surface.a * 4.0 - 1.0);
+    vec3 factor = materials(surface.a * 5.0 - 2.0);
 #else
     vec3 factor = vec3(1.0);
 #endif
@@ -57,6 +57,9 @@ void main() {
 #ifdef CONTOURS
     vec4 lines = vec4(texture2D(u_contours, v_contour).rg, texture2D(u_contours, v_index_contour).rg);
     vec2 inked = clamp(lines.xz * vec2(1.6, 1.5) - vec2(0.75, 0.5), 0.0, 1.0) * lines.yw;
+#ifdef SURFACE
+    inked *= step(0.15, surface.a);
+#endif
     colour -= colour * INK * max(0.65 * inked.x, inked.y);
 #endif
 #ifdef HAZE

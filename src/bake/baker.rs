@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{DVec2, UVec2};
 
+use super::colours::NO_DATA;
 use super::ground::Ground;
 use super::imagery::Imagery;
 use super::light::Light;
@@ -126,9 +127,7 @@ impl Baker {
                     .as_uvec2()
                     .min(gaps.size() - 1)
             };
-            coordinates(count)
-                .filter(|&at| gaps[nearest(at)])
-                .for_each(|at| baked[at] = self.paint.no_data());
+            coordinates(count).filter(|&at| gaps[nearest(at)]).for_each(|at| baked[at] = NO_DATA);
         }
         Ok(baked)
     }

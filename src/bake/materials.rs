@@ -3,13 +3,13 @@
 //! A channel of a texture lightens and darkens one material, by its own colouring and by its bumps in the sun. Each
 //! averages a half, so that it fades away by itself in the smaller mipmaps.
 
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 use glam::{UVec2, Vec2, Vec3, Vec3Swizzles};
 
-use super::colours::ramp;
+use super::heap::Heap;
 use super::look::Sun;
-use super::noise::{Cell, cells, fractal, random};
+use super::noise::{fractal, random};
 use crate::gl::Rgba;
 use crate::pool::Pool;
 use crate::terrain::{Grid, coordinates};
@@ -70,7 +70,9 @@ pub(crate) fn ripples() -> Grid<Rgba> {
 }
 
 fn rise(heights: &Grid<f32>, at: UVec2) -> Vec2 {
-    Vec2::from(UVec2::AXES.map(|step| heights[(at + step) & (heights.size() - 1)])) - heights[at]
+    let rise = Vec2::from(UVec2::AXES.map(|step| heights[(at + step) & (heights.size() - 1)])) - heights[at];
+    // The edge of a stone would outshine its faces.
+    rise.clamp(Vec2::splat(-1.5), Vec2::splat(1.5))
 }
 
 impl Pattern {
@@ -94,64 +96,61 @@ impl Pattern {
         Self { texels, is_upright: false }
     }
 
-    /// `shape` gives a texel's shade and its height, from its cell and from some grit.
-    fn of_cells(
-        count: [u32; 2],
-        roughness: f32,
-        bumpiness: f32,
-        shape: impl Fn(Cell, f32) -> (f32, f32),
-    ) -> Self {
-        let warp = noise(&[
-            ([count[0] + 4, count[1] + 6], roughness),
-            ([3 * count[0] + 1, 3 * count[1] + 2], roughness / 3.0),
-        ]);
-        let (cells, grit) = (
-            cells(count, &warp),
-            noise(&[([23, 29], 0.5), ([61, 67], 0.5), ([149, 157], 0.45), ([331, 317], 0.4)]),
-        );
-        let shaped = Grid::from_fn(cells.size(), |at| shape(cells[at], grit[at]));
-        Self::new(
-            &Grid::from_fn(cells.size(), |at| shaped[at].0),
-            &Grid::from_fn(cells.size(), |at| shaped[at].1),
-            bumpiness,
-        )
+    /// `shade` gives a texel's, from its stone's, its height and some grit.
+    fn of_heap(heap: Heap, bumpiness: f32, shade: impl Fn(f32, f32, f32) -> f32) -> Self {
+        let [mut shades, mut heights] = heap.build(&GRIT, |_| true);
+        for ((own, height), &grit) in
+            shades.values_mut().iter_mut().zip(heights.values_mut()).zip(GRIT.values())
+        {
+            (*own, *height) = (shade(*own, *height, grit), *height + heap.roughness / 2.0 * grit);
+        }
+        Self::new(&shades, &heights, bumpiness)
     }
 }
+
+static GRIT: LazyLock<Grid<f32>> = LazyLock::new(|| {
+    noise(&[([11, 13], 0.6), ([23, 29], 0.55), ([61, 67], 0.4), ([149, 157], 0.25), ([331, 317], 0.2)])
+});
 
 fn noise(octaves: &[([u32; 2], f32)]) -> Grid<f32> {
     fractal(MATERIAL_SIDE, octaves)
 }
 
-/// It also frays the edges between materials.
+/// With thickets, which close up are tussocks. It also frays the edges between materials.
 fn patches() -> Pattern {
-    let shades = noise(&[
-        ([5, 7], 0.5),
-        ([13, 11], 0.7),
-        ([29, 31], 0.65),
-        ([67, 61], 0.5),
-        ([139, 149], 0.35),
+    let mut shades = noise(&[
+        ([5, 7], 0.4),
+        ([13, 11], 0.6),
+        ([29, 31], 0.55),
+        ([67, 61], 0.4),
+        ([139, 149], 0.3),
         ([293, 283], 0.25),
     ]);
-    Pattern::new(&shades, &noise(&[([17, 19], 1.0), ([43, 41], 0.4), ([101, 97], 0.12)]), 0.15)
+    let bushes = Heap { count: 3000, radii: [2.5, 8.0], length: 1.0, roughness: 3.0 };
+    let [_, heights] = bushes.build(&GRIT, |at| shades[at] + 0.6 * random(at, 9) < -0.3);
+    shades
+        .values_mut()
+        .iter_mut()
+        .zip(heights.values())
+        .for_each(|(shade, height)| *shade -= 0.6 * height.min(1.0));
+    Pattern::new(&shades, &heights, 0.2)
 }
 
 fn boulders() -> Pattern {
-    Pattern::of_cells([70, 70], 0.25, 0.5, |cell, grit| {
-        let dome = (0.12 + 0.12 * cell.shade - cell.offset.length_squared()).max(0.0).sqrt();
-        (grit + cell.shade * dome, dome + 0.06 * grit)
-    })
+    Pattern::of_heap(
+        Heap { count: 5000, radii: [1.6, 9.0], length: 1.0, roughness: 1.0 },
+        0.5,
+        |stone, height, grit| 0.5 * stone + 0.15 * height + 0.7 * grit,
+    )
 }
 
-/// Ledges and blocks: each cell is a face with a tilt of its own.
+/// Buttresses and ledges.
 fn crags() -> Pattern {
-    let blocks = Pattern::of_cells([13, 21], 0.55, 0.5, |cell, grit| {
-        let crack = ramp(0.0, 0.14, cell.margin);
-        (
-            0.45 * cell.shade + 0.5 * grit + 0.9 * cell.offset.y + 0.5 * crack,
-            0.3 * crack + 0.12 * grit + 0.4 * crack * cell.shade * cell.offset.x,
-        )
-    });
-    Pattern { is_upright: true, ..blocks }
+    let ledges = Heap { count: 1300, radii: [7.0, 60.0], length: 1.3, roughness: 7.0 };
+    Pattern {
+        is_upright: true,
+        ..Pattern::of_heap(ledges, 0.55, |stone, height, grit| 0.3 * stone + 0.06 * height + 0.6 * grit)
+    }
 }
 
 fn drifts() -> Pattern {
@@ -177,23 +176,25 @@ fn grass() -> Pattern {
 }
 
 fn soil() -> Pattern {
-    Pattern::of_cells([44, 44], 0.2, 0.55, |cell, grit| {
-        let pebble = (0.15 * cell.shade - 0.02 - cell.offset.length_squared()).max(0.0).sqrt();
-        (grit + 2.5 * pebble, pebble + 0.05 * grit)
-    })
+    Pattern::of_heap(
+        Heap { count: 1500, radii: [1.3, 9.0], length: 1.0, roughness: 1.0 },
+        0.55,
+        |stone, height, grit| 0.6 * stone + 0.3 * height + 0.6 * grit,
+    )
 }
 
 fn stones() -> Pattern {
-    Pattern::of_cells([26, 26], 0.2, 0.45, |cell, grit| {
-        let top = ramp(0.0, 0.3, cell.margin);
-        (top * (0.9 + 0.6 * cell.shade) + 0.3 * grit, top * (1.0 + cell.shade * cell.offset.x) + 0.08 * grit)
-    })
+    Pattern::of_heap(
+        Heap { count: 4500, radii: [4.0, 26.0], length: 1.0, roughness: 1.5 },
+        0.45,
+        |stone, height, grit| 0.45 * stone + 0.2 * height.min(7.0) + 0.25 * grit,
+    )
 }
 
 fn rock() -> Pattern {
-    let cracked = Pattern::of_cells([5, 8], 0.4, 0.5, |cell, grit| {
-        let crack = ramp(0.0, 0.05, cell.margin);
-        (grit + 0.3 * cell.shade + 0.8 * crack, 0.6 * crack + 0.5 * grit)
-    });
-    Pattern { is_upright: true, ..cracked }
+    let slabs = Heap { count: 200, radii: [16.0, 90.0], length: 1.6, roughness: 8.0 };
+    Pattern {
+        is_upright: true,
+        ..Pattern::of_heap(slabs, 0.6, |stone, height, grit| 0.2 * stone + 0.02 * height + grit)
+    }
 }

@@ -3,6 +3,7 @@
 mod baker;
 pub(crate) mod colours;
 mod ground;
+mod heap;
 mod imagery;
 mod light;
 mod look;

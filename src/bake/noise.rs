@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use glam::{IVec2, UVec2, Vec2};
+use glam::UVec2;
 
 use super::colours::ramp;
 use super::texels::Texels;
@@ -46,44 +46,4 @@ pub(super) fn fractal(side: u32, octaves: &[([u32; 2], f32)]) -> Grid<f32> {
         sum.values_mut().iter_mut().zip(octave.values()).for_each(|(sum, octave)| *sum += octave);
     }
     sum
-}
-
-/// Where a texel lies among scattered points (Worley, "A Cellular Texture Basis Function", 1996). Lengths are in cells.
-#[derive(Clone, Copy)]
-pub(super) struct Cell {
-    /// From the nearest point.
-    pub offset: Vec2,
-    /// How much further the next is: 0 on a border.
-    pub margin: f32,
-    /// The same for all of one point's texels, from -1 to 1.
-    pub shade: f32,
-}
-
-/// One point in each of so many cells across and down. `warp` roughens the borders, in cells.
-pub(super) fn cells(count: [u32; 2], warp: &Grid<f32>) -> Grid<Cell> {
-    let (count, side) = (UVec2::from(count), warp.size().x);
-    // With a border of two, which wraps round.
-    let points = Grid::from_fn(count + 4, |at| {
-        let [x, y, shade] = [1, 2, 3].map(|seed| random((at + 2 * count - 2) % count, count.x + seed));
-        (at.as_vec2() + 0.5 + 0.48 * Vec2::new(x, y), shade)
-    });
-    Grid::from_fn(warp.size(), |at| {
-        let shift =
-            Vec2::new(warp[at], warp[(at + side / 3) % side]).clamp(Vec2::splat(-0.9), Vec2::splat(0.9));
-        let place = (at * count).as_vec2() / side as f32 + shift + 2.0;
-        let (mut nearest, mut least, mut next) = (UVec2::ZERO, f32::MAX, f32::MAX);
-        for step in (0..9).map(|index| IVec2::new(index % 3 - 1, index / 3 - 1)) {
-            let cell = place.as_uvec2().wrapping_add_signed(step);
-            let distance = points[cell].0.distance_squared(place);
-            next = next.min(distance.max(least));
-            if distance < least {
-                (nearest, least) = (cell, distance);
-            }
-        }
-        Cell {
-            offset: place - points[nearest].0,
-            margin: next.sqrt() - least.sqrt(),
-            shade: points[nearest].1,
-        }
-    })
 }

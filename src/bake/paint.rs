@@ -16,8 +16,9 @@ use crate::terrain::{Grid, Land, Region, Source};
 
 /// A texture of the whole map has no more texels on a side than this for the sake of imagery.
 pub(super) const MOST_IMAGERY_SIDE: u32 = 4096;
-/// The fourth channel of soft ground, which a picture counts as.
-const SOFT: f32 = 0.25;
+/// The fourth channel of soft ground, which a picture counts as, and the step from one material to the next.
+const SOFT: f32 = 0.4;
+const LINK: f32 = 0.2;
 
 #[derive(Clone)]
 pub(crate) enum Paint {
@@ -45,11 +46,6 @@ impl Paint {
     pub fn map_texels(&self, land: &Land) -> UVec2 {
         let pixels = (land.cells().as_dvec2() * self.density(land, Region::whole(land.cells()))).as_uvec2();
         map_texels(land.cells()).max(pixels.map(|side| side.min(MOST_IMAGERY_SIDE).next_power_of_two()))
-    }
-
-    pub(super) fn no_data(&self) -> Rgba {
-        let [red, green, blue] = colours::NO_DATA;
-        [red, green, blue, if matches!(self, Self::Elsewhere) { 0 } else { (255.0 * SOFT).round() as u8 }]
     }
 
     /// `has_surface` says whether the water is also drawn for itself.
@@ -110,7 +106,7 @@ fn bare(ground: &Ground, texels: Texels, land: &Land, look: &Look) -> Grid<Rgba>
         ground.shade(&noise, |site, noise, _| {
             let site = Site { noise: noisiness * noise, ..site };
             let (colour, material) = palette::blended(cover(&site), &site);
-            (colour, SOFT + material / 4.0)
+            (colour, SOFT + LINK * material)
         })
     }
     // Noise finer than a texel would differ from one level of detail to the next.

@@ -18,11 +18,11 @@ pub(super) const ALPINE_SNOW_LINE: f32 = 3000.0;
 pub(crate) const SNOW: Vec3 = vec3(0.86, 0.87, 0.90);
 /// What the tint is multiplied by, for each material.
 const ELEVATION: [Vec3; 4] =
-    [Vec3::ONE, vec3(1.03, 0.98, 0.93), vec3(0.99, 0.98, 1.0), vec3(0.88, 0.86, 0.88)];
+    [Vec3::ONE, vec3(0.99, 0.97, 0.95), vec3(0.95, 0.94, 0.95), vec3(0.86, 0.84, 0.86)];
 /// Soil, scree and rock.
 const ALPINE: [Vec3; 3] = [vec3(0.50, 0.46, 0.32), vec3(0.57, 0.54, 0.47), vec3(0.48, 0.45, 0.42)];
 /// Soil and scree.
-const DESERT: [Vec3; 2] = [vec3(0.76, 0.58, 0.41), vec3(0.68, 0.53, 0.41)];
+const DESERT: [Vec3; 2] = [vec3(0.74, 0.60, 0.43), vec3(0.69, 0.53, 0.40)];
 
 /// How the ground is coloured where no picture covers it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -160,7 +160,7 @@ pub(super) fn alpine(&Site { altitude, steepness, hollow, noise, shore, .. }: &S
         (0.8, vec3(0.62, 0.57, 0.40)),
         (1.0, vec3(0.60, 0.56, 0.48)),
     ];
-    const FOREST: Vec3 = vec3(0.20, 0.34, 0.20);
+    const FOREST: Vec3 = vec3(0.24, 0.36, 0.21);
     const SAND: Vec3 = vec3(0.80, 0.74, 0.55);
     let altitude = altitude + 0.06 * noise;
     // Valleys are damper than ridges, and stay green higher up and on steeper ground.

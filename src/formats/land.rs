@@ -57,7 +57,7 @@ impl OpenedLand {
             land: land.with_geography(geography),
             origin,
             locator,
-            guesses: outline.all_guesses(heights),
+            guesses: outline.all_guesses(heights).into_iter().chain(outline.datum_guess()).collect(),
             readout: outline.readout(heights),
             outline,
         }

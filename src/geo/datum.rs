@@ -5,7 +5,7 @@ use proj4rs::Proj;
 use proj4rs::adaptors::transform_vertex_2d;
 
 /// Parts of the names that a .prj file gives common datums, and the EPSG codes of their geographic systems.
-const NAMES: [(&str, u16); 10] = [
+const NAMES: [(&str, u16); 25] = [
     ("osgb_1936", 4277),
     ("ordnance_survey_of_great_britain", 4277),
     ("ch1903", 4150),
@@ -16,6 +16,21 @@ const NAMES: [(&str, u16); 10] = [
     ("european_1950", 4230),
     ("european_datum_1950", 4230),
     ("tokyo", 4301),
+    ("pulkovo_1942_adj_1958", 4179),
+    ("pulkovo_1942_adj_1983", 4178),
+    ("pulkovo_1942", 4284),
+    ("s_jtsk", 4156),
+    ("monte_mario", 4265),
+    ("d_mgi", 4312),
+    ("d_ntf", 4275),
+    ("belge_1972", 4313),
+    ("hungarian_1972", 4237),
+    ("tm65", 4299),
+    ("d_kkj", 4123),
+    ("rt_1990", 4124),
+    ("australian_1966", 4202),
+    ("new_zealand_1949", 4272),
+    ("south_american_1969", 4618),
 ];
 
 pub(super) struct Datum {

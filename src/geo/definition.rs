@@ -3,10 +3,12 @@
 use super::crs::Crs;
 use super::datum::Datum;
 use super::geokeys::{GEOGRAPHIC_SYSTEM, GeoKeys, PROJECTED_SYSTEM, PROJECTION, WEB_MERCATOR};
+use super::prj::horizontal;
 
 const SEMI_MAJOR_AXIS: u16 = 2057;
 const SEMI_MINOR_AXIS: u16 = 2058;
 const INVERSE_FLATTENING: u16 = 2059;
+const SHIFT_TO_WGS84: u16 = 2062;
 const METHOD: u16 = 3075;
 const FIRST_PARALLEL: u16 = 3078;
 const ORIGIN_LATITUDE: u16 = 3081;
@@ -45,15 +47,31 @@ impl GeoKeys {
     fn definition(&self) -> Option<String> {
         let projected = self.epsg_code(PROJECTED_SYSTEM).and_then(coded);
         // The parser recurses at each bracket.
-        let wkt = self.wkt().filter(|wkt| wkt.matches(['[', '(']).count() < 200);
+        let wkt = self.wkt().filter(|wkt| wkt.matches(['[', '(']).count() < 200).map(horizontal);
         // Its definitions give an ellipsoid that it does not use, so only its name tells it from true Mercator.
         let web_mercator = self.cites_web_mercator().then(|| coded(WEB_MERCATOR)).flatten();
-        projected.or(web_mercator).or_else(|| proj4wkt::wkt_to_projstring(wkt?).ok()).or_else(|| {
-            let [a, b] = self.radii().or_else(|| {
-                Some(Crs::new(&coded(self.epsg_code(GEOGRAPHIC_SYSTEM)?)?)?.ellipsoid().radii.to_array())
-            })?;
-            Some(format!("{} +a={a} +b={b}", self.projection().unwrap_or("+proj=longlat".into())))
-        })
+        let named = projected.or(web_mercator).or_else(|| proj4wkt::wkt_to_projstring(wkt?).ok());
+        let shift = self.numbers(SHIFT_TO_WGS84).filter(|numbers| matches!(numbers.len(), 3 | 7));
+        let shift = shift.map(|numbers| {
+            format!(" +towgs84={}", Vec::from_iter(numbers.iter().map(f64::to_string)).join(","))
+        });
+        Some(named.or_else(|| self.definition_by_parts())? + &shift.unwrap_or_default())
+    }
+
+    fn definition_by_parts(&self) -> Option<String> {
+        let geographic = self.epsg_code(GEOGRAPHIC_SYSTEM).and_then(coded);
+        let [a, b] =
+            self.radii().or_else(|| Some(Crs::new(geographic.as_ref()?)?.ellipsoid().radii.to_array()))?;
+        let unit = self.ground().and_then(|ground| ground.metres()).filter(|&unit| unit != 1.0);
+        let projection = self
+            .projection()
+            .map(|words| words + &unit.map(|unit| format!(" +to_meter={unit}")).unwrap_or_default());
+        let datum = geographic
+            .iter()
+            .flat_map(|words| words.split(' '))
+            .filter(|word| word.starts_with("+datum=") || word.starts_with("+towgs84="));
+        let shape = format!("{} +a={a} +b={b}", projection.unwrap_or("+proj=longlat".into()));
+        Some(datum.fold(shape, |words, word| words + " " + word))
     }
 
     fn radii(&self) -> Option<[f64; 2]> {

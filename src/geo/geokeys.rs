@@ -279,9 +279,13 @@ impl GeoKeys {
         self.code(key).filter(|&code| code != 0 && code != USER_DEFINED)
     }
 
-    pub(super) fn number(&self, key: u16) -> Option<f64> {
+    pub(super) fn numbers(&self, key: u16) -> Option<&[f64]> {
         let Value::Numbers(numbers) = self.keys.get(&key)? else { return None };
-        numbers.first().copied().filter(|number| number.is_finite())
+        numbers.iter().all(|number| number.is_finite()).then_some(numbers)
+    }
+
+    pub(super) fn number(&self, key: u16) -> Option<f64> {
+        self.numbers(key)?.first().copied()
     }
 
     pub(super) fn code(&self, key: u16) -> Option<u16> {

@@ -101,6 +101,13 @@ impl Locator {
         [low.x, low.y, high.x, high.y]
     }
 
+    /// Whether its ellipsoid is that of an older datum, for which no shift is known.
+    pub(crate) fn lacks_shift(&self) -> bool {
+        let own = self.0.place.ellipsoid();
+        let is_old = own.radii.x != own.radii.y && !own.radii.abs_diff_eq(Ellipsoid::WGS84.radii, 3.0);
+        own.is_earth() && is_old && self.0.datum.is_none()
+    }
+
     /// The bounds, as `--bounds` takes them.
     pub(crate) fn edges(&self) -> String {
         self.bounds().map(|edge| format!("{edge:.5}")).join(",")

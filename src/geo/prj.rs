@@ -25,6 +25,17 @@ pub(crate) fn is_wkt(text: &str) -> bool {
     text.contains('[')
 }
 
+/// The text of a system, without any vertical one that it is compounded with.
+pub(super) fn horizontal(wkt: &str) -> &str {
+    let start = ["PROJCS[", "PROJCRS[", "GEOGCS[", "GEOGCRS["].iter().find_map(|name| wkt.find(name));
+    let (system, mut depth) = (&wkt[start.unwrap_or(0)..], 0);
+    let end = system.find(|letter| {
+        depth += i32::from(letter == '[') - i32::from(letter == ']');
+        letter == ']' && depth == 0
+    });
+    end.map_or(system, |end| &system[..=end])
+}
+
 /// A system's own unit comes after those of its parts.
 fn last_unit(text: &str) -> Option<f64> {
     text.rsplit_once("UNIT[")?.1.split([',', ']']).nth(1)?.trim().parse().ok()

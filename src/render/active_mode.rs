@@ -7,6 +7,7 @@ use glam::{DVec2, Vec3Swizzles};
 
 use super::budget::Demands;
 use super::context::ModeContext;
+use super::contours;
 use super::detail::Detail;
 use super::drape::Drape;
 use super::error::RenderError;
@@ -30,9 +31,6 @@ use crate::terrain::{Change, Land, Region, Source, TileFailure, Wait};
 
 /// A frame that must not wait bakes no more of the map's surface texture than this, on each thread.
 const PIECES_A_FRAME: usize = 3;
-/// Seen from above, an error in height moves no land, but it moves contours. They keep within the error allowed where
-/// the ground rises by 1 in this.
-const CONTOUR_STRETCH: f64 = 3.0;
 
 pub(super) struct ActiveMode {
     context: ModeContext,
@@ -70,7 +68,7 @@ impl ActiveMode {
             has_imagery: !drape.baked.is_empty(),
             picture: drape.picture_size(),
             splat: drape.splat.clone(),
-            water: has_water.then(|| Water::most_bytes(map_cells)),
+            water: has_water.then(|| Water::bytes(map_cells)),
             settings,
         };
         let shares = demands.shares(shared);
@@ -199,8 +197,8 @@ impl ActiveMode {
         view.from_above =
             camera.is_perspective() && ground.or(highest).is_some_and(|ground| camera.eye.y > ground);
         view.focus = settings.focus;
-        if self.painter.contour_interval().is_some() {
-            view.least_stretch = view.least_stretch.max(CONTOUR_STRETCH * camera.forward().y.abs());
+        if let Some(interval) = self.painter.contour_interval() {
+            view.least_stretch = view.least_stretch.max(contours::stretch(interval, &view, &map));
         }
         if self.water.is_some() {
             view.least_stretch = view.least_stretch.max(Water::LEAST_STRETCH);

@@ -11,7 +11,7 @@ use super::mode::Mode;
 use super::painter::Painter;
 use super::plinth::Plinth;
 use super::settings::Settings;
-use super::water::Water;
+
 use crate::bake::{Shade, Splat};
 use crate::gl::{Gpu, Mipmaps};
 
@@ -25,8 +25,8 @@ pub(crate) struct Demands {
     /// The size of the picture to drape, if the shading shows one.
     pub picture: Option<UVec2>,
     pub splat: Option<Arc<Splat>>,
-    /// The most that the water could use, if it has a surface.
-    pub water: Option<u64>,
+    /// The least and the most that the water could use, if it has a surface.
+    pub water: Option<[u64; 2]>,
     pub settings: Settings,
 }
 
@@ -70,8 +70,8 @@ impl Demands {
             layers: layers.map(Mipmaps::bytes).sum(),
             water: self
                 .water
-                .filter(|_| has_room_for(Water::LEAST_BYTES, 8))
-                .map(|bytes| bytes.min(budget / 8)),
+                .filter(|&[least, _]| has_room_for(least, 8))
+                .map(|[_, most]| most.min(budget / 8)),
         }
     }
 

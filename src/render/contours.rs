@@ -6,7 +6,8 @@
 use glam::{DVec2, UVec2};
 
 use crate::gl::Mipmaps;
-use crate::terrain::Grid;
+use crate::lod::View;
+use crate::terrain::{Bounds, Grid};
 
 /// From one line to the next. A Pi 0-3 has no wider textures.
 const TEXELS: UVec2 = UVec2::new(2048, 1);
@@ -14,6 +15,11 @@ const TEXELS: UVec2 = UVec2::new(2048, 1);
 const INDEX_EVERY: f64 = 5.0;
 /// Lines are this share of their interval too high, so that a plain at exactly a line's height is not filled.
 const LIFT: f64 = 1.2 * INDEX_EVERY / TEXELS.x as f64;
+
+/// A pixel of error is at most one part in this many of the interval, and so of the distance between two lines.
+const PARTS: f64 = 20.0;
+/// It is a pixel on ground that rises by 1 in the first of these, and need not be on ground gentler than the second.
+const RUNS: [f64; 2] = [3.0, 50.0];
 
 /// Red is the line. Green fades it out where lines would be only a few pixels apart.
 pub(super) fn mipmaps() -> Mipmaps {
@@ -35,4 +41,10 @@ pub(super) fn mipmaps() -> Mipmaps {
 /// height `base`.
 pub(super) fn window(interval: f64, base: f64, unit: f64) -> DVec2 {
     DVec2::new(unit / interval, (base / interval - LIFT).rem_euclid(INDEX_EVERY))
+}
+
+/// Seen from above, an error in height moves no land, but it moves contours. This is what it counts for.
+pub(super) fn stretch(interval: f64, view: &View, map: &Bounds) -> f64 {
+    let pixel = view.nearest_pixel_length(map.distance_to(view.camera.eye));
+    (pixel * PARTS / interval).clamp(RUNS[0], RUNS[1]) * view.camera.forward().y.abs()
 }

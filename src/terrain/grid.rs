@@ -61,7 +61,8 @@ impl<T> Grid<T> {
 }
 
 impl<T: Copy> Grid<T> {
-    pub(crate) fn filled(size: UVec2, value: T) -> Self {
+    /// The same value everywhere.
+    pub fn filled(size: UVec2, value: T) -> Self {
         Self { size, values: vec![value; size.x as usize * size.y as usize] }
     }
 

@@ -116,3 +116,32 @@ fn contours_are_thin_and_at_their_heights_from_near_and_far_and_do_not_fill_a_pl
         assert!(inked.iter().all(|x| lines.iter().any(|line| (x - line).abs() < reach)), "{view}: {inked:?}");
     }
 }
+
+#[test]
+fn the_tables_of_qgis_and_gmt_give_their_colours() {
+    let folder = with_map(|sample| 10.0 * sample.x);
+    let qgis = "# QGIS\nINTERPOLATION:DISCRETE\n500,0,0,255,255,<= 500\n1500,0,255,0,255,500 - 1500\ninf,255,0,0,255,> 1500\n";
+    let gmt = "# COLOR_MODEL = RGB\n0 0 0 255 500 0 0 255\n500 0/255/0 1500 0/255/0\n1500 0 0 0 1550 255 0 0\nB 0 0 0\nF 9 9 9\nN 1 1 1\n";
+    for table in [qgis, gmt] {
+        fs::write(folder.path().join("a.txt"), table).unwrap();
+        let map = picture(folder.path(), &format!("{FROM_ABOVE} --palette a.txt"));
+        let colours = [45, 55, 145, 160].map(|x| map.get_pixel(x, 100).0);
+        assert_eq!(colours, [[0, 0, 255], [0, 255, 0], [0, 255, 0], [255, 0, 0]], "{table}");
+    }
+}
+
+#[test]
+fn contours_keep_their_place_on_a_plain_and_keep_out_of_voids() {
+    // It falls by 1 in 50, with swells that are small beside a pixel.
+    let plain = |sample: DVec2| 103.0 + 0.6 * sample.x + 4.0 * (sample.y / 7.0).sin();
+    let folder = with_map(|sample| if sample.min_element() > 120.0 { f64::NAN } else { plain(sample) });
+    let view = format!("{FROM_ABOVE} --contours 20 --palette grey");
+    let [map, exact] = [1, 0].map(|error| picture(folder.path(), &format!("{view} --error {error}")));
+    let inked = |picture: &RgbImage| {
+        let inked = picture.enumerate_pixels().filter(|(.., pixel)| pixel[2] < 140);
+        Vec::from_iter(inked.map(|(x, y, _)| DVec2::new(x.into(), y.into())))
+    };
+    let (drawn, truly) = (inked(&map), inked(&exact));
+    assert!(drawn.len() > 500 && drawn.iter().all(|pixel| pixel.min_element() < 123.0));
+    assert!(drawn.iter().all(|pixel| truly.iter().any(|other| other.distance(*pixel) < 2.5)));
+}

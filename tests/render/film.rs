@@ -11,7 +11,7 @@ const POSES: [&str; 3] = ["16,30,60,16,0,16", "60,30,16,16,0,16", "-20,20,16,16,
 fn one_run_saves_each_frame_as_a_run_of_its_own_would() {
     let folder = folder();
     fs::write(folder.path().join("path.txt"), POSES.join("\n")).unwrap();
-    let flight = "map.raw --path path.txt --window 161x91 --headless";
+    let flight = "map.raw --path path.txt --water none --window 161x91 --headless";
     drumlin(folder.path(), &format!("{flight} --screenshot 50%-%03d.png --video a.mp4 --fps 5"))
         .assert()
         .success();
@@ -23,7 +23,7 @@ fn one_run_saves_each_frame_as_a_run_of_its_own_would() {
     tool(folder.path(), "ffmpeg -v error -i a.mp4 -s 161x91 video-%d.png");
     let open = |name: String| image::open(folder.path().join(name)).unwrap().into_rgb8();
     for (frame, pose) in POSES.iter().enumerate() {
-        let alone = picture(folder.path(), &format!("map.raw --camera {pose} --window 161x91"));
+        let alone = picture(folder.path(), &format!("map.raw --camera {pose} --water none --window 161x91"));
         assert_eq!(differing(&open(format!("50%-00{frame}.png")), &alone, 0), 0);
         assert!(differing(&open(format!("video-{}.png", frame + 1)), &alone, 24) < 600);
     }
@@ -39,6 +39,9 @@ fn a_film_that_fails_replaces_nothing() {
     assert!(message.contains("f2.png: it is a map") && !folder.join("f0.png").exists(), "{message}");
 
     fs::write(folder.join("a.mp4"), "old").unwrap();
+    assert!(
+        refusal(&mut drumlin(folder, "map.raw --look 90 --headless --video a.mp4"), 1).contains("is still")
+    );
     let film = "map.raw --frames 3 --headless --window 64x48 --video a.mp4";
     assert!(refusal(drumlin(folder, film).env("PATH", folder), 1).contains("--video needs ffmpeg"));
     #[cfg(unix)]

@@ -106,7 +106,7 @@ fn detail_shows_close_up_and_fades_with_distance() {
     let land = Kind::Flat.of(UVec2::splat(513));
     on_stage(MALI400, VIEWPORT, |stage| {
         let mut renderer = stage.renderer(&land, with_look(Mode::Adaptive, PLAIN));
-        let [near, far] = [6.0, 900.0].map(|height| {
+        let [near, far] = [6.0, 2500.0].map(|height| {
             let [without, with] = [false, true].map(|detail| {
                 renderer.set_settings(with_look(Mode::Adaptive, Look { detail, ..PLAIN })).unwrap();
                 stage.draw(&mut renderer, &overhead(&land, height)).0

@@ -182,3 +182,37 @@ fn a_photo_that_misses_the_map_or_is_damaged_is_refused_with_the_cause() {
     let run = drumlin(folder, "a.tif --headless --texture far.tif --texture photo.tif").assert().success();
     assert!(String::from_utf8_lossy(&run.get_output().stderr).contains("far.tif: left out"));
 }
+
+#[test]
+fn a_picture_that_needs_gdal_keeps_its_colours_and_one_with_control_points_is_refused() {
+    let folder = scene();
+    let folder = folder.path();
+    let plain = draped(folder, "photo.tif");
+    tool(folder, "gdal_translate -q -of GPKG -co TILE_FORMAT=PNG photo.tif photo.gpkg");
+    assert!(differing(&draped(folder, "photo.gpkg"), &plain, 40) < 50);
+    tool(folder, "gdal_translate -q -b 1 -scale 20 250 0 15 -co NBITS=4 photo.tif grey.tif");
+    let grey = draped(folder, "grey.tif");
+    assert!(grey.pixels().any(|pixel| pixel.0 == [255; 3]) && grey.get_pixel(100, 100).0 == [0; 3]);
+
+    let points = "-a_srs EPSG:4326 -gcp 0 0 14.99 60.01 -gcp 900 0 15 60.01 -gcp 0 900 14.99 60";
+    for (format, name) in [("GTiff", "scan.tif"), ("PNG", "scan.png")] {
+        tool(folder, &format!("gdal_translate -q -of {format} {points} plain.png {name}"));
+        let message = refusal(&mut drumlin(folder, &format!("a.tif --headless --texture {name}")), 1);
+        assert!(message.contains("control points") && message.contains("gdalwarp"), "{message}");
+    }
+}
+
+#[test]
+fn a_picture_of_the_whole_world_has_no_seam() {
+    let folder = folder();
+    let folder = folder.path();
+    let fiji = Sheet { epsg: 4326, first: DVec2::new(179.0, -16.0), step: 0.01, ..Sheet::UTM };
+    fiji.write(folder, "a.tif", |sample| sample.x);
+    let world = RgbImage::from_fn(720, 360, |x, _| {
+        if x.abs_diff(360) < 300 { [255, 0, 0] } else { [0, 0, 255] }.into()
+    });
+    world.save(folder.join("world.png")).unwrap();
+    tool(folder, "gdal_translate -q -a_srs EPSG:4326 -a_ullr -180 90 180 -90 world.png world.tif");
+    let middle = image::imageops::crop_imm(&draped(folder, "world.tif"), 100, 100, 200, 200).to_image();
+    assert!(middle.pixels().all(|pixel| pixel.0 == [0, 0, 255]));
+}

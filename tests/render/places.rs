@@ -11,7 +11,7 @@ use crate::maps::{Sheet, numbers, picture, tool};
 #[test]
 fn a_place_is_the_sample_that_gdallocationinfo_finds_in_each_system() {
     let folder = folder();
-    // Each with a place near the map's middle. The last four are on datums 100 m or more from WGS 84.
+    // Each with a place near the map's middle. The last five are on datums 100 m or more from WGS 84.
     let systems = [
         (4326, [10.0, 47.0], 0.0003, [46.97, 10.03]),
         (32633, [497_000.0, 6_654_400.0], 30.0, [60.0, 15.0]),
@@ -20,6 +20,7 @@ fn a_place_is_the_sample_that_gdallocationinfo_finds_in_each_system() {
         (3031, [300_000.0, -1_300_000.0], 30.0, [-77.731, 166.909]),
         (27700, [213_000.0, 774_000.0], 30.0, [56.797, -5.004]),
         (2056, [2_614_000.0, 1_094_500.0], 30.0, [45.976, 7.658]),
+        (28407, [7_784_000.0, 4_809_000.0], 30.0, [43.337, 42.537]),
         (26710, [570_000.0, 4_757_000.0], 30.0, [42.937, -122.107]),
         (4230, [-3.4, 37.1], 0.0003, [37.07, -3.37]),
     ];
@@ -119,4 +120,64 @@ fn a_place_that_cannot_be_used_is_refused_with_the_reason() {
         let message = refusal(&mut drumlin(folder.path(), arguments), code);
         assert!(message.contains(words), "{arguments}: {message}");
     }
+}
+
+#[test]
+fn a_system_with_no_code_keeps_its_unit_and_its_datum() {
+    let folder = folder();
+    let folder = folder.path();
+    let sheet = Sheet { first: DVec2::new(-10_000.0, 10_000.0), step: 100.0, ..Sheet::UTM };
+    sheet.write(folder, "plain.tif", |sample| sample.x + 1000.0 * sample.y);
+    let in_system = |system: &str, name: &str| {
+        fs::write(folder.join("system.txt"), system).unwrap();
+        let format = if name.ends_with("asc") { "AAIGrid" } else { "GTiff" };
+        tool(folder, &format!("gdal_translate -q -of {format} -a_srs system.txt plain.tif {name}"));
+    };
+    let info = |name: &str| drumlin(folder, &format!("info {name} --json --at 40,-100")).output().unwrap();
+    let tmerc = "+proj=tmerc +lat_0=40 +lon_0=-100";
+    let name = "a.tif";
+    for system in
+        ["+ellps=intl +towgs84=-300,200,400", "+datum=NAD83 +units=us-ft", "+datum=NAD27 +units=us-ft"]
+    {
+        in_system(&format!("{tmerc} {system}"), name);
+        let truly = numbers(&tool(folder, &format!("gdallocationinfo -valonly -wgs84 {name} -100 40")))[0];
+        assert_eq!(
+            serde_json::from_slice::<Value>(&info(name).stdout).unwrap()["probes"][0][2],
+            truly,
+            "{system}"
+        );
+        picture(folder, &format!("{name} --ortho --window 200x200"));
+        let pixel = |file: &str| {
+            let said = tool(folder, &format!("gdallocationinfo -wgs84 {file} -100 40"));
+            let location = said.split(['(', ')']).nth(1).unwrap().replace(['P', 'L', ','], " ");
+            DVec2::from_slice(&numbers(&location))
+        };
+        assert!(pixel("shot.png").abs_diff_eq(pixel(name), 1.0), "{system}");
+    }
+    in_system(&format!("{tmerc} +ellps=bessel"), "b.tif");
+    assert!(String::from_utf8(info("b.tif").stderr).unwrap().contains("no shift to WGS 84"));
+
+    in_system(&format!("{tmerc} +datum=WGS84"), "c.asc");
+    fs::remove_file(folder.join("c.asc.aux.xml")).ok();
+    let (plain, horizontal) = (info("c.asc"), fs::read_to_string(folder.join("c.prj")).unwrap());
+    fs::write(folder.join("c.prj"), horizontal + r#",VERTCS["H",VDATUM["D"],UNIT["Meter",1.0]]"#).unwrap();
+    let probes =
+        |run: std::process::Output| serde_json::from_slice::<Value>(&run.stdout).unwrap()["probes"].clone();
+    assert_eq!(probes(info("c.asc")), probes(plain));
+}
+
+#[test]
+fn a_screenshot_spares_a_picture_that_has_a_place() {
+    let folder = folder();
+    let folder = folder.path();
+    image::RgbImage::from_pixel(8, 8, [200, 30, 90].into()).save(folder.join("scan.png")).unwrap();
+    fs::write(folder.join("scan.pgw"), "1\n0\n0\n-1\n0\n0\n").unwrap();
+    let (scan, shot) =
+        (fs::read(folder.join("scan.png")).unwrap(), "map.raw --headless --screenshot scan.png");
+    for view in ["", " --ortho"] {
+        assert!(refusal(&mut drumlin(folder, &format!("{shot}{view}")), 1).contains("scan.pgw"));
+    }
+    assert_eq!(fs::read(folder.join("scan.png")).unwrap(), scan);
+    drumlin(folder, &format!("{shot} --force")).assert().success();
+    assert!(!folder.join("scan.pgw").exists());
 }

@@ -171,3 +171,34 @@ fn a_track_that_cannot_be_used_is_refused_with_the_cause() {
         assert!(message.contains(words), "{text:.80}: {message}");
     }
 }
+
+#[test]
+fn a_line_may_come_from_far_off_and_go_the_short_way_round() {
+    let folder = folder();
+    let folder = folder.path();
+    let lines_of = |map: &str, points: &str| {
+        let empty = r#"{"type":"LineString","coordinates":[]}{"type":"Point","coordinates":[]}"#;
+        fs::write(
+            folder.join("a.json"),
+            format!(r#"{empty}{{"type":"LineString","coordinates":[{points}]}}"#),
+        )
+        .unwrap();
+        let map =
+            drumlin::formats::open_land(&folder.join(map), &Default::default(), &Default::default()).unwrap();
+        drumlin::formats::read_tracks(&folder.join("a.json"), &map)
+            .map(|file| (file.tracks.lines, map.land.bounds().max))
+    };
+    Sheet::UTM.write(folder, "a.tif", |_| 5.0);
+    let (lines, corner) = lines_of("a.tif", "[15,20],[15,89]").unwrap();
+    assert!(lines[0].points[0].distance(*lines[0].points.last().unwrap()) > 0.99 * corner.z);
+
+    let globe = Sheet { epsg: 4326, first: DVec2::new(-180.0, 60.0), step: 1.0, size: UVec2::new(361, 121) };
+    globe.write(folder, "globe.tif", |_| 5.0);
+    let (lines, corner) = lines_of("globe.tif", "[178,-17],[-178,-17]").unwrap();
+    let length: f64 =
+        lines.iter().flat_map(|line| line.points.windows(2)).map(|ends| ends[0].distance(ends[1])).sum();
+    assert!((length / corner.x * 360.0 - 4.0).abs() < 0.01);
+
+    let refused = lines_of("a.tif", &["[15,60],[15,-60]"; 30_000].join(",")).err().unwrap();
+    assert!(refused.to_string().contains("1,000,000 points"), "{refused}");
+}

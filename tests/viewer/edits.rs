@@ -219,3 +219,39 @@ fn restored_edits_that_are_undone_are_offered_again_and_a_refused_start_says_so(
     desktop.quit(viewer);
     assert_eq!(raised(&desktop, "out.tif"), [false, true, false]);
 }
+
+#[test]
+fn a_layer_is_painted_undone_kept_through_a_crash_and_saved() {
+    let desktop = Desktop::new();
+    image::RgbImage::from_pixel(4, 4, [200, 30, 30].into()).save(desktop.path("a.png")).unwrap();
+    let arguments = format!("map.raw {FROM_ABOVE} --layer a.png --layer a.png");
+    let paint = || {
+        let viewer = open_with_brush(&desktop, &arguments);
+        desktop.press("t t t t t");
+        desktop.expect_panel("paints layer 2");
+        stroke(&desktop, EAST);
+        desktop.press("ctrl+z");
+        desktop.expect_edited(false);
+        stroke(&desktop, WEST);
+        viewer
+    };
+    let painted = |path: std::path::PathBuf| {
+        let weights = image::open(path).unwrap().into_rgb8();
+        [WEST, EAST].map(|(_, at)| weights.get_pixel(at.x * 16, at.y * 16)[1] > 0)
+    };
+    let viewer = paint();
+    let copy = || {
+        let files = desktop.state_folder().join("drumlin").read_dir().ok()?;
+        files.flatten().map(|file| file.path()).find(|path| path.extension() == Some("png".as_ref()))
+    };
+    crate::desktop::eventually("a copy", || copy().is_some());
+    viewer.signal("KILL");
+    viewer.finish();
+    assert_eq!(painted(copy().unwrap()), [true, false]);
+
+    let viewer = paint();
+    save(&desktop);
+    let said = desktop.quit(viewer);
+    assert!(said.contains("unsaved paint") && said.contains("--splat splat-edited.png"), "{said}");
+    assert_eq!(painted(desktop.path("splat-edited.png")), [true, false]);
+}

@@ -43,6 +43,10 @@ impl<'a> Film<'a> {
             args.screenshot.as_deref().map(|path| numbered(path, frame).unwrap_or(path.into()))
         });
         let stills = Vec::from_iter(stills);
+        stills
+            .iter()
+            .filter(|_| !args.view.force)
+            .try_for_each(|still| screenshot::check_spares_places(still))?;
         let side_files = stills
             .iter()
             .filter(|_| args.view.camera.lens().is_ortho)
@@ -92,7 +96,7 @@ fn numbered(path: &Path, number: usize) -> Option<PathBuf> {
     let name = path.file_name()?.to_str()?;
     name.match_indices('%').find_map(|(start, _)| {
         let (digits, rest) = name[start + 1..].split_once('d')?;
-        let width = if digits.is_empty() { 0 } else { digits.strip_prefix('0')?.parse::<u8>().ok()?.into() };
+        let width = if digits.is_empty() { 0 } else { digits.parse::<u8>().ok()?.into() };
         Some(path.with_file_name(format!("{}{number:0width$}{rest}", &name[..start])))
     })
 }

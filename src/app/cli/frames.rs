@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::film::Film;
 use super::fly_args::FlyArgs;
@@ -32,6 +32,10 @@ pub(crate) fn run(args: &FlyArgs, process_start: Instant) -> Result<()> {
         });
         let is_flown = args.view.camera.is_timed() || Film::has_every_frame(args);
         let count = args.frames.map_or(if is_flown { flight.frames() } else { 1 }, |frames| frames as usize);
+        ensure!(
+            args.video.is_none() || args.frames.is_some() || count > 1,
+            "this view is still, so --video would have one frame; give --path, --follow or --frames"
+        );
         Film::check(args, count)?;
         let renderer = world.renderer(canvas.gpu(), args.settings(&world))?;
         if let step @ 2.. = world.land().overview_step()
@@ -94,7 +98,10 @@ impl Run<'_> {
     fn draw(&mut self, frame: usize, pose: Pose) -> Result<TimedFrame> {
         let draw = if self.load.is_none() && frame == 0 { TimedFrame::draw_first } else { TimedFrame::draw };
         let wait = if self.args.no_wait { Wait::Never } else { Wait::ForDetail };
-        self.renderer.set_time(frame as f64 / self.args.view.camera.fps.unwrap_or(USUAL_FPS));
+        // A single screenshot is the same however many frames come before it.
+        if Film::has_every_frame(self.args) || !self.args.saves_pictures() {
+            self.renderer.set_time(frame as f64 / self.args.view.camera.fps.unwrap_or(USUAL_FPS));
+        }
         let timed = draw(self.canvas, &mut self.renderer, (pose, self.world.lens), wait)?;
         self.world.pictures.check()?;
         self.most_asked = self.most_asked.max(self.renderer.governed_error());

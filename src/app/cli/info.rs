@@ -125,6 +125,7 @@ impl InfoArgs {
             Ok(map.outline().world_at(at.place, DVec2::ONE).context("cannot use --at")?.round().as_uvec2())
         };
         let places = self.at.iter().map(nearest).collect::<anyhow::Result<Vec<_>>>()?;
+        map.outline().datum_guess().filter(|_| !places.is_empty()).into_iter().for_each(notice);
         self.probe.iter().chain(&places).map(probe).collect()
     }
 }

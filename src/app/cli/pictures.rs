@@ -41,6 +41,13 @@ impl Pictures {
             }
             _ => {}
         }
+        #[cfg(target_os = "linux")]
+        {
+            // Each stays open, and the usual limit is 1,024 files.
+            use rustix::process::{Resource::Nofile, Rlimit, getrlimit, setrlimit};
+            let most = getrlimit(Nofile).maximum;
+            let _ = setrlimit(Nofile, Rlimit { current: most, maximum: most });
+        }
         let bar = ProgressBar::new("Reading pictures");
         let photos = Photos::open(paths, map, &cache::scratch_folder(), &bar.listener());
         drop(bar);

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufReader, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 
 use crate::formats::{Output, WorldFile};
 use crate::gl::Rgba;
@@ -13,12 +13,9 @@ use crate::terrain::Grid;
 const MARK: (&str, &str) = ("Software", "drumlin screenshot");
 const PLACED_MARK: (&str, &str) = ("Comment", "saved with a world file");
 
-/// The side files of a screenshot that it replaces go too, since they would put the new one in the wrong place.
+/// The side files of a picture that it replaces go too, since they would put the new one in the wrong place.
 pub(crate) fn save(output: Output, picture: &Grid<Rgba>, world_file: Option<WorldFile>) -> Result<()> {
     let cannot_write = |path: &Path| format!("cannot write {}", path.display());
-    let old = Some(output.path).filter(|path| path.is_file()).and_then(|path| File::open(path).ok());
-    let old = old.and_then(|file| png::Decoder::new(BufReader::new(file)).read_info().ok());
-    let was_placed = old.is_some_and(|old| has_mark(old.info(), PLACED_MARK));
     output
         .write(|file| encode(file, picture, world_file.is_some()))
         .with_context(|| cannot_write(output.path))?;
@@ -27,12 +24,30 @@ pub(crate) fn save(output: Output, picture: &Grid<Rgba>, world_file: Option<Worl
     for (path, text) in side_files(output.path).iter().zip(texts) {
         match text {
             Some(text) => Output { path, replace: true }.write(|file| file.write_all(text.as_bytes())),
-            None if was_placed && path.exists() => fs::remove_file(path),
+            None if output.replace && path.exists() => fs::remove_file(path),
             None => Ok(()),
         }
         .with_context(|| cannot_write(path))?;
     }
     Ok(())
+}
+
+/// Refuses to lose a picture's place, unless that came with an earlier screenshot.
+pub(super) fn check_spares_places(picture: &Path) -> Result<()> {
+    let old = Some(picture).filter(|path| path.is_file()).and_then(|path| File::open(path).ok());
+    let old = old.and_then(|file| png::Decoder::new(BufReader::new(file)).read_info().ok());
+    let has = |mark| old.as_ref().is_some_and(|old| has_mark(old.info(), mark));
+    let [world_file, system] = side_files(picture);
+    // A GIS leaves statistics in the last of these, beside any picture that it has shown.
+    let others = [picture.with_extension("wld"), system].into_iter().filter(|_| old.is_some() && !has(MARK));
+    match [world_file].into_iter().chain(others).find(|path| path.exists() && !has(PLACED_MARK)) {
+        Some(path) => bail!(
+            "cannot write {}: {} gives it a place, which would be lost; give another name, or --force",
+            picture.display(),
+            path.display()
+        ),
+        None => Ok(()),
+    }
 }
 
 /// Its world file, and the one that names its coordinate system.

@@ -14,6 +14,7 @@ use crate::formats::write_atomically;
 use crate::gl::Rgba;
 use crate::terrain::Grid;
 
+const PREFIX: &str = "drumlin-video-";
 const EXTENSIONS: [&str; 4] = ["mp4", "mov", "mkv", "webm"];
 
 /// Takes the name of a video. Its extension chooses the format.
@@ -40,7 +41,12 @@ impl Video {
     }
 
     pub fn start(path: &Path, size: UVec2, fps: f64) -> Result<Self> {
-        let folder = TempDir::with_prefix_in("video-", cache::scratch_folder())?;
+        let scratch = cache::scratch_folder();
+        remove_abandoned(&scratch);
+        let folder = TempDir::with_prefix_in(PREFIX, scratch)?;
+        let log = File::create(folder.path().join("log"))?;
+        // ffmpeg holds the lock for as long as it runs. Some file systems have none.
+        let _ = log.try_lock();
         let name =
             Path::new("film").with_extension(path.extension().unwrap_or_default().to_ascii_lowercase());
         let ffmpeg = Command::new("ffmpeg")
@@ -67,7 +73,7 @@ impl Video {
             .arg(&name)
             .stdin(Stdio::piped())
             .stdout(Stdio::null())
-            .stderr(File::create(folder.path().join("log"))?)
+            .stderr(log)
             .spawn()
             .context("cannot run ffmpeg")?;
         Ok(Self { ffmpeg, folder, name, path: path.into() })
@@ -96,6 +102,20 @@ impl Video {
             self.path.display(),
             log.lines().next().unwrap_or("nothing")
         )
+    }
+}
+
+/// Removes the folders of runs that were killed: those that have been idle for a minute, and are not locked.
+fn remove_abandoned(scratch: &Path) {
+    for entry in fs::read_dir(scratch).into_iter().flatten().flatten() {
+        let idle_time = |file: fs::DirEntry| file.metadata().ok()?.modified().ok()?.elapsed().ok();
+        let is_abandoned = || {
+            let idle = fs::read_dir(entry.path()).ok()?.flatten().filter_map(idle_time).min()?;
+            File::open(entry.path().join("log")).ok()?.try_lock().ok().filter(|()| idle.as_secs() > 60)
+        };
+        if entry.file_name().to_string_lossy().starts_with(PREFIX) && is_abandoned().is_some() {
+            let _ = fs::remove_dir_all(entry.path());
+        }
     }
 }
 

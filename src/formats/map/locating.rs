@@ -3,7 +3,7 @@
 use glam::DVec2;
 
 use super::error::{ReadError, Result};
-use super::heightmap::{Heightmap, PositionStatus};
+use super::heightmap::{Guess, Heightmap, PositionStatus};
 use crate::geo::{LatLon, Locator};
 
 impl Heightmap {
@@ -32,6 +32,11 @@ impl Heightmap {
                 if is_swapped { "; give the latitude first" } else { "" }
             ))
         })
+    }
+
+    pub(crate) fn datum_guess(&self) -> Option<Guess> {
+        let assumed = "the map's datum has no shift to WGS 84 that is known, so latitudes and longitudes may be off by 100 m or more";
+        self.locator(DVec2::ONE)?.lacks_shift().then(|| Guess::new(assumed, ""))
     }
 
     pub(crate) fn why_not_located(&self) -> ReadError {

@@ -125,7 +125,25 @@ impl Imagery for Photos {
                     continue;
                 };
                 let block = Region { first: at * BLOCK, last: ((at + 1) * BLOCK - 1).min(last) };
-                if let Err(error) = photo.paint_under(texels, block, [nw, ne, sw, se]) {
+                let longest =
+                    [ne - nw, sw - nw, se - ne, se - sw].map(DVec2::length).into_iter().fold(0.0, f64::max);
+                // Across the meridian opposite a picture's middle, its pixels jump by a whole turn.
+                let painted = if longest > photo.size.x / 2.0 {
+                    coordinates(block.cells() + 1).map(|at| block.first + at).try_for_each(|at| {
+                        let Some(pixel) = photo.placing.warp.pixel_at(first + at.as_dvec2() * step) else {
+                            return Ok(());
+                        };
+                        photo.paint_under(
+                            texels,
+                            Region { first: at, last: at },
+                            [pixel; 4],
+                            photo.placing.density * step.max_element(),
+                        )
+                    })
+                } else {
+                    photo.paint_under(texels, block, [nw, ne, sw, se], longest / f64::from(BLOCK))
+                };
+                if let Err(error) = painted {
                     self.failure.get_or_init(|| error.in_file(&photo.path));
                 }
             }
@@ -134,16 +152,21 @@ impl Imagery for Photos {
 }
 
 impl Photo {
-    /// `corners` are the pixels at those of a whole block.
-    fn paint_under(&self, texels: &mut Grid<Rgba>, block: Region, corners: [DVec2; 4]) -> Result<()> {
+    /// `corners` are the pixels at those of a whole block. A texel is `footprint` pixels long.
+    fn paint_under(
+        &self,
+        texels: &mut Grid<Rgba>,
+        block: Region,
+        corners: [DVec2; 4],
+        footprint: f64,
+    ) -> Result<()> {
         let ([nw, ne, sw, se], side) = (corners, f64::from(BLOCK));
         let Some([low, high]) = box_round(corners.into_iter())
             .filter(|[low, high]| low.cmple(self.size).all() && high.min_element() >= 0.0)
         else {
             return Ok(());
         };
-        let longest = [ne - nw, sw - nw, se - ne, se - sw].map(DVec2::length).into_iter().fold(0.0, f64::max);
-        let (level, scale) = self.pyramid.level_for(longest / side);
+        let (level, scale) = self.pyramid.level_for(footprint);
         let (first, pixels) = self.pyramid.read_round(level, low / scale, high.min(self.size) / scale)?;
         for at in coordinates(block.cells() + UVec2::ONE) {
             let (share, texel) = (at.as_dvec2() / side, &mut texels[block.first + at]);

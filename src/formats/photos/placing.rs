@@ -72,7 +72,10 @@ impl Placing {
             placed(alike.filter(|_| !place.names_system()), None)
                 .or_else(|| placed(Some(stretched(size, map)), Some(assumed)))
         } else if place.names_system() && own.is_some() && map.locator.is_some() {
-            placed(projected(own.clone()), None)
+            let assumed = "its datum has no shift to WGS 84 that is known, so it may be off by 100 m or more";
+            let is_unshifted =
+                own.as_ref().map(Locator::lacks_shift) > map.locator.as_ref().map(Locator::lacks_shift);
+            placed(projected(own.clone()), is_unshifted.then_some(assumed))
         } else if place.names_system() {
             placed(alike, Some("the map and the picture are taken to be in the same coordinate system"))
         } else {

@@ -34,6 +34,9 @@ const DRIVERS: [&str; 19] = [
     "ZMap",
 ];
 
+/// These decode the tiles inside a GeoPackage.
+const TILE_DRIVERS: [&str; 4] = ["PNG", "JPEG", "WEBP", "MEM"];
+
 /// It is removed with the last of its files to be dropped.
 struct Scratch(TempDir);
 
@@ -45,8 +48,8 @@ impl Directory for Scratch {
     }
 }
 
-/// `what` is the format or the feature that needs this.
-pub(super) fn translate(input: &Input, what: &str) -> Result<Entry> {
+/// `what` is the format or the feature that needs this. `options` are for the program.
+pub(super) fn translate(input: &Input, what: &str, options: &[&str]) -> Result<Entry> {
     let run = |command: &mut Command| {
         command.stdin(Stdio::null()).output().map_err(|_| {
             ReadError::unsupported(
@@ -58,7 +61,9 @@ pub(super) fn translate(input: &Input, what: &str) -> Result<Entry> {
     let listed = run(Command::new("gdal_translate").arg("--formats"))?.stdout;
     let listed = String::from_utf8_lossy(&listed);
     let installed = listed.lines().filter_map(|line| Some(line.split_once(" -")?.0.trim()));
-    let others = Vec::from_iter(installed.filter(|driver| !DRIVERS.contains(driver)));
+    let others = Vec::from_iter(
+        installed.filter(|driver| !DRIVERS.contains(driver) && !TILE_DRIVERS.contains(driver)),
+    );
 
     let unwritable = |error| ReadError::Scratch(std::env::temp_dir(), error);
     let scratch = Scratch(TempDir::with_prefix("drumlin-").map_err(unwritable)?);
@@ -73,11 +78,13 @@ pub(super) fn translate(input: &Input, what: &str) -> Result<Entry> {
         ])
         .args(DRIVERS.iter().flat_map(|driver| ["-if", driver]))
         .args(["-q", "-of", "GTiff", "-co", "TILED=YES", "-co", "COMPRESS=LZW", "-co", "BIGTIFF=IF_SAFER"])
-        // An odd number of bits would be kept otherwise.
-        .args(["-co", "NBITS=32", "-ot", "Float32"].iter().filter(|_| what.contains("-bit")))
+        .args(options)
         .args([&source, &path]))?;
-    if !output.status.success() {
-        let said = String::from_utf8_lossy(&output.stderr);
+    let said = String::from_utf8_lossy(&output.stderr);
+    // It leaves a tile that it cannot decode blank, and still succeeds.
+    if !output.status.success()
+        || said.lines().any(|line| line.starts_with("ERROR") && !line.contains("PROJ"))
+    {
         if said.contains("subdatasets") {
             return Err(ReadError::Unclear("it holds several grids; list them with gdalinfo, and save one as a GeoTIFF with gdal_translate".into()));
         }

@@ -11,7 +11,7 @@ use super::texture::rgba_of;
 use super::tiff::colour::{self, ColourImage};
 use super::{gdal, png, side_files, tiff};
 use crate::bake::premultiplied;
-use crate::formats::map::{Header, Input, ReadError, ReadOptions, Result, Sample};
+use crate::formats::map::{Header, Input, ReadError, ReadOptions, Result, Sample, extension};
 use crate::geo::Georeference;
 use crate::gl::Rgba;
 
@@ -36,10 +36,10 @@ impl PhotoFile {
         let (input, options) = (Input::open(path)?, ReadOptions::default());
         let of_tiff =
             |input: &Input| colour::open(input).map(|(header, images)| (header, PhotoPixels::Tiff(images)));
-        let translated = |what: &str| of_tiff(&gdal::translate(&input, what)?.open()?);
+        let translated = |what: &str, options| of_tiff(&gdal::translate(&input, what, options)?.open()?);
         let (mut header, pixels) = match image::guess_format(&input.head(16)?) {
             _ if tiff::SIGNATURES.contains(&&input.head(4)?[..]) => match of_tiff(&input) {
-                Err(ReadError::Unsupported { feature, .. }) => translated(&feature),
+                Err(ReadError::Unsupported { feature, .. }) => translated(&feature, colour::widening(&input)),
                 opened => opened,
             }?,
             Ok(format @ (ImageFormat::Jpeg | ImageFormat::Png | ImageFormat::WebP | ImageFormat::Bmp)) => {
@@ -51,7 +51,10 @@ impl PhotoFile {
                 )
             }
             _ => match detect::identify(&input, &options).map(|kind| kind.route) {
-                Ok(Route::Gdal(name)) => translated(name)?,
+                Ok(Route::Gdal(name)) => translated(name, &[])?,
+                _ if extension(path) == "vrt" => {
+                    return Err(ReadError::unsupported("a .vrt as a texture", "give each of its pictures"));
+                }
                 _ => {
                     return Err(ReadError::unsupported(
                         "a texture that is not JPEG, PNG, WebP or TIFF",
@@ -62,6 +65,12 @@ impl PhotoFile {
         };
         side_files::apply(&input, &options, &mut header)?;
         header.check()?;
+        if header.place.is_none() && has_control_points(&input) {
+            return Err(ReadError::unsupported(
+                "a picture that is placed by control points",
+                "straighten it with gdalwarp",
+            ));
+        }
         if header.size.max_element() > MOST_PHOTO_SIDE {
             return Err(ReadError::unsupported(
                 format_args!("a picture of over {MOST_PHOTO_SIDE} pixels a side"),
@@ -70,6 +79,11 @@ impl PhotoFile {
         }
         Ok(Self { size: header.size, place: header.place, pixels })
     }
+}
+
+fn has_control_points(input: &Input) -> bool {
+    let side_text = input.beside_whole_name("aux.xml").and_then(|file| file.side_text().ok());
+    side_text.is_some_and(|text| text.contains("<GCPList")) || colour::has_tiepoints(input)
 }
 
 /// Gives each row of a bitmap in turn, multiplied by its alpha.

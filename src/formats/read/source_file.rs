@@ -19,7 +19,11 @@ impl SourceFile {
         };
         // Bytes that a program hands over are not passed to another.
         let translated = |what: &str| match input.directory {
-            Some(_) => gdal::translate(&input, what),
+            // An odd number of bits would be kept otherwise.
+            Some(_) if what.contains("-bit") => {
+                gdal::translate(&input, what, &["-co", "NBITS=32", "-ot", "Float32"])
+            }
+            Some(_) => gdal::translate(&input, what, &[]),
             None => Err(ReadError::unsupported(format_args!("in memory, {what}"), "give the path of a file")),
         };
         let (what, entry) = match detect::identify(&input, options)?.route {

@@ -27,6 +27,7 @@ fn add(object: &Value, name: &str, survey: &mut Survey) -> Result<()> {
         "GeometryCollection" => add_all(&object["geometries"])?,
         "Feature" if object["geometry"].is_null() => {}
         "Feature" => add(&object["geometry"], &name_in(&object["properties"]).unwrap_or_default(), survey)?,
+        _ if places.as_array().is_some_and(Vec::is_empty) => {}
         "Point" => survey.points.push((place(places)?, name.into())),
         "MultiPoint" => survey.points.extend(line(places)?.into_iter().map(|place| (place, name.into()))),
         "LineString" => survey.routes.push(vec![line(places)?]),

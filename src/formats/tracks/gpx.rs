@@ -21,7 +21,15 @@ pub(super) fn read(text: &str) -> Result<Survey> {
     for node in gpx.children() {
         match node.tag_name().name() {
             "wpt" => survey.points.push((place(node)?, text_of(node, "name").unwrap_or_default().into())),
-            "rte" => survey.routes.push(vec![line(node, "rtept")?]),
+            "rte" => {
+                let places = line(node, "rtept")?;
+                let named = places
+                    .iter()
+                    .zip(children(node, "rtept"))
+                    .filter_map(|(&place, point)| Some((place, text_of(point, "name")?.into())));
+                survey.points.extend(named);
+                survey.routes.push(vec![places]);
+            }
             "trk" => survey
                 .routes
                 .push(children(node, "trkseg").map(|segment| line(segment, "trkpt")).collect::<Result<_>>()?),

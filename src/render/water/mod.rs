@@ -36,13 +36,13 @@ pub(super) struct Water {
 }
 
 impl Water {
-    pub const LEAST_BYTES: u64 = FIXED_BYTES + TILE_BYTES;
     /// From straight above, the land could be drawn at any height, and so over the water. This limits that.
     pub const LEAST_STRETCH: f64 = 0.25;
 
-    pub fn most_bytes(map_cells: UVec2) -> u64 {
-        let tree = Tree::new(map_cells, TILE_SIDE);
-        FIXED_BYTES + TILE_BYTES * (tree.count(0).as_u64vec2().element_product() + 3).min(MOST_TILES)
+    /// The least and the most that it can use.
+    pub fn bytes(map_cells: UVec2) -> [u64; 2] {
+        let leaves = Tree::new(map_cells, TILE_SIDE).count(0).as_u64vec2().element_product();
+        [1, (leaves + 3).min(MOST_TILES)].map(|tiles| FIXED_BYTES + tiles * TILE_BYTES)
     }
 
     /// It takes all of its bytes from the budget at once.

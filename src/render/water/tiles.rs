@@ -9,6 +9,7 @@ use crate::gl::{GlError, Gpu, Texture};
 use crate::lod::View;
 use crate::pool::Task;
 use crate::render::context::ModeContext;
+use crate::render::mode::Mode;
 use crate::terrain::{Bounds, HeightRange, Land, NodeId, Region, Source, TileFailure, Tree, Wait};
 
 /// In cells of its own stride.
@@ -86,7 +87,9 @@ impl ShoreTiles {
         }
         self.frames += 1;
         self.choose(&context.land, view, context.settings.error);
-        let (must_wait, now) = (wait == Wait::ForDetail, Instant::now());
+        // A mode that builds all the land at once has its first frame whole.
+        let is_first = self.frames == 1 && context.settings.mode != Mode::Adaptive;
+        let (must_wait, now) = (wait == Wait::ForDetail || is_first, Instant::now());
         self.collect(must_wait)?;
         let mut is_complete = true;
         for id in [self.tree.root()].into_iter().chain(self.chosen.iter().copied()) {

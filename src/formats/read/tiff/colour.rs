@@ -61,6 +61,24 @@ pub(crate) fn open(input: &Input) -> Result<(Header, Vec<ColourImage>)> {
     Ok((header, images))
 }
 
+pub(crate) fn has_tiepoints(input: &Input) -> bool {
+    Tags::open(input)
+        .and_then(|mut tags| tags.numbers(Tag::ModelTiepointTag))
+        .is_ok_and(|numbers| numbers.len() > 6)
+}
+
+/// The options with which GDAL gives a picture of under 8 bits all 8. It takes one bit for a palette.
+pub(crate) fn widening(input: &Input) -> &'static [&'static str] {
+    let kind = Tags::open(input)
+        .and_then(|mut tags| Ok((tags.code(Tag::BitsPerSample, 1)?, tags.palette()?.is_empty())));
+    match kind {
+        Ok((2, true)) => &["-co", "NBITS=8", "-scale", "0", "3"],
+        Ok((4, true)) => &["-co", "NBITS=8", "-scale", "0", "15"],
+        Ok((..8, _)) => &["-co", "NBITS=8"],
+        _ => &[],
+    }
+}
+
 impl ColourImage {
     fn new(tags: &mut Tags, input: &Input, nodata: Option<f32>) -> Result<Self> {
         let (size, channels) = (tags.0.dimensions()?.into(), tags.channels()?);

@@ -1,0 +1,121 @@
+//! The water's surface and its shore.
+
+use drumlin::glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
+use drumlin::{Camera, Grid, Land, Look, Mode, Settings, Shade, Source};
+
+use crate::lands::{Kind, RAGGED, above};
+use crate::stage::{GL, GLES, LOD_MODES, MALI400, Picture, VIEWPORT, differing_pixels, on_stage, settings};
+
+const LEVEL: f64 = 895.0;
+
+fn flooded(mode: Mode, error: f64) -> Settings {
+    let palette = Some(drumlin::Palette::Desert);
+    let look =
+        Look { water: Some(LEVEL), palette, haze: None, open_sea: false, plinth: false, ..Look::default() };
+    Settings { look, error, ..settings(mode, Shade::Relief) }
+}
+
+fn over_the_lakes(land: &Land) -> [Camera; 3] {
+    [([0.1, 0.9], 150.0), ([0.9, 0.9], 60.0), ([0.5, 0.45], 500.0)].map(|(share, height)| {
+        Camera::looking_at(above(land, share, height), above(land, [0.5, 0.4], 0.0), VIEWPORT)
+            .clipped_to(land)
+    })
+}
+
+#[test]
+fn the_surface_is_level_over_any_bed_in_every_mode() {
+    let land = Kind::Smooth.of(RAGGED);
+    on_stage(GL, VIEWPORT, |stage| {
+        for (mode, camera) in Mode::ALL.into_iter().zip(over_the_lakes(&land).into_iter().cycle()) {
+            let mut renderer = stage.renderer(&land, flooded(mode, 0.0));
+            let (depths, mut beds) = (stage.depths(&mut renderer, &camera), Vec::new());
+            for (x, y) in (0..VIEWPORT.x).flat_map(|x| (0..VIEWPORT.y).map(move |y| (x, y))) {
+                let (eye, way) = camera.ray_through(UVec2::new(x, y).as_dvec2() + 0.5);
+                let Some(bed) = land.cast_ray(eye, way).filter(|bed| bed.y < LEVEL - 3.0) else { continue };
+                let seen = eye + way * depths[UVec2::new(x, y)] / way.dot(camera.forward());
+                // It is brought forward by an eighth of a pixel.
+                assert!((seen.y - LEVEL).abs() < 0.001 * seen.distance(eye), "{mode}: {seen} over {bed}");
+                assert!((renderer.water_depth_at(bed.xz()).unwrap() - (LEVEL - bed.y)).abs() < 1e-3);
+                assert_eq!(renderer.floor_at(bed.xz()), Some(LEVEL));
+                beds.push(bed.y);
+            }
+            assert!(beds.len() > 1000 && beds.iter().any(|&bed| bed < LEVEL - 15.0), "{mode}");
+        }
+    });
+}
+
+#[test]
+fn the_shore_moves_by_no_more_than_the_error_between_levels() {
+    let wet = |picture: Picture| {
+        Grid::from_fn(VIEWPORT, |at| picture[at][2] > picture[at][0] && picture[at][1] > picture[at][0])
+    };
+    for (driver, kind) in [(GLES, Kind::Smooth), (MALI400, Kind::Cliffs)] {
+        let land = kind.of(RAGGED);
+        on_stage(driver, VIEWPORT, |stage| {
+            for (mode, camera) in
+                LOD_MODES.into_iter().flat_map(|mode| over_the_lakes(&land).map(|camera| (mode, camera)))
+            {
+                if !stage.supports(mode) {
+                    continue;
+                }
+                let draw = |error| stage.draw(&mut stage.renderer(&land, flooded(mode, error)), &camera);
+                let mask = |error| {
+                    stage
+                        .draw(
+                            &mut stage
+                                .renderer(&land, Settings { shade: Shade::Mask, ..flooded(mode, error) }),
+                            &camera,
+                        )
+                        .0
+                };
+                let ((exact, all), is_land) = (draw(0.0), mask(0.0));
+                let exact = wet(exact);
+                for error in [1_u32, 3] {
+                    let (coarse, some) = draw(error.into());
+                    assert!(some.triangles < all.triangles);
+                    let (coarse, reach) = (wet(coarse), error as i32);
+                    // The sky is blue too, so only pixels that are well inside the land count.
+                    let strays = (0..VIEWPORT.x * VIEWPORT.y)
+                        .map(|index| UVec2::new(index % VIEWPORT.x, index / VIEWPORT.x))
+                        .filter(|&at| {
+                            let round = (-reach..=reach).flat_map(|x| {
+                                (-reach..=reach)
+                                    .map(move |y| at.saturating_add_signed([x, y].into()).min(VIEWPORT - 1))
+                            });
+                            round.clone().all(|near| is_land[near][0] > 127)
+                                && round.clone().all(|near| exact[near] != coarse[at])
+                        });
+                    assert_eq!(
+                        Vec::from_iter(strays),
+                        [],
+                        "{kind:?}, {mode}, error {error}, from {}",
+                        camera.eye
+                    );
+                }
+            }
+        });
+    }
+}
+
+#[test]
+fn a_sea_reaches_the_horizon_and_its_ripples_go_by_the_time_that_is_given() {
+    let land = Kind::Flat.of(UVec2::splat(65));
+    let level = land.scale().world_height(3.0);
+    let eye = DVec3::new(60.0, level + 2.0, 60.0);
+    let camera = Camera::looking_at(eye, eye + DVec3::X, VIEWPORT).clipped_to(&land);
+    on_stage(MALI400, VIEWPORT, |stage| {
+        let look = Look { water: Some(level), haze: None, ..Look::default() };
+        let mut renderer = stage.renderer(&land, Settings { look, ..Settings::default() });
+        let [first, later, again] = [0.0, 0.5, 0.0].map(|seconds| {
+            renderer.set_time(seconds);
+            let (picture, stats) = stage.draw(&mut renderer, &camera);
+            assert!(stats.is_animated);
+            picture
+        });
+        assert!(differing_pixels(&first, &later, 2) > 5000 && first == again);
+        // The map ends five rows under the horizon.
+        let red = |row| first[UVec2::new(160, row)][0];
+        assert!(red(90) + 30 < red(89), "{} under {}", red(90), red(89));
+        assert_eq!(renderer.water_depth_at(DVec2::splat(-5.0)), None);
+    });
+}
