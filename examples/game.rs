@@ -30,7 +30,7 @@ fn main() -> Result<()> {
         .for_each(|metres| weights.dab(road(metres.into()), 3.5, [255, 0, 0, 0], 1.0));
     let splat = Arc::new(Splat::new(weights, vec![cobbles(165.0), cobbles(45.0)]).context("it has layers")?);
 
-    let sun = Sun { azimuth: 275.0, elevation: 22.0 };
+    let sun = Sun { azimuth: 235.0, elevation: 27.0 };
     let look = Look {
         sun,
         water: Some(0.0),
@@ -118,7 +118,7 @@ fn valley() -> Result<Land> {
         let rough = mountains.height_at(DVec2::new(4500.0, 500.0) + 4.0 * place).unwrap_or_default();
         let (out, swell) = (place.distance(MIDDLE), (place.x / 23.0).sin() * (place.y / 31.0).cos());
         let bowl = 4.0 * ((out - 118.0) / 45.0).tanh() + 0.5 * swell;
-        (bowl + 0.2 * rough * ((out - 140.0) / 300.0).clamp(0.0, 1.0).powf(1.5)) as f32
+        (bowl + 0.15 * rough * ((out - 140.0) / 300.0).clamp(0.0, 1.0).powf(1.5)) as f32
     });
     Ok(Terrain::new(heights, Scale { spacing: DVec2::splat(2.0), ..Scale::default() })?.into())
 }

@@ -6,7 +6,7 @@ vec3 drumlin_lit(vec3 colour, vec3 normal, float sunlit) {
     float facing = dot(normal, drumlin_light[0].xyz);
     vec3 sun = drumlin_light[1].rgb * sunlit * max(facing, 0.0) * (1.35 - 0.35 * facing);
     vec3 lit = colour * (sun + drumlin_light[2].rgb * (0.72 + 0.16 * normal.y + 0.16 * facing));
-    return min(lit, 0.595 + 0.3 * lit);
+    return min(lit, 0.58 + 0.275 * lit);
 }
 
 // The depth is the w of gl_Position.

@@ -19,25 +19,27 @@ varying COORDINATE vec2 v_fine;
 // The change in colour at each link of the chain of materials, as a share of the colour there.
 uniform mat4 u_links;
 
-#ifdef PICTURED
+#if defined(PICTURED)
 // A picture counts as soft ground, and has a pattern of its own.
-const vec4 FRAY = vec4(0.9, 0.9, 2.4, 2.4);
 const vec4 COARSE = vec4(0.1, 0.45, 0.8, 0.2);
+#elif defined(GRASS)
+const vec4 COARSE = vec4(0.85, 0.6, 0.8, 0.2);
 #else
-const vec4 FRAY = vec4(0.9, 1.3, 2.4, 2.4);
-const vec4 COARSE = vec4(0.27, 0.45, 0.8, 0.2);
+const vec4 COARSE = vec4(0.45, 0.6, 0.8, 0.2);
 #endif
+const vec4 FRAY = vec4(0.9, 1.3, 2.0, 2.0);
 
-// Cliffs are mapped from the side.
+// Cliffs are mapped from the side. Where a coordinate loses its precision by being chosen, that is always one side.
 #ifdef PRECISE
-#define PATTERN(top, side, bias) (texture2D(u_coarse, material > 2.0 ? side : top, bias) - 0.5)
+#define PATTERN(top, side, bias) (texture2D(u_coarse, material > 3.1 ? vec2(material > 3.3 ? top.x : top.y, side.y) : top, bias) - 0.5)
 #else
-#define PATTERN(top, side, bias) (mix(texture2D(u_coarse, top, bias), texture2D(u_coarse, side, bias), step(2.0, material)) - 0.5)
+#define PATTERN(top, side, bias) (mix(texture2D(u_coarse, top, bias), texture2D(u_coarse, side, bias), step(3.1, material)) - 0.5)
 #endif
 
-// The material is a place on the chain: snow at -1, soft ground, soil, scree, and rock at 3.
-vec3 materials(float material) {
-    vec3 nearness = clamp(v_nearness * vec3(3.0, 1.0, 1.5), 0.0, 1.0);
+// The material is a place on the chain: snow at -1, soft ground, soil, scree, and rock at 3. A cliff that faces along x
+// is at 3.2, and along z at 3.4.
+vec3 materials(float material, vec3 baked) {
+vec3 nearness = clamp(v_nearness * vec3(3.0, 1.0, 1.5), 0.0, 1.0);
     vec4 coarse = PATTERN(v_coarse, v_coarse_side, -0.5);
     float noise = coarse.r;
     float sharpness = 1.0 + 5.0 * nearness.y;
@@ -47,13 +49,20 @@ vec3 materials(float material) {
     vec4 fine = (texture2D(u_fine, v_fine, -1.0) - 0.5) * nearness.z;
     noise += 0.4 * middle.r + 0.12 * fine.g;
     sharpness += 20.0 * nearness.z * nearness.z;
+    // Thickets would look flat from close by.
+    coarse.r *= 1.0 - 0.65 * nearness.z;
     coarse += middle * vec4(0.35, 0.6, 0.7, 0.22);
 #endif
 
     // How far past each link this is: as it was baked, and with an edge that is sharp and frayed.
     vec4 past = material - vec4(-1.0, 0.0, 1.0, 2.0);
     vec4 links = clamp((past - 0.5 + noise * FRAY) * sharpness + 0.5, 0.0, 1.0);
-    vec3 recolouring = (u_links * (links - clamp(past, 0.0, 1.0))).rgb;
+    vec4 moved = links - clamp(past, 0.0, 1.0);
+#ifdef GRASS
+    // High ground has no green to lose.
+    moved.y *= clamp(dot(baked, vec3(-6.0, 12.0, -6.0)) - 0.2, 0.0, 1.0);
+#endif
+    vec3 recolouring = (u_links * moved).rgb;
 
     float pattern = dot(coarse, vec4(links.x - links.z, links.z - links.w, links.w, 1.0 - links.x));
 #ifdef NEAR

@@ -41,12 +41,12 @@ void main() {
     colour = colour * surface.a * BRIGHTEST + surface.rgb;
 #elif defined(SURFACE) && defined(DRAPE)
     colour *= u_tint * surface.a * BRIGHTEST;
-    colour = min(colour, 0.595 + 0.3 * colour) + surface.rgb;
+    colour = min(colour, 0.58 + 0.275 * colour) + surface.rgb;
 #endif
 #if defined(MATERIALS) && defined(DRAPE)
-    vec3 factor = materials(0.0);
+    vec3 factor = materials(0.0, colour);
 #elif defined(MATERIALS)
-    vec3 factor = materials(surface.a * 5.0 - 2.0);
+    vec3 factor = materials(surface.a * 5.4 - 2.0, colour);
 #else
     vec3 factor = vec3(1.0);
 #endif

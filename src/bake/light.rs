@@ -8,8 +8,8 @@ use crate::lod::Camera;
 use crate::terrain::{Land, Query, Source};
 
 /// Each under a high sun, and under one that is setting.
-const SUNLIGHT: [Vec3; 2] = [vec3(0.84, 0.78, 0.64), vec3(1.30, 0.78, 0.38)];
-const SKYLIGHT: [Vec3; 2] = [vec3(0.56, 0.61, 0.72), vec3(0.54, 0.52, 0.65)];
+const SUNLIGHT: [Vec3; 2] = [vec3(0.78, 0.72, 0.58), vec3(1.22, 0.72, 0.32)];
+const SKYLIGHT: [Vec3; 2] = [vec3(0.62, 0.67, 0.78), vec3(0.64, 0.65, 0.82)];
 const HORIZON: [Vec3; 2] = [Look::HAZE, vec3(0.90, 0.74, 0.63)];
 const ZENITH: [Vec3; 2] = [vec3(0.27, 0.47, 0.80), vec3(0.22, 0.32, 0.58)];
 /// The sun's elevations between which the one turns into the other.
@@ -110,8 +110,8 @@ impl Light {
     }
 }
 
-/// Above 0.85 a lit colour rises more slowly, so that sunlit snow keeps its shape.
+/// Above 0.8 a lit colour rises more slowly, so that sunlit snow keeps its shape.
 #[inline(always)]
 pub(super) fn with_shoulder(lit: Vec3) -> Vec3 {
-    lit.min(0.595 + 0.3 * lit)
+    lit.min(0.58 + 0.275 * lit)
 }

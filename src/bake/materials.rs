@@ -126,14 +126,13 @@ fn patches() -> Pattern {
         ([139, 149], 0.3),
         ([293, 283], 0.25),
     ]);
-    let bushes = Heap { count: 3000, radii: [2.5, 8.0], length: 1.0, roughness: 3.0 };
-    let [_, heights] = bushes.build(&GRIT, |at| shades[at] + 0.6 * random(at, 9) < -0.3);
-    shades
-        .values_mut()
-        .iter_mut()
-        .zip(heights.values())
-        .for_each(|(shade, height)| *shade -= 0.6 * height.min(1.0));
-    Pattern::new(&shades, &heights, 0.2)
+    let bushes = Heap { count: 5000, radii: [3.5, 11.0], length: 1.0, roughness: 3.0 };
+    let [crowns, heights] = bushes.build(&GRIT, |at| shades[at] + 0.45 * random(at, 9) < -0.25);
+    for ((shade, crown), height) in shades.values_mut().iter_mut().zip(crowns.values()).zip(heights.values())
+    {
+        *shade = 0.75 * *shade - (0.8 + 0.3 * crown) * height.min(1.0);
+    }
+    Pattern::new(&shades, &heights, 0.25)
 }
 
 fn boulders() -> Pattern {

@@ -17,8 +17,8 @@ use crate::terrain::{Grid, Land, Region, Source};
 /// A texture of the whole map has no more texels on a side than this for the sake of imagery.
 pub(super) const MOST_IMAGERY_SIDE: u32 = 4096;
 /// The fourth channel of soft ground, which a picture counts as, and the step from one material to the next.
-const SOFT: f32 = 0.4;
-const LINK: f32 = 0.2;
+const SOFT: f32 = 2.0 * LINK;
+const LINK: f32 = 1.0 / 5.4;
 
 #[derive(Clone)]
 pub(crate) enum Paint {

@@ -20,7 +20,7 @@ pub(crate) const SNOW: Vec3 = vec3(0.86, 0.87, 0.90);
 const ELEVATION: [Vec3; 4] =
     [Vec3::ONE, vec3(0.99, 0.97, 0.95), vec3(0.95, 0.94, 0.95), vec3(0.86, 0.84, 0.86)];
 /// Soil, scree and rock.
-const ALPINE: [Vec3; 3] = [vec3(0.50, 0.46, 0.32), vec3(0.57, 0.54, 0.47), vec3(0.48, 0.45, 0.42)];
+const ALPINE: [Vec3; 3] = [vec3(0.48, 0.46, 0.32), vec3(0.54, 0.51, 0.45), vec3(0.48, 0.45, 0.42)];
 /// Soil and scree.
 const DESERT: [Vec3; 2] = [vec3(0.74, 0.60, 0.43), vec3(0.69, 0.53, 0.40)];
 
@@ -93,6 +93,8 @@ pub(super) struct Site {
     pub over_snow_line: f32,
     /// The sine of the slope.
     pub steepness: f32,
+    /// What a cliff adds to rock's place on the chain. This alone goes by the slope as it is drawn.
+    pub cliff: f32,
     /// Above 0 in valleys, and below on ridges.
     pub hollow: f32,
     /// From -1 to 1, to fray the borders between layers.
@@ -108,13 +110,14 @@ pub(super) type Cover = ([Vec3; 4], f32);
 /// A site's colour, and its place on the chain. Snow lies lower in gullies, and slides off cliffs.
 #[inline(always)]
 pub(super) fn blended(([soft, soil, scree, rock], bareness): Cover, site: &Site) -> (Vec3, f32) {
-    let Site { over_snow_line, steepness, hollow, noise, .. } = *site;
+    let Site { over_snow_line, steepness, cliff, hollow, noise, .. } = *site;
     let snow = 0.5
-        + (12.0 * (over_snow_line + 0.06 * noise + 0.3 * hollow))
-            .min(9.0 * (0.76 - steepness - 0.08 * noise + 0.2 * hollow));
+        + (8.0 * (over_snow_line + 0.06 * noise + 0.3 * hollow))
+            .min(6.0 * (0.76 - steepness - 0.08 * noise + 0.2 * hollow));
     // The chain has no link from snow to rock, so bare ground ends short of the snow.
-    let material = (3.0 * saturated((bareness - 0.36) * (1.0 / 0.3))).min((-snow).max(-5.0 * snow)).max(-1.0);
-    (gradient([(-1.0, SNOW), (0.0, soft), (1.0, soil), (2.0, scree), (3.0, rock)], material), material)
+    let material = (3.0 * saturated((bareness - 0.36) * (1.0 / 0.3))).min((-snow).max(-2.8 * snow)).max(-1.0);
+    let colour = gradient([(-1.0, SNOW), (0.0, soft), (1.0, soil), (2.0, scree), (3.0, rock)], material);
+    (colour, material + cliff * saturated(material - 2.0))
 }
 
 /// Of a palette that has one colour for a site.
@@ -151,7 +154,9 @@ pub(super) fn elevation(site: &Site) -> Cover {
 }
 
 #[inline(always)]
-pub(super) fn alpine(&Site { altitude, steepness, hollow, noise, shore, .. }: &Site) -> Cover {
+pub(super) fn alpine(
+    &Site { altitude, over_snow_line, steepness, hollow, noise, shore, .. }: &Site,
+) -> Cover {
     const GRASS: [(f32, Vec3); 6] = [
         (0.0, vec3(0.36, 0.50, 0.25)),
         (0.2, vec3(0.31, 0.45, 0.23)),
@@ -163,8 +168,8 @@ pub(super) fn alpine(&Site { altitude, steepness, hollow, noise, shore, .. }: &S
     const FOREST: Vec3 = vec3(0.24, 0.36, 0.21);
     const SAND: Vec3 = vec3(0.80, 0.74, 0.55);
     let altitude = altitude + 0.06 * noise;
-    // Valleys are damper than ridges, and stay green higher up and on steeper ground.
-    let grass = gradient(GRASS, altitude - 0.25 * hollow);
+    // Valleys are damper than ridges, and stay green higher up and on steeper ground, until they hold snow.
+    let grass = gradient(GRASS, (altitude - 0.25 * hollow).max(1.1 + 2.0 * over_snow_line + 0.6 * hollow));
     let bareness = steepness + 0.05 * noise + 0.22 * (altitude.min(1.0) - 0.5) - 0.1 * hollow;
     let wooded = ramp(0.0, 0.7, noise * 0.6 + 1.5 * hollow + steepness) * ramp(0.65, 0.35, altitude);
     let green = mix(mix(grass, FOREST, 0.7 * wooded), SAND, shore);

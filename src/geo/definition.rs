@@ -66,12 +66,16 @@ impl GeoKeys {
         let projection = self
             .projection()
             .map(|words| words + &unit.map(|unit| format!(" +to_meter={unit}")).unwrap_or_default());
-        let datum = geographic
-            .iter()
-            .flat_map(|words| words.split(' '))
-            .filter(|word| word.starts_with("+datum=") || word.starts_with("+towgs84="));
-        let shape = format!("{} +a={a} +b={b}", projection.unwrap_or("+proj=longlat".into()));
-        Some(datum.fold(shape, |words, word| words + " " + word))
+        let words = || geographic.iter().flat_map(|words| words.split(' '));
+        // GDAL passes over a datum that comes with radii.
+        let shape =
+            words().find(|word| word.starts_with("+datum=")).map_or(format!("+a={a} +b={b}"), String::from);
+        let shift = words().filter(|word| word.starts_with("+towgs84="));
+        Some(
+            shift.fold(projection.unwrap_or("+proj=longlat".into()) + " " + &shape, |all, word| {
+                all + " " + word
+            }),
+        )
     }
 
     fn radii(&self) -> Option<[f64; 2]> {

@@ -83,7 +83,7 @@ fn weights_and_a_drape_are_repainted_by_region() {
                 at(0.0),
                 at(30.0)
             );
-            assert!(differing_pixels(&bare, &painted, 0) < 4000);
+            assert!((0..VIEWPORT.y).all(|y| bare.row(y)[..120] == painted.row(y)[..120]), "{mode}");
             assert_eq!(differing_pixels(&painted, &stage.draw(&mut new(), &camera).0, 1), 0, "{mode}");
         }
     });

@@ -101,7 +101,6 @@ impl Scene {
             for mode in Mode::ALL {
                 let pixels = offset(&format!("--mode {mode}"));
                 assert!(pixels <= ALLOWED, "{mode} is {pixels} px off at {fov} degrees");
-                println!("{mode} at {fov}: {pixels:.2} px");
             }
             assert!(offset("--flat") > 2.0 * ALLOWED);
         }

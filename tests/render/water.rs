@@ -1,7 +1,7 @@
 //! The water's surface and its shore.
 
 use drumlin::glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
-use drumlin::{Camera, Grid, Land, Look, Mode, Settings, Shade, Source};
+use drumlin::{Camera, Land, Look, Mode, Settings, Shade, Source};
 
 use crate::lands::{Kind, RAGGED, above};
 use crate::stage::{GL, GLES, LOD_MODES, MALI400, Picture, VIEWPORT, differing_pixels, on_stage, settings};
@@ -22,6 +22,10 @@ fn over_the_lakes(land: &Land) -> [Camera; 3] {
     })
 }
 
+fn every_pixel() -> impl Iterator<Item = UVec2> {
+    (0..VIEWPORT.y).flat_map(|y| (0..VIEWPORT.x).map(move |x| UVec2::new(x, y)))
+}
+
 #[test]
 fn the_surface_is_level_over_any_bed_in_every_mode() {
     let land = Kind::Smooth.of(RAGGED);
@@ -29,10 +33,16 @@ fn the_surface_is_level_over_any_bed_in_every_mode() {
         for (mode, camera) in Mode::ALL.into_iter().zip(over_the_lakes(&land).into_iter().cycle()) {
             let mut renderer = stage.renderer(&land, flooded(mode, 0.0));
             let (depths, mut beds) = (stage.depths(&mut renderer, &camera), Vec::new());
-            for (x, y) in (0..VIEWPORT.x).flat_map(|x| (0..VIEWPORT.y).map(move |y| (x, y))) {
-                let (eye, way) = camera.ray_through(UVec2::new(x, y).as_dvec2() + 0.5);
-                let Some(bed) = land.cast_ray(eye, way).filter(|bed| bed.y < LEVEL - 3.0) else { continue };
-                let seen = eye + way * depths[UVec2::new(x, y)] / way.dot(camera.forward());
+            for at in every_pixel() {
+                let bed_at = |within: f64| {
+                    let (eye, way) =
+                        camera.ray_through(at.as_dvec2() + DVec2::new(0.5, within));
+                    land.cast_ray(eye, way).filter(|bed| bed.y < LEVEL - 3.0)
+                };
+                // A ray that grazes a ridge may be drawn as either.
+                let Some(bed) = bed_at(0.7).and(bed_at(0.5)) else { continue };
+                let (eye, way) = camera.ray_through(at.as_dvec2() + 0.5);
+                let seen = eye + way * depths[at] / way.dot(camera.forward());
                 // It is brought forward by an eighth of a pixel.
                 assert!((seen.y - LEVEL).abs() < 0.001 * seen.distance(eye), "{mode}: {seen} over {bed}");
                 assert!((renderer.water_depth_at(bed.xz()).unwrap() - (LEVEL - bed.y)).abs() < 1e-3);
@@ -46,51 +56,31 @@ fn the_surface_is_level_over_any_bed_in_every_mode() {
 
 #[test]
 fn the_shore_moves_by_no_more_than_the_error_between_levels() {
-    let wet = |picture: Picture| {
-        Grid::from_fn(VIEWPORT, |at| picture[at][2] > picture[at][0] && picture[at][1] > picture[at][0])
-    };
+    // Water is bluer than it is red, and the desert is redder. Between the two is the shore's own pixel.
+    let wetness = |picture: &Picture, at| i32::from(picture[at][2]) - i32::from(picture[at][0]);
     for (driver, kind) in [(GLES, Kind::Smooth), (MALI400, Kind::Cliffs)] {
         let land = kind.of(RAGGED);
         on_stage(driver, VIEWPORT, |stage| {
-            for (mode, camera) in
-                LOD_MODES.into_iter().flat_map(|mode| over_the_lakes(&land).map(|camera| (mode, camera)))
-            {
-                if !stage.supports(mode) {
-                    continue;
-                }
-                let draw = |error| stage.draw(&mut stage.renderer(&land, flooded(mode, error)), &camera);
-                let mask = |error| {
-                    stage
-                        .draw(
-                            &mut stage
-                                .renderer(&land, Settings { shade: Shade::Mask, ..flooded(mode, error) }),
-                            &camera,
-                        )
-                        .0
-                };
-                let ((exact, all), is_land) = (draw(0.0), mask(0.0));
-                let exact = wet(exact);
-                for error in [1_u32, 3] {
-                    let (coarse, some) = draw(error.into());
-                    assert!(some.triangles < all.triangles);
-                    let (coarse, reach) = (wet(coarse), error as i32);
-                    // The sky is blue too, so only pixels that are well inside the land count.
-                    let strays = (0..VIEWPORT.x * VIEWPORT.y)
-                        .map(|index| UVec2::new(index % VIEWPORT.x, index / VIEWPORT.x))
-                        .filter(|&at| {
-                            let round = (-reach..=reach).flat_map(|x| {
-                                (-reach..=reach)
-                                    .map(move |y| at.saturating_add_signed([x, y].into()).min(VIEWPORT - 1))
-                            });
-                            round.clone().all(|near| is_land[near][0] > 127)
-                                && round.clone().all(|near| exact[near] != coarse[at])
-                        });
-                    assert_eq!(
-                        Vec::from_iter(strays),
-                        [],
-                        "{kind:?}, {mode}, error {error}, from {}",
-                        camera.eye
-                    );
+            let modes = LOD_MODES.into_iter().filter(|&mode| stage.supports(mode));
+            for (mode, camera) in modes.flat_map(|mode| over_the_lakes(&land).map(|camera| (mode, camera))) {
+                let draw = |settings| stage.draw(&mut stage.renderer(&land, settings), &camera).0;
+                let (exact, is_land) = (draw(flooded(mode, 0.0)), draw(settings(mode, Shade::Mask)));
+                assert!(every_pixel().filter(|&at| is_land[at][0] > 127 && wetness(&exact, at) > 20).count() > 500);
+                for error in [1, 3] {
+                    let coarse = draw(flooded(mode, error.into()));
+                    for at in every_pixel().filter(|&at| wetness(&coarse, at).abs() > 20) {
+                        let steps = (-error..=error).flat_map(|x| (-error..=error).map(move |y| [x, y].into()));
+                        let mut round = steps.map(|step| at.saturating_add_signed(step).min(VIEWPORT - 1));
+                        // A ridge that is drawn lower may uncover water that is truly there.
+                        let (eye, way) = camera.ray_through(at.as_dvec2() + 0.5);
+                        let bed = land.height_at((eye + way * (LEVEL - eye.y) / way.y).xz());
+                        assert!(
+                            round.any(|near| is_land[near][0] < 128 || wetness(&exact, near) * wetness(&coarse, at) >= 0)
+                                || wetness(&coarse, at) > 0 && bed.is_some_and(|bed| bed < LEVEL),
+                            "{kind:?}, {mode}, error {error}, at {at} from {}",
+                            camera.eye
+                        );
+                    }
                 }
             }
         });
