@@ -23,7 +23,7 @@ uniform mat4 u_links;
 // A picture counts as soft ground, and has a pattern of its own.
 const vec4 COARSE = vec4(0.1, 0.45, 0.8, 0.2);
 #elif defined(GRASS)
-const vec4 COARSE = vec4(0.85, 0.6, 0.8, 0.2);
+const vec4 COARSE = vec4(0.5, 0.55, 0.75, 0.2);
 #else
 const vec4 COARSE = vec4(0.45, 0.6, 0.8, 0.2);
 #endif
@@ -40,7 +40,7 @@ const vec4 FRAY = vec4(0.9, 1.3, 2.0, 2.0);
 // is at 3.2, and along z at 3.4.
 vec3 materials(float material, vec3 baked) {
 vec3 nearness = clamp(v_nearness * vec3(3.0, 1.0, 1.5), 0.0, 1.0);
-    vec4 coarse = PATTERN(v_coarse, v_coarse_side, -0.5);
+    vec4 coarse = PATTERN(v_coarse, v_coarse_side, 0.0);
     float noise = coarse.r;
     float sharpness = 1.0 + 5.0 * nearness.y;
     coarse *= COARSE;
@@ -50,7 +50,7 @@ vec3 nearness = clamp(v_nearness * vec3(3.0, 1.0, 1.5), 0.0, 1.0);
     noise += 0.4 * middle.r + 0.12 * fine.g;
     sharpness += 20.0 * nearness.z * nearness.z;
     // Thickets would look flat from close by.
-    coarse.r *= 1.0 - 0.65 * nearness.z;
+    coarse.r *= 1.0 - 0.5 * nearness.z;
     coarse += middle * vec4(0.35, 0.6, 0.7, 0.22);
 #endif
 
@@ -73,7 +73,7 @@ vec3 nearness = clamp(v_nearness * vec3(3.0, 1.0, 1.5), 0.0, 1.0);
 #endif
 #ifdef GRASS
     // Grass is yellower where it is lighter.
-    recolouring.r += 0.4 * pattern * (links.x - links.y);
+    recolouring.r += 0.25 * pattern * (links.x - links.y);
 #endif
     return 1.0 + (recolouring + pattern) * nearness.x;
 }

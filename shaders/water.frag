@@ -43,7 +43,7 @@ void main() {
     vec2 shore = texture2D(u_shore, v_shore).TWO_CHANNELS;
     float offshore = shore.x * 2.0 - 1.0;
     float deepness = shore.y;
-    float cover = clamp(offshore * clamp(v_texel_depth / v_sight.w, 1.0, 60.0) + 0.5, 0.0, 1.0);
+    float cover = clamp(offshore * clamp(v_texel_depth / v_sight.w, 3.0, 60.0), 0.0, 1.0);
     float murk = clamp(0.3 + 4.0 * min(deepness, offshore), 0.3, 1.0);
 #endif
 

@@ -119,20 +119,20 @@ fn noise(octaves: &[([u32; 2], f32)]) -> Grid<f32> {
 /// With thickets, which close up are tussocks. It also frays the edges between materials.
 fn patches() -> Pattern {
     let mut shades = noise(&[
-        ([5, 7], 0.4),
-        ([13, 11], 0.6),
-        ([29, 31], 0.55),
-        ([67, 61], 0.4),
-        ([139, 149], 0.3),
+        ([3, 5], 0.55),
+        ([7, 9], 0.65),
+        ([17, 13], 0.5),
+        ([37, 41], 0.3),
+        ([139, 149], 0.2),
         ([293, 283], 0.25),
     ]);
-    let bushes = Heap { count: 5000, radii: [3.5, 11.0], length: 1.0, roughness: 3.0 };
-    let [crowns, heights] = bushes.build(&GRIT, |at| shades[at] + 0.45 * random(at, 9) < -0.25);
+    let bushes = Heap { count: 3600, radii: [4.5, 12.0], length: 1.0, roughness: 3.0 };
+    let [crowns, heights] = bushes.build(&GRIT, |at| shades[at] + 0.3 * random(at, 9) < -0.2);
     for ((shade, crown), height) in shades.values_mut().iter_mut().zip(crowns.values()).zip(heights.values())
     {
-        *shade = 0.75 * *shade - (0.8 + 0.3 * crown) * height.min(1.0);
+        *shade = 0.7 * *shade - (0.8 + 0.25 * crown) * height.min(1.0);
     }
-    Pattern::new(&shades, &heights, 0.25)
+    Pattern::new(&shades, &heights, 0.18)
 }
 
 fn boulders() -> Pattern {

@@ -1,17 +1,15 @@
 //! The water's surface and its shore.
 
-use drumlin::glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
-use drumlin::{Camera, Land, Look, Mode, Settings, Shade, Source};
+use drumlin::glam::{DVec2, DVec3, IVec2, UVec2, Vec3Swizzles};
+use drumlin::{Camera, Grid, Land, Look, Mode, Settings, Shade, Source};
 
 use crate::lands::{Kind, RAGGED, above};
 use crate::stage::{GL, GLES, LOD_MODES, MALI400, Picture, VIEWPORT, differing_pixels, on_stage, settings};
 
-const LEVEL: f64 = 895.0;
+const LEVEL: f64 = 894.4;
 
 fn flooded(mode: Mode, error: f64) -> Settings {
-    let palette = Some(drumlin::Palette::Desert);
-    let look =
-        Look { water: Some(LEVEL), palette, haze: None, open_sea: false, plinth: false, ..Look::default() };
+    let look = Look { water: Some(LEVEL), haze: None, open_sea: false, plinth: false, ..Look::default() };
     Settings { look, error, ..settings(mode, Shade::Relief) }
 }
 
@@ -35,8 +33,7 @@ fn the_surface_is_level_over_any_bed_in_every_mode() {
             let (depths, mut beds) = (stage.depths(&mut renderer, &camera), Vec::new());
             for at in every_pixel() {
                 let bed_at = |within: f64| {
-                    let (eye, way) =
-                        camera.ray_through(at.as_dvec2() + DVec2::new(0.5, within));
+                    let (eye, way) = camera.ray_through(at.as_dvec2() + DVec2::new(0.5, within));
                     land.cast_ray(eye, way).filter(|bed| bed.y < LEVEL - 3.0)
                 };
                 // A ray that grazes a ridge may be drawn as either.
@@ -56,27 +53,46 @@ fn the_surface_is_level_over_any_bed_in_every_mode() {
 
 #[test]
 fn the_shore_moves_by_no_more_than_the_error_between_levels() {
-    // Water is bluer than it is red, and the desert is redder. Between the two is the shore's own pixel.
-    let wetness = |picture: &Picture, at| i32::from(picture[at][2]) - i32::from(picture[at][0]);
     for (driver, kind) in [(GLES, Kind::Smooth), (MALI400, Kind::Cliffs)] {
         let land = kind.of(RAGGED);
         on_stage(driver, VIEWPORT, |stage| {
             let modes = LOD_MODES.into_iter().filter(|&mode| stage.supports(mode));
             for (mode, camera) in modes.flat_map(|mode| over_the_lakes(&land).map(|camera| (mode, camera))) {
-                let draw = |settings| stage.draw(&mut stage.renderer(&land, settings), &camera).0;
-                let (exact, is_land) = (draw(flooded(mode, 0.0)), draw(settings(mode, Shade::Mask)));
-                assert!(every_pixel().filter(|&at| is_land[at][0] > 127 && wetness(&exact, at) > 20).count() > 500);
+                // Only the water's surface mirrors the zenith, and so changes with it.
+                let wet = |error| {
+                    let settings = flooded(mode, error);
+                    let mut renderer = stage.renderer(&land, settings);
+                    let [dark, bright] = [0.0, 100.0].map(|zenith| {
+                        let look = Look { zenith: Some([zenith; 3].into()), ..settings.look };
+                        renderer.set_settings(Settings { look, ..settings }).unwrap();
+                        stage.draw(&mut renderer, &camera).0
+                    });
+                    Grid::from_fn(VIEWPORT, |at| bright[at][0] > dark[at][0].saturating_add(20))
+                };
+                let (exact, is_land) = (
+                    wet(0.0),
+                    stage.draw(&mut stage.renderer(&land, settings(mode, Shade::Mask)), &camera).0,
+                );
+                assert!(every_pixel().filter(|&at| is_land[at][0] > 127 && exact[at]).count() > 500);
                 for error in [1, 3] {
-                    let coarse = draw(flooded(mode, error.into()));
-                    for at in every_pixel().filter(|&at| wetness(&coarse, at).abs() > 20) {
-                        let steps = (-error..=error).flat_map(|x| (-error..=error).map(move |y| [x, y].into()));
-                        let mut round = steps.map(|step| at.saturating_add_signed(step).min(VIEWPORT - 1));
-                        // A ridge that is drawn lower may uncover water that is truly there.
-                        let (eye, way) = camera.ray_through(at.as_dvec2() + 0.5);
-                        let bed = land.height_at((eye + way * (LEVEL - eye.y) / way.y).xz());
+                    let coarse = wet(error.into());
+                    for at in every_pixel().filter(|&at| coarse[at] != exact[at]) {
+                        let round = |reach: i32| {
+                            (-reach..=reach)
+                                .flat_map(move |x| (-reach..=reach).map(move |y| IVec2::new(x, y)))
+                        };
+                        let was_near = round(error)
+                            .map(|step| at.saturating_add_signed(step).min(VIEWPORT - 1))
+                            .any(|near| is_land[near][0] < 128 || exact[near] == coarse[at]);
+                        // A bank that is drawn lower may uncover a pool that is truly there, and may be smaller than a pixel.
+                        let is_over_water = |quarters: IVec2| {
+                            let (eye, way) =
+                                camera.ray_through(at.as_dvec2() + 0.5 + quarters.as_dvec2() / 4.0);
+                            land.height_at((eye + way * (LEVEL - eye.y) / way.y).xz())
+                                .is_some_and(|bed| bed <= LEVEL)
+                        };
                         assert!(
-                            round.any(|near| is_land[near][0] < 128 || wetness(&exact, near) * wetness(&coarse, at) >= 0)
-                                || wetness(&coarse, at) > 0 && bed.is_some_and(|bed| bed < LEVEL),
+                            was_near || coarse[at] && round(4 * error).any(is_over_water),
                             "{kind:?}, {mode}, error {error}, at {at} from {}",
                             camera.eye
                         );

@@ -39,7 +39,8 @@ impl Shore {
             let (own, depth) = (height(IVec2::ZERO), level - height(IVec2::ZERO));
             let sides = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
             let rise = sides.iter().map(|&side| (height(side) - own).abs()).fold(f32::MIN_POSITIVE, f32::max);
-            // A texture is flat across a cell's diagonal, where the land is folded. The water reaches into that fold.
+            // A texture is flat across a cell's diagonal, where the land is folded. The water reaches into that fold,
+            // but not as far as a dry sample.
             let fold = |&side: &IVec2| {
                 (own + height(side + side.perp()) - height(side) - height(side.perp())).abs() / 4.0
             };
@@ -47,7 +48,8 @@ impl Shore {
                 0.0 if sides.iter().all(|&side| height(side) <= level) => 1.0,
                 0.0 => LEVEL_SHORE,
                 _ if tile.stride == 1 && depth.abs() < rise => {
-                    (depth + sides.iter().map(fold).fold(0.0, f32::max)) / rise
+                    let reached = (depth + sides.iter().map(fold).fold(0.0, f32::max)) / rise;
+                    if depth > 0.0 { reached } else { reached.min((depth / rise).max(-LEVEL_SHORE)) }
                 }
                 _ => depth / rise,
             };
