@@ -27,17 +27,17 @@ const vec4 COARSE = vec4(0.5, 0.55, 0.75, 0.2);
 #else
 const vec4 COARSE = vec4(0.45, 0.6, 0.8, 0.2);
 #endif
-const vec4 FRAY = vec4(0.9, 1.3, 2.0, 2.0);
+const vec4 FRAY = vec4(0.62, 1.3, 1.8, 1.3);
 
 // Cliffs are mapped from the side. Where a coordinate loses its precision by being chosen, that is always one side.
 #ifdef PRECISE
-#define PATTERN(top, side, bias) (texture2D(u_coarse, material > 3.1 ? vec2(material > 3.3 ? top.x : top.y, side.y) : top, bias) - 0.5)
+#define PATTERN(top, side, bias) (texture2D(u_coarse, material > 3.07 ? vec2(top.x + top.y * sign(3.18 - material), side.y) : top, bias) - 0.5)
 #else
-#define PATTERN(top, side, bias) (mix(texture2D(u_coarse, top, bias), texture2D(u_coarse, side, bias), step(3.1, material)) - 0.5)
+#define PATTERN(top, side, bias) (mix(texture2D(u_coarse, top, bias), texture2D(u_coarse, side, bias), step(3.07, material)) - 0.5)
 #endif
 
-// The material is a place on the chain: snow at -1, soft ground, soil, scree, and rock at 3. A cliff that faces along x
-// is at 3.2, and along z at 3.4.
+// The material is a place on the chain: snow at -1, soft ground, soil, scree, and rock at 3. A cliff is at 3.14, or
+// at 3.4 if it runs along the diagonal on which x + z does not change.
 vec3 materials(float material, vec3 baked) {
 vec3 nearness = clamp(v_nearness * vec3(3.0, 1.0, 1.5), 0.0, 1.0);
     vec4 coarse = PATTERN(v_coarse, v_coarse_side, 0.0);

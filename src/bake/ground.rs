@@ -90,7 +90,13 @@ impl Ground {
                 altitude: (own[i] - zones.lowest) * per_span,
                 over_snow_line: (own[i] - zones.snow_line) * per_snow_span,
                 steepness: (rise / (1.0 + rise)).sqrt(),
-                cliff: ramp(0.62, 0.52, normal.y) * if slope.x.abs() > slope.y.abs() { 0.2 } else { 0.4 },
+                cliff: if normal.y > 0.55 {
+                    0.0
+                } else if normal.x * normal.z > 0.3 {
+                    0.4
+                } else {
+                    0.14
+                },
                 hollow: (hollows[i] * flattening).clamp(-0.6, 0.9),
                 noise: 0.0,
                 shore: ramp(0.004, 0.001, (own[i] - water) * per_span),

@@ -22,7 +22,7 @@ const ELEVATION: [Vec3; 4] =
 /// Soil, scree and rock.
 const ALPINE: [Vec3; 3] = [vec3(0.47, 0.44, 0.34), vec3(0.54, 0.51, 0.45), vec3(0.48, 0.45, 0.42)];
 /// Soil and scree.
-const DESERT: [Vec3; 2] = [vec3(0.74, 0.60, 0.43), vec3(0.69, 0.53, 0.40)];
+const DESERT: [Vec3; 2] = [vec3(0.68, 0.54, 0.39), vec3(0.66, 0.48, 0.35)];
 
 /// How the ground is coloured where no picture covers it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -60,7 +60,7 @@ impl Palette {
         match self {
             Self::Elevation => ELEVATION.map(|factor| factor * 0.6),
             Self::Alpine => [vec3(0.41, 0.49, 0.27), ALPINE[0], ALPINE[1], ALPINE[2]],
-            Self::Desert => [vec3(0.78, 0.66, 0.48), DESERT[0], DESERT[1], vec3(0.70, 0.45, 0.32)],
+            Self::Desert => [vec3(0.71, 0.58, 0.43), DESERT[0], DESERT[1], vec3(0.66, 0.43, 0.31)],
             Self::Grey | Self::Slope | Self::Table(_) => [GREY; 4],
         }
     }
@@ -178,8 +178,8 @@ pub(super) fn alpine(
 
 #[inline(always)]
 pub(super) fn desert(&Site { altitude, steepness, hollow, noise, .. }: &Site) -> Cover {
-    const SAND: [Vec3; 2] = [vec3(0.84, 0.71, 0.52), vec3(0.70, 0.60, 0.44)];
-    const STRATA: [Vec3; 2] = [vec3(0.66, 0.38, 0.26), vec3(0.80, 0.60, 0.44)];
+    const SAND: [Vec3; 2] = [vec3(0.76, 0.62, 0.46), vec3(0.66, 0.55, 0.41)];
+    const STRATA: [Vec3; 2] = [vec3(0.62, 0.37, 0.26), vec3(0.72, 0.53, 0.39)];
     // Two waves of different lengths, so that the strata do not repeat.
     let wave = |count: f32| {
         let phase = (altitude * count).abs();

@@ -106,7 +106,8 @@ impl Water {
             let (map, origin) = (land.bounds(), camera.eye.with_y(self.tiles.level));
             let height = (camera.eye.y - origin.y).abs();
             let radius = view.curvature.sea_radius().min(30.0 * camera.far + 2000.0 * height);
-            self.gpu.set_state(state);
+            // Depth cannot hide what lies beyond the horizon: it is all at the far plane.
+            self.gpu.set_state(PassState { cull_back_faces: camera.eye.y > origin.y, ..state });
             self.disc.begin(&frame, &mut attributes);
             self.disc.draw(
                 &frame,

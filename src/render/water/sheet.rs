@@ -64,7 +64,7 @@ impl Sheet {
     pub fn disc(gpu: &Gpu) -> Result<Self, GlError> {
         Self::new(gpu, &["OPEN_SEA"], UVec2::new(SECTORS, RINGS), |at| {
             let radius = if at.y == 0.0 { 0.0 } else { RING_GROWTH.powf(at.y - RINGS as f32) };
-            radius * Vec2::from_angle(TAU * (at.x / SECTORS as f32).fract())
+            radius * Vec2::from_angle(-TAU * (at.x / SECTORS as f32).fract())
         })
     }
 
