@@ -1,7 +1,9 @@
 // In rg the slopes of waves.
 uniform sampler2D u_ripples;
 varying COORDINATE vec2 v_swell;
+#ifdef NEAR
 varying COORDINATE vec2 v_ripples;
+#endif
 // The way from the eye, and the depth.
 varying vec4 v_sight;
 #ifdef OPEN_SEA
@@ -24,13 +26,18 @@ uniform vec4 u_light[5];
 #define AIR (v_sight.w * u_light[0].w + u_light[1].w)
 // How deep the open sea looks.
 #define OPEN_DEEPNESS u_light[2].w
+// How strong the smaller ripples are.
+#define FINE u_light[3].w
 
 const vec3 SHALLOWS = vec3(0.16, 0.44, 0.48);
 const vec3 DEEPS = vec3(0.05, 0.20, 0.35);
 
 void main() {
     vec3 sight = normalize(v_sight.xyz / v_sight.w);
-    vec2 slope = (texture2D(u_ripples, v_swell, -0.5).rg + texture2D(u_ripples, v_ripples, -0.5).rg - 1.0) * 0.45;
+    vec2 slope = (texture2D(u_ripples, v_swell, -0.5).rg - 0.5) * 0.45;
+#ifdef NEAR
+    slope += (texture2D(u_ripples, v_ripples, -0.5).rg - 0.5) * (0.45 * FINE);
+#endif
     float facing = clamp(abs(sight.y) + dot(sight.xz, slope), 0.0, 1.0);
     vec3 mirrored = normalize(vec3(sight.xz - 2.0 * facing * slope, 2.0 * facing - abs(sight.y))).xzy;
 

@@ -15,7 +15,9 @@ uniform vec4 u_drift;
 uniform vec4 u_depth;
 
 varying vec2 v_swell;
+#ifdef NEAR
 varying vec2 v_ripples;
+#endif
 varying vec4 v_sight;
 #ifdef OPEN_SEA
 varying vec4 v_inside;
@@ -28,7 +30,9 @@ void main() {
     gl_Position = project(vec3(a_place.x, 0.0, a_place.y));
     vec2 waves = a_place * RIPPLE_WINDOW.xy + RIPPLE_WINDOW.zw;
     v_swell = waves + u_drift.xy;
+#ifdef NEAR
     v_ripples = mat2(9.0, 4.0, -4.0, 9.0) * waves + u_drift.zw;
+#endif
     v_sight = vec4(OFFSET + vec3(a_place * SPAN, 0.0).xzy, gl_Position.w * u_depth.y);
     vec2 shore = a_place * SHORE_WINDOW.xy + SHORE_WINDOW.zw;
 #ifdef OPEN_SEA

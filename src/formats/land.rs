@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use glam::{DAffine2, DVec2};
 
-use super::map::{Guess, HeightOptions, Heightmap, Origin, ReadError, Readout};
+use super::map::{Guess, HeightOptions, Heightmap, Origin, ReadError, Readout, SEA_PROBES};
 use crate::geo::{Georeference, LatLon, Locator};
-use crate::terrain::{Geography, Land, Source};
+use crate::terrain::{Geography, Land, Source, resample};
 
 /// Land that is read as it comes into view.
 pub struct Streamed {
@@ -28,6 +28,7 @@ pub struct OpenedLand {
     pub guesses: Vec<Guess>,
     pub(crate) outline: Heightmap,
     pub(crate) readout: Readout,
+    heights: HeightOptions,
 }
 
 impl OpenedLand {
@@ -59,8 +60,17 @@ impl OpenedLand {
             locator,
             guesses: outline.all_guesses(heights).into_iter().chain(outline.datum_guess()).collect(),
             readout: outline.readout(heights),
+            heights: *heights,
             outline,
         }
+    }
+
+    /// A level for [`Look::water`](crate::Look::water), if there seems to be a sea, and what was assumed either way.
+    pub fn sea_level(&self) -> (Option<f64>, Option<Guess>) {
+        let step = self.land.cells().as_dvec2() / (SEA_PROBES - 1).as_dvec2();
+        let Ok(probes) = resample(&self.land, DVec2::ZERO, step, SEA_PROBES) else { return (None, None) };
+        let (has_sea, guess) = self.outline.guess_sea(probes.values(), &self.heights);
+        (has_sea.then_some(0.0), guess)
     }
 
     /// The world (x, z) of a place. If it is off the map, the error gives the map's bounds.

@@ -31,9 +31,9 @@ pub use self::map::{
     Encoding, Guess, HeightOptions, Heightmap, LazyMap, LengthUnit, Origin, Overview, Progress, RawFormat,
     ReadError, ReadOptions, Window,
 };
-pub(crate) use self::map::{MOSAIC_FORMAT, Measured, SEA_PROBES, limits, rounded, shell_word};
+pub(crate) use self::map::{MOSAIC_FORMAT, Measured, limits, rounded, shell_word};
 pub(crate) use self::open::MapFile;
-pub use self::open::{open_land, read, read_bytes, stream};
+pub use self::open::{open_land, open_land_in_memory, read, read_bytes, stream};
 pub use self::photos::Photos;
 pub use self::read::read_texture;
 pub use self::tracks::{TrackFile, read_tracks};

@@ -35,11 +35,17 @@ pub fn stream(path: &Path, options: &ReadOptions, heights: &HeightOptions) -> Re
 
 /// Opens any map as land: streamed if it can be, and otherwise in memory.
 pub fn open_land(path: &Path, options: &ReadOptions, heights: &HeightOptions) -> Result<OpenedLand> {
-    let file = MapFile::open(&[path.into()], options)?;
-    match file.stream(heights)? {
-        Some(streamed) => OpenedLand::streamed(streamed, heights),
-        None => OpenedLand::in_memory(file.read()?, heights),
-    }
+    MapFile::open(&[path.into()], options)?.land(heights)
+}
+
+/// As [`open_land`], from the bytes of a file of this name that has none beside it.
+pub fn open_land_in_memory(
+    name: &str,
+    bytes: Vec<u8>,
+    options: &ReadOptions,
+    heights: &HeightOptions,
+) -> Result<OpenedLand> {
+    MapFile::in_memory(name, bytes.into(), options)?.land(heights)
 }
 
 impl LazyMap {
@@ -106,6 +112,13 @@ impl MapFile {
         Self { contents, options: options.clone(), notes: Vec::new() }
     }
 
+    fn land(&self, heights: &HeightOptions) -> Result<OpenedLand> {
+        match self.stream(heights)? {
+            Some(streamed) => OpenedLand::streamed(streamed, heights),
+            None => OpenedLand::in_memory(self.read()?, heights),
+        }
+    }
+
     /// Crops it to the samples that lie between two corners, in degrees.
     pub fn within(self, south_west: DVec2, north_east: DVec2) -> Result<Self> {
         let whole = self.reading()?.header.outline(&ReadOptions::default())?;
@@ -170,7 +183,7 @@ impl MapFile {
     pub fn blocks(&self, scratch: &Path) -> Result<LazyMap> {
         let reading = self.reading()?;
         let outline = reading.header.clone().outline(&self.options)?;
-        let is_small = limits::area(outline.size() - 1) <= BLOCK_CELLS.into()
+        let is_small = limits::area(outline.size() - 1) <= u64::from(BLOCK_CELLS)
             && outline.size().max_element() <= MOST_SIDE;
         if is_small || (!reading.is_in_parts && limits::fits_in_memory(outline.size())) {
             return Ok(reading.whole(&self.options)?.into());

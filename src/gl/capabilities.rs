@@ -5,11 +5,24 @@ use glow::HasContext;
 
 use crate::memory::MEGABYTE;
 
+pub(super) const IS_WEBGL: bool = cfg!(all(target_arch = "wasm32", not(target_os = "emscripten")));
+/// A browser gives its own name as the renderer's.
+const UNMASKED_RENDERER: u32 = 0x9246;
+
+/// The name has no `GL_` before it, as in WebGL.
+pub(super) fn has_extension(gl: &glow::Context, name: &str) -> bool {
+    gl.supported_extensions().iter().any(|known| known.strip_prefix("GL_").unwrap_or(known) == name)
+}
+
+pub(super) fn is_beyond_es2(gl: &glow::Context) -> bool {
+    !gl.version().is_embedded || gl.version().major >= 3
+}
+
 /// A dialect of OpenGL.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "app", derive(clap::ValueEnum), value(rename_all = "lower"))]
 pub enum Api {
-    /// OpenGL ES 2.0 or later.
+    /// OpenGL ES 2.0 or later, or WebGL.
     Gles,
     /// OpenGL 2.1 or later, with the compatibility profile.
     Gl,
@@ -70,29 +83,33 @@ impl Capabilities {
         let integer = |name| unsafe { gl.get_parameter_i32(name) } as u32;
         // SAFETY: the context is current, and each parameter asked for is a string.
         let string = |name| unsafe { gl.get_parameter_string(name) };
-        let has = |extension: &str| gl.supported_extensions().contains(extension);
+        let has = |name| has_extension(gl, name);
         let version = gl.version();
         let is_core = || integer(glow::CONTEXT_PROFILE_MASK) & glow::CONTEXT_CORE_PROFILE_BIT != 0;
         let api = match (version.is_embedded, (version.major, version.minor)) {
             (true, _) => Api::Gles,
             (false, number) if number >= (3, 2) && is_core() => Api::Core,
-            (false, (3, 1)) if !has("GL_ARB_compatibility") => Api::Core,
+            (false, (3, 1)) if !has("ARB_compatibility") => Api::Core,
             (false, _) => Api::Gl,
         };
-        let beyond_es2 = !version.is_embedded || version.major >= 3;
+        let beyond_es2 = is_beyond_es2(gl);
         let claimed = Self {
             api,
-            renderer: string(glow::RENDERER),
+            renderer: string(if has("WEBGL_debug_renderer_info") {
+                UNMASKED_RENDERER
+            } else {
+                glow::RENDERER
+            }),
             version: string(glow::VERSION),
-            u32_indices: beyond_es2 || has("GL_OES_element_index_uint"),
+            u32_indices: beyond_es2 || has("OES_element_index_uint"),
             client_arrays: false,
             instancing: false,
             vertex_textures: integer(glow::MAX_VERTEX_TEXTURE_IMAGE_UNITS) > 0,
             precise_fragments: true,
-            mipmaps_of_any_size: beyond_es2 || has("GL_OES_texture_npot"),
+            mipmaps_of_any_size: beyond_es2 || has("OES_texture_npot"),
             max_texture_side: integer(glow::MAX_TEXTURE_SIZE),
             max_target_side: integer(glow::MAX_RENDERBUFFER_SIZE),
-            default_budget: 1024 * MEGABYTE,
+            default_budget: if IS_WEBGL { 256 } else { 1024 } * MEGABYTE,
             largest_screen: None,
         };
         claimed.corrected_for_driver()

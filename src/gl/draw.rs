@@ -104,7 +104,7 @@ impl<'a> Attributes<'a> {
         instances: Option<usize>,
         triangles: u64,
     ) -> Result<(), GlError> {
-        let layout = &indices.layout;
+        let (gl, layout) = (self.gpu.gl(), &indices.layout);
         if range.end > layout.len {
             return Err(GlError::Driver("a draw ran past its indices".into()));
         }
@@ -115,11 +115,16 @@ impl<'a> Attributes<'a> {
         let (mode, len, offset) = (primitive as u32, count(range.len())?, range.start * layout.index_bytes);
         // SAFETY: the context is current, the range lies in the buffer, and every index has a vertex.
         unsafe {
-            match instances {
-                None => self.gpu.gl().draw_elements(mode, len, layout.gl_type, count(offset)?),
-                Some(instances) => {
-                    let offset = std::ptr::without_provenance(offset);
-                    (self.instancing()?.draw_elements)(mode, len, layout.gl_type, offset, count(instances)?);
+            match instances
+                .map(|instances| Ok::<_, GlError>((self.instancing()?, count(instances)?)))
+                .transpose()?
+            {
+                None => gl.draw_elements(mode, len, layout.gl_type, count(offset)?),
+                Some((Instancing::ThroughGlow, copies)) => {
+                    gl.draw_elements_instanced(mode, len, layout.gl_type, count(offset)?, copies)
+                }
+                Some((Instancing::Suffixed { draw_elements, .. }, copies)) => {
+                    draw_elements(mode, len, layout.gl_type, std::ptr::without_provenance(offset), copies)
                 }
             }
         }
@@ -128,9 +133,8 @@ impl<'a> Attributes<'a> {
 
     pub fn disable(&mut self) {
         for (location, feed) in (0..).zip(std::mem::replace(&mut self.feeds, [Feed::Disabled; LOCATIONS])) {
-            if let (Feed::Instances(_), Some(instancing)) = (feed, self.gpu.entry_points().instancing) {
-                // SAFETY: the context is current, and has this function.
-                unsafe { (instancing.divisor)(location, 0) };
+            if let Feed::Instances(_) = feed {
+                self.set_divisor(location, 0);
             }
             if !matches!(feed, Feed::Disabled) {
                 // SAFETY: the context is current.
@@ -177,9 +181,17 @@ impl<'a> Attributes<'a> {
         if let Feed::Disabled = std::mem::replace(&mut self.feeds[location as usize], feed) {
             // SAFETY: the context is current, and the caller points the attribute before any draw.
             unsafe { self.gpu.gl().enable_vertex_attrib_array(location) };
-            if let Some(instancing) = self.gpu.entry_points().instancing {
-                // SAFETY: the context is current, and has this function.
-                unsafe { (instancing.divisor)(location, matches!(feed, Feed::Instances(_)).into()) };
+            self.set_divisor(location, matches!(feed, Feed::Instances(_)).into());
+        }
+    }
+
+    fn set_divisor(&self, location: u32, value: u32) {
+        // SAFETY: the context is current, and has the function.
+        unsafe {
+            match self.gpu.entry_points().instancing {
+                Some(Instancing::ThroughGlow) => self.gpu.gl().vertex_attrib_divisor(location, value),
+                Some(Instancing::Suffixed { divisor, .. }) => divisor(location, value),
+                None => {}
             }
         }
     }

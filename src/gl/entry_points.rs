@@ -5,10 +5,12 @@ use std::mem::transmute_copy;
 
 use glow::HasContext;
 
+use super::capabilities::{IS_WEBGL, has_extension};
+
 /// Finds a GL function by name, as the function that a `glow::Context` is made from does.
 pub type Loader<'a> = &'a dyn Fn(&CStr) -> *const c_void;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct EntryPoints {
     pub vertex_attrib_pointer: Option<unsafe extern "system" fn(u32, i32, u32, u8, i32, *const c_void)>,
     pub instancing: Option<Instancing>,
@@ -16,9 +18,13 @@ pub(super) struct EntryPoints {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Instancing {
-    pub draw_elements: unsafe extern "system" fn(u32, i32, u32, *const c_void, i32),
-    pub divisor: unsafe extern "system" fn(u32, u32),
+pub(super) enum Instancing {
+    /// glow calls the core functions, and those of WebGL's extension.
+    ThroughGlow,
+    Suffixed {
+        draw_elements: unsafe extern "system" fn(u32, i32, u32, *const c_void, i32),
+        divisor: unsafe extern "system" fn(u32, u32),
+    },
 }
 
 impl EntryPoints {
@@ -27,29 +33,30 @@ impl EntryPoints {
     /// # Safety
     ///
     /// `loader` must give the functions of `gl`.
-    pub unsafe fn load(gl: &glow::Context, loader: Loader) -> Self {
-        let has = |extension: &str| gl.supported_extensions().contains(extension);
+    pub unsafe fn load(gl: &glow::Context, loader: Option<Loader>) -> Self {
+        let has = |name: &str| has_extension(gl, name);
         let version = gl.version();
         let since =
             |es, desktop| (version.major, version.minor) >= if version.is_embedded { es } else { desktop };
-        let instancing_suffix = if since((3, 0), (3, 3)) {
-            Some("")
-        } else {
-            ["ARB", "EXT", "ANGLE"].into_iter().find(|vendor| has(&format!("GL_{vendor}_instanced_arrays")))
-        };
+        let vendor =
+            ["ARB", "EXT", "ANGLE"].into_iter().find(|vendor| has(&format!("{vendor}_instanced_arrays")));
         // SAFETY: each field's type is the signature that the specification gives its function.
         unsafe {
             Self {
                 vertex_attrib_pointer: function(loader, "glVertexAttribPointer"),
-                instancing: instancing_suffix.and_then(|suffix| {
-                    Some(Instancing {
-                        draw_elements: function(loader, &format!("glDrawElementsInstanced{suffix}"))?,
-                        divisor: function(loader, &format!("glVertexAttribDivisor{suffix}"))?,
+                instancing: if since((3, 0), (3, 3)) || IS_WEBGL && vendor.is_some() {
+                    Some(Instancing::ThroughGlow)
+                } else {
+                    vendor.and_then(|suffix| {
+                        Some(Instancing::Suffixed {
+                            draw_elements: function(loader, &format!("glDrawElementsInstanced{suffix}"))?,
+                            divisor: function(loader, &format!("glVertexAttribDivisor{suffix}"))?,
+                        })
                     })
-                }),
-                discard_framebuffer: if has("GL_EXT_discard_framebuffer") {
+                },
+                discard_framebuffer: if has("EXT_discard_framebuffer") {
                     function(loader, "glDiscardFramebufferEXT")
-                } else if since((3, 0), (4, 3)) || has("GL_ARB_invalidate_subdata") {
+                } else if since((3, 0), (4, 3)) || has("ARB_invalidate_subdata") {
                     function(loader, "glInvalidateFramebuffer")
                 } else {
                     None
@@ -62,8 +69,8 @@ impl EntryPoints {
 /// # Safety
 ///
 /// `F` must be a pointer to a function with the signature of `name`.
-unsafe fn function<F>(loader: Loader, name: &str) -> Option<F> {
-    let pointer = loader(&CString::new(name).ok()?);
+unsafe fn function<F>(loader: Option<Loader>, name: &str) -> Option<F> {
+    let pointer = loader?(&CString::new(name).ok()?);
     // SAFETY: the pointer is not null, and the caller vouches for its type.
     (!pointer.is_null()).then(|| unsafe { transmute_copy(&pointer) })
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use glow::HasContext;
 
-use super::capabilities::{Api, Capabilities, Emulation};
+use super::capabilities::{Api, Capabilities, Emulation, IS_WEBGL, has_extension, is_beyond_es2};
 use super::entry_points::{EntryPoints, Loader};
 
 /// Why the GPU did not do something.
@@ -41,6 +41,8 @@ struct Device {
     /// A core profile draws nothing without one. Elsewhere client arrays work only without one.
     vertex_array: Option<glow::VertexArray>,
     has_vertex_arrays: bool,
+    /// Whether a host can have set a row length for uploads.
+    has_row_length: bool,
 }
 
 #[derive(Default)]
@@ -53,7 +55,7 @@ pub(super) struct Account {
 
 impl Gpu {
     /// Finds out what the context can do, and holds it to the limits of `emulate` if given.
-    /// Without a `loader` there are no client arrays and no instancing.
+    /// Without a `loader` there are no client arrays, and no instancing through an extension. WebGL takes none.
     ///
     /// # Safety
     ///
@@ -68,12 +70,8 @@ impl Gpu {
             return Err(GlError::Beyond("OpenGL 2.1 or OpenGL ES 2.0".into()));
         }
         // SAFETY: the caller promises that the context is current and that the loader is its own.
-        let (mut capabilities, entry_points) = unsafe {
-            (
-                Capabilities::detect(&gl),
-                loader.map(|loader| EntryPoints::load(&gl, loader)).unwrap_or_default(),
-            )
-        };
+        let (mut capabilities, entry_points) =
+            unsafe { (Capabilities::detect(&gl), EntryPoints::load(&gl, loader)) };
         let is_core = capabilities.api == Api::Core;
         capabilities.client_arrays = !is_core && entry_points.vertex_attrib_pointer.is_some();
         capabilities.instancing = entry_points.instancing.is_some();
@@ -84,10 +82,12 @@ impl Gpu {
         let vertex_array = is_core.then(|| unsafe { gl.create_vertex_array() }).transpose();
         let vertex_array = vertex_array.map_err(GlError::Driver)?;
         let has_vertex_arrays = gl.version().major >= 3
-            || ["GL_OES_vertex_array_object", "GL_ARB_vertex_array_object"]
+            || ["OES_vertex_array_object", "ARB_vertex_array_object"]
                 .iter()
-                .any(|name| gl.supported_extensions().contains(*name));
-        let device = Device { gl, capabilities, entry_points, vertex_array, has_vertex_arrays };
+                .any(|name| has_extension(&gl, name));
+        let has_row_length = is_beyond_es2(&gl) || has_extension(&gl, "EXT_unpack_subimage");
+        let device =
+            Device { gl, capabilities, entry_points, vertex_array, has_vertex_arrays, has_row_length };
         Ok(Self { device: Rc::new(device), account: Rc::default() })
     }
 
@@ -126,6 +126,10 @@ impl Gpu {
 
     /// Reports the oldest error that the driver has noted, and forgets the rest.
     pub(crate) fn check(&self) -> Result<(), GlError> {
+        // A browser would stop to wait for another process. It logs errors itself, and loses the context if memory runs out.
+        if IS_WEBGL {
+            return Ok(());
+        }
         // SAFETY: the context is current.
         let errors = std::iter::repeat_with(|| unsafe { self.gl().get_error() });
         // A lost context can report errors for ever.
@@ -142,6 +146,10 @@ impl Gpu {
 
     pub(super) fn has_vertex_arrays(&self) -> bool {
         self.device.has_vertex_arrays
+    }
+
+    pub(super) fn has_row_length(&self) -> bool {
+        self.device.has_row_length
     }
 
     pub(super) fn vertex_array(&self) -> Option<glow::VertexArray> {

@@ -23,7 +23,6 @@ pub(crate) struct Program {
 }
 
 /// A uniform of one program. Setting one that the compiler dropped does nothing.
-#[derive(Clone, Copy)]
 pub(crate) struct Uniform(Option<glow::UniformLocation>);
 
 impl Program {
@@ -74,27 +73,27 @@ impl Program {
         unsafe { self.gpu.gl().use_program(Some(self.name)) };
     }
 
-    pub fn set_sampler(&self, uniform: Uniform, unit: u32) {
+    pub fn set_sampler(&self, uniform: &Uniform, unit: u32) {
         // SAFETY: the context is current.
         unsafe { self.gpu.gl().uniform_1_i32(uniform.0.as_ref(), unit as i32) };
     }
 
-    pub fn set_vec3(&self, uniform: Uniform, value: Vec3) {
+    pub fn set_vec3(&self, uniform: &Uniform, value: Vec3) {
         // SAFETY: the context is current.
         unsafe { self.gpu.gl().uniform_3_f32(uniform.0.as_ref(), value.x, value.y, value.z) };
     }
 
-    pub fn set_vec4(&self, uniform: Uniform, value: Vec4) {
+    pub fn set_vec4(&self, uniform: &Uniform, value: Vec4) {
         // SAFETY: the context is current.
         unsafe { self.gpu.gl().uniform_4_f32(uniform.0.as_ref(), value.x, value.y, value.z, value.w) };
     }
 
-    pub fn set_array(&self, uniform: Uniform, values: &[Vec4]) {
+    pub fn set_array(&self, uniform: &Uniform, values: &[Vec4]) {
         // SAFETY: the context is current, and GL reads only the slice.
         unsafe { self.gpu.gl().uniform_4_f32_slice(uniform.0.as_ref(), bytemuck::cast_slice(values)) };
     }
 
-    pub fn set_matrix(&self, uniform: Uniform, value: Mat4) {
+    pub fn set_matrix(&self, uniform: &Uniform, value: Mat4) {
         // SAFETY: the context is current, and GL reads only the sixteen numbers.
         unsafe { self.gpu.gl().uniform_matrix_4_f32_slice(uniform.0.as_ref(), false, value.as_ref()) };
     }

@@ -70,14 +70,14 @@ impl SpriteProgram {
         self.gpu.set_state(PassState { blend: true, ..PassState::default() });
         self.program.bind();
         // Clip space has y up.
-        self.program.set_vec4(self.x_axis, Vec4::new(x_axis.x, -x_axis.y, 0.0, 0.0));
+        self.program.set_vec4(&self.x_axis, Vec4::new(x_axis.x, -x_axis.y, 0.0, 0.0));
         let (mut attributes, per_pixel) =
             (Attributes::new(&self.gpu), Vec2::new(2.0, -2.0) / viewport.as_vec2());
         attributes.point(&self.square);
         for (sprite, corner, magnification) in sprites {
             let rectangle =
                 (sprite.size * magnification * per_pixel, corner * per_pixel + Vec2::new(-1.0, 1.0));
-            self.program.set_vec4(self.rectangle, Vec4::from(rectangle));
+            self.program.set_vec4(&self.rectangle, Vec4::from(rectangle));
             sprite.texture.bind(0);
             attributes.draw_triangles(self.square.len())?;
         }

@@ -2,6 +2,7 @@
 
 use glow::HasContext;
 
+use super::capabilities::is_beyond_es2;
 use super::gpu::Gpu;
 
 #[derive(Clone, Copy, Default)]
@@ -50,17 +51,16 @@ impl Gpu {
 
     /// Makes GL read texels from exactly the slice that it is given, whatever a host program has set.
     pub(super) fn unpack_tightly(&self) {
-        let (gl, version) = (self.gl(), self.gl().version());
+        let gl = self.gl();
         // SAFETY: the context is current, and each name is used only in a dialect that has it.
         unsafe {
             gl.pixel_store_i32(glow::UNPACK_ALIGNMENT, 1);
-            let beyond_es2 = !version.is_embedded || version.major >= 3;
-            if beyond_es2 || gl.supported_extensions().contains("GL_EXT_unpack_subimage") {
+            if self.has_row_length() {
                 for name in [glow::UNPACK_ROW_LENGTH, glow::UNPACK_SKIP_ROWS, glow::UNPACK_SKIP_PIXELS] {
                     gl.pixel_store_i32(name, 0);
                 }
             }
-            if beyond_es2 {
+            if is_beyond_es2(gl) {
                 gl.bind_buffer(glow::PIXEL_UNPACK_BUFFER, None);
             }
         }

@@ -3,7 +3,7 @@
 use glam::{UVec2, Vec3};
 use glow::HasContext;
 
-use super::capabilities::Api;
+use super::capabilities::{has_extension, is_beyond_es2};
 use super::gpu::{GlError, Gpu};
 use super::mipmaps::Rgba;
 use crate::terrain::Grid;
@@ -27,15 +27,13 @@ impl Offscreen {
     pub fn new(gpu: &Gpu, size: UVec2, samples: u8) -> Result<Self, GlError> {
         gpu.admit_target(size)?;
         let gl = gpu.gl();
-        let beyond_es2 = gpu.capabilities().api != Api::Gles || gl.version().major >= 3;
+
         let best = |extension, fine, plain| {
-            if beyond_es2 || gl.supported_extensions().contains(extension) { fine } else { plain }
+            if is_beyond_es2(gl) || has_extension(gl, extension) { fine } else { plain }
         };
-        let colour = (glow::COLOR_ATTACHMENT0, best("GL_OES_rgb8_rgba8", glow::RGBA8, glow::RGB565));
-        let depth = (
-            glow::DEPTH_ATTACHMENT,
-            best("GL_OES_depth24", glow::DEPTH_COMPONENT24, glow::DEPTH_COMPONENT16),
-        );
+        let colour = (glow::COLOR_ATTACHMENT0, best("OES_rgb8_rgba8", glow::RGBA8, glow::RGB565));
+        let depth =
+            (glow::DEPTH_ATTACHMENT, best("OES_depth24", glow::DEPTH_COMPONENT24, glow::DEPTH_COMPONENT16));
         let resolved = (samples > 1).then(|| Framebuffer::new(gpu, size, 1, &[colour])).transpose()?;
         Ok(Self { size, resolved, drawn: Framebuffer::new(gpu, size, samples, &[colour, depth])? })
     }
@@ -123,8 +121,7 @@ impl Gpu {
     /// The most samples that a pixel of an [`Offscreen`] can have.
     pub(crate) fn most_samples(&self) -> u8 {
         let gl = self.gl();
-        let can_multisample =
-            gl.version().major >= 3 || gl.supported_extensions().contains("GL_ARB_framebuffer_object");
+        let can_multisample = gl.version().major >= 3 || has_extension(gl, "ARB_framebuffer_object");
         // SAFETY: the context is current, and has this parameter, which is one integer.
         let most = can_multisample.then(|| unsafe { gl.get_parameter_i32(glow::MAX_SAMPLES) });
         most.map_or(1, |most| most.clamp(1, 64) as u8)
@@ -138,7 +135,7 @@ impl Gpu {
 
     /// Colours are sRGB already, and OpenGL ES encodes them again in any window that is able to.
     pub(crate) fn turn_off_srgb_encoding(&self) {
-        if self.gl().supported_extensions().contains("GL_EXT_sRGB_write_control") {
+        if has_extension(self.gl(), "EXT_sRGB_write_control") {
             // SAFETY: the context is current, and has this switch.
             unsafe { self.gl().disable(glow::FRAMEBUFFER_SRGB) };
         }

@@ -1,9 +1,9 @@
 //! One mode, built, with the textures and the plinth that go with it.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use glam::{DVec2, Vec3Swizzles};
+use web_time::Instant;
 
 use super::budget::Demands;
 use super::context::ModeContext;
@@ -101,6 +101,7 @@ impl ActiveMode {
             demands,
             shared_bytes: 0,
             baker,
+            frame_start: Instant::now(),
         };
         if let Some((baker, texels)) = context.baker.as_ref().zip(shares.map_surface) {
             let baked = BakedSurface::new(
@@ -187,8 +188,8 @@ impl ActiveMode {
         seconds: f64,
         wait: Wait,
     ) -> Result<(FrameStats, Option<TileFailure>), RenderError> {
-        self.context.settings.error = error;
-        let (start, settings, map) = (Instant::now(), self.context.settings, self.context.land.bounds());
+        (self.context.settings.error, self.context.frame_start) = (error, Instant::now());
+        let (settings, map) = (self.context.settings, self.context.land.bounds());
         let camera = view.camera;
         // Ground that is not known is taken to be at its highest, which is all that matters to an eye above that.
         let ground =
@@ -213,7 +214,7 @@ impl ActiveMode {
         let is_complete = self.update_plinth(&view, wait)? & self.update_map_surface(wait)? & has_water;
         let failure = self.technique.failure().or(self.rim.failure.as_ref().filter(|_| view.walled)).cloned();
         let detail = if is_complete { detail } else { Detail::Refining };
-        let select_time = start.elapsed();
+        let select_time = self.context.frame_start.elapsed();
 
         let gpu = &self.context.gpu;
         gpu.take_draw_counts();
@@ -267,12 +268,16 @@ impl ActiveMode {
 
     /// False if some of it is left for later.
     fn update_map_surface(&mut self, wait: Wait) -> Result<bool, RenderError> {
-        let ModeContext { land, baker, pool, .. } = &self.context;
-        let stale = self.painter.map_surface.as_mut().filter(|surface| !surface.is_fresh());
-        let (Some(surface), Some(baker)) = (stale, baker) else { return Ok(true) };
-        let most = if wait == Wait::Never { PIECES_A_FRAME * pool.threads().max(1) } else { usize::MAX };
-        let pieces = surface.bake_stale(baker, land, most, pool)?;
-        surface.replace(pieces)?;
+        let context @ ModeContext { land, baker, pool, .. } = &self.context;
+        let (Some(surface), Some(baker)) = (&mut self.painter.map_surface, baker) else { return Ok(true) };
+        let most = if wait == Wait::Never { (PIECES_A_FRAME * pool.threads()).max(1) } else { usize::MAX };
+        while !surface.is_fresh() {
+            let pieces = surface.bake_stale(baker, land, most, pool)?;
+            surface.replace(pieces)?;
+            if pool.threads() > 0 || !context.may_build() {
+                break;
+            }
+        }
         Ok(surface.is_fresh())
     }
 }

@@ -3,6 +3,8 @@
 use std::mem::offset_of;
 use std::sync::Arc;
 
+use web_time::Instant;
+
 use super::budget::Demands;
 use super::detail::Detail;
 use super::error::RenderError;
@@ -31,12 +33,18 @@ pub(crate) struct ModeContext {
     pub shared_bytes: u64,
     /// Present if the shading needs a surface texture.
     pub baker: Option<Arc<Baker>>,
+    pub frame_start: Instant,
 }
 
 impl ModeContext {
     /// The whole map. Hold it no longer than a frame: an edit would have to copy it.
     pub fn terrain(&self) -> Result<Arc<Terrain>, RenderError> {
         Ok(self.land.overview()?)
+    }
+
+    /// Whether a frame that must not wait may start another piece of building. On threads, it takes none of its time.
+    pub fn may_build(&self) -> bool {
+        self.pool.threads() > 0 || self.frame_start.elapsed() < self.settings.build_time
     }
 
     pub fn budget(&self) -> u64 {

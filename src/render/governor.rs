@@ -3,7 +3,7 @@
 //! It measures only while the error stands still, and changes it by less than it expects to need, so it comes to the
 //! rate from one side.
 
-use std::time::Instant;
+use web_time::Instant;
 
 use crate::lod::Camera;
 

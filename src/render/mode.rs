@@ -46,7 +46,9 @@ impl Mode {
     pub fn unsupported_on(self, device: &Capabilities) -> Option<&'static str> {
         match self {
             Self::Arrays if device.api == Api::Core => Some("a core profile has no client arrays"),
-            Self::Arrays if !device.client_arrays => Some("client arrays need the context's loader"),
+            Self::Arrays if !device.client_arrays => {
+                Some("client arrays need the context's loader, and WebGL has none")
+            }
             Self::Geomip if !device.vertex_textures => {
                 Some("the device cannot read textures in a vertex shader")
             }

@@ -1,6 +1,6 @@
 //! Keeping a coarse copy of streamed land up to date, for the modes that need a whole map.
 
-use std::time::Instant;
+use web_time::Instant;
 
 use crate::pool::{Pool, Task};
 use crate::terrain::{

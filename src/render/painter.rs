@@ -11,11 +11,14 @@ use super::programs::{Features, Linked, ModeShader, Range, Unit};
 use crate::bake::{Look, Shade, materials};
 use crate::gl::{GlError, Gpu, Mipmaps, Texture};
 use crate::pool::Pool;
-use crate::terrain::Land;
+use crate::terrain::{Land, Source};
 
-/// The lengths of a pixel, in metres, at which the fine and the coarse materials have faded away.
+/// The length of a pixel, in metres, at which the fine materials have faded away.
 const NEAR_PIXEL: f64 = 0.6;
-const MIDDLE_PIXEL: f64 = 12.0;
+/// The coarse ones have faded away where a cell is this many pixels wide, since the land's own shape is then as fine.
+/// That is kept between two lengths of a pixel.
+pub(super) const SHARP_CELL_PIXELS: f64 = 2.5;
+const MIDDLE_PIXELS: [f64; 2] = [4.0, 12.0];
 
 pub(crate) struct Painter {
     pub(super) gpu: Gpu,
@@ -106,7 +109,8 @@ impl Painter {
     pub fn ranges(&self) -> [f64; 2] {
         let metre = if Rc::ptr_eq(&self.programs[0], &self.programs[2]) { 0.0 } else { self.land.metre() };
         let near = (NEAR_PIXEL * metre).max(self.layers.as_ref().map_or(0.0, Layers::range));
-        [near, near.max(MIDDLE_PIXEL * metre)]
+        let [least, most] = MIDDLE_PIXELS.map(|pixel| pixel * metre);
+        [near, near.max((self.land.scale().cell_width() / SHARP_CELL_PIXELS).clamp(least, most))]
     }
 
     pub(super) fn bind_textures(&self) {

@@ -6,7 +6,7 @@ use std::ops;
 use glam::{DVec2, DVec3, Vec2, Vec3Swizzles, Vec4};
 
 use super::contours;
-use super::painter::Painter;
+use super::painter::{Painter, SHARP_CELL_PIXELS};
 use super::programs::{Linked, Range, Unit};
 use super::projector::Projector;
 use super::surface_texture::SurfaceTexture;
@@ -15,9 +15,6 @@ use crate::bake::{Light, Shade, colours, materials};
 use crate::gl::{Attributes, GlError, IndexBuffer, PassState, Primitive, Texture};
 use crate::lod::View;
 use crate::terrain::{Bounds, Scale, Source};
-
-/// The edges between materials are sharpened while a cell is over this many pixels wide.
-const SHARP_CELL_PIXELS: f64 = 2.5;
 
 /// What a mesh's coordinates mean: (x, y, z) is the sample `first + (x, z) * stride`, at the height `base + y`.
 #[derive(Clone, Copy)]
@@ -95,13 +92,13 @@ impl<'a> Pass<'a> {
         self.linked = &self.painter.programs[range as usize];
         let (Linked { program, air, ranges, layer_windows, .. }, [near, middle]) = (self.linked, self.ranges);
         program.bind();
-        program.set_vec4(*air, (self.air, 0.0, 0.0).into());
+        program.set_vec4(air, (self.air, 0.0, 0.0).into());
         if range != Range::Far {
             let ends = DVec3::new(middle, middle.min(self.scale.cell_width() / SHARP_CELL_PIXELS), near);
-            program.set_vec3(*ranges, (ends * self.view.focal_length()).recip().as_vec3());
+            program.set_vec3(ranges, (ends * self.view.focal_length()).recip().as_vec3());
         }
         if let Some(layers) = self.painter.layers.as_ref().filter(|_| range == Range::Near) {
-            program.set_array(*layer_windows, &layers.windows(self.first_repeat.xz(), self.repeat));
+            program.set_array(layer_windows, &layers.windows(self.first_repeat.xz(), self.repeat));
         }
     }
 
@@ -119,7 +116,7 @@ impl<'a> Pass<'a> {
         let (linked, scale, map_surface) = (self.linked, self.scale, &self.painter.map_surface);
         let nearest = self.view.camera.eye.clamp(self.map.min, self.map.max);
         let (first, base) = ((nearest.xz() / scale.spacing).round(), scale.stored_height(nearest.y));
-        linked.program.set_vec3(linked.origin, first.as_vec2().extend(base).xzy());
+        linked.program.set_vec3(&linked.origin, first.as_vec2().extend(base).xzy());
         let ground = Placement { first: DVec2::ZERO, stride: ground_unit, base };
         self.set_mesh(
             Placement { first, stride: DVec2::ONE, base },
@@ -167,7 +164,7 @@ impl<'a> Pass<'a> {
             self.painter.contour_interval().map(|interval| contours::window(interval, origin.y, axes.y));
         let contours = contours.unwrap_or_default().as_vec2();
         linked.program.set_array(
-            linked.mesh,
+            &linked.mesh,
             &[
                 x,
                 y,
@@ -188,7 +185,7 @@ impl<'a> Pass<'a> {
 
     /// Sets what the mode's shader reads as `OF_MODE_0` and on.
     pub fn set_uniforms(&self, values: &[Vec4]) {
-        self.linked.program.set_array(self.linked.of_mode, values);
+        self.linked.program.set_array(&self.linked.of_mode, values);
     }
 
     /// Binds the texture that the vertex shader reads as `u_heights`.
@@ -200,7 +197,7 @@ impl<'a> Pass<'a> {
     /// Colours what follows by its level of detail, if that is the shading.
     pub fn set_level(&self, level: u32) {
         if self.painter.shade() == Shade::Lod {
-            self.linked.program.set_vec3(self.linked.tint, colours::level(level));
+            self.linked.program.set_vec3(&self.linked.tint, colours::level(level));
         }
     }
 
@@ -241,9 +238,9 @@ impl<'a> Pass<'a> {
         instances: Option<usize>,
     ) -> Result<(), GlError> {
         let linked = self.linked;
-        linked.program.set_vec3(linked.tint, colours::level(level));
+        linked.program.set_vec3(&linked.tint, colours::level(level));
         let drawn = self.attributes.draw_indexed(Primitive::Lines, lines, indices, instances, 0);
-        linked.program.set_vec3(linked.tint, colours::WIRE_FILL);
+        linked.program.set_vec3(&linked.tint, colours::WIRE_FILL);
         drawn
     }
 }

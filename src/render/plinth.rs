@@ -123,7 +123,7 @@ impl Plinth {
         // The far walls would poke up through a coarse rim.
         self.gpu.set_state(PassState { depth_test: true, cull_back_faces: true, ..PassState::default() });
         self.program.bind();
-        self.program.set_array(self.mesh, &Projector::new(view).uniforms(self.origin, DVec3::ONE));
+        self.program.set_array(&self.mesh, &Projector::new(view).uniforms(self.origin, DVec3::ONE));
         let mut attributes = Attributes::new(&self.gpu);
         attributes.point(&self.vertices);
         attributes.draw_indexed(Primitive::TriangleStrip, &self.indices, 0..self.indices.len(), None, 0)

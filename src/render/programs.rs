@@ -118,7 +118,7 @@ impl Linked {
         };
         let program = Program::new(gpu, &source)?;
         program.bind();
-        (0..).zip(SAMPLERS).for_each(|(unit, name)| program.set_sampler(program.uniform(name), unit));
+        (0..).zip(SAMPLERS).for_each(|(unit, name)| program.set_sampler(&program.uniform(name), unit));
         Ok(Self {
             defines,
             mesh: program.uniform("u_mesh"),
@@ -145,11 +145,11 @@ impl Linked {
         let links = [(SNOW, Vec3::splat(0.56)), (soft, soil), (soil, scree), (scree, rock)];
         let [a, b, c, d] = links.map(|(from, to)| ((to - from) / from.midpoint(to)).extend(0.0));
         program.bind();
-        program.set_vec3(self.tint, tint);
-        program.set_vec3(program.uniform("u_haze"), light.horizon);
-        program.set_matrix(program.uniform("u_links"), Mat4::from_cols(a, b, c, d));
+        program.set_vec3(&self.tint, tint);
+        program.set_vec3(&program.uniform("u_haze"), light.horizon);
+        program.set_matrix(&program.uniform("u_links"), Mat4::from_cols(a, b, c, d));
         program.set_array(
-            program.uniform("u_per_mean"),
+            &program.uniform("u_per_mean"),
             &Vec::from_iter(means.map(|mean| mean.recip().extend(0.0))),
         );
     }

@@ -1,9 +1,9 @@
 //! The library's front door: some land, a mode, and a frame at a time.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use glam::Vec2;
+use web_time::Instant;
 
 use super::active_mode::ActiveMode;
 use super::detail::Detail;

@@ -1,8 +1,7 @@
 //! The heights along a map's four sides, on which the plinth's walls end.
 
-use std::time::Instant;
-
 use glam::UVec2;
+use web_time::Instant;
 
 use crate::mesh::Side;
 use crate::pool::{Pool, Task};

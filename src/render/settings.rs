@@ -1,12 +1,13 @@
 //! What a [`Renderer`](super::Renderer) is asked to do.
 
 use std::num::NonZeroU32;
+use std::time::Duration;
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
 use super::error::RenderError;
 use super::mode::Mode;
-use crate::bake::{Look, Shade};
+use crate::bake::{Light, Look, Shade};
 use crate::gl::Capabilities;
 use crate::pool::Pool;
 
@@ -36,8 +37,10 @@ pub struct Settings {
     pub max_depth: Option<u32>,
     /// A place for detail to gather round, in place of the camera. With one, `error` is not guaranteed.
     pub focus: Option<DVec3>,
-    /// The most threads to build with, if not one for each core. With 0, each frame builds a little itself.
+    /// The most threads to build with, if not one for each core. A browser has none.
     pub workers: Option<usize>,
+    /// With no threads, a frame that must not wait starts no more building after this long. It always does one piece.
+    pub build_time: Duration,
 }
 
 impl Default for Settings {
@@ -55,11 +58,21 @@ impl Default for Settings {
             max_depth: None,
             focus: None,
             workers: None,
+            build_time: Duration::from_millis(4),
         }
     }
 }
 
 impl Settings {
+    /// The sRGB colour to clear a frame to, for this shading.
+    pub fn background(&self) -> Vec3 {
+        match self.shade {
+            Shade::Relief => Light::of(&self.look).horizon,
+            Shade::Texture | Shade::Lod => Vec3::new(0.66, 0.78, 0.91),
+            Shade::Wire | Shade::Mask => Vec3::ZERO,
+        }
+    }
+
     pub(crate) fn check(&self, device: &Capabilities) -> Result<(), RenderError> {
         let faults = [
             ((0.0..f64::INFINITY).contains(&self.error), "the error must be finite, and at least 0"),

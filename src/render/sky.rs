@@ -119,9 +119,9 @@ impl Backdrop {
         let glow =
             (light.sunlight / light.sunlight.max_element().max(f32::MIN_POSITIVE)).lerp(Vec3::ONE, 0.4);
         self.program.bind();
-        self.program.set_matrix(self.uniforms[0], matrix.as_mat4());
+        self.program.set_matrix(&self.uniforms[0], matrix.as_mat4());
         self.program.set_array(
-            self.uniforms[1],
+            &self.uniforms[1],
             &[light.towards_sun, glow, light.horizon, light.zenith].map(|value| value.extend(0.0)),
         );
         let mut attributes = Attributes::new(gpu);

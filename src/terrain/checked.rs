@@ -2,10 +2,10 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex};
-use std::time::Instant;
 
 use glam::UVec2;
 use rustc_hash::FxHashMap;
+use web_time::Instant;
 
 use super::error::TerrainError;
 use super::failure::TileFailure;

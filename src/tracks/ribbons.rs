@@ -124,7 +124,7 @@ impl Ribbons {
         attributes.point(&self.buffer);
         [1.0, 0.0].into_iter().try_for_each(|is_casing| {
             let casing = (CASING * frame.zoom()) as f32;
-            self.program.set_vec4(self.pass, Vec4::new(frame.x_axis.x, -frame.x_axis.y, is_casing, casing));
+            self.program.set_vec4(&self.pass, Vec4::new(frame.x_axis.x, -frame.x_axis.y, is_casing, casing));
             attributes.draw_triangles(self.buffer.len())
         })
     }

@@ -258,3 +258,20 @@ fn a_cancelled_build_leaves_the_old_settings_in_force() {
         assert!(stage.draw(&mut renderer, &camera).0 == before);
     });
 }
+
+#[test]
+fn with_no_workers_a_frame_builds_for_as_long_as_it_is_allowed() {
+    let land = Land::streamed(std::sync::Arc::new(drumlin::GeneratedLand::new(3, 513).unwrap())).unwrap();
+    let [least, ample] = [0, 3600].map(|seconds| {
+        on_stage(GLES, VIEWPORT, |stage| {
+            let build_time = std::time::Duration::from_secs(seconds);
+            let mut renderer =
+                stage.renderer(&land, Settings { workers: Some(0), build_time, ..Settings::default() });
+            let camera = Camera::overlooking(&land, VIEWPORT);
+            (0..1000)
+                .position(|_| renderer.draw(&camera, Wait::Never).unwrap().detail.error().is_some())
+                .unwrap()
+        })
+    });
+    assert!(2 * ample < least, "{ample} frames against {least}");
+}

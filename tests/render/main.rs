@@ -16,6 +16,7 @@ mod levels;
 mod likeness;
 mod look;
 mod maps;
+mod motion;
 mod oracle;
 mod outputs;
 mod photos;

@@ -141,8 +141,14 @@ fn under_a_moving_brush_adaptive_rebuilds_only_what_it_touched() {
     let camera = cameras(&land, VIEWPORT)[0].1;
     on_stage(GLES, VIEWPORT, |stage| {
         // With no workers, each frame builds as much as the last, so frames count the work.
-        let mut renderer =
-            stage.renderer(&land, Settings { workers: Some(0), ..settings(Mode::Adaptive, Shade::Mask) });
+        let mut renderer = stage.renderer(
+            &land,
+            Settings {
+                workers: Some(0),
+                build_time: std::time::Duration::ZERO,
+                ..settings(Mode::Adaptive, Shade::Mask)
+            },
+        );
         let mut frames_until_complete = || {
             let frames =
                 std::iter::repeat_with(|| stage.0.draw(&mut renderer, &camera, Wait::Never).unwrap());

@@ -6,8 +6,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::app::console::{notice, with_override};
 use crate::bake::{Look, Palette};
-use crate::formats::{HeightOptions, OpenedLand, SEA_PROBES, read_colour_table};
-use crate::terrain::{Source, resample};
+use crate::formats::{OpenedLand, read_colour_table};
 
 #[derive(Clone, Debug, clap::Args)]
 pub(crate) struct ColourArgs {
@@ -37,7 +36,7 @@ impl ColourArgs {
     }
 
     /// If it is to `announce` that, it says what it takes for a sea.
-    pub(super) fn look(&self, map: &OpenedLand, heights: &HeightOptions, announce: bool) -> Result<Look> {
+    pub(super) fn look(&self, map: &OpenedLand, announce: bool) -> Result<Look> {
         let table = self.table().map(|path| {
             let names = Palette::BUILT_IN.map(|palette| palette.to_string()).join(", ");
             ensure!(path.exists(), "--palette {} is no file, and none of {names}", path.display());
@@ -49,7 +48,7 @@ impl ColourArgs {
         Ok(Look {
             palette: table.transpose()?.or(self.built_in()),
             snow_line: self.snow_line.map(|Level(height)| height.unwrap_or(f64::INFINITY)),
-            water: self.water.map_or_else(|| sea_level(map, heights, announce), |Level(height)| height),
+            water: self.water.map_or_else(|| sea_level(map, announce), |Level(height)| height),
             // A photo shows the sea better than a guess does.
             floods_pictures: self.water.is_some(),
             ..Look::default()
@@ -68,16 +67,10 @@ impl std::fmt::Display for Level {
     }
 }
 
-fn sea_level(
-    OpenedLand { land, outline, .. }: &OpenedLand,
-    heights: &HeightOptions,
-    announce: bool,
-) -> Option<f64> {
-    let step = land.cells().as_dvec2() / (SEA_PROBES - 1).as_dvec2();
-    let (has_sea, guess) =
-        outline.guess_sea(resample(land, glam::DVec2::ZERO, step, SEA_PROBES).ok()?.values(), heights);
+fn sea_level(map: &OpenedLand, announce: bool) -> Option<f64> {
+    let (level, guess) = map.sea_level();
     guess.iter().filter(|_| announce).map(with_override).for_each(notice);
-    has_sea.then_some(0.0)
+    level
 }
 
 fn parse_level(text: &str) -> Result<Level, &'static str> {

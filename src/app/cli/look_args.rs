@@ -8,7 +8,7 @@ use super::colour_args::ColourArgs;
 use super::layer_args::LayerArgs;
 use super::terrain_args::{absolute_word, numbers, positive};
 use crate::bake::{Look, Palette, Shade, Sun};
-use crate::formats::{HeightOptions, OpenedLand};
+use crate::formats::OpenedLand;
 
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Look options")]
@@ -41,12 +41,9 @@ pub(crate) struct LookArgs {
 }
 
 impl LookArgs {
-    pub(super) fn look(&self, map: &OpenedLand, heights: &HeightOptions, announce: bool) -> Result<Look> {
-        let look = self.colours.look(
-            map,
-            heights,
-            announce && self.shade == Shade::Relief && self.texture.is_empty(),
-        )?;
+    pub(super) fn look(&self, map: &OpenedLand, announce: bool) -> Result<Look> {
+        let look =
+            self.colours.look(map, announce && self.shade == Shade::Relief && self.texture.is_empty())?;
         Ok(Look {
             sun: self.sun.unwrap_or_default(),
             contours: self.contours,

@@ -72,7 +72,7 @@ impl MeshArgs {
         let (has_position, rounding) = (map.has_position(), map.rounding_error());
         let map = loader.land_of(map)?;
         let OpenedLand { land, outline, .. } = &map;
-        let texture = (format == MeshFormat::Glb).then(|| self.colour_map(&map, loader)).transpose()?;
+        let texture = (format == MeshFormat::Glb).then(|| self.colour_map(&map)).transpose()?;
         let terrain = land.overview().map_err(anyhow::Error::from_boxed)?;
         let (bar, rounding) = (ProgressBar::new("Meshing"), rounding * terrain.scale().height_unit);
         let exaggeration = loader.heights.exaggeration.unwrap_or(1.0);
@@ -111,7 +111,7 @@ impl MeshArgs {
         Ok(())
     }
 
-    fn colour_map(&self, map: &OpenedLand, loader: &MapLoader) -> Result<Arc<Grid<Rgba>>> {
+    fn colour_map(&self, map: &OpenedLand) -> Result<Arc<Grid<Rgba>>> {
         let pictures = Pictures::read(&self.texture, map)?;
         let imagery: Option<Arc<dyn Imagery>> = match &pictures {
             Pictures::None => None,
@@ -119,7 +119,7 @@ impl MeshArgs {
             Pictures::Whole(picture) => Painting::of_photo(picture.clone(), &map.land),
             Pictures::Placed(photos) => Some(photos.clone()),
         };
-        let look = self.colours.look(map, &loader.heights, self.texture.is_empty())?;
+        let look = self.colours.look(map, self.texture.is_empty())?;
         let colours = Baker::colour_map(&map.land, &look, imagery).map_err(anyhow::Error::from_boxed)?;
         pictures.check().map(|()| colours.into())
     }

@@ -104,7 +104,7 @@ impl ViewArgs {
         }
         self.edits.iter().try_for_each(|path| apply_edits(path, &map.land))?;
         let (tracks, route) = read_all_tracks(&self.look.track, &map)?;
-        let look = self.look.look(&map, &loader.heights, !self.terrain.is_empty())?;
+        let look = self.look.look(&map, !self.terrain.is_empty())?;
         let (viewpoint, lens) =
             (self.camera.viewpoint(path, (&map, look.water), &route, frames)?, self.camera.lens());
         Ok(World {

@@ -9,8 +9,7 @@ use super::rotation::Rotation;
 use crate::bake::{Light, Shade};
 use crate::gl::{Gpu, Offscreen};
 use crate::lod::{Camera, PicturePart};
-use crate::render::Sky;
-use crate::render::{Detail, FrameStats, Renderer, Settings};
+use crate::render::{Detail, FrameStats, Renderer, Sky};
 use crate::terrain::{Grid, Wait};
 
 /// A current GL context and the picture that it draws.
@@ -87,7 +86,7 @@ pub(super) fn paint(
 ) -> Result<FrameStats> {
     let (settings, rotation) = (renderer.settings(), canvas.rotation());
     let (camera, turned) = (rotation.camera(upright), PicturePart { size: rotation.size(part.size), ..part });
-    canvas.clear(background(&settings));
+    canvas.clear(settings.background());
     let mut stats = renderer.draw_part(&camera, turned, wait)?;
     if settings.shade == Shade::Relief {
         canvas.sky().draw(&camera, turned, &Light::of(&settings.look))?;
@@ -114,13 +113,5 @@ pub(crate) fn draw_first_land(
             return Ok(stats);
         }
         std::thread::sleep(Duration::from_millis(2));
-    }
-}
-
-fn background(settings: &Settings) -> Vec3 {
-    match settings.shade {
-        Shade::Relief => Light::of(&settings.look).horizon,
-        Shade::Texture | Shade::Lod => Vec3::new(0.66, 0.78, 0.91),
-        Shade::Wire | Shade::Mask => Vec3::ZERO,
     }
 }

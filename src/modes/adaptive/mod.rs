@@ -17,9 +17,8 @@ mod texturing;
 mod walk;
 mod workers;
 
-use std::time::Instant;
-
 use glam::{DVec2, DVec4, UVec2};
+use web_time::Instant;
 
 use self::asset::AssetId;
 use self::build::{AssetBuilder, BuiltAsset, LEAF_SIDE};
@@ -57,8 +56,6 @@ const UPLOAD_BYTES_A_FRAME: u64 = MEGABYTE;
 /// Idle workers build for where the camera will be in this many frames. That is worked out in one frame of a few.
 const FRAMES_AHEAD: f64 = 16.0;
 const FRAMES_A_FORECAST: u64 = 3;
-/// With no workers, a frame that must not wait builds this many assets itself.
-const JOBS_A_FRAME: u32 = 3;
 
 pub(super) struct Adaptive {
     builder: AssetBuilder,
@@ -241,7 +238,7 @@ impl Technique for Adaptive {
         self.frames += 1;
         self.forecast.observe(&view.camera);
         if wait == Wait::Never {
-            (0..JOBS_A_FRAME).for_each(|_| self.workers.help_if_alone());
+            while self.workers.help_if_alone() && context.may_build() {}
         } else {
             self.needs.clear();
         }

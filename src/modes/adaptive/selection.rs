@@ -118,7 +118,7 @@ impl Selection {
             surface,
             sight,
             error: error + cached.drift,
-            pixel_length: stop.pixel_length,
+            pixel_length: stop.shown_pixel_length,
             skirts: Skirts::default(),
         };
         let swerve = view

@@ -100,7 +100,7 @@ pub(super) struct Chosen {
     pub surface: Option<AssetId>,
     pub sight: Sight,
     pub error: f64,
-    /// The least, anywhere on it.
+    /// The least, where it shows.
     pub pixel_length: f64,
     pub skirts: Skirts,
 }

@@ -59,7 +59,9 @@ pub(super) struct Stop {
     /// The box in which the eye is, for each of the node's triangles as it is before it is bent.
     pub eye: Option<EyeBox>,
     pub surface: Option<AssetId>,
+    /// The least anywhere on it, and on the parts that show.
     pub pixel_length: f64,
+    pub shown_pixel_length: f64,
     pub has_exposed_skirts: bool,
 }
 
@@ -103,6 +105,7 @@ impl<'a> Walk<'a> {
             eye: None,
             surface: None,
             pixel_length: 0.0,
+            shown_pixel_length: 0.0,
             has_exposed_skirts: false,
         };
         if !self.view.sees(bounds) || self.horizon.as_ref().is_some_and(|horizon| horizon.hides(bounds)) {
@@ -139,6 +142,7 @@ impl<'a> Walk<'a> {
         (stop.sag, stop.eye) = (sag, EyeBox::new(self.view, &summary.bounds, &bend));
         (stop.parts, stop.surface) = (demand.parts, surface.flatten());
         (stop.pixel_length, stop.has_exposed_skirts) = (whole.pixel_length(), exposed);
+        stop.shown_pixel_length = demand.pixel_scale.pixel_length();
         stop.tolerance = (!is_coarse).then_some(tolerance);
         self.cut.stops.push(stop);
         let drawn_error =

@@ -67,11 +67,9 @@ impl Workers {
         !taken.is_empty()
     }
 
-    /// With no threads, the caller does the most urgent job.
-    pub fn help_if_alone(&self) {
-        if self.pool.threads() == 0 {
-            self.queue.work();
-        }
+    /// With no threads, the caller does the most urgent job. False if it did none.
+    pub fn help_if_alone(&self) -> bool {
+        self.pool.threads() == 0 && self.queue.work()
     }
 
     /// A finished job, if there is one. Ask to `block` only while a job is assigned.
@@ -95,10 +93,12 @@ impl JobQueue {
     }
 
     /// Does the most urgent job, if there is one.
-    fn work(&self) {
+    fn work(&self) -> bool {
         let mut jobs = self.lock();
         jobs.queued = jobs.queued.saturating_sub(1);
-        let Some((id, (builder, revision))) = jobs.waiting.pop().zip(jobs.builder.clone()) else { return };
+        let Some((id, (builder, revision))) = jobs.waiting.pop().zip(jobs.builder.clone()) else {
+            return false;
+        };
         jobs.waiting.retain(|&other| other != id);
         jobs.taken.insert(id);
         drop(jobs);
@@ -107,5 +107,6 @@ impl JobQueue {
         let built = built.unwrap_or_else(|_| Err("a worker panicked".into()));
         // Nobody listens once the mode is dropped.
         let _ = self.results.send(Finished { id, revision, built });
+        true
     }
 }

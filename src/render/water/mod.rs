@@ -83,6 +83,7 @@ impl Water {
             seconds,
             depth_bias: per_length * pixels / view.focal_length(),
             open_deepness: root.rim_deepness.unwrap_or_default(),
+            pixel_length: view.nearest_pixel_length((camera.eye.y - self.tiles.level).abs()),
         };
         let state = PassState { depth_test: true, blend: true, ..PassState::default() };
         self.gpu.set_state(PassState { depth_offset: -(settings.error as f32).max(0.125), ..state });
@@ -116,7 +117,7 @@ impl Water {
                 (map.size().xz().recip(), DVec2::ZERO),
                 0.0,
             )?;
-            least_pixel = least_pixel.min(view.nearest_pixel_length(height));
+            least_pixel = least_pixel.min(frame.pixel_length);
         }
         // A host expects this of the land's own passes.
         self.gpu.set_state(PassState { depth_test: true, ..PassState::default() });

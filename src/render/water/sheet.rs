@@ -6,6 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DVec2, DVec3, UVec2, Vec2, Vec3Swizzles, Vec4};
 
 use crate::bake::Light;
+use crate::bake::colours::ramp;
 use crate::gl::{
     Attribute, Attributes, GlError, Gpu, IndexBuffer, Primitive, Program, ProgramSource, Scalar, Uniform,
     Usage, Vertex, VertexBuffer,
@@ -24,6 +25,8 @@ const SECTORS: u32 = 32;
 /// The metres in which the larger ripples repeat, and how many repeats each set drifts in a second.
 const SWELL_METRES: f64 = 60.0;
 const DRIFT: [f64; 4] = [0.021, 0.008, -0.05, 0.07];
+/// The smaller ripples fade away as the nearest pixel of the water grows from the one length, in metres, to the other.
+const FINE_PIXELS: [f32; 2] = [0.08, 0.16];
 /// The shader counts depth in units of this many metres.
 const DEPTH_METRES: f64 = 16.0;
 
@@ -36,8 +39,8 @@ impl Vertex for Place {
 }
 
 pub(super) struct Sheet {
-    program: Program,
-    uniforms: [Uniform; 4],
+    /// Without the smaller ripples, and with them.
+    programs: [(Program, [Uniform; 4]); 2],
     vertices: VertexBuffer<Place>,
     indices: IndexBuffer,
 }
@@ -52,6 +55,8 @@ pub(super) struct WaterFrame<'a> {
     /// What to take off each z in clip space.
     pub depth_bias: f64,
     pub open_deepness: f32,
+    /// The least length of a pixel on the water.
+    pub pixel_length: f64,
 }
 
 impl Sheet {
@@ -69,44 +74,52 @@ impl Sheet {
     }
 
     fn new(gpu: &Gpu, defines: &[&str], cells: UVec2, place: impl Fn(Vec2) -> Vec2) -> Result<Self, GlError> {
-        let source = ProgramSource {
-            defines: &[defines, &["CURVED"]].concat(),
-            vertex: &[
-                include_str!("../../../shaders/mesh.vert"),
-                include_str!("../../../shaders/water.vert"),
-            ],
-            fragment: &[include_str!("../../../shaders/water.frag")],
-            attributes: &[Place::ATTRIBUTES],
+        let link = |range: &[&str]| {
+            let source = ProgramSource {
+                defines: &[defines, range, &["CURVED"]].concat(),
+                vertex: &[
+                    include_str!("../../../shaders/mesh.vert"),
+                    include_str!("../../../shaders/water.vert"),
+                ],
+                fragment: &[include_str!("../../../shaders/water.frag")],
+                attributes: &[Place::ATTRIBUTES],
+            };
+            let program = Program::new(gpu, &source)?;
+            program.bind();
+            program.set_sampler(&program.uniform("u_ripples"), 1);
+            let uniforms = ["u_mesh", "u_drift", "u_depth", "u_light"].map(|name| program.uniform(name));
+            Ok::<_, GlError>((program, uniforms))
         };
-        let program = Program::new(gpu, &source)?;
-        program.bind();
-        program.set_sampler(program.uniform("u_ripples"), 1);
         let vertices = Vec::from_iter(coordinates(cells + 1).map(|at| Place(place(at.as_vec2()))));
         let indices =
             Vec::from_iter(grid_triangles(cells).flatten().map(|at| (at.y * (cells.x + 1) + at.x) as u16));
         Ok(Self {
-            uniforms: ["u_mesh", "u_drift", "u_depth", "u_light"].map(|name| program.uniform(name)),
-            program,
+            programs: [link(&[])?, link(&["NEAR"])?],
             vertices: VertexBuffer::new(gpu, &vertices, Usage::Static)?,
             indices: IndexBuffer::new(gpu, &indices, Usage::Static)?,
         })
     }
 
+    fn program(&self, frame: &WaterFrame) -> &(Program, [Uniform; 4]) {
+        &self.programs[usize::from(frame.fine_ripples() > 0.0)]
+    }
+
     /// The ripples must be on texture unit 1, and any shore on 0.
     pub fn begin<'a>(&'a self, frame: &WaterFrame, attributes: &mut Attributes<'a>) {
-        let ([_, drift, depth, light], WaterFrame { light: sky, view, land, .. }) = (self.uniforms, frame);
+        let ((program, [_, drift, depth, light]), WaterFrame { light: sky, view, land, .. }) =
+            (self.program(frame), frame);
         let (air, unit) = (sky.air(&view.camera, land), frame.depth_unit() as f32);
-        self.program.bind();
-        self.program.set_vec4(drift, Vec4::from(DRIFT.map(|speed| (speed * frame.seconds).fract() as f32)));
-        self.program.set_vec4(depth, Vec4::new(frame.depth_bias as f32, unit.recip(), 0.0, 0.0));
+        program.bind();
+        program.set_vec4(drift, Vec4::from(DRIFT.map(|speed| (speed * frame.seconds).fract() as f32)));
+        program.set_vec4(depth, Vec4::new(frame.depth_bias as f32, unit.recip(), 0.0, 0.0));
         let colours = [
             sky.towards_sun.extend(air.x * unit),
             sky.sunlight.extend(air.y),
             sky.on_level_ground().extend(frame.open_deepness),
-            sky.horizon.extend(0.0),
+            sky.horizon.extend(frame.fine_ripples()),
             sky.zenith.extend(0.0),
         ];
-        self.program.set_array(light, &colours);
+        program.set_array(light, &colours);
         attributes.point(&self.vertices);
     }
 
@@ -133,8 +146,9 @@ impl Sheet {
         };
         let ripples = window((DVec2::splat(swell.recip()), -(camera.eye.xz() / swell).round()));
         let span = span.extend(texel * frame.view.focal_length() / unit).as_vec3().extend(0.0);
-        self.program.set_array(
-            self.uniforms[0],
+        let (program, [mesh, ..]) = self.program(frame);
+        program.set_array(
+            mesh,
             &[x, y, z, w, xx, xz, zz, window(shore), ripples, span, offset.as_vec3().extend(0.0)],
         );
         attributes.draw_indexed(Primitive::Triangles, &self.indices, 0..self.indices.len(), None, 0)
@@ -142,6 +156,10 @@ impl Sheet {
 }
 
 impl WaterFrame<'_> {
+    fn fine_ripples(&self) -> f32 {
+        ramp(FINE_PIXELS[1], FINE_PIXELS[0], (self.pixel_length / self.land.metre()) as f32)
+    }
+
     fn depth_unit(&self) -> f64 {
         let camera = &self.view.camera;
         if camera.is_perspective() { (DEPTH_METRES * self.land.metre()).max(camera.near) } else { 1.0 }

@@ -1,8 +1,7 @@
 //! The tiles of the shore that a view needs, read by workers and kept as textures.
 
-use std::time::Instant;
-
 use rustc_hash::FxHashMap;
+use web_time::Instant;
 
 use super::shore::Shore;
 use crate::gl::{GlError, Gpu, Texture};
@@ -100,7 +99,9 @@ impl ShoreTiles {
                 continue;
             }
             is_complete = false;
-            if (must_wait || self.reading.len() < MOST_READS)
+            if (must_wait
+                || self.reading.is_empty()
+                || self.reading.len() < MOST_READS && context.may_build())
                 && self.reading.iter().all(|(other, ..)| *other != id)
             {
                 let (land, tile) = (context.land.clone(), self.tree.sampling(id));

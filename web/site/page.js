@@ -1,0 +1,86 @@
+// The page's controls. A worker draws, so that opening a large map or building a mode never holds these up.
+
+const SHADES = ["relief", "wire", "lod"];
+const $ = (selector) => document.querySelector(selector);
+const [canvas, picker, modes] = [$("canvas"), $("input"), [...document.querySelectorAll("nav button")]];
+const say = (text) => ($("#message").textContent = text);
+
+const worker = new Worker("worker.js", { type: "module" });
+const tell = (name, ...args) => worker.postMessage([name, ...args]);
+let shade = SHADES[0];
+
+const handlers = {
+  say,
+  opened(name, unsupported) {
+    $("#map").textContent = name;
+    for (const button of modes) {
+      button.title = unsupported[button.value] ?? "";
+      button.disabled = button.title !== "";
+      button.querySelector("small").textContent = button.disabled ? "not in WebGL" : "";
+    }
+  },
+  chosen(mode, shading) {
+    shade = shading;
+    modes.forEach((button) => button.setAttribute("aria-pressed", button.value === mode));
+    $("#frame").textContent = "";
+  },
+  measured({ mode, fps, triangles, calls, detail }) {
+    $(`[value=${mode}] small`).textContent = `${fps.toFixed(fps < 10 ? 1 : 0)} fps`;
+    $("#frame").textContent = `${mode}: ${triangles.toLocaleString("en")} triangles, ${calls} calls, ${detail}`;
+  },
+};
+worker.onmessage = ({ data: [name, ...args] }) => handlers[name](...args);
+worker.onerror = ({ message }) => say(`The renderer has stopped (${message ?? "it did not load"}). Reload the page.`);
+
+if (canvas.transferControlToOffscreen) {
+  const offscreen = canvas.transferControlToOffscreen();
+  const query = Object.fromEntries(new URLSearchParams(location.search));
+  worker.postMessage(["start", offscreen, query, modes.map((button) => button.value)], [offscreen]);
+} else {
+  say("This browser has no OffscreenCanvas, which the page needs.");
+}
+
+// A phone has more pixels than are worth filling.
+new ResizeObserver(() => {
+  const scale = Math.min(devicePixelRatio, 2);
+  tell("resize", ...[canvas.clientWidth, canvas.clientHeight].map((side) => Math.max(1, Math.round(side * scale))));
+}).observe(canvas);
+
+modes.forEach((button) => (button.onclick = () => tell("choose", { mode: button.value })));
+$("#shade").onclick = () => tell("choose", { shade: SHADES[(SHADES.indexOf(shade) + 1) % SHADES.length] });
+$("#pause").onclick = ({ currentTarget: button }) => {
+  const paused = button.getAttribute("aria-pressed") !== "true";
+  button.setAttribute("aria-pressed", paused);
+  tell("pause", paused);
+};
+onkeydown = ({ key, code, ctrlKey, metaKey, altKey, repeat }) => {
+  if (ctrlKey || metaKey || altKey || repeat) return;
+  const name = code.match(/^(?:Digit|Numpad)(\d)$/)?.[1] ?? key.toLowerCase();
+  [...document.querySelectorAll("button")].find((button) => button.dataset.key === name)?.click();
+};
+
+$("#open").onclick = () => picker.click();
+picker.onchange = () => {
+  if (picker.files[0]) tell("open", picker.files[0]);
+  picker.value = "";
+};
+ondragover = (event) => event.preventDefault();
+ondrop = (event) => {
+  event.preventDefault();
+  const { files } = event.dataTransfer;
+  if (files.length === 1) tell("open", files[0]);
+  else say("Drop one file. A map in several, such as tiles, opens from a .zip.");
+};
+
+let dragged;
+canvas.onpointerdown = (event) => {
+  if (!event.isPrimary) return;
+  canvas.setPointerCapture(event.pointerId);
+  dragged = event;
+};
+canvas.onpointermove = (event) => {
+  if (event.pointerId !== dragged?.pointerId) return;
+  tell("turn", (event.x - dragged.x) / canvas.clientHeight, (event.y - dragged.y) / canvas.clientHeight);
+  dragged = event;
+};
+canvas.onlostpointercapture = () => (dragged = undefined);

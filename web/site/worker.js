@@ -1,0 +1,130 @@
+// Owns the canvas, the map and the frame loop.
+
+import init, { Map, Scene } from "./drumlin_web.js";
+
+// WebAssembly has at most 4 GB, for the file and all that is made of it.
+const MOST_FILE_MB = 512;
+const MEASURING_MS = 700;
+
+const tell = (name, ...args) => postMessage([name, ...args]);
+let canvas, gl, map, name, scene, modes, camera, last, measure;
+let choice = { mode: "adaptive", shade: "relief" };
+let [size, flown, yaw, pitch, paused] = [[1, 1], 0, 0, -0.25, false];
+
+// A trap leaves the module unusable, so it goes on to the page's error handler.
+function attempt(what, work) {
+  try {
+    work();
+    return true;
+  } catch (error) {
+    if (error instanceof WebAssembly.RuntimeError) reportError(error);
+    else if (!gl?.isContextLost()) tell("say", `${what}: ${error.message}`);
+    return false;
+  }
+}
+
+function dropScene() {
+  scene?.free();
+  scene = undefined;
+}
+
+function buildScene() {
+  dropScene();
+  if (gl.isContextLost() || !attempt("Cannot draw", () => (scene = new Scene(gl, map)))) return;
+  tell("opened", name, Object.fromEntries(modes.map((mode) => [mode, scene.unsupported(mode)])));
+  const wanted = choice;
+  choice = { mode: "adaptive", shade: "relief" };
+  choose(wanted);
+}
+
+function choose(change) {
+  const wanted = { ...choice, ...change };
+  if (!scene || attempt("Cannot switch", () => scene.choose(wanted.mode, wanted.shade))) choice = wanted;
+  tell("chosen", choice.mode, choice.shade);
+  last = measure = undefined;
+}
+
+function frame(now) {
+  requestAnimationFrame(frame);
+  if (!scene) return;
+  const period = now - (last ?? now);
+  last = now;
+  if (!paused && !camera) flown += Math.min(period, 250) / 1000;
+  if (canvas.width !== size[0] || canvas.height !== size[1]) [canvas.width, canvas.height] = size;
+
+  // A third of a frame's time may go to building, so that a slow device fills in as soon as a fast one.
+  const buildMs = Math.min(Math.max(period / 3, 4), 50);
+  const isDrawn = attempt("Cannot draw", () => {
+    const pose = camera ?? map.pose(flown, yaw, pitch);
+    const drawn = scene.draw(gl.drawingBufferWidth, gl.drawingBufferHeight, pose, flown, buildMs / 1000);
+    report(now, drawn);
+    drawn.free();
+  });
+  if (!isDrawn) dropScene();
+}
+
+function report(now, drawn) {
+  // The time in which the tab was hidden is no frame's.
+  measure = measure && now - measure.start < 20_000 ? measure : { start: now, frames: -1 };
+  measure.frames += 1;
+  if (measure.frames < 2 || now - measure.start < MEASURING_MS) return;
+  const { triangles, calls, detail } = drawn;
+  tell("measured", { mode: choice.mode, fps: (1000 * measure.frames) / (now - measure.start), triangles, calls, detail });
+  measure = { start: now, frames: 0 };
+  // This waits for the GPU, so it is seldom asked.
+  const error = gl.getError();
+  if (error !== gl.NO_ERROR && !gl.isContextLost()) tell("say", `WebGL reports error 0x${error.toString(16)}`);
+}
+
+const handlers = {
+  async start(offscreen, query, modeNames) {
+    [canvas, modes, name] = [offscreen, modeNames, "sample"];
+    camera = query.camera?.split(",").map(Number);
+    choice = { mode: query.mode ?? choice.mode, shade: query.shade ?? choice.shade };
+    gl = canvas.getContext("webgl", { alpha: false, antialias: false });
+    if (!gl) throw new Error("this browser gives a worker no WebGL");
+    canvas.addEventListener("webglcontextlost", (event) => {
+      // Without this, the browser never gives it back.
+      event.preventDefault();
+      dropScene();
+      tell("say", "The browser took the GPU away. Waiting for it to come back…");
+    });
+    canvas.addEventListener("webglcontextrestored", () => {
+      tell("say", "");
+      if (map) buildScene();
+    });
+    const [sample] = await Promise.all([fetch("sample.png").then((response) => response.arrayBuffer()), init()]);
+    map = Map.sample(new Uint8Array(sample));
+    tell("say", "");
+    buildScene();
+    requestAnimationFrame(frame);
+  },
+
+  async open(file) {
+    const cannot = `Cannot open ${file.name}`;
+    if (file.size > MOST_FILE_MB << 20) return tell("say", `${cannot}: the page takes up to ${MOST_FILE_MB} MB`);
+    tell("say", `Opening ${file.name}…`);
+    const bytes = await file.arrayBuffer().catch(() => tell("say", `${cannot}: it is a folder, or cannot be read`));
+    let opened;
+    if (!bytes || !attempt(cannot, () => (opened = Map.open(file.name, new Uint8Array(bytes))))) return;
+    map.free();
+    [map, name, camera, flown] = [opened, file.name, undefined, 0];
+    tell("say", map.guesses().join("; "));
+    buildScene();
+  },
+
+  choose(change) {
+    if (!gl.isContextLost()) tell("say", "");
+    choose(change);
+    if (!scene) buildScene();
+  },
+  resize: (...sides) => (size = sides),
+  pause: (isPaused) => (paused = isPaused),
+  turn(across, down) {
+    [camera, yaw, pitch] = [undefined, yaw + across, Math.min(Math.max(pitch + down, -1.5), 1.5)];
+  },
+};
+
+// One at a time, so that nothing overtakes the start.
+let queue = Promise.resolve();
+onmessage = ({ data: [handler, ...args] }) => (queue = queue.then(() => handlers[handler](...args)).catch(reportError));

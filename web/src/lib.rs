@@ -1,0 +1,7 @@
+//! The Rust half of the example page. `site/worker.js` calls it.
+
+#![cfg(target_arch = "wasm32")]
+
+mod circuit;
+mod map;
+mod scene;

@@ -1,0 +1,62 @@
+//! An opened heightmap. It holds nothing of GL, and so outlasts a lost context.
+
+use drumlin::formats::{self, HeightOptions, ReadOptions};
+use drumlin::glam::{DQuat, DVec2, DVec3, EulerRot};
+use drumlin::{Land, Look};
+use wasm_bindgen::prelude::*;
+
+use crate::circuit::Circuit;
+
+#[wasm_bindgen]
+pub struct Map {
+    pub(crate) land: Land,
+    pub(crate) look: Look,
+    circuit: Circuit,
+    guesses: Vec<String>,
+}
+
+#[wasm_bindgen]
+impl Map {
+    pub fn open(name: &str, bytes: Vec<u8>) -> Result<Map, JsError> {
+        Self::new(name, bytes, &ReadOptions::default(), &HeightOptions::default())
+    }
+
+    /// A PNG file has no scale of its own.
+    pub fn sample(bytes: Vec<u8>) -> Result<Map, JsError> {
+        let options = ReadOptions { spacing: Some(DVec2::splat(12.0)), ..ReadOptions::default() };
+        Self::new(
+            "sample.png",
+            bytes,
+            &options,
+            &HeightOptions { range: Some([0.0, 2600.0]), ..Default::default() },
+        )
+    }
+
+    fn new(
+        name: &str,
+        bytes: Vec<u8>,
+        options: &ReadOptions,
+        heights: &HeightOptions,
+    ) -> Result<Map, JsError> {
+        let opened = formats::open_land_in_memory(name, bytes, options, heights)?;
+        let (water, _) = opened.sea_level();
+        Ok(Self {
+            circuit: Circuit::over(&opened.land, water),
+            look: Look { water, ..Look::default() },
+            guesses: opened.guesses.iter().map(ToString::to_string).collect(),
+            land: opened.land,
+        })
+    }
+
+    /// What had to be assumed.
+    pub fn guesses(&self) -> Vec<String> {
+        self.guesses.clone()
+    }
+
+    /// The eye and the target after some seconds of flight, with the head turned by some radians.
+    pub fn pose(&self, seconds: f64, yaw: f64, pitch: f64) -> Vec<f64> {
+        let (eye, heading) = self.circuit.pose(seconds);
+        let ahead = DQuat::from_euler(EulerRot::YXZ, heading + yaw, pitch, 0.0) * DVec3::NEG_Z;
+        [eye.to_array(), (eye + ahead * eye.length()).to_array()].concat()
+    }
+}

@@ -1,0 +1,101 @@
+//! All that is made with one WebGL context.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use drumlin::glam::{DVec3, UVec2};
+use drumlin::glow::{self, HasContext};
+use drumlin::{Camera, Gpu, Light, Mode, PicturePart, Renderer, Settings, Shade, Sky, Wait};
+use wasm_bindgen::prelude::*;
+use web_sys::WebGlRenderingContext;
+
+use crate::map::Map;
+
+#[wasm_bindgen]
+pub struct Scene {
+    renderer: Renderer,
+    sky: Sky,
+    gpu: Gpu,
+}
+
+#[wasm_bindgen(getter_with_clone)]
+pub struct Frame {
+    pub triangles: f64,
+    pub calls: u32,
+    pub detail: String,
+}
+
+#[wasm_bindgen]
+impl Scene {
+    #[wasm_bindgen(constructor)]
+    pub fn new(context: WebGlRenderingContext, map: &Map) -> Result<Scene, JsError> {
+        #[expect(clippy::arc_with_non_send_sync, reason = "`Gpu` takes an `Arc`")]
+        let gl = Arc::new(glow::Context::from_webgl1_context(context));
+        // SAFETY: a WebGL context is always current.
+        let gpu = unsafe { Gpu::new(gl, None, None)? };
+        let renderer = Renderer::new(&gpu, &map.land, Settings { look: map.look, ..Settings::default() })?;
+        Ok(Self { renderer, sky: Sky::new(&gpu)?, gpu })
+    }
+
+    /// Why the browser cannot draw a mode, if it cannot.
+    pub fn unsupported(&self, mode: &str) -> Result<Option<String>, JsError> {
+        Ok(mode_named(mode)?.unsupported_on(self.gpu.capabilities()).map(String::from))
+    }
+
+    /// On an error the old choice stays in force.
+    pub fn choose(&mut self, mode: &str, shade: &str) -> Result<(), JsError> {
+        let shade = match shade {
+            "relief" => Shade::Relief,
+            "wire" => Shade::Wire,
+            "lod" => Shade::Lod,
+            "mask" => Shade::Mask,
+            _ => return Err(JsError::new(&format!("there is no shading {shade}"))),
+        };
+        Ok(self.renderer.set_settings(Settings {
+            mode: mode_named(mode)?,
+            shade,
+            ..self.renderer.settings()
+        })?)
+    }
+
+    /// `pose` is the eye and the target. `seconds` moves the ripples, and `build_seconds` may go to what the view lacks.
+    pub fn draw(
+        &mut self,
+        width: u32,
+        height: u32,
+        pose: &[f64],
+        seconds: f64,
+        build_seconds: f64,
+    ) -> Result<Frame, JsError> {
+        let &[ex, ey, ez, tx, ty, tz] = pose else { return Err(JsError::new("a camera is six numbers")) };
+        let settings =
+            Settings { build_time: Duration::try_from_secs_f64(build_seconds)?, ..self.renderer.settings() };
+        let camera =
+            Camera::looking_at(DVec3::new(ex, ey, ez), DVec3::new(tx, ty, tz), UVec2::new(width, height))
+                .clipped_to(self.renderer.land())
+                .clipped_to_water(settings.look.water);
+        let (gl, background) = (self.gpu.gl(), settings.background());
+        // SAFETY: a WebGL context is always current.
+        unsafe {
+            gl.viewport(0, 0, width as i32, height as i32);
+            gl.clear_color(background.x, background.y, background.z, 1.0);
+            gl.clear(glow::COLOR_BUFFER_BIT | glow::DEPTH_BUFFER_BIT);
+        }
+        self.renderer.set_settings(settings)?;
+        self.renderer.set_time(seconds);
+        let stats = self.renderer.draw(&camera, Wait::Never)?;
+        if settings.shade == Shade::Relief {
+            self.sky.draw(&camera, PicturePart::whole(camera.viewport), &Light::of(&settings.look))?;
+        }
+        Ok(Frame {
+            triangles: stats.triangles as f64,
+            calls: stats.draw_calls,
+            detail: stats.detail.to_string(),
+        })
+    }
+}
+
+fn mode_named(name: &str) -> Result<Mode, JsError> {
+    let mode = Mode::ALL.into_iter().find(|mode| mode.to_string() == name);
+    mode.ok_or_else(|| JsError::new(&format!("there is no mode {name}")))
+}
