@@ -1,4 +1,4 @@
-//! The source's own shape: no files import each other in a circle.
+//! The project's own shape: no files import each other in a circle, and the manual's links lead somewhere.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -69,4 +69,33 @@ fn no_files_import_each_other_in_a_circle() {
         graph.values_mut().for_each(|needs| _ = needs.remove(&free));
     }
     assert!(graph.is_empty(), "{graph:?}");
+}
+
+#[test]
+fn every_link_in_the_manual_has_its_file_and_heading() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let pages = fs::read_dir(root.join("docs"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.is_file());
+    for page in pages.chain(["README.md", "CHANGELOG.md"].map(|name| root.join(name))) {
+        let text = fs::read_to_string(&page).unwrap();
+        for link in text
+            .split("](")
+            .skip(1)
+            .map(|rest| rest.split(')').next().unwrap())
+            .filter(|link| !link.contains("://"))
+        {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.parent().unwrap().join(file) };
+            let has_heading = || {
+                fs::read_to_string(&target).unwrap().lines().filter(|line| line.starts_with('#')).any(
+                    |line| {
+                        line.replace(['#', '`', ','], "").trim().to_lowercase().replace(' ', "-") == anchor
+                    },
+                )
+            };
+            assert!(target.exists() && (anchor.is_empty() || has_heading()), "{}: {link}", page.display());
+        }
+    }
 }

@@ -12,7 +12,6 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use drumlin::Gpu;
 use drumlin::glam::{UVec2, Vec3};
-use drumlin::glow::{self, HasContext};
 use drumlin::platform::{
     Canvas, Driver, Event, Headless, Key, Screen, ScreenOptions, WindowSize, open_screen,
 };
@@ -55,13 +54,8 @@ impl Stage {
     /// Clears each frame to a colour, and calls `draw` with its size and the seconds since the first.
     pub fn run(&mut self, sky: Vec3, mut draw: impl FnMut(UVec2, f64) -> Result<()>) -> Result<()> {
         let mut frame = |canvas: &dyn Canvas, seconds| {
-            let (gl, size) = (canvas.gpu().gl(), canvas.size().max(UVec2::ONE));
-            // SAFETY: the context is current.
-            unsafe {
-                gl.viewport(0, 0, size.x as i32, size.y as i32);
-                gl.clear_color(sky.x, sky.y, sky.z, 1.0);
-                gl.clear(glow::COLOR_BUFFER_BIT | glow::DEPTH_BUFFER_BIT);
-            }
+            let size = canvas.size().max(UVec2::ONE);
+            canvas.gpu().start_frame(size, sky);
             draw(size, seconds)
         };
         match self {

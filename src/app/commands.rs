@@ -12,7 +12,7 @@ Examples:
   drumlin canyon.tif --texture photo.jpg    drape a picture over a heightmap
   drumlin canyon.tif --headless --screenshot canyon.png
   drumlin N43E042.hgt --at 43.355,42.439 --look 140 --fov 20 --track peaks.gpx
-  drumlin --mode strip --frames 100 --json  time one mode
+  drumlin --mode strip --frames 100         time one mode
   drumlin bench canyon.tif                  time them all";
 
 /// Flies over a heightmap, in any of seven ways of drawing terrain.

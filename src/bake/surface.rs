@@ -63,9 +63,7 @@ impl BakedSurface {
             for (first, piece) in
                 batch.iter().map(|at| at * PIECE).zip(layout.bake_pieces(baker, land, batch, pool)?)
             {
-                for (row, texels) in (0..piece.size().y).map(|row| (first.y + row, piece.row(row))) {
-                    image.row_mut(row)[first.x as usize..][..texels.len()].copy_from_slice(texels);
-                }
+                image.paste(&piece, first);
             }
         }
         Ok(Self { layout, mipmaps: Mipmaps::new(image) })

@@ -89,6 +89,10 @@ impl Program {
     }
 
     pub fn set_array(&self, uniform: &Uniform, values: &[Vec4]) {
+        // WebGL takes an empty array for an error.
+        if values.is_empty() {
+            return;
+        }
         // SAFETY: the context is current, and GL reads only the slice.
         unsafe { self.gpu.gl().uniform_4_f32_slice(uniform.0.as_ref(), bytemuck::cast_slice(values)) };
     }

@@ -149,8 +149,9 @@ impl Gpu {
         Err(GlError::Beyond(format!("room for a {}x{} picture: its limit is {most}x{most}", size.x, size.y)))
     }
 
-    /// Clears everything in one call, which spares a tiling GPU from loading the last frame.
-    pub(crate) fn start_frame(&self, size: UVec2, background: Vec3) {
+    /// Sets the viewport to a picture of this size, and clears colour, depth and stencil. Doing that in one call spares
+    /// a tiling GPU from loading the last frame.
+    pub fn start_frame(&self, size: UVec2, background: Vec3) {
         let gl = self.gl();
         // SAFETY: the context is current.
         unsafe {

@@ -60,7 +60,7 @@ impl Camera {
     /// A camera at `eye` that faces `target`, with no roll. Straight down puts north up.
     pub fn looking_at(eye: DVec3, target: DVec3, viewport: UVec2) -> Self {
         let (yaw, pitch) = yaw_and_pitch(target - eye);
-        Self::new(eye, DQuat::from_euler(EulerRot::YXZ, yaw, pitch, 0.0), viewport)
+        Self::new(eye, turned_by(yaw, pitch), viewport)
     }
 
     /// A camera in the south-east that has the whole terrain in view.
@@ -206,6 +206,11 @@ impl Camera {
     pub(super) fn least_depth_per_distance(&self) -> f64 {
         if self.is_perspective() { self.half_extent().extend(1.0).length_recip() } else { 0.0 }
     }
+}
+
+/// Turns left from north, and then up.
+pub(crate) fn turned_by(yaw: f64, pitch: f64) -> DQuat {
+    DQuat::from_euler(EulerRot::YXZ, yaw, pitch, 0.0)
 }
 
 /// The angles to turn left from north, and then up, to face a direction.

@@ -11,8 +11,8 @@ mod view;
 
 pub(crate) use self::allowance::Allowance;
 pub(crate) use self::blocks::{BlockErrors, Blocks, SeenBlock};
-pub(crate) use self::camera::yaw_and_pitch;
 pub use self::camera::{Camera, Projection};
+pub(crate) use self::camera::{turned_by, yaw_and_pitch};
 pub(crate) use self::curvature::Bend;
 pub use self::curvature::Curvature;
 pub(crate) use self::forecast::Forecast;

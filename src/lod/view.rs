@@ -88,6 +88,10 @@ impl PixelScale {
 }
 
 impl View {
+    /// From straight above, the land could be drawn at any height, and so over water or a track. With those, this is
+    /// the `least_stretch`.
+    pub const OVERLAID_STRETCH: f64 = 0.25;
+
     /// For culling, the picture is a pixel wider on every side.
     pub fn new(camera: &Camera, curvature: Curvature, part: PicturePart) -> Self {
         let turned = DMat3::from_quat(camera.rotation);

@@ -202,7 +202,7 @@ impl ActiveMode {
             view.least_stretch = view.least_stretch.max(contours::stretch(interval, &view, &map));
         }
         if self.water.is_some() {
-            view.least_stretch = view.least_stretch.max(Water::LEAST_STRETCH);
+            view.least_stretch = view.least_stretch.max(View::OVERLAID_STRETCH);
         }
         view.walled = self.plinth.is_some()
             && settings.look.plinth

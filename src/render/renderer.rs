@@ -19,7 +19,7 @@ use crate::gl::Gpu;
 use crate::lod::{Camera, PicturePart, View};
 use crate::pool::Pool;
 use crate::terrain::{Grid, Land, TileFailure, Wait};
-use crate::tracks::{DrawnGround, LEAST_STRETCH, TrackFrame, TrackPass, Tracks};
+use crate::tracks::{DrawnGround, TrackFrame, TrackPass, Tracks};
 
 /// Draws one [`Land`], and nothing else: clearing the frame and drawing a [`Sky`](super::Sky) are up to the caller.
 ///
@@ -249,7 +249,7 @@ impl Renderer {
             ));
         }
         let mut view = View::new(camera, camera.curvature(&self.land), part);
-        view.least_stretch = if self.tracks.is_some() { LEAST_STRETCH } else { 0.0 };
+        view.least_stretch = if self.tracks.is_some() { View::OVERLAID_STRETCH } else { 0.0 };
         Ok(view)
     }
 

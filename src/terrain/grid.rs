@@ -79,6 +79,14 @@ impl<T: Copy> Grid<T> {
         along(first.y) * (1.0 - share.y) + along(last.y) * share.y
     }
 
+    /// Copies a smaller grid into this one, with its first value at `corner`.
+    pub(crate) fn paste(&mut self, part: &Self, corner: UVec2) {
+        for row in 0..part.size.y {
+            self.row_mut(corner.y + row)[corner.x as usize..][..part.size.x as usize]
+                .copy_from_slice(part.row(row));
+        }
+    }
+
     /// Every `stride`th value of a region, and its last row and column.
     pub(crate) fn thinned(&self, region: Region, stride: u32) -> Self {
         let size = tile_count(region.cells(), stride) + 1;

@@ -5,8 +5,6 @@ use glam::{DVec2, DVec3, Vec2, Vec3Swizzles};
 use crate::lod::{PicturePart, View};
 use crate::terrain::{Land, Wait};
 
-/// From straight above, the land could be drawn at any height, and so over a track. This limits that.
-pub(crate) const LEAST_STRETCH: f64 = 0.25;
 /// Sizes in pixels are for a picture this high, and grow with a larger one.
 const USUAL_HEIGHT: f64 = 800.0;
 

@@ -10,7 +10,7 @@ mod pass;
 mod ribbons;
 
 pub(crate) use self::draped::parts_on_map;
-pub(crate) use self::frame::{DrawnGround, LEAST_STRETCH, TrackFrame};
+pub(crate) use self::frame::{DrawnGround, TrackFrame};
 pub(crate) use self::lettering::can_letter;
 pub use self::lines::{Line, Tracks, Waypoint};
 pub(crate) use self::pass::TrackPass;

@@ -7,11 +7,12 @@ use glam::{DMat4, DVec2, DVec3, DVec4, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
 
 use super::clip;
 use super::draped::TOLERANCE;
-use super::frame::{LEAST_STRETCH, TrackFrame};
+use super::frame::TrackFrame;
 use crate::gl::{
     Attribute, Attributes, GlError, Gpu, PassState, Program, ProgramSource, Scalar, Uniform, Usage, Vertex,
     VertexBuffer,
 };
+use crate::lod::View;
 
 /// In pixels: half of a line, and the casing on each side of it.
 const HALF_WIDTH: f64 = 1.6;
@@ -134,7 +135,7 @@ impl Ribbons {
 /// does not show, and where the ground is seen at too flat an angle for that, also up.
 fn clear_of_ground(frame: &TrackFrame, point: DVec3) -> DVec3 {
     let (to_eye, pixel) = frame.sight_of(point);
-    let (pull, stretch) = (PULL * frame.zoom(), to_eye.xz().length().max(LEAST_STRETCH));
+    let (pull, stretch) = (PULL * frame.zoom(), to_eye.xz().length().max(View::OVERLAID_STRETCH));
     let needed = (frame.ground.error + TOLERANCE) / stretch + HALF_WIDTH * frame.zoom();
     let lift = (needed - 0.5 * pull * to_eye.y.max(0.0)).max(0.0);
     let lifted = point + DVec3::Y * lift * pixel;

@@ -261,7 +261,8 @@ fn a_cancelled_build_leaves_the_old_settings_in_force() {
 
 #[test]
 fn with_no_workers_a_frame_builds_for_as_long_as_it_is_allowed() {
-    let land = Land::streamed(std::sync::Arc::new(drumlin::GeneratedLand::new(3, 513).unwrap())).unwrap();
+    let land =
+        drumlin::Land::streamed(std::sync::Arc::new(drumlin::GeneratedLand::new(3, 513).unwrap())).unwrap();
     let [least, ample] = [0, 3600].map(|seconds| {
         on_stage(GLES, VIEWPORT, |stage| {
             let build_time = std::time::Duration::from_secs(seconds);

@@ -4,7 +4,7 @@ use drumlin::glam::{DVec2, DVec3, IVec2, UVec2, Vec3Swizzles};
 use drumlin::{Camera, Grid, Land, Look, Mode, Settings, Shade, Source};
 
 use crate::lands::{Kind, RAGGED, above};
-use crate::stage::{GL, GLES, LOD_MODES, MALI400, Picture, VIEWPORT, differing_pixels, on_stage, settings};
+use crate::stage::{GL, GLES, LOD_MODES, MALI400, VIEWPORT, differing_pixels, on_stage, settings};
 
 const LEVEL: f64 = 894.4;
 

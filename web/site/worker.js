@@ -87,6 +87,7 @@ const handlers = {
       // Without this, the browser never gives it back.
       event.preventDefault();
       dropScene();
+      tell("chosen", choice.mode, choice.shade);
       tell("say", "The browser took the GPU away. Waiting for it to come back…");
     });
     canvas.addEventListener("webglcontextrestored", () => {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use drumlin::glam::{DVec3, UVec2};
-use drumlin::glow::{self, HasContext};
+use drumlin::glow;
 use drumlin::{Camera, Gpu, Light, Mode, PicturePart, Renderer, Settings, Shade, Sky, Wait};
 use wasm_bindgen::prelude::*;
 use web_sys::WebGlRenderingContext;
@@ -74,13 +74,7 @@ impl Scene {
             Camera::looking_at(DVec3::new(ex, ey, ez), DVec3::new(tx, ty, tz), UVec2::new(width, height))
                 .clipped_to(self.renderer.land())
                 .clipped_to_water(settings.look.water);
-        let (gl, background) = (self.gpu.gl(), settings.background());
-        // SAFETY: a WebGL context is always current.
-        unsafe {
-            gl.viewport(0, 0, width as i32, height as i32);
-            gl.clear_color(background.x, background.y, background.z, 1.0);
-            gl.clear(glow::COLOR_BUFFER_BIT | glow::DEPTH_BUFFER_BIT);
-        }
+        self.gpu.start_frame(camera.viewport, settings.background());
         self.renderer.set_settings(settings)?;
         self.renderer.set_time(seconds);
         let stats = self.renderer.draw(&camera, Wait::Never)?;

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use glam::{DQuat, DVec2, DVec3, EulerRot, UVec2, Vec3Swizzles};
+use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
 use super::terrain_args::{numbers, positive};
 use crate::app::flight::{Flight, Lens, Pose, Timing, USUAL_FPS};
 use crate::formats::{LatLon, OpenedLand};
-use crate::lod::{Camera, yaw_and_pitch};
+use crate::lod::{Camera, turned_by, yaw_and_pitch};
 use crate::terrain::{Land, Terrain};
 
 /// In metres above the ground.
@@ -30,7 +30,7 @@ pub(crate) struct CameraArgs {
     #[arg(long)]
     ortho: bool,
     /// Eye and target in world units: EX,EY,EZ,TX,TY,TZ
-    #[arg(long, value_name = "POSE", allow_hyphen_values = true)]
+    #[arg(long, value_name = "POSE", allow_hyphen_values = true, hide_short_help = true)]
     camera: Option<Pose>,
     /// Fly the poses in a file, one a line and one a frame
     #[arg(long, value_name = "FILE", conflicts_with = "camera")]
@@ -42,7 +42,7 @@ pub(crate) struct CameraArgs {
     #[arg(long, value_name = "S", conflicts_with = "camera", group = "timed", value_parser = up_to(86_400.0), allow_negative_numbers = true)]
     duration: Option<f64>,
     /// Frames to each second of a flight or a video, however long they take
-    #[arg(long, value_name = "N", requires = "timed", value_parser = up_to(1000.0), allow_negative_numbers = true)]
+    #[arg(long, value_name = "N", requires = "timed", value_parser = up_to(1000.0), allow_negative_numbers = true, hide_short_help = true)]
     pub fps: Option<f64>,
 }
 
@@ -121,8 +121,7 @@ impl CameraArgs {
         let ahead = aim.map(|Aim { bearing, pitch }| {
             // Straight down has no yaw.
             let pitch = if self.ortho { 0.0 } else { pitch.unwrap_or(level).clamp(-89.999, 89.999) };
-            DQuat::from_euler(EulerRot::YXZ, (north - bearing).to_radians(), pitch.to_radians(), 0.0)
-                * DVec3::NEG_Z
+            turned_by((north - bearing).to_radians(), pitch.to_radians()) * DVec3::NEG_Z
         });
         let above = self.at.and_then(|at| at.above.or((!self.ortho).then_some(EYE_HEIGHT)));
         let Some((place, above)) = place.zip(above) else {

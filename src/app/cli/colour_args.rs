@@ -14,7 +14,7 @@ pub(crate) struct ColourArgs {
     #[arg(long, value_name = "NAME|FILE")]
     palette: Option<PathBuf>,
     /// Height above which snow lies, or none [default: only alpine has snow]
-    #[arg(long, value_name = "M", value_parser = parse_level, allow_hyphen_values = true)]
+    #[arg(long, value_name = "M", value_parser = parse_level, allow_hyphen_values = true, hide_short_help = true)]
     pub snow_line: Option<Level>,
     /// Height of the water, or none [default: 0 if there seems to be a sea]
     #[arg(long, value_name = "LEVEL", value_parser = parse_level, allow_hyphen_values = true)]

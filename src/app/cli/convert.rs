@@ -8,7 +8,7 @@ use glam::UVec2;
 use super::load::MapLoader;
 use super::mesh_args::{MeshArgs, distance};
 use super::outputs;
-use super::terrain_args::{TerrainArgs, numbers, range};
+use super::terrain_args::{TerrainArgs, range, size_within};
 use crate::app::console::{notice, rounded_up, with_override};
 use crate::app::progress::ProgressBar;
 use crate::formats::{
@@ -39,7 +39,7 @@ pub struct ConvertArgs {
     )]
     heights: Option<SixteenBits>,
     /// Resample to this many columns and rows, corner sample to corner sample
-    #[arg(long, value_name = "WxH", value_parser = resize)]
+    #[arg(long, value_name = "WxH", value_parser = size_within(2..=u32::MAX))]
     resize: Option<UVec2>,
     /// The heights that 0 and 65535 stand for in a .png, .r16 or .raw [default: fitted to the map]
     #[arg(long, value_name = "LOW,HIGH", value_parser = range, allow_hyphen_values = true)]
@@ -173,9 +173,4 @@ impl ConvertArgs {
         }
         Ok(())
     }
-}
-
-fn resize(text: &str) -> Result<UVec2, &'static str> {
-    let size = numbers(text, &['x', 'X']).map(UVec2::from);
-    size.filter(|size| size.min_element() >= 2).ok_or("expected columns and rows from 2, such as 1009x1009")
 }

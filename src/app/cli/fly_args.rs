@@ -14,37 +14,50 @@ use crate::render::{Mode, Settings};
 #[derive(Args)]
 pub(crate) struct FlyArgs {
     /// arrays, triangles, strip, tiles, geomip, quadtree or adaptive
-    #[arg(long, value_name = "NAME", default_value = "adaptive", hide_possible_values = true)]
+    #[arg(
+        long,
+        value_name = "NAME",
+        default_value = "adaptive",
+        hide_possible_values = true,
+        help_heading = "Mode options"
+    )]
     pub mode: Mode,
     /// While the view moves, raise the error until this frame rate holds
-    #[arg(long, value_name = "N", value_parser = positive, allow_negative_numbers = true)]
+    #[arg(long, value_name = "N", value_parser = positive, allow_negative_numbers = true, help_heading = "Mode options")]
     pub target_fps: Option<f64>,
     /// Time this many frames, then exit
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..), help_heading = "Timing options")]
     pub frames: Option<u32>,
     /// Untimed frames before those
-    #[arg(long, value_name = "N", default_value_t = 0, requires = "frames")]
+    #[arg(
+        long,
+        value_name = "N",
+        default_value_t = 0,
+        requires = "frames",
+        hide_short_help = true,
+        help_heading = "Timing options"
+    )]
     pub warmup: u32,
     /// Make --frames draw as the viewer does, at up to 60 a second
-    #[arg(long, requires = "frames")]
+    #[arg(long, requires = "frames", hide_short_help = true, help_heading = "Timing options")]
     pub no_wait: bool,
     /// Print the timing as JSON
-    #[arg(long)]
+    #[arg(long, help_heading = "Timing options")]
     pub json: bool,
     /// Save the last frame, or with a name like f%03d.png every frame, then exit
-    #[arg(long, value_name = "FILE.png", value_parser = outputs::named(&["png"]))]
+    #[arg(long, value_name = "FILE.png", value_parser = outputs::named(&["png"]), help_heading = "File options")]
     pub screenshot: Option<PathBuf>,
     /// Save the flight as a film, through ffmpeg, then exit
-    #[arg(long, value_name = "FILE.mp4", value_parser = video::named, group = "timed", conflicts_with_all = ["save", "kiosk"])]
+    #[arg(long, value_name = "FILE.mp4", value_parser = video::named, group = "timed", conflicts_with_all = ["save", "kiosk"], help_heading = "File options")]
     pub video: Option<PathBuf>,
     /// Where Ctrl+S writes edits [default: a new file beside TERRAIN]
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["frames", "headless", "screenshot", "json"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["frames", "headless", "screenshot", "json"], hide_short_help = true, help_heading = "File options")]
     pub save: Option<PathBuf>,
     /// Fly unattended on the whole screen; no key quits or writes a file
-    #[arg(long, conflicts_with_all = ["frames", "headless", "screenshot", "json", "save"])]
+    #[arg(long, conflicts_with_all = ["frames", "headless", "screenshot", "json", "save"], help_heading = "Screen options")]
     pub kiosk: bool,
     /// Start the viewer with vsync off
-    #[arg(long)]
+    #[arg(long, hide_short_help = true, help_heading = "Screen options")]
     pub no_vsync: bool,
     #[command(flatten)]
     pub view: ViewArgs,

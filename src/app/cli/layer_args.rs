@@ -21,10 +21,10 @@ const BLANK_SIDE: f64 = 1024.0;
 #[derive(Clone, clap::Args)]
 pub(crate) struct LayerArgs {
     /// A picture that tiles the ground, SIZE world units across; up to four [default size: 4]
-    #[arg(long, value_name = "FILE[,SIZE]", value_parser = parse_layer)]
+    #[arg(long, value_name = "FILE[,SIZE]", value_parser = parse_layer, hide_short_help = true)]
     layer: Vec<(PathBuf, Option<f64>)>,
     /// A picture whose R, G, B and A weight the layers [default: the first, everywhere]
-    #[arg(long, value_name = "FILE", requires = "layer")]
+    #[arg(long, value_name = "FILE", requires = "layer", hide_short_help = true)]
     pub splat: Option<PathBuf>,
 }
 

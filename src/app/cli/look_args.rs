@@ -33,7 +33,7 @@ pub(crate) struct LookArgs {
     #[arg(long, value_name = "AZ,EL", value_parser = parse_sun, allow_hyphen_values = true)]
     sun: Option<Sun>,
     /// Leave out the planet's curve
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     pub flat: bool,
     /// Leave out the ground's materials, which are costly on a small GPU
     #[arg(long)]

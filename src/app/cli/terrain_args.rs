@@ -1,6 +1,7 @@
 //! The terrain options that every command takes.
 
 use std::num::NonZeroU16;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use glam::{DVec2, UVec2};
@@ -12,19 +13,25 @@ use crate::terrain::Region;
 #[command(next_help_heading = "Terrain options")]
 pub struct TerrainArgs {
     /// Size of a headerless file
-    #[arg(long, value_name = "WxH", value_parser = size)]
+    #[arg(long, value_name = "WxH", value_parser = size_within(1..=u32::MAX), hide_short_help = true)]
     size: Option<UVec2>,
     /// Its samples: u8, u16le, u16be, i16le, i16be, f32le, f32be
-    #[arg(long, ignore_case = true, hide_possible_values = true)]
+    #[arg(long, ignore_case = true, hide_possible_values = true, hide_short_help = true)]
     format: Option<RawFormat>,
     /// Heights packed in colours: terrain-rgb, terrarium, gsi
-    #[arg(long, value_name = "NAME", ignore_case = true, hide_possible_values = true)]
+    #[arg(
+        long,
+        value_name = "NAME",
+        ignore_case = true,
+        hide_possible_values = true,
+        hide_short_help = true
+    )]
     encoding: Option<Encoding>,
     /// Band or channel that holds the heights, from 1
-    #[arg(long, value_name = "N", conflicts_with = "encoding")]
+    #[arg(long, value_name = "N", conflicts_with = "encoding", hide_short_help = true)]
     band: Option<NonZeroU16>,
     /// Height that marks missing data, or none to guess at no such mark
-    #[arg(long, value_name = "VALUE", value_parser = nodata, allow_hyphen_values = true)]
+    #[arg(long, value_name = "VALUE", value_parser = nodata, allow_hyphen_values = true, hide_short_help = true)]
     nodata: Option<f32>,
     /// Metres between samples
     #[arg(long, value_name = "X[,Z]", value_parser = spacing, allow_hyphen_values = true)]
@@ -33,25 +40,31 @@ pub struct TerrainArgs {
     #[arg(long, value_name = "LOW,HIGH", value_parser = range, allow_hyphen_values = true)]
     height_range: Option<[f64; 2]>,
     /// Unit of the heights
-    #[arg(long, value_name = "m|ft", ignore_case = true, hide_possible_values = true)]
+    #[arg(
+        long,
+        value_name = "m|ft",
+        ignore_case = true,
+        hide_possible_values = true,
+        hide_short_help = true
+    )]
     z_unit: Option<LengthUnit>,
     /// Multiply the heights
     #[arg(long, value_name = "F", value_parser = positive, allow_hyphen_values = true)]
     exaggerate: Option<f64>,
     /// Read only this part
-    #[arg(long, value_name = "COL,ROW,W,H", value_parser = crop, allow_hyphen_values = true)]
+    #[arg(long, value_name = "COL,ROW,W,H", value_parser = crop, allow_hyphen_values = true, hide_short_help = true)]
     crop: Option<Region>,
     /// Read only this part, in degrees
     #[arg(long, value_name = "W,S,E,N", value_parser = bounds, allow_hyphen_values = true, conflicts_with_all = ["crop", "flip", "transpose"])]
     pub(super) bounds: Option<[f64; 4]>,
     /// Round off 8-bit terraces
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     pub(super) smooth: bool,
     /// Mirror the rows
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     flip: bool,
     /// Swap rows and columns
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     transpose: bool,
 }
 
@@ -135,9 +148,15 @@ pub fn positive(text: &str) -> Result<f64, &'static str> {
         .ok_or("expected a number above 0")
 }
 
-fn size(text: &str) -> Result<UVec2, &'static str> {
-    let size = numbers(text, &['x', 'X']).map(UVec2::from);
-    size.filter(|size| size.min_element() > 0).ok_or("expected columns and rows, such as 1024x768")
+/// Takes `WxH`.
+pub fn size_within(sides: RangeInclusive<u32>) -> impl Fn(&str) -> Result<UVec2, String> + Clone {
+    move |text| {
+        let size =
+            numbers(text, &['x', 'X']).filter(|size: &[u32; 2]| size.iter().all(|side| sides.contains(side)));
+        let most = if *sides.end() == u32::MAX { String::new() } else { format!(" to {}", sides.end()) };
+        size.map(UVec2::from)
+            .ok_or(format!("expected a width and a height from {}{most}, such as 1280x720", sides.start()))
+    }
 }
 
 fn spacing(text: &str) -> Result<DVec2, &'static str> {

@@ -11,7 +11,7 @@ use super::load::MapLoader;
 use super::look_args::LookArgs;
 use super::outputs;
 use super::pictures::Pictures;
-use super::terrain_args::{TerrainArgs, absolute_word, numbers, positive};
+use super::terrain_args::{TerrainArgs, absolute_word, positive, size_within};
 use super::world::{World, apply_edits, read_all_tracks};
 use crate::app::console::notice;
 use crate::app::platform::{
@@ -25,49 +25,55 @@ use crate::render::{Detail, Mode, RenderError, Resolution, Settings};
 use crate::terrain::Geography;
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "View options")]
+#[command(next_help_heading = "Screen options")]
 pub(crate) struct ViewArgs {
     /// A heightmap, tiles, a folder or archive of them, or noise:SEED[:SAMPLES] [default: the built-in sample]
     #[arg(help_heading = None)]
     pub terrain: Vec<PathBuf>,
     /// Most pixels that modes 4 to 7 may be off by; 0 is exact
-    #[arg(long, value_name = "PX", default_value = "1", value_parser = parse_error, allow_negative_numbers = true)]
+    #[arg(long, value_name = "PX", default_value = "1", value_parser = parse_error, allow_negative_numbers = true, help_heading = "Mode options")]
     error: f64,
     /// Modes 1 to 3 use every Nth sample [default: the least that fits]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", help_heading = "Mode options")]
     step: Option<NonZeroU32>,
     /// Modes 1 to 3 resample the map to about N triangles
-    #[arg(long, value_name = "N", conflicts_with = "step", value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N", conflicts_with = "step", value_parser = clap::value_parser!(u32).range(1..), hide_short_help = true, help_heading = "Mode options")]
     triangles: Option<u32>,
     /// Most times that quadtree splits the map
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", hide_short_help = true, help_heading = "Mode options")]
     max_depth: Option<u32>,
     /// Make geomip draw each block in a call of its own
-    #[arg(long)]
+    #[arg(long, hide_short_help = true, help_heading = "Mode options")]
     pub no_instancing: bool,
     /// Most GPU memory to hold [default: 48, 256 or 1024, by device]
-    #[arg(long, value_name = "MB", value_parser = parse_budget, allow_negative_numbers = true)]
+    #[arg(long, value_name = "MB", value_parser = parse_budget, allow_negative_numbers = true, help_heading = "Mode options")]
     gpu_budget: Option<u64>,
     /// Apply the edits in a .drumlin-edits file
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", hide_short_help = true, help_heading = "File options")]
     edits: Option<PathBuf>,
     /// Size in pixels [default: 1280x720, or with no desktop the screen's own]
-    #[arg(long, value_name = "WxH", value_parser = parse_window)]
+    #[arg(long, value_name = "WxH", value_parser = size_within(1..=16384))]
     window: Option<UVec2>,
     /// Fill the screen
     #[arg(long, conflicts_with = "headless")]
     fullscreen: bool,
     /// With no desktop: the screen to take, such as HDMI-A-2
-    #[arg(long, value_name = "NAME", conflicts_with = "headless")]
+    #[arg(long, value_name = "NAME", conflicts_with = "headless", hide_short_help = true)]
     output: Option<String>,
     /// With no desktop: turn the picture clockwise
-    #[arg(long, value_name = "0|90|180|270", conflicts_with = "headless", hide_possible_values = true)]
+    #[arg(
+        long,
+        value_name = "0|90|180|270",
+        conflicts_with = "headless",
+        hide_possible_values = true,
+        hide_short_help = true
+    )]
     rotate: Option<Rotation>,
     /// Draw with no window and no display server
     #[arg(long)]
     pub headless: bool,
     /// Let an output replace a map
-    #[arg(long)]
+    #[arg(long, hide_short_help = true, help_heading = "File options")]
     pub force: bool,
     #[command(flatten)]
     pub driver: Driver,
@@ -244,10 +250,4 @@ fn parse_error(text: &str) -> Result<f64, &'static str> {
 
 fn parse_budget(text: &str) -> Result<u64, &'static str> {
     Ok((positive(text)? * MEGABYTE as f64).ceil() as u64)
-}
-
-fn parse_window(text: &str) -> Result<UVec2, &'static str> {
-    let size = numbers(text, &['x', 'X'])
-        .filter(|size: &[u32; 2]| size.iter().all(|side| (1..=16384).contains(side)));
-    size.map(UVec2::from).ok_or("expected a width and a height from 1 to 16384, such as 1280x720")
 }

@@ -2,10 +2,10 @@
 
 use std::f64::consts::{PI, TAU};
 
-use glam::{DQuat, DVec2, DVec3, EulerRot};
+use glam::{DVec2, DVec3};
 
 use super::pose::Pose;
-use crate::lod::yaw_and_pitch;
+use crate::lod::{turned_by, yaw_and_pitch};
 
 /// The pose a `share` of the way along, from 0 to 1. Each leg takes the same time, so a repeated pose is a pause.
 /// If the last pose is the first, the curve is smooth there too.
@@ -31,7 +31,7 @@ pub(super) fn pose_along(poses: &[Pose], share: f64) -> Pose {
         return Pose { eye, target: from.target };
     }
     let heading = heading(from) + hermite(steps(turn), progress).truncate();
-    let ahead = DQuat::from_euler(EulerRot::YXZ, heading.x, heading.y, 0.0) * DVec3::NEG_Z;
+    let ahead = turned_by(heading.x, heading.y) * DVec3::NEG_Z;
     Pose { eye, target: eye + ahead * from.eye.distance(from.target).max(eye.length()) }
 }
 

@@ -2,10 +2,10 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use glam::{DQuat, DVec2, DVec3, EulerRot, UVec2, Vec2Swizzles, Vec3Swizzles};
+use glam::{DVec2, DVec3, UVec2, Vec2Swizzles, Vec3Swizzles};
 
 use super::pose::Pose;
-use crate::lod::{Camera, Projection, yaw_and_pitch};
+use crate::lod::{Camera, Projection, turned_by, yaw_and_pitch};
 use crate::terrain::{Land, Wait};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,7 +26,7 @@ impl Lens {
 
     /// Its clip planes are not set.
     pub fn camera_at(self, eye: DVec3, (yaw, pitch): (f64, f64), land: &Land, viewport: UVec2) -> Camera {
-        let turned = |pitch| DQuat::from_euler(EulerRot::YXZ, yaw, pitch, 0.0);
+        let turned = |pitch| turned_by(yaw, pitch);
         if !self.is_ortho {
             return Camera {
                 projection: Projection::Perspective { vertical_fov: self.fov },

@@ -26,7 +26,7 @@ pub(crate) const SOFTWARE_WARNING: &str = "the CPU is drawing (llvmpipe), which 
 #[derive(Clone, Copy, Debug, Default, clap::Args)]
 pub struct Driver {
     /// Dialect of OpenGL [default: the first that works]
-    #[arg(long, value_name = "gles|gl|core", hide_possible_values = true)]
+    #[arg(long, value_name = "gles|gl|core", hide_possible_values = true, hide_short_help = true)]
     pub api: Option<Api>,
     /// Hold the driver to the limits of a small device
     #[arg(long, value_name = "pi3|mali400", hide_possible_values = true)]

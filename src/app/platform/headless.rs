@@ -8,8 +8,7 @@ use super::canvas::Canvas;
 use super::context::Driver;
 use crate::gl::{Gpu, Offscreen};
 use crate::lod::Camera;
-use crate::render::Renderer;
-use crate::render::Sky;
+use crate::render::{Renderer, Sky};
 use crate::terrain::{Grid, Wait};
 
 /// A GL context that draws into a framebuffer of its own.

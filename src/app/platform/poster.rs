@@ -9,9 +9,8 @@ use super::canvas::{Canvas, paint};
 use crate::gl::{Gpu, Offscreen, Rgba};
 use crate::lod::{Camera, PicturePart};
 use crate::memory::{MEGABYTE, can_allocate};
-use crate::render::Sky;
-use crate::render::{Detail, FrameStats, Renderer};
-use crate::terrain::{Grid, Wait, coordinates, tile_count};
+use crate::render::{Detail, FrameStats, Renderer, Sky};
+use crate::terrain::{Grid, Region, Wait, coordinates, tile_count};
 
 /// A canvas of any size. It draws a part at a time, with another's context, and puts the parts together in memory.
 pub struct Poster {
@@ -82,10 +81,7 @@ impl Canvas for Poster {
             let stats = paint(self, renderer, camera, PicturePart { corner, size: self.part_size }, wait)?;
             self.target.finish_frame();
             let (part, shown) = (self.gpu().read_picture(self.part_size)?, self.part_size.min(size - corner));
-            for (row, width) in (0..shown.y).map(|row| (row, shown.x as usize)) {
-                self.picture.borrow_mut().row_mut(corner.y + row)[corner.x as usize..][..width]
-                    .copy_from_slice(&part.row(row)[..width]);
-            }
+            self.picture.borrow_mut().paste(&part.thinned(Region::whole(shown - 1), 1), corner);
             total = Some(total.map_or(stats, |so_far| {
                 let is_coarser = so_far.detail != Detail::Refining
                     && (stats.detail == Detail::Refining || stats.detail.error() > so_far.detail.error());

@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 use std::f64::consts::FRAC_PI_2;
 
-use glam::{DQuat, DVec2, DVec3, EulerRot, FloatExt, Vec3Swizzles};
+use glam::{DQuat, DVec2, DVec3, FloatExt, Vec3Swizzles};
 
 use super::keys::thrust_of;
 use crate::app::flight::Pose;
 use crate::app::platform::{Key, Sticks};
-use crate::lod::yaw_and_pitch;
+use crate::lod::{turned_by, yaw_and_pitch};
 use crate::terrain::{Bounds, Land, Source};
 
 const SHIFT_BOOST: f64 = 4.0;
@@ -96,7 +96,7 @@ impl Pilot {
     }
 
     pub fn rotation(&self) -> DQuat {
-        DQuat::from_euler(EulerRot::YXZ, self.yaw, self.pitch, 0.0)
+        turned_by(self.yaw, self.pitch)
     }
 
     pub fn set_key(&mut self, key: Key, down: bool) {

@@ -55,9 +55,9 @@ impl NodeSamples {
 
     pub fn add(&mut self, quarter: &Quarter) {
         let corner = quarter.node.at % 2 * (TILE / 2);
-        paste(&quarter.heights, &mut self.heights, corner);
-        paste(&quarter.gaps, &mut self.gaps, corner);
-        paste(&quarter.departures, &mut self.departures, corner);
+        self.heights.paste(&quarter.heights, corner);
+        self.gaps.paste(&quarter.gaps, corner);
+        self.departures.paste(&quarter.departures, corner);
         self.range = self.range.union(quarter.summary.range);
         self.finer_slack = self.finer_slack.max(quarter.summary.slacks[1]);
         self.missing -= quarter.departures.size().element_product();
@@ -120,14 +120,6 @@ impl NodeSamples {
             }
         });
         departures.fold(HeightRange::ZERO, HeightRange::union)
-    }
-}
-
-fn paste<T: Copy>(part: &Grid<T>, whole: &mut Grid<T>, corner: UVec2) {
-    let (width, part_width) = (whole.size().x as usize, part.size().x as usize);
-    let rows = whole.values_mut().chunks_mut(width).skip(corner.y as usize);
-    for (row, values) in rows.zip(part.values().chunks(part_width)) {
-        row[corner.x as usize..][..part_width].copy_from_slice(values);
     }
 }
 

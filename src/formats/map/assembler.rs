@@ -160,7 +160,7 @@ impl<'a> Assembler<'a> {
     }
 
     fn keep(&mut self, first: UVec2, heights: &[f32]) {
-        self.range = self.range.union(range_of(heights));
+        self.range = self.range.union(HeightRange::of(heights));
         self.voids += heights.iter().map(|height| u32::from(height.is_nan())).sum::<u32>() as u64;
 
         let Header { orientation, size, .. } = self.header;
@@ -186,7 +186,7 @@ impl Sink for Assembler<'_> {
         self.options.progress.report(self.received as f64 / limits::area(wanted.cells() + 1) as f64);
         self.make_heights(&mut samples[run]);
         if self.surveys_all {
-            self.whole_range = self.whole_range.union(range_of(samples));
+            self.whole_range = self.whole_range.union(HeightRange::of(samples));
         }
         let run = part_within(self.kept, first, samples.len());
         if !run.is_empty() {
@@ -206,16 +206,4 @@ fn part_within(region: Region, first: UVec2, length: usize) -> Range<usize> {
     }
     let index = |column: u32| (column.saturating_sub(first.x) as usize).min(length);
     index(region.first.x)..index(region.last.x + 1)
-}
-
-/// Leaves out voids. Eight running ranges let the compiler use vector instructions.
-pub(crate) fn range_of(heights: &[f32]) -> HeightRange {
-    let (groups, rest) = heights.as_chunks::<8>();
-    let (mut lows, mut highs) = ([f32::INFINITY; 8], [f32::NEG_INFINITY; 8]);
-    for group in groups {
-        lows = std::array::from_fn(|i| if group[i] < lows[i] { group[i] } else { lows[i] });
-        highs = std::array::from_fn(|i| if group[i] > highs[i] { group[i] } else { highs[i] });
-    }
-    let lanes = lows.into_iter().zip(highs).map(|(low, high)| HeightRange { low, high });
-    lanes.fold(HeightRange::of(rest), HeightRange::union)
 }

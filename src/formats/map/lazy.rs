@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use glam::UVec2;
 
-use super::assembler::range_of;
 use super::error::{ReadError, Result};
 use super::heightmap::Heightmap;
 use super::limits;
@@ -171,7 +170,7 @@ impl Statistics {
     pub fn add(&mut self, region: Region, block: &Grid<f32>) {
         let shared = region.first.min(UVec2::ONE);
         for row in (shared.y..block.size().y).map(|row| &block.row(row)[shared.x as usize..]) {
-            self.range = self.range.union(range_of(row));
+            self.range = self.range.union(HeightRange::of(row));
             self.voids += row.iter().filter(|height| height.is_nan()).count() as u64;
             self.sum += row.iter().filter(|height| !height.is_nan()).copied().map(f64::from).sum::<f64>();
         }

@@ -36,9 +36,6 @@ pub(super) struct Water {
 }
 
 impl Water {
-    /// From straight above, the land could be drawn at any height, and so over the water. This limits that.
-    pub const LEAST_STRETCH: f64 = 0.25;
-
     /// The least and the most that it can use.
     pub fn bytes(map_cells: UVec2) -> [u64; 2] {
         let leaves = Tree::new(map_cells, TILE_SIDE).count(0).as_u64vec2().element_product();
@@ -72,7 +69,7 @@ impl Water {
         let (ModeContext { land, settings, .. }, camera) = (context, &view.camera);
         let Some((_, root)) = self.tiles.at_hand(self.tiles.tree.root()) else { return Ok(false) };
         // The slope of a triangle's depth allows for the error, but for that of land which is seen from above.
-        let pixels = settings.error * camera.forward().y.abs() / Self::LEAST_STRETCH;
+        let pixels = settings.error * camera.forward().y.abs() / View::OVERLAID_STRETCH;
         let per_length =
             if camera.is_perspective() { 2.0 * camera.near } else { 2.0 / (camera.far - camera.near) };
         let frame = WaterFrame {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use image::{ColorType, ImageFormat};
 
 use super::recovery::state_folder;
 use super::saving::free_name_beside;
@@ -91,15 +92,13 @@ impl PaintFiles {
     /// With an alpha only if there is a fourth layer: a paint program would show the rest as transparent.
     fn write(&self, path: &Path, replace: bool) -> io::Result<()> {
         let (weights, channels) = (self.splat.weights().picture(), self.splat.layers.len().max(3));
+        let bytes =
+            Vec::from_iter(weights.values().iter().flat_map(|pixel| pixel[..channels].iter().copied()));
+        let ([width, height], colour) =
+            (weights.size().to_array(), if channels == 4 { ColorType::Rgba8 } else { ColorType::Rgb8 });
         Output { path, replace }.write(|file| {
-            let mut encoder = png::Encoder::new(file, weights.size().x, weights.size().y);
-            encoder.set_color(if channels == 4 { png::ColorType::Rgba } else { png::ColorType::Rgb });
-            encoder.set_compression(png::Compression::Fast);
-            let mut writer = encoder.write_header()?;
-            writer.write_image_data(&Vec::from_iter(
-                weights.values().iter().flat_map(|pixel| pixel[..channels].iter().copied()),
-            ))?;
-            Ok(writer.finish()?)
+            image::write_buffer_with_format(file, &bytes, width, height, colour, ImageFormat::Png)
+                .map_err(io::Error::other)
         })
     }
 }

@@ -1,0 +1,132 @@
+//! The example page, in Chromium. These need `scripts/install-packages --web` and `scripts/build-web`.
+//!
+//! They leave the page's screenshots in `target/tmp`.
+
+mod browser;
+
+use std::path::{Path, PathBuf};
+
+use drumlin::Mode;
+use image::RgbImage;
+
+use self::browser::Browser;
+
+const CAMERA: &str = "4400,750,9300,6000,100,6600";
+const SIZE: [u32; 2] = [640, 360];
+
+fn scratch(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join(name)
+}
+
+fn drumlin(arguments: &str, last: &Path) {
+    let mut command = assert_cmd::Command::new(env!("CARGO_BIN_EXE_drumlin"));
+    command.args(arguments.split(' ')).arg(last).arg("--force").assert().success();
+}
+
+fn native(mode: Mode, shade: &str) -> RgbImage {
+    let (path, [width, height]) = (scratch(&format!("native-{mode}-{shade}.png")), SIZE);
+    drumlin(
+        &format!(
+            "--mode {mode} --shade {shade} --camera {CAMERA} --window {width}x{height} --headless --screenshot"
+        ),
+        &path,
+    );
+    image::open(path).unwrap().into_rgb8()
+}
+
+/// The land alone, once a mode's frame is complete. The page would show any GL error as a message.
+fn complete(browser: &Browser, mode: Mode) -> RgbImage {
+    browser
+        .wait_for("#frame", &[&format!("{mode}: "), if mode.has_levels() { "error 1 px" } else { "step 1" }]);
+    browser.script("document.querySelectorAll('header, nav').forEach((part) => (part.style.opacity = 0))");
+    let picture = browser.screenshot();
+    assert_eq!(browser.text("#message"), "");
+    picture
+}
+
+/// The pixels of either picture whose colour the other does not span within one pixel, which is `--error`.
+fn strays(a: &RgbImage, b: &RgbImage, tolerance: u8) -> usize {
+    assert_eq!(a.dimensions(), b.dimensions());
+    let strays = |own: &RgbImage, other: &RgbImage| {
+        let is_stray = |&(x, y, pixel): &(u32, u32, &image::Rgb<u8>)| {
+            let near = (0..9).filter_map(|i| {
+                other.get_pixel_checked((x + i % 3).wrapping_sub(1), (y + i / 3).wrapping_sub(1))
+            });
+            (0..3).any(|channel| {
+                let [least, most] = near.clone().fold([u8::MAX, 0], |[least, most], near| {
+                    [least.min(near[channel]), most.max(near[channel])]
+                });
+                !(least.saturating_sub(tolerance)..=most.saturating_add(tolerance)).contains(&pixel[channel])
+            })
+        };
+        own.enumerate_pixels().filter(is_stray).count()
+    };
+    strays(a, b) + strays(b, a)
+}
+
+#[test]
+#[ignore = "it needs Chromium and the built page"]
+fn every_mode_that_webgl_allows_draws_the_native_picture() {
+    let browser = Browser::start();
+    // A mask is exact. Colours depend on how each driver chooses mipmaps.
+    for (shade, tolerance, most) in [("mask", 0, 0), ("relief", 16, SIZE[0] * SIZE[1] / 2000)] {
+        browser.open(&format!("camera={CAMERA}&shade={shade}"), SIZE, false);
+        browser.wait_for("[value=arrays]", &["not in WebGL"]);
+        for (key, mode) in ('1'..).zip(Mode::ALL).skip(1) {
+            browser.press(key);
+            let picture = complete(&browser, mode);
+            picture.save(scratch(&format!("web-{mode}-{shade}.png"))).unwrap();
+            let strays = strays(&picture, &native(mode, shade), tolerance);
+            println!("{mode}, {shade}: {strays} pixels stray");
+            assert!(strays <= most as usize);
+            assert!(browser.text(&format!("[value={mode}]")).contains(" fps"));
+        }
+    }
+}
+
+#[test]
+#[ignore = "it needs Chromium and the built page"]
+fn it_draws_the_same_after_a_lost_context() {
+    let browser = Browser::start();
+    browser.open(&format!("camera={CAMERA}&mode=quadtree"), SIZE, false);
+    let before = complete(&browser, Mode::Quadtree);
+    browser.script("window.said = []; new MutationObserver(() => said.push(message.textContent)).observe(message, {childList: true})");
+    browser.devtools("Browser.crashGpuProcess", serde_json::json!({}));
+    browser.wait_until("said.length > 0");
+    assert!(browser.script("return said[0]").as_str().unwrap().contains("took the GPU away"));
+    assert_eq!(strays(&complete(&browser, Mode::Quadtree), &before, 2), 0);
+}
+
+#[test]
+#[ignore = "it needs Chromium and the built page"]
+fn it_opens_a_dropped_map_and_outlasts_a_bad_one() {
+    let (browser, good, bad) = (Browser::start(), scratch("<b>hills.tif"), scratch("cut.tif"));
+    drumlin("convert noise:3:257", &good);
+    std::fs::write(&bad, &std::fs::read(&good).unwrap()[..2000]).unwrap();
+    browser.open("", [1280, 720], false);
+    browser.press('p');
+    browser.wait_for("#frame", &["error 1 px"]);
+    browser.screenshot().save(scratch("desktop.png")).unwrap();
+
+    browser.drop_file(&bad);
+    browser.wait_for("#message", &["Cannot open cut.tif", "cut off"]);
+    browser.drop_file(&good);
+    browser.wait_for("#map", &["<b>hills.tif"]);
+    browser.press('3');
+    browser.wait_for("#frame", &["strip: 131,072 triangles"]);
+}
+
+#[test]
+#[ignore = "it needs Chromium and the built page"]
+fn a_phone_has_every_button_in_view_and_a_tap_switches_modes() {
+    let browser = Browser::start();
+    browser.open("", [390, 760], true);
+    browser.wait_for("[value=adaptive]", &["fps"]);
+    browser.tap("[value=geomip]");
+    browser.wait_for("#frame", &["geomip: "]);
+    browser.screenshot().save(scratch("phone.png")).unwrap();
+    let in_view =
+        "return [...document.querySelectorAll('button')].map((button) => button.getBoundingClientRect())
+        .every((box) => box.left >= 0 && box.right <= 390 && box.bottom <= 760)";
+    assert_eq!(browser.script(in_view), true);
+}
