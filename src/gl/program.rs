@@ -3,7 +3,7 @@
 use glam::{Mat4, Vec3, Vec4};
 use glow::HasContext;
 
-use super::capabilities::Api;
+use super::capabilities::{Api, IS_WEBGL};
 use super::gpu::{GlError, Gpu};
 use super::vertex::Attribute;
 
@@ -108,8 +108,8 @@ impl Drop for Program {
         let gl = self.gpu.gl();
         // SAFETY: the context is current, and the program is this value's own.
         unsafe {
-            // GL would keep a program that is in use.
-            if gl.get_parameter_program(glow::CURRENT_PROGRAM) == Some(self.name) {
+            // GL would keep a program that is in use. In a browser, glow panics unless that is one of its own.
+            if !IS_WEBGL && gl.get_parameter_program(glow::CURRENT_PROGRAM) == Some(self.name) {
                 gl.use_program(None);
             }
             gl.delete_program(self.name);

@@ -5,6 +5,9 @@ import init, { Map, Scene } from "./drumlin_web.js";
 // WebAssembly has at most 4 GB, for the file and all that is made of it.
 const MOST_FILE_MB = 512;
 const MEASURING_MS = 700;
+// The library's messages may ask for an option, a path or a second file, and the page can give none of those.
+const NEEDS_PROGRAM = /`|in memory|beside it/;
+const ADVICE = ". This page takes one file and no options: make a .tif of it with drumlin convert.";
 
 const tell = (name, ...args) => postMessage([name, ...args]);
 let canvas, gl, map, name, scene, modes, camera, last, measure;
@@ -17,15 +20,20 @@ function attempt(what, work) {
     work();
     return true;
   } catch (error) {
-    if (error instanceof WebAssembly.RuntimeError) reportError(error);
-    else if (!gl?.isContextLost()) tell("say", `${what}: ${error.message}`);
+    if (error instanceof WebAssembly.RuntimeError) {
+      reportError(error);
+      close();
+    } else if (!gl.isContextLost()) {
+      tell("say", `${what}: ${error.message}${NEEDS_PROGRAM.test(error.message) ? ADVICE : ""}`);
+    }
     return false;
   }
 }
 
 function dropScene() {
-  scene?.free();
+  const old = scene;
   scene = undefined;
+  attempt("Cannot free the scene", () => old?.free());
 }
 
 function buildScene() {
