@@ -39,7 +39,7 @@ const vec4 FRAY = vec4(0.62, 1.3, 1.8, 1.3);
 // The material is a place on the chain: snow at -1, soft ground, soil, scree, and rock at 3. A cliff is at 3.14, or
 // at 3.4 if it runs along the diagonal on which x + z does not change.
 vec3 materials(float material, vec3 baked) {
-vec3 nearness = clamp(v_nearness * vec3(3.0, 1.0, 1.5), 0.0, 1.0);
+    vec3 nearness = clamp(v_nearness * vec3(3.0, 1.0, 1.5), 0.0, 1.0);
     vec4 coarse = PATTERN(v_coarse, v_coarse_side, 0.0);
     float noise = coarse.r;
     float sharpness = 1.0 + 5.0 * nearness.y;
@@ -80,9 +80,14 @@ vec3 nearness = clamp(v_nearness * vec3(3.0, 1.0, 1.5), 0.0, 1.0);
 #endif
 
 #ifdef LAYERS
-// Its channels are the layers' shares.
+// Its channels are the layers' shares. Beyond the near range LAYERS is 0, and they only hide the materials.
 uniform sampler2D u_drape;
 varying COORDINATE vec2 v_drape;
+// Its columns are their mean colours.
+uniform mat4 u_means;
+// This stands in for the colour of the ground that they are mixed with.
+const float GROUND = 0.4;
+#if LAYERS > 0
 uniform sampler2D u_layer_0;
 uniform sampler2D u_layer_1;
 uniform sampler2D u_layer_2;
@@ -91,23 +96,27 @@ varying COORDINATE vec2 v_layer_0;
 varying COORDINATE vec2 v_layer_1;
 varying COORDINATE vec2 v_layer_2;
 varying COORDINATE vec2 v_layer_3;
-// One over each one's mean colour.
-uniform vec4 u_per_mean[4];
+#endif
 
 // It is given the factor for the ground under them.
-vec3 layers(vec3 ground) {
-    vec4 shares = texture2D(u_drape, v_drape) * clamp(v_nearness.z * 3.0, 0.0, 1.0);
-    vec3 factor = ground * (1.0 - dot(shares, vec4(1.0)));
-    factor += texture2D(u_layer_0, v_layer_0, -0.7).rgb * u_per_mean[0].rgb * shares.r;
+vec3 layers(vec3 factor) {
+    vec4 shares = texture2D(u_drape, v_drape);
+    float ground = GROUND - dot(shares, vec4(GROUND));
+    vec3 mean = (u_means * shares).rgb;
+    vec3 change = ground * (factor - 1.0);
+#if LAYERS > 0
+    vec3 colour = texture2D(u_layer_0, v_layer_0, -0.7).rgb * shares.r;
 #if LAYERS > 1
-    factor += texture2D(u_layer_1, v_layer_1, -0.7).rgb * u_per_mean[1].rgb * shares.g;
+    colour += texture2D(u_layer_1, v_layer_1, -0.7).rgb * shares.g;
 #endif
 #if LAYERS > 2
-    factor += texture2D(u_layer_2, v_layer_2, -0.7).rgb * u_per_mean[2].rgb * shares.b;
+    colour += texture2D(u_layer_2, v_layer_2, -0.7).rgb * shares.b;
 #endif
 #if LAYERS > 3
-    factor += texture2D(u_layer_3, v_layer_3, -0.7).rgb * u_per_mean[3].rgb * shares.a;
+    colour += texture2D(u_layer_3, v_layer_3, -0.7).rgb * shares.a;
 #endif
-    return factor;
+    change += (colour - mean) * clamp(v_nearness.z * 3.0, 0.0, 1.0);
+#endif
+    return 1.0 + change / (mean + ground);
 }
 #endif

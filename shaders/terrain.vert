@@ -33,12 +33,14 @@ varying vec2 v_fine;
 #endif
 #endif
 #ifdef LAYERS
+#if LAYERS > 0
 // For each layer, a window on the coarse materials' coordinates.
 uniform vec4 u_layer_windows[4];
 varying vec2 v_layer_0;
 varying vec2 v_layer_1;
 varying vec2 v_layer_2;
 varying vec2 v_layer_3;
+#endif
 #endif
 #ifdef CONTOURS
 varying vec2 v_contour;
@@ -74,10 +76,12 @@ void emit(vec3 position, vec2 ground) {
 #endif
 #endif
 #ifdef LAYERS
+#if LAYERS > 0
     v_layer_0 = top * u_layer_windows[0].xy + u_layer_windows[0].zw;
     v_layer_1 = top * u_layer_windows[1].xy + u_layer_windows[1].zw;
     v_layer_2 = top * u_layer_windows[2].xy + u_layer_windows[2].zw;
     v_layer_3 = top * u_layer_windows[3].xy + u_layer_windows[3].zw;
+#endif
 #endif
 #ifdef CONTOURS
     v_contour = vec2(heights.y, 0.5);

@@ -4,14 +4,14 @@ varying COORDINATE vec2 v_swell;
 #ifdef NEAR
 varying COORDINATE vec2 v_ripples;
 #endif
+// The distance from the shore in texels, from -1 to 1, and how deep the water looks. The open sea has the whole map's.
+uniform sampler2D u_shore;
 // The way from the eye, and the depth.
 varying vec4 v_sight;
 #ifdef OPEN_SEA
 // How far within each of the map's sides this is.
 varying vec4 v_inside;
 #else
-// The distance from the shore in texels, from -1 to 1, and how deep the water looks.
-uniform sampler2D u_shore;
 varying COORDINATE vec2 v_shore;
 varying float v_texel_depth;
 #endif
@@ -42,9 +42,11 @@ void main() {
     vec3 mirrored = normalize(vec3(sight.xz - 2.0 * facing * slope, 2.0 * facing - abs(sight.y))).xzy;
 
 #ifdef OPEN_SEA
-    float deepness = OPEN_DEEPNESS;
     vec2 inside = min(v_inside.xy, v_inside.zw);
-    float cover = step(min(inside.x, inside.y), 0.001);
+    float outside = -min(inside.x, inside.y);
+    float rim = texture2D(u_shore, v_inside.xy).TWO_CHANNELS.y;
+    float deepness = mix(OPEN_DEEPNESS, rim, 1.0 / (1.0 + 3000.0 * min(outside * outside, 1.0)));
+    float cover = step(-0.001, outside);
     float murk = 1.0;
 #else
     vec2 shore = texture2D(u_shore, v_shore).TWO_CHANNELS;

@@ -12,7 +12,8 @@ pub struct Look {
     pub sun: Sun,
     /// The world height of a level surface of water.
     pub water: Option<f64>,
-    /// Whether that goes on to the horizon, if it covers a quarter of the map's rim.
+    /// Whether that goes on to the horizon, if it covers a quarter of the map's rim. On true heights it must also be
+    /// within 150 m of sea level.
     pub open_sea: bool,
     /// If not, then with a picture on the land the water is only a colour, where the picture is absent.
     pub floods_pictures: bool,

@@ -116,17 +116,12 @@ fn noise(octaves: &[([u32; 2], f32)]) -> Grid<f32> {
     fractal(MATERIAL_SIDE, octaves)
 }
 
-/// With thickets, which close up are tussocks. It also frays the edges between materials.
+/// With thickets, which close up are tussocks. It also frays the edges between materials. Any broad patch would show
+/// where the pattern repeats, so those are left to the palette's mottle.
 fn patches() -> Pattern {
-    let mut shades = noise(&[
-        ([3, 5], 0.55),
-        ([7, 9], 0.65),
-        ([17, 13], 0.5),
-        ([37, 41], 0.3),
-        ([139, 149], 0.2),
-        ([293, 283], 0.25),
-    ]);
-    let bushes = Heap { count: 3600, radii: [4.5, 12.0], length: 1.0, roughness: 3.0 };
+    let mut shades =
+        noise(&[([11, 9], 0.3), ([19, 23], 0.55), ([37, 41], 0.45), ([139, 149], 0.2), ([293, 283], 0.25)]);
+    let bushes = Heap { count: 3000, radii: [4.5, 12.0], length: 1.0, roughness: 3.0 };
     let [crowns, heights] = bushes.build(&GRIT, |at| shades[at] + 0.3 * random(at, 9) < -0.2);
     for ((shade, crown), height) in shades.values_mut().iter_mut().zip(crowns.values()).zip(heights.values())
     {

@@ -1,6 +1,6 @@
 //! The user's own ground: tiling pictures, and weights that say where each lies.
 //!
-//! Their mean colours are baked in like a photo. Near the eye, the shader multiplies that by each picture over its mean.
+//! Their mean colours are baked in like a photo. Near the eye, the shader multiplies that by the pictures over their means.
 
 use std::sync::Arc;
 

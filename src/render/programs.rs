@@ -83,6 +83,7 @@ impl Features {
                 ["", "LAYERS 1", "LAYERS 2", "LAYERS 3", "LAYERS 4"][layers],
                 layers > 0 && range == Range::Near,
             ),
+            ("LAYERS 0", layers > 0 && materials && range == Range::Middle),
             ("HAZE", shade == Shade::Relief && look.haze.is_some()),
         ];
         parts.into_iter().filter_map(|(name, used)| used.then_some(name)).collect()
@@ -148,9 +149,8 @@ impl Linked {
         program.set_vec3(&self.tint, tint);
         program.set_vec3(&program.uniform("u_haze"), light.horizon);
         program.set_matrix(&program.uniform("u_links"), Mat4::from_cols(a, b, c, d));
-        program.set_array(
-            &program.uniform("u_per_mean"),
-            &Vec::from_iter(means.map(|mean| mean.recip().extend(0.0))),
-        );
+        let mut means = means.map(|mean| mean.extend(0.0));
+        let [a, b, c, d] = [(); 4].map(|()| means.next().unwrap_or_default());
+        program.set_matrix(&program.uniform("u_means"), Mat4::from_cols(a, b, c, d));
     }
 }

@@ -106,6 +106,8 @@ fn the_splat_puts_each_layer_in_its_place_and_bad_ones_are_refused() {
         [15, 45, 75].map(|x| map.get_pixel(x, 45).0.map(|channel| channel / 64)),
         [[3, 0, 0], [0, 0, 3], [2; 3]]
     );
+    image::GrayImage::from_pixel(1, 1, [255].into()).save(folder.join("mask.png")).unwrap();
+    assert!(picture(folder, &format!("{view} --splat mask.png")) == picture(folder, view));
     for (options, code, words) in [
         ("--splat none.png", 1, "cannot read the splat none.png"),
         ("--layer a.tif", 1, "cannot read the layer a.tif"),
@@ -116,6 +118,30 @@ fn the_splat_puts_each_layer_in_its_place_and_bad_ones_are_refused() {
         let message = refusal(&mut drumlin(folder, &format!("{view} --headless {options}")), code);
         assert!(message.contains(words), "{options}: {message}");
     }
+}
+
+#[test]
+fn layers_hide_the_materials_at_every_distance_and_mix_in_proportion() {
+    let folder = folder();
+    let folder = folder.path();
+    Sheet::UTM.write(folder, "a.tif", |_| 5.0);
+    let grey = |name, value: fn(u32) -> u8| {
+        image::GrayImage::from_fn(64, 64, |x, _| [value(x)].into()).save(folder.join(name)).unwrap();
+    };
+    grey("plain.png", |_| 230);
+    grey("stripes.png", |x| if x < 32 { 10 } else { 70 });
+    image::RgbImage::from_pixel(1, 1, [128, 127, 0].into()).save(folder.join("halves.png")).unwrap();
+    let spread = |options: &str| {
+        let ground =
+            picture(folder, &format!("a.tif --look 0,-89 --window 160x160 --layer plain.png {options}"));
+        let greens = || ground.pixels().map(|pixel| pixel[1]);
+        greens().max().unwrap() - greens().min().unwrap()
+    };
+    for above in [2, 60, 300] {
+        assert!(spread(&format!("--at 60,15,{above}")) <= 2, "{above} m");
+    }
+    let mixed = spread("--at 60,15,5 --layer stripes.png --splat halves.png --shade texture");
+    assert!(mixed.abs_diff(30) <= 2, "{mixed}");
 }
 
 #[test]

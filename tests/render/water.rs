@@ -3,7 +3,9 @@
 use drumlin::glam::{DVec2, DVec3, IVec2, UVec2, Vec3Swizzles};
 use drumlin::{Camera, Grid, Land, Look, Mode, Settings, Shade, Source};
 
+use crate::command_line::{drumlin, folder};
 use crate::lands::{Kind, RAGGED, above};
+use crate::maps::{Sheet, differing, picture};
 use crate::stage::{GL, GLES, LOD_MODES, MALI400, VIEWPORT, differing_pixels, on_stage, settings};
 
 const LEVEL: f64 = 894.4;
@@ -124,4 +126,43 @@ fn a_sea_reaches_the_horizon_and_its_ripples_go_by_the_time_that_is_given() {
         assert!(red(90) + 30 < red(89), "{} under {}", red(90), red(89));
         assert_eq!(renderer.water_depth_at(DVec2::splat(-5.0)), None);
     });
+}
+
+#[test]
+fn a_larger_error_changes_nothing_in_a_mode_without_levels() {
+    let land = Kind::Smooth.of(RAGGED);
+    on_stage(GL, VIEWPORT, |stage| {
+        let [exact, coarse] = [1.0, 8.0].map(|error| {
+            stage.draw(&mut stage.renderer(&land, flooded(Mode::Strip, error)), &over_the_lakes(&land)[1]).0
+        });
+        assert_eq!(differing_pixels(&exact, &coarse, 0), 0);
+    });
+}
+
+#[test]
+fn the_open_sea_joins_the_map_with_no_seam_and_a_mountain_lake_has_none() {
+    let folder = folder();
+    let folder = folder.path();
+    // It is shallow along the middle of the east side, and deep along most of the rim.
+    let bed = |sample: DVec2| -(2.0 + sample.distance(DVec2::new(200.0, 100.0)).powi(2) / 200.0);
+    Sheet::UTM.write(folder, "sea.tif", bed);
+    Sheet::UTM.write(folder, "lake.tif", |sample| 1800.0 + bed(sample));
+    // The map's edge runs down the middle.
+    let view = |level: u32| {
+        format!("--water {level} --camera 6000,{},3001,6000,0,3000 --window 64x64", level + 2000)
+    };
+    let half = |picture: &image::RgbImage, from: u32| {
+        let pixels = (from..from + 3).flat_map(|x| (28..36).map(move |y| picture[(x, y)][1]));
+        pixels.map(u32::from).sum::<u32>() / 24
+    };
+    let sea = picture(folder, &format!("sea.tif {}", view(0)));
+    assert!(half(&sea, 28).abs_diff(half(&sea, 33)) < 12, "{} beside {}", half(&sea, 28), half(&sea, 33));
+
+    let [lake, dry] = [1800, 0].map(|level| {
+        picture(folder, &format!("lake.tif {}", view(1800).replacen("1800", &level.to_string(), 1)))
+    });
+    assert!(half(&lake, 40) == half(&dry, 40) && differing(&lake, &dry, 9) > 1000);
+    let said =
+        drumlin(folder, "lake.tif --water 1800 --exaggerate 2 --headless --frames 1").assert().success();
+    assert!(String::from_utf8_lossy(&said.get_output().stderr).contains("is under all the land"));
 }

@@ -249,9 +249,28 @@ fn a_layer_is_painted_undone_kept_through_a_crash_and_saved() {
     viewer.finish();
     assert_eq!(painted(copy().unwrap()), [true, false]);
 
-    let viewer = paint();
-    save(&desktop);
+    let said = desktop.quit(desktop.open(&arguments));
+    assert!(said.contains("unsaved paint") && said.contains("unsaved-splat-map-"), "{said}");
+
+    let viewer = desktop.open(&format!("{arguments} --splat {}", copy().unwrap().display()));
+    desktop.press("ctrl+s");
+    crate::desktop::eventually("the copy to go", || copy().is_none());
     let said = desktop.quit(viewer);
-    assert!(said.contains("unsaved paint") && said.contains("--splat splat-edited.png"), "{said}");
+    assert!(!said.contains("unsaved paint") && said.contains("--splat splat-edited.png"), "{said}");
     assert_eq!(painted(desktop.path("splat-edited.png")), [true, false]);
+}
+
+#[test]
+fn paint_is_kept_with_no_state_folder_and_the_weights_of_absent_layers_are_saved() {
+    let desktop = Desktop::new();
+    fs::write(desktop.state_folder(), "not a folder").unwrap();
+    image::RgbaImage::from_pixel(64, 64, [0, 0, 9, 77].into()).save(desktop.path("a.png")).unwrap();
+    let viewer = open_with_brush(&desktop, &format!("map.raw {FROM_ABOVE} --layer a.png --splat a.png"));
+    desktop.press("t t t t");
+    stroke(&desktop, WEST);
+    let is_copy = |file: fs::DirEntry| file.file_name().to_string_lossy().starts_with("unsaved-splat-");
+    crate::desktop::eventually("a copy", || desktop.path(".").read_dir().unwrap().flatten().any(is_copy));
+    save(&desktop);
+    desktop.quit(viewer);
+    assert_eq!(image::open(desktop.path("a-edited.png")).unwrap().into_rgba8()[(60, 60)].0, [0, 0, 9, 77]);
 }

@@ -16,7 +16,7 @@ pub(crate) struct ColourArgs {
     /// Height above which snow lies, or none [default: only alpine has snow]
     #[arg(long, value_name = "M", value_parser = parse_level, allow_hyphen_values = true, hide_short_help = true)]
     pub snow_line: Option<Level>,
-    /// Height of the water, or none [default: 0 if there seems to be a sea]
+    /// World height of the water, or none [default: 0 if there seems to be a sea]
     #[arg(long, value_name = "LEVEL", value_parser = parse_level, allow_hyphen_values = true)]
     pub water: Option<Level>,
 }
@@ -45,6 +45,14 @@ impl ColourArgs {
             // The look is copied for each frame, and the table is needed to the end.
             Ok(Palette::Table(stops.leak()))
         });
+        if let Some(Level(Some(level))) = self.water
+            && level < map.land.bounds().min.y
+        {
+            notice(format_args!(
+                "--water {level} is under all the land, whose world heights, with any exaggeration, start at {:.0}",
+                map.land.bounds().min.y
+            ));
+        }
         Ok(Look {
             palette: table.transpose()?.or(self.built_in()),
             snow_line: self.snow_line.map(|Level(height)| height.unwrap_or(f64::INFINITY)),

@@ -13,7 +13,6 @@ use crate::formats::{OpenedLand, Window, read_texture};
 use crate::gl::Rgba;
 use crate::terrain::{Grid, Region, Source};
 
-/// In metres.
 const USUAL_SIZE: f64 = 4.0;
 /// The longer side of the weights that are made when none are given.
 const BLANK_SIDE: f64 = 1024.0;
@@ -41,7 +40,7 @@ impl LayerArgs {
         let layers = self.layer.iter().map(|(path, size)| {
             let picture =
                 read_whole(path).with_context(|| format!("cannot read the layer {}", path.display()))?;
-            Ok(Layer { picture: picture.into(), size: size.unwrap_or(USUAL_SIZE * map.land.metre()) })
+            Ok(Layer { picture: picture.into(), size: size.unwrap_or(USUAL_SIZE) })
         });
         // They cover the uncropped map, so that what is saved serves for any crop.
         let (Window { region, whole }, spacing) = (map.outline.window, map.land.scale().spacing);
@@ -80,12 +79,12 @@ fn read_whole(path: &Path) -> Result<Grid<Rgba>> {
     Ok(read_texture(path, Window { region: Region::whole(UVec2::ONE), whole: UVec2::splat(2) })?)
 }
 
-/// A picture with no alpha gives the fourth layer no weight.
+/// A channel that the file lacks gives its layer no weight. Grey is for the first.
 fn read_weights(path: &Path) -> Result<Grid<Rgba>> {
     let mut weights = read_whole(path)?;
-    if !image::ImageReader::open(path)?.with_guessed_format()?.into_decoder()?.color_type().has_alpha() {
-        weights.values_mut().iter_mut().for_each(|pixel| pixel[3] = 0);
-    }
+    let colour = image::ImageReader::open(path)?.with_guessed_format()?.into_decoder()?.color_type();
+    let channels = if colour.has_color() { colour.channel_count().into() } else { 1 };
+    weights.values_mut().iter_mut().for_each(|pixel| pixel[channels..].fill(0));
     Ok(weights)
 }
 

@@ -26,6 +26,9 @@ const SAG_PIXELS: f64 = 0.25;
 /// Ripples show where a pixel is shorter than this many metres.
 const RIPPLE_PIXEL: f64 = 2.0;
 
+/// On true heights, water that is more metres than this from sea level is a lake.
+const HIGHEST_SEA: f64 = 150.0;
+
 pub(super) struct Water {
     gpu: Gpu,
     _reserved: Allocation,
@@ -68,8 +71,10 @@ impl Water {
     pub fn draw(&self, context: &ModeContext, view: &View, seconds: f64) -> Result<bool, GlError> {
         let (ModeContext { land, settings, .. }, camera) = (context, &view.camera);
         let Some((_, root)) = self.tiles.at_hand(self.tiles.tree.root()) else { return Ok(false) };
+        // Water behind a bank shows through that many pixels of its foot, so an error that no mesh follows is not used.
+        let error = if settings.mode.has_levels() { settings.error } else { settings.error.min(1.0) };
         // The slope of a triangle's depth allows for the error, but for that of land which is seen from above.
-        let pixels = settings.error * camera.forward().y.abs() / View::OVERLAID_STRETCH;
+        let pixels = error * camera.forward().y.abs() / View::OVERLAID_STRETCH;
         let per_length =
             if camera.is_perspective() { 2.0 * camera.near } else { 2.0 / (camera.far - camera.near) };
         let frame = WaterFrame {
@@ -83,7 +88,7 @@ impl Water {
             pixel_length: view.nearest_pixel_length((camera.eye.y - self.tiles.level).abs()),
         };
         let state = PassState { depth_test: true, blend: true, ..PassState::default() };
-        self.gpu.set_state(PassState { depth_offset: -(settings.error as f32).max(0.125), ..state });
+        self.gpu.set_state(PassState { depth_offset: -(error as f32).max(0.125), ..state });
         self.ripples.bind(1);
         let (mut attributes, mut least_pixel) = (Attributes::new(&self.gpu), f64::INFINITY);
         self.square.begin(&frame, &mut attributes);
@@ -100,7 +105,11 @@ impl Water {
                 )?);
             }
         }
-        if root.rim_deepness.is_some() && settings.look.open_sea {
+        let is_lake = land.geography().has_true_heights
+            && self.tiles.level.abs() > HIGHEST_SEA * land.geography().exaggeration;
+        let has_open_sea = root.rim_deepness.is_some() && settings.look.open_sea && !is_lake;
+        if let Some(rim) = root.texture.as_ref().filter(|_| has_open_sea) {
+            rim.bind(0);
             let (map, origin) = (land.bounds(), camera.eye.with_y(self.tiles.level));
             let height = (camera.eye.y - origin.y).abs();
             let radius = view.curvature.sea_radius().min(30.0 * camera.far + 2000.0 * height);

@@ -104,7 +104,7 @@ impl Sheet {
         &self.programs[usize::from(frame.fine_ripples() > 0.0)]
     }
 
-    /// The ripples must be on texture unit 1, and any shore on 0.
+    /// The ripples must be on texture unit 1, and a shore on 0.
     pub fn begin<'a>(&'a self, frame: &WaterFrame, attributes: &mut Attributes<'a>) {
         let ((program, [_, drift, depth, light]), WaterFrame { light: sky, view, land, .. }) =
             (self.program(frame), frame);

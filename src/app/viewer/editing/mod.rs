@@ -45,7 +45,14 @@ impl Editor {
         recovery.start(world.land());
         Self {
             brush: HandBrush::new(world.land(), world.splat.as_ref().map_or(0, |splat| splat.layers.len())),
-            paint: world.splat.clone().map(|splat| PaintFiles::new(splat, args.look.layers.splat.as_deref())),
+            paint: world.splat.clone().map(|splat| {
+                PaintFiles::new(
+                    splat,
+                    args.look.layers.splat.as_deref(),
+                    args.terrain.first().map_or("".as_ref(), |map| map),
+                    &recovery.folders,
+                )
+            }),
             history: History::default(),
             destination,
             command: args.terrain_options.command(&args.terrain),
@@ -97,7 +104,8 @@ impl Editor {
 
     /// Returns lines that say what came of it.
     pub fn save(&mut self, world: &World) -> Result<Vec<String>> {
-        ensure!(world.revision() > 0, "there is nothing to save; B takes up the brush");
+        let is_restored = self.paint.as_ref().is_some_and(PaintFiles::is_restored);
+        ensure!(world.revision() > 0 || is_restored, "there is nothing to save; B takes up the brush");
         let mut report = if world.land().revision() > 0 {
             self.destination.save(world, &self.command)?
         } else {

@@ -8,7 +8,6 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use image::{ColorType, ImageFormat};
 
-use super::recovery::state_folder;
 use super::saving::free_name_beside;
 use crate::app::console::notice;
 use crate::bake::Splat;
@@ -21,43 +20,52 @@ pub(super) struct PaintFiles {
     /// What the first save is named after, and the file that it made.
     source: PathBuf,
     destination: Option<PathBuf>,
-    /// The copy, and the revisions that it and the saved file have.
-    copy: PathBuf,
+    /// An earlier run's copy that the weights were read from, until they are saved.
+    restored: Option<PathBuf>,
+    /// Where this run's copy may go, the best first. Each name was free at the start.
+    copies: Vec<PathBuf>,
+    /// The revisions that the copy and the saved file have.
     copied: u64,
     saved: u64,
 }
 
 impl PaintFiles {
-    /// Names on standard error any copies that earlier runs have left.
-    pub fn new(splat: Arc<Splat>, source: Option<&Path>) -> Self {
-        let folder = state_folder().unwrap_or_default();
-        for entry in fs::read_dir(&folder).into_iter().flatten().flatten() {
-            if entry.file_name().to_string_lossy().starts_with(COPY_PREFIX) {
-                notice(format_args!(
-                    "another run has unsaved paint; open it with --splat {}, or delete that",
-                    shell_word(&entry.path())
-                ));
-            }
+    /// Names on standard error any other copies that earlier runs have left in the folders.
+    pub fn new(splat: Arc<Splat>, source: Option<&Path>, map: &Path, folders: &[PathBuf]) -> Self {
+        let is_copy =
+            |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().starts_with(COPY_PREFIX);
+        let restored = source.filter(|source| is_copy(source));
+        let is_restored =
+            |path: &Path| restored.is_some_and(|it| same_file::is_same_file(it, path).unwrap_or(false));
+        let files = folders.iter().flat_map(fs::read_dir).flatten().flatten().map(|entry| entry.path());
+        for path in files.filter(|path| is_copy(path) && !is_restored(path)) {
+            notice(format_args!(
+                "another run has unsaved paint; open it with --splat {}, or delete that",
+                shell_word(&path)
+            ));
         }
-        let copy = free_name_beside(&folder.join(format!("{COPY_PREFIX}{}", std::process::id())), "png");
-        // A copy that is being restored is no place to save beside.
-        let source = source.filter(|source| {
-            !source.file_name().unwrap_or_default().to_string_lossy().starts_with(COPY_PREFIX)
-        });
+        let map = map.file_stem().unwrap_or_default().to_string_lossy();
+        let name = format!("{COPY_PREFIX}{map:.40}-{}.png", std::process::id());
         Self {
             splat,
-            source: source.unwrap_or("splat".as_ref()).into(),
+            // A copy is no place to save beside.
+            source: source.filter(|_| restored.is_none()).unwrap_or("splat".as_ref()).into(),
             destination: None,
-            copy,
+            restored: restored.map(PathBuf::from),
+            copies: folders.iter().map(|folder| free_name_beside(&folder.join(&name), "png")).collect(),
             copied: 0,
             saved: 0,
         }
     }
 
+    pub fn is_restored(&self) -> bool {
+        self.restored.is_some()
+    }
+
     /// Returns a line that says what came of it, if there was anything to save.
     pub fn save(&mut self) -> Result<Option<String>> {
         let revision = self.splat.weights().revision();
-        if revision == self.saved {
+        if revision == self.saved && !self.is_restored() {
             return Ok(None);
         }
         let path = self.destination.clone().unwrap_or_else(|| free_name_beside(&self.source, "png"));
@@ -70,6 +78,7 @@ impl PaintFiles {
         })?;
         let line = format!("saved the paint; open it with --splat {}", shell_word(&path));
         (self.destination, self.saved) = (Some(path), revision);
+        let _ = self.restored.take().map(fs::remove_file);
         Ok(Some(line))
     }
 
@@ -78,20 +87,25 @@ impl PaintFiles {
         if std::mem::replace(&mut self.copied, revision) == revision {
             return Ok(());
         }
-        let written =
-            self.copy.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| self.write(&self.copy, true));
+        let mut written = Err(io::ErrorKind::NotFound.into());
+        for copy in &self.copies {
+            let write =
+                || copy.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| self.write(copy, true));
+            written = written.or_else(|_| write());
+        }
         written.context("paint cannot be kept safe from a crash")
     }
 
     pub fn delete_copy(&mut self) {
         if std::mem::take(&mut self.copied) > 0 {
-            let _ = fs::remove_file(&self.copy);
+            self.copies.iter().for_each(|copy| drop(fs::remove_file(copy)));
         }
     }
 
-    /// With an alpha only if there is a fourth layer: a paint program would show the rest as transparent.
+    /// With an alpha only if a fourth layer has some weight: a paint program would show the rest as transparent.
     fn write(&self, path: &Path, replace: bool) -> io::Result<()> {
-        let (weights, channels) = (self.splat.weights().picture(), self.splat.layers.len().max(3));
+        let weights = self.splat.weights().picture();
+        let channels = if weights.values().iter().any(|pixel| pixel[3] > 0) { 4 } else { 3 };
         let bytes =
             Vec::from_iter(weights.values().iter().flat_map(|pixel| pixel[..channels].iter().copied()));
         let ([width, height], colour) =

@@ -17,7 +17,7 @@ use crate::terrain::{Edit, EditSquare, Grid, Land, Source};
 #[derive(Default)]
 pub(crate) struct Recovery {
     /// The first that can be written to is used.
-    folders: Vec<PathBuf>,
+    pub(super) folders: Vec<PathBuf>,
     command: String,
     /// The edits that the land was opened with, which the file leaves out.
     opened: FxHashMap<UVec2, Grid<Edit>>,
@@ -132,6 +132,6 @@ fn extents(land: &Land) -> FxHashSet<(UVec2, UVec2)> {
     land.edits(|square, _| (square.first, square.edits.size())).into_iter().collect()
 }
 
-pub(super) fn state_folder() -> Option<PathBuf> {
+fn state_folder() -> Option<PathBuf> {
     dirs::state_dir().or_else(dirs::data_local_dir).map(|folder| folder.join("drumlin"))
 }
