@@ -148,9 +148,8 @@ fn the_open_sea_joins_the_map_with_no_seam_and_a_mountain_lake_has_none() {
     Sheet::UTM.write(folder, "sea.tif", bed);
     Sheet::UTM.write(folder, "lake.tif", |sample| 1800.0 + bed(sample));
     // The map's edge runs down the middle.
-    let view = |level: u32| {
-        format!("--water {level} --camera 6000,{},3001,6000,0,3000 --window 64x64", level + 2000)
-    };
+    let view =
+        |level: u32| format!("--water {level} --camera 6000,{},3001,6000,0,3000 --window 64x64", level + 500);
     let half = |picture: &image::RgbImage, from: u32| {
         let pixels = (from..from + 3).flat_map(|x| (28..36).map(move |y| picture[(x, y)][1]));
         pixels.map(u32::from).sum::<u32>() / 24
