@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use exr::prelude::f16;
+use half::f16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ByteOrder {
