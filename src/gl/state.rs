@@ -22,12 +22,12 @@ impl Gpu {
     pub(crate) fn set_state(&self, state: PassState) {
         let gl = self.gl();
         self.bind_vertex_array();
+        self.set_depth_offset(state.depth_offset);
         // SAFETY: the context is current, and every dialect has these switches.
         unsafe {
             let switch = |feature, on| if on { gl.enable(feature) } else { gl.disable(feature) };
             switch(glow::DEPTH_TEST, state.depth_test);
             switch(glow::CULL_FACE, state.cull_back_faces);
-            switch(glow::POLYGON_OFFSET_FILL, state.depth_offset != 0.0);
             switch(glow::BLEND, state.blend);
             gl.color_mask(true, true, true, true);
             if state.depth_test {
@@ -40,11 +40,22 @@ impl Gpu {
                 gl.cull_face(glow::BACK);
                 gl.front_face(glow::CCW);
             }
-            if state.depth_offset != 0.0 {
-                gl.polygon_offset(state.depth_offset, state.depth_offset);
-            }
             if state.blend {
                 gl.blend_func_separate(glow::SRC_ALPHA, glow::ONE_MINUS_SRC_ALPHA, glow::ZERO, glow::ONE);
+            }
+        }
+    }
+
+    /// Changes only [`PassState::depth_offset`].
+    pub(crate) fn set_depth_offset(&self, pixels: f32) {
+        let gl = self.gl();
+        // SAFETY: the context is current, and every dialect has this switch.
+        unsafe {
+            if pixels == 0.0 {
+                gl.disable(glow::POLYGON_OFFSET_FILL);
+            } else {
+                gl.enable(glow::POLYGON_OFFSET_FILL);
+                gl.polygon_offset(pixels, pixels);
             }
         }
     }

@@ -239,7 +239,10 @@ impl<'a> Pass<'a> {
     ) -> Result<(), GlError> {
         let linked = self.linked;
         linked.program.set_vec3(&linked.tint, colours::level(level));
+        // Chromium's software renderer would push the lines back too.
+        self.painter.gpu.set_depth_offset(0.0);
         let drawn = self.attributes.draw_indexed(Primitive::Lines, lines, indices, instances, 0);
+        self.painter.gpu.set_depth_offset(1.0);
         linked.program.set_vec3(&linked.tint, colours::WIRE_FILL);
         drawn
     }

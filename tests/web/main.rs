@@ -86,6 +86,26 @@ fn every_mode_that_webgl_allows_draws_the_native_picture() {
 
 #[test]
 #[ignore = "it needs Chromium and the built page"]
+fn wire_shading_loses_no_lines() {
+    let browser = Browser::start();
+    browser.open(&format!("camera={CAMERA}&shade=wire"), SIZE, false);
+    // Drivers differ in which pixels a line covers.
+    let [web, native] = [complete(&browser, Mode::Adaptive), native(Mode::Adaptive, "wire")]
+        .map(|picture| picture.pixels().filter(|pixel| pixel[1] > 70).count());
+    assert!(web.abs_diff(native) < native / 10, "{web} for {native}");
+}
+
+#[test]
+#[ignore = "it needs Chromium and the built page"]
+fn a_broken_link_is_named_and_the_rest_of_it_is_kept() {
+    let browser = Browser::start();
+    browser.open("camera=1,2,3&mode=quadtree&shade=sepia", SIZE, false);
+    browser.wait_for("#frame", &["quadtree: "]);
+    browser.wait_for("#message", &["camera", "sepia"]);
+}
+
+#[test]
+#[ignore = "it needs Chromium and the built page"]
 fn it_draws_the_same_after_a_lost_context() {
     let browser = Browser::start();
     browser.open(&format!("camera={CAMERA}&mode=quadtree"), SIZE, false);
@@ -129,4 +149,9 @@ fn a_phone_has_every_button_in_view_and_a_tap_switches_modes() {
         "return [...document.querySelectorAll('button')].map((button) => button.getBoundingClientRect())
         .every((box) => box.left >= 0 && box.right <= 390 && box.bottom <= 760)";
     assert_eq!(browser.script(in_view), true);
+
+    browser.open("", [568, 320], true);
+    browser.wait_for("[value=adaptive]", &["fps"]);
+    let covered = "return [...document.querySelectorAll('header, nav')].reduce((sum, part) => sum + part.offsetHeight, 0)";
+    assert!(browser.script(covered).as_u64().unwrap() < 160, "on its side, {}", browser.script(covered));
 }

@@ -3,14 +3,31 @@
 const SHADES = ["relief", "wire", "lod"];
 const $ = (selector) => document.querySelector(selector);
 const [canvas, picker, modes] = [$("canvas"), $("input"), [...document.querySelectorAll("nav button")]];
-const say = (text) => ($("#message").textContent = text);
+const say = (text) => ([$("#message").textContent, $("#frame").textContent] = [text, ""]);
 
 const worker = new Worker("worker.js", { type: "module" });
 const tell = (name, ...args) => worker.postMessage([name, ...args]);
 let shade = SHADES[0];
 
+// It stands until the next figures come.
+function busy(text) {
+  say("");
+  $("#frame").textContent = text;
+}
+
+function choose(change) {
+  shade = change.shade ?? shade;
+  busy(`Building ${change.mode ?? shade}…`);
+  tell("choose", change);
+}
+
 const handlers = {
   say,
+  busy,
+  add(text) {
+    const said = $("#message").textContent;
+    if (!said.includes(text)) say(said ? `${said}. ${text}` : text);
+  },
   opened(name, unsupported) {
     $("#map").textContent = name;
     for (const button of modes) {
@@ -46,8 +63,8 @@ new ResizeObserver(() => {
   tell("resize", ...[canvas.clientWidth, canvas.clientHeight].map((side) => Math.max(1, Math.round(side * scale))));
 }).observe(canvas);
 
-modes.forEach((button) => (button.onclick = () => tell("choose", { mode: button.value })));
-$("#shade").onclick = () => tell("choose", { shade: SHADES[(SHADES.indexOf(shade) + 1) % SHADES.length] });
+modes.forEach((button) => (button.onclick = () => choose({ mode: button.value })));
+$("#shade").onclick = () => choose({ shade: SHADES[(SHADES.indexOf(shade) + 1) % SHADES.length] });
 $("#pause").onclick = ({ currentTarget: button }) => {
   const paused = button.getAttribute("aria-pressed") !== "true";
   button.setAttribute("aria-pressed", paused);
@@ -74,6 +91,7 @@ ondrop = (event) => {
 
 let dragged;
 canvas.onpointerdown = (event) => {
+  $("#hint").hidden = true;
   if (!event.isPrimary) return;
   canvas.setPointerCapture(event.pointerId);
   dragged = event;

@@ -7,11 +7,14 @@ const MOST_FILE_MB = 512;
 const MEASURING_MS = 700;
 // The library's messages may ask for an option, a path or a second file, and the page can give none of those.
 const NEEDS_PROGRAM = /`|in memory|beside it/;
-const ADVICE = ". This page takes one file and no options: make a .tif of it with drumlin convert.";
+const ADVICE = ". This page takes one file and no options: give them to drumlin convert, and open the .tif that it writes.";
+const DEFAULTS = { mode: "adaptive", shade: "relief" };
+const LOST = "The browser took the GPU away. If it does not come back, reload the page.";
 
 const tell = (name, ...args) => postMessage([name, ...args]);
 let canvas, gl, map, name, scene, modes, camera, last, measure;
-let choice = { mode: "adaptive", shade: "relief" };
+// What is drawn, and what is to be from the next frame on. Quick changes cost one build.
+let [choice, wanted] = [DEFAULTS, {}];
 let [size, flown, yaw, pitch, paused] = [[1, 1], 0, 0, -0.25, false];
 
 // A trap leaves the module unusable, so it goes on to the page's error handler.
@@ -24,7 +27,8 @@ function attempt(what, work) {
       reportError(error);
       close();
     } else if (!gl.isContextLost()) {
-      tell("say", `${what}: ${error.message}${NEEDS_PROGRAM.test(error.message) ? ADVICE : ""}`);
+      const advice = NEEDS_PROGRAM.test(error.message) ? ADVICE : "";
+      tell("add", `${what}: ${error.message.replace(/`(\w+)`/g, "--$1")}${advice}`);
     }
     return false;
   }
@@ -38,24 +42,30 @@ function dropScene() {
 
 function buildScene() {
   dropScene();
-  if (gl.isContextLost() || !attempt("Cannot draw", () => (scene = new Scene(gl, map)))) return;
+  if (gl.isContextLost()) return tell("say", LOST);
+  if (!map || !attempt("Cannot draw", () => (scene = new Scene(gl, map)))) return;
   tell("opened", name, Object.fromEntries(modes.map((mode) => [mode, scene.unsupported(mode)])));
-  const wanted = choice;
-  choice = { mode: "adaptive", shade: "relief" };
-  choose(wanted);
+  [choice, wanted] = [DEFAULTS, { ...choice, ...wanted }];
 }
 
-function choose(change) {
-  const wanted = { ...choice, ...change };
-  if (!scene || attempt("Cannot switch", () => scene.choose(wanted.mode, wanted.shade))) choice = wanted;
+function switchToWanted() {
+  const tryTo = (change) => {
+    const next = { ...choice, ...change };
+    const isDone = attempt("Cannot switch", () => scene.choose(next.mode, next.shade));
+    if (isDone) choice = next;
+    return isDone;
+  };
+  const changes = Object.entries(wanted);
+  if (!tryTo(wanted) && changes.length > 1) changes.forEach(([key, value]) => tryTo({ [key]: value }));
   tell("chosen", choice.mode, choice.shade);
-  last = measure = undefined;
+  [wanted, last, measure] = [{}];
 }
 
 function frame(now) {
   requestAnimationFrame(frame);
   if (!scene) return;
-  const period = now - (last ?? now);
+  if (Object.keys(wanted).length > 0) return switchToWanted();
+const period = now - (last ?? now);
   last = now;
   if (!paused && !camera) flown += Math.min(period, 250) / 1000;
   if (canvas.width !== size[0] || canvas.height !== size[1]) [canvas.width, canvas.height] = size;
@@ -87,50 +97,55 @@ function report(now, drawn) {
 const handlers = {
   async start(offscreen, query, modeNames) {
     [canvas, modes, name] = [offscreen, modeNames, "sample"];
-    camera = query.camera?.split(",").map(Number);
-    choice = { mode: query.mode ?? choice.mode, shade: query.shade ?? choice.shade };
+    wanted = { mode: query.mode ?? choice.mode, shade: query.shade ?? choice.shade };
     gl = canvas.getContext("webgl", { alpha: false, antialias: false });
-    if (!gl) throw new Error("this browser gives a worker no WebGL");
+    if (!gl) {
+      tell("say", "This browser gives a worker no WebGL, which the page needs.");
+      return close();
+    }
     canvas.addEventListener("webglcontextlost", (event) => {
       // Without this, the browser never gives it back.
       event.preventDefault();
       dropScene();
       tell("chosen", choice.mode, choice.shade);
-      tell("say", "The browser took the GPU away. Waiting for it to come back…");
+      tell("say", LOST);
     });
     canvas.addEventListener("webglcontextrestored", () => {
       tell("say", "");
-      if (map) buildScene();
+      buildScene();
     });
-    const [sample] = await Promise.all([fetch("sample.png").then((response) => response.arrayBuffer()), init()]);
-    map = Map.sample(new Uint8Array(sample));
-    tell("say", "");
-    buildScene();
+    const [sample] = await Promise.all([fetch("sample.png"), init()]);
     requestAnimationFrame(frame);
+    if (!sample.ok) return tell("say", `Cannot fetch sample.png (${sample.status}). Open a heightmap of your own.`);
+    map = Map.sample(new Uint8Array(await sample.arrayBuffer()));
+    const pose = query.camera?.split(",").map(parseFloat);
+    if (pose?.length === 6 && pose.every(Number.isFinite)) camera = pose;
+    tell("say", pose && !camera ? "The link's camera is not six numbers" : "");
+    buildScene();
   },
 
-  async open(file) {
+async open(file) {
     const cannot = `Cannot open ${file.name}`;
     if (file.size > MOST_FILE_MB << 20) return tell("say", `${cannot}: the page takes up to ${MOST_FILE_MB} MB`);
-    tell("say", `Opening ${file.name}…`);
+    tell("busy", `Opening ${file.name}…`);
     const bytes = await file.arrayBuffer().catch(() => tell("say", `${cannot}: it is a folder, or cannot be read`));
     let opened;
     if (!bytes || !attempt(cannot, () => (opened = Map.open(file.name, new Uint8Array(bytes))))) return;
-    map.free();
+    map?.free();
     [map, name, camera, flown] = [opened, file.name, undefined, 0];
     tell("say", map.guesses().join("; "));
     buildScene();
   },
 
-  choose(change) {
-    if (!gl.isContextLost()) tell("say", "");
-    choose(change);
+    choose(change) {
+    wanted = { ...wanted, ...change };
     if (!scene) buildScene();
   },
   resize: (...sides) => (size = sides),
   pause: (isPaused) => (paused = isPaused),
   turn(across, down) {
     [camera, yaw, pitch] = [undefined, yaw + across, Math.min(Math.max(pitch + down, -1.5), 1.5)];
+    if (!scene) buildScene();
   },
 };
 
