@@ -38,20 +38,28 @@ const vec4 FRAY = vec4(0.62, 1.3, 1.8, 1.3);
 
 // The material is a place on the chain: snow at -1, soft ground, soil, scree, and rock at 3. A cliff is at 3.14, or
 // at 3.4 if it runs along the diagonal on which x + z does not change.
+// It works on whole vectors where it can: that makes a Mali-400 spill the fewest registers.
 vec3 materials(float material, vec3 baked) {
     vec3 nearness = clamp(v_nearness * vec3(3.0, 1.0, 1.5), 0.0, 1.0);
     vec4 coarse = PATTERN(v_coarse, v_coarse_side, 0.0);
     float noise = coarse.r;
     float sharpness = 1.0 + 5.0 * nearness.y;
     coarse *= COARSE;
+    // Of soft ground, soil, scree and rock; and of snow.
+    vec4 patterns = coarse.rrgb;
+    float snow = coarse.a;
 #ifdef NEAR
     vec4 middle = PATTERN(v_middle, v_middle_side, -1.0) * nearness.z;
     vec4 fine = (texture2D(u_fine, v_fine, -1.0) - 0.5) * nearness.z;
+#ifndef GRASS
+    fine.r = 0.7 * fine.g;
+#endif
     noise += 0.4 * middle.r + 0.12 * fine.g;
     sharpness += 20.0 * nearness.z * nearness.z;
     // Thickets would look flat from close by.
-    coarse.r *= 1.0 - 0.5 * nearness.z;
-    coarse += middle * vec4(0.35, 0.6, 0.7, 0.22);
+    patterns *= 1.0 - vec4(0.5, 0.5, 0.0, 0.0) * nearness.z;
+    patterns += middle.rrgb * vec4(0.35, 0.35, 0.6, 0.7) + fine * vec4(0.9, 0.7, 0.9, 0.6);
+    snow += 0.22 * middle.a + 0.12 * fine.g;
 #endif
 
     // How far past each link this is: as it was baked, and with an edge that is sharp and frayed.
@@ -64,16 +72,10 @@ vec3 materials(float material, vec3 baked) {
 #endif
     vec3 recolouring = (u_links * moved).rgb;
 
-    float pattern = dot(coarse, vec4(links.x - links.z, links.z - links.w, links.w, 1.0 - links.x));
-#ifdef NEAR
-#ifndef GRASS
-    fine.r = 0.7 * fine.g;
-#endif
-    pattern += dot(fine * vec4(0.9, 0.7, 0.9, 0.6), links - vec4(links.yzw, 0.0)) + 0.12 * fine.g * (1.0 - links.x);
-#endif
+    float pattern = snow * (1.0 - links.x) + dot(patterns, links - vec4(links.yzw, 0.0));
 #ifdef GRASS
     // Grass is yellower where it is lighter.
-    recolouring.r += 0.25 * pattern * (links.x - links.y);
+    recolouring += vec3(0.25, 0.0, 0.0) * (pattern * (links.x - links.y));
 #endif
     return 1.0 + (recolouring + pattern) * nearness.x;
 }
