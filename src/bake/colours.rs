@@ -17,11 +17,15 @@ pub(super) const NO_DATA: [u8; 4] = [150, 150, 156, 0];
 const SHALLOWS: Vec3 = vec3(0.16, 0.44, 0.48);
 const DEEPS: Vec3 = vec3(0.05, 0.20, 0.35);
 
-/// The nearest value from 0 to 1.
+/// `f32::clamp` takes twice the instructions, to pass on a NaN.
 #[inline(always)]
-#[expect(clippy::manual_clamp, reason = "`clamp` takes twice the instructions, to pass on a NaN")]
+pub(super) fn clamped(value: f32, least: f32, most: f32) -> f32 {
+    value.max(least).min(most)
+}
+
+#[inline(always)]
 pub(super) fn saturated(value: f32) -> f32 {
-    value.max(0.0).min(1.0)
+    clamped(value, 0.0, 1.0)
 }
 
 /// From 0 at `from` to 1 at `to`, easing in and out.

@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3, Vec4};
 
-use super::colours::{self, ramp};
+use super::colours::{self, clamped, ramp};
 use super::light::{Light, with_shoulder};
 use super::palette::Site;
 use super::zones::Zones;
@@ -71,9 +71,10 @@ impl Ground {
         inputs: &[T],
         paint: impl Fn(Site, T, Vec3) -> (Vec3, f32),
     ) {
-        let (count, &Self { light, is_lit, zones, exaggeration, water, .. }) = (texels.len(), self);
-        let [per_span, per_snow_span, flattening] =
-            [zones.span, zones.snow_span, exaggeration].map(f32::recip);
+        let (count, &Self { light, sun_slope, is_lit, zones, exaggeration, water, .. }) =
+            (texels.len(), self);
+        let [per_span, per_snow_span, flattening, per_penumbra] =
+            [zones.span, zones.snow_span, exaggeration, 1.0 + sun_slope].map(f32::recip);
         let [own, west, east, north, south] = self.neighbours(row, count);
         let (skylines, hollows) = (&self.skylines.row(row)[..count], &self.hollows.row(row)[..count]);
         let (across, down) = (&self.slopes_per_rise[0][..count], self.slopes_per_rise[1][row as usize]);
@@ -81,9 +82,8 @@ impl Ground {
         for i in 0..count {
             let slope = Vec2::new((east[i] - west[i]) * across[i], (south[i] - north[i]) * down);
             let normal = Vec3::new(-slope.x, 1.0, -slope.y) * (1.0 + slope.length_squared()).sqrt().recip();
-            let hollow = hollows[i].clamp(-0.6, 0.9);
-            let light = light.on(normal, self.sunlit(skylines[i]), 1.0 - 0.3 * hollow.max(-0.3));
-            let light = if is_lit { light } else { Vec3::ONE };
+            let sunlit = ramp(-0.07, 0.07, (sun_slope - skylines[i]) * per_penumbra);
+            let light = light.on(normal, sunlit, 1.0 - 0.3 * clamped(hollows[i], -0.3, 0.9));
             let rise = slope.length_squared() * flattening * flattening;
             let site = Site {
                 height: own[i],
@@ -97,12 +97,13 @@ impl Ground {
                 } else {
                     0.14
                 },
-                hollow: (hollows[i] * flattening).clamp(-0.6, 0.9),
+                hollow: clamped(hollows[i] * flattening, -0.6, 0.9),
                 noise: 0.0,
                 shore: ramp(0.004, 0.001, (own[i] - water) * per_span),
             };
             let (colour, fourth) = paint(site, inputs[i], light);
-            let colour = if is_lit { with_shoulder(colour * light) } else { colour };
+            // With a branch here, ARM takes one texel at a time.
+            let colour = colour.lerp(with_shoulder(colour * light), is_lit.into());
             texels[i] = [colour.x, colour.y, colour.z, fourth].map(byte);
         }
     }
@@ -112,11 +113,6 @@ impl Ground {
     fn neighbours(&self, row: u32, count: usize) -> [&[f32]; 5] {
         let from = |column: usize, down: u32| &self.heights.row(row + down)[column..][..count];
         [from(1, 1), from(0, 1), from(2, 1), from(1, 0), from(1, 2)]
-    }
-
-    #[inline(always)]
-    fn sunlit(&self, skyline: f32) -> f32 {
-        ramp(-0.07, 0.07, (self.sun_slope - skyline) * (1.0 + self.sun_slope).recip())
     }
 }
 

@@ -2,10 +2,10 @@
 
 use std::f32::consts::TAU;
 
-use glam::{IVec2, UVec2, Vec2, Vec4};
+use glam::{IVec2, UVec2, Vec2};
 
 use super::noise::random;
-use crate::terrain::{Grid, coordinates};
+use crate::terrain::Grid;
 
 /// Lengths are in texels.
 pub(super) struct Heap {
@@ -24,6 +24,7 @@ impl Heap {
     pub fn build(&self, warp: &Grid<f32>, is_stony: impl Fn(UVec2) -> bool) -> [Grid<f32>; 2] {
         let (size, [least, most]) = (warp.size(), self.radii);
         let [mut shades, mut heights] = [(); 2].map(|()| Grid::filled(size, 0.0));
+        let warp_down = Grid::from_fn(size, |at| warp[(at + 171) & (size - 1)]);
         for stone in 0..self.count {
             let random = |seed| random(UVec2::new(stone % 1024, stone / 1024), self.count % 97 * 32 + seed);
             let centre = ((Vec2::new(random(0), random(1)) + 1.0) / 2.0 * size.as_vec2()).as_uvec2() % size;
@@ -31,13 +32,10 @@ impl Heap {
                 continue;
             }
             let radius = (least * (1.0 - stone as f32 / self.count as f32).sqrt().recip()).min(most);
-            // Eight faces, in two vectors of four: each has its way out, and its distance from the middle.
-            let faces = [0, 4].map(|first| {
-                let ways = [0, 1, 2, 3].map(|face| {
-                    Vec2::from_angle(TAU / 8.0 * ((first + face) as f32 + 0.6 * random(4 + first + face)))
-                });
-                let distances = [0, 1, 2, 3].map(|face| radius * (0.75 + 0.25 * random(12 + first + face)));
-                [ways.map(|way| way.x / self.length), ways.map(|way| way.y), distances].map(Vec4::from)
+            // Each has its way out, and its distance from the middle.
+            let faces: [(Vec2, f32); 8] = std::array::from_fn(|face| {
+                let way = Vec2::from_angle(TAU / 8.0 * (face as f32 + 0.6 * random(4 + face as u32)));
+                (way / Vec2::new(self.length, 1.0), radius * (0.75 + 0.25 * random(12 + face as u32)))
             });
             let (shade, base, tilt) = (
                 random(2),
@@ -45,16 +43,28 @@ impl Heap {
                 0.3 * Vec2::new(random(20) / self.length, random(21)),
             );
             let reach = (1.2 * radius * Vec2::new(self.length, 1.0) + self.roughness).as_ivec2();
-            for step in coordinates((2 * reach + 1).as_uvec2()).map(|at| at.as_ivec2() - reach) {
-                let at = centre.wrapping_add_signed(step) & (size - 1);
-                let out = step.as_vec2()
-                    + self.roughness
-                        * Vec2::new(warp[at], warp[at.wrapping_add_signed(IVec2::splat(171)) & (size - 1)]);
-                let [a, b] = faces.map(|[x, y, distances]| distances - x * out.x - y * out.y);
-                let inside = a.min(b).min_element();
-                let height = base + inside.min(0.3 * radius + tilt.dot(out));
-                if inside > 0.0 && height > heights[at] {
-                    (shades[at], heights[at]) = (shade, height);
+            let (first, width) = (centre.wrapping_add_signed(-reach).x % size.x, 2 * reach.x as u32 + 1);
+            // A row is one run of texels, or two if it wraps. A run has no branch, and is vectorised.
+            let before_wrap = width.min(size.x - first);
+            let runs = [(first, 0, before_wrap), (0, before_wrap, width - before_wrap)];
+            for ((column, skipped, count), down) in
+                runs.into_iter().flat_map(|run| (-reach.y..=reach.y).map(move |down| (run, down)))
+            {
+                let (row, run) =
+                    (centre.y.wrapping_add_signed(down) % size.y, column as usize..(column + count) as usize);
+                let texels =
+                    shades.row_mut(row)[run.clone()].iter_mut().zip(&mut heights.row_mut(row)[run.clone()]);
+                let warps = warp.row(row)[run.clone()].iter().zip(&warp_down.row(row)[run]);
+                for (index, ((own_shade, own_height), (&x, &y))) in texels.zip(warps).enumerate() {
+                    let step = IVec2::new(index as i32 + skipped as i32 - reach.x, down);
+                    let out = step.as_vec2() + self.roughness * Vec2::new(x, y);
+                    let inside = faces
+                        .iter()
+                        .fold(f32::MAX, |least, (way, distance)| least.min(distance - way.dot(out)));
+                    let height = base + inside.min(0.3 * radius + tilt.dot(out));
+                    let is_on_top = inside.min(height - *own_height) > 0.0;
+                    (*own_shade, *own_height) =
+                        if is_on_top { (shade, height) } else { (*own_shade, *own_height) };
                 }
             }
         }

@@ -82,17 +82,15 @@ impl Pattern {
         let mean = shades.values().iter().sum::<f32>() / count;
         let deviation =
             (shades.values().iter().map(|shade| (shade - mean).powi(2)).sum::<f32>() / count).sqrt();
+        let rises = Grid::from_fn(heights.size(), |at| rise(heights, at));
         let steepness =
-            (coordinates(heights.size()).map(|at| rise(heights, at).length_squared()).sum::<f32>()
-                / count
-                / 2.0)
-                .sqrt();
+            (rises.values().iter().map(|rise| rise.length_squared()).sum::<f32>() / count / 2.0).sqrt();
         let (per_shade, per_rise) =
             (STEPS * (1.0 - bumpiness).sqrt() / deviation, STEPS * bumpiness.sqrt() / steepness);
-        let texels = Grid::from_fn(shades.size(), |at| {
-            let rise = rise(heights, at) * per_rise;
-            [(shades[at] - mean) * per_shade, rise.x, rise.y].map(|value| value as i8)
+        let texels = shades.values().iter().zip(rises.values()).map(|(shade, rise)| {
+            [(shade - mean) * per_shade, rise.x * per_rise, rise.y * per_rise].map(|value| value as i8)
         });
+        let texels = Grid::new(shades.size(), texels.collect()).expect("each shade makes a texel");
         Self { texels, is_upright: false }
     }
 

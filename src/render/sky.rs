@@ -1,7 +1,7 @@
 //! The sky behind relief shading.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DMat4, DVec2, UVec2, Vec2, Vec3};
+use glam::{DMat4, DVec2, UVec2, Vec2, Vec3, Vec4Swizzles};
 
 use crate::bake::Light;
 use crate::gl::{
@@ -77,13 +77,15 @@ impl Sky {
         self.gradient.draw(&self.gpu, clip.inverse(), light, rows.index_count() as usize)?;
 
         let towards_sun = light.towards_sun.as_dvec3();
-        if camera.is_perspective() && towards_sun.dot(camera.forward()) > HALO {
-            let (across, up) = towards_sun.any_orthonormal_pair();
-            let [across, up, middle] = [across * HALO, up * HALO, towards_sun].map(|way| way.extend(0.0));
+        let (across, up) = towards_sun.any_orthonormal_pair();
+        let [across, up, middle] = [across * HALO, up * HALO, towards_sun].map(|way| clip * way.extend(0.0));
+        let reach = across.abs() + up.abs();
+        let is_in_view = (middle.abs() - reach).xy().max_element() < middle.w + reach.w;
+        if camera.is_perspective() && towards_sun.dot(camera.forward()) > HALO && is_in_view {
             self.gpu.set_state(PassState { blend: true, ..state });
             self.sun.draw(
                 &self.gpu,
-                clip * DMat4::from_cols(across, up, up, middle),
+                DMat4::from_cols(across, up, up, middle),
                 light,
                 self.sun.strip.len(),
             )?;
