@@ -157,8 +157,10 @@ fn along_whole_cells(heights: &Grid<f32>, [from, to]: [UVec2; 2], across: UVec2)
     let (mut line, last) = (0.0, (lines - 1) as f32);
     while line < last {
         (origin, slid, line) = (origin + to_next_line, slid + slide, line + 1.0);
-        let offset = origin + (slid >> 32) * along_line;
-        let (before, after) = (values[offset as usize], values[(offset + along_line) as usize]);
+        // In 64 bits, the compiler works out each offset twice.
+        let offset = (origin + (slid >> 32) * along_line) as u32;
+        let (before, after) =
+            (values[offset as usize], values[offset.wrapping_add(along_line as u32) as usize]);
         let distance = (before - start + (after - before) * (slid as u32 as f32 / (1_u64 << 32) as f32)
             - rise * line)
             .abs();
@@ -192,7 +194,7 @@ pub(crate) fn of_mesh(surface: Surface, triangles: impl Iterator<Item = [UVec2; 
 }
 
 struct Plane {
-    origin: DVec2,
+    /// At the origin.
     height: f64,
     slope: DVec2,
 }
@@ -203,11 +205,12 @@ impl Plane {
         let ([a, b, c], [height, at_b, at_c]) =
             (corners.map(|corner| corner.as_dvec2()), heights.map(f64::from));
         let rise = (c - a).perp() * (at_b - height) - (b - a).perp() * (at_c - height);
-        Self { origin: a, height, slope: rise * (c - a).perp_dot(b - a).recip() }
+        let slope = rise * (c - a).perp_dot(b - a).recip();
+        Self { height: height - slope.dot(a), slope }
     }
 
     fn height_at(&self, position: DVec2) -> f64 {
-        self.height + self.slope.dot(position - self.origin)
+        self.height + self.slope.dot(position)
     }
 }
 
