@@ -17,8 +17,8 @@ use crate::terrain::{Land, Source};
 const NEAR_PIXEL: f64 = 0.6;
 /// The coarse ones have faded away where a cell is this many pixels wide, since the land's own shape is then as fine.
 /// That is kept between two lengths of a pixel.
-pub(super) const SHARP_CELL_PIXELS: f64 = 2.5;
-const MIDDLE_PIXELS: [f64; 2] = [4.0, 12.0];
+pub(super) const SHARP_CELL_PIXELS: f64 = 4.0;
+const MIDDLE_PIXELS: [f64; 2] = [3.0, 12.0];
 
 pub(crate) struct Painter {
     pub(super) gpu: Gpu,
