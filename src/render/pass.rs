@@ -16,6 +16,9 @@ use crate::gl::{Attributes, GlError, IndexBuffer, PassState, Primitive, Texture}
 use crate::lod::View;
 use crate::terrain::{Bounds, Scale, Source};
 
+/// In pixels: how far the triangles under a wireframe are pushed back, so that its lines win.
+const WIRE_FILL_OFFSET: f32 = 1.0;
+
 /// What a mesh's coordinates mean: (x, y, z) is the sample `first + (x, z) * stride`, at the height `base + y`.
 #[derive(Clone, Copy)]
 pub(crate) struct Placement {
@@ -51,8 +54,7 @@ impl<'a> Pass<'a> {
     /// A range must be chosen before anything is drawn.
     pub fn begin(painter: &'a Painter, view: &'a View) -> Self {
         let (Painter { gpu, land, .. }, scale) = (painter, painter.land.scale());
-        // Triangles are pushed back, so that lines along their edges win the depth test.
-        let depth_offset = f32::from(painter.shade() == Shade::Wire);
+        let depth_offset = if painter.shade() == Shade::Wire { WIRE_FILL_OFFSET } else { 0.0 };
         gpu.set_state(PassState {
             depth_test: true,
             cull_back_faces: view.hides_undersides(),
@@ -242,7 +244,7 @@ impl<'a> Pass<'a> {
         // Chromium's software renderer would push the lines back too.
         self.painter.gpu.set_depth_offset(0.0);
         let drawn = self.attributes.draw_indexed(Primitive::Lines, lines, indices, instances, 0);
-        self.painter.gpu.set_depth_offset(1.0);
+        self.painter.gpu.set_depth_offset(WIRE_FILL_OFFSET);
         linked.program.set_vec3(&linked.tint, colours::WIRE_FILL);
         drawn
     }

@@ -58,14 +58,15 @@ function switchToWanted() {
   const changes = Object.entries(wanted);
   if (!tryTo(wanted) && changes.length > 1) changes.forEach(([key, value]) => tryTo({ [key]: value }));
   tell("chosen", choice.mode, choice.shade);
-  [wanted, last, measure] = [{}];
+  wanted = {};
+  last = measure = undefined;
 }
 
 function frame(now) {
   requestAnimationFrame(frame);
   if (!scene) return;
   if (Object.keys(wanted).length > 0) return switchToWanted();
-const period = now - (last ?? now);
+  const period = now - (last ?? now);
   last = now;
   if (!paused && !camera) flown += Math.min(period, 250) / 1000;
   if (canvas.width !== size[0] || canvas.height !== size[1]) [canvas.width, canvas.height] = size;
@@ -124,7 +125,7 @@ const handlers = {
     buildScene();
   },
 
-async open(file) {
+  async open(file) {
     const cannot = `Cannot open ${file.name}`;
     if (file.size > MOST_FILE_MB << 20) return tell("say", `${cannot}: the page takes up to ${MOST_FILE_MB} MB`);
     tell("busy", `Opening ${file.name}…`);
@@ -137,7 +138,7 @@ async open(file) {
     buildScene();
   },
 
-    choose(change) {
+  choose(change) {
     wanted = { ...wanted, ...change };
     if (!scene) buildScene();
   },

@@ -35,10 +35,10 @@ impl PaintFiles {
         let is_copy =
             |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().starts_with(COPY_PREFIX);
         let restored = source.filter(|source| is_copy(source));
-        let is_restored =
+        let is_source =
             |path: &Path| restored.is_some_and(|it| same_file::is_same_file(it, path).unwrap_or(false));
         let files = folders.iter().flat_map(fs::read_dir).flatten().flatten().map(|entry| entry.path());
-        for path in files.filter(|path| is_copy(path) && !is_restored(path)) {
+        for path in files.filter(|path| is_copy(path) && !is_source(path)) {
             notice(format_args!(
                 "another run has unsaved paint; open it with --splat {}, or delete that",
                 shell_word(&path)
