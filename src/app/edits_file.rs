@@ -1,4 +1,4 @@
-//! The .drumlin-edits format: a land's edits without the land. `docs/viewer.md` specifies it.
+//! The .drumlin-edits format: a land's edits without the land. `docs/drum.md` specifies it.
 
 use std::io::{self, BufReader, Read, Write};
 
