@@ -154,15 +154,14 @@ impl IndexBuffer {
     }
 }
 
-/// Vertices in the program's memory. The driver copies them at every draw, so they count as GPU memory.
+/// Vertices in the program's memory. The driver copies them at every draw.
 pub(crate) struct ClientArray<V> {
     pub(super) vertices: Vec<V>,
-    _holding: Allocation,
 }
 
 impl<V: Vertex> ClientArray<V> {
-    pub fn new(gpu: &Gpu, vertices: Vec<V>) -> Self {
-        Self { _holding: Allocation::new(gpu, size_of_val(&vertices[..]) as u64), vertices }
+    pub fn new(vertices: Vec<V>) -> Self {
+        Self { vertices }
     }
 
     pub fn overwrite(&mut self, first: usize, vertices: &[V]) {

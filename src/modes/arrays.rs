@@ -1,6 +1,6 @@
 //! Mode 1: the vertices stay in the program's memory, and the driver copies them for every frame.
 
-use super::full_grid::{Geometry, Position, Sampled, TextureCoordinates};
+use super::full_grid::{Geometry, Position, Sampled, TextureCoordinates, VERTEX_BYTES};
 use super::triangles::{Triangles, corners, positions_between};
 use crate::gl::{Attributes, Capabilities, ClientArray, GlError, Gpu};
 use crate::mesh::Lattice;
@@ -14,21 +14,26 @@ pub(super) struct Arrays {
 }
 
 impl Geometry for Arrays {
+    /// The driver's copy takes as much GPU memory as the buffers would.
     fn bytes(lattice: Lattice, device: &Capabilities) -> u64 {
         Triangles::bytes(lattice, device)
     }
 
-    fn new(gpu: &Gpu, grid: Sampled) -> Result<Self, GlError> {
+    fn new(_: &Gpu, grid: Sampled) -> Result<Self, GlError> {
         let (points, count) = corners(grid.lattice);
         Ok(Self {
-            positions: ClientArray::new(gpu, grid.positions(points.clone(), count)?),
-            texture_coordinates: ClientArray::new(gpu, grid.texture_coordinates(points, count)?),
+            positions: ClientArray::new(grid.positions(points.clone(), count)?),
+            texture_coordinates: ClientArray::new(grid.texture_coordinates(points, count)?),
             vertices: count as usize,
         })
     }
 
     fn refresh(&mut self, grid: Sampled, rows: Region) -> Result<(), GlError> {
         positions_between(grid, rows).map(|(first, positions)| self.positions.overwrite(first, &positions))
+    }
+
+    fn client_bytes(&self) -> u64 {
+        self.vertices as u64 * VERTEX_BYTES
     }
 
     fn draw<'a>(&'a self, attributes: &mut Attributes<'a>) -> Result<(), GlError> {

@@ -31,6 +31,7 @@ impl Vertex for TextureCoordinates {
 }
 
 pub(super) const VERTEX_BYTES: u64 = (size_of::<Position>() + size_of::<TextureCoordinates>()) as u64;
+pub(crate) const UNINDEXED_TRIANGLE_BYTES: u64 = 3 * VERTEX_BYTES;
 pub(super) const U16_VERTICES: u32 = 1 << 16;
 
 pub(super) const SHADER: ModeShader = ModeShader {
@@ -40,11 +41,15 @@ pub(super) const SHADER: ModeShader = ModeShader {
 
 /// One way of handing a grid to GL.
 pub(super) trait Geometry: Sized {
+    /// What it takes of the budget.
     fn bytes(lattice: Lattice, device: &Capabilities) -> u64;
     fn new(gpu: &Gpu, grid: Sampled) -> Result<Self, GlError>;
     fn draw<'a>(&'a self, attributes: &mut Attributes<'a>) -> Result<(), GlError>;
     /// Sends again the positions of some rows of the lattice.
     fn refresh(&mut self, grid: Sampled, rows: Region) -> Result<(), GlError>;
+    fn client_bytes(&self) -> u64 {
+        0
+    }
 }
 
 /// A terrain at the points of a lattice.
@@ -153,7 +158,8 @@ impl<G: Geometry> FullGrid<G> {
                     let lattice = stepped(step).0;
                     unindexed_bytes(lattice) + wire_bytes(context, lattice) <= context.room()
                 };
-                let mut step = (1..coarsest).find(fits).unwrap_or(coarsest);
+                let finest = context.settings.min_step.div_ceil(context.thinning).max(1);
+                let mut step = (finest..coarsest).find(fits).unwrap_or(coarsest);
                 loop {
                     match build(stepped(step)) {
                         Err(RenderError::Gl(GlError::OutOfMemory)) if step < coarsest => {
@@ -171,9 +177,8 @@ fn wire_bands(context: &ModeContext, lattice: Lattice) -> impl Iterator<Item = R
     (context.settings.shade == Shade::Wire).then(|| lattice.bands(U16_VERTICES)).into_iter().flatten()
 }
 
-/// Six vertices a cell.
 pub(super) fn unindexed_bytes(lattice: Lattice) -> u64 {
-    6 * lattice.cells.as_u64vec2().element_product() * VERTEX_BYTES
+    2 * lattice.cells.as_u64vec2().element_product() * UNINDEXED_TRIANGLE_BYTES
 }
 
 fn wire_bytes(context: &ModeContext, lattice: Lattice) -> u64 {
@@ -214,6 +219,14 @@ impl<G: Geometry> Technique for FullGrid<G> {
             pass.draw_lines(&band.lines, 0..band.lines.len(), 0, None)?;
         }
         Ok(())
+    }
+
+    fn grid_step(&self) -> Option<u32> {
+        self.detail.step()
+    }
+
+    fn client_bytes(&self) -> u64 {
+        self.geometry.client_bytes()
     }
 
     fn coarse_height_at(&self, context: &ModeContext, place: glam::DVec2) -> Option<f64> {

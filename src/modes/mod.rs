@@ -4,6 +4,8 @@ mod adaptive;
 mod arrays;
 mod full_grid;
 mod geomip;
+mod indexed_grid;
+mod indexed_triangles;
 mod quadtree;
 mod strip;
 #[cfg(test)]
@@ -13,6 +15,9 @@ mod triangles;
 
 use self::arrays::Arrays;
 use self::full_grid::FullGrid;
+pub(crate) use self::full_grid::UNINDEXED_TRIANGLE_BYTES;
+use self::indexed_grid::IndexedGrid;
+use self::indexed_triangles::IndexedTriangles;
 use self::strip::Strip;
 use self::triangles::Triangles;
 use crate::render::{MAP_SHADER, Mode, ModeContext, ModeShader, RenderError, Technique};
@@ -30,8 +35,11 @@ impl Mode {
     pub(crate) fn build(self, context: &ModeContext) -> Result<Box<dyn Technique>, RenderError> {
         Ok(match self {
             Self::Arrays => Box::new(FullGrid::<Arrays>::new(context)?),
+            Self::Triangles if context.settings.indexed => {
+                Box::new(FullGrid::<IndexedGrid<IndexedTriangles>>::new(context)?)
+            }
             Self::Triangles => Box::new(FullGrid::<Triangles>::new(context)?),
-            Self::Strip => Box::new(FullGrid::<Strip>::new(context)?),
+            Self::Strip => Box::new(FullGrid::<IndexedGrid<Strip>>::new(context)?),
             Self::Tiles => Box::new(tiles::Tiles::new(context)?),
             Self::Geomip => Box::new(geomip::Geomip::new(context)?),
             Self::Quadtree => Box::new(quadtree::Quadtree::new(context)?),

@@ -1,89 +1,27 @@
-//! Mode 3: one vertex a sample, and one `glDrawElements(GL_TRIANGLE_STRIP)`.
+//! Mode 3: one vertex a sample, and one `glDrawElements(GL_TRIANGLE_STRIP)`, with about two indices a cell.
 //!
-//! A device without 32-bit indices draws a large grid as a few bands, each a strip of its own.
+//! `mesh/strip.rs` stitches the rows together, and `indexed_grid.rs` uploads and draws them.
 
-use super::full_grid::{
-    Geometry, Position, Sampled, TextureCoordinates, U16_VERTICES, VERTEX_BYTES, gather, points_of,
-};
-use crate::gl::{Attributes, Capabilities, GlError, Gpu, IndexBuffer, Primitive, Usage, VertexBuffer};
-use crate::mesh::{GridStrip, Lattice};
+use super::indexed_grid::Topology;
+use crate::gl::Primitive;
+use crate::mesh::GridStrip;
 use crate::terrain::Region;
 
-pub(super) struct Strip {
-    bands: Vec<Band>,
-}
+pub(super) struct Strip;
 
-struct Band {
-    region: Region,
-    positions: VertexBuffer<Position>,
-    texture_coordinates: VertexBuffer<TextureCoordinates>,
-    indices: IndexBuffer,
-    triangles: u64,
-}
+impl Topology for Strip {
+    const PRIMITIVE: Primitive = Primitive::TriangleStrip;
 
-fn bands(lattice: Lattice, device: &Capabilities) -> impl Iterator<Item = (Region, GridStrip)> {
-    lattice.bands(if device.u32_indices { u32::MAX } else { U16_VERTICES }).map(|band| {
-        let size = band.cells() + 1;
-        (band, GridStrip::new(size.x, size.y).expect("a band has at least one cell, and few enough points"))
-    })
-}
+    fn index_count(band: Region) -> u64 {
+        strip_over(band).index_count()
+    }
 
-/// The bytes of the smallest index type that can number the strip's vertices.
-fn index_bytes(strip: GridStrip) -> u64 {
-    match strip.vertex_count() {
-        0..=256 => 1,
-        257..=U16_VERTICES => 2,
-        _ => 4,
+    fn indices(band: Region) -> impl Iterator<Item = u32> {
+        strip_over(band).indices()
     }
 }
 
-fn upload_indices(gpu: &Gpu, strip: GridStrip) -> Result<IndexBuffer, GlError> {
-    let (indices, count) = (strip.indices(), strip.index_count());
-    match index_bytes(strip) {
-        1 => IndexBuffer::new(gpu, &gather(indices.map(|index| index as u8), count)?, Usage::Static),
-        2 => IndexBuffer::new(gpu, &gather(indices.map(|index| index as u16), count)?, Usage::Static),
-        _ => IndexBuffer::new(gpu, &gather(indices, count)?, Usage::Static),
-    }
-}
-
-impl Geometry for Strip {
-    fn bytes(lattice: Lattice, device: &Capabilities) -> u64 {
-        let strips = bands(lattice, device).map(|(_, strip)| strip);
-        strips
-            .map(|strip| {
-                u64::from(strip.vertex_count()) * VERTEX_BYTES + strip.index_count() * index_bytes(strip)
-            })
-            .sum()
-    }
-
-    fn new(gpu: &Gpu, grid: Sampled) -> Result<Self, GlError> {
-        let bands = bands(grid.lattice, gpu.capabilities()).map(|(band, strip)| {
-            let (points, count) = points_of(band);
-            let positions = VertexBuffer::new(gpu, &grid.positions(points.clone(), count)?, Usage::Static)?;
-            let texture_coordinates =
-                VertexBuffer::new(gpu, &grid.texture_coordinates(points, count)?, Usage::Static)?;
-            let indices = upload_indices(gpu, strip)?;
-            Ok(Band {
-                region: band,
-                positions,
-                texture_coordinates,
-                indices,
-                triangles: strip.triangle_count(),
-            })
-        });
-        Ok(Self { bands: bands.collect::<Result<_, GlError>>()? })
-    }
-
-    fn refresh(&mut self, grid: Sampled, rows: Region) -> Result<(), GlError> {
-        self.bands.iter_mut().try_for_each(|band| grid.refresh_band(&mut band.positions, band.region, rows))
-    }
-
-    fn draw<'a>(&'a self, attributes: &mut Attributes<'a>) -> Result<(), GlError> {
-        for Band { positions, texture_coordinates, indices, triangles, .. } in &self.bands {
-            attributes.point(positions);
-            attributes.point(texture_coordinates);
-            attributes.draw_indexed(Primitive::TriangleStrip, indices, 0..indices.len(), None, *triangles)?;
-        }
-        Ok(())
-    }
+fn strip_over(band: Region) -> GridStrip {
+    let vertices = band.cells() + 1;
+    GridStrip::new(vertices.x, vertices.y).expect("a band has at least one cell, and few enough points")
 }

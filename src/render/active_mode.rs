@@ -140,6 +140,10 @@ impl ActiveMode {
             .or_else(|| self.context.land.query(wait).height_at(place))
     }
 
+    pub fn grid_step(&self) -> Option<u32> {
+        self.technique.grid_step()
+    }
+
     /// Takes settings that need nothing built again.
     pub fn adjust(&mut self, settings: Settings) -> Result<(), RenderError> {
         let (old, look) = (std::mem::replace(&mut self.context.settings, settings).look, settings.look);
@@ -233,13 +237,13 @@ impl ActiveMode {
             .transpose()?;
         let water = self.water.as_ref().filter(|_| triangles > 0 || detail != Detail::Refining);
         let is_animated = water.map_or(Ok(false), |water| water.draw(&self.context, &view, seconds))?;
-        let (gpu_bytes, peak_gpu_bytes) = (gpu.held_bytes(), gpu.peak_bytes());
         Ok((
             FrameStats {
                 triangles,
                 draw_calls,
-                gpu_bytes,
-                peak_gpu_bytes,
+                gpu_bytes: gpu.held_bytes(),
+                peak_gpu_bytes: gpu.peak_bytes(),
+                client_bytes: self.technique.client_bytes(),
                 detail,
                 failed_tile: None,
                 is_animated,

@@ -27,6 +27,7 @@ mod surface_texture;
 mod technique;
 mod triangle_list;
 mod water;
+mod wire_step;
 
 pub(crate) use self::context::{MAP_SHADER, ModeContext};
 pub use self::detail::Detail;

@@ -10,7 +10,7 @@ use crate::gl::{Api, Capabilities};
 pub enum Mode {
     /// Vertices in client memory, sent every frame.
     Arrays,
-    /// Six unindexed vertices a cell, in static buffers.
+    /// Six vertices a cell in static buffers, or if indexed, the strip's vertices.
     Triangles,
     /// One stitched triangle strip.
     Strip,

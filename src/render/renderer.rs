@@ -120,6 +120,11 @@ impl Renderer {
         self.governor.raised(self.settings.error)
     }
 
+    /// The step that a full-grid mode was built with.
+    pub(crate) fn grid_step(&self) -> Option<u32> {
+        self.active.as_ref()?.grid_step()
+    }
+
     pub(crate) fn pool(&self) -> &Pool {
         &self.pool
     }

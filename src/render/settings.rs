@@ -7,9 +7,12 @@ use glam::{DVec3, Vec3};
 
 use super::error::RenderError;
 use super::mode::Mode;
+use super::wire_step::legible_step;
 use crate::bake::{Light, Look, Shade};
 use crate::gl::Capabilities;
+use crate::lod::Camera;
 use crate::pool::Pool;
+use crate::terrain::Land;
 
 /// How to draw. Start from [`Settings::default`] and change what you need.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,6 +30,10 @@ pub struct Settings {
     pub target_fps: Option<f64>,
     /// How fine the full-grid modes are.
     pub resolution: Resolution,
+    /// The finest step that [`Resolution::Fit`] may take. [`legible_from`](Self::legible_from) sets it.
+    pub min_step: u32,
+    /// Whether `triangles` draws the strip's vertices through indices, in place of six vertices a cell.
+    pub indexed: bool,
     /// The most bytes of GPU memory to hold, if not the device's [default](crate::Capabilities::default_budget).
     pub gpu_budget: Option<u64>,
     /// Whether `adaptive` leaves out what is outside the view or behind hills. The picture is the same either way.
@@ -52,6 +59,8 @@ impl Default for Settings {
             error: 1.0,
             target_fps: None,
             resolution: Resolution::Fit,
+            min_step: 1,
+            indexed: false,
             gpu_budget: None,
             culling: true,
             instancing: true,
@@ -71,6 +80,13 @@ impl Settings {
             Shade::Texture | Shade::Lod => Vec3::new(0.66, 0.78, 0.91),
             Shade::Wire | Shade::Mask => Vec3::ZERO,
         }
+    }
+
+    /// These settings, with a [`min_step`](Self::min_step) at which wire shading shows the triangles of a full grid
+    /// from this camera. Any other shading gets 1.
+    pub fn legible_from(self, camera: &Camera, land: &Land) -> Self {
+        let min_step = if self.shade == Shade::Wire { legible_step(land, camera) } else { 1 };
+        Self { min_step, ..self }
     }
 
     pub(crate) fn check(&self, device: &Capabilities) -> Result<(), RenderError> {
@@ -106,8 +122,10 @@ impl Settings {
     /// Whether what was built for `other` serves these too. The rest is read afresh for each frame.
     pub(crate) fn builds_like(&self, other: &Self) -> bool {
         let built_from = |settings: &Self| {
-            let Self { mode, shade, resolution, gpu_budget, workers, look, .. } = *settings;
-            (mode, shade, resolution, gpu_budget, workers, look.water.is_some(), look.floods_pictures)
+            let Self { mode, shade, resolution, min_step, indexed, gpu_budget, workers, look, .. } =
+                *settings;
+            let grid = (!mode.has_levels()).then_some((resolution, min_step, indexed));
+            (mode, shade, grid, gpu_budget, workers, look.water.is_some(), look.floods_pictures)
         };
         built_from(self) == built_from(other)
     }
@@ -116,7 +134,7 @@ impl Settings {
 /// The grid that `arrays`, `triangles` and `strip` draw.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Resolution {
-    /// The smallest step at which all three fit the budget.
+    /// The smallest step, from [`Settings::min_step`] up, at which all three fit the budget.
     Fit,
     /// Every Nth sample, and the last.
     Step(NonZeroU32),

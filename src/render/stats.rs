@@ -15,8 +15,11 @@ pub struct FrameStats {
     pub draw_calls: u32,
     /// Bytes of buffers and textures held now.
     pub gpu_bytes: u64,
-    /// The most bytes that this renderer has held at once.
+    /// The most of those that this renderer has held at once.
     pub peak_gpu_bytes: u64,
+    /// Bytes of client arrays: vertices in the program's own memory. The driver copies them for every frame, so they
+    /// count towards the [budget](super::Settings::gpu_budget) too.
+    pub client_bytes: u64,
     /// How fine the frame was.
     pub detail: Detail,
     /// A part of streamed land that could not be read, and that coarser land stands in for. `detail` is then

@@ -24,6 +24,16 @@ pub(crate) trait Technique {
         None
     }
 
+    /// The samples from one vertex to the next, for a mode that draws one grid of them.
+    fn grid_step(&self) -> Option<u32> {
+        None
+    }
+
+    /// The bytes of vertices that are drawn from the program's own memory.
+    fn client_bytes(&self) -> u64 {
+        0
+    }
+
     /// Why some of what was last chosen only stands in for the land, if it does.
     fn failure(&self) -> Option<&TileFailure> {
         None

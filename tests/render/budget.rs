@@ -20,7 +20,7 @@ fn the_full_grid_modes_share_the_smallest_step_that_fits() {
                 let settings = Settings { gpu_budget: Some(budget), ..settings(mode, Shade::Mask) };
                 let (_, stats) = stage.draw(&mut stage.renderer(&terrain, settings), &camera);
                 assert_eq!(stats.detail, Detail::Step(step));
-                assert!(stats.peak_gpu_bytes <= budget);
+                assert!(stats.peak_gpu_bytes + stats.client_bytes <= budget);
             }
         }
     });

@@ -1,4 +1,4 @@
-//! `arrays`, `triangles` and `strip` give the same picture.
+//! `arrays`, `triangles`, indexed or not, and `strip` give the same picture.
 
 use std::num::NonZeroU32;
 use std::sync::Arc;
@@ -30,21 +30,28 @@ fn modes_agree(driver: Driver, modes: &[Mode]) -> u32 {
     on_stage(driver, VIEWPORT, |stage| {
         let calls = grids.map(|(resolution, triangles)| {
             let settings = |mode| Settings { resolution, ..settings(mode, Shade::Relief) };
-            let mut renderers: Vec<_> =
-                modes.iter().map(|&mode| stage.renderer(&terrain, settings(mode))).collect();
+            let indexed = Settings { indexed: true, ..settings(Mode::Triangles) };
+            let ways = modes.iter().map(|&mode| settings(mode)).chain([indexed]);
+            let mut renderers: Vec<_> = ways.map(|settings| stage.renderer(&terrain, settings)).collect();
             let mut strip_calls = 0;
             for (name, camera) in cameras(&terrain, VIEWPORT) {
                 let frames: Vec<_> =
                     renderers.iter_mut().map(|renderer| stage.draw(renderer, &camera)).collect();
-                for (mode, (picture, stats)) in modes.iter().zip(&frames) {
+                for (renderer, (picture, stats)) in renderers.iter().zip(&frames) {
+                    let Settings { mode, indexed, .. } = renderer.settings();
                     assert_eq!(stats.triangles, triangles);
                     assert_eq!(
                         differing_pixels(picture, &frames[0].0, 1),
                         0,
-                        "{mode}, {name}, {resolution:?}"
+                        "{mode}, indexed: {indexed}, {name}, {resolution:?}"
                     );
                 }
                 strip_calls = frames[0].1.draw_calls;
+                assert_eq!(
+                    frames[modes.len()].1.draw_calls,
+                    strip_calls,
+                    "indexed triangles share its bands"
+                );
             }
             strip_calls
         });
@@ -93,7 +100,7 @@ fn any_step_reaches_the_last_row_and_column_and_faces_up() {
 }
 
 #[test]
-fn the_strip_takes_the_smallest_index_that_fits() {
+fn the_strip_and_indexed_triangles_take_the_smallest_index_that_fits() {
     on_stage(GLES, VIEWPORT, |stage| {
         for (columns, rows, index_bytes) in [(16, 16, 1), (17, 16, 2), (256, 256, 2), (257, 256, 4)] {
             let terrain = Kind::Smooth.of(UVec2::new(columns, rows));
@@ -105,8 +112,58 @@ fn the_strip_takes_the_smallest_index_that_fits() {
             let (unindexed, _) =
                 stage.draw(&mut stage.renderer(&terrain, settings(Mode::Triangles, Shade::Mask)), &camera);
             assert_eq!(differing_pixels(&mask, &unindexed, 0), 0);
+
+            let indexed = Settings { indexed: true, ..settings(Mode::Triangles, Shade::Mask) };
+            let (listed, stats) = stage.draw(&mut stage.renderer(&terrain, indexed), &camera);
+            let indices = 6 * (columns - 1) * (rows - 1);
+            assert_eq!(stats.gpu_bytes, u64::from(20 * columns * rows + index_bytes * indices));
+            assert_eq!(differing_pixels(&mask, &listed, 0), 0);
         }
     });
+}
+
+#[test]
+fn client_arrays_are_counted_apart_from_gpu_memory_and_still_keep_to_the_budget() {
+    const VERTEX_BYTES: u64 = 64 * 64 * 6 * 20;
+    let terrain = Kind::Smooth.of(UVec2::splat(65));
+    let camera = Camera::overlooking(&terrain, VIEWPORT);
+    on_stage(GLES, VIEWPORT, |stage| {
+        let memory = [Mode::Arrays, Mode::Triangles].map(|mode| {
+            let (_, stats) = stage.draw(&mut stage.renderer(&terrain, settings(mode, Shade::Mask)), &camera);
+            [stats.gpu_bytes, stats.peak_gpu_bytes, stats.client_bytes]
+        });
+        assert_eq!(memory, [[0, 0, VERTEX_BYTES], [VERTEX_BYTES, VERTEX_BYTES, 0]]);
+        let too_little = Settings {
+            resolution: step(1),
+            gpu_budget: Some(VERTEX_BYTES - 1),
+            ..settings(Mode::Arrays, Shade::Mask)
+        };
+        assert!(matches!(stage.try_renderer(&terrain, too_little), Err(RenderError::OverBudget { .. })));
+    });
+}
+
+#[test]
+fn a_legible_wire_view_is_mostly_gaps_and_is_finer_from_close_by() {
+    let terrain = Kind::Smooth.of(UVec2::splat(513));
+    let far = Camera::overlooking(&terrain, VIEWPORT);
+    let near =
+        Camera::looking_at(above(&terrain, [0.5; 2], 60.0), above(&terrain, [0.5, 0.45], 0.0), VIEWPORT);
+    on_stage(GLES, VIEWPORT, |stage| {
+        let step_and_line_share = |settings, camera| {
+            let (picture, stats) = stage.draw(&mut stage.renderer(&terrain, settings), camera);
+            let land = picture.values().iter().filter(|pixel| pixel[0] > 0).count();
+            let lines = picture.values().iter().filter(|pixel| pixel[0] > 127).count();
+            (stats.detail.step().unwrap(), lines as f64 / land as f64)
+        };
+        let wire = settings(Mode::Strip, Shade::Wire);
+        assert!(step_and_line_share(wire, &far).1 > 0.9);
+        let (far_step, far_share) = step_and_line_share(wire.legible_from(&far, &terrain), &far);
+        let (near_step, near_share) = step_and_line_share(wire.legible_from(&near, &terrain), &near);
+        assert!(far_share.max(near_share) < 0.5, "{far_share} and {near_share}");
+        assert!(near_step < far_step, "{near_step} and {far_step}");
+    });
+    let relief = Settings { min_step: 8, ..Settings::default() };
+    assert_eq!(relief.legible_from(&far, &terrain).min_step, 1);
 }
 
 #[test]

@@ -1,0 +1,92 @@
+//! What `strip` and indexed `triangles` share: one vertex a sample, and one `glDrawElements`. Only their indices differ.
+//!
+//! A device without 32-bit indices draws a large grid as a few bands, each with a call of its own.
+
+use std::marker::PhantomData;
+
+use super::full_grid::{
+    Geometry, Position, Sampled, TextureCoordinates, U16_VERTICES, VERTEX_BYTES, gather, points_of,
+};
+use crate::gl::{Attributes, Capabilities, GlError, Gpu, IndexBuffer, Primitive, Usage, VertexBuffer};
+use crate::mesh::Lattice;
+use crate::terrain::Region;
+
+/// How indices join the vertices of a band into triangles. The vertices are numbered row by row from 0.
+pub(super) trait Topology {
+    const PRIMITIVE: Primitive;
+    fn index_count(band: Region) -> u64;
+    fn indices(band: Region) -> impl Iterator<Item = u32>;
+}
+
+pub(super) struct IndexedGrid<T> {
+    bands: Vec<Band>,
+    topology: PhantomData<T>,
+}
+
+struct Band {
+    region: Region,
+    positions: VertexBuffer<Position>,
+    texture_coordinates: VertexBuffer<TextureCoordinates>,
+    indices: IndexBuffer,
+}
+
+fn bands(lattice: Lattice, device: &Capabilities) -> impl Iterator<Item = Region> {
+    lattice.bands(if device.u32_indices { u32::MAX } else { U16_VERTICES })
+}
+
+fn vertex_count(band: Region) -> u32 {
+    (band.cells() + 1).element_product()
+}
+
+/// The bytes of the smallest index type that can number a band's vertices.
+fn index_bytes(band: Region) -> u64 {
+    match vertex_count(band) {
+        0..=256 => 1,
+        257..=U16_VERTICES => 2,
+        _ => 4,
+    }
+}
+
+fn upload_indices<T: Topology>(gpu: &Gpu, band: Region) -> Result<IndexBuffer, GlError> {
+    let indices = T::indices(band);
+    let count = T::index_count(band);
+    match index_bytes(band) {
+        1 => IndexBuffer::new(gpu, &gather(indices.map(|index| index as u8), count)?, Usage::Static),
+        2 => IndexBuffer::new(gpu, &gather(indices.map(|index| index as u16), count)?, Usage::Static),
+        _ => IndexBuffer::new(gpu, &gather(indices, count)?, Usage::Static),
+    }
+}
+
+impl<T: Topology> Geometry for IndexedGrid<T> {
+    fn bytes(lattice: Lattice, device: &Capabilities) -> u64 {
+        let band_bytes =
+            |band| u64::from(vertex_count(band)) * VERTEX_BYTES + T::index_count(band) * index_bytes(band);
+        bands(lattice, device).map(band_bytes).sum()
+    }
+
+    fn new(gpu: &Gpu, grid: Sampled) -> Result<Self, GlError> {
+        let bands = bands(grid.lattice, gpu.capabilities()).map(|region| {
+            let (points, count) = points_of(region);
+            let positions = VertexBuffer::new(gpu, &grid.positions(points.clone(), count)?, Usage::Static)?;
+            let texture_coordinates =
+                VertexBuffer::new(gpu, &grid.texture_coordinates(points, count)?, Usage::Static)?;
+            let indices = upload_indices::<T>(gpu, region)?;
+            Ok(Band { region, positions, texture_coordinates, indices })
+        });
+        Ok(Self { bands: bands.collect::<Result<_, GlError>>()?, topology: PhantomData })
+    }
+
+    fn refresh(&mut self, grid: Sampled, rows: Region) -> Result<(), GlError> {
+        self.bands.iter_mut().try_for_each(|band| grid.refresh_band(&mut band.positions, band.region, rows))
+    }
+
+    fn draw<'a>(&'a self, attributes: &mut Attributes<'a>) -> Result<(), GlError> {
+        for Band { region, positions, texture_coordinates, indices } in &self.bands {
+            let triangles = 2 * region.cells().as_u64vec2().element_product();
+            attributes.point(positions);
+            attributes.point(texture_coordinates);
+            attributes.draw_indexed(T::PRIMITIVE, indices, 0..indices.len(), None, triangles)?;
+        }
+        Ok(())
+    }
+}
