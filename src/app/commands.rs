@@ -1,9 +1,10 @@
 //! The command line.
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use super::bench::BenchArgs;
 use super::cli::{ConvertArgs, FlyArgs, InfoArgs};
+use super::conditions::Options;
 use super::console::printable;
 
 const EXAMPLES: &str = "\
@@ -13,7 +14,8 @@ Examples:
   drumlin canyon.tif --headless --screenshot canyon.png
   drumlin N43E042.hgt --at 43.355,42.439 --look 140 --fov 20 --track peaks.gpx
   drumlin --mode strip --frames 100         time one mode
-  drumlin bench canyon.tif                  time them all";
+  drumlin bench canyon.tif                  time them all
+  drumlin bench --standard                  give this device a score";
 
 /// Flies over a heightmap, in any of seven ways of drawing terrain.
 #[derive(Parser)]
@@ -27,7 +29,7 @@ pub(super) struct Cli {
 
 #[derive(Subcommand)]
 pub(super) enum Command {
-    /// Time every mode on one flight, and measure its quality
+    /// Time every mode on one flight, sweep the sizes, score the device, or compare two reports
     Bench(Box<BenchArgs>),
     /// Say what was read from a heightmap, and what was guessed
     Info(InfoArgs),
@@ -38,12 +40,19 @@ pub(super) enum Command {
 }
 
 impl Cli {
-    /// Exits on bad usage.
-    pub fn from_arguments() -> Self {
-        Self::try_parse().unwrap_or_else(|error| {
+    /// The parser, with the rules that no attribute can state.
+    pub fn parser() -> clap::Command {
+        Self::command().mut_subcommand("bench", BenchArgs::with_rules)
+    }
+
+    /// Also returns the options as a report lists them. Exits on bad usage.
+    pub fn from_arguments() -> (Self, Options) {
+        let matches = Self::parser().try_get_matches().unwrap_or_else(|error| {
             // clap quotes an argument as it is, so the message is made from ones that are safe to print.
             let spelled = std::env::args_os().map(|word| printable(word.display()));
-            Self::try_parse_from(spelled).err().unwrap_or(error).exit()
-        })
+            Self::parser().try_get_matches_from(spelled).err().unwrap_or(error).exit()
+        });
+        let cli = Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+        (cli, Options::of(&Self::parser(), &matches))
     }
 }

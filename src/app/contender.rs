@@ -1,33 +1,65 @@
-//! The things that get a frame rate of their own.
+//! The things that get a time of their own: the modes, and a variant each of `triangles` and `geomip`.
 
 use std::fmt;
 
-use crate::render::Mode;
+use crate::render::{Mode, Settings};
 
-/// A mode, with `geomip` counted twice. They sort in the order of the viewer's keys.
+/// They sort in the order of the viewer's keys.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Contender {
     pub mode: Mode,
-    pub forgoes_instancing: bool,
+    variant: Variant,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Variant {
+    Plain,
+    Indexed,
+    NoInstancing,
 }
 
 impl Contender {
-    pub fn new(mode: Mode, instancing: bool) -> Self {
-        Self { mode, forgoes_instancing: mode == Mode::Geomip && !instancing }
+    /// A flag that means nothing to the mode is ignored.
+    pub fn new(mode: Mode, indexed: bool, instancing: bool) -> Self {
+        let variant = match mode {
+            Mode::Triangles if indexed => Variant::Indexed,
+            Mode::Geomip if !instancing => Variant::NoInstancing,
+            _ => Variant::Plain,
+        };
+        Self { mode, variant }
+    }
+
+    pub fn plain(mode: Mode) -> Self {
+        Self { mode, variant: Variant::Plain }
+    }
+
+    pub fn is_indexed(self) -> bool {
+        self.variant == Variant::Indexed
     }
 
     /// `None` for the modes that never instance.
     pub fn instancing(self) -> Option<bool> {
-        (self.mode == Mode::Geomip).then_some(!self.forgoes_instancing)
+        (self.mode == Mode::Geomip).then_some(self.variant != Variant::NoInstancing)
+    }
+
+    /// The settings, changed to draw this contender.
+    pub fn chosen_in(self, settings: Settings) -> Settings {
+        Settings {
+            mode: self.mode,
+            indexed: self.is_indexed(),
+            instancing: self.variant != Variant::NoInstancing,
+            ..settings
+        }
     }
 }
 
 impl fmt::Display for Contender {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.pad(&format!(
-            "{}{}",
-            self.mode,
-            if self.forgoes_instancing { " (no instancing)" } else { "" }
-        ))
+        let suffix = match self.variant {
+            Variant::Plain => "",
+            Variant::Indexed => " (indexed)",
+            Variant::NoInstancing => " (no instancing)",
+        };
+        formatter.pad(&format!("{}{suffix}", self.mode))
     }
 }

@@ -3,19 +3,20 @@
 mod bench;
 mod cli;
 mod commands;
+mod conditions;
 mod console;
 mod contender;
 mod edits_file;
+mod figures;
 mod flight;
 pub mod platform;
 mod progress;
 mod report;
+mod times;
 mod viewer;
 
 use std::process::ExitCode;
 use std::time::Instant;
-
-use clap::CommandFactory;
 
 use self::cli::{convert, frames, info, view_args};
 use self::commands::{Cli, Command};
@@ -24,14 +25,14 @@ use self::console::notice;
 /// Runs the program on the process's arguments.
 pub fn main() -> ExitCode {
     let start = Instant::now();
-    let cli = Cli::from_arguments();
+    let (cli, options) = Cli::from_arguments();
     let outcome = match &cli.command {
-        Some(Command::Bench(args)) => bench::run(args, start),
+        Some(Command::Bench(args)) => bench::run(args, options, start),
         Some(Command::Info(args)) => info::run(args),
         Some(Command::Convert(args)) => convert::run(args),
         Some(Command::Completions { shell }) => print_completions(*shell),
         None if cli.fly.is_interactive() => viewer::run(&cli.fly),
-        None => frames::run(&cli.fly, start),
+        None => frames::run(&cli.fly, options, start),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
@@ -45,6 +46,6 @@ pub fn main() -> ExitCode {
 fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
     // Written to memory first, because `generate` panics on a closed pipe.
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "drumlin", &mut script);
+    clap_complete::generate(shell, &mut Cli::parser(), "drumlin", &mut script);
     console::print(String::from_utf8(script)?.trim_end())
 }

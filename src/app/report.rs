@@ -6,12 +6,14 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use serde::Serialize;
 
+use super::contender::Contender;
+use super::figures::{counted, grouped, megabytes};
 use super::flight::{Lens, Pose};
 use super::platform::{Canvas, draw_first_land};
 use super::progress::noticing_delay;
+use super::times::{Times, has_percentile, milliseconds};
 use crate::lod::Camera;
-use crate::memory::MEGABYTE;
-use crate::render::{Detail, FrameStats, Mode, RenderError, Renderer};
+use crate::render::{Detail, FrameStats, RenderError, Renderer};
 use crate::terrain::Wait;
 
 #[derive(Clone, Copy)]
@@ -67,7 +69,7 @@ impl TimedFrame {
     }
 
     pub fn milliseconds(&self) -> f64 {
-        self.time.as_secs_f64() * 1e3
+        milliseconds(self.time)
     }
 }
 
@@ -75,6 +77,7 @@ impl TimedFrame {
 #[derive(Serialize)]
 pub(super) struct Report {
     pub mode: String,
+    pub indexed: bool,
     pub renderer: String,
     pub gl_version: String,
     pub window: [u32; 2],
@@ -88,6 +91,7 @@ pub(super) struct Report {
     pub triangles: u64,
     pub draw_calls: f64,
     pub gpu_bytes: u64,
+    pub client_bytes: u64,
     /// With `--no-wait`, the frames drawn coarser than they were meant to be.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub late_frames: Option<usize>,
@@ -103,24 +107,27 @@ pub(super) struct FrameTimes {
 }
 
 impl FrameTimes {
-    /// Percentiles are by nearest rank, so each is the time of a real frame.
-    fn of(mut times: Vec<f64>) -> Self {
-        times.sort_by(f64::total_cmp);
-        let percentile = |percent: usize| times[(times.len() * percent).div_ceil(100) - 1];
-        let mean = times.iter().sum::<f64>() / times.len() as f64;
-        Self { mean, p50: percentile(50), p95: percentile(95), p99: percentile(99), max: percentile(100) }
+    fn of(times: &Times) -> Self {
+        let [p50, p95, p99, max] = [50, 95, 99, 100].map(|percent| times.percentile(percent));
+        Self { mean: times.mean(), p50, p95, p99, max }
     }
 }
 
 impl Report {
     /// `frames` must not be empty.
-    pub fn new(mode: Mode, canvas: &dyn Canvas, load: Option<Duration>, frames: &[TimedFrame]) -> Self {
+    pub fn new(
+        contender: Contender,
+        canvas: &dyn Canvas,
+        load: Option<Duration>,
+        frames: &[TimedFrame],
+    ) -> Self {
         let stats = || frames.iter().map(|frame| frame.stats);
         let mean = |of: fn(FrameStats) -> f64| stats().map(of).sum::<f64>() / frames.len() as f64;
-        let frame_ms = FrameTimes::of(frames.iter().map(TimedFrame::milliseconds).collect());
+        let frame_ms = FrameTimes::of(&frames.iter().map(|frame| frame.time).collect());
         let device = canvas.gpu().capabilities();
         Self {
-            mode: mode.to_string(),
+            mode: contender.mode.to_string(),
+            indexed: contender.is_indexed(),
             renderer: device.renderer.clone(),
             gl_version: device.version.clone(),
             window: canvas.size().to_array(),
@@ -134,6 +141,7 @@ impl Report {
             triangles: mean(|stats| stats.triangles as f64).round() as u64,
             draw_calls: mean(|stats| stats.draw_calls.into()),
             gpu_bytes: stats().map(|stats| stats.peak_gpu_bytes).max().unwrap_or_default(),
+            client_bytes: frames[0].stats.client_bytes,
         }
     }
 
@@ -150,33 +158,37 @@ impl Report {
 
 impl fmt::Display for Report {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let Self { mode, renderer, gl_version, window: [width, height], frames, load_s, fps, .. } = self;
+        let Self { mode, frames, load_s, fps, .. } = self;
         let FrameTimes { mean, p50, p95, p99, max } = self.frame_ms;
-        writeln!(formatter, "device      {renderer}, {gl_version}")?;
-        writeln!(formatter, "mode        {mode}, {}, {width}x{height}", self.detail())?;
+        let indexed = if self.indexed { " (indexed)" } else { "" };
+        writeln!(formatter, "mode        {mode}{indexed}, {}", self.detail())?;
         if let Some(seconds) = load_s {
             writeln!(formatter, "first frame {seconds:.2} s after the start")?;
         }
-        writeln!(
-            formatter,
-            "speed       {fps:.1} FPS over {frames} frame{}",
-            if *frames == 1 { "" } else { "s" }
-        )?;
-        writeln!(
-            formatter,
-            "frame time  mean {mean:.2}, p50 {p50:.2}, p95 {p95:.2}, p99 {p99:.2}, max {max:.2} ms"
-        )?;
-        writeln!(
-            formatter,
-            "a frame     {} triangles, {:.0} draw calls",
-            grouped(self.triangles),
-            self.draw_calls
-        )?;
+        writeln!(formatter, "speed       {fps:.1} FPS over {}", counted(*frames as u64, "frame"))?;
+        write!(formatter, "frame time  mean {mean:.2}, p50 {p50:.2}, ")?;
+        for (percent, time) in [(95, p95), (99, p99)] {
+            if has_percentile(*frames, percent) {
+                write!(formatter, "p{percent} {time:.2}, ")?;
+            }
+        }
+        writeln!(formatter, "max {max:.2} ms")?;
+        let calls = counted(self.draw_calls.round() as u64, "draw call");
+        writeln!(formatter, "a frame     {} triangles, {calls}", grouped(self.triangles))?;
         if let Some(late) = self.late_frames {
             writeln!(formatter, "late frames {late}")?;
         }
-        write!(formatter, "GPU memory  {:.1} MB", megabytes(self.gpu_bytes))
+        write!(formatter, "GPU memory  {:.1} MB", megabytes(self.gpu_bytes))?;
+        if self.client_bytes > 0 {
+            write!(formatter, ", and {:.1} MB in client memory", megabytes(self.client_bytes))?;
+        }
+        Ok(())
     }
+}
+
+/// Lines of a label and a text each, lined up like those of a [`Report`].
+pub(super) fn labelled(lines: &[(&str, String)]) -> String {
+    lines.iter().map(|(label, text)| format!("{label:12}{text}")).collect::<Vec<_>>().join("\n")
 }
 
 /// The refreshes of the display that a frame lasts, if that is a small whole number, as when it waits for vsync.
@@ -186,39 +198,13 @@ pub(super) fn refreshes_waited(seconds: f64, hertz: f64) -> Option<u32> {
     (1..=4).find(|&count| (refreshes - f64::from(count)).abs() < 0.04)
 }
 
-pub(super) fn megabytes(bytes: u64) -> f64 {
-    bytes as f64 / MEGABYTE as f64
-}
-
-/// With commas between the thousands.
-pub(super) fn grouped(number: u64) -> String {
-    if number < 1000 {
-        number.to_string()
-    } else {
-        format!("{},{:03}", grouped(number / 1000), number % 1000)
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn percentiles_are_by_nearest_rank() {
-        let FrameTimes { mean, p50, p95, p99, max } =
-            FrameTimes::of((1..=200).rev().map(f64::from).collect());
-        assert_eq!([mean, p50, p95, p99, max], [100.5, 100.0, 190.0, 198.0, 200.0]);
-        assert_eq!(FrameTimes::of(vec![7.0]).p50, 7.0);
-    }
-
-    #[test]
     fn only_a_frame_in_step_with_the_display_waits_for_it() {
         let waited = [240.0, 59.9, 45.0, 30.1, 0.4].map(|fps: f64| refreshes_waited(fps.recip(), 60.0));
         assert_eq!(waited, [None, Some(1), None, Some(2), None]);
-    }
-
-    #[test]
-    fn thousands_are_grouped() {
-        assert_eq!([0, 999, 1000, 8_388_008].map(grouped), ["0", "999", "1,000", "8,388,008"]);
     }
 }

@@ -26,9 +26,14 @@ pub fn drumlin(folder: &Path, arguments: &str) -> Command {
     command
 }
 
+/// The standard output of a run that must succeed.
+pub fn printed(folder: &Path, arguments: &str) -> String {
+    let run = drumlin(folder, arguments).assert().success();
+    String::from_utf8(run.get_output().stdout.clone()).unwrap()
+}
+
 pub fn report(folder: &Path, arguments: &str) -> Value {
-    let run = drumlin(folder, &format!("{arguments} --headless --window 160x90 --json")).assert().success();
-    serde_json::from_slice(&run.get_output().stdout).unwrap()
+    serde_json::from_str(&printed(folder, &format!("{arguments} --headless --window 160x90 --json"))).unwrap()
 }
 
 /// The last line on standard error, of a run that must print no result.
@@ -44,7 +49,8 @@ fn the_report_has_the_fields_of_the_contract() {
     let report = report(folder().path(), "map.raw --mode strip --step 2 --frames 5 --warmup 2");
     let mut fields: Vec<&str> = report.as_object().unwrap().keys().map(String::as_str).collect();
     fields.sort_unstable();
-    let expected = "draw_calls error fps frame_ms frames gl_version gpu_bytes load_s mode renderer step triangles window";
+    let expected = "client_bytes conditions draw_calls error fps frame_ms frames gl_version gpu_bytes indexed load_s \
+                    mode renderer step triangles window";
     assert_eq!(fields.join(" "), expected);
     let known =
         ["mode", "window", "frames", "step", "triangles", "draw_calls"].map(|field| report[field].clone());

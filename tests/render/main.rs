@@ -4,6 +4,8 @@ mod bench;
 mod budget;
 mod colours;
 mod command_line;
+mod comparing;
+mod conditions;
 mod culling;
 mod embedding;
 mod failures;

@@ -132,6 +132,10 @@ impl Desktop {
         std::fs::read(self.system.path().join("Xvfb_screen0")).unwrap()
     }
 
+    pub fn picture(&self) -> image::RgbImage {
+        crate::screen::picture(&self.pixels())
+    }
+
     pub fn panel(&self) -> String {
         crate::screen::panel(&self.pixels())
     }

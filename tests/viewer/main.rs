@@ -12,4 +12,6 @@ mod modes;
 mod resting;
 mod screen;
 mod streamed;
+mod timing;
+mod tutorial;
 mod whole_screen;

@@ -1,6 +1,6 @@
 //! Switching modes, and what the panel says of them.
 
-use crate::desktop::Desktop;
+use crate::desktop::{Desktop, eventually};
 
 #[test]
 fn keys_change_the_mode_and_keep_the_camera() {
@@ -22,6 +22,45 @@ fn keys_change_the_mode_and_keep_the_camera() {
     desktop.quit(viewer);
     let poses = desktop.recorded();
     assert!(poses.len() >= modes.len() && poses.iter().all(|pose| *pose == poses[0]));
+}
+
+#[test]
+fn minus_and_plus_change_the_step_of_all_three_grids() {
+    let desktop = Desktop::new();
+    let viewer = desktop.open("map.raw --shade mask");
+    for (keys, mode) in
+        [("2 plus plus", "triangles, step 4"), ("3", "strip, step 4"), ("1 minus", "arrays, step 2")]
+    {
+        desktop.press(keys);
+        desktop.expect_mode(mode);
+    }
+    desktop.press("minus minus");
+    assert!(desktop.expect_panel("finest step").contains("arrays"));
+    desktop.expect_mode("arrays, step 1");
+    desktop.press(&["plus"; 9].join(" "));
+    desktop.expect_panel("arrays, step 64");
+    desktop.quit(viewer);
+}
+
+#[test]
+fn the_wire_view_opens_with_gaps_between_its_lines_and_gives_the_old_step_back() {
+    let desktop = Desktop::new();
+    let viewer = desktop.open("noise:1:513");
+    desktop.press("3 plus");
+    desktop.expect_mode("strip, step 2");
+    desktop.press("p l l");
+    let count = |colour: [u8; 3]| {
+        let is_near = |pixel: &&image::Rgb<u8>| (0..3).all(|part| pixel[part].abs_diff(colour[part]) < 3);
+        desktop.picture().pixels().filter(is_near).count()
+    };
+    let (line, fill) = ([240, 89, 84], [18, 23, 31]);
+    eventually("more gaps than lines", || count(line) > 1000 && count(fill) > count(line));
+    desktop.expect_mode("strip, step 32");
+    desktop.press("minus");
+    desktop.expect_mode("strip, step 16");
+    desktop.press("l");
+    desktop.expect_mode("strip, step 2");
+    desktop.quit(viewer);
 }
 
 #[test]
@@ -62,6 +101,6 @@ fn a_slow_mode_is_not_said_to_be_held_back_by_vsync() {
         }
     };
     let (rate, mark) = panel.split_once("step 1 ").unwrap().1.split_once(" FPS").unwrap();
-    assert!(rate.parse::<f64>().unwrap() > 14.0 || mark.starts_with(' '), "{panel}");
+    assert!(rate.parse::<f64>().unwrap() > 14.0 || !mark.starts_with(", held back"), "{panel}");
     desktop.quit(viewer);
 }

@@ -2,18 +2,30 @@
 
 use std::path::PathBuf;
 
+use clap::{Command, Id};
+
+use super::standard;
 use crate::app::cli::{ViewArgs, outputs};
 use crate::app::contender::Contender;
 use crate::render::Mode;
 
 #[derive(clap::Args)]
 pub(crate) struct BenchArgs {
+    /// Time modes 1 to 3 under one plain texture, from 2,048 triangles to as many as fit, or to --triangles
+    #[arg(long, conflicts_with = "step")]
+    pub sweep: bool,
+    /// Do the same work on every device, and give one score
+    #[arg(long)]
+    pub standard: bool,
+    /// Set two reports from --json side by side, and name the conditions that differ
+    #[arg(long, num_args = 2, action = clap::ArgAction::Set, value_names = ["A.json", "B.json"])]
+    pub compare: Vec<PathBuf>,
     /// The modes to run, with commas between [default: all]
     #[arg(long, value_name = "NAMES", value_delimiter = ',', hide_possible_values = true)]
     pub mode: Vec<Mode>,
-    /// Times that each mode takes its turn [default: 3, or 2 on a slow device]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    pub rounds: Option<u32>,
+    /// Times that each mode takes its turn
+    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
+    pub rounds: u32,
     /// Timed frames in a turn [default: as many as fit a minute, spread over the flight]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     pub frames: Option<u32>,
@@ -26,7 +38,7 @@ pub(crate) struct BenchArgs {
     /// Write a row for each timed frame
     #[arg(long, value_name = "FILE.csv", value_parser = outputs::named(&["csv", "txt"]))]
     pub csv: Option<PathBuf>,
-    /// Draw the frame rates as a bar chart
+    /// Draw the results as a chart
     #[arg(long, value_name = "FILE.svg", value_parser = outputs::named(&["svg"]))]
     pub chart: Option<PathBuf>,
     #[command(flatten)]
@@ -34,13 +46,31 @@ pub(crate) struct BenchArgs {
 }
 
 impl BenchArgs {
-    /// In the order of the keys, which is roughly from the slowest to the fastest.
-    pub fn contenders(&self) -> Vec<Contender> {
-        let modes = Mode::ALL.into_iter().filter(|mode| self.mode.is_empty() || self.mode.contains(mode));
-        let both_ways =
-            |mode| [!self.view.no_instancing, false].map(|instancing| Contender::new(mode, instancing));
-        let mut contenders: Vec<_> = modes.flat_map(both_ways).collect();
+    /// Adds the rules that tie --sweep, --standard and --compare to the options that other commands share.
+    pub fn with_rules(mut command: Command) -> Command {
+        command = command.mut_arg("shade", |shade| shade.default_value_if("sweep", "true", "texture"));
+        for (name, value) in standard::OPTIONS {
+            command = command.mut_arg(name, |option| option.default_value_if("standard", "true", value));
+        }
+        command = refusing_all_but(command, "standard", &standard::FREE_OPTIONS);
+        refusing_all_but(command, "compare", &["json", "chart", "force"])
+    }
+
+    /// Of these modes, in the order of the keys, which is roughly from the slowest to the fastest. A mode with a
+    /// variant runs both ways, unless an option asks for the variant.
+    pub fn contenders(&self, modes: &[Mode]) -> Vec<Contender> {
+        let mut contenders = Vec::new();
+        for mode in Mode::ALL.into_iter().filter(|mode| modes.contains(mode)) {
+            contenders.push(Contender::new(mode, self.view.indexed, !self.view.no_instancing));
+            contenders.push(Contender::new(mode, true, false));
+        }
         contenders.dedup();
         contenders
     }
+}
+
+fn refusing_all_but(command: Command, option: &str, allowed: &[&str]) -> Command {
+    let names = command.get_arguments().map(|other| other.get_id().clone());
+    let refused: Vec<Id> = names.filter(|name| name != option && !allowed.contains(&name.as_str())).collect();
+    command.mut_arg(option, |option| option.conflicts_with_all(refused))
 }

@@ -1,10 +1,16 @@
-//! `drumlin bench`: every mode on one flight, with its quality beside its speed.
+//! `drumlin bench`: every mode on one flight, a sweep of sizes, the standard workload, or two reports compared.
 
 mod arguments;
 mod chart;
+mod columns;
+mod compare;
+mod plan;
 mod race;
 mod results;
+mod results_chart;
 mod skyline;
+mod standard;
+mod sweep;
 mod table;
 
 use std::io::Write;
@@ -14,34 +20,54 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 
 pub(crate) use self::arguments::BenchArgs;
+use self::compare::Compared;
+use self::plan::{Plan, Workload};
 use self::race::Race;
 use self::results::Results;
+use super::cli::outputs;
 use super::cli::view_args::Purpose;
+use super::conditions::{Conditions, Machine, Options};
 use super::console::{notice, print};
 use crate::formats;
+use crate::render::Mode;
 
-pub(super) fn run(args: &BenchArgs, process_start: Instant) -> Result<()> {
-    args.view.check_outputs(&Vec::from_iter(args.csv.iter().chain(&args.chart).map(PathBuf::as_path)))?;
-    let world = args.view.load(None)?;
+pub(super) fn run(args: &BenchArgs, options: Options, process_start: Instant) -> Result<()> {
+    let outputs = Vec::from_iter(args.csv.iter().chain(&args.chart).map(PathBuf::as_path));
+    args.view.check_outputs(&outputs)?;
+    if let [a, b] = &args.compare[..] {
+        outputs::check_distinct(&args.compare, &outputs)?;
+        let compared = Compared::read(a, b)?;
+        let printed = print(if args.json { compared.json()? } else { compared.table() });
+        return save(args.chart.as_deref(), || compared.chart()).and(printed);
+    }
+
+    let workload = Workload::of(args);
+    let contenders = args.contenders(workload.modes(args)?);
+    let mut world = args.view.load(None)?;
+    let settings = args.view.settings(Mode::Adaptive, &world);
+    workload.drape(&mut world, &settings);
     args.view.with_canvas(Purpose::Benchmark, |canvas| {
         let start_up = process_start.elapsed();
-        let records = Race::new(args, &world, canvas).run()?;
+        let plan = Plan::new(args, contenders, settings, &world, canvas)?;
+        let mut machine = Machine::inspect();
+        let entrants = Race { plan: &plan, world: &world, canvas }.run(&mut machine)?;
         world.pictures.check()?;
-        let results = Results::new(&world.name, canvas, start_up, records);
+        let conditions = Conditions::new(&args.view, options, &world, canvas, machine);
+        let results = Results::new(&plan, entrants, conditions, canvas, start_up);
         if args.json {
             results.warnings.iter().for_each(notice);
         }
         // A file that cannot be written must not cost the figures, nor a closed pipe the files.
-        let text = if args.json { serde_json::to_string(&results)? } else { table::of(&results) };
-        let printed = print(text);
-        let csv = args.csv.as_deref().map(|path| save(path, &results.csv()));
-        let chart = args.chart.as_deref().map(|path| save(path, &chart::of(&results)));
-        csv.transpose().and(chart.transpose())?;
-        printed
+        let printed = print(if args.json { serde_json::to_string(&results)? } else { table::of(&results) });
+        let csv = save(args.csv.as_deref(), || results.csv());
+        let chart = save(args.chart.as_deref(), || results_chart::of(&results));
+        csv.and(chart).and(printed)
     })
 }
 
-fn save(path: &Path, text: &str) -> Result<()> {
-    let written = formats::write_atomically(path, |file| file.write_all(text.as_bytes()));
+/// Writes a file, if one was asked for.
+fn save(path: Option<&Path>, text: impl FnOnce() -> String) -> Result<()> {
+    let Some(path) = path else { return Ok(()) };
+    let written = formats::write_atomically(path, |file| file.write_all(text().as_bytes()));
     written.with_context(|| format!("cannot write {}", path.display()))
 }

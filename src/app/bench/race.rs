@@ -1,31 +1,29 @@
-//! Running the rounds. Modes take turns, so that a device that warms up or slows down treats them alike.
+//! Running the rounds. Contenders take turns, so that a device that warms up or slows down treats them alike.
 
 use std::io::{IsTerminal, stderr};
+use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::arguments::BenchArgs;
+use super::plan::{Frames, Plan, Workload};
 use super::skyline::Skylines;
 use crate::app::cli::World;
+use crate::app::conditions::Machine;
 use crate::app::console::notice;
 use crate::app::contender::Contender;
-use crate::app::flight::Flight;
+use crate::app::flight::{Flight, Pose};
 use crate::app::platform::Canvas;
 use crate::app::progress::ProgressBar;
 use crate::app::report::TimedFrame;
 use crate::gl::GlError;
-use crate::render::{RenderError, Settings};
+use crate::render::{RenderError, Renderer, Resolution, Settings};
 use crate::terrain::Wait;
 
-const DEFAULT_ROUNDS: u32 = 3;
-/// With no `--rounds`, the last is left out if it would end later than this.
-const TIME_LIMIT: Duration = Duration::from_secs(70);
-/// With no `--frames`, a turn has as many as the slowest mode draws in this time, within `FRAMES`.
-const TURN: Duration = Duration::from_millis(1500);
-const FRAMES: std::ops::RangeInclusive<usize> = 4..=120;
+/// The frames that a turn can have when it fills a time.
+const FILLING_FRAMES: RangeInclusive<usize> = 4..=120;
 
-/// All that was measured of one contender.
+/// All that was measured of one contender in one heat.
 #[derive(Default)]
 pub(super) struct Measurements {
     pub turns: Vec<Turn>,
@@ -38,103 +36,129 @@ pub(super) struct Turn {
     pub frames: Vec<TimedFrame>,
 }
 
-/// A record, or why the contender cannot run.
-pub(super) type Entrant = (Contender, Result<Measurements, String>);
-
-pub(super) struct Race<'a> {
-    args: &'a BenchArgs,
-    world: &'a World,
-    canvas: &'a mut dyn Canvas,
-    /// Settled in the first turn, when it is known how slow the device is.
-    course: Option<Course>,
+pub(super) struct Entrant {
+    pub contender: Contender,
+    /// As in [`Plan::heats`].
+    pub heat: Option<u32>,
+    /// Or why the contender cannot run.
+    pub measurements: Result<Measurements, String>,
 }
 
+/// What every turn of a heat flies. It is settled in the first, when it is known how slow the device is.
 struct Course {
     flight: Flight,
     frames: usize,
     skylines: Option<Skylines>,
 }
 
-impl<'a> Race<'a> {
-    pub fn new(args: &'a BenchArgs, world: &'a World, canvas: &'a mut dyn Canvas) -> Self {
-        Self { args, world, canvas, course: None }
-    }
+pub(super) struct Race<'a> {
+    pub plan: &'a Plan,
+    pub world: &'a World,
+    pub canvas: &'a mut dyn Canvas,
+}
 
-    pub fn run(mut self) -> Result<Vec<Entrant>> {
-        let mut entries: Vec<Entrant> =
-            self.args.contenders().into_iter().map(|who| (who, Ok(Measurements::default()))).collect();
-        let (start, rounds) = (Instant::now(), self.args.rounds.unwrap_or(DEFAULT_ROUNDS));
-        let (bar, turns) = (ProgressBar::new("Flying"), f64::from(rounds) * entries.len() as f64);
-        let (progress, mut taken) = (bar.listener(), 0.0);
-        for round in 0..rounds {
-            if self.args.rounds.is_none() && round >= 2 && start.elapsed() / round * (round + 1) > TIME_LIMIT
-            {
-                break;
-            }
-            if !stderr().is_terminal() {
-                notice(format_args!("round {} of {rounds}", round + 1));
-            }
-            for (contender, outcome) in &mut entries {
-                if let Some(Err(error)) = outcome.as_mut().ok().map(|record| self.turn(*contender, record)) {
-                    *outcome = Err(why_unsupported(error)?);
-                }
-                taken += 1.0;
-                progress.report(taken / turns);
+impl Race<'_> {
+    /// The machine's sensors are read after each turn.
+    pub fn run(mut self, machine: &mut Machine) -> Result<Vec<Entrant>> {
+        let Plan { contenders, heats, rounds, .. } = self.plan;
+        let mut entrants = Vec::new();
+        for &heat in heats {
+            for &contender in contenders {
+                entrants.push(Entrant { contender, heat, measurements: Ok(Measurements::default()) });
             }
         }
-        Ok(entries)
+        let mut courses: Vec<Option<Course>> = heats.iter().map(|_| None).collect();
+        let bar = ProgressBar::new("Flying");
+        let progress = bar.listener();
+        let turns = f64::from(*rounds) * entrants.len() as f64;
+        let mut taken = 0.0;
+        for round in 1..=*rounds {
+            if !stderr().is_terminal() {
+                notice(format_args!("round {round} of {rounds}"));
+            }
+            for (heat, course) in entrants.chunks_mut(contenders.len()).zip(&mut courses) {
+                for entrant in heat {
+                    if let Err(error) = self.turn(entrant, course) {
+                        entrant.measurements = Err(why_unsupported(error)?);
+                    }
+                    machine.read_sensors();
+                    taken += 1.0;
+                    progress.report(taken / turns);
+                }
+            }
+        }
+        Ok(entrants)
     }
 
     /// Each turn builds its mode afresh: all of them at once would not fit a small GPU.
-    fn turn(&mut self, contender: Contender, record: &mut Measurements) -> Result<()> {
-        let Self { args, world, canvas, course } = self;
-        let (mode, device) = (contender.mode, canvas.gpu().capabilities());
-        if contender.instancing() == Some(true) && !device.instancing && mode.unsupported_on(device).is_none()
-        {
-            return Err(RenderError::Unsupported { mode, reason: "the device has no instancing" }.into());
-        }
-        let whole_flight = world.flight(canvas.size()).unwrap_or_else(|| Flight::circuit(world.land()));
+    fn turn(&mut self, entrant: &mut Entrant, course: &mut Option<Course>) -> Result<()> {
+        let Ok(measurements) = &mut entrant.measurements else { return Ok(()) };
         let start = Instant::now();
-        let settings =
-            Settings { instancing: !contender.forgoes_instancing, ..args.view.settings(mode, world) };
-        let mut renderer = world.renderer(canvas.gpu(), settings)?;
-        TimedFrame::draw_first(*canvas, &mut renderer, (whole_flight.pose(0), world.lens), Wait::ForDetail)?;
+        let mut renderer = self.build(entrant.contender, entrant.heat)?;
         let set_up = start.elapsed();
 
         let Course { flight, frames, skylines } = match course {
             Some(course) => course,
-            None => {
-                let pace = TimedFrame::draw(
-                    *canvas,
-                    &mut renderer,
-                    (whole_flight.pose(0), world.lens),
-                    Wait::ForDetail,
-                )?
-                .time;
-                let affordable = (TURN.div_duration_f64(pace) as usize).clamp(*FRAMES.start(), *FRAMES.end());
-                let (flight, frames) = match args.frames {
-                    Some(frames) => (whole_flight.first(frames as usize), frames as usize),
-                    None => (whole_flight.thinned_to(affordable), affordable),
-                };
-                course.insert(Course {
-                    skylines: Skylines::trace(world.land(), &flight, world.lens, canvas.size()),
-                    flight,
-                    frames,
-                })
-            }
+            None => course.insert(self.settle_course(&mut renderer)?),
         };
-        let needed_warmup = if mode.has_levels() { flight.frames() } else { 0 };
-        let mut draw = |frame| {
-            TimedFrame::draw(*canvas, &mut renderer, (flight.pose(frame), world.lens), Wait::ForDetail)
+        let warmup = match self.plan.warmup {
+            Some(frames) => frames as usize,
+            None if entrant.contender.mode.has_levels() => flight.frames(),
+            None => 0,
         };
-        (0..args.warmup.map_or(needed_warmup, |frames| frames as usize))
-            .try_for_each(|frame| draw(frame).map(drop))?;
-        record.turns.push(Turn { set_up, frames: (0..*frames).map(draw).collect::<Result<_>>()? });
-        if record.turns.len() == 1 {
-            record.skyline_pixels =
-                skylines.as_ref().map(|truth| truth.greatest_offset(*canvas, &mut renderer)).transpose()?;
+        for frame in 0..warmup {
+            self.draw(&mut renderer, flight.pose(frame))?;
+        }
+        let timed = (0..*frames).map(|frame| self.draw(&mut renderer, flight.pose(frame)));
+        measurements.turns.push(Turn { set_up, frames: timed.collect::<Result<_>>()? });
+        if let Some(skylines) = skylines
+            && measurements.turns.len() == 1
+        {
+            measurements.skyline_pixels = Some(skylines.greatest_offset(self.canvas, &mut renderer)?);
         }
         Ok(())
+    }
+
+    /// A renderer that has drawn its first frame.
+    fn build(&mut self, contender: Contender, heat: Option<u32>) -> Result<Renderer> {
+        let mode = contender.mode;
+        let device = self.canvas.gpu().capabilities();
+        if contender.instancing() == Some(true) && !device.instancing && mode.unsupported_on(device).is_none()
+        {
+            return Err(RenderError::Unsupported { mode, reason: "the device has no instancing" }.into());
+        }
+        let resolution = heat.map_or(self.plan.settings.resolution, Resolution::Triangles);
+        let settings = contender.chosen_in(Settings { resolution, ..self.plan.settings });
+        let mut renderer = self.world.renderer(self.canvas.gpu(), settings)?;
+        let shot = (self.plan.flight.pose(0), self.world.lens);
+        TimedFrame::draw_first(self.canvas, &mut renderer, shot, Wait::ForDetail)?;
+        Ok(renderer)
+    }
+
+    fn settle_course(&mut self, renderer: &mut Renderer) -> Result<Course> {
+        let whole = &self.plan.flight;
+        let (flight, frames) = match self.plan.frames {
+            Frames::First(count) => (whole.first(count), count),
+            Frames::Spread(count) => (whole.thinned_to(count), count),
+            Frames::Filling(time) => {
+                let pace = self.draw(renderer, whole.pose(0))?.time;
+                let count = time.div_duration_f64(pace) as usize;
+                let count = count.clamp(*FILLING_FRAMES.start(), *FILLING_FRAMES.end());
+                (whole.thinned_to(count), count)
+            }
+        };
+        // Tracing takes a small device longer than the flying does, and the other workloads are about speed alone.
+        let skylines = match self.plan.workload {
+            Workload::Modes => {
+                Skylines::trace(self.world.land(), &flight, self.world.lens, self.canvas.size())
+            }
+            Workload::Sweep | Workload::Standard => None,
+        };
+        Ok(Course { flight, frames, skylines })
+    }
+
+    fn draw(&mut self, renderer: &mut Renderer, pose: Pose) -> Result<TimedFrame> {
+        TimedFrame::draw(self.canvas, renderer, (pose, self.world.lens), Wait::ForDetail)
     }
 }
 

@@ -4,18 +4,25 @@ use std::time::Duration;
 
 use serde::Serialize;
 
+use super::plan::{Frames, Plan, Workload};
 use super::race::{Entrant, Measurements};
+use super::standard;
+use crate::app::conditions::Conditions;
 use crate::app::contender::Contender;
+use crate::app::figures::counted;
 use crate::app::platform::Canvas;
 use crate::app::report::{Report, TimedFrame, refreshes_waited};
+use crate::app::times::milliseconds;
 use crate::render::Mode;
 
 #[derive(Serialize)]
 pub(super) struct Results {
     #[serde(skip)]
-    pub terrain: String,
-    #[serde(skip)]
-    pub device: String,
+    pub workload: Workload,
+    pub conditions: Conditions,
+    /// Of the standard, if every contender ran.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub score: Option<f64>,
     #[serde(rename = "results")]
     pub rows: Vec<Row>,
     pub warnings: Vec<String>,
@@ -29,13 +36,16 @@ pub(super) struct Row {
     pub outcome: Outcome,
     #[serde(skip_serializing_if = "Option::is_none")]
     instancing: Option<bool>,
+    /// In a sweep, the count that was asked for. A grid has about as many.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sweep_triangles: Option<u32>,
 }
 
 #[derive(Serialize)]
 #[serde(untagged)]
 pub(super) enum Outcome {
     Measured(Box<Figures>),
-    Unsupported { mode: String, unsupported: String },
+    Unsupported { mode: String, indexed: bool, unsupported: String },
 }
 
 #[derive(Serialize)]
@@ -49,83 +59,133 @@ pub(super) struct Figures {
     pub setup_s: f64,
     /// The mean CPU time of choosing what to draw.
     pub select_ms: f64,
-    /// The frame rate, as a multiple of that of `triangles`.
+    /// The frame rate, as a multiple of that of unindexed `triangles` in the same heat.
     pub relative_speed: Option<f64>,
     pub skyline_error_px: Option<f64>,
     #[serde(skip)]
-    record: Measurements,
+    measurements: Measurements,
 }
 
 impl Figures {
-    fn new(mode: Mode, canvas: &dyn Canvas, start_up: Duration, record: Measurements) -> Self {
-        let frames: Vec<TimedFrame> =
-            record.turns.iter().flat_map(|turn| turn.frames.iter().copied()).collect();
-        let rounds = record.turns.len();
-        let set_up = record.turns.iter().map(|turn| turn.set_up).sum::<Duration>() / rounds as u32;
-        let totals =
-            record.turns.iter().map(|turn| turn.frames.iter().map(TimedFrame::milliseconds).sum::<f64>());
+    fn new(
+        contender: Contender,
+        canvas: &dyn Canvas,
+        start_up: Duration,
+        measurements: Measurements,
+    ) -> Self {
+        let turns = &measurements.turns;
+        let frames: Vec<TimedFrame> = turns.iter().flat_map(|turn| turn.frames.iter().copied()).collect();
+        let rounds = turns.len();
+        let set_up = turns.iter().map(|turn| turn.set_up).sum::<Duration>() / rounds as u32;
+        let totals = turns.iter().map(|turn| turn.frames.iter().map(TimedFrame::milliseconds).sum::<f64>());
         let range = totals.clone().fold(f64::MIN, f64::max) - totals.clone().fold(f64::MAX, f64::min);
         let selecting: Duration = frames.iter().map(|frame| frame.stats.select_time).sum();
         Self {
             report: Report {
                 frames: frames.len() / rounds,
-                ..Report::new(mode, canvas, Some(start_up + set_up), &frames)
+                ..Report::new(contender, canvas, Some(start_up + set_up), &frames)
             },
             rounds,
             spread: range / (totals.sum::<f64>() / rounds as f64),
             setup_s: set_up.as_secs_f64(),
-            select_ms: selecting.as_secs_f64() * 1e3 / frames.len() as f64,
+            select_ms: milliseconds(selecting) / frames.len() as f64,
             relative_speed: None,
-            skyline_error_px: record.skyline_pixels,
-            record,
+            skyline_error_px: measurements.skyline_pixels,
+            measurements,
         }
+    }
+}
+
+impl Row {
+    fn new(entrant: Entrant, canvas: &dyn Canvas, start_up: Duration) -> Self {
+        let contender = entrant.contender;
+        let outcome = match entrant.measurements {
+            Ok(measurements) => {
+                Outcome::Measured(Figures::new(contender, canvas, start_up, measurements).into())
+            }
+            Err(reason) => Outcome::Unsupported {
+                mode: contender.mode.to_string(),
+                indexed: contender.is_indexed(),
+                unsupported: reason,
+            },
+        };
+        Self { contender, outcome, instancing: contender.instancing(), sweep_triangles: entrant.heat }
+    }
+
+    pub fn figures(&self) -> Option<&Figures> {
+        match &self.outcome {
+            Outcome::Measured(figures) => Some(figures),
+            Outcome::Unsupported { .. } => None,
+        }
+    }
+
+    fn is_in_heat_of(&self, other: &Self) -> bool {
+        self.sweep_triangles == other.sweep_triangles
     }
 }
 
 impl Results {
     /// `start_up` is the time from the start of the process until a mode could be built.
-    pub fn new(terrain: &str, canvas: &dyn Canvas, start_up: Duration, entries: Vec<Entrant>) -> Self {
-        let rows = entries.into_iter().map(|(contender, record)| {
-            let outcome = match record {
-                Ok(record) => {
-                    Outcome::Measured(Box::new(Figures::new(contender.mode, canvas, start_up, record)))
-                }
-                Err(reason) => Outcome::Unsupported { mode: contender.mode.to_string(), unsupported: reason },
-            };
-            Row { contender, outcome, instancing: contender.instancing() }
-        });
-        let device = canvas.gpu().capabilities();
-        let mut results = Self {
-            terrain: terrain.into(),
-            device: format!("{}, {}", device.renderer, device.version),
-            rows: rows.collect(),
-            warnings: Vec::new(),
-        };
-        let baseline = results
-            .measured()
-            .find(|(who, _)| who.mode == Mode::Triangles)
-            .map(|(_, figures)| figures.report.fps);
-        for row in &mut results.rows {
-            if let Outcome::Measured(figures) = &mut row.outcome {
-                figures.relative_speed = baseline.map(|baseline| figures.report.fps / baseline);
-            }
+    pub fn new(
+        plan: &Plan,
+        entrants: Vec<Entrant>,
+        conditions: Conditions,
+        canvas: &dyn Canvas,
+        start_up: Duration,
+    ) -> Self {
+        let mut rows: Vec<Row> =
+            entrants.into_iter().map(|entrant| Row::new(entrant, canvas, start_up)).collect();
+        rows.chunk_by_mut(Row::is_in_heat_of).for_each(set_relative_speeds);
+        let mut results =
+            Self { workload: plan.workload, conditions, score: None, rows, warnings: Vec::new() };
+        if plan.workload != Workload::Sweep && !matches!(plan.frames, Frames::First(_)) {
+            let poses = results.figures().map(|figures| figures.report.frames).max();
+            results.conditions.poses = poses;
+        }
+        if plan.workload == Workload::Standard {
+            let medians: Option<Vec<f64>> =
+                results.rows.iter().map(|row| Some(row.figures()?.report.frame_ms.p50)).collect();
+            results.score = medians.as_deref().map(standard::score);
+            results.conditions.standard = Some(standard::VERSION);
         }
         results.warnings = results.doubts(canvas);
         results
     }
 
-    pub fn measured(&self) -> impl Iterator<Item = (Contender, &Figures)> {
-        self.rows.iter().filter_map(|row| match &row.outcome {
-            Outcome::Measured(figures) => Some((row.contender, &**figures)),
-            Outcome::Unsupported { .. } => None,
-        })
+    pub fn figures(&self) -> impl Iterator<Item = &Figures> {
+        self.rows.iter().filter_map(Row::figures)
+    }
+
+    pub fn heats(&self) -> impl Iterator<Item = &[Row]> {
+        self.rows.chunk_by(Row::is_in_heat_of)
+    }
+
+    /// Every heat has the same ones.
+    pub fn contenders(&self) -> impl Iterator<Item = Contender> {
+        self.heats().take(1).flatten().map(|row| row.contender)
+    }
+
+    /// The conditions, and what was flown, as a label and a text for each line.
+    pub fn summary(&self) -> Vec<(&'static str, String)> {
+        let frames = || self.figures().map(|figures| figures.report.frames);
+        let turn = match (frames().min(), frames().max()) {
+            (Some(fewest), Some(most)) if fewest < most => format!("{fewest} to {most} frames a turn"),
+            (_, Some(most)) => format!("{} a turn", counted(most as u64, "frame")),
+            (_, None) => "nothing could run".into(),
+        };
+        let workload = match self.workload {
+            Workload::Modes => "one flight".into(),
+            Workload::Sweep => "a sweep".into(),
+            Workload::Standard => format!("standard {}", standard::VERSION),
+        };
+        let mut lines = self.conditions.summary();
+        lines.push(("work", format!("{workload}, {turn}")));
+        lines
     }
 
     fn doubts(&self, canvas: &dyn Canvas) -> Vec<String> {
         const NOISY: f64 = 0.2;
-        let figures = || self.measured().map(|(_, figures)| figures);
-        let steps = || figures().map(|row| row.report.step.or(row.report.error.and(Some(1))));
-        let unequal = steps().min() != steps().max();
+        let steps = || self.figures().map(|row| row.report.step.or(row.report.error.and(Some(1))));
         // Some compositors hold every window to the display's rate, whatever it asks for.
         let most_refreshes = if canvas.vsync() { u32::MAX } else { 1 };
         let is_capped = |row: &Figures| {
@@ -139,11 +199,20 @@ impl Results {
                 canvas.gpu().capabilities().is_software(),
                 "this is a software renderer: the figures are a CPU's, and a GPU may rank the modes otherwise",
             ),
-            (figures().any(is_capped), "the window seems capped by vsync; --headless is never capped"),
-            (unequal, "the modes are at different steps: some of them do not draw from every sample"),
+            (cfg!(debug_assertions), "this is a debug build, which is slower; build with --release"),
+            (self.figures().any(is_capped), "the window seems capped by vsync; --headless is never capped"),
             (
-                figures().any(|row| row.spread > NOISY),
+                self.workload == Workload::Modes && steps().min() != steps().max(),
+                "the modes are at different steps: some of them do not draw from every sample",
+            ),
+            (!self.conditions.machine.throttling.is_empty(), "the machine was throttled, and can do better"),
+            (
+                self.figures().any(|row| row.spread > NOISY),
                 "rounds differ by over a fifth: something else is using the machine, or it is throttling",
+            ),
+            (
+                self.workload == Workload::Standard && self.score.is_none(),
+                "there is no score, as a mode did not run",
             ),
         ];
         doubts.into_iter().filter(|&(applies, _)| applies).map(|(_, text)| text.into()).collect()
@@ -151,19 +220,44 @@ impl Results {
 
     /// A row for each timed frame. No field holds any text but a mode's name.
     pub fn csv(&self) -> String {
-        let mut csv =
-            String::from("mode,instancing,round,frame,ms,select_ms,triangles,draw_calls,gpu_bytes\n");
-        for (contender, figures) in self.measured() {
-            let instancing = contender.instancing().map(|on| on.to_string()).unwrap_or_default();
-            for (round, turn) in (1..).zip(&figures.record.turns) {
+        let mut csv = String::from(
+            "mode,instancing,round,frame,ms,select_ms,triangles,draw_calls,gpu_bytes,indexed,client_bytes\n",
+        );
+        for row in &self.rows {
+            let Some(figures) = row.figures() else { continue };
+            let mode = row.contender.mode;
+            let instancing = row.instancing.map(|on| on.to_string()).unwrap_or_default();
+            let indexed = row.contender.is_indexed();
+            for (round, turn) in (1..).zip(&figures.measurements.turns) {
                 for (number, frame) in turn.frames.iter().enumerate() {
-                    let (mode, time, stats) = (contender.mode, frame.milliseconds(), frame.stats);
-                    let select = stats.select_time.as_secs_f64() * 1e3;
+                    let time = frame.milliseconds();
+                    let stats = frame.stats;
+                    let select = milliseconds(stats.select_time);
                     csv += &format!("{mode},{instancing},{round},{number},{time:.4},{select:.4},");
-                    csv += &format!("{},{},{}\n", stats.triangles, stats.draw_calls, stats.gpu_bytes);
+                    csv += &format!("{},{},{},", stats.triangles, stats.draw_calls, stats.gpu_bytes);
+                    csv += &format!("{indexed},{}\n", stats.client_bytes);
                 }
             }
         }
         csv
+    }
+}
+
+pub(super) fn figures_of(contender: Contender, heat: &[Row]) -> Option<&Figures> {
+    heat.iter().find(|row| row.contender == contender)?.figures()
+}
+
+/// How many times as fast one contender's median frame is as another's.
+pub(super) fn gain(from: Contender, to: Contender, heat: &[Row]) -> Option<f64> {
+    Some(figures_of(from, heat)?.report.frame_ms.p50 / figures_of(to, heat)?.report.frame_ms.p50)
+}
+
+fn set_relative_speeds(heat: &mut [Row]) {
+    let Some(baseline) = figures_of(Contender::plain(Mode::Triangles), heat) else { return };
+    let baseline_fps = baseline.report.fps;
+    for row in heat {
+        if let Outcome::Measured(figures) = &mut row.outcome {
+            figures.relative_speed = Some(figures.report.fps / baseline_fps);
+        }
     }
 }

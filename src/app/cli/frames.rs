@@ -3,24 +3,27 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
+use serde::Serialize;
 
 use super::film::Film;
 use super::fly_args::FlyArgs;
 use super::video::Video;
 use super::view_args::Purpose;
 use super::world::World;
+use crate::app::conditions::{Conditions, Machine, Options};
 use crate::app::console::{notice, print};
+use crate::app::contender::Contender;
 use crate::app::flight::{Flight, Pose, USUAL_FPS};
 use crate::app::platform::Canvas;
 use crate::app::progress::ProgressBar;
-use crate::app::report::{Report, TimedFrame};
+use crate::app::report::{Report, TimedFrame, labelled};
 use crate::render::{Detail, Mode, Renderer};
 use crate::terrain::Wait;
 
 /// The most frames a second under `--no-wait`. The pauses are not counted.
 const PACE: f64 = 60.0;
 
-pub(crate) fn run(args: &FlyArgs, process_start: Instant) -> Result<()> {
+pub(crate) fn run(args: &FlyArgs, options: Options, process_start: Instant) -> Result<()> {
     Film::check(args, 1)?;
     args.video.iter().try_for_each(|_| Video::check_for_ffmpeg())?;
     let world = args.view.load(args.frames)?;
@@ -46,13 +49,26 @@ pub(crate) fn run(args: &FlyArgs, process_start: Instant) -> Result<()> {
                 args.mode
             ));
         }
-        Run { args, world: &world, canvas, renderer, process_start, load: None, most_asked: 0.0 }
-            .fly(&flight, count)
+        let machine = Machine::inspect();
+        Run {
+            args,
+            options,
+            machine,
+            world: &world,
+            canvas,
+            renderer,
+            process_start,
+            load: None,
+            most_asked: 0.0,
+        }
+        .fly(&flight, count)
     })
 }
 
 struct Run<'a> {
     args: &'a FlyArgs,
+    options: Options,
+    machine: Machine,
     world: &'a World,
     canvas: &'a mut dyn Canvas,
     renderer: Renderer,
@@ -129,8 +145,10 @@ impl Run<'_> {
         film.add(frame, &picture, &camera, &self.world.map)
     }
 
-    fn report(self, frames: &[TimedFrame]) -> Result<()> {
-        let (args, mut report) = (self.args, Report::new(self.args.mode, self.canvas, self.load, frames));
+    fn report(mut self, frames: &[TimedFrame]) -> Result<()> {
+        let args = self.args;
+        let contender = Contender::new(args.mode, args.view.indexed, !args.view.no_instancing);
+        let mut report = Report::new(contender, self.canvas, self.load, frames);
         if args.no_wait {
             report.late_frames =
                 Some(frames.iter().filter(|frame| frame.stats.detail == Detail::Refining).count());
@@ -138,10 +156,23 @@ impl Run<'_> {
         if report.error.is_none_or(|error| error > self.most_asked) {
             args.view.note_shortfall(args.mode, report.detail(), self.world.land().overview_step());
         }
-        match args.json {
-            true => print(serde_json::to_string(&report)?),
-            false if frames.len() > 1 || args.frames.is_some() || !args.saves_pictures() => print(report),
-            false => Ok(()),
+        let is_one_still = frames.len() == 1 && args.frames.is_none() && args.saves_pictures();
+        if is_one_still && !args.json {
+            return Ok(());
+        }
+        self.machine.read_sensors();
+        let conditions = Conditions::new(&args.view, self.options, self.world, self.canvas, self.machine);
+        if args.json {
+            print(serde_json::to_string(&WholeReport { report, conditions })?)
+        } else {
+            print(format_args!("{}\n{report}", labelled(&conditions.summary())))
         }
     }
+}
+
+#[derive(Serialize)]
+struct WholeReport {
+    #[serde(flatten)]
+    report: Report,
+    conditions: Conditions,
 }

@@ -15,7 +15,7 @@ use crate::formats::{ReadError, ReadOptions};
 use crate::terrain::Region;
 
 /// Refuses an output that has no folder, or that is an input or another output.
-pub(super) fn check_distinct(inputs: &[PathBuf], outputs: &[&Path]) -> Result<()> {
+pub(crate) fn check_distinct(inputs: &[PathBuf], outputs: &[&Path]) -> Result<()> {
     let (read, mut targets, mut files) = (
         HashSet::<_>::from_iter(inputs.iter().filter_map(|input| identity(input))),
         HashSet::new(),

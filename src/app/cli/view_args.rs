@@ -39,6 +39,9 @@ pub(crate) struct ViewArgs {
     /// Modes 1 to 3 resample the map to about N triangles
     #[arg(long, value_name = "N", conflicts_with = "step", value_parser = clap::value_parser!(u32).range(1..), hide_short_help = true, help_heading = "Mode options")]
     triangles: Option<u32>,
+    /// Make triangles draw the strip's vertices through indices
+    #[arg(long, help_heading = "Mode options")]
+    pub indexed: bool,
     /// Most times that quadtree splits the map
     #[arg(long, value_name = "N", hide_short_help = true, help_heading = "Mode options")]
     max_depth: Option<u32>,
@@ -47,7 +50,7 @@ pub(crate) struct ViewArgs {
     pub no_instancing: bool,
     /// Most GPU memory to hold [default: 48, 256 or 1024, by device]
     #[arg(long, value_name = "MB", value_parser = parse_budget, allow_negative_numbers = true, help_heading = "Mode options")]
-    gpu_budget: Option<u64>,
+    pub gpu_budget: Option<u64>,
     /// Apply the edits in a .drumlin-edits file
     #[arg(long, value_name = "FILE", hide_short_help = true, help_heading = "File options")]
     edits: Option<PathBuf>,
@@ -133,10 +136,15 @@ impl ViewArgs {
         self.terrain_options.command(&self.terrain) + &edits.unwrap_or_default()
     }
 
+    /// Every file that may be read, whether or not it exists.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        let others = self.look.files().chain(&self.camera.path).chain(&self.edits).cloned();
+        files_of(&self.terrain).into_iter().chain(others).collect()
+    }
+
     /// Refuses outputs that are inputs or each other.
     pub fn check_distinct(&self, outputs: &[&Path]) -> Result<()> {
-        let others = self.look.files().chain(&self.camera.path).chain(&self.edits).cloned();
-        outputs::check_distinct(&Vec::from_iter(files_of(&self.terrain).into_iter().chain(others)), outputs)
+        outputs::check_distinct(&self.inputs(), outputs)
     }
 
     /// Also refuses those that would replace a map, without `--force`.
@@ -172,6 +180,7 @@ impl ViewArgs {
             look: world.look,
             error: self.error,
             resolution: resolution.unwrap_or(Resolution::Fit),
+            indexed: self.indexed,
             gpu_budget: self.gpu_budget,
             instancing: !self.no_instancing,
             max_depth: self.max_depth,

@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use glam::{DVec3, Vec3Swizzles};
 
 use super::describe::UNSAVED;
-use super::keys::Action;
+use super::keys::{Action, Fineness};
 use super::kiosk::Kiosk;
 use super::numbered_file::first_free;
 use super::pilot::Movement;
@@ -34,15 +34,15 @@ impl Viewer<'_> {
         let settings @ Settings { look, .. } = self.switcher.wanted(&self.renderer);
         let device = self.screen.gpu().capabilities();
         match action {
-            Action::Choose(mode) => self.apply(Settings { mode, ..settings }),
+            Action::Choose(mode) => {
+                self.hud.meter.note_switch();
+                self.apply(Settings { mode, ..settings });
+            }
             Action::NextMode => self.switcher.step(&self.renderer, 1, device),
             Action::PreviousMode => self.switcher.step(&self.renderer, Mode::ALL.len() - 1, device),
             Action::NextShade => {
                 let shades = Shade::value_variants();
-                self.apply(Settings {
-                    shade: shades[(settings.shade as usize + 1) % shades.len()],
-                    ..settings
-                });
+                self.change_shade(shades[(settings.shade as usize + 1) % shades.len()]);
             }
             Action::NextPalette => {
                 let table = self.world.look.palette.filter(|palette| !Palette::BUILT_IN.contains(palette));
@@ -61,14 +61,10 @@ impl Viewer<'_> {
                 Ok(()) => self.hud.show("printed the command for this view"),
                 Err(error) => self.hud.announce(format_args!("{error:#}")),
             },
-            Action::ScaleError(_) | Action::ToggleTargetRate | Action::ToggleFocus
-                if !settings.mode.has_levels() =>
-            {
+            Action::ChangeDetail(change) if settings.mode.has_levels() => self.change_error(change),
+            Action::ChangeDetail(change) => self.step_changes.push(change),
+            Action::ToggleTargetRate | Action::ToggleFocus if !settings.mode.has_levels() => {
                 self.hud.announce("that is for modes 4 to 7")
-            }
-            Action::ScaleError(factor) => {
-                let error = (settings.error.max(LEAST_ERROR / 2.0) * factor).min(1e6);
-                self.apply(Settings { error: if error < LEAST_ERROR { 0.0 } else { error }, ..settings });
             }
             Action::ToggleTargetRate => {
                 self.apply(Settings { target_fps: settings.target_fps.xor(self.rate_to_hold()), ..settings })
@@ -84,13 +80,12 @@ impl Viewer<'_> {
             Action::ToggleDetail => {
                 self.apply(Settings { look: Look { detail: !look.detail, ..look }, ..settings })
             }
-            Action::ToggleInstancing if settings.mode != Mode::Geomip => {
-                self.hud.announce("only geomip (5) instances")
-            }
-            Action::ToggleInstancing if !device.instancing => {
-                self.hud.announce("this device has no instancing")
-            }
-            Action::ToggleInstancing => self.apply(Settings { instancing: !settings.instancing, ..settings }),
+            Action::ToggleVariant => match settings.mode {
+                Mode::Triangles => self.apply(Settings { indexed: !settings.indexed, ..settings }),
+                Mode::Geomip if !device.instancing => self.hud.announce("this device has no instancing"),
+                Mode::Geomip => self.apply(Settings { instancing: !settings.instancing, ..settings }),
+                _ => self.hud.announce("that is for triangles (2) and geomip (5)"),
+            },
             Action::ToggleFocus => {
                 self.apply(Settings { focus: settings.focus.xor(Some(self.point_of_interest())), ..settings })
             }
@@ -133,6 +128,16 @@ impl Viewer<'_> {
         if settings.look != look {
             self.discount_pause();
         }
+    }
+
+    fn change_error(&mut self, change: Fineness) {
+        let settings = self.switcher.wanted(&self.renderer);
+        let error = match change {
+            Fineness::Finer if settings.error / 2.0 < LEAST_ERROR => 0.0,
+            Fineness::Finer => settings.error / 2.0,
+            Fineness::Coarser => (2.0 * settings.error).clamp(LEAST_ERROR, 1e6),
+        };
+        self.apply(Settings { error, ..settings });
     }
 
     fn change_movement(&mut self, action: Action) {

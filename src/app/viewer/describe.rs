@@ -3,13 +3,14 @@
 use anyhow::Result;
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
-use super::hud::{Conditions, Status};
+use super::hud::{Scene, Status};
 use super::pilot::Movement;
 use super::state::Viewer;
 use crate::app::cli::camera_args::{flags_for, grid_bearing};
 use crate::app::contender::Contender;
 use crate::app::flight::Lens;
-use crate::render::Settings;
+use crate::bake::Shade;
+use crate::render::{Resolution, Settings};
 use crate::terrain::{Source, Wait};
 
 pub(super) const UNSAVED: &str =
@@ -29,6 +30,8 @@ impl Viewer<'_> {
                 .target_fps
                 .filter(|_| settings.mode.has_levels())
                 .map(|fps| format!("aiming for {fps:.0} FPS; K stops")),
+            (settings.shade == Shade::Wire && !settings.mode.has_levels())
+                .then(|| "- and + change the step".into()),
             settings.focus.map(|_| "focus detached: no error promise".into()),
             self.recorder.as_ref().map(|_| "recording; R stops".into()),
             self.renderer.failure().map(|_| "some land cannot be read: no error promise".into()),
@@ -45,12 +48,12 @@ impl Viewer<'_> {
             contender: self.contender(),
             is_building: self.switcher.is_building(),
             stats: self.drawn.filter(|drawn| drawn.settings.mode == settings.mode).map(|drawn| drawn.stats),
-            conditions: Conditions::new(self.camera(), settings, self.world.revision()),
+            scene: Scene::new(self.camera(), settings, self.world.revision()),
             eye: self.describe_eye(),
             ground: ground.map(|ground| self.read_out(ground)).unwrap_or_default(),
             questions: questions.into_iter().flatten().collect(),
             reminders: reminders.into_iter().flatten().collect(),
-            refresh_rate: self.screen.refresh_rate(),
+            vsync_rate: self.screen.refresh_rate().filter(|_| self.screen.vsync()),
             rate_on_offer: self
                 .rate_to_hold()
                 .filter(|_| settings.target_fps.is_none() && settings.mode.has_levels()),
@@ -65,7 +68,8 @@ impl Viewer<'_> {
 
     pub(super) fn contender(&self) -> Contender {
         let settings = self.switcher.wanted(&self.renderer);
-        Contender::new(settings.mode, settings.instancing && self.screen.gpu().capabilities().instancing)
+        let instancing = settings.instancing && self.screen.gpu().capabilities().instancing;
+        Contender::new(settings.mode, settings.indexed, instancing)
     }
 
     fn title(&self, status: &Status) -> String {
@@ -80,13 +84,15 @@ impl Viewer<'_> {
 
     /// The command that shows the same view.
     pub(super) fn command(&self) -> String {
-        let (Settings { mode, shade, look, error, .. }, UVec2 { x, y }) =
-            (self.switcher.wanted(&self.renderer), self.screen.size());
+        let Settings { mode, shade, look, error, .. } = self.switcher.wanted(&self.renderer);
+        let UVec2 { x, y } = self.screen.size();
         let usual = Settings::default();
         let view =
             [self.args.command(), flags_for(self.pilot.pose(), self.lens, &self.world.map, look.water)];
         let drawing = [
             (mode != usual.mode).then(|| format!("--mode {mode}")),
+            self.contender().is_indexed().then(|| "--indexed".into()),
+            self.grid_flag(),
             (error != usual.error).then(|| format!("--error {error}")),
             Some(format!("--window {x}x{y}")),
         ];
@@ -96,6 +102,18 @@ impl Viewer<'_> {
                 .chain(drawing.into_iter().flatten()),
         )
         .join(" ")
+    }
+
+    /// The option for the grid of modes 1 to 3, unless they would take that one anyway.
+    fn grid_flag(&self) -> Option<String> {
+        let settings = self.switcher.wanted(&self.renderer);
+        match settings.resolution {
+            _ if settings.mode.has_levels() => None,
+            Resolution::Fit if settings.min_step == 1 => None,
+            Resolution::Fit => self.renderer.grid_step().map(|step| format!("--step {step}")),
+            Resolution::Step(step) => Some(format!("--step {step}")),
+            Resolution::Triangles(count) => Some(format!("--triangles {count}")),
+        }
     }
 
     fn describe_eye(&self) -> String {

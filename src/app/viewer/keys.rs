@@ -18,11 +18,15 @@ pub(super) enum Action {
     NextShade,
     NextPalette,
     PrintCommand,
-    ScaleError(f64),
+    ChangeDetail(Fineness),
     ToggleTargetRate,
-    MoveSun { round: f64, up: f64 },
+    MoveSun {
+        round: f64,
+        up: f64,
+    },
     ToggleDetail,
-    ToggleInstancing,
+    /// Indexing in `triangles`, and instancing in `geomip`.
+    ToggleVariant,
     ToggleFocus,
     ToggleWalking,
     ToggleOrbit,
@@ -43,6 +47,13 @@ pub(super) enum Action {
     Quit,
 }
 
+/// Halves or doubles the error, or in modes 1 to 3 the step.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Fineness {
+    Finer,
+    Coarser,
+}
+
 pub(super) const HELP: [(&str, &str); 21] = [
     ("1-7", "choose a mode"),
     ("Tab", "next mode; with Shift, the one before"),
@@ -55,8 +66,8 @@ pub(super) const HELP: [(&str, &str); 21] = [
     ("L M", "next shading; next palette"),
     ("[ ] , .", "move the sun round, down, up"),
     ("X C", "close-up detail; print this view"),
-    ("- + K", "halve, double the error; hold the rate"),
-    ("I", "instancing in geomip"),
+    ("- + K", "less, more step or error; hold the rate"),
+    ("I", "index triangles (2); instance geomip (5)"),
     ("F", "detach the focus; left-drag moves it"),
     ("B T", "take up the brush, change its tool"),
     ("Ctrl+Z", "undo a stroke; with Shift, redo"),
@@ -138,15 +149,15 @@ impl Action {
             'l' => Self::NextShade,
             'm' => Self::NextPalette,
             'c' => Self::PrintCommand,
-            '-' => Self::ScaleError(0.5),
-            '+' | '=' => Self::ScaleError(2.0),
+            '-' => Self::ChangeDetail(Fineness::Finer),
+            '+' | '=' => Self::ChangeDetail(Fineness::Coarser),
             '[' => Self::MoveSun { round: -SUN_STEP_DEGREES, up: 0.0 },
             ']' => Self::MoveSun { round: SUN_STEP_DEGREES, up: 0.0 },
             ',' => Self::MoveSun { round: 0.0, up: -SUN_STEP_DEGREES / 2.0 },
             '.' => Self::MoveSun { round: 0.0, up: SUN_STEP_DEGREES / 2.0 },
             'k' => Self::ToggleTargetRate,
             'x' => Self::ToggleDetail,
-            'i' => Self::ToggleInstancing,
+            'i' => Self::ToggleVariant,
             'f' => Self::ToggleFocus,
             'g' => Self::ToggleWalking,
             'o' => Self::ToggleOrbit,

@@ -5,6 +5,7 @@ mod autopilot;
 mod describe;
 mod editing;
 mod gestures;
+mod grid_step;
 mod hud;
 mod input;
 mod keys;
@@ -26,7 +27,7 @@ use glam::UVec2;
 use self::autopilot::Autopilot;
 use self::describe::OFFER;
 use self::editing::{Destination, Editor, Recovery};
-use self::hud::{Conditions, Hud, MESSAGE_TIME, PANEL_TIME, Reading};
+use self::hud::{Hud, MESSAGE_TIME, PANEL_TIME, Scene, ShownFrame};
 use self::kiosk::Kiosk;
 use self::pilot::Pilot;
 use self::pointer::Pointer;
@@ -38,7 +39,7 @@ use super::flight::Flight;
 use super::platform::{SOFTWARE_WARNING, ScreenOptions, draw_first_land, open_screen};
 use crate::bake::Look;
 use crate::lod::Camera;
-use crate::render::{Detail, RenderError, Settings};
+use crate::render::{Detail, FrameStats, RenderError, Settings};
 use crate::terrain::Wait;
 
 /// After a longer stall, the camera and the brush do no more than they would in these times.
@@ -68,19 +69,24 @@ pub(super) fn run(args: &FlyArgs) -> Result<()> {
     // Vsync would put a rate above the display's out of reach.
     screen.set_vsync(!args.no_vsync && args.target_fps.map(|fps| fps - 1.0) <= screen.refresh_rate());
     let target_fps = args.target_fps.or(screen.refresh_rate().filter(|_| args.kiosk));
-    let settings = Settings { target_fps, ..args.settings(&world) };
     let viewport = screen.size().max(UVec2::ONE);
+    let overlook = world.lens.overlooking(world.land(), None, viewport);
+    let flight =
+        world.flight(viewport).or_else(|| args.kiosk.then(|| Flight::tour(world.land(), None, None)));
+    let first_pose = flight.as_ref().map_or(overlook, |flight| flight.pose(0));
+    let first_camera = world.lens.camera(first_pose, world.land(), viewport, Wait::Never);
+    let settings = Settings { target_fps, ..args.settings(&world) }.legible_from(&first_camera, world.land());
     Viewer {
         args: &args.view,
         renderer: world.renderer(screen.gpu(), settings)?,
         switcher: Switcher::default(),
         drawn: None,
+        step_changes: Vec::new(),
+        resolution_before_wire: None,
         target_fps: args.target_fps,
-        pilot: Pilot::new(world.lens.overlooking(world.land(), None, viewport)),
+        pilot: Pilot::new(overlook),
         lens: world.lens,
-        autopilot: Autopilot::new(
-            world.flight(viewport).or_else(|| args.kiosk.then(|| Flight::tour(world.land(), None, None))),
-        ),
+        autopilot: Autopilot::new(flight),
         kiosk: args.kiosk.then(|| Kiosk::new(settings)),
         recorder: None,
         editor: Editor::new(&args.view, &world, destination, recovery),
@@ -113,6 +119,7 @@ impl Viewer<'_> {
             for event in self.screen.events(if is_busy { Duration::ZERO } else { PANEL_TIME })? {
                 self.handle(event);
             }
+            self.change_step();
             if let Err(error) = self.editor.keep_safe(self.world.land()) {
                 self.hud.announce(format_args!("{error:#}"));
             }
@@ -141,48 +148,40 @@ impl Viewer<'_> {
         }
         let has_own_cursor = self.pointer.is_mouse && !self.screen.has_desktop() && self.kiosk.is_none();
         self.hud.set_markers(self.markers(&camera), self.pointer.cursor.filter(|_| has_own_cursor));
-        let conditions = Conditions::new(camera, self.renderer.settings(), self.world.revision());
-        let is_needed = self.is_measuring(&conditions) || self.is_out_of_date(&conditions);
+        let scene = Scene::new(camera, self.renderer.settings(), self.world.revision());
+        let is_needed = self.is_measuring(&scene) || self.is_out_of_date(&scene);
         if is_needed {
-            self.frame(camera, conditions, elapsed)?;
+            self.frame(camera, scene, elapsed)?;
         }
         Ok(is_needed)
     }
 
-    /// A view is timed once, or all the time with vsync off. A flight and a recording have a pose for each frame.
-    fn is_measuring(&self, conditions: &Conditions) -> bool {
-        let is_timed = |reading: &Reading| {
-            reading.contender == self.contender() && reading.vsync && reading.holds_for(conditions)
-        };
-        !(self.screen.vsync() && self.hud.meter.readings().iter().any(is_timed))
-            || self.autopilot.is_moving()
-            || self.recorder.is_some()
+    /// Whether frames are wanted even if they show nothing new. A flight and a recording have a pose for each.
+    fn is_measuring(&self, scene: &Scene) -> bool {
+        let awaits_timing = self.kiosk.is_none() && !self.hud.meter.has_timed(scene);
+        awaits_timing || !self.screen.vsync() || self.autopilot.is_moving() || self.recorder.is_some()
     }
 
     /// Whether the window shows anything but the complete picture.
-    fn is_out_of_date(&self, conditions: &Conditions) -> bool {
+    fn is_out_of_date(&self, scene: &Scene) -> bool {
         let is_complete = |drawn: Drawn| {
             drawn.is_final
                 && !drawn.stats.is_animated
-                && (&drawn.conditions, drawn.settings) == (conditions, self.renderer.settings())
+                && (&drawn.scene, drawn.settings) == (scene, self.renderer.settings())
         };
         !self.drawn.is_some_and(is_complete) || self.hud.has_changed() || self.screen.is_damaged()
     }
 
-    fn frame(&mut self, camera: Camera, conditions: Conditions, elapsed: Duration) -> Result<()> {
+    fn frame(&mut self, camera: Camera, scene: Scene, elapsed: Duration) -> Result<()> {
         let settings = self.renderer.settings();
         self.renderer.set_time(self.start.elapsed().as_secs_f64());
-        let stats = match self.drawn {
-            Some(_) => self.screen.draw(&mut self.renderer, &camera, Wait::Never),
-            None => draw_first_land(self.screen, &mut self.renderer, &camera),
-        };
-        let stats = match stats {
+        let (stats, drawing_time) = match self.draw_land(&camera) {
             Err(error) if error.is::<RenderError>() && self.switcher.revert(&self.renderer) => {
                 self.drawn = None;
                 self.hud.announce(error);
                 return Ok(());
             }
-            stats => stats?,
+            drawn => drawn?,
         };
         self.show(&camera)?;
         self.renderer.failure().into_iter().for_each(|failure| self.hud.announce_failure(failure));
@@ -196,12 +195,34 @@ impl Viewer<'_> {
         self.drawn = Some(Drawn {
             stats,
             settings,
-            conditions,
+            scene,
             is_final,
             is_quick: self.last_frame.elapsed() < QUICK_FRAME,
         });
-        self.hud.meter.count(elapsed, self.contender(), self.screen.vsync(), is_final.then_some(conditions));
+        self.hud.meter.count(ShownFrame {
+            contender: self.contender(),
+            scene: is_final.then_some(scene),
+            period: elapsed,
+            drawing_time,
+        });
         Ok(())
+    }
+
+    /// Also returns the time that it took, if the meter wants that. A kiosk has no panel to show it in.
+    fn draw_land(&mut self, camera: &Camera) -> Result<(FrameStats, Option<Duration>)> {
+        if self.drawn.is_none() {
+            return Ok((draw_first_land(self.screen, &mut self.renderer, camera)?, None));
+        }
+        if !self.hud.meter.is_timing() || self.kiosk.is_some() {
+            return Ok((self.screen.draw(&mut self.renderer, camera, Wait::Never)?, None));
+        }
+        // Some drivers wait for the display at a frame's first call and not in the swap, so that is got over first.
+        self.screen.clear(Look::HAZE);
+        self.screen.gpu().wait().map_err(RenderError::Gl)?;
+        let start = Instant::now();
+        let stats = self.screen.draw(&mut self.renderer, camera, Wait::Never)?;
+        self.screen.gpu().wait().map_err(RenderError::Gl)?;
+        Ok((stats, Some(start.elapsed())))
     }
 
     /// Says what is being built, and then builds it.
@@ -218,10 +239,12 @@ impl Viewer<'_> {
             self.show(&camera)?;
         }
         let device = self.screen.gpu().capabilities().clone();
+        self.switcher.make_legible_from(&camera, &self.renderer);
         match self.switcher.build(&mut self.renderer, self.screen, &device, self.kiosk.is_none()) {
             Err(error) if self.switcher.is_building() => self.hud.announce(error),
             built => built?,
         }
+        self.hud.meter.note_switch();
         self.discount_pause();
         Ok(())
     }
@@ -261,7 +284,7 @@ impl Viewer<'_> {
 
     /// Keeps the time just spent out of the frame rate and out of the flight.
     fn discount_pause(&mut self) {
-        self.hud.meter.restart();
+        self.hud.meter.note_pause();
         self.last_frame = Instant::now();
     }
 }

@@ -4,7 +4,8 @@ use std::time::Instant;
 
 use super::autopilot::Autopilot;
 use super::editing::Editor;
-use super::hud::{Conditions, Hud};
+use super::hud::{Hud, Scene};
+use super::keys::Fineness;
 use super::kiosk::Kiosk;
 use super::pilot::Pilot;
 use super::pointer::Pointer;
@@ -13,7 +14,7 @@ use super::switcher::Switcher;
 use crate::app::cli::{ViewArgs, World};
 use crate::app::flight::Lens;
 use crate::app::platform::Screen;
-use crate::render::{FrameStats, Renderer, Settings};
+use crate::render::{FrameStats, Renderer, Resolution, Settings};
 
 pub(crate) struct Viewer<'a> {
     pub screen: &'a mut dyn Screen,
@@ -23,6 +24,10 @@ pub(crate) struct Viewer<'a> {
     pub switcher: Switcher,
     /// The last frame, if the renderer has not been built again since.
     pub drawn: Option<Drawn>,
+    /// The presses of - and + that modes 1 to 3 have yet to follow.
+    pub step_changes: Vec<Fineness>,
+    /// Present while wire shading has a step of its own.
+    pub resolution_before_wire: Option<Resolution>,
     /// The rate that the key holds, if not the display's.
     pub target_fps: Option<f64>,
     pub pilot: Pilot,
@@ -44,7 +49,7 @@ pub(crate) struct Viewer<'a> {
 pub(crate) struct Drawn {
     pub stats: FrameStats,
     pub settings: Settings,
-    pub conditions: Conditions,
+    pub scene: Scene,
     /// Whether drawing it again would make it no finer.
     pub is_final: bool,
     /// Whether drawing it again would cost no noticeable time.

@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::keys::Action;
 use crate::app::platform::{Event, Screen};
 use crate::gl::Capabilities;
+use crate::lod::Camera;
 use crate::render::{Mode, RenderError, Renderer, Settings};
 
 #[derive(Default)]
@@ -48,6 +49,13 @@ impl Switcher {
         let mut modes = (1..count).map(|turns| Mode::ALL[(settings.mode as usize + turns * steps) % count]);
         let mode = modes.find(|mode| mode.unsupported_on(device).is_none()).unwrap_or(settings.mode);
         (self.pending, self.onward) = (Some(Settings { mode, ..settings }), Some(steps));
+    }
+
+    /// Makes what is pending show its triangles, if it has wire shading. Settings that are being restored stay as they are.
+    pub fn make_legible_from(&mut self, camera: &Camera, renderer: &Renderer) {
+        if let Some(settings) = self.pending.filter(|&settings| settings != renderer.settings()) {
+            self.pending = Some(settings.legible_from(camera, renderer.land()));
+        }
     }
 
     pub fn confirm(&mut self, settings: Settings) {

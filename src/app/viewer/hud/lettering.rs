@@ -20,8 +20,10 @@ const COLUMNS: usize = 48;
 
 /// Lines of text on a dark, see-through card. Long ones are folded.
 pub(super) fn card(lines: &[PanelLine]) -> Grid<Rgba> {
-    let folded: Vec<_> =
-        lines.iter().flat_map(|line| fold(&line.text).into_iter().map(|text| (text, line.tone))).collect();
+    let folded: Vec<_> = lines
+        .iter()
+        .flat_map(|line| textwrap::wrap(&line.text, COLUMNS).into_iter().map(|text| (text, line.tone)))
+        .collect();
     let widest = folded.iter().map(|(text, _)| text.chars().count() as u32).max().unwrap_or_default();
     let size =
         UVec2::new(widest * FONT.character_size.width, folded.len() as u32 * LINE_HEIGHT) + 2 * PADDING;
@@ -58,18 +60,6 @@ pub(super) fn arrow() -> Grid<Rgba> {
     let shape = Triangle::new(Point::zero(), Point::new(13, 13), Point::new(0, 18));
     let Ok(()) = shape.into_styled(style.build()).draw(&mut bitmap);
     bitmap.0
-}
-
-fn fold(text: &str) -> Vec<String> {
-    let mut rows = vec![String::new()];
-    let letters: Vec<char> = text.chars().collect();
-    for word in letters.split_inclusive(|&letter| letter == ' ').flat_map(|word| word.chunks(COLUMNS)) {
-        match rows.last_mut() {
-            Some(row) if row.len() + word.len() <= COLUMNS => row.extend(word),
-            _ => rows.push(word.iter().collect()),
-        }
-    }
-    rows
 }
 
 struct Bitmap(Grid<Rgba>);

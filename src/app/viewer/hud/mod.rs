@@ -12,7 +12,7 @@ use glam::{DVec2, UVec2};
 use rustc_hash::FxHashSet;
 
 use self::meter::Meter;
-pub(crate) use self::meter::{Conditions, Reading};
+pub(crate) use self::meter::{Scene, ShownFrame};
 pub(crate) use self::overlay::Marker;
 use self::overlay::Overlay;
 pub(crate) use self::status::Status;
@@ -100,7 +100,7 @@ impl Hud {
         let must_show = status.is_building || !status.questions.is_empty() || !self.messages.is_empty();
         self.overlay.set_lines(match (self.shows_help, self.shows_panel || must_show) {
             (true, _) => panel::help(),
-            (false, true) => panel::lines(status, self.meter.readings(), &self.messages),
+            (false, true) => panel::lines(status, &self.meter, &self.messages),
             (false, false) => Vec::new(),
         })
     }

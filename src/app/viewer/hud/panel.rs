@@ -1,10 +1,12 @@
 //! What the overlay says.
 
-use super::meter::Reading;
+use super::meter::{Meter, Reading};
 use super::status::Status;
-use crate::app::report::{grouped, megabytes, refreshes_waited};
+use crate::app::contender::Contender;
+use crate::app::figures::{counted, grouped, megabytes, three_figures};
+use crate::app::report::refreshes_waited;
 use crate::app::viewer::keys::HELP;
-use crate::render::FrameStats;
+use crate::render::{FrameStats, Mode};
 
 /// Below this share of a rate that could be held, the panel names the key.
 const POOR_RATE: f64 = 0.75;
@@ -23,74 +25,87 @@ pub(super) struct PanelLine {
     pub tone: Tone,
 }
 
+impl Tone {
+    fn line(self, text: impl Into<String>) -> PanelLine {
+        PanelLine { text: text.into(), tone: self }
+    }
+}
+
 pub(super) fn help() -> Vec<PanelLine> {
-    HELP.iter()
-        .map(|(keys, effect)| PanelLine { text: format!("{keys:8}{effect}"), tone: Tone::Plain })
-        .collect()
+    HELP.iter().map(|(keys, effect)| Tone::Plain.line(format!("{keys:8}{effect}"))).collect()
 }
 
 /// `messages` answer the last key.
-pub(super) fn lines(status: &Status, readings: &[Reading], messages: &[String]) -> Vec<PanelLine> {
-    let is_capped = |reading: &Reading| {
-        let waited = |hertz| refreshes_waited(reading.frame_time.as_secs_f64(), hertz);
-        reading.vsync && status.refresh_rate.and_then(waited).is_some()
+pub(super) fn lines(status: &Status, meter: &Meter, messages: &[String]) -> Vec<PanelLine> {
+    let mut lines = match status.stats {
+        _ if status.is_building => vec![Tone::Heading.line(format!("building {}", status.contender))],
+        None => vec![Tone::Heading.line(status.contender.to_string())],
+        Some(stats) => present_mode(status, meter, stats),
     };
-    let rate =
-        |reading: &Reading| format!("{:.1} FPS{}", reading.fps(), if is_capped(reading) { "*" } else { "" });
-    let mut lines = Vec::new();
-    let mut add = |tone, text: String| lines.push(PanelLine { text, tone });
-
-    match status.stats {
-        _ if status.is_building => add(Tone::Heading, format!("building {}", status.contender)),
-        None => add(Tone::Heading, status.contender.to_string()),
-        Some(FrameStats { triangles, draw_calls, gpu_bytes, detail, .. }) => {
-            add(Tone::Heading, format!("{}, {detail}", status.contender));
-            add(
-                Tone::Plain,
-                match readings.iter().find(|reading| reading.contender == status.contender) {
-                    Some(now) => format!("{}  {:.1} ms", rate(now), now.frame_time.as_secs_f64() * 1e3),
-                    None => "measuring".into(),
-                },
-            );
-            add(Tone::Plain, format!("{} triangles", grouped(triangles)));
-            add(
-                Tone::Plain,
-                format!("{} draw call{}", grouped(draw_calls.into()), if draw_calls == 1 { "" } else { "s" }),
-            );
-            add(Tone::Plain, format!("{:.1} MB on the GPU", megabytes(gpu_bytes)));
-            [&status.eye].into_iter().chain(&status.ground).for_each(|text| add(Tone::Plain, text.clone()));
-        }
+    if meter.readings().keys().any(|&contender| contender != status.contender) {
+        lines.extend(comparison(status, meter));
     }
-    if readings.iter().any(|reading| reading.contender != status.contender) {
-        let width =
-            readings.iter().map(|reading| reading.contender.to_string().len()).max().unwrap_or_default();
-        for reading in readings {
-            let current = reading.contender == status.contender || reading.holds_for(&status.conditions);
-            let (key, name) = (reading.contender.mode as u8 + 1, reading.contender);
-            let padding = if is_capped(reading) { 11 } else { 10 };
-            add(
-                if current { Tone::Plain } else { Tone::Faded },
-                format!("{key} {name:width$} {:>padding$}", rate(reading)),
-            );
-        }
+    if status.contender == Contender::plain(Mode::Triangles) {
+        lines.push(Tone::Faded.line("I draws them indexed"));
     }
-    if readings.iter().any(is_capped) {
-        add(Tone::Faded, "* held back by vsync; V lifts it".into());
-    }
-    let is_poor = |fps: &f64| {
-        readings.iter().any(|now| now.contender == status.contender && now.fps() < POOR_RATE * fps)
-    };
-    if let Some(fps) = status.rate_on_offer.filter(is_poor) {
-        add(Tone::Faded, format!("K raises the error to hold {fps:.0} FPS"));
-    }
-    for text in status
-        .questions
-        .iter()
-        .map(|&text| text.into())
-        .chain(status.reminders.iter().chain(messages).cloned())
+    if let (Some(offered), Some(fps)) = (status.rate_on_offer, meter.fps())
+        && fps < POOR_RATE * offered
     {
-        add(Tone::Warning, text);
+        lines.push(Tone::Faded.line(format!("K raises the error to hold {offered:.0} FPS")));
     }
-    add(Tone::Faded, "H shows the keys".into());
+    lines.extend(status.questions.iter().map(|&text| Tone::Warning.line(text)));
+    lines.extend(status.reminders.iter().chain(messages).map(|text| Tone::Warning.line(text)));
+    lines.push(Tone::Faded.line("H shows the keys"));
     lines
+}
+
+fn present_mode(status: &Status, meter: &Meter, stats: FrameStats) -> Vec<PanelLine> {
+    let mut lines = vec![
+        Tone::Heading.line(format!("{}, {}", status.contender, stats.detail)),
+        Tone::Plain.line(frame_rate(status, meter)),
+        drawing_time(status, meter),
+        Tone::Plain.line(format!("{} triangles", grouped(stats.triangles))),
+        Tone::Plain.line(counted(stats.draw_calls.into(), "draw call")),
+        Tone::Plain.line(format!("{:.1} MB on the GPU", megabytes(stats.gpu_bytes))),
+    ];
+    if stats.client_bytes > 0 {
+        lines.push(Tone::Plain.line(format!("{:.1} MB in client memory", megabytes(stats.client_bytes))));
+    }
+    lines.push(Tone::Plain.line(&status.eye));
+    lines.extend(status.ground.iter().map(|text| Tone::Plain.line(text)));
+    lines
+}
+
+fn frame_rate(status: &Status, meter: &Meter) -> String {
+    let Some(fps) = meter.fps() else { return "measuring".into() };
+    let is_held_back = status.vsync_rate.is_some_and(|hertz| refreshes_waited(fps.recip(), hertz).is_some());
+    format!("{fps:.1} FPS{}", if is_held_back { ", held back by vsync" } else { "" })
+}
+
+fn drawing_time(status: &Status, meter: &Meter) -> PanelLine {
+    let Some(reading) = meter.readings().get(&status.contender) else { return Tone::Faded.line("timing") };
+    let suffix = if meter.is_timing() { ", timing" } else { "" };
+    let text =
+        format!("{} ms ±{:.0}% to draw{suffix}", three_figures(reading.median_ms), 100.0 * reading.spread);
+    tone_of(status.contender, reading, status, meter).line(text)
+}
+
+/// A row for each contender visited, with the frame rate that its drawing time alone would allow.
+fn comparison(status: &Status, meter: &Meter) -> Vec<PanelLine> {
+    let name_width = meter.readings().keys().map(|name| name.to_string().len()).max().unwrap_or_default();
+    let row = |(&contender, reading): (&Contender, &Reading)| {
+        let key = contender.mode as u8 + 1;
+        let time = three_figures(reading.median_ms);
+        let spread = format!("±{:.0}%", 100.0 * reading.spread);
+        let fps = three_figures(1e3 / reading.median_ms);
+        let text = format!("{key} {contender:name_width$} {time:>5} ms {spread:4} {fps:>4} FPS");
+        tone_of(contender, reading, status, meter).line(text)
+    };
+    meter.readings().iter().map(row).collect()
+}
+
+/// A reading fades once it tells of another view or other settings, or if its timing was cut short.
+fn tone_of(contender: Contender, reading: &Reading, status: &Status, meter: &Meter) -> Tone {
+    let is_being_timed = contender == status.contender && meter.is_timing();
+    if is_being_timed || reading.holds_for(&status.scene) { Tone::Plain } else { Tone::Faded }
 }

@@ -1,6 +1,6 @@
 //! What the panel is lettered from.
 
-use super::meter::Conditions;
+use super::meter::Scene;
 use crate::app::contender::Contender;
 use crate::render::FrameStats;
 
@@ -10,7 +10,7 @@ pub(crate) struct Status {
     pub is_building: bool,
     /// Of this mode's last frame.
     pub stats: Option<FrameStats>,
-    pub conditions: Conditions,
+    pub scene: Scene,
     /// The point under the cursor.
     pub ground: [String; 2],
     /// The heading and the altitude.
@@ -19,7 +19,8 @@ pub(crate) struct Status {
     pub questions: Vec<&'static str>,
     /// States that are easy to forget.
     pub reminders: Vec<String>,
-    pub refresh_rate: Option<f64>,
+    /// The display's frames a second, while vsync is on.
+    pub vsync_rate: Option<f64>,
     /// What the key would hold, if none is held and the mode can.
     pub rate_on_offer: Option<f64>,
 }
