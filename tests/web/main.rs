@@ -79,9 +79,42 @@ fn every_mode_that_webgl_allows_draws_the_native_picture() {
             let strays = strays(&picture, &native(mode, shade), tolerance);
             println!("{mode}, {shade}: {strays} pixels stray");
             assert!(strays <= most as usize);
-            assert!(browser.text(&format!("[value={mode}]")).contains(" fps"));
         }
+        browser.press('i');
+        browser.wait_for("#frame", &["indexed: "]);
+        assert!(strays(&browser.screenshot(), &native(Mode::Triangles, shade), tolerance) <= most as usize);
     }
+}
+
+#[test]
+#[ignore = "it needs Chromium and the built page"]
+fn a_mode_shows_its_own_drawing_time_under_the_displays_cap_and_is_timed_at_each_switch() {
+    let (browser, map) = (Browser::start(), scratch("small.tif"));
+    drumlin("convert noise:3:33", &map);
+    browser.open("shade=mask", [240, 240], false);
+    browser.wait_for("#frame", &["adaptive: "]);
+    browser.drop_file(&map);
+    browser.wait_for("#map", &["small.tif"]);
+    browser.press('3');
+    browser.wait_for("#frame", &["strip: 2,048 triangles"]);
+    let drawing_ms = "parseFloat(document.querySelector('[value=strip] small').textContent)";
+    let shown_fps = "parseFloat(document.querySelector('#frame').textContent.split('shown at ')[1])";
+    browser.wait_until(&format!("{drawing_ms} < 0.5 * 1000 / {shown_fps}"));
+
+    browser.script(
+        "window.said = []; const figure = document.querySelector('[value=strip] small');
+         new MutationObserver(() => said.push(figure.textContent)).observe(figure, {childList: true})",
+    );
+    browser.press('3');
+    browser.wait_until("said.includes('timing') && said.at(-1).includes(' ms ±')");
+}
+
+#[test]
+#[ignore = "it needs Chromium and the built page"]
+fn the_wire_view_of_a_full_grid_has_a_step_that_can_be_made_out() {
+    let browser = Browser::start();
+    browser.open(&format!("camera={CAMERA}&shade=wire&mode=strip"), SIZE, false);
+    browser.wait_for("#frame", &["strip: ", "step 8"]);
 }
 
 #[test]

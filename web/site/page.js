@@ -21,6 +21,14 @@ function choose(change) {
   tell("choose", change);
 }
 
+const figures = () => document.querySelectorAll("nav button:enabled small");
+const threeFigures = (number) => (number < 100 ? number.toPrecision(3) : number.toFixed(0));
+
+// A drawing time, and the rate that it would allow if the display held nothing back.
+function describe({ median, spread }) {
+  return `${threeFigures(median)} ms ±${Math.round(100 * spread)}%\n${threeFigures(1000 / median)} fps`;
+}
+
 const handlers = {
   say,
   busy,
@@ -41,9 +49,17 @@ const handlers = {
     modes.forEach((button) => button.setAttribute("aria-pressed", button.value === mode));
     $("#frame").textContent = "";
   },
-  measured({ mode, fps, triangles, calls, detail }) {
-    $(`[value=${mode}] small`).textContent = `${fps.toFixed(fps < 10 ? 1 : 0)} fps`;
-    $("#frame").textContent = `${mode}: ${triangles.toLocaleString("en")} triangles, ${calls} calls, ${detail}`;
+  shown({ mode, fps, triangles, calls, detail }) {
+    const counts = `${triangles.toLocaleString("en")} triangles, ${calls} ${calls === 1 ? "call" : "calls"}`;
+    $("#frame").textContent = `${mode}: ${counts}, ${detail}, shown at ${threeFigures(fps)} fps`;
+  },
+  forgetTimes: () => figures().forEach((figure) => (figure.textContent = "")),
+  // With no reading, the mode is being timed afresh.
+  timed(mode, reading) {
+    for (const figure of figures()) {
+      if (figure.textContent === "timing") figure.textContent = "";
+    }
+    $(`[value=${mode}] small`).textContent = reading ? describe(reading) : "timing";
   },
 };
 worker.onmessage = ({ data: [name, ...args] }) => handlers[name](...args);

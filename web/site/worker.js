@@ -1,6 +1,7 @@
 // Owns the canvas, the map and the frame loop.
 
 import init, { Map, Scene } from "./drumlin_web.js";
+import { Timing } from "./timing.js";
 
 // WebAssembly has at most 4 GB, for the file and all that is made of it.
 const MOST_FILE_MB = 512;
@@ -12,7 +13,7 @@ const DEFAULTS = { mode: "adaptive", shade: "relief" };
 const LOST = "The browser took the GPU away. If it does not come back, reload the page.";
 
 const tell = (name, ...args) => postMessage([name, ...args]);
-let canvas, gl, map, name, scene, modes, camera, last, measure;
+let canvas, gl, map, name, scene, modes, camera, last, measure, timing;
 // What is drawn, and what is to be from the next frame on. Quick changes cost one build.
 let [choice, wanted] = [DEFAULTS, {}];
 let [size, flown, yaw, pitch, paused] = [[1, 1], 0, 0, -0.25, false];
@@ -34,6 +35,19 @@ function attempt(what, work) {
   }
 }
 
+const pose = () => camera ?? map.pose(flown, yaw, pitch);
+
+function timeAfresh() {
+  timing = new Timing(gl);
+  tell("timed", choice.mode);
+}
+
+// The other modes' times are of another picture, and cannot be compared with the next.
+function timeNewPicture() {
+  tell("forgetTimes");
+  timeAfresh();
+}
+
 function dropScene() {
   const old = scene;
   scene = undefined;
@@ -51,15 +65,18 @@ function buildScene() {
 function switchToWanted() {
   const tryTo = (change) => {
     const next = { ...choice, ...change };
-    const isDone = attempt("Cannot switch", () => scene.choose(next.mode, next.shade));
+    const isDone = attempt("Cannot switch", () => scene.choose(next.mode, next.shade, ...size, pose()));
     if (isDone) choice = next;
     return isDone;
   };
+  const oldShade = choice.shade;
   const changes = Object.entries(wanted);
   if (!tryTo(wanted) && changes.length > 1) changes.forEach(([key, value]) => tryTo({ [key]: value }));
   tell("chosen", choice.mode, choice.shade);
   wanted = {};
   last = measure = undefined;
+  if (choice.shade === oldShade) timeAfresh();
+  else timeNewPicture();
 }
 
 function frame(now) {
@@ -69,16 +86,20 @@ function frame(now) {
   const period = now - (last ?? now);
   last = now;
   if (!paused && !camera) flown += Math.min(period, 250) / 1000;
-  if (canvas.width !== size[0] || canvas.height !== size[1]) [canvas.width, canvas.height] = size;
+  if (canvas.width !== size[0] || canvas.height !== size[1]) {
+    [canvas.width, canvas.height] = size;
+    timeNewPicture();
+  }
 
   // A third of a frame's time may go to building, so that a slow device fills in as soon as a fast one.
   const buildMs = Math.min(Math.max(period / 3, 4), 50);
-  const isDrawn = attempt("Cannot draw", () => {
-    const pose = camera ?? map.pose(flown, yaw, pitch);
-    const drawn = scene.draw(gl.drawingBufferWidth, gl.drawingBufferHeight, pose, flown, buildMs / 1000);
-    report(now, drawn);
+  const draw = () => {
+    const drawn = scene.draw(gl.drawingBufferWidth, gl.drawingBufferHeight, pose(), flown, buildMs / 1000);
+    const { triangles, calls, detail, is_complete: isComplete } = drawn;
     drawn.free();
-  });
+    return { triangles, calls, detail, isComplete };
+  };
+  const isDrawn = attempt("Cannot draw", () => report(now, timing.run(draw, period)));
   if (!isDrawn) dropScene();
 }
 
@@ -87,8 +108,8 @@ function report(now, drawn) {
   measure = measure && now - measure.start < 20_000 ? measure : { start: now, frames: -1 };
   measure.frames += 1;
   if (measure.frames < 2 || now - measure.start < MEASURING_MS) return;
-  const { triangles, calls, detail } = drawn;
-  tell("measured", { mode: choice.mode, fps: (1000 * measure.frames) / (now - measure.start), triangles, calls, detail });
+  tell("timed", choice.mode, timing.reading());
+  tell("shown", { mode: choice.mode, fps: (1000 * measure.frames) / (now - measure.start), ...drawn });
   measure = { start: now, frames: 0 };
   // This waits for the GPU, so it is seldom asked.
   const error = gl.getError();
@@ -143,7 +164,10 @@ const handlers = {
     if (!scene) buildScene();
   },
   resize: (...sides) => (size = sides),
-  pause: (isPaused) => (paused = isPaused),
+  pause(isPaused) {
+    paused = isPaused;
+    if (scene && paused) timeNewPicture();
+  },
   turn(across, down) {
     [camera, yaw, pitch] = [undefined, yaw + across, Math.min(Math.max(pitch + down, -1.5), 1.5)];
     if (!scene) buildScene();

@@ -5,11 +5,14 @@ use std::time::Duration;
 
 use drumlin::glam::{DVec3, UVec2};
 use drumlin::glow;
-use drumlin::{Camera, Gpu, Light, Mode, PicturePart, Renderer, Settings, Shade, Sky, Wait};
+use drumlin::{Camera, Detail, Gpu, Light, Mode, PicturePart, Renderer, Settings, Shade, Sky, Wait};
 use wasm_bindgen::prelude::*;
 use web_sys::WebGlRenderingContext;
 
 use crate::map::Map;
+
+/// The page's name for indexed `triangles`.
+const INDEXED: &str = "indexed";
 
 #[wasm_bindgen]
 pub struct Scene {
@@ -23,6 +26,7 @@ pub struct Frame {
     pub triangles: f64,
     pub calls: u32,
     pub detail: String,
+    pub is_complete: bool,
 }
 
 #[wasm_bindgen]
@@ -42,8 +46,15 @@ impl Scene {
         Ok(mode_named(mode)?.unsupported_on(self.gpu.capabilities()).map(String::from))
     }
 
-    /// On an error the old choice stays in force.
-    pub fn choose(&mut self, mode: &str, shade: &str) -> Result<(), JsError> {
+    /// Wire shading gets a step that can be made out from `pose`. On an error the old choice stays in force.
+    pub fn choose(
+        &mut self,
+        mode: &str,
+        shade: &str,
+        width: u32,
+        height: u32,
+        pose: &[f64],
+    ) -> Result<(), JsError> {
         let shade = match shade {
             "relief" => Shade::Relief,
             "wire" => Shade::Wire,
@@ -51,11 +62,10 @@ impl Scene {
             "mask" => Shade::Mask,
             _ => return Err(JsError::new(&format!("there is no shading {shade}"))),
         };
-        Ok(self.renderer.set_settings(Settings {
-            mode: mode_named(mode)?,
-            shade,
-            ..self.renderer.settings()
-        })?)
+        let settings =
+            Settings { mode: mode_named(mode)?, indexed: mode == INDEXED, shade, ..self.renderer.settings() };
+        let settings = settings.legible_from(&self.camera(width, height, pose)?, self.renderer.land());
+        Ok(self.renderer.set_settings(settings)?)
     }
 
     /// `pose` is the eye and the target. `seconds` moves the ripples, and `build_seconds` may go to what the view lacks.
@@ -67,13 +77,9 @@ impl Scene {
         seconds: f64,
         build_seconds: f64,
     ) -> Result<Frame, JsError> {
-        let &[ex, ey, ez, tx, ty, tz] = pose else { return Err(JsError::new("a camera is six numbers")) };
         let settings =
             Settings { build_time: Duration::try_from_secs_f64(build_seconds)?, ..self.renderer.settings() };
-        let camera =
-            Camera::looking_at(DVec3::new(ex, ey, ez), DVec3::new(tx, ty, tz), UVec2::new(width, height))
-                .clipped_to(self.renderer.land())
-                .clipped_to_water(settings.look.water);
+        let camera = self.camera(width, height, pose)?;
         self.gpu.start_frame(camera.viewport, settings.background());
         self.renderer.set_settings(settings)?;
         self.renderer.set_time(seconds);
@@ -85,11 +91,22 @@ impl Scene {
             triangles: stats.triangles as f64,
             calls: stats.draw_calls,
             detail: stats.detail.to_string(),
+            is_complete: stats.detail != Detail::Refining,
         })
+    }
+
+    fn camera(&self, width: u32, height: u32, pose: &[f64]) -> Result<Camera, JsError> {
+        let &[ex, ey, ez, tx, ty, tz] = pose else { return Err(JsError::new("a camera is six numbers")) };
+        let camera =
+            Camera::looking_at(DVec3::new(ex, ey, ez), DVec3::new(tx, ty, tz), UVec2::new(width, height));
+        Ok(camera.clipped_to(self.renderer.land()).clipped_to_water(self.renderer.settings().look.water))
     }
 }
 
 fn mode_named(name: &str) -> Result<Mode, JsError> {
+    if name == INDEXED {
+        return Ok(Mode::Triangles);
+    }
     let mode = Mode::ALL.into_iter().find(|mode| mode.to_string() == name);
     mode.ok_or_else(|| JsError::new(&format!("there is no mode {name}")))
 }
