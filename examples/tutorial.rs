@@ -7,6 +7,7 @@
 
 use std::collections::HashSet;
 use std::ffi::c_void;
+use std::ptr::without_provenance as offset;
 use std::time::{Duration, Instant};
 
 use glam::camera::rh::proj::opengl::perspective;
@@ -127,8 +128,8 @@ impl Scene {
         // OpenGL ES 2.0 has mipmaps only for powers of two, and a Pi 3 has no texture above 2048.
         let width = picture.width().next_power_of_two().min(2048);
         let picture = imageops::resize(picture, width, width, imageops::Triangle);
-        // SAFETY: the context is current, and GL reads only the slices that it is given, which hold plain numbers.
-        // `AttribPointer` is the specification's signature, of a function that every ES 2.0 driver has.
+        // SAFETY: the context is current, and GL reads only the slices that it is given, and `align_to` views
+        // plain numbers as their bytes. `AttribPointer` has the specification's signature, and every driver has it.
         unsafe {
             let gl = glow::Context::from_loader_function_cstr(|name| display.get_proc_address(name));
             let address = display.get_proc_address(c"glVertexAttribPointer");
@@ -173,7 +174,8 @@ impl Scene {
             gl.enable(glow::DEPTH_TEST);
             gl.enable(glow::CULL_FACE);
             gl.clear_color(0.66, 0.78, 0.91, 1.0);
-            if let code @ 1.. = gl.get_error() {
+            let code = gl.get_error();
+            if code != glow::NO_ERROR {
                 return Err(format!("GL error {code:#x}; 0x505 means that the map is too large").into());
             }
             Ok(Self { gl, attrib_pointer, u_matrix, side, triangles, triangle_buffer, grid_buffer })
@@ -193,8 +195,8 @@ impl Scene {
             let point_at = |first: *const Vertex| {
                 let stride = size_of::<Vertex>() as i32;
                 let uv = first.wrapping_byte_add(3 * size_of::<f32>());
-                (self.attrib_pointer)(POSITION, 3, glow::FLOAT, 0, stride, first.cast());
-                (self.attrib_pointer)(UV, 2, glow::FLOAT, 0, stride, uv.cast());
+                (self.attrib_pointer)(POSITION, 3, glow::FLOAT, glow::FALSE, stride, first.cast());
+                (self.attrib_pointer)(UV, 2, glow::FLOAT, glow::FALSE, stride, uv.cast());
             };
             match mode {
                 // The driver copies every vertex from our memory, in every frame.
@@ -206,7 +208,7 @@ impl Scene {
                 // The same vertices, already on the GPU.
                 Mode::Triangles => {
                     gl.bind_buffer(ARRAY_BUFFER, Some(self.triangle_buffer));
-                    point_at(std::ptr::null());
+                    point_at(offset(0));
                     gl.draw_arrays(glow::TRIANGLES, 0, self.triangles.len() as i32);
                 }
                 // Each vertex once. Every band takes the same indices, counted from its own first row.
@@ -215,7 +217,7 @@ impl Scene {
                     for first_row in (0..side - 1).step_by(band_rows(*side)) {
                         let rows = band_rows(*side).min(side - 1 - first_row);
                         let indices = rows * (2 * side + 2) - 2;
-                        point_at(std::ptr::null::<Vertex>().wrapping_add(first_row * side));
+                        point_at(offset(first_row * side * size_of::<Vertex>()));
                         gl.draw_elements(glow::TRIANGLE_STRIP, indices as i32, glow::UNSIGNED_SHORT, 0);
                     }
                 }
@@ -278,19 +280,23 @@ impl winit::application::ApplicationHandler for Player {
         self.quit |= event == WindowEvent::CloseRequested;
         let WindowEvent::KeyboardInput { event, .. } = event else { return };
         let PhysicalKey::Code(key) = event.physical_key else { return };
+        if !event.state.is_pressed() {
+            self.held_keys.remove(&key);
+            return;
+        }
+        self.held_keys.insert(key);
         match key {
-            _ if !event.state.is_pressed() => _ = self.held_keys.remove(&key),
             KeyCode::Digit1 => self.mode = Mode::Arrays,
             KeyCode::Digit2 => self.mode = Mode::Triangles,
             KeyCode::Digit3 => self.mode = Mode::Strip,
             KeyCode::Escape => self.quit = true,
-            _ => _ = self.held_keys.insert(key),
+            _ => {}
         }
     }
 }
 
 fn run_in_window(heights: &[u8], picture: &RgbaImage, frames_to_time: Option<u32>) -> Result<()> {
-    let mut event_loop = EventLoop::new()?;
+    let mut event_loop = EventLoop::new().map_err(|_| "there is no display; try --headless")?;
     let (window, config) = DisplayBuilder::new()
         .with_window_attributes(Some(Window::default_attributes().with_inner_size(SIZE)))
         .build(&event_loop, ConfigTemplateBuilder::new(), |mut configs| configs.next().expect("no GL"))?;
@@ -326,7 +332,8 @@ fn run_in_window(heights: &[u8], picture: &RgbaImage, frames_to_time: Option<u32
         frames += 1.0;
         seconds += start.elapsed().as_secs_f64();
         if seconds >= 1.0 || player.mode != mode {
-            window.set_title(&format!("{mode:?}: {:.1} FPS", frames / seconds));
+            let rate = if player.mode == mode { format!("{:.1}", frames / seconds) } else { "...".into() };
+            window.set_title(&format!("{:?}: {rate} FPS", player.mode));
             frames = 0.0;
             seconds = 0.0;
         }
@@ -372,7 +379,7 @@ fn made_up_picture(heights: &[u8]) -> RgbaImage {
     })
 }
 
-fn main() -> Result<()> {
+fn run() -> Result<()> {
     let mut heights = Vec::from_iter((0..256 * 256).map(|i| made_up_height(i % 256, i / 256) as u8));
     let mut picture = None;
     let mut frames = None;
@@ -381,15 +388,12 @@ fn main() -> Result<()> {
     while let Some(word) = words.next() {
         let named = |error: &dyn std::error::Error| format!("{word}: {error}");
         match word.to_lowercase().as_str() {
-            "--frames" => frames = words.next().and_then(|count| count.parse().ok()).or(Some(0)),
+            "--frames" => frames = Some(words.next().and_then(|count| count.parse().ok()).ok_or(USAGE)?),
             "--headless" => headless = true,
             name if name.starts_with('-') => return Err(USAGE.into()),
             name if name.ends_with(".raw") => heights = std::fs::read(&word).map_err(|why| named(&why))?,
             _ => picture = Some(image::open(&word).map_err(|why| named(&why))?.into_rgba8()),
         }
-    }
-    if frames == Some(0) {
-        return Err(USAGE.into());
     }
     let picture = picture.unwrap_or_else(|| made_up_picture(&heights));
     #[cfg(not(target_vendor = "apple"))]
@@ -397,4 +401,11 @@ fn main() -> Result<()> {
         return run_headless(&heights, &picture, frames.unwrap_or(100));
     }
     run_in_window(&heights, &picture, frames)
+}
+
+fn main() {
+    if let Err(error) = run() {
+        eprintln!("{error}");
+        std::process::exit(1);
+    }
 }

@@ -19,14 +19,16 @@ enum Variant {
 }
 
 impl Contender {
+    pub const INDEXED: Self = Self { mode: Mode::Triangles, variant: Variant::Indexed };
+    pub const NO_INSTANCING: Self = Self { mode: Mode::Geomip, variant: Variant::NoInstancing };
+
     /// A flag that means nothing to the mode is ignored.
     pub fn new(mode: Mode, indexed: bool, instancing: bool) -> Self {
-        let variant = match mode {
-            Mode::Triangles if indexed => Variant::Indexed,
-            Mode::Geomip if !instancing => Variant::NoInstancing,
-            _ => Variant::Plain,
-        };
-        Self { mode, variant }
+        match mode {
+            Mode::Triangles if indexed => Self::INDEXED,
+            Mode::Geomip if !instancing => Self::NO_INSTANCING,
+            _ => Self::plain(mode),
+        }
     }
 
     pub fn plain(mode: Mode) -> Self {

@@ -31,7 +31,6 @@ impl Vertex for TextureCoordinates {
 }
 
 pub(super) const VERTEX_BYTES: u64 = (size_of::<Position>() + size_of::<TextureCoordinates>()) as u64;
-pub(crate) const UNINDEXED_TRIANGLE_BYTES: u64 = 3 * VERTEX_BYTES;
 pub(super) const U16_VERTICES: u32 = 1 << 16;
 
 pub(super) const SHADER: ModeShader = ModeShader {
@@ -122,6 +121,7 @@ pub(super) struct FullGrid<G> {
     geometry: G,
     wire: Vec<WireBand>,
     detail: Detail,
+    fitting_step: Option<u32>,
 }
 
 /// Some of the grid's edges, for wire shading.
@@ -137,7 +137,13 @@ impl<G: Geometry> FullGrid<G> {
         let stepped =
             |step| (Lattice::every(step, map_cells), Detail::Step(step.saturating_mul(context.thinning)));
         let build = |(lattice, detail)| {
-            build::<G>(context, lattice).map(|(geometry, wire)| Self { lattice, geometry, wire, detail })
+            build::<G>(context, lattice).map(|(geometry, wire)| Self {
+                lattice,
+                geometry,
+                wire,
+                detail,
+                fitting_step: None,
+            })
         };
         match context.settings.resolution {
             Resolution::Step(step) if !step.get().is_multiple_of(context.thinning) => {
@@ -158,14 +164,15 @@ impl<G: Geometry> FullGrid<G> {
                     let lattice = stepped(step).0;
                     unindexed_bytes(lattice) + wire_bytes(context, lattice) <= context.room()
                 };
-                let finest = context.settings.min_step.div_ceil(context.thinning).max(1);
-                let mut step = (finest..coarsest).find(fits).unwrap_or(coarsest);
+                let wanted = context.settings.min_step.div_ceil(context.thinning).min(coarsest);
+                let mut fitting = (1..coarsest).find(fits).unwrap_or(coarsest);
                 loop {
+                    let step = fitting.max(wanted);
                     match build(stepped(step)) {
                         Err(RenderError::Gl(GlError::OutOfMemory)) if step < coarsest => {
-                            step += step.div_ceil(4)
+                            fitting = step + step.div_ceil(4)
                         }
-                        built => break built,
+                        built => break Ok(Self { fitting_step: Some(fitting * context.thinning), ..built? }),
                     }
                 }
             }
@@ -177,8 +184,9 @@ fn wire_bands(context: &ModeContext, lattice: Lattice) -> impl Iterator<Item = R
     (context.settings.shade == Shade::Wire).then(|| lattice.bands(U16_VERTICES)).into_iter().flatten()
 }
 
+/// Six vertices a cell.
 pub(super) fn unindexed_bytes(lattice: Lattice) -> u64 {
-    2 * lattice.cells.as_u64vec2().element_product() * UNINDEXED_TRIANGLE_BYTES
+    6 * lattice.cells.as_u64vec2().element_product() * VERTEX_BYTES
 }
 
 fn wire_bytes(context: &ModeContext, lattice: Lattice) -> u64 {
@@ -221,8 +229,8 @@ impl<G: Geometry> Technique for FullGrid<G> {
         Ok(())
     }
 
-    fn grid_step(&self) -> Option<u32> {
-        self.detail.step()
+    fn fitting_step(&self) -> Option<u32> {
+        self.fitting_step
     }
 
     fn client_bytes(&self) -> u64 {

@@ -15,7 +15,6 @@ mod triangles;
 
 use self::arrays::Arrays;
 use self::full_grid::FullGrid;
-pub(crate) use self::full_grid::UNINDEXED_TRIANGLE_BYTES;
 use self::indexed_grid::IndexedGrid;
 use self::indexed_triangles::IndexedTriangles;
 use self::strip::Strip;

@@ -140,8 +140,8 @@ impl ActiveMode {
             .or_else(|| self.context.land.query(wait).height_at(place))
     }
 
-    pub fn grid_step(&self) -> Option<u32> {
-        self.technique.grid_step()
+    pub fn fitting_step(&self) -> Option<u32> {
+        self.technique.fitting_step()
     }
 
     /// Takes settings that need nothing built again.

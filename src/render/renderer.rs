@@ -120,9 +120,9 @@ impl Renderer {
         self.governor.raised(self.settings.error)
     }
 
-    /// The step that a full-grid mode was built with.
-    pub(crate) fn grid_step(&self) -> Option<u32> {
-        self.active.as_ref()?.grid_step()
+    /// The finest step that fits the budget, if a full grid was fitted to that.
+    pub(crate) fn fitting_step(&self) -> Option<u32> {
+        self.active.as_ref()?.fitting_step()
     }
 
     pub(crate) fn pool(&self) -> &Pool {

@@ -12,7 +12,7 @@ use crate::bake::{Light, Look, Shade};
 use crate::gl::Capabilities;
 use crate::lod::Camera;
 use crate::pool::Pool;
-use crate::terrain::Land;
+use crate::terrain::{Land, Source};
 
 /// How to draw. Start from [`Settings::default`] and change what you need.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,7 +30,7 @@ pub struct Settings {
     pub target_fps: Option<f64>,
     /// How fine the full-grid modes are.
     pub resolution: Resolution,
-    /// The finest step that [`Resolution::Fit`] may take. [`legible_from`](Self::legible_from) sets it.
+    /// The finest step that [`Resolution::Fit`] may take.
     pub min_step: u32,
     /// Whether `triangles` draws the strip's vertices through indices, in place of six vertices a cell.
     pub indexed: bool,
@@ -82,11 +82,20 @@ impl Settings {
         }
     }
 
-    /// These settings, with a [`min_step`](Self::min_step) at which wire shading shows the triangles of a full grid
-    /// from this camera. Any other shading gets 1.
+    /// These settings, with a full grid no finer than wire shading can show from this camera. Finer lines would fill
+    /// the land. With any other shading they stay as they are.
     pub fn legible_from(self, camera: &Camera, land: &Land) -> Self {
-        let min_step = if self.shade == Shade::Wire { legible_step(land, camera) } else { 1 };
-        Self { min_step, ..self }
+        if self.shade != Shade::Wire {
+            return self;
+        }
+        let legible = legible_step(land, camera);
+        let legible_triangles = 2 * (land.cells() / legible).as_u64vec2().element_product();
+        let is_too_fine = match self.resolution {
+            Resolution::Fit => self.min_step < legible,
+            Resolution::Step(step) => step.get() < legible,
+            Resolution::Triangles(count) => u64::from(count) > legible_triangles,
+        };
+        if is_too_fine { Self { resolution: Resolution::Fit, min_step: legible, ..self } } else { self }
     }
 
     pub(crate) fn check(&self, device: &Capabilities) -> Result<(), RenderError> {

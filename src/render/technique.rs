@@ -24,8 +24,8 @@ pub(crate) trait Technique {
         None
     }
 
-    /// The samples from one vertex to the next, for a mode that draws one grid of them.
-    fn grid_step(&self) -> Option<u32> {
+    /// The finest step that fits the budget, for a full grid with [`Resolution::Fit`](super::Resolution::Fit).
+    fn fitting_step(&self) -> Option<u32> {
         None
     }
 

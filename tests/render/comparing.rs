@@ -30,7 +30,7 @@ fn it_matches_results_and_names_exactly_the_conditions_that_differ() {
     let expected = json!({"mode": ["triangles,adaptive", "triangles,strip"], "msaa": [1, 4], "step": [1, 2]});
     assert_eq!(comparison["differences"], expected);
 
-    let fps = |report: &Value, row: usize| report["results"][row]["fps"].as_f64().unwrap();
+    let fps = |report: &Value, row: usize| 1e3 / report["results"][row]["frame_ms"]["p50"].as_f64().unwrap();
     let results = comparison["results"].as_array().unwrap();
     let names: Vec<&Value> = results.iter().map(|pair| &pair["name"]).collect();
     assert_eq!(names, ["triangles", "triangles (indexed)", "strip", "adaptive"]);
@@ -87,7 +87,7 @@ fn what_is_no_report_is_refused_by_name_and_no_report_is_written_over() {
         (good[..good.len() / 2].to_string(), "not JSON"),
         (r#"{"results": []}"#.into(), "no results"),
         (r#"{"width": 33}"#.into(), "missing field `mode`"),
-        (good.replace(r#""fps":"#, r#""fps":-"#), "not above 0"),
+        (good.replace(r#""p50":"#, r#""p50":-"#), "not above 0"),
         (" ".repeat(2 << 20), "over 1 MB"),
     ] {
         fs::write(folder.path().join("bad.json"), text).unwrap();

@@ -45,6 +45,17 @@ fn the_text_and_the_chart_have_them_too() {
 }
 
 #[test]
+fn a_repeated_option_keeps_its_values_apart() {
+    let folder = folder();
+    for name in ["a.png", "b.png"] {
+        image::RgbImage::new(4, 4).save(folder.path().join(name)).unwrap();
+    }
+    let conditions =
+        &report(folder.path(), "map.raw --frames 1 --layer ./a.png,4 --layer b.png")["conditions"];
+    assert_eq!(conditions["layer"], json!(["a.png,4", "b.png"]));
+}
+
+#[test]
 fn a_file_is_known_by_its_name_and_contents_and_not_by_its_folder() {
     let [here, there] = [folder(), folder()];
     let conditions = |folder: &tempfile::TempDir, pose: &str| {

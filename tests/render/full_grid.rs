@@ -162,8 +162,16 @@ fn a_legible_wire_view_is_mostly_gaps_and_is_finer_from_close_by() {
         assert!(far_share.max(near_share) < 0.5, "{far_share} and {near_share}");
         assert!(near_step < far_step, "{near_step} and {far_step}");
     });
-    let relief = Settings { min_step: 8, ..Settings::default() };
-    assert_eq!(relief.legible_from(&far, &terrain).min_step, 1);
+    for (resolution, is_kept) in [
+        (step(2), false),
+        (step(64), true),
+        (Resolution::Triangles(80_000), false),
+        (Resolution::Triangles(200), true),
+    ] {
+        let wire = Settings { resolution, ..settings(Mode::Strip, Shade::Wire) };
+        assert_eq!(wire.legible_from(&far, &terrain) == wire, is_kept, "{resolution:?}");
+    }
+    assert_eq!(Settings::default().legible_from(&far, &terrain), Settings::default());
 }
 
 #[test]

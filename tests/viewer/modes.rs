@@ -43,6 +43,21 @@ fn minus_and_plus_change_the_step_of_all_three_grids() {
 }
 
 #[test]
+fn the_keys_come_back_to_the_step_that_fits_and_never_shut_a_mode_out() {
+    let desktop = Desktop::new();
+    let viewer = desktop.open("noise:1:513 --shade mask --gpu-budget 4");
+    for (keys, mode) in [("3", "strip, step 3"), ("plus", "strip, step 6"), ("minus", "strip, step 3")] {
+        desktop.press(keys);
+        desktop.expect_mode(mode);
+    }
+    desktop.press("minus");
+    desktop.expect_panel("all fit");
+    desktop.press("2");
+    desktop.expect_mode("triangles, step 3");
+    desktop.quit(viewer);
+}
+
+#[test]
 fn the_wire_view_opens_with_gaps_between_its_lines_and_gives_the_old_step_back() {
     let desktop = Desktop::new();
     let viewer = desktop.open("noise:1:513");

@@ -34,19 +34,20 @@ fn time_of(desktop: &Desktop, key: &str, mode: &str) -> f64 {
 #[test]
 fn a_mode_whose_first_timing_was_disturbed_reads_true_when_it_is_chosen_again() {
     let desktop = Desktop::new();
-    let viewer = desktop.open("noise:1:513 --shade mask");
+    let viewer = desktop.open("noise:1:385 --shade mask");
     let process = Pid::from_child(&viewer.0);
     desktop.press("3");
     desktop.expect_panel("strip, step 1");
     // The viewer gets a twentieth of the time, in slices that are shorter than a frame.
     let mut disturbed = None;
-    while disturbed.is_none() {
+    eventually("the end of a disturbed timing", || {
         kill_process(process, Signal::STOP).unwrap();
         sleep(Duration::from_millis(100));
         disturbed = finished_time(&desktop, "strip");
         kill_process(process, Signal::CONT).unwrap();
         sleep(Duration::from_millis(5));
-    }
+        disturbed.is_some()
+    });
     let triangles = time_of(&desktop, "2", "triangles");
     assert!(disturbed.unwrap() > 3.0 * triangles, "{disturbed:?} ms is no disturbance beside {triangles}");
 
@@ -103,7 +104,11 @@ fn client_arrays_are_shown_apart_and_i_indexes_the_triangles() {
         desktop.expect_panel(words);
     }
     desktop.expect_mode("triangles (indexed), step 1");
-    desktop.press("i");
-    desktop.expect_mode("triangles, step 1");
+    for (keys, mode) in
+        [("i", "triangles"), ("3", "strip"), ("i", "triangles (indexed)"), ("3 2", "triangles")]
+    {
+        desktop.press(keys);
+        desktop.expect_mode(&format!("{mode}, step 1"));
+    }
     desktop.quit(viewer);
 }

@@ -62,7 +62,7 @@ fn its_three_paths_draw_what_their_twins_do_with_16_bit_indices_and_it_flies() {
         [("1", "Arrays: "), ("2", "Triangles: "), ("3", "Strip: ")].into_iter().zip(&twins)
     {
         desktop.press(key);
-        eventually(name, || title().starts_with(name));
+        eventually(name, || title().starts_with(name) && !title().contains("..."));
         pictures.push(desktop.picture());
         // The two round their matrices differently, which moves a few pixels of an outline.
         let unlike = unlike_pixels(&desktop.picture(), twin);
@@ -87,7 +87,8 @@ fn it_times_its_own_land_in_a_window_or_headless_and_names_what_it_cannot_read()
         assert_eq!(timed, ["Arrays", "Triangles", "Strip"]);
     }
     desktop.write("oblong.raw", [0; 12]);
-    for (arguments, cause) in [("oblong.raw", "a square"), ("lost.jpg", "lost.jpg"), ("--frames 0", "usage")]
+    for (arguments, cause) in
+        [("oblong.raw", "a square"), ("lost.jpg", "lost.jpg"), ("--frames many", "usage")]
     {
         let run = tutorial(&desktop, arguments).output().unwrap();
         assert!(

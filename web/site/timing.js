@@ -3,8 +3,10 @@
 
 const TIMING_MS = 3000;
 const MIN_FRAMES = 5;
-// A browser's clock may count in whole milliseconds, so a quick frame is drawn again until this long has passed.
-const MIN_SAMPLE_MS = 5;
+// A browser's clock may count in whole milliseconds, and a wait for the GPU is a trip to another process.
+// So a quick frame is drawn several times over, to make a sample about this long.
+const SAMPLE_MS = 8;
+const MAX_REPEATS = 64;
 // Slower frames are always waited for. A browser would let seconds of them queue up, and the next mode wait behind those.
 const SLOW_MS = 100;
 
@@ -12,6 +14,7 @@ export class Timing {
   #gl;
   #times = [];
   #elapsed = 0;
+  #repeats = 1;
   #hasCompleteFrame = false;
 
   constructor(gl) {
@@ -46,14 +49,16 @@ export class Timing {
     // The showing of the last frame is not this one's work.
     this.#waitForGpu();
     const start = performance.now();
-    let frames = 0;
     let drawn;
-    do {
+    for (let frame = 0; frame < this.#repeats; frame++) {
       drawn = draw();
-      this.#waitForGpu();
-      frames += 1;
-    } while (performance.now() - start < MIN_SAMPLE_MS);
-    this.#times.push((performance.now() - start) / frames);
+      // Otherwise a tiling GPU could skip a frame that the next one clears.
+      this.#gl.flush();
+    }
+    this.#waitForGpu();
+    const time = (performance.now() - start) / this.#repeats;
+    this.#times.push(time);
+    this.#repeats = Math.min(Math.ceil(SAMPLE_MS / time), MAX_REPEATS);
     return drawn;
   }
 

@@ -171,6 +171,7 @@ const handlers = {
   turn(across, down) {
     [camera, yaw, pitch] = [undefined, yaw + across, Math.min(Math.max(pitch + down, -1.5), 1.5)];
     if (!scene) buildScene();
+    else if (paused) timeNewPicture();
   },
 };
 

@@ -62,8 +62,13 @@ impl Scene {
             "mask" => Shade::Mask,
             _ => return Err(JsError::new(&format!("there is no shading {shade}"))),
         };
-        let settings =
-            Settings { mode: mode_named(mode)?, indexed: mode == INDEXED, shade, ..self.renderer.settings() };
+        let settings = Settings {
+            mode: mode_named(mode)?,
+            indexed: mode == INDEXED,
+            shade,
+            min_step: 1,
+            ..self.renderer.settings()
+        };
         let settings = settings.legible_from(&self.camera(width, height, pose)?, self.renderer.land());
         Ok(self.renderer.set_settings(settings)?)
     }

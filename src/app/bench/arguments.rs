@@ -1,5 +1,6 @@
 //! The options of `drumlin bench`.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use clap::{Command, Id};
@@ -59,13 +60,11 @@ impl BenchArgs {
     /// Of these modes, in the order of the keys, which is roughly from the slowest to the fastest. A mode with a
     /// variant runs both ways, unless an option asks for the variant.
     pub fn contenders(&self, modes: &[Mode]) -> Vec<Contender> {
-        let mut contenders = Vec::new();
-        for mode in Mode::ALL.into_iter().filter(|mode| modes.contains(mode)) {
-            contenders.push(Contender::new(mode, self.view.indexed, !self.view.no_instancing));
-            contenders.push(Contender::new(mode, true, false));
-        }
-        contenders.dedup();
-        contenders
+        let asked =
+            modes.iter().map(|&mode| Contender::new(mode, self.view.indexed, !self.view.no_instancing));
+        let variants = [Contender::INDEXED, Contender::NO_INSTANCING];
+        let variants = variants.into_iter().filter(|variant| modes.contains(&variant.mode));
+        asked.chain(variants).collect::<BTreeSet<_>>().into_iter().collect()
     }
 }
 

@@ -49,6 +49,8 @@ pub(super) enum Frames {
     Spread(usize),
     /// Spread too, and as many as a heat's first contender draws in this time.
     Filling(Duration),
+    /// So many poses, spread too, and flown as often as a heat's first contender can in this time.
+    Repeating(usize, Duration),
 }
 
 impl Workload {
@@ -98,15 +100,11 @@ impl Plan {
             Workload::Sweep => sweep::sizes(settings, world, canvas)?.into_iter().map(Some).collect(),
             Workload::Modes | Workload::Standard => vec![None],
         };
-        let flight = world.flight(canvas.size()).unwrap_or_else(|| match workload {
-            // With the whole land in view, every triangle is drawn and none is only clipped.
-            Workload::Sweep => Flight::still(world.lens.overlooking(world.land(), None, canvas.size())),
-            Workload::Modes | Workload::Standard => Flight::circuit(world.land()),
-        });
+        let flight = world.flight(canvas.size()).unwrap_or_else(|| Flight::circuit(world.land()));
         let frames = match (args.frames, workload) {
             (Some(count), _) => Frames::First(count as usize),
             (None, Workload::Standard) => Frames::Spread(standard::POSES),
-            (None, Workload::Sweep) => Frames::Filling(SWEEP_TURN),
+            (None, Workload::Sweep) => Frames::Repeating(sweep::POSES, SWEEP_TURN),
             (None, Workload::Modes) => Frames::Filling(TURN),
         };
         Ok(Self {

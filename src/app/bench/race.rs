@@ -141,10 +141,11 @@ impl Race<'_> {
             Frames::First(count) => (whole.first(count), count),
             Frames::Spread(count) => (whole.thinned_to(count), count),
             Frames::Filling(time) => {
-                let pace = self.draw(renderer, whole.pose(0))?.time;
-                let count = time.div_duration_f64(pace) as usize;
-                let count = count.clamp(*FILLING_FRAMES.start(), *FILLING_FRAMES.end());
+                let count = self.frames_in(time, renderer)?;
                 (whole.thinned_to(count), count)
+            }
+            Frames::Repeating(poses, time) => {
+                (whole.thinned_to(poses), self.frames_in(time, renderer)?.next_multiple_of(poses))
             }
         };
         // Tracing takes a small device longer than the flying does, and the other workloads are about speed alone.
@@ -155,6 +156,12 @@ impl Race<'_> {
             Workload::Sweep | Workload::Standard => None,
         };
         Ok(Course { flight, frames, skylines })
+    }
+
+    /// Going by the time of one.
+    fn frames_in(&mut self, time: Duration, renderer: &mut Renderer) -> Result<usize> {
+        let pace = self.draw(renderer, self.plan.flight.pose(0))?.time;
+        Ok((time.div_duration_f64(pace) as usize).clamp(*FILLING_FRAMES.start(), *FILLING_FRAMES.end()))
     }
 
     fn draw(&mut self, renderer: &mut Renderer, pose: Pose) -> Result<TimedFrame> {

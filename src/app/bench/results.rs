@@ -138,10 +138,12 @@ impl Results {
         rows.chunk_by_mut(Row::is_in_heat_of).for_each(set_relative_speeds);
         let mut results =
             Self { workload: plan.workload, conditions, score: None, rows, warnings: Vec::new() };
-        if plan.workload != Workload::Sweep && !matches!(plan.frames, Frames::First(_)) {
-            let poses = results.figures().map(|figures| figures.report.frames).max();
-            results.conditions.poses = poses;
-        }
+        let frames = results.figures().map(|figures| figures.report.frames).max();
+        results.conditions.poses = match plan.frames {
+            Frames::First(_) => None,
+            Frames::Spread(poses) | Frames::Repeating(poses, _) => Some(poses),
+            Frames::Filling(_) => frames,
+        };
         if plan.workload == Workload::Standard {
             let medians: Option<Vec<f64>> =
                 results.rows.iter().map(|row| Some(row.figures()?.report.frame_ms.p50)).collect();

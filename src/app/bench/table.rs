@@ -36,7 +36,7 @@ pub(super) fn of(results: &Results) -> String {
     lines.extend(if results.workload == Workload::Sweep { by_size(results) } else { by_mode(results) });
     lines.extend(results.warnings.iter().map(|warning| format!("note: {warning}")));
     if let Some(score) = results.score {
-        lines.push(format!("\nscore: {}", three_figures(score)));
+        lines.push(format!("\nscore: {}, the geometric mean of 1000 / p50", three_figures(score)));
     }
     lines.join("\n")
 }
@@ -75,12 +75,16 @@ fn by_mode(results: &Results) -> Vec<String> {
 
 /// A sweep has a row for each size, with the strip's gain split into its two causes.
 fn by_size(results: &Results) -> Vec<String> {
-    let unindexed = Contender::plain(Mode::Triangles);
-    let indexed = Contender::new(Mode::Triangles, true, true);
-    let strip = Contender::plain(Mode::Strip);
+    let gains = [
+        ("indexing", Contender::plain(Mode::Triangles), Contender::INDEXED),
+        ("topology", Contender::INDEXED, Contender::plain(Mode::Strip)),
+    ];
+    let has_run = |contender| results.contenders().any(|other| other == contender);
+    let gains: Vec<_> = gains.into_iter().filter(|&(_, from, to)| has_run(from) && has_run(to)).collect();
     let mut rows = vec![vec!["size".to_string()]];
     rows[0].extend(results.contenders().map(|contender| contender.to_string()));
-    rows[0].extend(["indexing", "topology", "spread"].map(String::from));
+    rows[0].extend(gains.iter().map(|(heading, ..)| heading.to_string()));
+    rows[0].push("spread".into());
 
     for heat in results.heats() {
         let figures = || heat.iter().filter_map(Row::figures);
@@ -88,7 +92,7 @@ fn by_size(results: &Results) -> Vec<String> {
         let spread = figures().filter(|row| row.rounds > 1).map(|row| row.spread).reduce(f64::max);
         let mut cells = vec![size.map(grouped)];
         cells.extend(heat.iter().map(|row| row.figures().map(|row| three_figures(row.report.frame_ms.p50))));
-        for (from, to) in [(unindexed, indexed), (indexed, strip)] {
+        for &(_, from, to) in &gains {
             cells.push(gain(from, to, heat).map(|times| format!("{times:.2}x")));
         }
         cells.push(spread.map(|spread| format!("{:.0}%", spread * 100.0)));
@@ -96,9 +100,8 @@ fn by_size(results: &Results) -> Vec<String> {
     }
     let mut lines = aligned(&rows);
     lines.push("\nsize is in triangles, and times are of the median frame, in ms".into());
-    lines.push(
-        "indexing is the speed of indexed triangles over plain ones; topology, of the strip over indexed"
-            .into(),
+    lines.extend(
+        gains.iter().map(|(heading, from, to)| format!("{heading} is the speed of {to} over {from}")),
     );
     lines.extend(sweep_gaps(results));
     lines
@@ -113,7 +116,8 @@ pub(super) fn sweep_gaps(results: &Results) -> Vec<String> {
             && !missing.contains(&row.contender)
         {
             missing.push(row.contender);
-            reasons.push(format!("{} is unsupported: {unsupported}", row.contender));
+            let size = grouped(row.sweep_triangles.unwrap_or_default().into());
+            reasons.push(format!("{} is unsupported at {size}: {unsupported}", row.contender));
         }
     }
     reasons

@@ -36,13 +36,15 @@ impl Viewer<'_> {
         match action {
             Action::Choose(mode) => {
                 self.hud.meter.note_switch();
-                self.apply(Settings { mode, ..settings });
+                self.apply(Settings { mode, indexed: self.args.indexed, ..settings });
             }
             Action::NextMode => self.switcher.step(&self.renderer, 1, device),
             Action::PreviousMode => self.switcher.step(&self.renderer, Mode::ALL.len() - 1, device),
             Action::NextShade => {
                 let shades = Shade::value_variants();
-                self.change_shade(shades[(settings.shade as usize + 1) % shades.len()]);
+                let next =
+                    Settings { shade: shades[(settings.shade as usize + 1) % shades.len()], ..settings };
+                self.apply(if settings.shade == Shade::Wire { self.grid_step.solid(next) } else { next });
             }
             Action::NextPalette => {
                 let table = self.world.look.palette.filter(|palette| !Palette::BUILT_IN.contains(palette));
@@ -62,7 +64,7 @@ impl Viewer<'_> {
                 Err(error) => self.hud.announce(format_args!("{error:#}")),
             },
             Action::ChangeDetail(change) if settings.mode.has_levels() => self.change_error(change),
-            Action::ChangeDetail(change) => self.step_changes.push(change),
+            Action::ChangeDetail(change) => self.grid_step.presses.push(change),
             Action::ToggleTargetRate | Action::ToggleFocus if !settings.mode.has_levels() => {
                 self.hud.announce("that is for modes 4 to 7")
             }
@@ -84,7 +86,7 @@ impl Viewer<'_> {
                 Mode::Triangles => self.apply(Settings { indexed: !settings.indexed, ..settings }),
                 Mode::Geomip if !device.instancing => self.hud.announce("this device has no instancing"),
                 Mode::Geomip => self.apply(Settings { instancing: !settings.instancing, ..settings }),
-                _ => self.hud.announce("that is for triangles (2) and geomip (5)"),
+                _ => self.apply(Settings { mode: Mode::Triangles, indexed: true, ..settings }),
             },
             Action::ToggleFocus => {
                 self.apply(Settings { focus: settings.focus.xor(Some(self.point_of_interest())), ..settings })
@@ -138,6 +140,19 @@ impl Viewer<'_> {
             Fineness::Coarser => (2.0 * settings.error).clamp(LEAST_ERROR, 1e6),
         };
         self.apply(Settings { error, ..settings });
+    }
+
+    /// Follows the presses of - and + in modes 1 to 3, once nothing is being built.
+    pub(super) fn change_step(&mut self) {
+        if self.switcher.is_building() {
+            return;
+        }
+        for press in std::mem::take(&mut self.grid_step.presses) {
+            match self.grid_step.changed(self.switcher.wanted(&self.renderer), press, &self.renderer) {
+                Ok(settings) => self.apply(settings),
+                Err(reason) => self.hud.show(reason),
+            }
+        }
     }
 
     fn change_movement(&mut self, action: Action) {

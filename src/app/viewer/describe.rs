@@ -3,6 +3,7 @@
 use anyhow::Result;
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
+use super::grid_step::fitted_step;
 use super::hud::{Scene, Status};
 use super::pilot::Movement;
 use super::state::Viewer;
@@ -110,7 +111,7 @@ impl Viewer<'_> {
         match settings.resolution {
             _ if settings.mode.has_levels() => None,
             Resolution::Fit if settings.min_step == 1 => None,
-            Resolution::Fit => self.renderer.grid_step().map(|step| format!("--step {step}")),
+            Resolution::Fit => fitted_step(settings, &self.renderer).map(|step| format!("--step {step}")),
             Resolution::Step(step) => Some(format!("--step {step}")),
             Resolution::Triangles(count) => Some(format!("--triangles {count}")),
         }

@@ -25,7 +25,7 @@ pub(super) enum Action {
         up: f64,
     },
     ToggleDetail,
-    /// Indexing in `triangles`, and instancing in `geomip`.
+    /// Instancing in `geomip`, and elsewhere indexed triangles.
     ToggleVariant,
     ToggleFocus,
     ToggleWalking,
@@ -67,7 +67,7 @@ pub(super) const HELP: [(&str, &str); 21] = [
     ("[ ] , .", "move the sun round, down, up"),
     ("X C", "close-up detail; print this view"),
     ("- + K", "less, more step or error; hold the rate"),
-    ("I", "index triangles (2); instance geomip (5)"),
+    ("I", "indexed triangles; in geomip, instancing"),
     ("F", "detach the focus; left-drag moves it"),
     ("B T", "take up the brush, change its tool"),
     ("Ctrl+Z", "undo a stroke; with Shift, redo"),

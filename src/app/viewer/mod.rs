@@ -27,6 +27,7 @@ use glam::UVec2;
 use self::autopilot::Autopilot;
 use self::describe::OFFER;
 use self::editing::{Destination, Editor, Recovery};
+use self::grid_step::GridStep;
 use self::hud::{Hud, MESSAGE_TIME, PANEL_TIME, Scene, ShownFrame};
 use self::kiosk::Kiosk;
 use self::pilot::Pilot;
@@ -75,14 +76,15 @@ pub(super) fn run(args: &FlyArgs) -> Result<()> {
         world.flight(viewport).or_else(|| args.kiosk.then(|| Flight::tour(world.land(), None, None)));
     let first_pose = flight.as_ref().map_or(overlook, |flight| flight.pose(0));
     let first_camera = world.lens.camera(first_pose, world.land(), viewport, Wait::Never);
-    let settings = Settings { target_fps, ..args.settings(&world) }.legible_from(&first_camera, world.land());
+    let asked = Settings { target_fps, ..args.settings(&world) };
+    let grid_step = GridStep::new(asked);
+    let settings = grid_step.legible(asked, &first_camera, world.land());
     Viewer {
         args: &args.view,
         renderer: world.renderer(screen.gpu(), settings)?,
         switcher: Switcher::default(),
         drawn: None,
-        step_changes: Vec::new(),
-        resolution_before_wire: None,
+        grid_step,
         target_fps: args.target_fps,
         pilot: Pilot::new(overlook),
         lens: world.lens,
@@ -239,11 +241,13 @@ impl Viewer<'_> {
             self.show(&camera)?;
         }
         let device = self.screen.gpu().capabilities().clone();
-        self.switcher.make_legible_from(&camera, &self.renderer);
+        self.switcher
+            .amend(&self.renderer, |wanted| self.grid_step.legible(wanted, &camera, self.world.land()));
         match self.switcher.build(&mut self.renderer, self.screen, &device, self.kiosk.is_none()) {
             Err(error) if self.switcher.is_building() => self.hud.announce(error),
             built => built?,
         }
+        self.grid_step.note_built(self.renderer.settings());
         self.hud.meter.note_switch();
         self.discount_pause();
         Ok(())

@@ -4,8 +4,8 @@ use std::time::Instant;
 
 use super::autopilot::Autopilot;
 use super::editing::Editor;
+use super::grid_step::GridStep;
 use super::hud::{Hud, Scene};
-use super::keys::Fineness;
 use super::kiosk::Kiosk;
 use super::pilot::Pilot;
 use super::pointer::Pointer;
@@ -14,7 +14,7 @@ use super::switcher::Switcher;
 use crate::app::cli::{ViewArgs, World};
 use crate::app::flight::Lens;
 use crate::app::platform::Screen;
-use crate::render::{FrameStats, Renderer, Resolution, Settings};
+use crate::render::{FrameStats, Renderer, Settings};
 
 pub(crate) struct Viewer<'a> {
     pub screen: &'a mut dyn Screen,
@@ -24,10 +24,7 @@ pub(crate) struct Viewer<'a> {
     pub switcher: Switcher,
     /// The last frame, if the renderer has not been built again since.
     pub drawn: Option<Drawn>,
-    /// The presses of - and + that modes 1 to 3 have yet to follow.
-    pub step_changes: Vec<Fineness>,
-    /// Present while wire shading has a step of its own.
-    pub resolution_before_wire: Option<Resolution>,
+    pub grid_step: GridStep,
     /// The rate that the key holds, if not the display's.
     pub target_fps: Option<f64>,
     pub pilot: Pilot,

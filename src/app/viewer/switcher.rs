@@ -6,7 +6,6 @@ use std::time::Duration;
 use super::keys::Action;
 use crate::app::platform::{Event, Screen};
 use crate::gl::Capabilities;
-use crate::lod::Camera;
 use crate::render::{Mode, RenderError, Renderer, Settings};
 
 #[derive(Default)]
@@ -51,10 +50,10 @@ impl Switcher {
         (self.pending, self.onward) = (Some(Settings { mode, ..settings }), Some(steps));
     }
 
-    /// Makes what is pending show its triangles, if it has wire shading. Settings that are being restored stay as they are.
-    pub fn make_legible_from(&mut self, camera: &Camera, renderer: &Renderer) {
-        if let Some(settings) = self.pending.filter(|&settings| settings != renderer.settings()) {
-            self.pending = Some(settings.legible_from(camera, renderer.land()));
+    /// Changes what is pending, unless that is only to restore the settings in force.
+    pub fn amend(&mut self, renderer: &Renderer, change: impl FnOnce(Settings) -> Settings) {
+        if self.pending != Some(renderer.settings()) {
+            self.pending = self.pending.map(change);
         }
     }
 

@@ -29,8 +29,9 @@ pub(super) struct Comparison {
 #[derive(Serialize)]
 pub(super) struct Pair {
     pub name: String,
-    pub fps: [Option<f64>; 2],
-    /// B's frame rate over A's.
+    /// The median frames, which a stall does not move.
+    pub p50_ms: [Option<f64>; 2],
+    /// B's speed over A's.
     pub ratio: Option<f64>,
     /// Why the ratio may not be a difference in speed.
     pub caveat: Option<String>,
@@ -56,6 +57,9 @@ impl Comparison {
             comparison
                 .warnings
                 .extend(report.warnings.iter().map(|text| format!("{side}: {}", printable(text))));
+        }
+        if comparison.results.iter().all(|pair| pair.ratio.is_none()) {
+            comparison.warnings.push("the two have no result in common".into());
         }
         if let (Some(of_a), Some(of_b)) = (a.score, b.score) {
             if comparison.conditions.contains_key("standard") {
@@ -113,16 +117,15 @@ fn pairs(a: &[SavedRow], b: &[SavedRow]) -> Vec<Pair> {
 
 impl Pair {
     fn new(name: String, a: Option<&SavedFigures>, b: Option<&SavedFigures>) -> Self {
-        let fps = [a, b].map(|figures| figures.map(|figures| figures.fps));
-        match a.zip(b) {
-            Some((a, b)) => Self { name, fps, ratio: Some(b.fps / a.fps), caveat: caveat(a, b) },
-            None => Self { name, fps, ratio: None, caveat: None },
-        }
+        let p50_ms = [a, b].map(|figures| figures.map(|figures| figures.frame_ms.p50));
+        let both = a.zip(b);
+        let ratio = both.map(|(a, b)| a.frame_ms.p50 / b.frame_ms.p50);
+        Self { name, p50_ms, ratio, caveat: both.and_then(|(a, b)| caveat(a, b)) }
     }
 }
 
 fn caveat(a: &SavedFigures, b: &SavedFigures) -> Option<String> {
-    let gap = (a.fps - b.fps).abs() / a.fps.midpoint(b.fps);
+    let gap = (a.frame_ms.p50 - b.frame_ms.p50).abs() / a.frame_ms.p50.midpoint(b.frame_ms.p50);
     let spread = a.spread.into_iter().chain(b.spread).fold(0.0, f64::max);
     let has_other_triangles = a.triangles.abs_diff(b.triangles) > a.triangles / 100;
     match ((a.step, b.step), (a.error, b.error)) {

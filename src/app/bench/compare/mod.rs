@@ -44,9 +44,14 @@ impl Compared {
         let Comparison { scores, results, warnings, .. } = &self.comparison;
         let figure = |value: Option<f64>| value.map_or("-".into(), three_figures);
         let ratio = |ratio: Option<f64>| ratio.map_or("-".into(), |ratio| format!("{ratio:.2}x"));
-        let mut rows = vec![["mode", "A FPS", "B FPS", "B / A"].map(String::from).to_vec()];
+        let mut rows = vec![["mode", "A p50 ms", "B p50 ms", "B's speed"].map(String::from).to_vec()];
         for pair in results {
-            rows.push(vec![pair.name.clone(), figure(pair.fps[0]), figure(pair.fps[1]), ratio(pair.ratio)]);
+            rows.push(vec![
+                pair.name.clone(),
+                figure(pair.p50_ms[0]),
+                figure(pair.p50_ms[1]),
+                ratio(pair.ratio),
+            ]);
         }
         if let &Some([a, b]) = scores {
             rows.push(vec!["score".into(), three_figures(a), three_figures(b), ratio(Some(b / a))]);
@@ -72,9 +77,13 @@ impl Compared {
         let title = match self.comparison.scores {
             _ if are_sweeps => "Two sweeps".into(),
             Some([a, b]) => {
-                format!("Frames a second. A scores {}, and B {}", three_figures(a), three_figures(b))
+                format!(
+                    "Frames a second, by the median frame. A scores {}, and B {}",
+                    three_figures(a),
+                    three_figures(b)
+                )
             }
-            None => "Frames a second".into(),
+            None => "Frames a second, by the median frame".into(),
         };
         let mut page = Page::new(&title);
         for (label, text) in self.summary() {
@@ -136,8 +145,9 @@ impl Compared {
 
 fn bars(pair: &Pair) -> BarGroup {
     let bar = |side: usize, colour| {
-        let figure = pair.fps[side].map_or("no result".into(), |fps| format!("{} FPS", three_figures(fps)));
-        Bar { value: pair.fps[side], text: format!("{}: {figure}", SIDES[side]), colour }
+        let fps = pair.p50_ms[side].map(|time| 1e3 / time);
+        let figure = fps.map_or("no result".into(), |fps| format!("{} FPS", three_figures(fps)));
+        Bar { value: fps, text: format!("{}: {figure}", SIDES[side]), colour }
     };
     let mut second = bar(1, GREEN);
     if let Some(caveat) = &pair.caveat {

@@ -35,7 +35,6 @@ pub(super) struct SavedRow {
 
 #[derive(Deserialize)]
 pub(super) struct SavedFigures {
-    pub fps: f64,
     pub frame_ms: Median,
     pub triangles: u64,
     pub step: Option<u32>,
@@ -101,7 +100,7 @@ impl SavedRow {
             Mode::from_str(&mode, false).ok().with_context(|| format!("there is no mode {mode:.24}"))?;
         let figures = if unsupported.is_some() { None } else { Some(SavedFigures::deserialize(json)?) };
         if let Some(figures) = &figures {
-            ensure!(figures.fps > 0.0 && figures.frame_ms.p50 > 0.0, "the times of {mode} are not above 0");
+            ensure!(figures.frame_ms.p50 > 0.0, "the times of {mode} are not above 0");
         }
         let contender = Contender::new(mode, indexed, instancing.unwrap_or(true));
         Ok(Self { contender, sweep_triangles, figures })

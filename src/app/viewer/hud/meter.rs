@@ -107,13 +107,11 @@ impl Meter {
         self.rate.count(frame.period);
 
         let timed_scene = self.timing.as_ref().and_then(|timing| timing.scene);
-        let is_at_rest = self.still_for >= SETTLING;
-        if timed_scene.is_some() && timed_scene != frame.scene {
+        let has_left_timed_scene = timed_scene.is_some() && timed_scene != frame.scene;
+        let is_untimed = timed_scene.is_none() && frame.scene.is_some_and(|scene| !self.has_timed(&scene));
+        if has_left_timed_scene {
             self.timing = None;
-        } else if is_at_rest
-            && timed_scene.is_none()
-            && frame.scene.is_some_and(|scene| !self.has_timed(&scene))
-        {
+        } else if is_untimed && self.still_for >= SETTLING {
             self.timing = Some(Timing { scene: frame.scene, ..Timing::default() });
         } else {
             self.add_to_timing(frame);
@@ -142,6 +140,11 @@ impl Meter {
     /// Whether the next frame should be timed.
     pub fn is_timing(&self) -> bool {
         self.timing.is_some()
+    }
+
+    /// Whether the present contender's reading is from the timing under way.
+    pub fn has_live_reading(&self) -> bool {
+        self.timing.as_ref().is_some_and(|timing| timing.times.count() >= MIN_FRAMES)
     }
 
     /// Whether the present contender has a whole timing of this scene, made since it was last chosen.

@@ -94,18 +94,22 @@ fn drawing_time(status: &Status, meter: &Meter) -> PanelLine {
 fn comparison(status: &Status, meter: &Meter) -> Vec<PanelLine> {
     let name_width = meter.readings().keys().map(|name| name.to_string().len()).max().unwrap_or_default();
     let row = |(&contender, reading): (&Contender, &Reading)| {
-        let key = contender.mode as u8 + 1;
+        let key = if contender.is_indexed() { 'I' } else { char::from(b'1' + contender.mode as u8) };
         let time = three_figures(reading.median_ms);
         let spread = format!("±{:.0}%", 100.0 * reading.spread);
         let fps = three_figures(1e3 / reading.median_ms);
         let text = format!("{key} {contender:name_width$} {time:>5} ms {spread:4} {fps:>4} FPS");
         tone_of(contender, reading, status, meter).line(text)
     };
-    meter.readings().iter().map(row).collect()
+    let mut lines: Vec<PanelLine> = meter.readings().iter().map(row).collect();
+    if lines.iter().any(|line| line.tone == Tone::Faded) {
+        lines.push(Tone::Faded.line("grey: not timed for 3 s on this view"));
+    }
+    lines
 }
 
 /// A reading fades once it tells of another view or other settings, or if its timing was cut short.
 fn tone_of(contender: Contender, reading: &Reading, status: &Status, meter: &Meter) -> Tone {
-    let is_being_timed = contender == status.contender && meter.is_timing();
+    let is_being_timed = contender == status.contender && meter.has_live_reading();
     if is_being_timed || reading.holds_for(&status.scene) { Tone::Plain } else { Tone::Faded }
 }
