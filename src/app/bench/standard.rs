@@ -12,11 +12,12 @@ pub(super) const VERSION: u32 = 1;
 pub(super) const MODES: [Mode; 5] =
     [Mode::Triangles, Mode::Strip, Mode::Tiles, Mode::Quadtree, Mode::Adaptive];
 
-/// They are spread over the circuit.
+/// They are spread over the circuit. With twice as many, `adaptive` still waits for meshes after its warm-up.
 pub(super) const POSES: usize = 40;
 
 /// What the standard sets. It has the defaults of the rest.
-pub(super) const OPTIONS: [(&str, &str); 6] = [
+pub(super) const OPTIONS: [(&str, &str); 7] = [
+    ("rounds", "5"),
     ("window", "1280x720"),
     ("gpu_budget", "48"),
     ("shade", "texture"),

@@ -58,7 +58,7 @@ pub(crate) fn zeroed_grid<T: Zeroable>(size: UVec2) -> Result<Grid<T>> {
     Grid::new(size, zeroed(area(size))?).ok_or(ReadError::TooLarge(size))
 }
 
-fn available_memory() -> u64 {
+pub(crate) fn available_memory() -> u64 {
     let mut system = System::new();
     system.refresh_memory();
     // A container's "free" counts the page cache as used, though it would be given up.
