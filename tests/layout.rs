@@ -91,7 +91,8 @@ fn every_link_in_the_manual_has_its_file_and_heading() {
             let has_heading = || {
                 fs::read_to_string(&target).unwrap().lines().filter(|line| line.starts_with('#')).any(
                     |line| {
-                        line.replace(['#', '`', ','], "").trim().to_lowercase().replace(' ', "-") == anchor
+                        line.replace(['#', '`', ',', '\''], "").trim().to_lowercase().replace(' ', "-")
+                            == anchor
                     },
                 )
             };

@@ -5,7 +5,7 @@ use anyhow::Result;
 use crate::app::cli::World;
 use crate::app::contender::Contender;
 use crate::app::platform::Canvas;
-use crate::formats::limits::available_memory;
+use crate::formats::limits;
 use crate::lod::Camera;
 use crate::render::{Mode, Resolution, Settings};
 use crate::terrain::Wait;
@@ -43,7 +43,7 @@ fn triangles_that_fit(settings: Settings, world: &World, canvas: &dyn Canvas) ->
         bytes_with(MIN_TRIANGLES)?.saturating_sub(fixed_bytes).div_ceil(MIN_TRIANGLES.into());
     let room = settings.budget(canvas.gpu().capabilities()).saturating_sub(fixed_bytes);
     // Many GPUs use the program's memory, and a grid is there twice while it is uploaded.
-    let room = room.min(available_memory() / 3);
+    let room = room.min(limits::available_memory() / 3);
     // A grid has only about the triangles that were asked for, so a hundredth is kept back.
     let triangles = room / triangle_bytes.max(1) / 100 * 99;
     Ok(u32::try_from(triangles).unwrap_or(u32::MAX))
