@@ -47,12 +47,13 @@ impl Cli {
 
     /// Also returns the options as a report lists them. Exits on bad usage.
     pub fn from_arguments() -> (Self, Options) {
-        let matches = Self::parser().try_get_matches().unwrap_or_else(|error| {
+        let mut parser = Self::parser();
+        let matches = parser.try_get_matches_from_mut(std::env::args_os()).unwrap_or_else(|error| {
             // clap quotes an argument as it is, so the message is made from ones that are safe to print.
             let spelled = std::env::args_os().map(|word| printable(word.display()));
             Self::parser().try_get_matches_from(spelled).err().unwrap_or(error).exit()
         });
         let cli = Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-        (cli, Options::of(&Self::parser(), &matches))
+        (cli, Options::of(&parser, &matches))
     }
 }

@@ -68,7 +68,8 @@ fn the_wire_view_opens_with_gaps_between_its_lines_and_gives_the_old_step_back()
         let is_near = |pixel: &&image::Rgb<u8>| (0..3).all(|part| pixel[part].abs_diff(colour[part]) < 3);
         desktop.picture().pixels().filter(is_near).count()
     };
-    let (line, fill) = ([240, 89, 84], [18, 23, 31]);
+    let line = [240, 89, 84];
+    let fill = [18, 23, 31];
     eventually("more gaps than lines", || count(line) > 1000 && count(fill) > count(line));
     desktop.expect_mode("strip, step 32");
     desktop.press("minus");

@@ -17,7 +17,7 @@ fn number_before(panel: &str, words: &str) -> Option<f64> {
 fn finished_time(desktop: &Desktop, mode: &str) -> Option<f64> {
     let panel = desktop.panel();
     let is_finished = panel.starts_with(mode) && panel.contains(" to draw ") && !panel.contains("timing");
-    number_before(&panel, " ms ±").filter(|_| is_finished)
+    if is_finished { number_before(&panel, " ms ±") } else { None }
 }
 
 /// The key must choose another mode than the present one.

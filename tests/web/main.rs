@@ -89,7 +89,8 @@ fn every_mode_that_webgl_allows_draws_the_native_picture() {
 #[test]
 #[ignore = "it needs Chromium and the built page"]
 fn a_mode_shows_its_own_drawing_time_under_the_displays_cap_and_is_timed_at_each_switch() {
-    let (browser, map) = (Browser::start(), scratch("small.tif"));
+    let browser = Browser::start();
+    let map = scratch("small.tif");
     drumlin("convert noise:3:33", &map);
     browser.open("shade=mask", [240, 240], false);
     browser.wait_for("#frame", &["adaptive: "]);

@@ -60,8 +60,7 @@ impl BenchArgs {
     /// Of these modes, in the order of the keys, which is roughly from the slowest to the fastest. A mode with a
     /// variant runs both ways, unless an option asks for the variant.
     pub fn contenders(&self, modes: &[Mode]) -> Vec<Contender> {
-        let asked =
-            modes.iter().map(|&mode| Contender::new(mode, self.view.indexed, !self.view.no_instancing));
+        let asked = modes.iter().map(|&mode| self.view.contender(mode));
         let variants = [Contender::INDEXED, Contender::NO_INSTANCING];
         let variants = variants.into_iter().filter(|variant| modes.contains(&variant.mode));
         asked.chain(variants).collect::<BTreeSet<_>>().into_iter().collect()

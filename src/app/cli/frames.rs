@@ -12,7 +12,6 @@ use super::view_args::Purpose;
 use super::world::World;
 use crate::app::conditions::{Conditions, Machine, Options};
 use crate::app::console::{notice, print};
-use crate::app::contender::Contender;
 use crate::app::flight::{Flight, Pose, USUAL_FPS};
 use crate::app::platform::Canvas;
 use crate::app::progress::ProgressBar;
@@ -147,7 +146,7 @@ impl Run<'_> {
 
     fn report(mut self, frames: &[TimedFrame]) -> Result<()> {
         let args = self.args;
-        let contender = Contender::new(args.mode, args.view.indexed, !args.view.no_instancing);
+        let contender = args.view.contender(args.mode);
         let mut report = Report::new(contender, self.canvas, self.load, frames);
         if args.no_wait {
             report.late_frames =

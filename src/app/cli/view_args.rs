@@ -14,6 +14,7 @@ use super::pictures::Pictures;
 use super::terrain_args::{TerrainArgs, absolute_word, positive, size_within};
 use super::world::{World, apply_edits, read_all_tracks};
 use crate::app::console::notice;
+use crate::app::contender::Contender;
 use crate::app::platform::{
     Canvas, Driver, Headless, Poster, Rotation, ScreenOptions, WindowSize, has_display_server, open_screen,
 };
@@ -186,6 +187,11 @@ impl ViewArgs {
             max_depth: self.max_depth,
             ..Settings::default()
         }
+    }
+
+    /// The mode, in any variant that the options ask for.
+    pub(in crate::app) fn contender(&self, mode: Mode) -> Contender {
+        Contender::new(mode, self.indexed, !self.no_instancing)
     }
 
     pub fn screen_options(&self) -> ScreenOptions {

@@ -54,7 +54,7 @@ impl Viewer<'_> {
             ground: ground.map(|ground| self.read_out(ground)).unwrap_or_default(),
             questions: questions.into_iter().flatten().collect(),
             reminders: reminders.into_iter().flatten().collect(),
-            vsync_rate: self.screen.refresh_rate().filter(|_| self.screen.vsync()),
+            vsync_rate: if self.screen.vsync() { self.screen.refresh_rate() } else { None },
             rate_on_offer: self
                 .rate_to_hold()
                 .filter(|_| settings.target_fps.is_none() && settings.mode.has_levels()),

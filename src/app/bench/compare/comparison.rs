@@ -93,7 +93,8 @@ fn are_equal(a: &Value, b: &Value) -> bool {
 
 fn pairs(a: &[SavedRow], b: &[SavedRow]) -> Vec<Pair> {
     // Two runs of --frames are set side by side whatever their modes.
-    if let ([a], [b]) = (a, b)
+    if let [a] = a
+        && let [b] = b
         && a.contender != b.contender
     {
         return vec![Pair::new(
