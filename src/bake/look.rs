@@ -100,7 +100,7 @@ impl Default for Look {
 /// The sun's place in the sky, in degrees.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sun {
-    /// Clockwise from north.
+    /// Clockwise from the map's own north, along -z. `Locator::grid_bearing_at` gives the true bearing of that.
     pub azimuth: f64,
     /// Above the horizon, from 0 to 90.
     pub elevation: f64,

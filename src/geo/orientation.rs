@@ -17,6 +17,11 @@ impl Orientation {
         Self { transposed, mirrored: BVec2::new(mirror_columns, mirror_rows) }
     }
 
+    /// From the code in the Orientation tag of TIFF and EXIF.
+    pub fn of_exif(code: u16) -> Self {
+        Self::new(matches!(code, 5..=8), matches!(code, 2 | 3 | 6 | 7), matches!(code, 3 | 4 | 7 | 8))
+    }
+
     pub fn then(self, next: Self) -> Self {
         let BVec2 { x, y } = self.mirrored;
         let mirrored = if next.transposed { BVec2::new(y, x) } else { self.mirrored };

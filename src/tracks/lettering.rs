@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use ab_glyph::{Font, FontRef, ScaleFont, point};
 use glam::{IVec2, UVec2};
+use unicode_bidi::ParagraphBidiInfo;
 
 use crate::gl::Rgba;
 use crate::terrain::{Grid, coordinates};
@@ -22,9 +23,39 @@ pub(crate) fn can_letter(name: &str) -> bool {
     letters(name).all(|letter| FONT.glyph_id(letter).0 != 0)
 }
 
+/// A name's letters from left to right, whichever way it is read.
 fn letters(name: &str) -> impl Iterator<Item = char> {
-    let more = name.chars().nth(MOST_LETTERS).map(|_| '…');
-    name.chars().take(MOST_LETTERS).map(|letter| if letter.is_control() { ' ' } else { letter }).chain(more)
+    let mut text = String::from_iter(name.chars().take(MOST_LETTERS)).replace(char::is_control, " ");
+    if name.chars().nth(MOST_LETTERS).is_some() {
+        text.push('…');
+    }
+    // An Arabic letter's shape depends on its neighbours.
+    let text = ar_reshaper::reshape_line(text);
+    let bidi = ParagraphBidiInfo::new(&text, None);
+    if !bidi.has_rtl() {
+        return Vec::from_iter(text.chars()).into_iter();
+    }
+    let (levels, runs) = bidi.visual_runs(0..text.len());
+    let mut letters = Vec::new();
+    for run in runs {
+        if levels[run.start].is_rtl() {
+            letters.extend(text[run].chars().rev().map(mirrored));
+        } else {
+            letters.extend(text[run].chars());
+        }
+    }
+    letters.into_iter()
+}
+
+/// Brackets face the other way in text that runs from right to left.
+fn mirrored(letter: char) -> char {
+    match letter {
+        '(' => ')',
+        ')' => '(',
+        '[' => ']',
+        ']' => '[',
+        _ => letter,
+    }
 }
 
 /// That of its picture.
@@ -62,4 +93,20 @@ pub(super) fn picture(name: &str, zoom: f32) -> Grid<Rgba> {
         let grey = (16.0 + 239.0 * ink[at].sqrt()) as u8;
         [grey, grey, grey, (255.0 * alpha) as u8]
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn letters_come_in_the_order_and_the_shape_in_which_they_are_seen() {
+        let seen = |name| Vec::from_iter(letters(name));
+        assert_eq!(seen("K2 (8611)"), Vec::from_iter("K2 (8611)".chars()));
+        assert_eq!(seen("הר (12)"), ['(', '1', '2', ')', ' ', 'ר', 'ה']);
+        // Jabal: the final form of lam, the medial of beh, and the initial of jeem.
+        assert_eq!(seen("جبل"), ['\u{fede}', '\u{fe92}', '\u{fe9f}']);
+        assert!(can_letter("جبل الشيخ") && can_letter("قله\u{200c}ی دماوند") && !can_letter("富士山"));
+        assert_eq!(seen(""), []);
+    }
 }

@@ -8,9 +8,13 @@ mod lettering;
 mod lines;
 mod pass;
 mod ribbons;
+#[cfg(feature = "formats")]
+mod route;
 
 pub(crate) use self::draped::parts_on_map;
 pub(crate) use self::frame::{DrawnGround, TrackFrame};
 pub(crate) use self::lettering::can_letter;
 pub use self::lines::{Line, Tracks, Waypoint};
 pub(crate) use self::pass::TrackPass;
+#[cfg(feature = "formats")]
+pub(crate) use self::route::Route;

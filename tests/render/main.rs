@@ -2,6 +2,7 @@
 
 mod bench;
 mod budget;
+mod colour_tables;
 mod colours;
 mod command_line;
 mod comparing;
@@ -21,6 +22,7 @@ mod maps;
 mod motion;
 mod oracle;
 mod outputs;
+mod photo_kinds;
 mod photos;
 mod places;
 mod promise;
@@ -31,5 +33,6 @@ mod stage;
 mod streaming;
 mod target_rate;
 mod timed_flights;
+mod track_formats;
 mod tracks;
 mod water;

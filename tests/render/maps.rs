@@ -66,6 +66,12 @@ pub fn picture(folder: &Path, arguments: &str) -> RgbImage {
     image::open(folder.join("shot.png")).unwrap().into_rgb8()
 }
 
+/// What a run that draws a picture says on standard error.
+pub fn notices(folder: &Path, arguments: &str) -> String {
+    let run = drumlin(folder, &format!("{arguments} --headless")).assert().success();
+    String::from_utf8_lossy(&run.get_output().stderr).into()
+}
+
 /// The pixels that differ by more than `tolerance` in some channel.
 pub fn differing(a: &RgbImage, b: &RgbImage, tolerance: u8) -> usize {
     assert_eq!(a.dimensions(), b.dimensions());

@@ -173,7 +173,6 @@ fn a_photo_that_misses_the_map_or_is_damaged_is_refused_with_the_cause() {
         ("far.png", "put a .prj file beside it"),
         ("cut.tif", "damaged or cut off"),
         ("spoilt.tif --at 60,15,100 --look 0,-50", "damaged or cut off"),
-        ("a.tif", "must have 8 bits"),
         ("map.raw", "not JPEG, PNG, WebP or TIFF"),
     ] {
         let message = refusal(&mut drumlin(folder, &format!("a.tif --headless --texture {name}")), 1);

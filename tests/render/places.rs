@@ -76,6 +76,19 @@ fn the_eye_stands_at_the_place_and_faces_the_true_bearing() {
 }
 
 #[test]
+fn the_sun_stands_at_the_true_bearing() {
+    let folder = folder();
+    // At 60 north and 21 east, the grid is turned by 5.2 degrees.
+    Sheet { first: DVec2::new(833_000.0, 6_669_000.0), ..Sheet::UTM }
+        .write(folder.path(), "a.tif", |_| 500.0);
+    let sky = picture(folder.path(), "a.tif --at 60,21 --look 120,30 --sun 120,30 --fov 20 --window 200x200");
+    let brightness = |x: u32| sky.get_pixel(x, 100).0.map(u32::from).iter().sum::<u32>();
+    let brightest = (0..200).map(brightness).max();
+    let disc = Vec::from_iter((0..200).filter(|&x| Some(brightness(x)) == brightest));
+    assert!(disc[disc.len() / 2].abs_diff(100) <= 2, "{disc:?}");
+}
+
+#[test]
 fn a_map_from_above_has_a_world_file_that_gdal_follows() {
     let folder = folder();
     Sheet::UTM.write(folder.path(), "a.tif", |sample| {

@@ -113,9 +113,14 @@ impl CameraArgs {
         }))
     }
 
+    /// The world (x, z) of `--at`.
+    pub(super) fn place(&self, map: &OpenedLand) -> Result<Option<DVec2>> {
+        self.at.map(|at| map.world_at(at.place)).transpose().context("cannot use --at")
+    }
+
     fn standing(&self, map: &OpenedLand, water: Option<f64>) -> Result<Viewpoint> {
-        let place = self.at.map(|at| map.world_at(at.place)).transpose().context("cannot use --at")?;
-        let north = grid_bearing(map, place.unwrap_or(map.land.bounds().centre().xz()));
+        let place = self.place(map)?;
+        let north = grid_bearing_from(map, place);
         let level = if place.is_some() { 0.0 } else { yaw_and_pitch(Camera::OVERLOOKING).1.to_degrees() };
         let aim = self.look.or(place.filter(|_| !self.ortho).map(|_| Aim { bearing: 0.0, pitch: None }));
         let ahead = aim.map(|Aim { bearing, pitch }| {
@@ -161,6 +166,11 @@ pub(crate) fn grid_bearing(map: &OpenedLand, place: DVec2) -> f64 {
     map.locator.as_ref().and_then(|locator| locator.grid_bearing_at(nearest)).unwrap_or(0.0)
 }
 
+/// What `--look` and `--sun` count from: true north at the place of `--at`, or else at the map's middle.
+pub(super) fn grid_bearing_from(map: &OpenedLand, at: Option<DVec2>) -> f64 {
+    grid_bearing(map, at.unwrap_or(map.land.bounds().centre().xz()))
+}
+
 /// The world height that ABOVE counts from, and the length of one of its metres.
 fn datum_of_eye(land: &Land, water: Option<f64>, place: DVec2, lens: Lens) -> Option<(f64, f64)> {
     if lens.is_ortho {
@@ -170,9 +180,11 @@ fn datum_of_eye(land: &Land, water: Option<f64>, place: DVec2, lens: Lens) -> Op
     }
 }
 
-/// The options that give a pose and a lens: in degrees if the eye is over a map that has them.
-pub(crate) fn flags_for(pose: Pose, lens: Lens, map: &OpenedLand, water: Option<f64>) -> String {
-    let (place, (yaw, pitch)) = (pose.eye.xz(), yaw_and_pitch(pose.target - pose.eye));
+/// The options that give a pose and a lens: in degrees if the eye is over a map that has them. Also returns the true
+/// bearing of the map's own north, as a command with these options takes it.
+pub(crate) fn flags_for(pose: Pose, lens: Lens, map: &OpenedLand, water: Option<f64>) -> (String, f64) {
+    let place = pose.eye.xz();
+    let (yaw, pitch) = yaw_and_pitch(pose.target - pose.eye);
     let in_degrees = || {
         let (ground, metre) = datum_of_eye(&map.land, water, place, lens)?;
         let at = map
@@ -180,18 +192,17 @@ pub(crate) fn flags_for(pose: Pose, lens: Lens, map: &OpenedLand, water: Option<
             .as_ref()?
             .lat_lon_at(place)
             .filter(|&at| map.world_at(at).is_ok() && pose.eye.y >= ground)?;
-        let bearing = (grid_bearing(map, place) - yaw.to_degrees()).rem_euclid(360.0);
-        Some(format!(
-            "--at {at:.7},{:.2} --look {bearing:.3},{:.3}",
-            (pose.eye.y - ground) / metre,
-            pitch.to_degrees() + 0.0
-        ))
+        let north = grid_bearing(map, place);
+        let bearing = (north - yaw.to_degrees()).rem_euclid(360.0);
+        let above = (pose.eye.y - ground) / metre;
+        Some((format!("--at {at:.7},{above:.2} --look {bearing:.3},{:.3}", pitch.to_degrees() + 0.0), north))
     };
     let fov = Some(lens.fov)
         .filter(|&fov| fov != Camera::DEFAULT_FOV)
         .map(|fov| format!(" --fov {:.3}", fov.to_degrees()));
-    let position = in_degrees().unwrap_or_else(|| format!("--camera {pose}"));
-    format!("{position}{}{}", fov.unwrap_or_default(), if lens.is_ortho { " --ortho" } else { "" })
+    let (position, north) =
+        in_degrees().unwrap_or_else(|| (format!("--camera {pose}"), grid_bearing_from(map, None)));
+    (format!("{position}{}{}", fov.unwrap_or_default(), if lens.is_ortho { " --ortho" } else { "" }), north)
 }
 
 pub(super) fn parse_at(text: &str) -> Result<Standpoint, &'static str> {

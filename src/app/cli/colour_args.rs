@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 
 use crate::app::console::{notice, with_override};
-use crate::bake::{Look, Palette};
+use crate::bake::{ColourStop, Look, Palette};
 use crate::formats::{OpenedLand, read_colour_table};
 
 #[derive(Clone, Debug, clap::Args)]
 pub(crate) struct ColourArgs {
-    /// elevation, alpine, desert, grey, slope, or a gdaldem colour table [default: elevation for a real place, else alpine]
+    /// elevation, alpine, desert, grey, slope, or a colour table of gdaldem, QGIS or GMT [default: elevation for a real place, else alpine]
     #[arg(long, value_name = "NAME|FILE")]
     palette: Option<PathBuf>,
     /// Height above which snow lies, or none [default: only alpine has snow]
@@ -42,6 +42,12 @@ impl ColourArgs {
             ensure!(path.exists(), "--palette {} is no file, and none of {names}", path.display());
             let stops = read_colour_table(path, map)
                 .with_context(|| format!("cannot read the palette {}", path.display()))?;
+            if misses_the_land(&stops, map) {
+                notice(format_args!(
+                    "{}: none of its heights is on this map, so all the land has one colour",
+                    path.display()
+                ));
+            }
             // The look is copied for each frame, and the table is needed to the end.
             Ok(Palette::Table(stops.leak()))
         });
@@ -73,6 +79,12 @@ impl std::fmt::Display for Level {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         formatter.pad(&self.0.map_or("none".into(), |height| height.to_string()))
     }
+}
+
+fn misses_the_land(stops: &[ColourStop], map: &OpenedLand) -> bool {
+    let bounds = map.land.bounds();
+    let heights = stops.iter().map(|stop| f64::from(stop.height) * map.land.geography().exaggeration);
+    heights.clone().all(|height| height < bounds.min.y) || heights.clone().all(|height| height > bounds.max.y)
 }
 
 fn sea_level(map: &OpenedLand, announce: bool) -> Option<f64> {

@@ -8,7 +8,7 @@ use glam::UVec2;
 use image::ImageDecoder;
 
 use super::terrain_args::{absolute_word, positive};
-use crate::bake::{Layer, Painting, Splat};
+use crate::bake::{Layer, Painting, Splat, is_opaque};
 use crate::formats::{OpenedLand, Window, read_texture};
 use crate::gl::Rgba;
 use crate::terrain::{Grid, Region, Source};
@@ -83,7 +83,15 @@ fn read_whole(path: &Path) -> Result<Grid<Rgba>> {
 fn read_weights(path: &Path) -> Result<Grid<Rgba>> {
     let mut weights = read_whole(path)?;
     let colour = image::ImageReader::open(path)?.with_guessed_format()?.into_decoder()?.color_type();
-    let channels = if colour.has_color() { colour.channel_count().into() } else { 1 };
+    // Paint programs add an opaque alpha to any picture. It is a weight only if nothing else is.
+    let has_other_weights = weights.values().iter().any(|pixel| pixel[..3] != [0; 3]);
+    let channels = if !colour.has_color() {
+        1
+    } else if !colour.has_alpha() || (is_opaque(&weights) && has_other_weights) {
+        3
+    } else {
+        4
+    };
     weights.values_mut().iter_mut().for_each(|pixel| pixel[channels..].fill(0));
     Ok(weights)
 }

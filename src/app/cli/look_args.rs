@@ -19,7 +19,7 @@ pub(crate) struct LookArgs {
     /// Drape a picture: where its GeoTIFF tags or world file say, or else over all the land; may be repeated
     #[arg(long, value_name = "FILE")]
     pub texture: Vec<PathBuf>,
-    /// Draw the lines and named points of a GPX or GeoJSON file; may be repeated
+    /// Draw the lines and named points of a GPX, GeoJSON, KML, TCX or FIT file; may be repeated
     #[arg(long, value_name = "FILE")]
     pub track: Vec<PathBuf>,
     #[command(flatten)]
@@ -29,7 +29,7 @@ pub(crate) struct LookArgs {
     /// Draw a contour line every so many metres
     #[arg(long, value_name = "M", value_parser = positive, allow_negative_numbers = true)]
     contours: Option<f64>,
-    /// Degrees from north, and up from the horizon [default: 265,30]
+    /// Degrees from true north, and up from the horizon [default: 265,30]
     #[arg(long, value_name = "AZ,EL", value_parser = parse_sun, allow_hyphen_values = true)]
     sun: Option<Sun>,
     /// Leave out the planet's curve
@@ -41,11 +41,13 @@ pub(crate) struct LookArgs {
 }
 
 impl LookArgs {
-    pub(super) fn look(&self, map: &OpenedLand, announce: bool) -> Result<Look> {
+    /// `grid_bearing` is the true bearing of the map's own north, which a [`Sun`] counts from.
+    pub(super) fn look(&self, map: &OpenedLand, grid_bearing: f64, announce: bool) -> Result<Look> {
+        let sun = self.sun.unwrap_or_default();
         let look =
             self.colours.look(map, announce && self.shade == Shade::Relief && self.texture.is_empty())?;
         Ok(Look {
-            sun: self.sun.unwrap_or_default(),
+            sun: Sun { azimuth: sun.azimuth - grid_bearing, ..sun },
             contours: self.contours,
             detail: !self.no_detail,
             ..look
@@ -57,7 +59,8 @@ impl LookArgs {
     }
 
     /// The options that give these files with a shading and a look, from any folder.
-    pub fn flags_for(&self, shade: Shade, look: &Look) -> impl Iterator<Item = String> {
+    pub fn flags_for(&self, shade: Shade, look: &Look, grid_bearing: f64) -> impl Iterator<Item = String> {
+        let sun = true_sun(look.sun, grid_bearing);
         let files = |flag: &str, paths: &[PathBuf]| {
             Vec::from_iter(paths.iter().map(|path| format!("{flag} {}", absolute_word(path))))
         };
@@ -71,8 +74,7 @@ impl LookArgs {
             self.colours.snow_line.map(|level| format!("--snow-line {level}")),
             self.colours.water.map(|level| format!("--water {level}")),
             look.contours.map(|interval| format!("--contours {interval}")),
-            (look.sun != Sun::default())
-                .then(|| format!("--sun {},{}", look.sun.azimuth, look.sun.elevation)),
+            (sun != Sun::default()).then(|| format!("--sun {},{}", sun.azimuth, sun.elevation)),
             self.flat.then(|| "--flat".into()),
             (!look.detail).then(|| "--no-detail".into()),
         ];
@@ -82,6 +84,12 @@ impl LookArgs {
             .chain(self.layers.flags())
             .chain(flags.into_iter().flatten())
     }
+}
+
+/// The sun as `--sun` takes it, to a hundredth of a degree.
+pub(crate) fn true_sun(sun: Sun, grid_bearing: f64) -> Sun {
+    let hundredths = (100.0 * (sun.azimuth + grid_bearing)).round().rem_euclid(36_000.0);
+    Sun { azimuth: hundredths / 100.0 + 0.0, ..sun }
 }
 
 fn parse_sun(text: &str) -> Result<Sun, &'static str> {

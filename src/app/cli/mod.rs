@@ -10,7 +10,7 @@ pub(crate) mod frames;
 pub(crate) mod info;
 mod layer_args;
 mod load;
-mod look_args;
+pub(crate) mod look_args;
 mod mesh_args;
 pub(crate) mod outputs;
 mod pictures;

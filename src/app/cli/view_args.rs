@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use glam::UVec2;
 
-use super::camera_args::CameraArgs;
+use super::camera_args::{CameraArgs, grid_bearing_from};
 use super::load::MapLoader;
 use super::look_args::LookArgs;
 use super::outputs;
@@ -114,7 +114,8 @@ impl ViewArgs {
         }
         self.edits.iter().try_for_each(|path| apply_edits(path, &map.land))?;
         let (tracks, route) = read_all_tracks(&self.look.track, &map)?;
-        let look = self.look.look(&map, !self.terrain.is_empty())?;
+        let grid_bearing = grid_bearing_from(&map, self.camera.place(&map)?);
+        let look = self.look.look(&map, grid_bearing, !self.terrain.is_empty())?;
         let (viewpoint, lens) =
             (self.camera.viewpoint(path, (&map, look.water), &route, frames)?, self.camera.lens());
         Ok(World {

@@ -17,7 +17,7 @@ use crate::formats::{HeightOptions, OpenedLand, read_tracks};
 use crate::gl::Gpu;
 use crate::render::{Paints, RenderError, Renderer, Settings};
 use crate::terrain::{Land, Source};
-use crate::tracks::{Line, Tracks, can_letter};
+use crate::tracks::{Line, Route, Tracks, can_letter};
 
 /// The lines of each file have the next of these.
 const TRACK_COLOURS: [[u8; 3]; 5] =
@@ -66,13 +66,17 @@ impl World {
     }
 }
 
-/// Also returns the first route, which is empty if there are only points.
+/// Also returns the route to follow, which is empty if there are only points.
 pub(super) fn read_all_tracks(paths: &[PathBuf], map: &OpenedLand) -> Result<(Tracks, Vec<DVec2>)> {
-    let (mut all, mut route, mut colours) =
-        (Tracks::default(), Vec::new(), TRACK_COLOURS.into_iter().cycle());
+    let mut all = Tracks::default();
+    let mut route = Route::default();
+    let mut colours = TRACK_COLOURS.into_iter().cycle();
     for path in paths {
         let file =
             read_tracks(path, map).with_context(|| format!("cannot use the track {}", path.display()))?;
+        for guess in &file.guesses {
+            notice(format_args!("{}: {guess}", path.display()));
+        }
         let Tracks { lines, waypoints } = file.tracks;
         if let Some(point) = waypoints.iter().find(|point| !can_letter(&point.name)) {
             notice(format_args!(
@@ -85,9 +89,9 @@ pub(super) fn read_all_tracks(paths: &[PathBuf], map: &OpenedLand) -> Result<(Tr
             all.lines.extend(lines.into_iter().map(|line| Line { colour, ..line }));
         }
         all.waypoints.extend(waypoints);
-        route = if route.is_empty() { file.first_route } else { route };
+        route.extend_if_near(&file.first_route);
     }
-    Ok((all, route))
+    Ok((all, route.into_points()))
 }
 
 pub(super) fn apply_edits(path: &Path, land: &Land) -> Result<()> {

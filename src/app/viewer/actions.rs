@@ -13,6 +13,8 @@ use super::numbered_file::first_free;
 use super::pilot::Movement;
 use super::recorder::Recorder;
 use super::state::Viewer;
+use crate::app::cli::camera_args::grid_bearing;
+use crate::app::cli::look_args::true_sun;
 use crate::app::cli::screenshot;
 use crate::app::console::{notice, print, printable};
 use crate::bake::{Look, Palette, Shade, Sun};
@@ -76,7 +78,8 @@ impl Viewer<'_> {
                     azimuth: (look.sun.azimuth + round).rem_euclid(360.0),
                     elevation: (look.sun.elevation + up).clamp(0.0, 90.0),
                 };
-                self.hud.show(format_args!("--sun {},{}", sun.azimuth, sun.elevation));
+                let shown = true_sun(sun, grid_bearing(&self.world.map, self.pilot.pose().eye.xz()));
+                self.hud.show(format_args!("--sun {:.0},{}", shown.azimuth, shown.elevation));
                 self.apply(Settings { look: Look { sun, ..look }, ..settings });
             }
             Action::ToggleDetail => {

@@ -1,5 +1,7 @@
 //! Pictures of any size, each put where it belongs on a map, and read as they come into view.
 
+mod collar;
+mod photo;
 mod placing;
 mod pyramid;
 mod store;
@@ -7,38 +9,25 @@ mod store;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use glam::{DVec2, UVec2};
+use glam::DVec2;
 
+use self::photo::Photo;
 use self::placing::Placing;
-use self::pyramid::Pyramid;
 use self::store::TileStore;
 use super::land::OpenedLand;
-use super::map::{Guess, Progress, ReadError, Result, limits};
+use super::map::{Guess, Progress, ReadError, Result, limits, rounded};
 use super::read::{PhotoFile, PhotoPixels};
-use crate::bake::{Imagery, filtered, over};
-use crate::geo::box_round;
+use crate::bake::Imagery;
 use crate::gl::Rgba;
-use crate::terrain::{Grid, Region, coordinates, tile_count};
-
-/// The warp is exact at the corners of squares of this many texels, and bilinear within them.
-const BLOCK: u32 = 16;
-/// In pixels.
-const MARGIN: f64 = 0.05;
+use crate::terrain::Grid;
 
 /// Pictures for [`Paints::imagery`](crate::Paints::imagery).
 pub struct Photos {
-    /// What had to be assumed, in placing them.
+    /// What had to be assumed, in placing and colouring them.
     pub guesses: Vec<Guess>,
     /// The uppermost first.
     photos: Vec<Photo>,
     failure: OnceLock<ReadError>,
-}
-
-struct Photo {
-    path: PathBuf,
-    size: DVec2,
-    placing: Placing,
-    pyramid: Pyramid,
 }
 
 impl Photos {
@@ -49,34 +38,52 @@ impl Photos {
     /// [`ReadError::InFile`], if one cannot be read, or if none shows any of the map. One of several that misses it is
     /// left out, with a guess that says so.
     pub fn open(paths: &[PathBuf], map: &OpenedLand, scratch: &Path, progress: &Progress) -> Result<Self> {
-        let (store, mut photos, mut guesses, mut first_miss) =
-            (Arc::new(TileStore::new(scratch)), Vec::new(), Vec::new(), None);
-        for (number, path) in paths.iter().enumerate() {
+        let mut guesses = Vec::new();
+        let mut note =
+            |path: &Path, text: &str| guesses.push(Guess::new(format!("{}: {text}", path.display()), ""));
+        let mut on_map = Vec::new();
+        let mut first_miss = None;
+        for path in paths {
             let file = PhotoFile::open(path).map_err(|error| error.in_file(path))?;
-            let mut note = |text: String| guesses.push(Guess::new(format!("{}: {text}", path.display()), ""));
-            match Placing::new(file.place.as_ref(), file.size, map) {
+            match Placing::new(&file, map) {
                 Ok((placing, guess)) => {
-                    guess.into_iter().for_each(|guess| note(guess.assumed));
-                    let (size, whole, count) = (file.size.as_dvec2(), progress.clone(), paths.len() as f64);
-                    let progress = Progress::new(move |share| whole.report((number as f64 + share) / count));
-                    let pyramid = Pyramid::new(number, file, placing.pixels, store.clone(), &progress);
-                    photos.push(Photo {
-                        path: path.clone(),
-                        size,
-                        placing,
-                        pyramid: pyramid.map_err(|error| error.in_file(path))?,
-                    });
+                    file.guesses.iter().chain(&guess).for_each(|guess| note(path, &guess.assumed));
+                    on_map.push((path, file, placing));
                 }
                 Err(miss) => {
-                    note(format!("left out, since {miss}"));
+                    note(path, &format!("left out, since {miss}"));
                     first_miss.get_or_insert(miss.in_file(path));
                 }
             }
         }
+        if let Some(miss) = first_miss
+            && on_map.is_empty()
+        {
+            return Err(miss);
+        }
+
+        let all_tones = Vec::from_iter(on_map.iter().filter_map(|(_, file, _)| file.tones()));
+        let store = Arc::new(TileStore::new(scratch));
+        let count = on_map.len() as f64;
+        let mut photos = Vec::new();
+        for (number, (path, mut file, placing)) in on_map.into_iter().enumerate() {
+            if let Some(own) = file.tones() {
+                let tones = all_tones.iter().fold(own, |tones, &other| tones.shared_with(other));
+                let [black, white] = [tones.black, tones.white].map(|value| rounded(value.into()));
+                note(path, &format!("its values from {black} to {white} are shown from black to white"));
+                file.set_tones(tones);
+            }
+            let whole = progress.clone();
+            let progress = Progress::new(move |share| whole.report((number as f64 + share) / count));
+            let photo = Photo::new(path, number, file, placing, store.clone(), &progress);
+            let photo = photo.map_err(|error| error.in_file(path))?;
+            if photo.has_guessed_collar() {
+                note(path, "the black round it is taken for a collar, and left out");
+            }
+            photos.push(photo);
+        }
         photos.reverse();
-        first_miss
-            .filter(|_| photos.is_empty())
-            .map_or(Ok(Self { guesses, photos, failure: OnceLock::new() }), Err)
+        Ok(Self { guesses, photos, failure: OnceLock::new() })
     }
 
     /// Why some part that came into view could not be read. The ground shows there instead.
@@ -113,69 +120,11 @@ impl Imagery for Photos {
     }
 
     fn paint(&self, first: DVec2, step: DVec2, texels: &mut Grid<Rgba>) {
-        let (blocks, last) = (tile_count(texels.size(), BLOCK), texels.size() - 1);
-        for photo in self.over(first, first + last.as_dvec2() * step) {
-            let pixels = Grid::from_fn(blocks + 1, |at| {
-                photo.placing.warp.pixel_at(first + (at * BLOCK).as_dvec2() * step)
-            });
-            for at in coordinates(blocks) {
-                let [Some(nw), Some(ne), Some(sw), Some(se)] =
-                    Region { first: at, last: at + 1 }.corners().map(|corner| pixels[corner])
-                else {
-                    continue;
-                };
-                let block = Region { first: at * BLOCK, last: ((at + 1) * BLOCK - 1).min(last) };
-                let longest =
-                    [ne - nw, sw - nw, se - ne, se - sw].map(DVec2::length).into_iter().fold(0.0, f64::max);
-                // Across the meridian opposite a picture's middle, its pixels jump by a whole turn.
-                let painted = if longest > photo.size.x / 2.0 {
-                    coordinates(block.cells() + 1).map(|at| block.first + at).try_for_each(|at| {
-                        let Some(pixel) = photo.placing.warp.pixel_at(first + at.as_dvec2() * step) else {
-                            return Ok(());
-                        };
-                        photo.paint_under(
-                            texels,
-                            Region { first: at, last: at },
-                            [pixel; 4],
-                            photo.placing.density * step.max_element(),
-                        )
-                    })
-                } else {
-                    photo.paint_under(texels, block, [nw, ne, sw, se], longest / f64::from(BLOCK))
-                };
-                if let Err(error) = painted {
-                    self.failure.get_or_init(|| error.in_file(&photo.path));
-                }
+        let last = first + (texels.size() - 1).as_dvec2() * step;
+        for photo in self.over(first, last) {
+            if let Err(error) = photo.paint_under(texels, first, step) {
+                self.failure.get_or_init(|| error.in_file(&photo.path));
             }
         }
-    }
-}
-
-impl Photo {
-    /// `corners` are the pixels at those of a whole block. A texel is `footprint` pixels long.
-    fn paint_under(
-        &self,
-        texels: &mut Grid<Rgba>,
-        block: Region,
-        corners: [DVec2; 4],
-        footprint: f64,
-    ) -> Result<()> {
-        let ([nw, ne, sw, se], side) = (corners, f64::from(BLOCK));
-        let Some([low, high]) = box_round(corners.into_iter())
-            .filter(|[low, high]| low.cmple(self.size).all() && high.min_element() >= 0.0)
-        else {
-            return Ok(());
-        };
-        let (level, scale) = self.pyramid.level_for(footprint);
-        let (first, pixels) = self.pyramid.read_round(level, low / scale, high.min(self.size) / scale)?;
-        for at in coordinates(block.cells() + UVec2::ONE) {
-            let (share, texel) = (at.as_dvec2() / side, &mut texels[block.first + at]);
-            let pixel = nw.lerp(ne, share.x).lerp(sw.lerp(se, share.x), share.y);
-            // The margin keeps the map's own edge, and the seam between two pictures, from showing.
-            if texel[3] < u8::MAX && pixel.min_element() >= -MARGIN && pixel.cmple(self.size + MARGIN).all() {
-                *texel = over(*texel, filtered(&pixels, (pixel / scale - first.as_dvec2()).as_vec2()));
-            }
-        }
-        Ok(())
     }
 }

@@ -4,7 +4,8 @@ use glam::{DAffine2, DVec2, UVec2};
 
 use crate::formats::land::OpenedLand;
 use crate::formats::map::{Guess, ReadError, Result};
-use crate::geo::{GeoKeys, Georeference, Ground, Locator, box_round};
+use crate::formats::read::PhotoFile;
+use crate::geo::{GeoKeys, Georeference, Ground, Locator, Orientation, box_round};
 use crate::terrain::{Region, Source, coordinates};
 
 /// A rectangle is searched at this many steps each way.
@@ -45,7 +46,9 @@ impl Warp {
 
 impl Placing {
     /// Also says what had to be assumed.
-    pub fn new(place: Option<&Georeference>, size: UVec2, map: &OpenedLand) -> Result<(Self, Option<Guess>)> {
+    pub fn new(file: &PhotoFile, map: &OpenedLand) -> Result<(Self, Option<Guess>)> {
+        let place = file.place.as_ref();
+        let size = file.size;
         let (spacing, own) =
             (map.land.scale().spacing, place.and_then(|place| Locator::new(place, size, DVec2::ONE)));
         let placed = |warp: Option<Warp>, assumed: Option<&str>| {
@@ -56,7 +59,8 @@ impl Placing {
         };
         let projected = |picture: Option<Locator>| Some(Warp::Projected(map.locator.clone()?, picture?));
         let Some(place) = place else {
-            return placed(Some(stretched(size, map)), None).ok_or_else(|| misses(None, None, map));
+            return placed(Some(stretched(size, file.orientation, map)), None)
+                .ok_or_else(|| misses(None, None, map));
         };
         let alike = Some(Warp::Affine(place.transform.inverse() * map.coordinates_from_world()));
         let in_system = |keys: GeoKeys, ground| {
@@ -70,7 +74,7 @@ impl Placing {
             let assumed =
                 "the map has no coordinates, so the picture's are not used, and it covers the whole map";
             placed(alike.filter(|_| !place.names_system()), None)
-                .or_else(|| placed(Some(stretched(size, map)), Some(assumed)))
+                .or_else(|| placed(Some(stretched(size, file.orientation, map)), Some(assumed)))
         } else if place.names_system() && own.is_some() && map.locator.is_some() {
             let assumed = "its datum has no shift to WGS 84 that is known, so it may be off by 100 m or more";
             let is_unshifted =
@@ -119,15 +123,22 @@ impl Placing {
     }
 }
 
-/// The picture's edges lie on the first and last samples of the uncropped map.
-fn stretched(size: UVec2, map: &OpenedLand) -> Warp {
-    let (window, spacing) = (map.outline.window, map.land.scale().spacing);
-    let per_sample = size.as_dvec2() / (window.whole - 1).max(UVec2::ONE).as_dvec2();
-    Warp::Affine(DAffine2::from_scale_angle_translation(
-        per_sample / spacing,
+/// The picture's edges, once it is turned, lie on the first and last samples of the uncropped map.
+fn stretched(size: UVec2, orientation: Orientation, map: &OpenedLand) -> Warp {
+    let window = map.outline.window;
+    // A picture's corners turn as the samples of a grid that is one larger do.
+    let turned = orientation.size(size);
+    let stored_corner = |corner: UVec2| orientation.inverse().apply(corner, turned + 1).as_dvec2();
+    let origin = stored_corner(UVec2::ZERO);
+    let to_stored =
+        DAffine2::from_cols(stored_corner(UVec2::X) - origin, stored_corner(UVec2::Y) - origin, origin);
+    let per_sample = turned.as_dvec2() / (window.whole - 1).max(UVec2::ONE).as_dvec2();
+    let to_turned = DAffine2::from_scale_angle_translation(
+        per_sample / map.land.scale().spacing,
         0.0,
         window.region.first.as_dvec2() * per_sample,
-    ))
+    );
+    Warp::Affine(to_stored * to_turned)
 }
 
 fn misses(place: Option<&Georeference>, own: Option<Locator>, map: &OpenedLand) -> ReadError {

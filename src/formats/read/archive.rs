@@ -15,7 +15,7 @@ use crate::lock::unpoisoned;
 
 const STEP_BYTES: u64 = 16 << 20;
 
-pub(super) fn gunzip(input: &Input) -> Result<Input> {
+pub(crate) fn gunzip(input: &Input) -> Result<Input> {
     let name = match extension(&input.path).as_str() {
         "gz" => input.path.with_extension(""),
         "tgz" => input.path.with_extension("tar"),

@@ -5,10 +5,32 @@ use image::{ImageDecoder, ImageError, ImageFormat, ImageReader};
 
 use super::picture::Picture;
 use super::pixels::{Channels, Picker};
-use super::{jpeg, png};
+use super::{jpeg, png, side_files};
 use crate::formats::map::{
-    ByteOrder, Header, Input, ReadError, ReadOptions, Reading, Result, Sample, limits,
+    ByteOrder, Header, Input, ReadError, ReadOptions, Reading, Result, Sample, extension, limits,
 };
+use crate::geo::Orientation;
+
+/// The format of an image that is decoded whole. A TGA has no mark, and goes by its name.
+pub(super) fn format_of(input: &Input) -> Result<Option<ImageFormat>> {
+    use ImageFormat::{Bmp, Jpeg, Png, Tga, WebP};
+    Ok(match image::guess_format(&input.head(16)?) {
+        Ok(format @ (Bmp | Jpeg | Png | WebP)) => Some(format),
+        _ if extension(&input.path) == "tga" => Some(Tga),
+        _ => None,
+    })
+}
+
+/// How an image's EXIF tags say to turn it, as viewers do.
+pub(super) fn orientation(input: &Input, format: ImageFormat) -> Result<Orientation> {
+    Ok(Orientation::of_exif(decoder(input, format)?.orientation()?.to_exif().into()))
+}
+
+pub(super) fn decoder(input: &Input, format: ImageFormat) -> Result<impl ImageDecoder> {
+    let mut reader = ImageReader::with_format(input.buffered(), format);
+    reader.no_limits();
+    Ok(reader.into_decoder()?)
+}
 
 /// `room` is the least bytes to allocate for each pixel, so that they can be widened in place.
 pub(super) fn decode_picture(input: &Input, format: ImageFormat, room: usize) -> Result<Picture> {
@@ -16,9 +38,7 @@ pub(super) fn decode_picture(input: &Input, format: ImageFormat, room: usize) ->
         ImageFormat::Jpeg => jpeg::decode(input, room),
         ImageFormat::Png => png::decode(input, room),
         _ => {
-            let mut reader = ImageReader::with_format(input.buffered(), format);
-            reader.no_limits();
-            let decoder = reader.into_decoder()?;
+            let decoder = decoder(input, format)?;
             let size = UVec2::from(decoder.dimensions());
             // The run lengths of BMP and TGA gain at most 128 pixels a byte. A level WebP has none at all.
             limits::check_claim(
@@ -27,6 +47,13 @@ pub(super) fn decode_picture(input: &Input, format: ImageFormat, room: usize) ->
             )?;
             let mut picture = Picture::blank(size, decoder.color_type().bytes_per_pixel().into(), room)?;
             decoder.read_image(picture.pixels_mut())?;
+            // A TGA says how many of its bits are alpha, and with none its last channel is padding.
+            let is_padded = format == ImageFormat::Tga && input.at(17).field::<1>()?[0] & 0xf == 0;
+            if let Some(alpha) = Channels::of_image(picture.channels).alpha
+                && is_padded
+            {
+                picture.pixels_mut().chunks_exact_mut(alpha + 1).for_each(|pixel| pixel[alpha] = u8::MAX);
+            }
             Ok(picture)
         }
     }
@@ -40,12 +67,11 @@ pub(super) fn open(input: &Input, format: ImageFormat, options: &ReadOptions) ->
         _ => "TGA",
     };
     let Picture { size, channels, bytes } = decode_picture(input, format, 0)?;
-    // A TGA says how many of its bits are alpha, and with none the fourth byte is padding.
-    let is_padded = format == ImageFormat::Tga && input.at(17).field::<1>()?[0] & 0xf == 0;
-    let layout = Channels::of_image(channels);
-    let layout = Channels { alpha: layout.alpha.filter(|_| !is_padded), ..layout };
     let mut header = Header::new(name, size, Sample::U8);
-    let picker = Picker::new(layout, &mut header, options)?;
+    if side_files::world_file(input).is_none() {
+        header.orientation = orientation(input, format)?;
+    }
+    let picker = Picker::new(Channels::of_image(channels), &mut header, options)?;
     Ok(Reading::sequential(header, move |sink| {
         let mut values = Vec::new();
         for (row, pixels) in (0..).zip(bytes.chunks_exact(size.x as usize * channels)) {

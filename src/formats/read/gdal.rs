@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 use std::sync::Arc;
 
 use tempfile::TempDir;
@@ -48,50 +48,92 @@ impl Directory for Scratch {
     }
 }
 
+/// One of GDAL's programs, with only some drivers, and a folder to work in.
+struct Job<'a> {
+    program: &'static str,
+    /// The format or the feature that needs it.
+    what: &'a str,
+    scratch: Scratch,
+}
+
 /// `what` is the format or the feature that needs this. `options` are for the program.
 pub(super) fn translate(input: &Input, what: &str, options: &[&str]) -> Result<Entry> {
-    let run = |command: &mut Command| {
-        command.stdin(Stdio::null()).output().map_err(|_| {
-            ReadError::unsupported(
-                format_args!("without GDAL, {what}"),
-                "install its gdal_translate (on Debian: sudo apt install gdal-bin)",
-            )
-        })
-    };
-    let listed = run(Command::new("gdal_translate").arg("--formats"))?.stdout;
-    let listed = String::from_utf8_lossy(&listed);
-    let installed = listed.lines().filter_map(|line| Some(line.split_once(" -")?.0.trim()));
-    let others = Vec::from_iter(
-        installed.filter(|driver| !DRIVERS.contains(driver) && !TILE_DRIVERS.contains(driver)),
-    );
-
-    let unwritable = |error| ReadError::Scratch(std::env::temp_dir(), error);
-    let scratch = Scratch(TempDir::with_prefix("drumlin-").map_err(unwritable)?);
-    let (source, path) =
-        (on_disk(input, scratch.0.path()).map_err(unwritable)?, scratch.0.path().join("translated.tif"));
-    let output = run(Command::new("gdal_translate")
-        .env("GDAL_SKIP", others.join(",") + ",")
-        .envs([
-            ("CPL_VSIL_CURL_ALLOWED_FILENAME", "none"),
-            ("PROJ_NETWORK", "OFF"),
-            ("GDAL_TIFF_INTERNAL_MASK", "YES"),
-        ])
+    let job = Job::new("gdal_translate", what)?;
+    let path = job.scratch.0.path().join("translated.tif");
+    let mut command = job.command(&[&DRIVERS[..], &TILE_DRIVERS].concat())?;
+    command
+        .env("GDAL_TIFF_INTERNAL_MASK", "YES")
         .args(DRIVERS.iter().flat_map(|driver| ["-if", driver]))
         .args(["-q", "-of", "GTiff", "-co", "TILED=YES", "-co", "COMPRESS=LZW", "-co", "BIGTIFF=IF_SAFER"])
         .args(options)
-        .args([&source, &path]))?;
-    let said = String::from_utf8_lossy(&output.stderr);
-    // It leaves a tile that it cannot decode blank, and still succeeds.
-    if !output.status.success()
-        || said.lines().any(|line| line.starts_with("ERROR") && !line.contains("PROJ"))
-    {
-        if said.contains("subdatasets") {
-            return Err(ReadError::Unclear("it holds several grids; list them with gdalinfo, and save one as a GeoTIFF with gdal_translate".into()));
-        }
-        let cause = said.lines().rfind(|line| !line.starts_with("Warning") && !line.trim().is_empty());
-        return Err(ReadError::damaged(format_args!("gdal_translate says: {}", cause.unwrap_or("nothing"))));
+        .args([&job.source(input)?, &path]);
+    job.finish(command, path)
+}
+
+/// Turns a shapefile into GeoJSON, in degrees on WGS 84.
+pub(crate) fn translate_shapefile(input: &Input) -> Result<Entry> {
+    let job = Job::new("ogr2ogr", "a shapefile")?;
+    let path = job.scratch.0.path().join("translated.geojson");
+    let mut command = job.command(&["ESRI Shapefile", "GeoJSON", "Memory", "MEM"])?;
+    command.args(["-f", "GeoJSON", "-lco", "RFC7946=YES"]).args([&path, &job.source(input)?]);
+    job.finish(command, path)
+}
+
+impl<'a> Job<'a> {
+    fn new(program: &'static str, what: &'a str) -> Result<Self> {
+        let scratch = Scratch(TempDir::with_prefix("drumlin-").map_err(unwritable)?);
+        Ok(Self { program, what, scratch })
     }
-    Ok(Entry { directory: Arc::new(scratch), path })
+
+    fn source(&self, input: &Input) -> Result<PathBuf> {
+        on_disk(input, self.scratch.0.path()).map_err(unwritable)
+    }
+
+    fn command(&self, drivers: &[&str]) -> Result<Command> {
+        let listed = self.run(Command::new(self.program).arg("--formats"))?.stdout;
+        let listed = String::from_utf8_lossy(&listed);
+        let installed = listed.lines().filter_map(|line| Some(line.split_once(" -")?.0.trim()));
+        let others = Vec::from_iter(installed.filter(|driver| !drivers.contains(driver)));
+        let mut command = Command::new(self.program);
+        command
+            .env("GDAL_SKIP", others.join(",") + ",")
+            .envs([("CPL_VSIL_CURL_ALLOWED_FILENAME", "none"), ("PROJ_NETWORK", "OFF")]);
+        Ok(command)
+    }
+
+    fn run(&self, command: &mut Command) -> Result<Output> {
+        command.stdin(Stdio::null()).output().map_err(|_| {
+            ReadError::unsupported(
+                format_args!("without GDAL, {}", self.what),
+                format_args!("install its {} (on Debian: sudo apt install gdal-bin)", self.program),
+            )
+        })
+    }
+
+    /// Runs a command that writes `path`.
+    fn finish(self, mut command: Command, path: PathBuf) -> Result<Entry> {
+        let output = self.run(&mut command)?;
+        let said = String::from_utf8_lossy(&output.stderr);
+        // It leaves a tile that it cannot decode blank, and still succeeds.
+        if !output.status.success()
+            || said.lines().any(|line| line.starts_with("ERROR") && !line.contains("PROJ"))
+        {
+            if said.contains("subdatasets") {
+                return Err(ReadError::Unclear("it holds several grids; list them with gdalinfo, and save one as a GeoTIFF with gdal_translate".into()));
+            }
+            let cause = said.lines().rfind(|line| !line.starts_with("Warning") && !line.trim().is_empty());
+            return Err(ReadError::damaged(format_args!(
+                "{} says: {}",
+                self.program,
+                cause.unwrap_or("nothing")
+            )));
+        }
+        Ok(Entry { directory: Arc::new(self.scratch), path })
+    }
+}
+
+fn unwritable(error: io::Error) -> ReadError {
+    ReadError::Scratch(std::env::temp_dir(), error)
 }
 
 /// An absolute path, so that GDAL cannot take it for an option or for one of its own kinds of name. A member of an

@@ -3,16 +3,16 @@
 use std::path::Path;
 
 use glam::UVec2;
-use image::{ImageFormat, ImageReader};
+use image::{ImageDecoder, ImageFormat};
 
-use super::bitmap::decode_picture;
 use super::detect::{self, Route};
 use super::texture::rgba_of;
 use super::tiff::colour::{self, ColourImage};
-use super::{gdal, png, side_files, tiff};
+use super::tiff::tones::Tones;
+use super::{bitmap, gdal, png, side_files, tiff};
 use crate::bake::premultiplied;
-use crate::formats::map::{Header, Input, ReadError, ReadOptions, Result, Sample, extension};
-use crate::geo::Georeference;
+use crate::formats::map::{Guess, Header, Input, ReadError, ReadOptions, Result, Sample, extension};
+use crate::geo::{Georeference, Orientation};
 use crate::gl::Rgba;
 
 /// The most pixels on a side.
@@ -21,7 +21,23 @@ const MOST_PHOTO_SIDE: u32 = 1 << 20;
 pub(crate) struct PhotoFile {
     pub size: UVec2,
     pub place: Option<Georeference>,
+    /// How to turn it if it has no place.
+    pub orientation: Orientation,
+    /// What had to be assumed about its bands.
+    pub guesses: Vec<Guess>,
     pub pixels: PhotoPixels,
+    /// `None` if the file marks exactly which pixels are absent.
+    pub filler: Option<Filler>,
+}
+
+/// The grey that may stand for no picture at all.
+#[derive(Clone, Copy)]
+pub(crate) struct Filler {
+    pub level: u8,
+    /// Whether the file names it. Otherwise it is black.
+    pub is_nodata: bool,
+    /// Whether compression may have changed it a little.
+    pub is_lossy: bool,
 }
 
 pub(crate) enum PhotoPixels {
@@ -31,38 +47,11 @@ pub(crate) enum PhotoPixels {
 }
 
 impl PhotoFile {
-    /// Reads no pixels, unless GDAL has to.
+    /// Reads only a sample of its pixels, unless GDAL has to read them all.
     pub fn open(path: &Path) -> Result<Self> {
-        let (input, options) = (Input::open(path)?, ReadOptions::default());
-        let of_tiff =
-            |input: &Input| colour::open(input).map(|(header, images)| (header, PhotoPixels::Tiff(images)));
-        let translated = |what: &str, options| of_tiff(&gdal::translate(&input, what, options)?.open()?);
-        let (mut header, pixels) = match image::guess_format(&input.head(16)?) {
-            _ if tiff::SIGNATURES.contains(&&input.head(4)?[..]) => match of_tiff(&input) {
-                Err(ReadError::Unsupported { feature, .. }) => translated(&feature, colour::widening(&input)),
-                opened => opened,
-            }?,
-            Ok(format @ (ImageFormat::Jpeg | ImageFormat::Png | ImageFormat::WebP | ImageFormat::Bmp)) => {
-                let mut reader = ImageReader::with_format(input.buffered(), format);
-                reader.no_limits();
-                (
-                    Header::new("picture", reader.into_dimensions()?.into(), Sample::U8),
-                    PhotoPixels::Bitmap(input.clone(), format),
-                )
-            }
-            _ => match detect::identify(&input, &options).map(|kind| kind.route) {
-                Ok(Route::Gdal(name)) => translated(name, &[])?,
-                _ if extension(path) == "vrt" => {
-                    return Err(ReadError::unsupported("a .vrt as a texture", "give each of its pictures"));
-                }
-                _ => {
-                    return Err(ReadError::unsupported(
-                        "a texture that is not JPEG, PNG, WebP or TIFF",
-                        "save it as one of them",
-                    ));
-                }
-            },
-        };
+        let input = Input::open(path)?;
+        let options = ReadOptions::default();
+        let (mut header, pixels) = open_pixels(&input)?;
         side_files::apply(&input, &options, &mut header)?;
         header.check()?;
         if header.place.is_none() && has_control_points(&input) {
@@ -77,7 +66,56 @@ impl PhotoFile {
                 "cut it up",
             ));
         }
-        Ok(Self { size: header.size, place: header.place, pixels })
+        let filler = match &pixels {
+            PhotoPixels::Tiff(images) => images[0].filler(),
+            PhotoPixels::Bitmap(input, format) => {
+                let has_alpha = bitmap::decoder(input, *format)?.color_type().has_alpha();
+                let is_lossy = matches!(format, ImageFormat::Jpeg | ImageFormat::WebP);
+                (!has_alpha).then_some(Filler { level: 0, is_nodata: false, is_lossy })
+            }
+        };
+        let Header { size, place, orientation, guesses, .. } = header;
+        Ok(Self { size, place, orientation, guesses, pixels, filler })
+    }
+
+    /// The black and the white of a picture of over 8 bits.
+    pub fn tones(&self) -> Option<Tones> {
+        let PhotoPixels::Tiff(images) = &self.pixels else { return None };
+        images[0].tones()
+    }
+
+    pub fn set_tones(&mut self, tones: Tones) {
+        if let PhotoPixels::Tiff(images) = &mut self.pixels {
+            images.iter_mut().for_each(|image| image.set_tones(tones));
+        }
+    }
+}
+
+fn open_pixels(input: &Input) -> Result<(Header, PhotoPixels)> {
+    let of_tiff =
+        |input: &Input| colour::open(input).map(|(header, images)| (header, PhotoPixels::Tiff(images)));
+    let translated = |what: &str, options| of_tiff(&gdal::translate(input, what, options)?.open()?);
+    if tiff::SIGNATURES.contains(&&input.head(4)?[..]) {
+        return match of_tiff(input) {
+            Err(ReadError::Unsupported { feature, .. }) => translated(&feature, colour::widening(input)),
+            opened => opened,
+        };
+    }
+    if let Some(format) = bitmap::format_of(input)? {
+        let mut header =
+            Header::new("picture", bitmap::decoder(input, format)?.dimensions().into(), Sample::U8);
+        header.orientation = bitmap::orientation(input, format)?;
+        return Ok((header, PhotoPixels::Bitmap(input.clone(), format)));
+    }
+    match detect::identify(input, &ReadOptions::default()).map(|kind| kind.route) {
+        Ok(Route::Gdal(name)) => translated(name, &[]),
+        _ if extension(&input.path) == "vrt" => {
+            Err(ReadError::unsupported("a .vrt as a texture", "give each of its pictures"))
+        }
+        _ => Err(ReadError::unsupported(
+            "a texture that is not JPEG, PNG, WebP or TIFF",
+            "save it as one of them",
+        )),
     }
 }
 
@@ -102,6 +140,6 @@ pub(crate) fn read_rows(
     if format == ImageFormat::Png {
         return png::decode_rows(input, put_row);
     }
-    decode_picture(input, format, 0)?.rows().for_each(|(bytes, channels)| put_row(bytes, channels));
+    bitmap::decode_picture(input, format, 0)?.rows().for_each(|(bytes, channels)| put_row(bytes, channels));
     Ok(())
 }

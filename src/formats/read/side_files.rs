@@ -9,9 +9,9 @@ use crate::geo::{GeoKeys, Georeference, length_named};
 
 /// As in GDAL, the `.aux.xml` counts for more than the map's own header, and a world file for less.
 pub(super) fn apply(input: &Input, options: &ReadOptions, header: &mut Header) -> Result<()> {
-    let world_file =
-        world_extensions(&extension(&input.path)).into_iter().find_map(|name| input.beside(&name));
-    if let Some(file) = world_file.filter(|_| header.place.is_none()) {
+    if header.place.is_none()
+        && let Some(file) = world_file(input)
+    {
         prj::place(input, world_transform(&file).map_err(|error| error.in_file(&file.path))?, header);
     }
     if let Some(file) = input.beside_whole_name("aux.xml").filter(|file| file.length > 0) {
@@ -21,6 +21,10 @@ pub(super) fn apply(input: &Input, options: &ReadOptions, header: &mut Header) -
         described.map_err(|error| error.in_file(&file.path))?;
     }
     Ok(())
+}
+
+pub(super) fn world_file(input: &Input) -> Option<Input> {
+    world_extensions(&extension(&input.path)).into_iter().find_map(|name| input.beside(&name))
 }
 
 /// For `tif`: `tfw`, `tifw` and `wld`.

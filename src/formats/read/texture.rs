@@ -3,24 +3,24 @@
 use std::path::Path;
 
 use glam::UVec2;
-use image::ImageFormat;
 
-use super::bitmap::decode_picture;
+use super::bitmap;
 use super::picture::Picture;
-use crate::formats::map::{Input, ReadError, Result, Window};
-use crate::terrain::Grid;
+use crate::formats::map::{Input, ReadError, Result, Window, limits};
+use crate::geo::Orientation;
+use crate::terrain::{Grid, coordinates};
 
-/// Reads a JPEG or PNG that covers a whole map, and keeps the part over `window`: RGBA, top row north.
+/// Reads a JPEG, PNG, WebP, BMP or TGA that covers a whole map, turned as its EXIF tags say, and keeps the part over
+/// `window`: RGBA, top row north.
 pub fn read_texture(path: &Path, window: Window) -> Result<Grid<[u8; 4]>> {
     let input = Input::open(path)?;
-    let Ok(format @ (ImageFormat::Jpeg | ImageFormat::Png)) = image::guess_format(&input.head(16)?) else {
-        return Err(ReadError::unsupported(
-            "a texture that is neither JPEG nor PNG",
-            "save it as one of them",
-        ));
-    };
-    let Picture { size: whole, channels, bytes } = decode_picture(&input, format, 4)?;
-    let mut texels = widened(bytes, channels);
+    let format = bitmap::format_of(&input)?.ok_or_else(|| {
+        ReadError::unsupported("a picture that is not JPEG, PNG, WebP, BMP or TGA", "save it as one of them")
+    })?;
+    let Picture { size: stored, channels, bytes } = bitmap::decode_picture(&input, format, 4)?;
+    let orientation = bitmap::orientation(&input, format)?;
+    let whole = orientation.size(stored);
+    let mut texels = turned(widened(bytes, channels), stored, orientation)?;
 
     // The image's edges lie on the map's first and last samples.
     let texels_a_cell = whole.as_dvec2() / (window.whole - 1).max(UVec2::ONE).as_dvec2();
@@ -35,6 +35,19 @@ pub fn read_texture(path: &Path, window: Window) -> Result<Grid<[u8; 4]>> {
     texels.truncate(width * rows);
     texels.shrink_to_fit();
     Grid::new(size, texels).ok_or_else(|| ReadError::damaged("pixels are missing"))
+}
+
+fn turned(texels: Vec<[u8; 4]>, size: UVec2, orientation: Orientation) -> Result<Vec<[u8; 4]>> {
+    if orientation == Orientation::NORTH_FIRST {
+        return Ok(texels);
+    }
+    let width = orientation.size(size).x as usize;
+    let mut turned = limits::zeroed(limits::area(size))?;
+    for (at, texel) in coordinates(size).zip(texels) {
+        let to = orientation.apply(at, size).as_usizevec2();
+        turned[to.y * width + to.x] = texel;
+    }
+    Ok(turned)
 }
 
 /// Turns pixels into RGBA where they lie, the last first. There must be four bytes for each.

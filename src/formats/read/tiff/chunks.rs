@@ -108,6 +108,17 @@ impl Chunks {
         self.chunk_size
     }
 
+    pub fn is_lossy(&self) -> bool {
+        self.jpeg.is_some()
+    }
+
+    /// At most this many chunks, spread evenly over the image.
+    pub fn spread(&self, most: u32) -> impl Iterator<Item = Region> + Clone {
+        let across = self.count.x.min(most.isqrt());
+        let picked = UVec2::new(across, self.count.y.min(most / across));
+        coordinates(picked).map(move |at| self.region((2 * at + 1) * self.count / (2 * picked)))
+    }
+
     /// Refuses chunks that lie outside the file, or are too short for their samples.
     fn check(&self) -> Result<()> {
         if u64::from(self.chunk_size.x) * self.channels as u64 > MOST_ROW_SAMPLES {

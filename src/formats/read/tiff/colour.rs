@@ -3,49 +3,48 @@
 use glam::UVec2;
 use tiff::tags::Tag;
 
+use super::bands::Bands;
 use super::chunks::Chunks;
 use super::describe::describe;
 use super::mask::{self, MASK_SUBFILE, Mask};
 use super::tags::Tags;
-use crate::bake::premultiplied;
-use crate::formats::map::{Header, Input, ReadError, Result, Sample, Sink};
-use crate::formats::read::pixels::Channels;
+use super::tones::Tones;
+use crate::formats::map::{Header, Input, ReadError, Result, Sink};
+use crate::formats::read::photo::Filler;
 use crate::gl::Rgba;
 use crate::terrain::Region;
 
 /// A mask is read this many rows at a time.
 const MASK_ROWS: u32 = 512;
 const MOST_IMAGES: usize = 64;
+/// A survey takes about so many pixels from so many chunks, of the smallest overview with a side this long.
+const SURVEYED_PIXELS: u64 = 1 << 16;
+const SURVEYED_CHUNKS: u32 = 64;
+const SURVEYED_SIDE: u32 = 256;
 
 /// One image of a file: the full one, or an overview.
 pub(crate) struct ColourImage {
     chunks: Chunks,
     mask: Option<Chunks>,
-    channels: Channels,
-    /// The colour of each value of a single channel.
-    shades: Vec<[u8; 3]>,
-    nodata: Option<f32>,
-    is_premultiplied: bool,
+    bands: Bands,
 }
 
 /// The header, and the images from the largest down. Overviews may also be in an `.ovr` file beside it.
 pub(crate) fn open(input: &Input) -> Result<(Header, Vec<ColourImage>)> {
     let mut tags = Tags::open(input)?;
     let mut header = Header::new("TIFF", tags.0.dimensions()?.into(), tags.sample()?);
-    if header.sample != Sample::U8 {
-        return Err(ReadError::Unclear(format!(
-            "its samples are {}, and a picture's must have 8 bits; convert it with gdal_translate -ot Byte -scale",
-            header.sample
-        )));
-    }
     describe(&mut tags, 0, &mut header)?;
-    let mut images = vec![ColourImage::new(&mut tags, input, header.nodata)?];
+    // These are about heights.
+    header.guesses.clear();
+    header.orientation = tags.orientation()?;
+    let bands = Bands::new(&mut tags, header.nodata)?;
+    let mut images = vec![ColourImage::new(&mut tags, input, bands.clone())?];
     let has_mask = images[0].mask.is_some();
     // An overview that is damaged, or that lacks its mask, can be made again from the full image.
     let mut add = |tags: &mut Tags, input: &Input, is_overview: fn(u16) -> bool| {
         for _ in 0..MOST_IMAGES {
             if tags.code(Tag::NewSubfileType, 0).is_ok_and(is_overview) {
-                let image = ColourImage::new(tags, input, header.nodata).ok();
+                let image = ColourImage::new(tags, input, bands.clone()).ok();
                 images.extend(image.filter(|image| image.mask.is_some() == has_mask));
             }
             if !tags.0.more_images() || tags.0.next_image().is_err() {
@@ -58,6 +57,12 @@ pub(crate) fn open(input: &Input) -> Result<(Header, Vec<ColourImage>)> {
         add(&mut tags, &file, |kind| kind & MASK_SUBFILE == 0);
     }
     images[1..].sort_by_key(|image| std::cmp::Reverse(image.size().x));
+    if bands.need_a_survey() {
+        let large_enough = images.iter().rfind(|image| image.size().max_element() >= SURVEYED_SIDE);
+        let surveyed = large_enough.unwrap_or(&images[0]).survey()?;
+        let bands = bands.settled(&surveyed, &mut header);
+        images.iter_mut().for_each(|image| image.bands = bands.clone());
+    }
     Ok((header, images))
 }
 
@@ -67,39 +72,41 @@ pub(crate) fn has_tiepoints(input: &Input) -> bool {
         .is_ok_and(|numbers| numbers.len() > 6)
 }
 
-/// The options with which GDAL gives a picture of under 8 bits all 8. It takes one bit for a palette.
+/// The options with which GDAL rounds a picture's bits up to 8 or 16. It takes one bit for a palette.
 pub(crate) fn widening(input: &Input) -> &'static [&'static str] {
     let kind = Tags::open(input)
         .and_then(|mut tags| Ok((tags.code(Tag::BitsPerSample, 1)?, tags.palette()?.is_empty())));
     match kind {
         Ok((2, true)) => &["-co", "NBITS=8", "-scale", "0", "3"],
         Ok((4, true)) => &["-co", "NBITS=8", "-scale", "0", "15"],
-        Ok((..8, _)) => &["-co", "NBITS=8"],
+        Ok((..=7, _)) => &["-co", "NBITS=8"],
+        Ok((9..=15, _)) => &["-co", "NBITS=16"],
         _ => &[],
     }
 }
 
 impl ColourImage {
-    fn new(tags: &mut Tags, input: &Input, nodata: Option<f32>) -> Result<Self> {
-        let (size, channels) = (tags.0.dimensions()?.into(), tags.channels()?);
+    /// An overview has the bands of the full image.
+    fn new(tags: &mut Tags, input: &Input, bands: Bands) -> Result<Self> {
+        let size = tags.0.dimensions()?.into();
         let sample = tags.sample()?;
-        let (palette, is_inverted) = (tags.palette()?, tags.code(Tag::PhotometricInterpretation, 1)? == 0);
-        let shade = |value: u8| {
-            let listed = palette.get(usize::from(value)).map(|colour| colour.map(|channel| channel as u8));
-            listed.unwrap_or([if is_inverted { u8::MAX - value } else { value }; 3])
-        };
-        if channels.alpha.is_some_and(|alpha| alpha >= channels.count) {
-            return Err(ReadError::damaged("it lists more channels than it has"));
+        if tags.channels()?.count != bands.count {
+            return Err(ReadError::damaged("an overview has other bands than the picture"));
         }
-        Ok(Self {
-            chunks: Chunks::new(tags, input, size, sample)?,
-            mask: mask::find(Tags::open(input)?, input, size)?,
-            // Three bands are red, green and blue, even where the file does not say so.
-            channels: Channels { colour: channels.alpha.unwrap_or(channels.count) >= 3, ..channels },
-            shades: (0..=u8::MAX).map(shade).collect(),
-            nodata,
-            is_premultiplied: tags.codes(Tag::ExtraSamples)?.contains(&1),
-        })
+        let chunks = Chunks::new(tags, input, size, sample)?;
+        Ok(Self { chunks, mask: mask::find(Tags::open(input)?, input, size)?, bands })
+    }
+
+    pub fn tones(&self) -> Option<Tones> {
+        self.bands.tones
+    }
+
+    pub fn set_tones(&mut self, tones: Tones) {
+        self.bands.tones = Some(tones);
+    }
+
+    pub fn filler(&self) -> Option<Filler> {
+        if self.mask.is_some() { None } else { self.bands.filler(self.chunks.is_lossy()) }
     }
 
     pub fn size(&self) -> UVec2 {
@@ -118,25 +125,54 @@ impl ColourImage {
     /// Gives runs of pixels along rows, multiplied by their alpha, each with its first. They may start west of the region.
     pub fn read(&self, region: Region, put: &mut dyn FnMut(UVec2, &[Rgba])) -> Result<()> {
         let mut sink = Colours { image: self, region, put, pixels: Vec::new(), mask: None, outcome: Ok(()) };
-        let is_used = |channel| channel < 3 || self.channels.alpha == Some(channel);
-        self.chunks.read(&mut sink, self.nodata.unwrap_or(0.0), is_used, |_| Ok(()))?;
+        self.read_values(&mut sink)?;
         sink.outcome
     }
 
-    #[inline]
-    fn pixel(&self, values: &[f32]) -> Rgba {
-        let colour = &values[..if self.channels.colour { 3 } else { 1 }];
-        let [red, green, blue] = match *colour {
-            _ if self.nodata.is_some_and(|nodata| colour.iter().all(|&value| value == nodata)) => {
-                return [0; 4];
-            }
-            [red, green, blue] => [red as u8, green as u8, blue as u8],
-            _ => self.shades[usize::from(colour[0] as u8)],
+    fn read_values(&self, sink: &mut dyn Sink) -> Result<()> {
+        self.chunks.read(sink, self.bands.absent(), |band| self.bands.uses(band), |_| Ok(()))
+    }
+
+    /// All the values of some pixels from all over the image.
+    fn survey(&self) -> Result<Vec<f32>> {
+        let regions = self.chunks.spread(SURVEYED_CHUNKS);
+        // An odd stride does not keep to the same columns of a tile.
+        let stride = (regions.clone().map(Region::area).sum::<u64>() / SURVEYED_PIXELS) as usize | 1;
+        let mut sink = Survey {
+            region: Region::whole(UVec2::ZERO),
+            bands: self.bands.count,
+            stride,
+            passed: 0,
+            values: Vec::new(),
         };
-        match self.channels.alpha.map(|alpha| values[alpha] as u8) {
-            Some(alpha) if !self.is_premultiplied => premultiplied([red, green, blue, alpha]),
-            alpha => [red, green, blue, alpha.unwrap_or(u8::MAX)],
+        for region in regions {
+            sink.region = region;
+            self.read_values(&mut sink)?;
         }
+        Ok(sink.values)
+    }
+}
+
+/// Keeps one pixel in every `stride`.
+struct Survey {
+    region: Region,
+    bands: usize,
+    stride: usize,
+    /// Pixels since the last that was kept.
+    passed: usize,
+    values: Vec<f32>,
+}
+
+impl Sink for Survey {
+    fn wanted(&self) -> Region {
+        self.region
+    }
+
+    fn put(&mut self, _first: UVec2, values: &mut [f32]) {
+        let pixels = values.chunks_exact(self.bands);
+        let count = pixels.len();
+        self.values.extend(pixels.skip(self.stride - 1 - self.passed).step_by(self.stride).flatten());
+        self.passed = (self.passed + count) % self.stride;
     }
 }
 
@@ -176,8 +212,8 @@ impl Sink for Colours<'_> {
 
     fn put(&mut self, first: UVec2, values: &mut [f32]) {
         self.pixels.clear();
-        self.pixels
-            .extend(values.chunks_exact(self.image.channels.count).map(|values| self.image.pixel(values)));
+        let bands = &self.image.bands;
+        self.pixels.extend(values.chunks_exact(bands.count).map(|values| bands.colour(values)));
         if let Some(chunks) = self.image.mask.as_ref().filter(|_| self.outcome.is_ok()) {
             self.outcome = self.apply_mask(chunks, first);
         }

@@ -114,7 +114,7 @@ fn describe_guesses(metadata: &str, header: &mut Header) {
 }
 
 /// The text of the first of GDAL's items that has all these attributes.
-fn metadata_item<'a>(metadata: &'a str, attributes: &[&str]) -> Option<&'a str> {
+pub(super) fn metadata_item<'a>(metadata: &'a str, attributes: &[&str]) -> Option<&'a str> {
     let mut items = metadata.split('<').filter_map(|element| element.split_once('>'));
     items.find(|(tag, _)| attributes.iter().all(|attribute| tag.contains(attribute))).map(|(_, text)| text)
 }

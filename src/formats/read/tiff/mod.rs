@@ -1,5 +1,6 @@
 //! TIFF, BigTIFF and GeoTIFF.
 
+mod bands;
 mod chunks;
 mod codec;
 pub(crate) mod colour;
@@ -8,6 +9,7 @@ mod jpeg;
 mod lerc;
 mod mask;
 mod tags;
+pub(super) mod tones;
 
 use glam::UVec2;
 use tiff::tags::Tag;

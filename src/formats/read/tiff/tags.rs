@@ -110,12 +110,7 @@ impl Tags {
     }
 
     pub fn orientation(&mut self) -> Result<Orientation> {
-        let code = self.code(Tag::Orientation, 1)?;
-        Ok(Orientation::new(
-            matches!(code, 5..=8),
-            matches!(code, 2 | 3 | 6 | 7),
-            matches!(code, 3 | 4 | 7 | 8),
-        ))
+        Ok(Orientation::of_exif(self.code(Tag::Orientation, 1)?))
     }
 }
 
