@@ -67,6 +67,16 @@ fn a_satellites_photo_is_stretched_past_its_clouds() {
 }
 
 #[test]
+fn a_picture_that_uses_all_16_bits_keeps_its_tones_and_its_black() {
+    let folder = scene();
+    let folder = folder.path();
+    let level = |x: u32, y: u32| if x.abs_diff(150).max(y.abs_diff(150)) < 20 { 0 } else { 60 + x / 2 };
+    place(folder, RgbImage::from_fn(300, 300, |x, y| Rgb([level(x, y) as u8; 3])), "", "twin.tif");
+    place(folder, ImageBuffer::from_fn(300, 300, |x, y| Rgb([257 * level(x, y) as u16; 3])), "", "deep.tif");
+    assert_eq!(differing(&draped(folder, "deep.tif"), &draped(folder, "twin.tif"), 2), 0);
+}
+
+#[test]
 fn the_tiles_of_a_deep_photo_share_their_tones() {
     let folder = scene();
     let folder = folder.path();

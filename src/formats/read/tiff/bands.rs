@@ -22,8 +22,8 @@ pub(super) struct Bands {
     /// The colour of each value of a single band, if they are not greys.
     palette: Vec<[u8; 3]>,
     is_inverted: bool,
-    /// Whether a value has over 8 bits, and so needs tones.
-    is_deep: bool,
+    /// Whether its values are measurements of over 8 bits, whose black and white have to be chosen.
+    is_stretched: bool,
     pub tones: Option<Tones>,
     nodata: Option<f32>,
 }
@@ -40,9 +40,9 @@ impl Bands {
         let palette =
             Vec::from_iter(tags.palette()?.iter().map(|colour| colour.map(|channel| channel as u8)));
         let sample = tags.sample()?;
-        let is_deep = sample != Sample::U8 && palette.is_empty();
+        let is_stretched = sample != Sample::U8 && palette.is_empty();
         // No sensor measures exactly nothing, so zeros fill out a satellite's scene.
-        let is_sensed = is_deep && channels.alpha.is_none() && (has_colour || sample == Sample::U16);
+        let is_sensed = is_stretched && channels.alpha.is_none() && (has_colour || sample == Sample::U16);
         Ok(Self {
             count: channels.count,
             rgb,
@@ -51,14 +51,14 @@ impl Bands {
             is_premultiplied: tags.codes(Tag::ExtraSamples)?.contains(&1),
             palette,
             is_inverted: tags.code(Tag::PhotometricInterpretation, 1)? == 0,
-            is_deep,
+            is_stretched,
             tones: None,
             nodata: nodata.or(is_sensed.then_some(0.0)),
         })
     }
 
     pub fn need_a_survey(&self) -> bool {
-        self.is_deep || self.alpha.is_some()
+        self.is_stretched || self.alpha.is_some()
     }
 
     /// With what the values of some of the pixels show. The header gets a guess for each thing that is assumed.
@@ -71,16 +71,21 @@ impl Bands {
                 let assumed = "its fourth band is marked as alpha, but seems to be infrared, and is not used";
                 header.guesses.push(Guess::new(assumed, ""));
                 self.alpha = None;
-            } else if self.is_deep {
+            } else if self.is_stretched {
                 self.opaque = pixels.clone().map(|pixel| pixel[alpha]).fold(1.0, f32::max);
             }
         }
-        if self.is_deep {
+        if self.is_stretched {
             let shown = pixels
                 .filter(|pixel| !self.is_absent(pixel) && self.alpha.is_none_or(|alpha| pixel[alpha] > 0.0));
             let tones =
                 Tones::of(shown.flat_map(|pixel| self.rgb.map(|band| pixel[band])).collect(), header.sample);
             self.tones = Some(tones);
+            if tones.is_whole_range() {
+                // An image editor's black is a colour.
+                self.nodata = header.nodata;
+                self.is_stretched = false;
+            }
         }
         self
     }
@@ -95,16 +100,37 @@ impl Bands {
     }
 
     pub fn filler(&self, is_lossy: bool) -> Option<Filler> {
-        let is_exact = self.alpha.is_some() || self.is_deep || !self.palette.is_empty();
+        let is_exact = self.alpha.is_some() || self.is_stretched || !self.palette.is_empty();
         if is_exact || (self.nodata.is_some() && !is_lossy) {
             return None;
         }
         Some(Filler { level: self.absent() as u8, is_nodata: self.nodata.is_some(), is_lossy })
     }
 
-    /// Multiplied by its alpha.
+    /// Adds the colours of a run of pixels, multiplied by their alpha.
+    pub fn add_colours(&self, values: &[f32], colours: &mut Vec<Rgba>) {
+        let pixels = values.chunks_exact(self.count);
+        // Most photos are plain, and have millions of pixels.
+        let is_plain =
+            self.rgb == [0, 1, 2] && self.tones.is_none() && !self.is_inverted && !self.is_premultiplied;
+        if !is_plain {
+            colours.extend(pixels.map(|pixel| self.colour(pixel)));
+            return;
+        }
+        let nodata = self.nodata.map(|nodata| [nodata; 3]);
+        colours.extend(pixels.map(|pixel| {
+            let rgb = [pixel[0], pixel[1], pixel[2]];
+            let [red, green, blue] = rgb.map(|value| value as u8);
+            match self.alpha {
+                _ if Some(rgb) == nodata => [0; 4],
+                Some(alpha) => premultiplied([red, green, blue, pixel[alpha] as u8]),
+                None => [red, green, blue, u8::MAX],
+            }
+        }));
+    }
+
     #[inline]
-    pub fn colour(&self, values: &[f32]) -> Rgba {
+    fn colour(&self, values: &[f32]) -> Rgba {
         if self.is_absent(values) {
             return [0; 4];
         }
@@ -128,7 +154,7 @@ impl Bands {
     fn is_absent(&self, values: &[f32]) -> bool {
         let rgb = self.rgb.map(|band| values[band]);
         self.nodata.is_some_and(|nodata| rgb == [nodata; 3])
-            || (self.is_deep && !rgb.iter().all(|value| value.is_finite()))
+            || (self.is_stretched && !rgb.iter().all(|value| value.is_finite()))
     }
 }
 

@@ -212,8 +212,7 @@ impl Sink for Colours<'_> {
 
     fn put(&mut self, first: UVec2, values: &mut [f32]) {
         self.pixels.clear();
-        let bands = &self.image.bands;
-        self.pixels.extend(values.chunks_exact(bands.count).map(|values| bands.colour(values)));
+        self.image.bands.add_colours(values, &mut self.pixels);
         if let Some(chunks) = self.image.mask.as_ref().filter(|_| self.outcome.is_ok()) {
             self.outcome = self.apply_mask(chunks, first);
         }

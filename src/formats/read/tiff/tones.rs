@@ -34,6 +34,10 @@ impl Tones {
         Self { sample, black, white }
     }
 
+    pub(super) fn is_whole_range(self) -> bool {
+        self.black == 0.0 && self.white == f32::from(u16::MAX)
+    }
+
     /// Tones that serve for both pictures, so that no seam shows between them.
     pub fn shared_with(self, other: Self) -> Self {
         if other.sample != self.sample {
