@@ -35,7 +35,7 @@ pub(crate) struct CameraArgs {
     /// Fly the poses in a file, one a line and one a frame
     #[arg(long, value_name = "FILE", conflicts_with = "camera")]
     pub path: Option<PathBuf>,
-    /// Fly along the first line of --track
+    /// Fly along --track
     #[arg(long, requires = "track", conflicts_with_all = ["camera", "path"], group = "timed")]
     follow: bool,
     /// Fly --path, --follow or the built-in circuit smoothly in this many seconds
