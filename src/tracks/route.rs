@@ -13,11 +13,6 @@ pub(crate) struct Route {
 }
 
 impl Route {
-    pub fn extend(&mut self, line: &[DVec2]) {
-        self.points.extend(line);
-        self.length += length_of(line);
-    }
-
     /// Takes the first line, and a later one if it starts near the route's end, as the next day of a walk does.
     pub fn extend_if_near(&mut self, line: &[DVec2]) {
         if let (Some(end), Some(&start)) = (self.points.last(), line.first())
@@ -25,7 +20,8 @@ impl Route {
         {
             return;
         }
-        self.extend(line);
+        self.points.extend(line);
+        self.length += length_of(line);
     }
 
     pub fn into_points(self) -> Vec<DVec2> {

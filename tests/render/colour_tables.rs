@@ -54,6 +54,8 @@ fn gmt_may_write_a_colour_in_any_of_its_ways() {
         ("inks.cpt", "0 100/0/100/0 100 100/0/100/0\n100 240-1-1 200 240-1-1\n", &[(50, GREEN), (150, BLUE)]),
         ("columns.cpt", "#COLOR_MODEL = HSV\n0 0 1 1 1000 240 1 1\n", &[(0, RED), (500, [128, 0, 128])]),
         ("by-hue.cpt", "# COLOR_MODEL = hsv\n0 red 1000 240-1-1\n", &[(500, GREEN), (750, [0, 255, 255])]),
+        ("black-ink.cpt", "0 50/0/0/50 1000 50/0/0/50\n", &[(500, [64, 128, 128])]),
+        ("greys.cpt", "0 0 500 100\n500 100 1000 200\n", &[(750, [150; 3])]),
         ("makecpt.txt", "0\tblack\t1000\twhite\nB\tblack\nF\twhite\nN\t127.5\n", &[(500, [128; 3])]),
     ]);
 }
@@ -84,6 +86,9 @@ fn a_table_of_gmts_own_kind_is_stretched_round_its_hinge() {
 fn a_table_of_gdaldems_may_colour_voids_and_have_any_name() {
     assert_colours(&[
         ("nan.txt", "NaN 0 0 0 0\n0 255 0 0 255\n1000 0 0 255 255\n", &[(500, [128, 0, 128])]),
+        ("ends.cpt", "0 255 0 0\n1000 0 0 255\nB 0 0 0\n", &[(500, [128, 0, 128])]),
+        ("percent.cpt", "0% red\n100% blue\n", &[(500, [128, 0, 128])]),
+        ("named.cpt", "0 red\n400 blue\n", &[(200, [128, 0, 128])]),
         ("plain.cpt", "0 255 0 0\n1000 0 0 255\n", &[(500, [128, 0, 128])]),
     ]);
 }

@@ -101,6 +101,10 @@ fn infrared_is_no_alpha_but_a_veil_is() {
     let opaque = with_fourth(|_, _| 255);
     assert_eq!(differing(&with_fourth(|x, y| 40 + (x * 7 + y * 13) % 216), &opaque, 2), 0);
     assert!(notices(folder, "a.tif --texture four.tif").contains("infrared"));
+    let over_snow = |x, y| if x < 100 { 255 } else { 40 + (x * 7 + y * 13) % 200 };
+    assert_eq!(differing(&with_fourth(over_snow), &opaque, 2), 0);
+    let soft_spot = |x: u32, y: u32| 250 / (1 + (x.abs_diff(150).pow(2) + y.abs_diff(150).pow(2)) / 300);
+    assert!(differing(&with_fourth(soft_spot), &opaque, 24) > 80_000);
     assert!(differing(&with_fourth(|_, _| 128), &opaque, 24) > 80_000);
     assert!(differing(&with_fourth(|x, _| (2 * x).min(255)), &opaque, 24) > 20_000);
 }
@@ -147,6 +151,35 @@ fn a_collar_is_left_out_and_a_shadow_is_not() {
         }
     }
     assert!(notices(folder, "a.tif --texture plain.tif").contains("collar"));
+}
+
+#[test]
+fn dark_land_at_the_rim_is_no_collar() {
+    let folder = scene();
+    let folder = folder.path();
+    let forest = [10, 20, 8];
+    for (corner, options, name) in
+        [(8, "", "speck.tif"), (300, "", "corner.tif"), (300, "-of JPEG", "corner.jpg")]
+    {
+        let photo = RgbImage::from_fn(1200, 1200, |x, y| if x + y < corner { [0; 3] } else { forest }.into());
+        place(folder, photo, options, name);
+        let ground = draped(folder, name)
+            .enumerate_pixels()
+            .filter(|(x, y, pixel)| pixel[1] > 60 && x + y > 80)
+            .count();
+        assert_eq!(ground, 0, "{name}");
+    }
+    assert!(!notices(folder, "a.tif --texture speck.tif").contains("collar"));
+}
+
+#[test]
+fn snow_leaves_the_rest_of_a_satellites_photo_to_be_seen() {
+    let folder = scene();
+    let scene =
+        ImageBuffer::from_fn(300, 300, |x, y| Rgb([if y < 40 { 45_000 } else { 8000 + 15 * x as u16 }; 3]));
+    place(folder.path(), scene, "", "deep.tif");
+    let shown = draped(folder.path(), "deep.tif");
+    assert!(shown.get_pixel(280, 200)[0] > shown.get_pixel(20, 200)[0] + 50);
 }
 
 #[test]

@@ -185,7 +185,7 @@ fn a_packed_track_draws_as_a_plain_one() {
     gzip.write_all(&fit(&walk())).unwrap();
     gzip.finish().unwrap();
     tool(folder, "ogr2ogr -f KML doc.kml clean.gpx waypoints tracks");
-    for (name, members) in [("a.kmz", &["doc.kml", "map.raw"][..]), ("two.zip", &["doc.kml", "clean.gpx"])] {
+    for (name, members) in [("a.kmz", &["doc.kml", "map.raw"][..]), ("none.zip", &["map.raw"])] {
         let mut zip = zip::ZipWriter::new(File::create(folder.join(name)).unwrap());
         for member in members {
             zip.start_file(member, zip::write::SimpleFileOptions::default()).unwrap();
@@ -193,9 +193,10 @@ fn a_packed_track_draws_as_a_plain_one() {
         }
         zip.finish().unwrap();
     }
-    assert_all_draw_as("clean.gpx", folder, &["a.fit.gz", "a.kmz"]);
+    tool(folder, "ogr2ogr -f LIBKML layers.kmz clean.gpx waypoints tracks");
+    assert_all_draw_as("clean.gpx", folder, &["a.fit.gz", "a.kmz", "layers.kmz"]);
     assert!(
-        refusal(&mut drumlin(folder, "a.tif --headless --track two.zip"), 1).contains("2 files of tracks")
+        refusal(&mut drumlin(folder, "a.tif --headless --track none.zip"), 1).contains("no file of tracks")
     );
 }
 
@@ -221,7 +222,12 @@ fn geojson_and_shapefiles_in_any_system_land_where_gpx_does() {
     let names = ["next.geojson", "sequence.geojson", "utm.geojson", "web.geojson", "a.shp", "a.shp.zip"];
     assert_all_draw_as("line.gpx", folder, &names);
     assert!(differing(&drawn(folder, "ed50.geojson"), &drawn(folder, "line.gpx"), 100) < 100);
-    let without_gdal = refusal(drumlin(folder, "a.tif --headless --track a.shp").env("PATH", ""), 1);
+    for (missing, words) in [("a.prj", "are not degrees"), ("a.shx", ".shx file")] {
+        fs::remove_file(folder.join(missing)).unwrap();
+        let message = refusal(&mut drumlin(folder, "a.tif --headless --track a.shp"), 1);
+        assert!(message.contains(words), "{message}");
+    }
+    let without_gdal = refusal(drumlin(folder, "a.tif --headless --track a.shp.zip").env("PATH", ""), 1);
     assert!(without_gdal.contains("ogr2ogr") && without_gdal.contains("gdal-bin"), "{without_gdal}");
 }
 
@@ -275,6 +281,7 @@ fn a_flight_follows_every_day_of_a_walk_and_no_stray_fix() {
     for (name, text) in [
         ("whole.gpx", gpx(&trk(&walk))),
         ("days.gpx", gpx(&(trk(&walk[..30]) + &trk(&walk[29..])))),
+        ("elsewhere.gpx", gpx(&(trk(&walk) + &trk(&far_off)))),
         ("monday.gpx", gpx(&trk(&walk[..30]))),
         ("tuesday.gpx", gpx(&trk(&walk[29..]))),
         ("cold-start.gpx", gpx(&trk(&[&[[60.02, 14.8]], &walk[..]].concat()))),
@@ -285,8 +292,10 @@ fn a_flight_follows_every_day_of_a_walk_and_no_stray_fix() {
     }
     let expected = flown("whole.gpx");
     let is_wrong = |tracks: &&str| differing(&flown(tracks), &expected, 24) > 200;
-    let all = ["days.gpx", "cold-start.gpx", "stray.geojson", "days.geojson"];
+    let all = ["days.gpx", "elsewhere.gpx", "cold-start.gpx", "stray.geojson", "days.geojson"];
     assert_eq!(Vec::from_iter(all.into_iter().filter(is_wrong)), [""; 0]);
+    fs::write(folder.join("twice.gpx"), gpx(&trk(&walk).repeat(2))).unwrap();
+    assert!(notices(folder, "a.tif --follow --frames 1 --track twice.gpx").contains("--follow leaves out"));
     // The second file's line has another colour.
     assert!(differing(&flown("monday.gpx --track tuesday.gpx"), &expected, 24) < 1000);
     assert!(differing(&flown("monday.gpx"), &expected, 24) > 3000);

@@ -37,7 +37,7 @@ pub(crate) struct CameraArgs {
     pub path: Option<PathBuf>,
     /// Fly along --track
     #[arg(long, requires = "track", conflicts_with_all = ["camera", "path"], group = "timed")]
-    follow: bool,
+    pub(super) follow: bool,
     /// Fly --path, --follow or the built-in circuit smoothly in this many seconds
     #[arg(long, value_name = "S", conflicts_with = "camera", group = "timed", value_parser = up_to(86_400.0), allow_negative_numbers = true)]
     duration: Option<f64>,
@@ -180,9 +180,15 @@ fn datum_of_eye(land: &Land, water: Option<f64>, place: DVec2, lens: Lens) -> Op
     }
 }
 
-/// The options that give a pose and a lens: in degrees if the eye is over a map that has them. Also returns the true
-/// bearing of the map's own north, as a command with these options takes it.
-pub(crate) fn flags_for(pose: Pose, lens: Lens, map: &OpenedLand, water: Option<f64>) -> (String, f64) {
+/// The options that give a pose and a lens.
+pub(crate) struct CameraFlags {
+    pub text: String,
+    /// The true bearing of the map's own north, as a command with these options takes it.
+    pub grid_bearing: f64,
+}
+
+/// They are in degrees if the eye is over a map that has them.
+pub(crate) fn flags_for(pose: Pose, lens: Lens, map: &OpenedLand, water: Option<f64>) -> CameraFlags {
     let place = pose.eye.xz();
     let (yaw, pitch) = yaw_and_pitch(pose.target - pose.eye);
     let in_degrees = || {
@@ -195,14 +201,19 @@ pub(crate) fn flags_for(pose: Pose, lens: Lens, map: &OpenedLand, water: Option<
         let north = grid_bearing(map, place);
         let bearing = (north - yaw.to_degrees()).rem_euclid(360.0);
         let above = (pose.eye.y - ground) / metre;
-        Some((format!("--at {at:.7},{above:.2} --look {bearing:.3},{:.3}", pitch.to_degrees() + 0.0), north))
+        let text = format!("--at {at:.7},{above:.2} --look {bearing:.3},{:.3}", pitch.to_degrees() + 0.0);
+        Some(CameraFlags { text, grid_bearing: north })
     };
-    let fov = Some(lens.fov)
-        .filter(|&fov| fov != Camera::DEFAULT_FOV)
-        .map(|fov| format!(" --fov {:.3}", fov.to_degrees()));
-    let (position, north) =
-        in_degrees().unwrap_or_else(|| (format!("--camera {pose}"), grid_bearing_from(map, None)));
-    (format!("{position}{}{}", fov.unwrap_or_default(), if lens.is_ortho { " --ortho" } else { "" }), north)
+    let in_world_units =
+        || CameraFlags { text: format!("--camera {pose}"), grid_bearing: grid_bearing_from(map, None) };
+    let mut flags = in_degrees().unwrap_or_else(in_world_units);
+    if lens.fov != Camera::DEFAULT_FOV {
+        flags.text += &format!(" --fov {:.3}", lens.fov.to_degrees());
+    }
+    if lens.is_ortho {
+        flags.text += " --ortho";
+    }
+    flags
 }
 
 pub(super) fn parse_at(text: &str) -> Result<Standpoint, &'static str> {

@@ -12,7 +12,7 @@ use super::look_args::LookArgs;
 use super::outputs;
 use super::pictures::Pictures;
 use super::terrain_args::{TerrainArgs, absolute_word, positive, size_within};
-use super::world::{World, apply_edits, read_all_tracks};
+use super::world::{World, apply_edits, notice_lines_not_followed, read_all_tracks};
 use crate::app::console::notice;
 use crate::app::contender::Contender;
 use crate::app::platform::{
@@ -114,6 +114,9 @@ impl ViewArgs {
         }
         self.edits.iter().try_for_each(|path| apply_edits(path, &map.land))?;
         let (tracks, route) = read_all_tracks(&self.look.track, &map)?;
+        if self.camera.follow {
+            notice_lines_not_followed(&tracks, &route);
+        }
         let grid_bearing = grid_bearing_from(&map, self.camera.place(&map)?);
         let look = self.look.look(&map, grid_bearing, !self.terrain.is_empty())?;
         let (viewpoint, lens) =

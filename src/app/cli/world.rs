@@ -94,6 +94,14 @@ pub(super) fn read_all_tracks(paths: &[PathBuf], map: &OpenedLand) -> Result<(Tr
     Ok((all, route.into_points()))
 }
 
+pub(super) fn notice_lines_not_followed(tracks: &Tracks, route: &[DVec2]) {
+    let points: usize = tracks.lines.iter().map(|line| line.points.len()).sum();
+    // The route lacks a few stray fixes anyway.
+    if (route.len() as f64) < 0.9 * points as f64 {
+        notice("--follow leaves out the lines that do not go on from the end of the first track");
+    }
+}
+
 pub(super) fn apply_edits(path: &Path, land: &Land) -> Result<()> {
     let apply = || {
         let EditsFile { subject, squares, is_whole } = EditsFile::read(&mut File::open(path)?)?;

@@ -88,8 +88,8 @@ impl Viewer<'_> {
         let Settings { mode, shade, look, error, .. } = self.switcher.wanted(&self.renderer);
         let UVec2 { x, y } = self.screen.size();
         let usual = Settings::default();
-        let (camera, grid_bearing) = flags_for(self.pilot.pose(), self.lens, &self.world.map, look.water);
-        let view = [self.args.command(), camera];
+        let camera = flags_for(self.pilot.pose(), self.lens, &self.world.map, look.water);
+        let view = [self.args.command(), camera.text];
         let drawing = [
             (mode != usual.mode).then(|| format!("--mode {mode}")),
             self.contender().is_indexed().then(|| "--indexed".into()),
@@ -99,7 +99,7 @@ impl Viewer<'_> {
         ];
         Vec::from_iter(
             view.into_iter()
-                .chain(self.args.look.flags_for(shade, &look, grid_bearing))
+                .chain(self.args.look.flags_for(shade, &look, camera.grid_bearing))
                 .chain(drawing.into_iter().flatten()),
         )
         .join(" ")

@@ -38,7 +38,10 @@ pub(super) fn read(text: &str, heights: Heights) -> Result<Vec<ColourStop>> {
         let words = row.split(|letter: char| ",:;/\"".contains(letter) || letter.is_whitespace());
         let words = Vec::from_iter(words.filter(|word| !word.is_empty()));
         // All but the last of these rows give the colour of voids, or of heights beyond the table.
-        if matches!(words[..], [] | ["nv" | "nan" | "-nan" | "nodata" | "default" | "interpolation", ..]) {
+        if matches!(
+            words[..],
+            [] | ["nv" | "nan" | "-nan" | "nodata" | "default" | "b" | "f" | "n" | "interpolation", ..]
+        ) {
             continue;
         }
         let Some((height, colour)) = height(words[0], heights).zip(colour(&words[1..])) else {

@@ -18,17 +18,17 @@ struct Slice {
     is_category: bool,
 }
 
-/// A table of gdaldem's may be named `.cpt` too. Its rows are four or five plain numbers.
+/// Some tables have GMT's name or its marks, but gdaldem's rows: a height or a percentage, and one colour.
 pub(super) fn is_table(text: &str, is_named_cpt: bool) -> bool {
-    let is_gdaldem_row = |words: &[&str]| {
-        matches!(words.len(), 4 | 5) && words[1..].iter().all(|word| word.parse::<f64>().is_ok())
-    };
-    let is_gmt_row = |words: Vec<&str>| match words[..] {
-        [] => false,
-        ["B" | "F" | "N", ..] => true,
-        _ => is_named_cpt && !is_gdaldem_row(&words),
-    };
-    setting(text, "COLOR_MODEL").is_some() || text.lines().map(words_of).any(is_gmt_row)
+    let rows = text.lines().map(words_of).filter(|words| !words.is_empty());
+    let (marks, rows): (Vec<_>, Vec<_>) = rows.partition(|words| matches!(words[0], "B" | "F" | "N"));
+    let is_marked = is_named_cpt || !marks.is_empty() || setting(text, "COLOR_MODEL").is_some();
+    let has_percentages = rows.iter().any(|words| words[0].ends_with('%'));
+    let is_numbers = |words: &Vec<&str>| words[1..].iter().all(|word| word.parse::<f64>().is_ok());
+    // Four numbers are a slice between two greys if each row ends where the next starts.
+    let is_rgb = rows.iter().all(|words| matches!(words.len(), 4 | 5) && is_numbers(words))
+        && rows.windows(2).any(|pair| pair[0][2] != pair[1][0]);
+    is_marked && !has_percentages && !is_rgb
 }
 
 pub(super) fn read(text: &str, heights: Heights) -> Result<Vec<ColourStop>> {
@@ -120,7 +120,9 @@ impl Fit {
         let first = ends.clone().reduce(f64::min)?;
         let last = ends.reduce(f64::max)?;
         let is_normalised = (first == 0.0 || first == -1.0) && last == 1.0;
-        if !is_normalised && !slices[0].is_category {
+        // Keys that are far apart are heights.
+        let is_numbered = slices[0].is_category && last - first <= 2.0 * slices.len() as f64;
+        if !is_normalised && !is_numbered {
             return Some(Self::linear(
                 [first, last],
                 HeightRange { low: heights.of(first), high: heights.of(last) },

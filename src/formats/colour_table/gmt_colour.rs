@@ -54,7 +54,7 @@ impl Colour {
             [hue, saturation, value] if model == Model::Hsv => Self::Hsv(vec3(hue, saturation, value)),
             [red, green, blue] => Self::Rgb(vec3(red, green, blue) / 255.0),
             [cyan, magenta, yellow, black] => {
-                Self::Rgb((1.0 - (vec3(cyan, magenta, yellow) + black) / 100.0).max(Vec3::ZERO))
+                Self::Rgb((1.0 - vec3(cyan, magenta, yellow) / 100.0) * (1.0 - black / 100.0))
             }
             _ => return None,
         };

@@ -10,15 +10,17 @@ use crate::terrain::{Grid, Region, coordinates};
 
 /// The collar is looked for in a level with at most about twice as many pixels on a side. Those pixels are its cells.
 const CELLS: f64 = 256.0;
-/// In levels of 255: how far a cell of the collar is from the filler at most, and a pixel after lossy compression.
-const CELL_TOLERANCE: u8 = 2;
-const LOSSY_TOLERANCE: u8 = 24;
+/// In levels of 255: how far from the filler the collar is at most, without lossy compression's noise and with it.
+const TOLERANCE: u8 = 2;
+const MAX_NOISE: u8 = 24;
 /// JPEG spreads its noise over blocks of this many pixels.
 const NOISE_REACH: f64 = 16.0;
 /// A photo fills this share of its rectangle, and its outline is at most this many times as long as the rectangle's.
 /// Marks or a pattern on a black background do not, and keep their background.
 const MIN_PHOTO_SHARE: f64 = 0.02;
 const MAX_OUTLINE: f64 = 2.0;
+/// Less black than this is a shadow that happens to reach the rim.
+const MIN_COLLAR_SHARE: f64 = 0.002;
 
 const SIDES: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
 
@@ -26,6 +28,8 @@ pub(super) struct Collar {
     filler: Filler,
     /// The cells in the collar or near it. Black anywhere else is a shadow or ink, and stays.
     zone: Grid<bool>,
+    /// How far from the filler a pixel of the collar may be.
+    tolerance: u8,
     /// The first cell, and the full picture's pixels in one.
     first: UVec2,
     scale: DVec2,
@@ -37,7 +41,7 @@ impl Collar {
         let (level, scale) = pyramid.level_for(f64::from(wanted.cells().max_element()) / CELLS);
         let (first, cells) =
             pyramid.read_round(level, wanted.first.as_dvec2() / scale, wanted.last.as_dvec2() / scale)?;
-        let in_collar = flood_from_rim(cells.size(), |at| is_near(cells[at], filler, CELL_TOLERANCE));
+        let in_collar = flood_from_rim(cells.size(), |at| distance(cells[at], filler) <= TOLERANCE);
         let is_collar = filler.is_nodata || surrounds_a_photo(&in_collar);
         if !in_collar.values().contains(&true) || !is_collar {
             return Ok(None);
@@ -50,7 +54,8 @@ impl Collar {
                 zone[at] || neighbours(at, zone.size()).any(|next| zone[next])
             });
         }
-        Ok(Some(Self { filler, zone, first, scale }))
+        let tolerance = if filler.is_lossy { noise_limit(&cells, &in_collar, filler) } else { 0 };
+        Ok(Some(Self { filler, zone, tolerance, first, scale }))
     }
 
     /// Whether the file does not name its filler.
@@ -62,11 +67,10 @@ impl Collar {
     pub fn clear(&self, pixels: &mut Grid<Rgba>, first: UVec2, scale: DVec2) {
         let size = pixels.size();
         let is_averaged = scale != DVec2::ONE;
-        let tolerance = if self.filler.is_lossy || is_averaged { LOSSY_TOLERANCE } else { 0 };
         let is_collar = Grid::from_fn(size, |at| {
             let cell = (((first + at).as_dvec2() + 0.5) * scale / self.scale).as_uvec2();
             let cell = cell.saturating_sub(self.first).min(self.zone.size() - 1);
-            self.zone[cell] && is_near(pixels[at], self.filler, tolerance)
+            self.zone[cell] && distance(pixels[at], self.filler) <= self.tolerance
         });
         for at in coordinates(size) {
             // In a coarser level, the photo's outer pixels have some of the collar in them.
@@ -77,10 +81,18 @@ impl Collar {
     }
 }
 
-/// Whether a pixel, multiplied by its alpha, looks like the filler when that is behind it.
-fn is_near([red, green, blue, alpha]: Rgba, filler: Filler, tolerance: u8) -> bool {
+/// How far from the filler a pixel looks with the filler behind it. The pixel is multiplied by its alpha.
+fn distance([red, green, blue, alpha]: Rgba, filler: Filler) -> u8 {
     let expected = (u16::from(filler.level) * u16::from(alpha) / 255) as u8;
-    [red, green, blue].iter().all(|channel| channel.abs_diff(expected) <= tolerance)
+    red.abs_diff(expected).max(green.abs_diff(expected)).max(blue.abs_diff(expected))
+}
+
+/// Half way from the filler to the nearest tenth of the photo, so that dark forest is not taken for noise.
+fn noise_limit(cells: &Grid<Rgba>, in_collar: &Grid<bool>, filler: Filler) -> u8 {
+    let photo = coordinates(cells.size()).filter(|&at| !in_collar[at]);
+    let mut distances = Vec::from_iter(photo.map(|at| distance(cells[at], filler)));
+    distances.sort_unstable();
+    distances.get(distances.len() / 10).map_or(MAX_NOISE, |distance| MAX_NOISE.min(distance / 2))
 }
 
 /// The cells that can be reached from the rim through blank ones.
@@ -100,7 +112,8 @@ fn surrounds_a_photo(in_collar: &Grid<bool>) -> bool {
     let size = in_collar.size();
     let photo = coordinates(size).filter(|&at| !in_collar[at]);
     let outline = photo.clone().filter(|&at| neighbours(at, size).any(|next| in_collar[next]));
-    photo.count() as f64 >= MIN_PHOTO_SHARE * f64::from(size.element_product())
+    let photo_share = photo.count() as f64 / f64::from(size.element_product());
+    (MIN_PHOTO_SHARE..=1.0 - MIN_COLLAR_SHARE).contains(&photo_share)
         && outline.count() as f64 <= MAX_OUTLINE * f64::from(2 * size.element_sum())
 }
 

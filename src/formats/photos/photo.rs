@@ -77,8 +77,7 @@ impl Photo {
             let is_bent = middle.is_some_and(|middle| {
                 middle.distance((nw + ne + sw + se) / 4.0) > MAX_WARP_ERROR * footprint
             });
-            let jumps = footprint * f64::from(BLOCK) > self.size.x / 2.0;
-            let painted = if is_bent || jumps {
+            let painted = if is_bent {
                 self.paint_each_texel(texels, block, pixel_at)
             } else {
                 self.paint_block(texels, block, [nw, ne, sw, se], footprint)

@@ -70,12 +70,15 @@ pub(super) fn translate(input: &Input, what: &str, options: &[&str]) -> Result<E
     job.finish(command, path)
 }
 
-/// Turns a shapefile into GeoJSON, in degrees on WGS 84.
+/// Turns a shapefile into GeoJSON, in degrees on WGS 84 if it names its system.
 pub(crate) fn translate_shapefile(input: &Input) -> Result<Entry> {
     let job = Job::new("ogr2ogr", "a shapefile")?;
     let path = job.scratch.0.path().join("translated.geojson");
     let mut command = job.command(&["ESRI Shapefile", "GeoJSON", "Memory", "MEM"])?;
-    command.args(["-f", "GeoJSON", "-lco", "RFC7946=YES"]).args([&path, &job.source(input)?]);
+    if input.projection().is_some() {
+        command.args(["-t_srs", "EPSG:4326"]);
+    }
+    command.args(["-f", "GeoJSON"]).args([&path, &job.source(input)?]);
     job.finish(command, path)
 }
 

@@ -1,6 +1,6 @@
 //! Telling which format a file of tracks is in, once it is unpacked.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::survey::Survey;
@@ -42,15 +42,53 @@ const OTHER_FORMATS: [(&str, &str, Converter); 14] = [
 ];
 
 pub(super) fn read(input: Input) -> Result<Survey> {
-    check_length(&input)?;
-    let input = unpacked(input)?;
-    check_length(&input)?;
+    check_length(input.length)?;
+    let head = input.head(2)?;
+    if head == GZIP {
+        read_unpacked(&gunzip(&input)?)
+    } else if head == ZIP {
+        read_zip(&input)
+    } else {
+        read_unpacked(&input)
+    }
+}
+
+/// A KMZ file is a zip file too.
+fn read_zip(input: &Input) -> Result<Survey> {
+    let archive = Archive::new(input, None)?;
+    let holds_tracks = |path: &&PathBuf| EXTENSIONS.contains(&extension(path).as_str()) && !is_hidden(path);
+    let mut members = Vec::from_iter(archive.paths().iter().filter(holds_tracks));
+    if members.is_empty() {
+        return Err(ReadError::Unclear(format!(
+            "the archive has no file of tracks: no .{}",
+            EXTENSIONS.join(", .")
+        )));
+    }
+    members.sort();
+    let mut survey = Survey::default();
+    let mut total_bytes = 0;
+    for path in members {
+        let member = Arc::clone(&archive).open(path)?;
+        total_bytes += member.length;
+        check_length(total_bytes)?;
+        survey.append(read_unpacked(&member).map_err(|error| error.in_file(path))?);
+    }
+    Ok(survey)
+}
+
+fn read_unpacked(input: &Input) -> Result<Survey> {
+    check_length(input.length)?;
     let head = input.head(12)?;
     if head.ends_with(b".FIT") {
         return fit::read(&input.head(MAX_BYTES)?);
     }
     if head.starts_with(SHAPEFILE) {
-        let translated = gdal::translate_shapefile(&input)?.open()?;
+        if input.beside("shx").is_none() {
+            return Err(ReadError::Unclear(
+                "a shapefile needs its .shx file beside it, and its .dbf and .prj".into(),
+            ));
+        }
+        let translated = gdal::translate_shapefile(input)?.open()?;
         return geojson::read(&translated.text(translated.length)?);
     }
     let text = xml::decode(&input.head(MAX_BYTES)?);
@@ -67,32 +105,11 @@ pub(super) fn read(input: Input) -> Result<Survey> {
     }
 }
 
-fn check_length(input: &Input) -> Result<()> {
-    if input.length > MAX_BYTES {
+fn check_length(bytes: u64) -> Result<()> {
+    if bytes > MAX_BYTES {
         return Err(ReadError::unsupported("a file of tracks of over 64 MB", "simplify or split it"));
     }
     Ok(())
-}
-
-/// A KMZ file is a zip file too.
-fn unpacked(input: Input) -> Result<Input> {
-    let head = input.head(2)?;
-    if head == GZIP {
-        return gunzip(&input);
-    }
-    if head != ZIP {
-        return Ok(input);
-    }
-    let archive = Archive::new(&input, None)?;
-    let holds_tracks = |path: &&_| EXTENSIONS.contains(&extension(path).as_str()) && !is_hidden(path);
-    let members = Vec::from_iter(archive.paths().iter().map(AsRef::as_ref).filter(holds_tracks));
-    match members[..] {
-        [member] => Arc::clone(&archive).open(member),
-        _ => Err(ReadError::Unclear(format!(
-            "the archive holds {} files of tracks, not one; unpack it, and give each of them",
-            members.len()
-        ))),
-    }
 }
 
 /// macOS zips a hidden twin of each file.
@@ -112,5 +129,9 @@ fn refusal(path: &Path, unknown: &str) -> ReadError {
         _ => format!("ogr2ogr -f KML converted.kml {file}"),
     };
     let name = format.map_or(unknown, |(_, name, _)| name);
-    ReadError::unsupported(format_args!("a track in {name}"), format_args!("convert it with: {command}"))
+    let hint = if name == "CSV" { ", and with -t first if its rows are one line" } else { "" };
+    ReadError::unsupported(
+        format_args!("a track in {name}"),
+        format_args!("convert it with: {command}{hint}"),
+    )
 }

@@ -24,8 +24,8 @@ use crate::tracks::Tracks;
 pub struct TrackFile {
     /// To draw.
     pub tracks: Tracks,
-    /// The way for a camera to follow, without stray fixes: all the recorded tracks in turn, or with none, the first
-    /// line and those that go on from its end. Each point is a world (x, z).
+    /// The way for a camera to follow, without stray fixes: the first recorded track, or with none the first line,
+    /// and those that go on from its end. Each point is a world (x, z).
     pub first_route: Vec<DVec2>,
     /// What was left out.
     pub guesses: Vec<Guess>,

@@ -35,22 +35,14 @@ pub(super) fn put_on_map(survey: Survey, locator: &Locator, extent: DVec2) -> Tr
     let mut recorded = Route::default();
     let mut drawn = Route::default();
     for path in &survey.paths {
-        let mut to_follow = Vec::new();
-        for piece in &path.pieces {
-            let parts = line_on_map(piece, locator, extent);
-            let steady = without_strays(piece, LIKELY_JUMP);
-            if steady.len() == piece.len() {
-                to_follow.extend(parts.concat());
-            } else {
-                to_follow.extend(line_on_map(&steady, locator, extent).concat());
-            }
-            tracks.lines.extend(parts.into_iter().map(|points| Line { points, colour: Line::COLOUR }));
-        }
-        if path.is_recorded {
-            recorded.extend(&to_follow);
-        } else {
-            drawn.extend_if_near(&to_follow);
-        }
+        let parts = Vec::from_iter(path.pieces.iter().flat_map(|piece| line_on_map(piece, locator, extent)));
+        let joined = path.pieces.concat();
+        let steady = without_strays(&joined, LIKELY_JUMP);
+        let to_follow =
+            if steady == joined { parts.concat() } else { line_on_map(&steady, locator, extent).concat() };
+        let route = if path.is_recorded { &mut recorded } else { &mut drawn };
+        route.extend_if_near(&to_follow);
+        tracks.lines.extend(parts.into_iter().map(|points| Line { points, colour: Line::COLOUR }));
     }
     for (place, name) in survey.points {
         if let Some(place) = locator.world_at(place)

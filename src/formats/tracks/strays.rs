@@ -10,6 +10,8 @@ pub(super) const SURE_JUMP: f64 = 2000.0;
 pub(super) const LIKELY_JUMP: f64 = 200.0;
 /// A jump is also this many times as long as the line's median step.
 const JUMP_STEPS: f64 = 20.0;
+/// At an end, no way back shows that a point is astray, so it must be this many times as far.
+const END_JUMPS: f64 = 5.0;
 /// More points than this in one place are a part of the track, such as the far side of a tunnel.
 const MAX_STRAYS: usize = 5;
 /// After strays, the track goes on within this share of the jump from where it was.
@@ -22,7 +24,7 @@ pub(super) fn without_strays(line: &[LatLon], min_jump: f64) -> Vec<LatLon> {
         return line.to_vec();
     }
     let jump = min_jump.max(JUMP_STEPS * median_step(line));
-    let line = without_stray_ends(line, jump.max(SURE_JUMP));
+    let line = without_stray_ends(line, jump.max(END_JUMPS * min_jump));
     let mut kept = Vec::new();
     let mut index = 0;
     while let Some(&place) = line.get(index) {
@@ -93,11 +95,12 @@ mod tests {
     }
 
     #[test]
-    fn a_tunnel_a_visit_and_a_short_spur_stay() {
+    fn a_tunnel_a_visit_a_short_spur_and_a_lift_stay() {
         let tunnel = walk((50..100).map(|index| (index, 0.1)));
         let visit = walk((50..60).map(|index| (index, 0.1)));
         let spur = walk([(50, 0.01)]);
-        for line in [&tunnel, &visit, &spur] {
+        let lift = walk([(0, 0.03)]);
+        for line in [&tunnel, &visit, &spur, &lift] {
             assert_eq!(&without_strays(line, SURE_JUMP), line);
         }
         assert_eq!(without_strays(&spur, LIKELY_JUMP).len(), 99);

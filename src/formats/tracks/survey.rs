@@ -28,6 +28,14 @@ pub(super) struct SurveyPath {
 }
 
 impl Survey {
+    pub fn append(&mut self, other: Self) {
+        self.paths.extend(other.paths);
+        self.points.extend(other.points);
+        self.is_cut_off |= other.is_cut_off;
+        self.unreadable += other.unreadable;
+        self.first_unreadable = self.first_unreadable.or(other.first_unreadable);
+    }
+
     pub fn add_point(&mut self, place: LatLon, name: &str) {
         self.points.push((place, name.chars().take(MAX_NAME_LETTERS).collect()));
     }
@@ -78,7 +86,7 @@ impl Survey {
                 problem: "a point needs a latitude and a longitude in degrees".into(),
             }),
             (None, None) => {
-                Err(ReadError::Unclear("it has no waypoints, and no line of two points or more".into()))
+                Err(ReadError::Unclear("it has no waypoints, and no line of two points or more; links to other files are not followed".into()))
             }
         }
     }

@@ -22,8 +22,8 @@ pub(super) struct Bands {
     /// The colour of each value of a single band, if they are not greys.
     palette: Vec<[u8; 3]>,
     is_inverted: bool,
-    /// Whether its values are measurements of over 8 bits, whose black and white have to be chosen.
-    is_stretched: bool,
+    /// Whether a value has over 8 bits, and so needs tones.
+    is_deep: bool,
     pub tones: Option<Tones>,
     nodata: Option<f32>,
 }
@@ -40,9 +40,9 @@ impl Bands {
         let palette =
             Vec::from_iter(tags.palette()?.iter().map(|colour| colour.map(|channel| channel as u8)));
         let sample = tags.sample()?;
-        let is_stretched = sample != Sample::U8 && palette.is_empty();
+        let is_deep = sample != Sample::U8 && palette.is_empty();
         // No sensor measures exactly nothing, so zeros fill out a satellite's scene.
-        let is_sensed = is_stretched && channels.alpha.is_none() && (has_colour || sample == Sample::U16);
+        let is_sensed = is_deep && channels.alpha.is_none() && (has_colour || sample == Sample::U16);
         Ok(Self {
             count: channels.count,
             rgb,
@@ -51,14 +51,14 @@ impl Bands {
             is_premultiplied: tags.codes(Tag::ExtraSamples)?.contains(&1),
             palette,
             is_inverted: tags.code(Tag::PhotometricInterpretation, 1)? == 0,
-            is_stretched,
+            is_deep,
             tones: None,
             nodata: nodata.or(is_sensed.then_some(0.0)),
         })
     }
 
     pub fn need_a_survey(&self) -> bool {
-        self.is_stretched || self.alpha.is_some()
+        self.is_deep || self.alpha.is_some()
     }
 
     /// With what the values of some of the pixels show. The header gets a guess for each thing that is assumed.
@@ -68,14 +68,15 @@ impl Bands {
             let coloured = pixels.clone().filter(|pixel| self.rgb.iter().any(|&band| pixel[band] != 0.0));
             let may_be_infrared = alpha >= 3 && header.place.is_some() && !self.is_premultiplied;
             if may_be_infrared && !is_alpha(coloured.map(|pixel| pixel[alpha]).collect()) {
-                let assumed = "its fourth band is marked as alpha, but seems to be infrared, and is not used";
+                let assumed = "its fourth band is marked as alpha, but seems to be infrared, and is not used; \
+                               if it is an alpha, save the picture as a PNG with a world file";
                 header.guesses.push(Guess::new(assumed, ""));
                 self.alpha = None;
-            } else if self.is_stretched {
+            } else if self.is_deep {
                 self.opaque = pixels.clone().map(|pixel| pixel[alpha]).fold(1.0, f32::max);
             }
         }
-        if self.is_stretched {
+        if self.is_deep {
             let shown = pixels
                 .filter(|pixel| !self.is_absent(pixel) && self.alpha.is_none_or(|alpha| pixel[alpha] > 0.0));
             let tones =
@@ -84,7 +85,6 @@ impl Bands {
             if tones.is_whole_range() {
                 // An image editor's black is a colour.
                 self.nodata = header.nodata;
-                self.is_stretched = false;
             }
         }
         self
@@ -100,7 +100,8 @@ impl Bands {
     }
 
     pub fn filler(&self, is_lossy: bool) -> Option<Filler> {
-        let is_exact = self.alpha.is_some() || self.is_stretched || !self.palette.is_empty();
+        let is_stretched = self.tones.is_some_and(|tones| !tones.is_whole_range());
+        let is_exact = self.alpha.is_some() || is_stretched || !self.palette.is_empty();
         if is_exact || (self.nodata.is_some() && !is_lossy) {
             return None;
         }
@@ -154,7 +155,7 @@ impl Bands {
     fn is_absent(&self, values: &[f32]) -> bool {
         let rgb = self.rgb.map(|band| values[band]);
         self.nodata.is_some_and(|nodata| rgb == [nodata; 3])
-            || (self.is_stretched && !rgb.iter().all(|value| value.is_finite()))
+            || (self.is_deep && !rgb.iter().all(|value| value.is_finite()))
     }
 }
 

@@ -138,7 +138,7 @@ impl ColourImage {
         let regions = self.chunks.spread(SURVEYED_CHUNKS);
         // An odd stride does not keep to the same columns of a tile.
         let stride = (regions.clone().map(Region::area).sum::<u64>() / SURVEYED_PIXELS) as usize | 1;
-        let mut sink = Survey {
+        let mut sink = Thinner {
             region: Region::whole(UVec2::ZERO),
             bands: self.bands.count,
             stride,
@@ -154,7 +154,7 @@ impl ColourImage {
 }
 
 /// Keeps one pixel in every `stride`.
-struct Survey {
+struct Thinner {
     region: Region,
     bands: usize,
     stride: usize,
@@ -163,7 +163,7 @@ struct Survey {
     values: Vec<f32>,
 }
 
-impl Sink for Survey {
+impl Sink for Thinner {
     fn wanted(&self) -> Region {
         self.region
     }
