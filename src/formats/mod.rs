@@ -35,6 +35,7 @@ pub(crate) use self::map::{MOSAIC_FORMAT, Measured, limits, rounded, shell_word}
 pub(crate) use self::open::MapFile;
 pub use self::open::{open_land, open_land_in_memory, read, read_bytes, stream};
 pub use self::photos::Photos;
+pub(crate) use self::read::SCREENSHOT_MARK;
 pub use self::read::read_texture;
 pub use self::tracks::{TrackFile, read_tracks};
 pub use self::world_file::WorldFile;

@@ -10,7 +10,7 @@ use super::join::{self, Listing, Mosaic};
 use super::land::{OpenedLand, Streamed};
 use super::map::{
     BLOCK_CELLS, Guess, HeightOptions, Heightmap, Input, LazyMap, MOST_SIDE, ReadError, ReadOptions, Reading,
-    Result, Spill, VoidSurvey, limits, make_void,
+    Result, Spill, VoidSurvey, Wrap, limits, make_void,
 };
 use super::read::detect::{self, Route};
 use super::read::{Archive, SourceFile, generated};
@@ -70,6 +70,8 @@ enum MapContents {
     Stored(SourceFile),
     Joined(Arc<Mosaic>),
     Spilled(Box<Spill>),
+    /// A map of a whole planet, with its first columns again after its last.
+    Wrapped(Box<MapFile>, Wrap),
 }
 
 impl MapFile {
@@ -129,12 +131,20 @@ impl MapFile {
                 "the map names no place on a planet, so `bounds` cannot be used; give `crop`".into(),
             ));
         };
-        let crop = place.samples_within(south_west, north_east, whole.size()).ok_or_else(|| {
+        let mut parts = place.samples_within(south_west, north_east, whole.size());
+        parts.sort_by_key(|part| part.first.x);
+        let Some(crop) = parts.iter().copied().reduce(Region::union) else {
             let edges = format!("{:.5},{:.5},{:.5},{:.5}", low.x, low.y, high.x, high.y);
-            ReadError::Option(format!(
+            return Err(ReadError::Option(format!(
                 "`bounds` holds none of the map, whose west, south, east and north are {edges}"
-            ))
-        })?;
+            )));
+        };
+        if let [end, start] = parts[..]
+            && let Some((wrap, crop)) = Wrap::joining(start, end, &whole)
+        {
+            let options = ReadOptions { crop: Some(crop), ..self.options.clone() };
+            return Ok(Self::of(MapContents::Wrapped(self.into(), wrap), &options));
+        }
         Ok(Self { options: ReadOptions { crop: Some(crop), ..self.options }, ..self })
     }
 
@@ -144,7 +154,10 @@ impl MapFile {
     }
 
     pub fn is_joined(&self) -> bool {
-        matches!(self.contents, MapContents::Joined(_))
+        match &self.contents {
+            MapContents::Wrapped(file, _) => file.is_joined(),
+            contents => matches!(contents, MapContents::Joined(_)),
+        }
     }
 
     pub fn is_generated(&self) -> bool {
@@ -251,9 +264,18 @@ impl MapFile {
             MapContents::Stored(file) => file.reading(&self.options)?,
             MapContents::Joined(mosaic) => mosaic.reading(),
             MapContents::Spilled(spill) => spill.reading(),
+            MapContents::Wrapped(file, wrap) => file.wrapped_reading(*wrap)?,
         };
         reading.header.guesses.extend(self.notes.iter().cloned());
         Ok(reading)
+    }
+
+    fn wrapped_reading(&self, wrap: Wrap) -> Result<Reading> {
+        let Reading { header, is_in_parts, .. } = self.reading()?;
+        let whole = header.clone().outline(&ReadOptions::default())?;
+        let file = self.clone();
+        let read = move |region| file.reading()?.block(&ReadOptions::default(), region);
+        Ok(wrap.reading(&whole, &header, is_in_parts, read))
     }
 
     fn drum(&self) -> Result<Option<&Input>> {

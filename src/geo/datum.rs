@@ -1,81 +1,152 @@
-//! Shifting longitude and latitude between a map's own datum and WGS 84, by Helmert's transformation.
+//! The datums that drumlin can shift to WGS 84 by itself, by Helmert's transformation.
 
 use glam::DVec2;
 use proj4rs::Proj;
 use proj4rs::adaptors::transform_vertex_2d;
 
-/// Parts of the names that a .prj file gives common datums, and the EPSG codes of their geographic systems.
-const NAMES: [(&str, u16); 25] = [
-    ("osgb_1936", 4277),
-    ("ordnance_survey_of_great_britain", 4277),
-    ("ch1903", 4150),
-    ("deutsches_hauptdreiecksnetz", 4314),
-    ("amersfoort", 4289),
-    ("north_american_1927", 4267),
-    ("north_american_datum_1927", 4267),
-    ("european_1950", 4230),
-    ("european_datum_1950", 4230),
-    ("tokyo", 4301),
-    ("pulkovo_1942_adj_1958", 4179),
-    ("pulkovo_1942_adj_1983", 4178),
-    ("pulkovo_1942", 4284),
-    ("s_jtsk", 4156),
-    ("monte_mario", 4265),
-    ("d_mgi", 4312),
-    ("d_ntf", 4275),
-    ("belge_1972", 4313),
-    ("hungarian_1972", 4237),
-    ("tm65", 4299),
-    ("d_kkj", 4123),
-    ("rt_1990", 4124),
-    ("australian_1966", 4202),
-    ("new_zealand_1949", 4272),
-    ("south_american_1969", 4618),
+use super::crs::{Ellipsoid, coded, parameter};
+
+/// How the names begin, in [`plain`] letters, of widely used datums that lie within a few metres of WGS 84.
+const EARTH_CENTRED: &str = "wgs1984 wgs84 worldgeodeticsystem1984 itrf internationalterrestrial igs grs1980 \
+    nad1983 nad83 northamerican1983 northamericandatum1983 northamericandatumof1983 mexicoitrf sirgas magna posgar \
+    etrs etrf europeanterrestrial rgf reseaugeodesiquefrancais sweref99 irenet95 islandsnet retedinamicanazionale \
+    redgeodesicadecanarias ptra08 estonia1997 latvia1992 lithuania1994 croatianterrestrial sloveniageodetic \
+    turkishnational greenland1996 gda geocentricdatumofaustralia nzgd2000 newzealandgeodeticdatum2000 jgd20 \
+    japanesegeodeticdatum20 china2000 korea2000 twd1997 svy21 gdm2000 hartebeesthoek unknown notspecified unnamed";
+
+/// An older datum that is still in wide use.
+struct LocalDatum {
+    /// Of its geographic system, whose definition has the shift.
+    code: u16,
+    /// In [`plain`] letters.
+    names: &'static [&'static str],
+    /// The west, south, east and north within which that one shift serves.
+    area: [f64; 4],
+}
+
+const ANYWHERE: [f64; 4] = [-360.0, -90.0, 360.0, 90.0];
+
+const fn local(code: u16, names: &'static [&'static str], area: [f64; 4]) -> LocalDatum {
+    LocalDatum { code, names, area }
+}
+
+const LOCAL_DATUMS: &[LocalDatum] = &[
+    local(4121, &["ggrs1987", "greekgeodeticreferencesystem1987"], ANYWHERE),
+    local(4123, &["kkj", "kartastokoordinaattijarjestelma1966"], ANYWHERE),
+    local(4124, &["rt1990", "riketskoordinatsystem1990"], ANYWHERE),
+    local(4150, &["ch1903"], ANYWHERE),
+    local(4156, &["sjtsk", "systemoftheunifiedtrigonometricalcadastralnetwork"], ANYWHERE),
+    local(4178, &["pulkovo1942adj1983", "pulkovo194283"], ANYWHERE),
+    local(4179, &["pulkovo1942adj1958", "pulkovo194258"], ANYWHERE),
+    local(4202, &["australian1966", "australiangeodeticdatum1966"], [112.0, -44.0, 154.0, -10.0]),
+    local(4230, &["european1950", "europeandatum1950"], [-10.0, 36.0, 32.0, 72.0]),
+    local(4237, &["hungarian1972", "hungariandatum1972"], ANYWHERE),
+    local(4265, &["montemario"], ANYWHERE),
+    local(4267, &["northamerican1927", "northamericandatum1927"], [-125.0, 24.0, -66.0, 49.5]),
+    local(4272, &["newzealand1949", "newzealandgeodeticdatum1949"], ANYWHERE),
+    local(4275, &["ntf", "nouvelletriangulationfrancaise"], ANYWHERE),
+    local(4277, &["osgb1936", "ordnancesurveyofgreatbritain1936"], ANYWHERE),
+    local(4284, &["pulkovo1942"], [19.0, 35.0, 192.0, 82.0]),
+    local(4289, &["amersfoort"], ANYWHERE),
+    local(4299, &["tm65"], ANYWHERE),
+    local(4300, &["tm75", "geodeticdatumof1965"], ANYWHERE),
+    local(4301, &["tokyo"], [129.5, 30.0, 146.0, 46.0]),
+    local(4312, &["mgi", "militargeographischeinstitut"], ANYWHERE),
+    local(4313, &["belge1972", "reseaunationalbelge1972"], ANYWHERE),
+    local(4314, &["deutscheshauptdreiecksnetz"], ANYWHERE),
+    local(4322, &["wgs1972", "worldgeodeticsystem1972"], ANYWHERE),
+    local(4324, &["wgs1972be", "wgs72transitbroadcastephemeris"], ANYWHERE),
+    local(4618, &["southamerican1969", "southamericandatum1969"], [-74.0, -34.0, -34.0, 5.5]),
 ];
 
-pub(super) struct Datum {
+pub(super) enum Datum {
+    /// It is within a few metres of WGS 84, or is that of a sphere or of another planet.
+    Unshifted,
+    Shifted(Box<Helmert>),
+}
+
+pub(super) struct Helmert {
     own: Proj,
     wgs84: Proj,
 }
 
 impl Datum {
-    /// From PROJ's words for a system. `None` if they give no shift.
-    pub fn new(definition: &str) -> Option<Self> {
-        let is_shift = |word: &&str| match word.split_once('=') {
-            Some(("+towgs84", numbers)) => numbers.split(',').any(|number| number.parse() != Ok(0.0)),
-            Some(("+datum", name)) => !matches!(name, "WGS84" | "NAD83"),
-            _ => false,
+    /// The one that a system from the table of EPSG codes is on, if it is known throughout `bounds`.
+    pub fn of_coded(definition: &str, ellipsoid: Ellipsoid, bounds: [DVec2; 2]) -> Option<Self> {
+        let is_small = |number: &str| number.parse().is_ok_and(|number: f64| number.abs() < 3.0);
+        let has_small_shift =
+            parameter(definition, "towgs84").is_none_or(|shift| shift.split(',').all(is_small));
+        let has_other_name =
+            parameter(definition, "datum").is_some_and(|name| !matches!(name, "WGS84" | "NAD83"));
+        if ellipsoid.is_like_wgs84() && has_small_shift && !has_other_name {
+            return Some(Self::Unshifted);
+        }
+        let is_same = |local: &&LocalDatum| {
+            coded(local.code).is_some_and(|other| datum_words(other) == datum_words(definition))
         };
-        let words = || definition.split(' ');
-        let shift = match words().rfind(is_shift)? {
-            // Its exact shift takes files of grids. This is the mean over the United States.
-            "+datum=NAD27" => "+ellps=clrk66 +towgs84=-8,160,176",
-            shift => shift,
-        };
-        let is_shape = |word: &&str| {
-            ["+ellps=", "+a=", "+b=", "+rf=", "+datum="].iter().any(|key| word.starts_with(key))
-        };
-        let own =
-            Vec::from_iter(["+proj=longlat", shift].into_iter().chain(words().filter(is_shape))).join(" ");
-        Some(Self {
-            own: Proj::from_proj_string(&own).ok()?,
-            wgs84: Proj::from_proj_string("+proj=longlat +datum=WGS84").ok()?,
-        })
+        LOCAL_DATUMS.iter().find(is_same)?.within(bounds)
     }
 
-    /// The EPSG code of the geographic system on the datum that some well-known text names.
-    pub fn code_named_in(wkt: &str) -> Option<u16> {
-        let name = wkt.to_lowercase().split_once("datum[")?.1.split(',').next()?.replace(' ', "_");
-        NAMES.into_iter().find(|(part, _)| name.contains(part)).map(|(_, code)| code)
+    /// The one that well-known text names, if it is known throughout `bounds`.
+    pub fn named(name: &str, ellipsoid: Ellipsoid, bounds: [DVec2; 2]) -> Option<Self> {
+        let name = plain(name);
+        if ellipsoid.is_like_wgs84() && EARTH_CENTRED.split_whitespace().any(|start| name.starts_with(start))
+        {
+            return Some(Self::Unshifted);
+        }
+        LOCAL_DATUMS.iter().find(|local| local.names.contains(&name.as_str()))?.within(bounds)
+    }
+
+    /// By the shift that a definition itself gives.
+    pub fn shifted_as(definition: &str) -> Option<Self> {
+        let words = match parameter(definition, "datum") {
+            // Its exact shift takes files of grids. This is the mean over the United States.
+            Some("NAD27") if parameter(definition, "towgs84").is_none() => {
+                "+ellps=clrk66 +towgs84=-8,160,176".into()
+            }
+            _ => datum_words(definition).join(" "),
+        };
+        Some(Self::Shifted(Box::new(Helmert {
+            own: Proj::from_proj_string(&format!("+proj=longlat {words}")).ok()?,
+            wgs84: Proj::from_proj_string("+proj=longlat +datum=WGS84").ok()?,
+        })))
     }
 
     pub fn to_wgs84(&self, degrees: DVec2) -> Option<DVec2> {
-        shifted(&self.own, &self.wgs84, degrees)
+        match self {
+            Self::Unshifted => Some(degrees),
+            Self::Shifted(helmert) => shifted(&helmert.own, &helmert.wgs84, degrees),
+        }
     }
 
     pub fn to_own(&self, degrees: DVec2) -> Option<DVec2> {
-        shifted(&self.wgs84, &self.own, degrees)
+        match self {
+            Self::Unshifted => Some(degrees),
+            Self::Shifted(helmert) => shifted(&helmert.wgs84, &helmert.own, degrees),
+        }
     }
+}
+
+impl LocalDatum {
+    fn within(&self, [low, high]: [DVec2; 2]) -> Option<Datum> {
+        let [west, south, east, north] = self.area;
+        if low.x < west || low.y < south || high.x > east || high.y > north {
+            return None;
+        }
+        Datum::shifted_as(coded(self.code)?)
+    }
+}
+
+/// The words of a definition that give its ellipsoid and its shift.
+fn datum_words(definition: &str) -> Vec<&str> {
+    let keys = ["+datum=", "+ellps=", "+a=", "+b=", "+rf=", "+R=", "+towgs84="];
+    definition.split(' ').filter(|word| keys.iter().any(|key| word.starts_with(key))).collect()
+}
+
+/// A datum's name in lower case, without Esri's `D_`, spaces or punctuation.
+fn plain(name: &str) -> String {
+    let name = name.to_lowercase();
+    name.strip_prefix("d_").unwrap_or(&name).replace(|letter: char| !letter.is_ascii_alphanumeric(), "")
 }
 
 fn shifted(from: &Proj, to: &Proj, degrees: DVec2) -> Option<DVec2> {

@@ -76,8 +76,28 @@ impl Georeference {
         DVec2::new(self.transform.x_axis.length(), self.transform.y_axis.length())
     }
 
+    /// Whether it cannot be laid out with x to the right and y up.
     pub fn is_rotated(&self) -> bool {
-        self.transform.x_axis.y != 0.0 || self.transform.y_axis.x != 0.0
+        self.transform.x_axis.y != 0.0 || self.transform.y_axis.x != 0.0 || self.is_left_handed()
+    }
+
+    fn is_left_handed(&self) -> bool {
+        self.crs().is_some_and(|crs| crs.is_left_handed())
+    }
+
+    /// Whether drumlin can turn its coordinates into degrees.
+    pub fn has_known_system(&self) -> bool {
+        self.crs().is_some()
+    }
+
+    /// How far the x of its coordinates goes once round the planet, if it then repeats.
+    pub fn x_period(&self) -> Option<f64> {
+        let crs = self.crs();
+        if self.ground.metres().is_some() && !crs.as_ref()?.is_cylindrical() {
+            return None;
+        }
+        let x_at = |longitude| Some(self.coordinates_at(crs.as_ref(), DVec2::X * longitude)?.x);
+        Some(x_at(180.0)? - x_at(-180.0)?)
     }
 
     /// Metres between columns and between rows, at the centre of a map of this size.
@@ -132,38 +152,55 @@ impl Georeference {
             && (self.ellipsoid().radii / other.ellipsoid().radii).abs_diff_eq(DVec2::ONE, 0.01)
     }
 
-    /// The south-west and the north-east of a map's outer samples, in degrees on its own datum.
+    /// The south-west and the north-east of a map's outer samples, in degrees on its own datum. East of the 180th
+    /// meridian, the longitudes of a map that crosses it go on past 180.
     pub fn bounds(&self, size: UVec2) -> Option<[DVec2; 2]> {
         let crs = self.crs();
         let degrees = |sample| self.degrees_at(crs.as_ref(), self.transform.transform_point2(sample));
-        box_round(outline(DVec2::splat(0.5), size.as_dvec2() - 0.5).filter_map(degrees))
+        let rim = Vec::from_iter(outline(DVec2::splat(0.5), size.as_dvec2() - 0.5).filter_map(degrees));
+        let [low, high] = box_round(rim.iter().copied())?;
+        let [west, east] = box_round(rim.iter().map(|point| point.with_x(nearest_turn(point.x, 180.0))))?;
+        let crosses_seam = high.x - low.x > 180.0 && east.x - west.x < 180.0;
+        Some(if crosses_seam { [west, east] } else { [low, high] })
     }
 
-    /// The least rectangle that holds every sample between two corners, which are in degrees.
-    pub fn samples_within(&self, south_west: DVec2, north_east: DVec2, size: UVec2) -> Option<Region> {
+    /// The least rectangles that hold every sample between two corners, which are in degrees. Corners on either side
+    /// of the map's seam give one at each of its ends.
+    pub fn samples_within(&self, south_west: DVec2, north_east: DVec2, size: UVec2) -> Vec<Region> {
         const ROUNDING: f64 = 1e-4;
-        let ([low, high], crs) = (self.bounds(size)?, self.crs());
-        // A map's longitudes may run from 0 to 360.
-        let turns = DVec2::X * 360.0 * ((low.x + high.x - south_west.x - north_east.x) / 720.0).round();
-        let turns = if south_west.x <= high.x && north_east.x >= low.x { DVec2::ZERO } else { turns };
-        // Far from its own ground a projection fails, or folds back.
-        let margin = (high - low) / 10.0;
-        let (from, to) = ((south_west + turns).max(low - margin), (north_east + turns).min(high + margin));
+        let crs = self.crs();
         let sample = |degrees| {
             Some(self.transform.inverse().transform_point2(self.coordinates_at(crs.as_ref(), degrees)?) - 0.5)
         };
-        let [first, last] =
-            box_round(outline(from, to).filter_map(sample)).filter(|_| from.cmple(to).all())?;
-        let (first, last) = (
-            (first - ROUNDING).ceil().max(DVec2::ZERO),
-            (last + ROUNDING).floor().min(size.as_dvec2() - 1.0),
-        );
-        first.cmple(last).all().then(|| Region { first: first.as_uvec2(), last: last.as_uvec2() })
+        let Some([mut low, mut high]) = self.bounds(size) else { return Vec::new() };
+        // The bounds are those of the rim, which may have a pole inside it.
+        for latitude in [-90.0, 90.0] {
+            let is_inside = |at: DVec2| at.min_element() > 0.0 && at.cmplt(size.as_dvec2() - 1.0).all();
+            if sample(DVec2::Y * latitude).is_some_and(is_inside) {
+                low = low.min(DVec2::new(-180.0, latitude));
+                high = high.max(DVec2::new(180.0, latitude));
+            }
+        }
+        // Far from its own ground a projection fails, or folds back.
+        let margin = (high - low) / 10.0;
+        let part = |turns: i32| {
+            let moved = DVec2::X * 360.0 * f64::from(turns);
+            let from = (south_west + moved).max(low - margin);
+            let to = (north_east + moved).min(high + margin);
+            if from.cmpgt(to).any() {
+                return None;
+            }
+            let [first, last] = box_round(outline(from, to).filter_map(sample))?;
+            let first = (first - ROUNDING).ceil().max(DVec2::ZERO);
+            let last = (last + ROUNDING).floor().min(size.as_dvec2() - 1.0);
+            first.cmple(last).all().then(|| Region { first: first.as_uvec2(), last: last.as_uvec2() })
+        };
+        (-2..=2).filter_map(part).collect()
     }
 
     pub(super) fn coordinates_at(&self, crs: Option<&Crs>, degrees: DVec2) -> Option<DVec2> {
         match self.ground {
-            Ground::Angle(unit) => Some(degrees / unit),
+            Ground::Angle(unit) => Some((degrees - DVec2::X * crs.map_or(0.0, Crs::prime_meridian)) / unit),
             ground => Some(crs?.metres_at(degrees)? / ground.metres()?),
         }
     }
@@ -174,7 +211,7 @@ impl Georeference {
 
     pub(super) fn degrees_at(&self, crs: Option<&Crs>, coordinates: DVec2) -> Option<DVec2> {
         match self.ground {
-            Ground::Angle(degrees) => Some(coordinates * degrees),
+            Ground::Angle(unit) => Some(coordinates * unit + DVec2::X * crs.map_or(0.0, Crs::prime_meridian)),
             ground => crs?.degrees_at(coordinates * ground.metres()?),
         }
     }
@@ -183,7 +220,8 @@ impl Georeference {
     /// axes, and is only kept from being a mirror image.
     pub fn turn_upright(&mut self, size: UVec2) -> Orientation {
         let mirror_columns = !self.is_rotated() && self.transform.x_axis.x < 0.0;
-        let mirror_rows = (self.transform.matrix2.determinant() > 0.0) ^ mirror_columns;
+        let mirror_rows =
+            (self.transform.matrix2.determinant() > 0.0) ^ mirror_columns ^ self.is_left_handed();
         let turn = Orientation::new(false, mirror_columns, mirror_rows);
         self.transform *= DAffine2::from_scale_angle_translation(
             DVec2::select(turn.mirrored, DVec2::NEG_ONE, DVec2::ONE),
@@ -209,6 +247,11 @@ impl Georeference {
         let ground = spacing.map_or(Ground::Unknown, |_| Ground::METRES);
         Self { ground, assumed: self.assumed, ..Self::local(spacing.unwrap_or(self.step()).yx(), size) }
     }
+}
+
+/// The same longitude, within half a turn of another.
+pub(super) fn nearest_turn(longitude: f64, other: f64) -> f64 {
+    longitude + 360.0 * ((other - longitude) / 360.0).round_ties_even()
 }
 
 /// Points along the four sides of a rectangle.

@@ -7,7 +7,8 @@ use glam::{DAffine2, DVec2, UVec2};
 
 use super::crs::{Crs, Ellipsoid};
 use super::datum::Datum;
-use super::georeference::Georeference;
+use super::georeference::{Georeference, nearest_turn};
+use super::shift_grid::ShiftGrid;
 use crate::terrain::Planet;
 
 /// Further than this many degrees from its map, a projection may fold back onto it.
@@ -43,7 +44,8 @@ pub struct Locator(Arc<Located>);
 struct Located {
     place: Georeference,
     crs: Option<Crs>,
-    datum: Option<Datum>,
+    shift: Shift,
+    spacing: DVec2,
     ellipsoid: Ellipsoid,
     /// From a world (x, z) to the system's coordinates, and back.
     to_coordinates: DAffine2,
@@ -52,17 +54,34 @@ struct Located {
     bounds: [DVec2; 2],
 }
 
+/// The way from a map's own datum to WGS 84.
+enum Shift {
+    Known(Datum),
+    FromGdal(ShiftGrid),
+}
+
 impl Locator {
-    /// For a grid whose samples are `spacing` apart in the world. `None` if its system is not known.
+    /// For a grid whose samples are `spacing` apart in the world. `None` if its system or its datum is not known.
     pub(crate) fn new(place: &Georeference, size: UVec2, spacing: DVec2) -> Option<Self> {
-        let (to_coordinates, own) = (place.coordinates_from_world(spacing), place.ellipsoid());
+        let bounds = place.bounds(size)?;
+        let crs = place.crs();
+        let shift = match place.keys.as_ref().filter(|keys| keys.names_system()) {
+            None => Shift::Known(Datum::Unshifted),
+            Some(keys) => match keys.datum(bounds) {
+                Some(datum) => Shift::Known(datum),
+                None => Shift::FromGdal(ShiftGrid::ask(place, crs.as_ref()?, size)?),
+            },
+        };
+        let ellipsoid = place.ellipsoid();
+        let to_coordinates = place.coordinates_from_world(spacing);
         Some(Self(Arc::new(Located {
-            bounds: place.bounds(size)?,
+            bounds,
             place: place.clone(),
-            crs: place.crs(),
-            datum: place.keys.as_ref().and_then(|keys| keys.datum()),
+            crs,
+            shift,
+            spacing,
             // Web Mercator names a sphere, and means this.
-            ellipsoid: if own.is_earth() { Ellipsoid::WGS84 } else { own },
+            ellipsoid: if ellipsoid.is_earth() { Ellipsoid::WGS84 } else { ellipsoid },
             to_coordinates,
             to_world: to_coordinates.inverse(),
         })))
@@ -71,20 +90,28 @@ impl Locator {
     /// The latitude and longitude of a world (x, z). `None` where the map's projection has none.
     pub fn lat_lon_at(&self, place: DVec2) -> Option<LatLon> {
         let own = self.own_degrees_at(place)?;
-        let degrees = self.0.datum.as_ref().map_or(Some(own), |datum| datum.to_wgs84(own))?;
+        let degrees = match &self.0.shift {
+            Shift::Known(datum) => datum.to_wgs84(own)?,
+            Shift::FromGdal(grid) => grid.to_wgs84(own, place / self.0.spacing),
+        };
         let longitude = if degrees.x.abs() <= 180.0 { degrees.x } else { nearest_turn(degrees.x, 0.0) };
         Some(LatLon { latitude: degrees.y, longitude }).filter(|place| place.is_valid())
     }
 
     /// The world (x, z) of a place, which may be off the map. `None` if it is far off.
     pub fn world_at(&self, LatLon { latitude, longitude }: LatLon) -> Option<DVec2> {
-        let (Located { place, crs, datum, to_world, bounds: [low, high], .. }, degrees) =
-            (&*self.0, DVec2::new(longitude, latitude));
-        let own = datum.as_ref().map_or(Some(degrees), |datum| datum.to_own(degrees))?;
-        let own = own.with_x(nearest_turn(own.x, low.x.midpoint(high.x)));
-        // The bounds are those of the rim, and a map that goes right round may have a pole inside that.
-        let is_near = high.x - low.x > 180.0 || own.abs_diff_eq(own.clamp(*low, *high), REACH);
-        Some(to_world.transform_point2(place.coordinates_at(crs.as_ref(), own).filter(|_| is_near)?))
+        let degrees = DVec2::new(longitude, latitude);
+        match &self.0.shift {
+            Shift::Known(datum) => self.world_at_own(datum.to_own(degrees)?),
+            Shift::FromGdal(grid) => {
+                // The shift depends on the answer, though so little that two rounds settle it.
+                let mut world = self.world_at_own(degrees)?;
+                for _ in 0..2 {
+                    world = self.world_at_own(grid.to_own(degrees, world / self.0.spacing))?;
+                }
+                Some(world)
+            }
+        }
     }
 
     /// The bearing at a world (x, z) of a camera that faces -z, in degrees clockwise from true north.
@@ -101,11 +128,15 @@ impl Locator {
         [low.x, low.y, high.x, high.y]
     }
 
-    /// Whether its ellipsoid is that of an older datum, for which no shift is known.
+    /// Whether it is on an older datum, for which even GDAL knows no shift.
     pub(crate) fn lacks_shift(&self) -> bool {
-        let own = self.0.place.ellipsoid();
-        let is_old = own.radii.x != own.radii.y && !own.radii.abs_diff_eq(Ellipsoid::WGS84.radii, 3.0);
-        own.is_earth() && is_old && self.0.datum.is_none()
+        let Shift::FromGdal(grid) = &self.0.shift else { return false };
+        let ellipsoid = self.0.place.ellipsoid();
+        grid.has_gaps && ellipsoid.is_earth() && !ellipsoid.is_sphere() && !ellipsoid.is_like_wgs84()
+    }
+
+    pub(crate) fn shares_planet(&self, other: &Self) -> bool {
+        (self.0.ellipsoid.radii / other.0.ellipsoid.radii).abs_diff_eq(DVec2::ONE, 0.01)
     }
 
     /// The bounds, as `--bounds` takes them.
@@ -125,9 +156,15 @@ impl Locator {
         let Located { place, crs, to_coordinates, .. } = &*self.0;
         place.degrees_at(crs.as_ref(), to_coordinates.transform_point2(world))
     }
-}
 
-/// The same longitude, within half a turn of another.
-fn nearest_turn(longitude: f64, other: f64) -> f64 {
-    longitude + 360.0 * ((other - longitude) / 360.0).round_ties_even()
+    fn world_at_own(&self, degrees: DVec2) -> Option<DVec2> {
+        let Located { place, crs, to_world, bounds: [low, high], .. } = &*self.0;
+        let degrees = degrees.with_x(nearest_turn(degrees.x, low.x.midpoint(high.x)));
+        // The bounds are those of the rim, and a map that goes right round may have a pole inside that.
+        let is_near = high.x - low.x > 180.0 || degrees.abs_diff_eq(degrees.clamp(*low, *high), REACH);
+        if !is_near {
+            return None;
+        }
+        Some(to_world.transform_point2(place.coordinates_at(crs.as_ref(), degrees)?))
+    }
 }

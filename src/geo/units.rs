@@ -17,6 +17,7 @@ pub(crate) enum Ground {
 
 impl Ground {
     pub const DEGREES: Self = Self::Angle(1.0);
+    pub const GRADS: Self = Self::Angle(0.9);
     pub const METRES: Self = Self::Length(1.0);
 
     pub fn metres(self) -> Option<f64> {

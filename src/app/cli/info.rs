@@ -91,6 +91,7 @@ pub fn run(args: &InfoArgs) -> anyhow::Result<()> {
     let (scale, mut guesses) = outline.scale(&loader.heights);
     guesses
         .extend(outline.guess_sea(&measured.probes, &loader.heights).1.filter(|_| !args.terrain.is_empty()));
+    guesses.extend(outline.datum_guess());
     let file = if let [path] = &args.terrain[..] {
         path.metadata().ok().filter(|file| file.is_file() && outline.format != MOSAIC_FORMAT)
     } else {
@@ -125,7 +126,6 @@ impl InfoArgs {
             Ok(map.outline().world_at(at.place, DVec2::ONE).context("cannot use --at")?.round().as_uvec2())
         };
         let places = self.at.iter().map(nearest).collect::<anyhow::Result<Vec<_>>>()?;
-        map.outline().datum_guess().filter(|_| !places.is_empty()).into_iter().for_each(notice);
         self.probe.iter().chain(&places).map(probe).collect()
     }
 }

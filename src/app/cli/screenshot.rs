@@ -10,7 +10,7 @@ use crate::formats::{Output, WorldFile};
 use crate::gl::Rgba;
 use crate::terrain::Grid;
 
-const MARK: (&str, &str) = ("Software", "drumlin screenshot");
+const MARK: (&str, &str) = crate::formats::SCREENSHOT_MARK;
 const PLACED_MARK: (&str, &str) = ("Comment", "saved with a world file");
 
 /// The side files of a picture that it replaces go too, since they would put the new one in the wrong place.

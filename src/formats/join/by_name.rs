@@ -1,6 +1,7 @@
 //! Placing tiles by the numbers in their names: a web map's `z/x/y`, or an engine's `land_x0_y1`.
 //!
-//! Programs differ on which way y runs and on whether neighbours share an edge. The tiles' own edges settle both.
+//! Programs differ on which number comes first, on which way y runs and on whether neighbours share an edge. The
+//! tiles' own edges settle all three.
 
 use std::collections::{BTreeMap, HashMap};
 use std::f64::consts::PI;
@@ -9,13 +10,16 @@ use std::path::Path;
 use glam::{DVec2, I64Vec2, UVec2, Vec2Swizzles};
 
 use super::mosaic::Mosaic;
+use super::seam::closing_moves;
 use super::tile::{Placement, Tile};
 use crate::formats::map::{Guess, ReadError, Result};
 use crate::geo::{Ellipsoid, GeoKeys, Georeference, Ground, north_up};
-use crate::terrain::Region;
+use crate::terrain::{HeightRange, Region};
 
 /// The seams of this many tiles are looked at.
 const MOST_INSPECTED: usize = 24;
+
+const RESOURCE: &str = "tilemapresource.xml";
 
 /// Edges are shared if they differ by less than this share of what neighbours along them do.
 const SHARED_MISMATCH: f64 = 0.02;
@@ -50,17 +54,9 @@ pub(super) fn arrange(tiles: Vec<Tile>) -> Result<Mosaic> {
         addresses.into_iter().zip(tiles).filter(|(address, _)| address.zoom == zoom).unzip();
 
     let edges = inspect(&addresses, &tiles)?;
-    let swaps = [false, true].into_iter().filter(|&swap| !swap || !addresses[0].is_labelled);
-    let signs = [I64Vec2::ONE, I64Vec2::new(1, -1), I64Vec2::new(-1, 1), I64Vec2::NEG_ONE];
-    let signs = &signs[..if zoom.is_some() { 2 } else { 4 }];
-    let ways = swaps.flat_map(|swap| signs.iter().map(move |&sign| (swap, sign))).map(|(swap, sign)| {
-        let places = Vec::from_iter(
-            addresses.iter().map(|address| if swap { address.at.yx() } else { address.at } * sign),
-        );
-        (Seams::of(&places, &edges), sign.y < 0, places)
-    });
-    let best = ways.reduce(|best, next| if next.0.mismatch < best.0.mismatch { next } else { best });
-    let (seams, is_flipped, places) = best.expect("there are two ways at least");
+    let resource = zoom.and_then(|_| tile_map_resource(&tiles[0]));
+    let (Way { is_swapped, sign }, places, seams) = best_way(&addresses, &edges, resource.is_some());
+    let is_flipped = sign.y < 0;
     // A web tile may have a margin round its power of two.
     let margin = zoom.map(|_| tiles[0].size().x - (1 << tiles[0].size().x.ilog2()));
     let is_shared = match seams.roughness > 0.0 {
@@ -68,12 +64,18 @@ pub(super) fn arrange(tiles: Vec<Tile>) -> Result<Mosaic> {
         false => seams.mismatch == 0.0 && tiles[0].size() % 2 == UVec2::ONE,
     };
     let overlap = margin.unwrap_or(is_shared.into());
-    let (from, sharing) = (
-        if is_flipped { "south" } else { "north" },
-        if overlap > 0 { "overlap" } else { "share no samples" },
-    );
-    guesses
-        .push(Guess::new(format!("going by their edges, the tiles count from the {from} and {sharing}"), ""));
+    let from = if is_flipped { "south" } else { "north" };
+    let sharing = if overlap > 0 { "overlap" } else { "share no samples" };
+    let order = if is_swapped && zoom.is_some() { "are named z/y/x, " } else { "" };
+    let has_one_row = places.iter().all(|place| place.y == places[0].y);
+    guesses.push(Guess::new(
+        if zoom.is_some() && has_one_row && resource.is_none() {
+            format!("one row of tiles is taken to count from the north; if it counts from the south, put a file named {RESOURCE} in the folder of zoom levels")
+        } else {
+            format!("going by their edges, the tiles {order}count from the {from} and {sharing}")
+        },
+        "",
+    ));
     let (origins, size) = (origins(&places, &tiles, overlap)?, tiles[0].size());
     let spacing = tiles[0].outline.spacing();
     let placed = tiles.into_iter().zip(origins).map(|(tile, origin)| {
@@ -82,15 +84,69 @@ pub(super) fn arrange(tiles: Vec<Tile>) -> Result<Mosaic> {
     });
     let (mut mosaic, moved) = Mosaic::fitted(placed.collect())?;
     mosaic.header.guesses.extend(guesses);
+    // Its other profiles have grids of their own.
+    let is_mercator = resource.is_none_or(|text| !text.contains("profile=") || text.contains("mercator\""));
     mosaic.header.place = match zoom {
-        Some(zoom) => {
+        Some(zoom) if is_mercator => {
             let first = places.iter().copied().fold(I64Vec2::MAX, I64Vec2::min)
                 + I64Vec2::Y * i64::from(is_flipped) * ((1 << zoom) - 1);
             Some(web_mercator(zoom, first.as_dvec2(), size.x - overlap, overlap).moved_by(-moved))
         }
-        None => spacing.map(|spacing| Georeference::local(spacing, mosaic.header.size)),
+        _ => spacing.map(|spacing| Georeference::local(spacing, mosaic.header.size)),
     };
     Ok(mosaic)
+}
+
+pub(super) fn has_address(tile: &Tile) -> bool {
+    Address::of(&tile.name, tile.size()).is_some()
+}
+
+/// The text of the file with which gdal2tiles describes tiles that count from the south.
+fn tile_map_resource(tile: &Tile) -> Option<String> {
+    tile.text_of(&tile.name.ancestors().nth(3)?.join(RESOURCE))
+}
+
+/// How the numbers in the tiles' names become columns, and rows from the north.
+#[derive(Clone, Copy)]
+struct Way {
+    is_swapped: bool,
+    sign: I64Vec2,
+}
+
+impl Way {
+    fn places(self, addresses: &[Address]) -> Vec<I64Vec2> {
+        let place =
+            |address: &Address| if self.is_swapped { address.at.yx() } else { address.at } * self.sign;
+        let mut places = Vec::from_iter(addresses.iter().map(place));
+        if let Some(zoom) = addresses[0].zoom {
+            let spans = Vec::from_iter(places.iter().map(|place| [place.x as f64, place.x as f64 + 1.0]));
+            for (place, by) in places.iter_mut().zip(closing_moves(&spans, f64::from(zoom).exp2())) {
+                place.x += by as i64;
+            }
+        }
+        places
+    }
+}
+
+/// The way in which the tiles' edges meet best, with their places and seams. The likelier way wins a tie.
+fn best_way(
+    addresses: &[Address],
+    edges: &[(usize, Edges)],
+    expects_south: bool,
+) -> (Way, Vec<I64Vec2>, Seams) {
+    let y = if expects_south { -1 } else { 1 };
+    let signs = [[1, y], [1, -y], [-1, y], [-1, -y]].map(I64Vec2::from);
+    // A web map's columns always count from the west.
+    let signs = &signs[..if addresses[0].zoom.is_some() { 2 } else { 4 }];
+    let swaps = &[false, true][..if addresses[0].is_labelled { 1 } else { 2 }];
+    let ways = swaps.iter().flat_map(|&is_swapped| signs.iter().map(move |&sign| Way { is_swapped, sign }));
+    let tried = ways.map(|way| {
+        let places = way.places(addresses);
+        let seams = Seams::of(&places, edges);
+        (way, places, seams)
+    });
+    let best = tried.reduce(|best, next| if next.2.agreement > best.2.agreement { next } else { best });
+    best.expect("there are two ways at least")
 }
 
 impl Address {
@@ -100,8 +156,13 @@ impl Address {
         let numbers = numbers_in(stem);
         let labelled =
             |letter| numbers.iter().rfind(|(before, _)| *before == Some(letter)).map(|&(_, number)| number);
+        let is_web_tile = size.x == size.y && size.x - (1 << size.x.ilog2()) <= 4 && size.x >= 64;
+        let is_web_address = |&(zoom, at): &(i64, I64Vec2)| {
+            is_web_tile && (1..=30).contains(&zoom) && at.min_element() >= 0 && at.max_element() < 1 << zoom
+        };
         if let Some(at) = labelled('x').zip(labelled('y')).or(labelled('c').zip(labelled('r'))) {
-            return Some(Self { at: at.into(), zoom: None, is_labelled: true });
+            let web = labelled('z').map(|zoom| (zoom, at.into())).filter(is_web_address);
+            return Some(Self { at: at.into(), zoom: web.map(|(zoom, _)| zoom as u32), is_labelled: true });
         }
         let folders = path.parent()?.iter().rev().take(2).map(|folder| folder.to_str()?.parse::<i64>().ok());
         let values = Vec::from_iter(numbers.iter().map(|&(_, number)| number));
@@ -109,11 +170,8 @@ impl Address {
             (&[y], &[Some(x), Some(zoom)]) | (&[.., zoom, x, y], _) => Some((zoom, I64Vec2::new(x, y))),
             _ => None,
         };
-        let is_web_tile = size.x == size.y && size.x - (1 << size.x.ilog2()) <= 4 && size.x >= 64;
-        match web.filter(|&(zoom, at)| {
-            is_web_tile && (1..=30).contains(&zoom) && at.min_element() >= 0 && at.max_element() < 1 << zoom
-        }) {
-            Some((zoom, at)) => Some(Self { at, zoom: Some(zoom as u32), is_labelled: true }),
+        match web.filter(is_web_address) {
+            Some((zoom, at)) => Some(Self { at, zoom: Some(zoom as u32), is_labelled: false }),
             None => values.last_chunk().map(|&at: &[i64; 2]| Self {
                 at: at.into(),
                 zoom: None,
@@ -171,6 +229,8 @@ struct Seams {
     mismatch: f64,
     /// The mean difference between neighbours along them.
     roughness: f64,
+    /// By how much, in all, the samples across them are closer than unrelated ones would be. Voids add nothing.
+    agreement: f64,
 }
 
 impl Seams {
@@ -191,7 +251,15 @@ impl Seams {
             }
             along += end.windows(2).map(|pair| f64::from((pair[0] - pair[1]).abs().max(0.0))).sum::<f64>();
         }
-        Self { mismatch: sum / count.max(1) as f64, roughness: along / count.max(1) as f64 }
+        let heights = edges.iter().flat_map(|(_, edges)| edges.as_flattened());
+        let range = heights.map(|line| HeightRange::of(line)).fold(HeightRange::EMPTY, HeightRange::union);
+        // Two heights that are picked from a range at random differ by a third of it.
+        let unrelated = range.non_empty().map_or(0.0, |range| f64::from(range.span()) / 3.0);
+        Self {
+            mismatch: sum / count.max(1) as f64,
+            roughness: along / count.max(1) as f64,
+            agreement: unrelated * count as f64 - sum,
+        }
     }
 }
 

@@ -1,21 +1,19 @@
 //! Finding the maps among files, folders and archives, which often hold masks, previews and notes as well.
 
-use std::collections::HashSet;
+use std::collections::{HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::vrt;
 use crate::formats::map::{Directory, Entry, Guess, ReadError, ReadOptions, Result, extension};
 use crate::formats::read::detect::{self, Content, Route};
-use crate::formats::read::{Archive, world_extensions};
+use crate::formats::read::{Archive, is_screenshot, not_maps, world_extensions};
 
-/// Enough for `tiles/z/x/y.png` inside a folder of downloads.
-const MOST_DEPTH: u32 = 4;
 const MOST_FILES: usize = 200_000;
 
 /// Of files that describe the one whose stem they share.
-const SIDE_EXTENSIONS: [&str; 12] =
-    ["prj", "hdr", "json", "xml", "msk", "ovr", "sgrd", "gri", "ige", "stx", "aux", "rdc"];
+const SIDE_EXTENSIONS: [&str; 13] =
+    ["lbl", "prj", "hdr", "json", "xml", "msk", "ovr", "sgrd", "gri", "ige", "stx", "aux", "rdc"];
 
 /// Words by which AW3D30, ASTER, Copernicus, NASADEM and terrain editors name the layers that are not heights.
 const NOT_HEIGHTS: &str = "msk mask stk num hem flm wbm edm acm src qa err ql quicklook preview thumb thumbnail browse \
@@ -45,6 +43,11 @@ impl Listing {
             };
             added.map_err(|error| if paths.len() > 1 { error.in_file(path) } else { error })?;
         }
+        // A wildcard may bring a screenshot too. One that is named alone is read.
+        if paths.len() > 1 {
+            let maps = std::mem::take(&mut listing.maps);
+            listing.maps = listing.without_screenshots(maps);
+        }
         if listing.maps.is_empty() {
             return Err(ReadError::Unclear(
                 "these files only describe maps; name the maps themselves".into(),
@@ -59,8 +62,9 @@ impl Listing {
             archive.paths().iter().map(|path| Entry { directory: archive.clone(), path: path.clone() });
         listing.choose(members.collect(), Content::Headerless);
         if listing.maps.is_empty() {
-            return Err(ReadError::Unclear(
-                "the archive holds no heightmap that is known by its name; unpack it".into(),
+            return Err(holds_no_map(
+                archive.paths(),
+                "the archive holds no heightmap that is known by its name; unpack it",
             ));
         }
         Ok(listing)
@@ -83,11 +87,14 @@ impl Listing {
 
     fn add_folder(&mut self, folder: &Path) -> Result<()> {
         let mut found = Vec::new();
-        for path in files_in(folder)? {
-            let entry = Entry::on_disk(&path);
-            if detect::named(&path).is_some_and(|format| matches!(format.route, Route::Archive)) {
+        let FolderContents { files, broken_links } = FolderContents::of(folder)?;
+        self.notes
+            .extend(left_out(broken_links.iter().map(PathBuf::as_path), "as a link that leads nowhere"));
+        for path in &files {
+            let entry = Entry::on_disk(path);
+            if detect::named(path).is_some_and(|format| matches!(format.route, Route::Archive)) {
                 let archive = entry.open().and_then(|input| Archive::new(&input, Some(&entry)));
-                let listed = Self::of_archive(archive.map_err(|error| error.in_file(&path))?);
+                let listed = Self::of_archive(archive.map_err(|error| error.in_file(path))?);
                 found.extend(listed.map(|listing| listing.maps).unwrap_or_default());
             } else {
                 found.push(entry);
@@ -99,9 +106,7 @@ impl Listing {
         self.is_chosen = true;
         match self.maps.len() > before {
             true => Ok(()),
-            false => {
-                Err(ReadError::Unclear("the folder holds no heightmap that is known by its name".into()))
-            }
+            false => Err(holds_no_map(&files, "the folder holds no heightmap that is known by its name")),
         }
     }
 
@@ -113,9 +118,9 @@ impl Listing {
                 .filter(|&content| content != Content::Container)
         };
         let mut candidates = Vec::from_iter(
-            files
+            self.without_screenshots(files)
                 .into_iter()
-                .filter(|entry| !is_hidden(&entry.path))
+                .filter(|entry| !is_hidden(&entry.path) && !is_part_of_grid(&entry.path))
                 .filter_map(|entry| Some((content(&entry)?, entry))),
         );
         candidates.sort_by_key(|&(content, _)| std::cmp::Reverse(content));
@@ -128,15 +133,41 @@ impl Listing {
         let (chosen, others): (Vec<_>, Vec<_>) = candidates.into_iter().partition(|candidate| {
             Some(rank(candidate)) == best && names.insert(candidate.1.path.with_extension(""))
         });
-        let others = Vec::from_iter(others.iter().filter(|(content, _)| *content >= Content::Bands));
-        if let Some((_, example)) = others.first() {
-            let (count, name) = (others.len(), example.path.file_name().unwrap_or_default().display());
-            let files =
-                if count == 1 { format!("{name} is") } else { format!("{count} files, such as {name}, are") };
-            self.notes.push(Guess::new(format!("{files} left out, as another layer or a copy"), ""));
-        }
+        let others = others.iter().filter(|(content, _)| *content >= Content::Bands);
+        self.notes.extend(left_out(others.map(|(_, entry)| &*entry.path), "as another layer or a copy"));
         self.maps.extend(chosen.into_iter().map(|(_, entry)| entry));
     }
+
+    fn without_screenshots(&mut self, files: Vec<Entry>) -> Vec<Entry> {
+        let is_marked = |entry: &Entry| {
+            extension(&entry.path) == "png" && entry.open().is_ok_and(|input| is_screenshot(&input))
+        };
+        let (screenshots, others): (Vec<_>, Vec<_>) = files.into_iter().partition(is_marked);
+        self.notes.extend(left_out(screenshots.iter().map(|entry| &*entry.path), "as a screenshot"));
+        others
+    }
+}
+
+/// A notice that names the first of some files, if there are any.
+pub(super) fn left_out<'a>(mut paths: impl Iterator<Item = &'a Path>, reason: &str) -> Option<Guess> {
+    let name = paths.next()?.file_name().unwrap_or_default().display();
+    let files = match 1 + paths.count() {
+        1 => format!("{name} is"),
+        count => format!("{count} files, such as {name}, are"),
+    };
+    Some(Guess::new(format!("{files} left out, {reason}"), ""))
+}
+
+/// Says what one of the files is instead, if that is known.
+fn holds_no_map(files: &[PathBuf], otherwise: &str) -> ReadError {
+    let mut others = files.iter().filter(|path| !is_hidden(path) && !has_side_extension(path));
+    let known = others.find_map(|path| Some(not_maps::by_name(path)?.in_file(path)));
+    known.unwrap_or_else(|| ReadError::Unclear(otherwise.into()))
+}
+
+/// An Arc/Info grid is a folder of .adf files, and its header stands for them all.
+fn is_part_of_grid(path: &Path) -> bool {
+    extension(path) == "adf" && !path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("hdr"))
 }
 
 fn names_other_layer(path: &Path) -> bool {
@@ -151,32 +182,58 @@ fn is_hidden(path: &Path) -> bool {
 }
 
 fn is_side_file(path: &Path) -> bool {
+    path.is_file() && has_side_extension(path)
+}
+
+fn has_side_extension(path: &Path) -> bool {
     let name = extension(path);
-    path.is_file()
-        && (SIDE_EXTENSIONS.contains(&&*name)
-            || (detect::named(path).is_none() && name.ends_with('w'))
-            || name == "wld")
+    SIDE_EXTENSIONS.contains(&&*name)
+        || (detect::named(path).is_none() && name.ends_with('w'))
+        || name == "wld"
+}
+
+/// What a folder holds, at any depth but for hidden folders, in the order of their paths.
+#[derive(Default)]
+struct FolderContents {
+    files: Vec<PathBuf>,
+    broken_links: Vec<PathBuf>,
+}
+
+impl FolderContents {
+    fn of(folder: &Path) -> Result<Self> {
+        let mut contents = Self::default();
+        let mut folders = VecDeque::from([folder.to_owned()]);
+        let mut visited = HashSet::new();
+        let mut seen = 0;
+        while let Some(folder) = folders.pop_front() {
+            // A link may lead back to a folder that holds it.
+            if !visited.insert(folder.canonicalize().map_err(ReadError::Open)?) {
+                continue;
+            }
+            for entry in folder.read_dir().map_err(ReadError::Open)? {
+                let path = entry.map_err(ReadError::Open)?.path();
+                seen += 1;
+                if seen > MOST_FILES {
+                    return Err(ReadError::Unclear(format!(
+                        "the folder holds over {MOST_FILES} files; name a smaller one"
+                    )));
+                } else if path.is_file() {
+                    contents.files.push(path);
+                } else if path.is_dir() && !is_hidden(&path) {
+                    folders.push_back(path);
+                } else if !path.exists() && !is_hidden(&path) {
+                    contents.broken_links.push(path);
+                }
+            }
+        }
+        contents.files.sort();
+        contents.broken_links.sort();
+        Ok(contents)
+    }
 }
 
 fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let (mut files, mut folders, mut seen) = (Vec::new(), vec![(folder.to_owned(), 0)], 0);
-    while let Some((folder, depth)) = folders.pop() {
-        for entry in folder.read_dir().map_err(ReadError::Open)? {
-            let path = entry.map_err(ReadError::Open)?.path();
-            seen += 1;
-            if seen > MOST_FILES {
-                return Err(ReadError::Unclear(format!(
-                    "the folder holds over {MOST_FILES} files; name a smaller one"
-                )));
-            } else if path.is_file() {
-                files.push(path);
-            } else if path.is_dir() && !is_hidden(&path) && depth < MOST_DEPTH {
-                folders.push((path, depth + 1));
-            }
-        }
-    }
-    files.sort();
-    Ok(files)
+    Ok(FolderContents::of(folder)?.files)
 }
 
 /// Every file on disk that opening these may read, whether or not it exists yet.

@@ -4,8 +4,11 @@ mod by_name;
 mod by_position;
 mod listing;
 mod mosaic;
+mod seam;
+mod strays;
 mod tile;
 mod vrt;
+mod warp;
 
 pub(crate) use self::listing::{Listing, files_of};
 pub(crate) use self::mosaic::Mosaic;
@@ -13,10 +16,11 @@ pub(crate) use self::vrt::open_vrt;
 
 use std::path::PathBuf;
 
+use self::listing::left_out;
 use self::tile::Tile;
 use crate::formats::map::{ReadOptions, Result};
 
-pub(crate) fn join(Listing { maps, notes, is_chosen }: Listing, options: &ReadOptions) -> Result<Mosaic> {
+pub(crate) fn join(Listing { maps, mut notes, is_chosen }: Listing, options: &ReadOptions) -> Result<Mosaic> {
     let mut tiles = Vec::new();
     for entry in &maps {
         tiles.push(Tile::open(entry, options, false)?);
@@ -24,6 +28,10 @@ pub(crate) fn join(Listing { maps, notes, is_chosen }: Listing, options: &ReadOp
     }
     // So that the order in which they were named makes no difference.
     tiles.sort_by_cached_key(|tile| (tile.name.file_name().map(PathBuf::from), tile.name.clone()));
+    if is_chosen {
+        let strays = strays::take_strays(&mut tiles);
+        notes.extend(left_out(strays.iter().map(|tile| &*tile.name), "as unlike the tiles in name and size"));
+    }
     Tile::agree_on_format(&mut tiles)?;
     let mut mosaic = match tiles.iter().any(|tile| tile.outline.has_position()) {
         true => by_position::arrange(tiles)?,

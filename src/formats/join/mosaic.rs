@@ -32,7 +32,7 @@ impl Mosaic {
             && covered >= LEAST_COVER * size.element_product())
         {
             let distance =
-                |(_, placed): &&(Tile, Placement)| (placed.origin - tiles[0].1.origin).length() as u64;
+                |(_, placed): &&(Tile, Placement)| (placed.edges[0] - tiles[0].1.edges[0]).length() as u64;
             let (near, far) =
                 (tiles[0].0.label(), tiles.iter().max_by_key(distance).unwrap_or(&tiles[0]).0.label());
             return Err(ReadError::Unclear(format!(
@@ -188,28 +188,33 @@ impl Mosaic {
 
 /// A tile's heights at some of the mosaic's samples.
 fn resampled(tile: &Tile, placed: &Placement, part: Region) -> Result<Grid<f32>> {
+    if let Some(warp) = &placed.warp {
+        return warp.resample(tile.size(), placed.origin, part, |needed| scaled(tile, placed, needed));
+    }
     let in_tile = |at: UVec2| {
         ((at.as_dvec2() - placed.origin) / placed.step).clamp(DVec2::ZERO, (tile.size() - 1).as_dvec2())
     };
     let needed =
         Region { first: in_tile(part.first).floor().as_uvec2(), last: in_tile(part.last).ceil().as_uvec2() };
-    let mut heights = tile.read(needed)?;
-    let is_exact = placed.is_on_grid() && needed.cells() == part.cells();
-    if !is_exact || placed.nodata.is_some() || (placed.scale, placed.offset) != (1.0, 0.0) {
-        for height in heights.values_mut() {
-            // A marker that is scaled or blended could not be found again.
-            let is_void =
-                Some(*height) == placed.nodata || (!tile.declares_voids && MARKERS.contains(height));
-            *height =
-                if is_void { f32::NAN } else { (placed.offset + placed.scale * f64::from(*height)) as f32 };
-        }
+    if placed.is_on_grid() && needed.cells() == part.cells() {
+        let is_unchanged = placed.nodata.is_none() && (placed.scale, placed.offset) == (1.0, 0.0);
+        return if is_unchanged { tile.read(needed) } else { scaled(tile, placed, needed) };
     }
-    if is_exact {
-        return Ok(heights);
-    }
+    let heights = scaled(tile, placed, needed)?;
     Ok(Grid::from_fn(part.cells() + 1, |at| {
         height_between(&heights, in_tile(part.first + at) - needed.first.as_dvec2())
     }))
+}
+
+/// Some of a tile's own samples, in the mosaic's unit.
+fn scaled(tile: &Tile, placed: &Placement, region: Region) -> Result<Grid<f32>> {
+    let mut heights = tile.read(region)?;
+    for height in heights.values_mut() {
+        // A marker that is scaled or blended could not be found again.
+        let is_void = Some(*height) == placed.nodata || (!tile.declares_voids && MARKERS.contains(height));
+        *height = if is_void { f32::NAN } else { (placed.offset + placed.scale * f64::from(*height)) as f32 };
+    }
+    Ok(heights)
 }
 
 /// How far a height is believed, least first. One tile's collar must not hide another's land, even where no file

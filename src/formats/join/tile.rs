@@ -1,9 +1,10 @@
 //! One file of a mosaic, which is opened again whenever some of it is wanted.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use glam::{DVec2, UVec2};
 
+use super::warp::Warp;
 use crate::formats::map::{Entry, Heightmap, RawFormat, ReadError, ReadOptions, Reading, Result};
 use crate::formats::read::SourceFile;
 use crate::terrain::{Grid, Region};
@@ -19,7 +20,6 @@ pub(super) struct Tile {
 }
 
 /// Where a tile lies in its mosaic, and what becomes of its values there.
-#[derive(Clone, Copy)]
 pub(super) struct Placement {
     /// Of its first sample, and from one to the next, in the mosaic's samples.
     pub origin: DVec2,
@@ -29,17 +29,23 @@ pub(super) struct Placement {
     pub scale: f64,
     pub offset: f64,
     pub nodata: Option<f32>,
+    /// With one, `origin` is where the samples that it starts from begin, and `step` is not used.
+    pub warp: Option<Warp>,
 }
 
 impl Placement {
     pub fn new(origin: DVec2, step: DVec2, size: UVec2) -> Self {
         let edges = [origin - step / 2.0, origin + (size.as_dvec2() - 0.5) * step];
-        Self { origin, step, edges, scale: 1.0, offset: 0.0, nodata: None }
+        Self { origin, step, edges, scale: 1.0, offset: 0.0, nodata: None, warp: None }
+    }
+
+    pub fn warped(warp: Warp, size: UVec2) -> Option<Self> {
+        Some(Self { edges: warp.edges(size)?, warp: Some(warp), ..Self::new(DVec2::ZERO, DVec2::ONE, size) })
     }
 
     /// Whether its samples are the mosaic's own, with no resampling.
     pub fn is_on_grid(&self) -> bool {
-        self.step == DVec2::ONE && self.origin == self.origin.round()
+        self.warp.is_none() && self.step == DVec2::ONE && self.origin == self.origin.round()
     }
 }
 
@@ -96,6 +102,11 @@ impl Tile {
         self.name.display().to_string()
     }
 
+    /// The text of another file in the folder or the archive that it came from.
+    pub fn text_of(&self, path: &Path) -> Option<String> {
+        Entry { path: path.into(), ..self.entry.clone() }.open().ok()?.side_text().ok()
+    }
+
     pub fn read(&self, region: Region) -> Result<Grid<f32>> {
         let read = || {
             let file = SourceFile::new(self.entry.open()?, &self.options)?;
@@ -109,6 +120,7 @@ fn reading(file: &SourceFile, options: &ReadOptions, is_as_stored: bool) -> Resu
     let mut reading = file.reading(options)?;
     if is_as_stored {
         reading.header.place = None;
+        reading.header.holds_depths = false;
         if options.encoding.is_none() {
             (reading.header.scale, reading.header.offset) = (1.0, 0.0);
         }

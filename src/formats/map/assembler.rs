@@ -128,7 +128,7 @@ impl<'a> Assembler<'a> {
             range: self.range.non_empty(),
             whole_range: self.whole_range.union(self.range).non_empty(),
             voids: self.voids,
-            window: self.window,
+            window: Window { whole: whole - UVec2::X * self.header.repeated_columns, ..self.window },
             position,
             guessed_spacing: self.header.guessed_spacing,
             is_wide: self.header.is_wide,

@@ -24,6 +24,8 @@ pub(crate) struct Header {
     pub scale: f64,
     pub offset: f64,
     pub unit: HeightUnit,
+    /// Whether the samples count downwards. [`adjust`](Self::adjust) turns them into heights.
+    pub holds_depths: bool,
     pub place: Option<Georeference>,
     pub guesses: Vec<Guess>,
     pub guessed_spacing: Option<DVec2>,
@@ -33,6 +35,8 @@ pub(crate) struct Header {
     pub range: Option<HeightRange>,
     /// What a headerless file was taken to hold.
     pub raw_format: Option<RawFormat>,
+    /// How many of the last columns only repeat the first, once round the planet.
+    pub repeated_columns: u32,
 }
 
 impl Header {
@@ -48,12 +52,14 @@ impl Header {
             scale: 1.0,
             offset: 0.0,
             unit: HeightUnit::Unknown,
+            holds_depths: false,
             place: None,
             guesses: Vec::new(),
             guessed_spacing: None,
             is_wide: matches!(sample, Sample::U32 | Sample::I32 | Sample::F64),
             range: None,
             raw_format: None,
+            repeated_columns: 0,
         }
     }
 
@@ -90,8 +96,16 @@ impl Header {
         self.unit == HeightUnit::Unknown && self.sample.is_grey_level()
     }
 
-    /// Takes in what the options say about orientation.
+    /// Takes in what the options say about orientation, and turns depths into heights.
     pub fn adjust(&mut self, options: &ReadOptions) {
+        if std::mem::take(&mut self.holds_depths) {
+            self.scale = -self.scale;
+            self.offset = -self.offset;
+            self.guesses.push(Guess::new("the file holds depths, which are turned into heights below 0", ""));
+            if let Some(keys) = self.place.as_mut().and_then(|place| place.keys.as_mut()) {
+                keys.forget_heights();
+            }
+        }
         let size = self.orientation.size(self.size);
         if let Some(place) = &mut self.place {
             self.orientation = self.orientation.then(place.turn_upright(size));

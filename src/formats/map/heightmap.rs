@@ -153,7 +153,7 @@ impl Heightmap {
 /// The part of a map that was read.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Window {
-    /// The samples that were kept.
+    /// The samples that were kept. Across the seam of a map of a whole planet, they go on past its last column.
     pub region: Region,
     /// The columns and rows of the whole map.
     pub whole: UVec2,

@@ -34,9 +34,13 @@ impl Heightmap {
         })
     }
 
+    /// What is amiss with its place, if it names a coordinate system.
     pub(crate) fn datum_guess(&self) -> Option<Guess> {
+        let Some(locator) = self.locator(DVec2::ONE) else {
+            return self.why_system_is_unusable().map(|cause| Guess::new(cause, ""));
+        };
         let assumed = "the map's datum has no shift to WGS 84 that is known, so latitudes and longitudes may be off by 100 m or more";
-        self.locator(DVec2::ONE)?.lacks_shift().then(|| Guess::new(assumed, ""))
+        locator.lacks_shift().then(|| Guess::new(assumed, ""))
     }
 
     pub(crate) fn why_not_located(&self) -> ReadError {
@@ -47,10 +51,16 @@ impl Heightmap {
             PositionStatus::Dropped => {
                 "`spacing` and `transpose` take away the map's place on its planet; leave them out"
             }
-            PositionStatus::Kept => {
-                "the map's coordinate system is not known; put a .prj file beside it, or use gdalwarp"
-            }
+            PositionStatus::Kept => "the map does not name its coordinate system; put a .prj file beside it",
         };
-        ReadError::Option(cause.into())
+        ReadError::Option(self.why_system_is_unusable().unwrap_or(cause.into()))
+    }
+
+    fn why_system_is_unusable(&self) -> Option<String> {
+        let keys = self.true_place()?.keys.as_ref().filter(|keys| keys.names_system())?;
+        Some(format!(
+            "the map has no place on a planet, since drumlin cannot work out its coordinate system; {}",
+            keys.advice()
+        ))
     }
 }

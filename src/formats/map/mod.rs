@@ -17,6 +17,7 @@ mod scaling;
 mod sea;
 mod spill;
 mod void_guess;
+mod wrap;
 
 pub(crate) use self::assembler::VOID_MAGNITUDE;
 pub use self::error::ReadError;
@@ -40,3 +41,4 @@ pub use self::scaling::{HeightOptions, LengthUnit};
 pub(crate) use self::sea::SEA_PROBES;
 pub(crate) use self::spill::Spill;
 pub(crate) use self::void_guess::{MARKERS, VoidSurvey, make_void};
+pub(crate) use self::wrap::Wrap;

@@ -62,15 +62,21 @@ pub(super) fn open(input: &Input, _: &ReadOptions) -> Result<Reading> {
     let keys = geographic_system(datum).and_then(|system| {
         GeoKeys::geographic(system, ground).or_else(|| GeoKeys::utm(system, zone, ground))
     });
-    let place = prj::named(input, transform).filter(|_| has_own_projection);
-    let header = Header {
+    let mut header = Header {
         orientation: Orientation::new(true, false, true),
         nodata: Some(i16::MIN.into()),
         scale: if scale == 0.0 { 1.0 } else { scale },
         unit: HeightUnit::Metres(1.0),
-        place: Some(place.unwrap_or(Georeference { keys, ..Georeference::new(transform, ground) })),
+        place: Some(Georeference { keys, ..Georeference::new(transform, ground) }),
         ..Header::new("VTP binary terrain", size.yx(), sample)
     };
+    if has_own_projection && let Some(text) = input.projection() {
+        prj::name_system(&text, &mut header);
+        if header.scale != 1.0 {
+            // The scale gives metres already.
+            header.unit = HeightUnit::Metres(1.0);
+        }
+    }
     Ok(Reading::rows(header, input, HEADER_BYTES, ByteOrder::Little))
 }
 

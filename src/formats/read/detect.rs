@@ -4,7 +4,7 @@ use std::path::Path;
 
 use image::ImageFormat::{Bmp, Jpeg, Tga, WebP};
 
-use super::{asc, bitmap, bt, exr, hdr, hgt, pgm, png, raw, side_files, table, ter, tiff, xyz};
+use super::{asc, bitmap, bt, exr, hdr, hgt, not_maps, pgm, png, raw, side_files, table, ter, tiff, xyz};
 use crate::formats::drum;
 use crate::formats::map::{Input, ReadError, ReadOptions, Reading, Result, extension};
 
@@ -59,6 +59,8 @@ const fn long_tail(
     format(Content::Bands, extensions, signatures, Route::Gdal(name))
 }
 
+pub(super) const ISIS: &str = "an ISIS cube";
+
 const HEADERLESS: Format =
     format(Content::Headerless, &["raw", "r8", "r16", "r32"], &[], Route::Own(raw::open));
 const TEXT: Format = format(Content::Text, &["txt", "dat", "csv", "tsv"], &[], Route::Own(open_text));
@@ -102,7 +104,8 @@ const FORMATS: &[Format] = {
         long_tail("a SAGA grid", &["sdat"], &[]),
         long_tail("JPEG 2000", &["jp2"], &[b"\0\0\0\x0cjP  "]),
         long_tail("GeoPackage", &["gpkg"], &[]),
-        long_tail("this format", &["rst", "adf", "hf2", "bag", "cub", "zmap"], &[]),
+        long_tail(ISIS, &["cub"], &[b"Object = IsisCub"]),
+        long_tail("this format", &["rst", "adf", "hf2", "bag", "zmap"], &[]),
     ]
 };
 
@@ -161,12 +164,24 @@ fn recognise(input: &Input, options: &ReadOptions) -> Result<&'static Format> {
         matches!(format.route, Route::Gdal(_))
             || [TEXT, LABELLED, HEADERLESS].iter().any(|bare| bare.extensions == format.extensions)
     });
+    if !gives_layout(options)
+        && let Some(refusal) = not_maps::by_name(&input.path)
+    {
+        return Err(refusal);
+    }
+    let may_be_any_text = marked.is_none() && named.is_none_or(|format| format.content == Content::Text);
+    if may_be_any_text
+        && !gives_layout(options)
+        && let Some(refusal) = not_maps::by_content(input)
+    {
+        return Err(refusal);
+    }
     match (named, marked) {
         _ if head.is_empty() => Err(ReadError::damaged("it is empty")),
         (Some(Format { route: Route::Archive, .. }), _) if name == "gz" => Ok(&TAR),
         (_, Some(marked)) if name == "gz" => Ok(marked),
         _ if may_be_bare && gives_layout(options) => Ok(&HEADERLESS),
-        _ if may_be_bare && name != "hdr" && hdr::describes(input) => Ok(&LABELLED),
+        _ if may_be_bare && hdr::describes(input) => Ok(&LABELLED),
         (Some(named), _)
             if named.signatures.is_empty() && name != "gz" && !matches!(named.route, Route::Gdal(_)) =>
         {

@@ -95,18 +95,25 @@ pub(super) fn translate(input: &Input, what: &str, options: &[&str]) -> Result<E
 }
 
 /// An absolute path, so that GDAL cannot take it for an option or for one of its own kinds of name. A member of an
-/// archive is unpacked, along with those that share its stem.
+/// archive is unpacked, along with those that share its stem. An Arc/Info grid is its whole folder.
 fn on_disk(input: &Input, folder: &Path) -> io::Result<PathBuf> {
     if input.is_on_disk() {
         return std::path::absolute(&input.path);
     }
+    let folder = folder.join("unpacked");
+    std::fs::create_dir(&folder)?;
     let unpack = |file: &Input| {
-        let path = folder.join(Path::new("source").with_extension(file.path.extension().unwrap_or_default()));
+        // A label names its image, so each keeps its name.
+        let path = folder.join(file.path.file_name().unwrap_or_default());
         io::copy(&mut file.at(0), &mut File::create(&path)?).map(|_| path)
     };
     if let Some(directory) = &input.directory {
         let is_side_file = |path: &&PathBuf| {
-            **path != input.path && path.with_extension("") == input.path.with_extension("")
+            let shares_stem = path.with_extension("") == input.path.with_extension("")
+                || **path == input.path.with_added_extension("aux.xml");
+            let shares_grid = path.extension().is_some_and(|name| name.eq_ignore_ascii_case("adf"))
+                && path.parent() == input.path.parent();
+            **path != input.path && (shares_stem || shares_grid)
         };
         for file in
             directory.paths().iter().filter(is_side_file).flat_map(|path| Arc::clone(directory).open(path))

@@ -7,8 +7,8 @@ use glam::{DAffine2, DVec2, UVec2};
 use super::prj;
 use super::side_files::number;
 use crate::formats::map::{
-    ByteOrder, Guess, Header, Input, ReadError, ReadOptions, Reading, Result, RowLayout, Sample, extension,
-    limits,
+    ByteOrder, Guess, Header, HeightUnit, Input, ReadError, ReadOptions, Reading, Result, RowLayout, Sample,
+    extension, limits,
 };
 use crate::geo::{GeoKeys, Georeference, Ground, length_named, north_up};
 
@@ -192,41 +192,25 @@ impl Label {
         };
         let rotation =
             info.iter().find_map(|field| field.strip_prefix("rotation=")).map_or(Ok(0.0), number)?;
-        let turned = DAffine2::from_angle_translation(rotation.to_radians(), DVec2::new(x, y));
-        let transform = turned
-            * north_up(DVec2::ZERO, DVec2::new(step_x, step_y))
+        // GDAL writes a map whose first row is in the south as if it were turned right round.
+        let is_south_up = rotation.abs() == 180.0;
+        let turn = if is_south_up { 0.0 } else { rotation };
+        let transform = DAffine2::from_angle_translation(turn.to_radians(), DVec2::new(x, y))
+            * north_up(DVec2::ZERO, DVec2::new(step_x, if is_south_up { -step_y } else { step_y }))
             * DAffine2::from_translation(1.0 - DVec2::new(column, row));
         prj::place(input, transform, header);
-        if let Some(metres) = info.iter().find_map(|field| length_named(field.strip_prefix("units=")?)) {
-            header.place = header.place.take().map(|place| {
-                if place.names_system() {
-                    place
-                } else {
-                    Georeference::new(transform, Ground::Length(metres))
-                }
-            });
-            header.unit = header.unit.over(header.place.as_ref());
-        }
-        let on_wgs84 = match info {
-            ["utm", _, _, _, _, _, _, zone, side, "wgs-84", ..] => zone.parse().ok().and_then(|zone: i16| {
-                Some((
-                    GeoKeys::utm(
-                        4326,
-                        if *side == "south" { zone.saturating_neg() } else { zone },
-                        Ground::METRES,
-                    )?,
-                    Ground::METRES,
-                ))
-            }),
-            ["geographic lat/lon", ..] => Some((GeoKeys::wgs84(), Ground::DEGREES)),
-            _ => None,
-        };
-        if let Some((keys, ground)) =
-            self.values.get("coordinate system string").and_then(|wkt| GeoKeys::of_prj(wkt)).or(on_wgs84)
+        if !header.place.as_ref().is_some_and(Georeference::names_system)
+            && let Some((keys, ground)) = envi_system(info)
         {
-            header.place = Some(Georeference { keys: Some(keys), ..Georeference::new(transform, ground) });
-            header.unit = header.unit.over(header.place.as_ref());
+            header.place = Some(Georeference { keys, ..Georeference::new(transform, ground) });
         }
+        if let Some(wkt) = self.values.get("coordinate system string") {
+            prj::name_system(wkt, header);
+        }
+        if let Some(metres) = self.values.get("data units").and_then(|name| length_named(name)) {
+            header.unit = HeightUnit::Metres(metres);
+        }
+        header.unit = header.unit.over(header.place.as_ref());
         Ok(())
     }
 
@@ -244,5 +228,30 @@ impl Label {
 
     fn needed(&self, keyword: &str) -> Result<u32> {
         self.count(keyword)?.ok_or_else(|| ReadError::damaged(format_args!("it has no {keyword}")))
+    }
+}
+
+/// The system that ENVI's map info names, or at least the unit of its coordinates.
+fn envi_system(info: &[&str]) -> Option<(Option<GeoKeys>, Ground)> {
+    let datums =
+        [("wgs-84", 4326), ("wgs-72", 4322), ("north america 1983", 4269), ("north america 1927", 4267)];
+    let geographic = datums.into_iter().find(|(name, _)| info.contains(name)).map(|(_, code)| code);
+    let unit = info.iter().find_map(|field| length_named(field.strip_prefix("units=")?)).map(Ground::Length);
+    let cited = |ground| GeoKeys::citing(&info.join(", "), ground);
+    match (info[0], &info[7..]) {
+        ("geographic lat/lon", rest) => {
+            let names_datum = rest.first().is_some_and(|field| !field.contains('='));
+            let code = if names_datum { geographic } else { Some(4326) };
+            let keys = code.and_then(|code| GeoKeys::geographic(code, Ground::DEGREES));
+            Some((Some(keys.unwrap_or(cited(Ground::DEGREES))), Ground::DEGREES))
+        }
+        ("utm", [zone, side, ..]) => {
+            let ground = unit.unwrap_or(Ground::METRES);
+            let zone: i16 = zone.parse().ok()?;
+            let zone = if *side == "south" { zone.saturating_neg() } else { zone };
+            let keys = geographic.and_then(|code| GeoKeys::utm(code, zone, ground));
+            Some((Some(keys.unwrap_or(cited(ground))), ground))
+        }
+        _ => Some((None, unit?)),
     }
 }

@@ -11,6 +11,7 @@ pub(crate) mod generated;
 mod hdr;
 mod hgt;
 mod jpeg;
+pub(crate) mod not_maps;
 mod pgm;
 mod photo;
 mod picture;
@@ -29,6 +30,7 @@ mod xyz;
 
 pub(crate) use self::archive::Archive;
 pub(crate) use self::photo::{PhotoFile, PhotoPixels, read_rows};
+pub(crate) use self::png::{SCREENSHOT_MARK, is_screenshot};
 pub(crate) use self::side_files::world_extensions;
 pub(crate) use self::source_file::SourceFile;
 pub use self::texture::read_texture;

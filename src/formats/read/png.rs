@@ -11,6 +11,18 @@ use crate::formats::map::{
     ByteOrder, Header, Input, ReadError, ReadOptions, Reader, Reading, Result, Sample, limits,
 };
 
+/// The keyword and the text with which the program marks its pictures.
+pub(crate) const SCREENSHOT_MARK: (&str, &str) = ("Software", "drumlin screenshot");
+
+pub(crate) fn is_screenshot(input: &Input) -> bool {
+    let Ok(reader) = Decoder::new(BufReader::new(input.at(0))).read_info() else { return false };
+    reader
+        .info()
+        .uncompressed_latin1_text
+        .iter()
+        .any(|chunk| (&*chunk.keyword, &*chunk.text) == SCREENSHOT_MARK)
+}
+
 fn reader(input: &Input, transformations: Transformations) -> Result<png::Reader<BufReader<Reader>>> {
     let mut decoder = Decoder::new(input.buffered());
     decoder.set_transformations(transformations);

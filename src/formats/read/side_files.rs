@@ -5,7 +5,7 @@ use roxmltree::{Document, Node};
 
 use super::prj;
 use crate::formats::map::{Header, HeightUnit, Input, ReadError, ReadOptions, Result, extension};
-use crate::geo::{GeoKeys, Georeference, length_named};
+use crate::geo::{Georeference, length_named};
 
 /// As in GDAL, the `.aux.xml` counts for more than the map's own header, and a world file for less.
 pub(super) fn apply(input: &Input, options: &ReadOptions, header: &mut Header) -> Result<()> {
@@ -20,6 +20,7 @@ pub(super) fn apply(input: &Input, options: &ReadOptions, header: &mut Header) -
             file.side_text().and_then(|text| describe(parse(&text)?.root_element(), band, header));
         described.map_err(|error| error.in_file(&file.path))?;
     }
+    prj::replace_unknown_system(input, header);
     Ok(())
 }
 
@@ -53,9 +54,8 @@ pub(crate) fn describe(dataset: Node, band: u16, header: &mut Header) -> Result<
             Georeference { transform, ..known }
         }));
     }
-    let system = text_of(dataset, "SRS").and_then(GeoKeys::of_prj);
-    if let Some((place, (keys, ground))) = header.place.as_mut().filter(|place| !place.is_local).zip(system) {
-        *place = Georeference { keys: Some(keys), ..Georeference::new(place.transform, ground) };
+    if let Some(text) = text_of(dataset, "SRS") {
+        prj::name_system(text, header);
     }
     if let Some(band) = band_of(dataset, band) {
         let value = |name| text_of(band, name).map(number).transpose();

@@ -2,7 +2,8 @@
 
 use super::detect::{self, Content, Route};
 use super::{archive, gdal, raw, tiff};
-use crate::formats::map::{Entry, Guess, Input, ReadError, ReadOptions, Reading, Result};
+use crate::formats::map::{Entry, Guess, Input, ReadError, ReadOptions, Reading, Result, extension};
+use crate::geo::Vertical;
 
 #[derive(Clone)]
 pub(crate) struct SourceFile {
@@ -17,19 +18,10 @@ impl SourceFile {
             Route::Gzip => archive::gunzip(&input)?,
             _ => input,
         };
-        // Bytes that a program hands over are not passed to another.
-        let translated = |what: &str| match input.directory {
-            // An odd number of bits would be kept otherwise.
-            Some(_) if what.contains("-bit") => {
-                gdal::translate(&input, what, &["-co", "NBITS=32", "-ot", "Float32"])
-            }
-            Some(_) => gdal::translate(&input, what, &[]),
-            None => Err(ReadError::unsupported(format_args!("in memory, {what}"), "give the path of a file")),
-        };
         let (what, entry) = match detect::identify(&input, options)?.route {
-            Route::Gdal(name) => (name.to_owned(), translated(name)?),
+            Route::Gdal(name) => (name.to_owned(), translated(&input, name)?),
             _ => match tiff::oddity(&input, options) {
-                Some(oddity) => (oddity.clone(), translated(&oddity)?),
+                Some(oddity) => (oddity.clone(), translated(&input, &oddity)?),
                 None => return Ok(Self { input, translation: None }),
             },
         };
@@ -50,4 +42,32 @@ impl SourceFile {
         reading.header.guesses.extend(self.translation.iter().map(|(_, note)| note.clone()));
         Ok(reading)
     }
+}
+
+/// `what` is the format or the feature that needs GDAL.
+fn translated(input: &Input, what: &str) -> Result<Entry> {
+    // Bytes that a program hands over are not passed to another.
+    if input.directory.is_none() {
+        return Err(ReadError::unsupported(format_args!("in memory, {what}"), "give the path of a file"));
+    }
+    let mut options = Vec::new();
+    if what.contains("-bit") {
+        // An odd number of bits would be kept otherwise.
+        options.extend(["-co", "NBITS=32", "-ot", "Float32"]);
+    } else if what == detect::ISIS {
+        // Each band of a cube has a mask of its own, and a GeoTIFF holds one.
+        options.extend(["-mask", "mask,1"]);
+    }
+
+    let is_tiff = matches!(extension(&input.path).as_str(), "tif" | "tiff");
+    let vertical = input.projection().map(|text| Vertical::of_prj(&text)).unwrap_or_default();
+    let unit = vertical.metres.map(|metres| format!("{}={metres}", tiff::SOURCE_UNIT));
+    let direction = vertical.is_depth.then(|| format!("{}=down", tiff::SOURCE_DIRECTION));
+    if !is_tiff {
+        options.extend(unit.iter().chain(&direction).flat_map(|item| ["-mo", item]));
+    }
+
+    // GDAL opens a PDS image by its label.
+    let label = if extension(&input.path) == "img" { input.beside("lbl") } else { None };
+    gdal::translate(label.as_ref().unwrap_or(input), what, &options)
 }

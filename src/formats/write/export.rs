@@ -141,6 +141,9 @@ impl Heightmap {
         self.is_wide = rounding > 0.0;
         if options.give_metres() {
             self.unit = HeightUnit::Metres(1.0);
+            if let Some(keys) = self.place.as_mut().and_then(|place| place.keys.as_mut()) {
+                keys.forget_cited_heights();
+            }
         }
         if (factor, offset) != (1.0, 0.0) {
             if options.exaggeration.is_some() {

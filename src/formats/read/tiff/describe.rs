@@ -3,14 +3,14 @@
 use glam::{DAffine2, DVec2};
 use tiff::tags::Tag;
 
-use super::tags::{GDAL_METADATA, GUESSED_LEVELS, GUESSED_SPACING, Tags};
+use super::tags::{GDAL_METADATA, GUESSED_LEVELS, GUESSED_SPACING, SOURCE_DIRECTION, SOURCE_UNIT, Tags};
 use crate::formats::map::{Guess, Header, HeightUnit, Result, rounded};
 use crate::formats::read::side_files::number;
-use crate::geo::{GeoKeys, Georeference, KeyTags, length_named, north_up};
+use crate::geo::{GeoKeys, Georeference, Ground, KeyTags, Vertical, length_named, north_up};
 
 /// Adds the place, nodata, scale, offset and unit of one band, counted from 0.
 pub(super) fn describe(tags: &mut Tags, band: usize, header: &mut Header) -> Result<()> {
-    let mut keys = GeoKeys::from_tags(&KeyTags {
+    let keys = GeoKeys::from_tags(&KeyTags {
         directory: tags.0.find_tag_unsigned_vec(Tag::GeoKeyDirectoryTag)?.unwrap_or_default(),
         numbers: tags.numbers(Tag::GeoDoubleParamsTag)?,
         text: tags.text(Tag::GeoAsciiParamsTag)?,
@@ -35,10 +35,13 @@ pub(super) fn describe(tags: &mut Tags, band: usize, header: &mut Header) -> Res
         }
     }
     describe_band(tags, band, header)?;
-    if let Some(keys) = keys.as_mut().filter(|keys| keys.measures_depth()) {
-        (header.scale, header.offset) = (-header.scale, -header.offset);
-        header.guesses.push(Guess::new("the file holds depths, which are turned into heights below 0", ""));
-        keys.forget_heights();
+    let metadata = tags.text(GDAL_METADATA)?;
+    let cited = keys.as_ref().map(GeoKeys::vertical).unwrap_or_default();
+    for vertical in [cited, vertical_in(&metadata, band)] {
+        header.holds_depths |= vertical.is_depth;
+        if let (HeightUnit::Unknown | HeightUnit::Unnamed, Some(metres)) = (header.unit, vertical.metres) {
+            header.unit = HeightUnit::Metres(metres);
+        }
     }
     if pixel_scale.get(1).is_some_and(|&step| step < 0.0) {
         header.guesses.push(Guess::new(
@@ -47,7 +50,7 @@ pub(super) fn describe(tags: &mut Tags, band: usize, header: &mut Header) -> Res
         ));
     }
     if !keys.as_ref().is_some_and(GeoKeys::names_system) {
-        describe_guesses(&tags.text(GDAL_METADATA)?, header);
+        describe_guesses(&metadata, header);
     }
 
     let mut transform =
@@ -67,6 +70,7 @@ pub(super) fn describe(tags: &mut Tags, band: usize, header: &mut Header) -> Res
     }
     let place = match keys.as_ref().and_then(GeoKeys::ground) {
         Some(ground) => Georeference::new(transform, ground),
+        None if has_axes_in_degrees(&metadata) => Georeference::new(transform, Ground::DEGREES),
         None => Georeference::unprojected(transform, header.size),
     };
     (header.format, header.place) = ("GeoTIFF", Some(Georeference { keys, ..place }));
@@ -92,6 +96,22 @@ fn describe_band(tags: &mut Tags, band: usize, header: &mut Header) -> Result<()
         _ => {}
     }
     Ok(())
+}
+
+/// What GDAL has passed on from another format: NetCDF's `positive`, or what its .prj file said.
+fn vertical_in(metadata: &str, band: usize) -> Vertical {
+    let of_band = metadata_item(metadata, &["name=\"positive\"", &format!("sample=\"{band}\"")]);
+    let direction = of_band.or(metadata_item(metadata, &[SOURCE_DIRECTION]));
+    Vertical {
+        metres: metadata_item(metadata, &[SOURCE_UNIT]).and_then(|metres| metres.parse().ok()),
+        is_depth: direction.is_some_and(|direction| direction.eq_ignore_ascii_case("down")),
+    }
+}
+
+/// NetCDF need name no system, since the units of its axes say `degrees_east`, `degree_E` or the like.
+fn has_axes_in_degrees(metadata: &str) -> bool {
+    let metadata = metadata.to_lowercase().replace('_', "").replace("degrees", "degree");
+    metadata.contains("#units\">degreee") && metadata.contains("#units\">degreen")
 }
 
 /// Takes up the guesses that drumlin had made for the map when it wrote the file.

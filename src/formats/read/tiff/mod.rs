@@ -15,7 +15,7 @@ use tiff::tags::Tag;
 use self::chunks::Chunks;
 use self::mask::Masked;
 use self::tags::Tags;
-pub(crate) use self::tags::{GDAL_METADATA, GUESSED_LEVELS, GUESSED_SPACING};
+pub(crate) use self::tags::{GDAL_METADATA, GUESSED_LEVELS, GUESSED_SPACING, SOURCE_DIRECTION, SOURCE_UNIT};
 use super::pixels::{Channels, Picker};
 use crate::formats::map::{Header, Input, ReadError, ReadOptions, Reading, Result, Sample, Sink};
 

@@ -17,6 +17,9 @@ pub(crate) const GDAL_METADATA: Tag = Tag::Unknown(42112);
 /// Items of metadata that hold guesses, which no other tag could without declaring them to be facts: the
 /// spacing; and for heights with no unit, black, white and the world units in one level.
 pub(crate) const GUESSED_SPACING: &str = "DRUMLIN_GUESSED_SPACING";
+/// Items that carry a .prj file's vertical system through `gdal_translate`, which drops any that has no EPSG code.
+pub(crate) const SOURCE_UNIT: &str = "DRUMLIN_METRES_IN_UNIT";
+pub(crate) const SOURCE_DIRECTION: &str = "DRUMLIN_POSITIVE";
 pub(crate) const GUESSED_LEVELS: &str = "DRUMLIN_GUESSED_LEVELS";
 
 /// A photometric interpretation.

@@ -74,6 +74,8 @@ fn apply(meaning: Meaning, header: &mut Header) {
     }
     header.unit = meaning.height_unit.map_or(header.unit.over(header.place.as_ref()), HeightUnit::Metres);
     if meaning.is_depth {
+        // The column is turned over as it is read, and must not be turned back.
+        header.holds_depths = false;
         header.guesses.push(Guess::new("depths are drawn downwards", "a column named z"));
     }
 }
