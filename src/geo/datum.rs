@@ -22,38 +22,47 @@ struct LocalDatum {
     names: &'static [&'static str],
     /// The west, south, east and north within which that one shift serves.
     area: [f64; 4],
+    /// A better one than the definition has.
+    shift: Option<&'static str>,
 }
 
 const ANYWHERE: [f64; 4] = [-360.0, -90.0, 360.0, 90.0];
 
 const fn local(code: u16, names: &'static [&'static str], area: [f64; 4]) -> LocalDatum {
-    LocalDatum { code, names, area }
+    LocalDatum { code, names, area, shift: None }
 }
 
+const NAD27: &[&str] = &["northamerican1927", "northamericandatum1927"];
+const S_JTSK: &[&str] = &["sjtsk", "systemoftheunifiedtrigonometricalcadastralnetwork"];
+const CZECH_SHIFT: &str = "+ellps=bessel +towgs84=570.8,85.7,462.8,4.998,1.587,5.261,3.56";
+/// Its exact shift takes files of grids. This is the mean over the United States.
+const US_SHIFT: &str = "+ellps=clrk66 +towgs84=-8,160,176";
+
 const LOCAL_DATUMS: &[LocalDatum] = &[
+    LocalDatum { shift: Some(CZECH_SHIFT), ..local(4156, S_JTSK, [12.0, 48.5, 18.9, 51.1]) },
+    // Further north and east are Canada's shifts.
+    LocalDatum { shift: Some(US_SHIFT), ..local(4267, NAD27, [-124.8, 24.4, -81.0, 48.2]) },
+    LocalDatum { shift: Some(US_SHIFT), ..local(4267, NAD27, [-124.8, 24.4, -66.9, 41.6]) },
     local(4121, &["ggrs1987", "greekgeodeticreferencesystem1987"], ANYWHERE),
     local(4123, &["kkj", "kartastokoordinaattijarjestelma1966"], ANYWHERE),
     local(4124, &["rt1990", "riketskoordinatsystem1990"], ANYWHERE),
     local(4150, &["ch1903"], ANYWHERE),
-    local(4156, &["sjtsk", "systemoftheunifiedtrigonometricalcadastralnetwork"], ANYWHERE),
-    local(4178, &["pulkovo1942adj1983", "pulkovo194283"], ANYWHERE),
-    local(4179, &["pulkovo1942adj1958", "pulkovo194258"], ANYWHERE),
+    local(4178, &["pulkovo1942adj1983", "pulkovo194283"], [9.9, 50.2, 15.0, 54.7]),
+    local(4179, &["pulkovo1942adj1958", "pulkovo194258"], [14.1, 49.0, 24.1, 54.9]),
     local(4202, &["australian1966", "australiangeodeticdatum1966"], [112.0, -44.0, 154.0, -10.0]),
-    local(4230, &["european1950", "europeandatum1950"], [-10.0, 36.0, 32.0, 72.0]),
+    local(4230, &["european1950", "europeandatum1950"], [-7.0, 36.0, 31.5, 71.2]),
     local(4237, &["hungarian1972", "hungariandatum1972"], ANYWHERE),
-    local(4265, &["montemario"], ANYWHERE),
-    local(4267, &["northamerican1927", "northamericandatum1927"], [-125.0, 24.0, -66.0, 49.5]),
-    local(4272, &["newzealand1949", "newzealandgeodeticdatum1949"], ANYWHERE),
+    local(4265, &["montemario"], [6.6, 41.3, 18.6, 47.1]),
     local(4275, &["ntf", "nouvelletriangulationfrancaise"], ANYWHERE),
     local(4277, &["osgb1936", "ordnancesurveyofgreatbritain1936"], ANYWHERE),
-    local(4284, &["pulkovo1942"], [19.0, 35.0, 192.0, 82.0]),
+    local(4284, &["pulkovo1942"], [19.6, 41.2, 180.0, 81.9]),
     local(4289, &["amersfoort"], ANYWHERE),
     local(4299, &["tm65"], ANYWHERE),
     local(4300, &["tm75", "geodeticdatumof1965"], ANYWHERE),
     local(4301, &["tokyo"], [129.5, 30.0, 146.0, 46.0]),
-    local(4312, &["mgi", "militargeographischeinstitut"], ANYWHERE),
+    local(4312, &["mgi", "militargeographischeinstitut"], [9.5, 46.4, 17.2, 49.0]),
     local(4313, &["belge1972", "reseaunationalbelge1972"], ANYWHERE),
-    local(4314, &["deutscheshauptdreiecksnetz"], ANYWHERE),
+    local(4314, &["deutscheshauptdreiecksnetz"], [5.86, 47.27, 15.04, 55.09]),
     local(4322, &["wgs1972", "worldgeodeticsystem1972"], ANYWHERE),
     local(4324, &["wgs1972be", "wgs72transitbroadcastephemeris"], ANYWHERE),
     local(4618, &["southamerican1969", "southamericandatum1969"], [-74.0, -34.0, -34.0, 5.5]),
@@ -84,7 +93,7 @@ impl Datum {
         let is_same = |local: &&LocalDatum| {
             coded(local.code).is_some_and(|other| datum_words(other) == datum_words(definition))
         };
-        LOCAL_DATUMS.iter().find(is_same)?.within(bounds)
+        LOCAL_DATUMS.iter().filter(is_same).find_map(|local| local.within(bounds))
     }
 
     /// The one that well-known text names, if it is known throughout `bounds`.
@@ -94,18 +103,15 @@ impl Datum {
         {
             return Some(Self::Unshifted);
         }
-        LOCAL_DATUMS.iter().find(|local| local.names.contains(&name.as_str()))?.within(bounds)
+        LOCAL_DATUMS
+            .iter()
+            .filter(|local| local.names.contains(&name.as_str()))
+            .find_map(|local| local.within(bounds))
     }
 
     /// By the shift that a definition itself gives.
     pub fn shifted_as(definition: &str) -> Option<Self> {
-        let words = match parameter(definition, "datum") {
-            // Its exact shift takes files of grids. This is the mean over the United States.
-            Some("NAD27") if parameter(definition, "towgs84").is_none() => {
-                "+ellps=clrk66 +towgs84=-8,160,176".into()
-            }
-            _ => datum_words(definition).join(" "),
-        };
+        let words = datum_words(definition).join(" ");
         Some(Self::Shifted(Box::new(Helmert {
             own: Proj::from_proj_string(&format!("+proj=longlat {words}")).ok()?,
             wgs84: Proj::from_proj_string("+proj=longlat +datum=WGS84").ok()?,
@@ -133,7 +139,7 @@ impl LocalDatum {
         if low.x < west || low.y < south || high.x > east || high.y > north {
             return None;
         }
-        Datum::shifted_as(coded(self.code)?)
+        Datum::shifted_as(self.shift.or(coded(self.code))?)
     }
 }
 

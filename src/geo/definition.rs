@@ -19,6 +19,9 @@ const WKT_PROJECTIONS: [&str; 14] = [
 /// The table of codes leaves out which way Krovak's axes run. This one's run east and north, as it implies.
 const KROVAK_EAST_NORTH: u16 = 5514;
 
+/// The table gives these the ellipsoid of WGS 84 and no shift, though they are 78 m from it.
+const DOUBTFUL_CODES: [u16; 2] = [6990, 6991];
+
 const DATUM: u16 = 2050;
 const PRIME_MERIDIAN_LONGITUDE: u16 = 2061;
 const PRIME_MERIDIAN: u16 = 2051;
@@ -111,6 +114,9 @@ impl GeoKeys {
     }
 
     fn own_definition(&self) -> Option<(String, Source<'_>)> {
+        if self.system_code().is_some_and(|code| DOUBTFUL_CODES.contains(&code)) {
+            return None;
+        }
         let (words, source) = if let Some(words) = self.definition_by_code() {
             (words.to_owned(), Source::Code)
         } else if let Some(wkt) = self.wkt().map(horizontal) {
@@ -238,5 +244,9 @@ fn definition_of_wkt(wkt: &str) -> Option<String> {
     let upper = wkt.to_uppercase().replace(char::is_whitespace, "");
     let has_odd_axes =
         upper.contains("\",WEST") || (upper.contains("\",SOUTH") && !matches!(projection, "stere" | "laea"));
-    (WKT_PROJECTIONS.contains(&projection) && !has_odd_axes).then_some(words)
+    // It also passes over a scale factor where the projection usually has none.
+    let scale =
+        upper.split("\"SCALE_FACTOR\",").nth(1).and_then(|rest| rest.split(']').next()?.parse::<f64>().ok());
+    let loses_scale = scale.is_some_and(|scale| scale != 1.0) && !words.contains("+k");
+    (WKT_PROJECTIONS.contains(&projection) && !has_odd_axes && !loses_scale).then_some(words)
 }

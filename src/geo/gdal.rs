@@ -1,12 +1,14 @@
 //! Asking GDAL's programs about a coordinate system that drumlin cannot work out by itself.
 
 use std::collections::VecDeque;
-use std::io::{Cursor, Write};
+use std::fs::File;
+use std::io::Write;
 use std::process::{Command, Stdio};
-use std::sync::Mutex;
+use std::sync::{LazyLock, Mutex};
 use std::thread;
 
 use glam::DVec2;
+use tempfile::NamedTempFile;
 use tiff::encoder::{TiffEncoder, colortype};
 use tiff::tags::Tag;
 
@@ -16,17 +18,13 @@ use crate::lock::unpoisoned;
 /// A map's system is looked up for each of its tiles and blocks, so this many answers are remembered.
 const MAX_ANSWERS: usize = 32;
 
-static ANSWERS: Mutex<VecDeque<(Question, Option<String>)>> = Mutex::new(VecDeque::new());
-
-#[derive(PartialEq)]
-struct Question {
-    program: &'static str,
-    arguments: Vec<String>,
-    input: Vec<u8>,
-}
+/// Each question, in any words that tell it from the others, and its answer.
+static ANSWERS: Mutex<VecDeque<(String, Option<String>)>> = Mutex::new(VecDeque::new());
 
 pub(super) fn is_installed() -> bool {
-    ask("gdaltransform", &["--version"], Vec::new()).is_some()
+    static IS_INSTALLED: LazyLock<bool> =
+        LazyLock::new(|| run("gdaltransform", &["--version"], "").is_some());
+    *IS_INSTALLED
 }
 
 /// The system of some keys, in PROJ's words.
@@ -36,15 +34,16 @@ pub(super) fn definition(keys: &GeoKeys) -> Option<String> {
 
 /// The system with an EPSG code, or with two as in `32633+5703`, in well-known text.
 pub(super) fn wkt_of_code(code: &str) -> Option<String> {
-    ask("gdalsrsinfo", &["--single-line", "-o", "wkt1", &format!("EPSG:{code}")], Vec::new())
+    let name = format!("EPSG:{code}");
+    remembered(name.clone(), || run("gdalsrsinfo", &["--single-line", "-o", "wkt1", &name], ""))
 }
 
 /// The WGS 84 longitude and latitude of each point, where it has them.
 pub(super) fn to_wgs84(keys: &GeoKeys, points: &[DVec2]) -> Option<Vec<Option<DVec2>>> {
     let system = keys.text_for_gdal().or_else(|| describe(keys, "wkt2"))?;
     let lines = String::from_iter(points.iter().map(|point| format!("{} {}\n", point.x, point.y)));
-    let answer =
-        ask("gdaltransform", &["-s_srs", &system, "-t_srs", "EPSG:4326", "-output_xy"], lines.into())?;
+    let arguments = ["-s_srs", &system, "-t_srs", "EPSG:4326", "-output_xy"];
+    let answer = remembered(format!("{system}\n{lines}"), || run("gdaltransform", &arguments, &lines))?;
     let parse = |line: &str| {
         let (longitude, latitude) = line.split_once(' ')?;
         let degrees = DVec2::new(longitude.parse().ok()?, latitude.parse().ok()?);
@@ -56,13 +55,20 @@ pub(super) fn to_wgs84(keys: &GeoKeys, points: &[DVec2]) -> Option<Vec<Option<DV
 
 /// `gdalsrsinfo` would try to open a text as a file or an address, so it gets the keys in a GeoTIFF.
 fn describe(keys: &GeoKeys, form: &str) -> Option<String> {
-    ask("gdalsrsinfo", &["--single-line", "-o", form, "/vsistdin/"], one_pixel_tiff(keys).ok()?)
+    // In a browser there is no GDAL, and asking for a temporary file would panic.
+    if !is_installed() {
+        return None;
+    }
+    remembered(format!("{form} {keys:?}"), || {
+        let mut file = NamedTempFile::with_prefix("drumlin-").ok()?;
+        write_one_pixel_tiff(file.as_file_mut(), keys).ok()?;
+        run("gdalsrsinfo", &["--single-line", "-o", form, file.path().to_str()?], "")
+    })
 }
 
-fn one_pixel_tiff(keys: &GeoKeys) -> tiff::TiffResult<Vec<u8>> {
+fn write_one_pixel_tiff(file: &mut File, keys: &GeoKeys) -> tiff::TiffResult<()> {
     let KeyTags { directory, numbers, text } = keys.to_tags();
-    let mut file = Cursor::new(Vec::new());
-    let mut encoder = TiffEncoder::new(&mut file)?;
+    let mut encoder = TiffEncoder::new(file)?;
     let mut image = encoder.new_image::<colortype::Gray8>(1, 1)?;
     image.encoder().write_tag(Tag::GeoKeyDirectoryTag, &directory[..])?;
     if !numbers.is_empty() {
@@ -71,37 +77,36 @@ fn one_pixel_tiff(keys: &GeoKeys) -> tiff::TiffResult<Vec<u8>> {
     if !text.is_empty() {
         image.encoder().write_tag(Tag::GeoAsciiParamsTag, text.as_str())?;
     }
-    image.write_data(&[0])?;
-    Ok(file.into_inner())
+    image.write_data(&[0])
 }
 
-/// What a program prints. `None` if it is not installed, fails, or prints nothing.
-fn ask(program: &'static str, arguments: &[&str], input: Vec<u8>) -> Option<String> {
-    let question =
-        Question { program, arguments: arguments.iter().map(|&word| word.into()).collect(), input };
+fn remembered(question: String, ask: impl FnOnce() -> Option<String>) -> Option<String> {
     if let Some((_, answer)) = unpoisoned(ANSWERS.lock()).iter().find(|(asked, _)| *asked == question) {
         return answer.clone();
     }
-    let answer = run(&question);
+    let answer = ask();
     let mut answers = unpoisoned(ANSWERS.lock());
     answers.push_front((question, answer.clone()));
     answers.truncate(MAX_ANSWERS);
     answer
 }
 
-fn run(question: &Question) -> Option<String> {
-    let mut child = Command::new(question.program)
-        .args(&question.arguments)
+/// What a program prints. `None` if it is not installed, fails, or prints nothing.
+fn run(program: &str, arguments: &[&str], input: &str) -> Option<String> {
+    let mut child = Command::new(program)
+        .args(arguments)
         .envs([("PROJ_NETWORK", "OFF"), ("CPL_VSIL_CURL_ALLOWED_FILENAME", "none")])
+        // A code that has been withdrawn still means what it did.
+        .env("OSR_USE_NON_DEPRECATED", "NO")
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::null())
         .spawn()
         .ok()?;
-    let mut input = child.stdin.take()?;
+    let mut pipe = child.stdin.take()?;
     // Writing and reading at once keeps either pipe from filling up.
     let output = thread::scope(|scope| {
-        scope.spawn(move || input.write_all(&question.input));
+        scope.spawn(move || pipe.write_all(input.as_bytes()));
         child.wait_with_output().ok()
     })?;
     let answer = String::from_utf8_lossy(&output.stdout).trim().to_owned();

@@ -18,6 +18,8 @@ gdal.UseExceptions()
 osr.UseExceptions()
 gdal.PushErrorHandler("CPLQuietErrorHandler")
 gdal.SetConfigOption("GDAL_DISABLE_READDIR_ON_OPEN", "TRUE")
+# GDAL would otherwise put another system in place of a code that has been withdrawn.
+gdal.SetConfigOption("OSR_USE_NON_DEPRECATED", "NO")
 FOLDER = Path(sys.argv[1])
 
 

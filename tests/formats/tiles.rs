@@ -107,6 +107,8 @@ fn a_coarser_tile_is_resampled_and_others_are_refused_by_name() {
     assert!(report["guesses"][0].as_str().unwrap().contains("east.tif, lie on another grid"));
 
     fs::write(folder.path("east.tif"), east(10.0, &[(1024, 1), (3072, 32633)])).unwrap();
+    folder.refuses("info .", "too far apart");
+    fs::write(folder.path("east.tif"), east(10.0, &[(1024, 1), (3072, 32640)])).unwrap();
     folder.refuses("info .", "different coordinate systems");
     fs::write(folder.path("east.tif"), geotiff(&ramp(0.0, 10.0), UVec2::new(9000, 0), 10.0, UTM_32)).unwrap();
     folder.refuses("info .", "too far apart");
