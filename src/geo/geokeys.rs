@@ -192,7 +192,7 @@ impl GeoKeys {
     /// The system as `-s_srs` takes it, unless it is spelled out in many keys.
     pub(super) fn text_for_gdal(&self) -> Option<String> {
         let text = self.wkt().filter(|wkt| starts_as_wkt(wkt)).or(self.cited_definition());
-        self.system_code().map(|code| format!("EPSG:{code}")).or(text.map(String::from))
+        text.map(String::from).or_else(|| Some(format!("EPSG:{}", self.system_code()?)))
     }
 
     fn from_codes(codes: &[(u16, u16)]) -> Self {

@@ -14,6 +14,8 @@ use crate::terrain::Planet;
 /// Further than this many degrees from its map, a projection may fold back onto it.
 const REACH: f64 = 10.0;
 
+const MAX_ROUNDS: u32 = 8;
+
 /// A place in degrees: on Earth, those of WGS 84, as GPS gives them. It displays as `LAT,LON`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct LatLon {
@@ -104,10 +106,14 @@ impl Locator {
         match &self.0.shift {
             Shift::Known(datum) => self.world_at_own(datum.to_own(degrees)?),
             Shift::FromGdal(grid) => {
-                // The shift depends on the answer, though so little that two rounds settle it.
+                // The shift depends on the answer, though so little that a few rounds settle it.
                 let mut world = self.world_at_own(degrees)?;
-                for _ in 0..2 {
-                    world = self.world_at_own(grid.to_own(degrees, world / self.0.spacing))?;
+                for _ in 0..MAX_ROUNDS {
+                    let guess = world / self.0.spacing;
+                    world = self.world_at_own(grid.to_own(degrees, guess))?;
+                    if guess.abs_diff_eq(world / self.0.spacing, 1e-6) {
+                        break;
+                    }
                 }
                 Some(world)
             }

@@ -36,7 +36,8 @@ def coded(code):
 
 def transformed(transformation, points):
     try:
-        points = transformation().TransformPoints(points)
+        # An infinite time is none. At the default, the year 0, the plates have drifted by over 100 m.
+        points = transformation().TransformPoints([(x, y, 0, math.inf) for x, y in points])
     except (RuntimeError, TypeError, AttributeError):
         return [(math.nan, math.nan)] * len(points)
     return [(x, y) if math.isfinite(x + y) else (math.nan, math.nan) for x, y, *_ in points]
@@ -52,7 +53,9 @@ def extent(system):
     shares = (0.1, 0.5, 0.9)
     degrees = [(west + (east - west) * x, south + (north - south) * y) for x in shares for y in shares]
     points = transformed(lambda: osr.CoordinateTransformation(coded(4326), system), degrees)
-    points = [point for point in points if not math.isnan(point[0])] or [(0, 0), (1000, 1000)]
+    points = [point for point in points if not math.isnan(point[0])]
+    if len(set(points)) < 2:
+        points = [(0, 0), (1, 1)]  # GDAL cannot project into this system, or it has no area of use.
     xs, ys = zip(*points)
     return min(xs), min(ys), max(xs), max(ys)
 

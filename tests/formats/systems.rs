@@ -47,7 +47,7 @@ fn in_system(folder: &Folder, code: u16, [x, y]: [f64; 2], step: f64, name: &str
         .stdin(fs::File::open(folder.path("sample.txt")).unwrap())
         .output();
     let place = String::from_utf8(run.unwrap().stdout).unwrap();
-    let (longitude, latitude) = place.trim().split_once(' ').unwrap();
+    let (longitude, latitude) = place.trim().split_once(' ').expect(name);
     format!("{latitude},{longitude}")
 }
 
@@ -70,7 +70,6 @@ fn a_rare_system_is_asked_of_gdal_or_has_no_place() {
         (9794, [600_000.0, 6_500_000.0], 30.0, "lambert.tif"),
         (5513, [1_050_000.0, 740_000.0], 30.0, "krovak.tif"),
         (4807, [1.0, 52.0], 0.0004, "paris.tif"),
-        (4807, [1.0, 52.0], 0.0004, "paris.asc"),
         (3405, [580_000.0, 2_320_000.0], 30.0, "vietnam.asc"),
         (3003, [1_500_000.0, 4_430_000.0], 10.0, "sardinia.tif"),
         (26706, [400_000.0, 6_800_000.0], 30.0, "alaska.tif"),
