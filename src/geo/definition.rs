@@ -19,8 +19,8 @@ const WKT_PROJECTIONS: [&str; 14] = [
 /// The table of codes leaves out which way Krovak's axes run. This one's run east and north, as it implies.
 const KROVAK_EAST_NORTH: u16 = 5514;
 
-/// The table gives these the ellipsoid of WGS 84 and no shift, though they are 78 m from it.
-const DOUBTFUL_CODES: [u16; 2] = [6990, 6991];
+/// Where the table differs from the EPSG dataset: it lacks a shift of 78 m for two, and has another scale for two.
+const DOUBTFUL_CODES: [u16; 4] = [6990, 6991, 6996, 6997];
 
 const DATUM: u16 = 2050;
 const PRIME_MERIDIAN_LONGITUDE: u16 = 2061;

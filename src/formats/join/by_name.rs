@@ -55,8 +55,10 @@ pub(super) fn arrange(tiles: Vec<Tile>) -> Result<Mosaic> {
 
     let edges = inspect(&addresses, &tiles)?;
     let resource = zoom.and_then(|_| tile_map_resource(&tiles[0]));
-    let (Way { is_swapped, sign }, places, seams) = best_way(&addresses, &edges, resource.is_some());
-    let is_flipped = sign.y < 0;
+    let way = best_way(&addresses, &edges, resource.is_some());
+    let places = way.places(&addresses);
+    let seams = Seams::of(&places, &edges);
+    let is_flipped = way.sign.y < 0;
     // A web tile may have a margin round its power of two.
     let margin = zoom.map(|_| tiles[0].size().x - (1 << tiles[0].size().x.ilog2()));
     let is_shared = match seams.roughness > 0.0 {
@@ -66,7 +68,7 @@ pub(super) fn arrange(tiles: Vec<Tile>) -> Result<Mosaic> {
     let overlap = margin.unwrap_or(is_shared.into());
     let from = if is_flipped { "south" } else { "north" };
     let sharing = if overlap > 0 { "overlap" } else { "share no samples" };
-    let order = if is_swapped && zoom.is_some() { "are named z/y/x, " } else { "" };
+    let order = if way.is_swapped && zoom.is_some() { "are named z/y/x, " } else { "" };
     let has_one_row = places.iter().all(|place| place.y == places[0].y);
     guesses.push(Guess::new(
         if zoom.is_some() && has_one_row && resource.is_none() {
@@ -128,24 +130,16 @@ impl Way {
     }
 }
 
-/// The way in which the tiles' edges meet best, with their places and seams. The likelier way wins a tie.
-fn best_way(
-    addresses: &[Address],
-    edges: &[(usize, Edges)],
-    expects_south: bool,
-) -> (Way, Vec<I64Vec2>, Seams) {
+/// The way in which the tiles' edges meet best. The likelier way wins a tie.
+fn best_way(addresses: &[Address], edges: &[(usize, Edges)], expects_south: bool) -> Way {
     let y = if expects_south { -1 } else { 1 };
     let signs = [[1, y], [1, -y], [-1, y], [-1, -y]].map(I64Vec2::from);
     // A web map's columns always count from the west.
     let signs = &signs[..if addresses[0].zoom.is_some() { 2 } else { 4 }];
     let swaps = &[false, true][..if addresses[0].is_labelled { 1 } else { 2 }];
     let ways = swaps.iter().flat_map(|&is_swapped| signs.iter().map(move |&sign| Way { is_swapped, sign }));
-    let tried = ways.map(|way| {
-        let places = way.places(addresses);
-        let seams = Seams::of(&places, edges);
-        (way, places, seams)
-    });
-    let best = tried.reduce(|best, next| if next.2.agreement > best.2.agreement { next } else { best });
+    let agreement = |way: Way| Seams::of(&way.places(addresses), edges).agreement;
+    let best = ways.reduce(|best, next| if agreement(next) > agreement(best) { next } else { best });
     best.expect("there are two ways at least")
 }
 

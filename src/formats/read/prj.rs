@@ -42,7 +42,7 @@ pub(super) fn replace_unknown_system(input: &Input, header: &mut Header) {
     }
 }
 
-pub(super) fn describe_samples(vertical: Vertical, header: &mut Header) {
+fn describe_samples(vertical: Vertical, header: &mut Header) {
     header.unit = vertical.metres.map_or(header.unit, HeightUnit::Metres);
     header.holds_depths |= vertical.is_depth;
 }
