@@ -93,6 +93,7 @@ fn may_be_map(file: &Path) -> bool {
         Err(
             ReadError::NotAFile
             | ReadError::UnknownFormat
+            | ReadError::NotAMap { .. }
             | ReadError::Damaged(_)
             | ReadError::Line { .. }
             | ReadError::Colour,

@@ -30,6 +30,14 @@ pub enum ReadError {
          gdal_translate, and if it is bare samples with no header, name it .raw"
     )]
     UnknownFormat,
+    /// A file of another kind, such as a track.
+    #[error("this is {what}, and not a heightmap; {remedy}")]
+    NotAMap {
+        /// What it is.
+        what: &'static str,
+        /// What to do with it instead.
+        remedy: &'static str,
+    },
     /// The file breaks its format's rules, or ends early.
     #[error("the file is damaged or cut off ({0}); download or export it again")]
     Damaged(String),

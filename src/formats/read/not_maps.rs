@@ -32,8 +32,8 @@ const MARKS: [(&str, &str); 8] = [
     ("<kml", "kml"),
     ("<TrainingCenterDatabase", "tcx"),
     ("\"FeatureCollection\"", "geojson"),
-    ("\"Feature\"", "geojson"),
-    ("\"coordinates\"", "geojson"),
+    ("\"geometry\":", "geojson"),
+    ("\"coordinates\":", "geojson"),
     ("COLOR_MODEL", "cpt"),
     ("QGIS Generated Color Map", "cpt"),
 ];
@@ -54,5 +54,5 @@ pub(super) fn by_content(input: &Input) -> Option<ReadError> {
 
 fn refusal(extension: &str) -> Option<ReadError> {
     let (_, what, remedy) = KINDS.iter().find(|(extensions, ..)| extensions.contains(&extension))?;
-    Some(ReadError::Unclear(format!("this is {what}, and not a heightmap; {remedy}")))
+    Some(ReadError::NotAMap { what, remedy })
 }
