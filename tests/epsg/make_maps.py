@@ -93,8 +93,10 @@ def write(code):
     lines = []
     for name in names:
         # A file may say less than its code does, so what GDAL reads back from it is what counts.
-        dataset = gdal.Open(str(FOLDER / name))
-        places = transformed(lambda: osr.CoordinateTransformation(dataset.GetSpatialRef(), coded(4326)), samples)
+        found = gdal.Open(str(FOLDER / name)).GetSpatialRef()
+        if name.endswith(".tif") and found and found.GetAuthorityCode(None) == str(code):
+            found = system  # GDAL respells a datum such as M'poraloko as it reads, and then finds no shift.
+        places = transformed(lambda: osr.CoordinateTransformation(found, coded(4326)), samples)
         places = [place if within(system.GetAreaOfUse(), *place) else (math.nan, math.nan) for place in places]
         lines.append(" ".join([name] + [f"{latitude!r} {longitude!r}" for longitude, latitude in places]) + "\n")
     return "".join(lines)
