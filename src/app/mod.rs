@@ -12,6 +12,7 @@ mod flight;
 pub mod platform;
 mod progress;
 mod report;
+mod stamp;
 mod times;
 mod viewer;
 

@@ -25,20 +25,22 @@ mod write;
 
 pub use self::colour_table::read_colour_table;
 pub use self::drum::{Precision, write_drum};
-pub(crate) use self::join::files_of;
+pub(crate) use self::join::{EDITED_SUFFIX, files_of};
 pub use self::land::{OpenedLand, Streamed};
 pub use self::map::{
     Encoding, Guess, HeightOptions, Heightmap, LazyMap, LengthUnit, Origin, Overview, Progress, RawFormat,
     ReadError, ReadOptions, Window,
 };
-pub(crate) use self::map::{MOSAIC_FORMAT, Measured, limits, rounded, shell_word};
+pub(crate) use self::map::{MOSAIC_FORMAT, Measured, extension, limits, rounded, shell_word};
 pub(crate) use self::open::MapFile;
 pub use self::open::{open_land, open_land_in_memory, read, read_bytes, stream};
 pub use self::photos::Photos;
 pub use self::read::read_texture;
 pub use self::tracks::{TrackFile, read_tracks};
 pub use self::world_file::WorldFile;
-pub(crate) use self::write::{Export, Output, resolve_links};
+pub(crate) use self::write::{
+    Export, Output, is_free_name, other_owner, own_side_files, remove_side_files, resolve_links,
+};
 pub use self::write::{
     HeightmapFormat, MeshFormat, MeshOptions, OutputFormat, WriteError, Written, WrittenMesh,
     write_atomically, write_heightmap, write_mesh,

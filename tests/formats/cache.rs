@@ -3,6 +3,8 @@
 #![cfg(target_os = "linux")]
 
 use std::fs;
+use std::os::unix::fs::{FileExt, MetadataExt};
+use std::path::Path;
 
 use serde_json::json;
 
@@ -76,4 +78,81 @@ fn the_copies_used_longest_ago_make_room_and_a_full_disk_is_refused_first() {
     folder.info("tiles");
     let names = Vec::from_iter(copies(&folder).iter().map(|path| path.file_stem().unwrap().to_owned()));
     assert!(names.len() == 2 && names.contains(&"new".into()), "{names:?}");
+}
+
+/// Changes a file as `cp -p` of one with the same size and time would.
+fn keeping_time(path: &Path, change: impl FnOnce(&fs::File)) {
+    let file = fs::File::options().write(true).open(path).unwrap();
+    let time = file.metadata().unwrap().modified().unwrap();
+    change(&file);
+    file.set_modified(time).unwrap();
+}
+
+/// Overwrites the last third of a copy, which is past its header and its index.
+fn damage_tiles(copy: &fs::File) {
+    let third = copy.metadata().unwrap().len() / 3;
+    copy.write_all_at(&vec![0x55; third as usize], 2 * third).unwrap();
+}
+
+#[test]
+fn new_heights_are_seen_in_a_file_of_the_same_size_and_time() {
+    let folder = Folder::with("readme.txt", "");
+    write_tiles(&folder, "7");
+    assert_eq!(folder.info("tiles")["max"], 7.0);
+    keeping_time(&folder.path("tiles/east.asc"), |_| {
+        let east = fs::read_to_string(folder.path("tiles/east.asc")).unwrap();
+        fs::write(folder.path("tiles/east.asc"), east.replace("7 ", "8 ")).unwrap();
+    });
+    assert_eq!(folder.info("tiles")["max"], 8.0);
+}
+
+#[test]
+fn a_copy_whose_tiles_or_record_were_changed_is_made_again() {
+    let folder = Folder::with("readme.txt", "");
+    write_tiles(&folder, "7");
+    let report = folder.info("tiles --probe 79999,2");
+    keeping_time(&copies(&folder)[0], damage_tiles);
+    assert!(folder.run(&format!("tiles {VIEW}"), 0)[1].contains("damaged"));
+    assert_eq!(folder.info("tiles --probe 79999,2"), report);
+
+    let record = copies(&folder)[0].with_extension("json");
+    let text = fs::read_to_string(&record).unwrap();
+    fs::write(&record, text.replace(r#""mean":6"#, r#""mean":9"#)).unwrap();
+    assert_eq!(folder.info("tiles --probe 79999,2"), report);
+}
+
+#[test]
+fn a_copy_that_decays_unseen_takes_the_blame_and_is_made_again() {
+    let folder = Folder::with("readme.txt", "");
+    write_tiles(&folder, "7");
+    folder.info("tiles");
+    let copy = &copies(&folder)[0];
+    for line in [&format!("tiles {VIEW}"), "info tiles --probe 79999,2"] {
+        // A failing disk changes no time, so the record is given the times that the copy has now.
+        keeping_time(copy, damage_tiles);
+        let text = fs::read_to_string(copy.with_extension("json")).unwrap();
+        let mut record: serde_json::Value = serde_json::from_str(text.lines().next().unwrap()).unwrap();
+        let now = copy.metadata().unwrap();
+        record["stamp"]["changed"] = json!([now.ctime(), now.ctime_nsec()]);
+        let text = record.to_string();
+        fs::write(copy.with_extension("json"), format!("{text}\n{}", crc32fast::hash(text.as_bytes())))
+            .unwrap();
+
+        let [_, said] = folder.run(line, 1);
+        assert!(said.contains("copy in the cache is damaged") && !said.contains("download"), "{said}");
+        assert!(folder.run(line, 0)[1].contains("converted once"));
+    }
+}
+
+#[test]
+fn files_among_the_tiles_that_are_not_read_cost_no_conversion() {
+    let folder = Folder::with("readme.txt", "");
+    write_tiles(&folder, "7");
+    let converts = |line: &str| folder.run(line, 0)[1].contains("converted once");
+    let shot = format!("tiles {} --ortho", VIEW.replace("a.png", "tiles/a.png"));
+    assert!(converts(&shot));
+    fs::write(folder.path("tiles/notes.txt"), "from the survey of May").unwrap();
+    assert!(!converts(&shot) && !converts("info tiles"));
+    fs::write(folder.path("tiles/east.asc.aux.xml"), "<PAMDataset/>").unwrap();
+    assert!(converts("info tiles"));
 }

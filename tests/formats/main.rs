@@ -14,6 +14,7 @@ mod geotiff;
 mod guesses;
 mod headerless;
 mod images;
+mod leftovers;
 mod losses;
 mod meshes;
 mod outputs;

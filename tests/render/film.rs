@@ -36,13 +36,17 @@ fn a_film_that_fails_replaces_nothing() {
     let folder = folder.path();
     drumlin(folder, "convert map.raw f2.png").assert().success();
     let message = refusal(&mut drumlin(folder, "map.raw --frames 3 --headless --screenshot f%d.png"), 1);
-    assert!(message.contains("f2.png: it is a map") && !folder.join("f0.png").exists(), "{message}");
+    assert!(
+        message.contains("f2.png: it is not a screenshot") && !folder.join("f0.png").exists(),
+        "{message}"
+    );
 
     fs::write(folder.join("a.mp4"), "old").unwrap();
     assert!(
-        refusal(&mut drumlin(folder, "map.raw --look 90 --headless --video a.mp4"), 1).contains("is still")
+        refusal(&mut drumlin(folder, "map.raw --look 90 --headless --video a.mp4 --force"), 1)
+            .contains("is still")
     );
-    let film = "map.raw --frames 3 --headless --window 64x48 --video a.mp4";
+    let film = "map.raw --frames 3 --headless --window 64x48 --video a.mp4 --force";
     assert!(refusal(drumlin(folder, film).env("PATH", folder), 1).contains("--video needs ffmpeg"));
     #[cfg(unix)]
     {

@@ -44,10 +44,6 @@ fn without_force_no_output_replaces_a_map() {
 #[test]
 fn earlier_screenshots_tables_and_charts_are_replaced() {
     let folder = folder();
-    RgbImage::from_fn(9, 9, |x, _| [x as u8 % 2 * 255; 3].into())
-        .save(folder.path().join("mask.png"))
-        .unwrap();
-    RgbImage::from_pixel(9, 9, [191, 212, 235].into()).save(folder.path().join("sky.png")).unwrap();
     for _ in 0..2 {
         notices(folder.path(), "map.raw --shade mask --msaa 4 --screenshot mask.png");
         notices(folder.path(), "map.raw --screenshot sky.png");

@@ -10,6 +10,7 @@ mod keys;
 mod kms;
 mod modes;
 mod resting;
+mod saving;
 mod screen;
 mod streamed;
 mod timing;

@@ -20,11 +20,12 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 
 pub(crate) use self::arguments::BenchArgs;
+use self::chart::CHART;
 use self::compare::Compared;
 use self::plan::{Plan, Workload};
 use self::race::Race;
-use self::results::Results;
-use super::cli::outputs;
+use self::results::{Results, TABLE};
+use super::cli::outputs::{self, Kind};
 use super::cli::view_args::Purpose;
 use super::conditions::{Conditions, Machine, Options};
 use super::console::{notice, print};
@@ -33,12 +34,15 @@ use crate::render::Mode;
 
 pub(super) fn run(args: &BenchArgs, options: Options, process_start: Instant) -> Result<()> {
     let outputs = Vec::from_iter(args.csv.iter().chain(&args.chart).map(PathBuf::as_path));
-    args.view.check_outputs(&outputs)?;
+    args.view.check_distinct(&outputs)?;
+    let force = args.view.force;
+    args.csv.iter().try_for_each(|path| TABLE.check_may_replace(path, force))?;
+    args.chart.iter().try_for_each(|path| CHART.check_may_replace(path, force))?;
     if let [a, b] = &args.compare[..] {
         outputs::check_distinct(&args.compare, &outputs)?;
         let compared = Compared::read(a, b)?;
         let printed = print(if args.json { compared.json()? } else { compared.table() });
-        return save(args.chart.as_deref(), || compared.chart()).and(printed);
+        return save(args.chart.as_deref(), &CHART, force, || compared.chart()).and(printed);
     }
 
     let workload = Workload::of(args);
@@ -59,15 +63,17 @@ pub(super) fn run(args: &BenchArgs, options: Options, process_start: Instant) ->
         }
         // A file that cannot be written must not cost the figures, nor a closed pipe the files.
         let printed = print(if args.json { serde_json::to_string(&results)? } else { table::of(&results) });
-        let csv = save(args.csv.as_deref(), || results.csv());
-        let chart = save(args.chart.as_deref(), || results_chart::of(&results));
+        let csv = save(args.csv.as_deref(), &TABLE, force, || results.csv());
+        let chart = save(args.chart.as_deref(), &CHART, force, || results_chart::of(&results));
         csv.and(chart).and(printed)
     })
 }
 
 /// Writes a file, if one was asked for.
-fn save(path: Option<&Path>, text: impl FnOnce() -> String) -> Result<()> {
+fn save(path: Option<&Path>, kind: &Kind, force: bool, text: impl FnOnce() -> String) -> Result<()> {
     let Some(path) = path else { return Ok(()) };
+    // Another program may have taken the name during the run.
+    kind.check_may_replace(path, force)?;
     let written = formats::write_atomically(path, |file| file.write_all(text().as_bytes()));
     written.with_context(|| format!("cannot write {}", path.display()))
 }

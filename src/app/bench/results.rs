@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::plan::{Frames, Plan, Workload};
 use super::race::{Entrant, Measurements};
 use super::standard;
+use crate::app::cli::outputs::{Kind, starts_with};
 use crate::app::conditions::Conditions;
 use crate::app::contender::Contender;
 use crate::app::figures::counted;
@@ -14,6 +15,17 @@ use crate::app::platform::Canvas;
 use crate::app::report::{Report, TimedFrame, refreshes_waited};
 use crate::app::times::milliseconds;
 use crate::render::Mode;
+
+/// The CSV's header. A table from an older version has only its first part.
+const FIRST_COLUMNS: &str = "mode,instancing,round,frame,ms,select_ms,triangles,draw_calls,gpu_bytes";
+const LATER_COLUMNS: &str = ",indexed,client_bytes";
+
+pub(super) const TABLE: Kind = Kind {
+    name: "table",
+    is_one: |path| {
+        [LATER_COLUMNS, ""].iter().any(|later| starts_with(path, &format!("{FIRST_COLUMNS}{later}\n")))
+    },
+};
 
 #[derive(Serialize)]
 pub(super) struct Results {
@@ -222,9 +234,7 @@ impl Results {
 
     /// A row for each timed frame. No field holds any text but a mode's name.
     pub fn csv(&self) -> String {
-        let mut csv = String::from(
-            "mode,instancing,round,frame,ms,select_ms,triangles,draw_calls,gpu_bytes,indexed,client_bytes\n",
-        );
+        let mut csv = format!("{FIRST_COLUMNS}{LATER_COLUMNS}\n");
         for row in &self.rows {
             let Some(figures) = row.figures() else { continue };
             let mode = row.contender.mode;

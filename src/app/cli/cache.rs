@@ -1,25 +1,32 @@
 //! Copies, as .drum files in the user's cache folder, of maps that are too large for memory.
 //!
 //! A copy is a `.drum`, and a `.json` of the same name for what that does not keep. Each appears whole or not
-//! at all, and the name is a hash of the sources' paths, sizes and times, so a stale copy is never found.
+//! at all, and the name is a hash of the sources' paths and stamps, so a stale copy is never found.
+//!
+//! Reading a whole copy at each start would take too long. So its stamp tells whether it has been changed, and the
+//! tiles' checksums find what a failing disk does unseen.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
 use glam::UVec2;
 use serde::{Deserialize, Serialize};
 
+use super::cached_source::{CachedSource, DamagedCopy};
 use crate::app::console::notice;
 use crate::app::progress::ProgressBar;
+use crate::app::stamp::Stamp;
 use crate::formats::{
-    self, Export, Guess, HeightOptions, Heightmap, MapFile, Output, Precision, ReadOptions, Window,
+    self, Export, Guess, HeightOptions, Heightmap, MapFile, Output, Precision, ReadError, ReadOptions, Window,
 };
 use crate::memory::MEGABYTE;
-use crate::terrain::Region;
+use crate::terrain::{Region, Source};
 
 /// The copies used longest ago are removed to keep the folder within this, or to make room on the disk.
 const MOST_BYTES: u64 = 8 << 30;
@@ -39,36 +46,61 @@ pub(super) struct Record {
     guesses: Vec<(String, String)>,
     /// The first and last samples of the crop, and the size of the whole.
     window: [[u32; 2]; 3],
+    /// Of the .drum file, as it was written.
+    stamp: Option<Stamp>,
 }
 
 pub(super) struct CachedCopy {
     pub file: MapFile,
     pub record: Record,
+    record_path: PathBuf,
+}
+
+impl CachedCopy {
+    /// Makes the copy's tiles discard it when they fail.
+    pub fn guarded(&self, tiles: Arc<dyn Source>) -> Arc<dyn Source> {
+        Arc::new(CachedSource::new(tiles, self.record_path.clone()))
+    }
+
+    /// Discards the copy if an error from reading it tells of damage, and returns the error to report.
+    pub fn discard_if_damaged(&self, error: anyhow::Error) -> anyhow::Error {
+        match error.downcast_ref() {
+            Some(ReadError::Damaged(_)) => DamagedCopy::discard(&self.record_path).into(),
+            _ => error,
+        }
+    }
 }
 
 impl CacheSlot {
     /// `flags` are those that change what is read.
     pub fn of(paths: &[PathBuf], flags: &[String]) -> Self {
-        let stamp = |path: PathBuf| {
-            let file = path.metadata().ok()?;
-            Some((path.canonicalize().ok()?, file.len(), file.modified().ok()))
+        let stamped = |path: PathBuf| {
+            let stamp = Stamp::of(&path)?;
+            Some((path.canonicalize().ok()?, stamp))
         };
-        let mut stamps = Vec::from_iter(formats::files_of(paths).into_iter().filter_map(stamp));
-        stamps.sort();
+        let stamps = BTreeMap::from_iter(formats::files_of(paths).into_iter().filter_map(stamped));
         let mut hasher = DefaultHasher::new();
         (env!("CARGO_PKG_VERSION"), stamps, flags, paths.iter().filter(|path| !path.exists()).count())
             .hash(&mut hasher);
         Self { drum: folder().join(format!("{:016x}.drum", hasher.finish())) }
     }
 
+    /// `None` if there is no copy, or none that is sound.
     pub fn find(&self) -> Option<CachedCopy> {
-        let json = self.drum.with_extension("json");
-        let record = serde_json::from_slice(&fs::read(&json).ok()?).ok()?;
-        let file = MapFile::open(std::slice::from_ref(&self.drum), &ReadOptions::default()).ok()?;
-        file.stream(&HeightOptions::default()).ok()??;
-        let _ = File::options().write(true).open(json).and_then(|json| json.set_modified(SystemTime::now()));
+        let stamp = Stamp::of(&self.drum)?;
+        let record = Record::read(&self.record_path()).filter(|record| record.stamp == Some(stamp));
+        let Some(copy) = record.and_then(|record| self.open(record).ok()) else {
+            notice(format_args!(
+                "the copy in {} is damaged or was changed, and is not used",
+                self.drum.display()
+            ));
+            return None;
+        };
+        // The record's time is that of the copy's last use.
+        let record = File::options().write(true).open(self.record_path());
+        let _ = record.and_then(|file| file.set_modified(SystemTime::now()));
         notice(format_args!("this map is large, so it is read from its copy in {}", self.drum.display()));
-        Some(CachedCopy { file, record })
+        Some(copy)
     }
 
     pub fn fill(&self, source: &MapFile, outline: &Heightmap) -> Result<CachedCopy> {
@@ -106,21 +138,44 @@ impl CacheSlot {
                 .collect(),
             guesses: guesses.into_iter().map(|guess| (guess.assumed, guess.flag)).collect(),
             window: [region.first, region.last, whole].map(Into::into),
+            stamp: Stamp::of(&self.drum),
         };
-        let json = serde_json::to_vec(&record)?;
-        formats::write_atomically(&self.drum.with_extension("json"), |file| file.write_all(&json))?;
+        record.write(&self.record_path())?;
         notice(format_args!(
             "the copy takes {} MB, and is used until the sources change",
             self.drum.metadata()?.len().div_ceil(MEGABYTE)
         ));
-        Ok(CachedCopy {
-            file: MapFile::open(std::slice::from_ref(&self.drum), &ReadOptions::default())?,
-            record,
-        })
+        self.open(record)
+    }
+
+    fn open(&self, record: Record) -> Result<CachedCopy> {
+        let file = MapFile::open(std::slice::from_ref(&self.drum), &ReadOptions::default())?;
+        file.stream(&HeightOptions::default())?.context("the cached copy is no .drum file")?;
+        Ok(CachedCopy { file, record, record_path: self.record_path() })
+    }
+
+    fn record_path(&self) -> PathBuf {
+        self.drum.with_extension("json")
     }
 }
 
 impl Record {
+    /// The file is a line of JSON, and a line with its checksum.
+    fn write(&self, path: &Path) -> Result<()> {
+        let json = serde_json::to_string(self)?;
+        Ok(formats::write_atomically(path, |file| {
+            write!(file, "{json}\n{}", crc32fast::hash(json.as_bytes()))
+        })?)
+    }
+
+    /// `None` if it is missing or damaged.
+    fn read(path: &Path) -> Option<Self> {
+        let text = fs::read_to_string(path).ok()?;
+        let (json, checksum) = text.split_once('\n')?;
+        let is_sound = checksum.parse() == Ok(crc32fast::hash(json.as_bytes()));
+        if is_sound { serde_json::from_str(json).ok() } else { None }
+    }
+
     /// Makes the copy's outline tell of its source.
     pub fn restore(&self, outline: &mut Heightmap) {
         let [first, last, whole] = self.window.map(UVec2::from);

@@ -23,7 +23,7 @@ pub struct ConvertArgs {
     /// mesh, .glb, .obj or .stl
     #[arg(required = true, value_name = "TERRAIN... OUT")]
     paths: Vec<PathBuf>,
-    /// Replace OUT if it exists
+    /// Replace OUT if it exists, and remove its old side files
     #[arg(long)]
     force: bool,
     /// The largest error that a .drum file may trade for size [default: 0]
@@ -113,6 +113,9 @@ impl ConvertArgs {
     fn check(&self, format: OutputFormat) -> anyhow::Result<()> {
         let (terrain, out) = self.terrain_and_out();
         outputs::check_distinct(&[files_of(terrain), self.mesh.files().collect()].concat(), &[out])?;
+        if !matches!(format, OutputFormat::Mesh(_)) {
+            outputs::check_outside_tiles(terrain, out)?;
+        }
         let pattern =
             |path: &Path| path.to_string_lossy().replace(|letter: char| letter.is_ascii_digit(), "");
         ensure!(

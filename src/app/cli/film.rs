@@ -30,29 +30,25 @@ impl<'a> Film<'a> {
 
     /// Refuses the files of a run of this many frames, if any may not be written.
     pub fn check(args: &FlyArgs, frames: usize) -> Result<()> {
-        let count = if args.screenshot.as_deref().is_some_and(|path| numbered(path, 0).is_some()) {
-            frames
-        } else {
-            1
+        let mut outputs = Vec::from_iter(args.video.clone());
+        let stills = match args.screenshot.as_deref() {
+            None => Vec::new(),
+            Some(path) if numbered(path, 0).is_none() => vec![path.to_owned()],
+            Some(pattern) => {
+                ensure!(
+                    frames <= MOST_STILLS,
+                    "--screenshot saves at most {MOST_STILLS} frames, and this flight has {frames}"
+                );
+                (0..frames).filter_map(|frame| numbered(pattern, frame)).collect()
+            }
         };
-        ensure!(
-            count <= MOST_STILLS,
-            "--screenshot saves at most {MOST_STILLS} frames, and this flight has {frames}"
-        );
-        let stills = (0..count).filter_map(|frame| {
-            args.screenshot.as_deref().map(|path| numbered(path, frame).unwrap_or(path.into()))
-        });
-        let stills = Vec::from_iter(stills);
-        stills
-            .iter()
-            .filter(|_| !args.view.force)
-            .try_for_each(|still| screenshot::check_spares_places(still))?;
-        let side_files = stills
-            .iter()
-            .filter(|_| args.view.camera.lens().is_ortho)
-            .flat_map(|still| screenshot::side_files(still));
-        let outputs = Vec::from_iter(stills.iter().cloned().chain(side_files).chain(args.video.clone()));
-        args.view.check_outputs(&Vec::from_iter(outputs.iter().map(PathBuf::as_path)))
+        outputs.extend(stills.iter().cloned());
+        let is_placed = args.view.camera.lens().is_ortho;
+        if is_placed {
+            outputs.extend(stills.iter().flat_map(|still| screenshot::side_files(still)));
+        }
+        args.view.check_distinct(&Vec::from_iter(outputs.iter().map(PathBuf::as_path)))?;
+        stills.iter().try_for_each(|still| screenshot::check_may_replace(still, is_placed, args.view.force))
     }
 
     pub fn start(args: &'a FlyArgs, frames: usize, size: UVec2) -> Result<Self> {
@@ -76,13 +72,16 @@ impl<'a> Film<'a> {
         map: &OpenedLand,
     ) -> Result<()> {
         if let Some(path) = &self.still(frame) {
-            screenshot::save(Output { path, replace: true }, picture, WorldFile::of(camera, map))?;
+            let world_file = WorldFile::of(camera, map);
+            // Another program may have taken the name during the flight.
+            screenshot::check_may_replace(path, world_file.is_some(), self.args.view.force)?;
+            screenshot::save(Output { path, replace: true }, picture, world_file)?;
         }
         self.video.as_mut().map_or(Ok(()), |video| video.add(picture))
     }
 
     pub fn finish(self) -> Result<()> {
-        self.video.map_or(Ok(()), Video::finish)
+        self.video.map_or(Ok(()), |video| video.finish(self.args.view.force))
     }
 
     fn still(&self, frame: usize) -> Option<PathBuf> {
@@ -96,7 +95,12 @@ fn numbered(path: &Path, number: usize) -> Option<PathBuf> {
     let name = path.file_name()?.to_str()?;
     name.match_indices('%').find_map(|(start, _)| {
         let (digits, rest) = name[start + 1..].split_once('d')?;
-        let width = if digits.is_empty() { 0 } else { digits.parse::<u8>().ok()?.into() };
+        // Names from the web have other codes, as in `Mont%20du%20Chat` and `%d0%ad`.
+        let width: usize = match digits.strip_prefix('0') {
+            Some(width) => width.parse::<u8>().ok()?.into(),
+            None if digits.is_empty() && !rest.starts_with(char::is_alphanumeric) => 0,
+            None => return None,
+        };
         Some(path.with_file_name(format!("{}{number:0width$}{rest}", &name[..start])))
     })
 }

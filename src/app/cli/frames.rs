@@ -24,7 +24,7 @@ const PACE: f64 = 60.0;
 
 pub(crate) fn run(args: &FlyArgs, options: Options, process_start: Instant) -> Result<()> {
     Film::check(args, 1)?;
-    args.video.iter().try_for_each(|_| Video::check_for_ffmpeg())?;
+    args.video.iter().try_for_each(|path| Video::check(path, args.view.force))?;
     let world = args.view.load(args.frames)?;
     args.view.with_canvas(if args.saves_pictures() { Purpose::Pictures } else { Purpose::Timing }, |canvas| {
         let flight = world.flight(canvas.size()).unwrap_or_else(|| match (args.frames, &args.video) {

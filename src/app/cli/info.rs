@@ -63,10 +63,11 @@ pub fn run(args: &InfoArgs) -> anyhow::Result<()> {
     let loader = MapLoader::new(&args.terrain_args, &args.terrain);
     let (probes, outline, measured, description) = match loader.inspect()? {
         Inspected::Cached(copy) => {
-            let (outline, probes) = (
-                loader.streamed(&copy)?.outline,
-                args.probes(&loader.explained(copy.file.blocks(&std::env::temp_dir()))?)?,
-            );
+            let outline = loader.streamed(&copy)?.outline;
+            let probes = loader
+                .explained(copy.file.blocks(&std::env::temp_dir()))
+                .and_then(|map| args.probes(&map))
+                .map_err(|error| copy.discard_if_damaged(error))?;
             let sea_probes = copy.record.probes.iter().map(|probe| probe.unwrap_or(f32::NAN)).collect();
             (
                 probes,

@@ -72,6 +72,7 @@ impl<'a> MapLoader<'a> {
     pub(super) fn streamed(&self, copy: &CachedCopy) -> Result<Streamed> {
         let mut streamed =
             self.explained(copy.file.stream(&self.heights))?.context("the cached copy is no .drum file")?;
+        streamed.source = copy.guarded(streamed.source);
         copy.record.restore(&mut streamed.outline);
         Ok(streamed)
     }

@@ -1,9 +1,11 @@
 //! The command line, and the commands that need no user.
 
 mod cache;
+mod cached_source;
 pub(crate) mod camera_args;
 mod colour_args;
 pub(crate) mod convert;
+mod ffmpeg;
 mod film;
 mod fly_args;
 pub(crate) mod frames;

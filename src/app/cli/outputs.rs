@@ -1,37 +1,69 @@
-//! Checking the files that a run will write, before any work is done for them.
+//! Which files a run may write. It is checked before any work is done for them.
+//!
+//! No output replaces an input, and none removes an input's side file. Without `--force`, an output replaces only an
+//! earlier one of its own [`Kind`].
 
 use std::collections::HashSet;
 use std::fs::File;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::io::BufReader;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use glam::{DVec2, UVec2};
+use anyhow::{Context, Result, bail, ensure};
 
-use super::screenshot;
-use crate::formats;
-use crate::formats::{ReadError, ReadOptions};
-use crate::terrain::Region;
+use crate::formats::{self, own_side_files};
 
-/// Refuses an output that has no folder, or that is an input or another output.
+/// A kind of output that the same command may write again and again.
+pub(crate) struct Kind {
+    pub name: &'static str,
+    /// Whether drumlin wrote this file as one.
+    pub is_one: fn(&Path) -> bool,
+}
+
+impl Kind {
+    /// Refuses to replace anything else that has content, unless `force`.
+    pub fn check_may_replace(&self, path: &Path, force: bool) -> Result<()> {
+        let Ok(old) = path.metadata() else { return Ok(()) };
+        ensure!(old.is_file(), "cannot write {}: this is not an ordinary file", path.display());
+        ensure!(
+            force || old.len() == 0 || (self.is_one)(path),
+            "cannot write {}: it is not a {} that drumlin wrote, and would be lost; give another name, or --force",
+            path.display(),
+            self.name
+        );
+        Ok(())
+    }
+}
+
+/// Whether a file starts with this text.
+pub(crate) fn starts_with(path: &Path, text: &str) -> bool {
+    let mut start = vec![0; text.len()];
+    File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == text.as_bytes()
+}
+
+/// Refuses an output that has no folder, that is an input or another output, or whose side file is an input.
 pub(crate) fn check_distinct(inputs: &[PathBuf], outputs: &[&Path]) -> Result<()> {
-    let (read, mut targets, mut files) = (
-        HashSet::<_>::from_iter(inputs.iter().filter_map(|input| identity(input))),
-        HashSet::new(),
-        HashSet::new(),
-    );
+    let read: HashSet<u64> = inputs.iter().filter_map(|input| identity(input)).collect();
+    let is_read = |path: &Path| identity(path).is_some_and(|file| read.contains(&file));
+    let mut targets = HashSet::new();
+    let mut files = HashSet::new();
     for &output in outputs {
         let cannot_write = || format!("cannot write {}", output.display());
         let target = formats::resolve_links(output).context("check its folder").with_context(cannot_write)?;
-        let file = identity(&target);
         ensure!(
-            !inputs.contains(&target) && file.is_none_or(|file| !read.contains(&file)),
+            !inputs.contains(&target) && !is_read(&target),
             "{}: it is being read, and would be lost; give another name",
             cannot_write()
         );
+        if let Some(file) = own_side_files(output).iter().find(|file| is_read(file)) {
+            bail!(
+                "{}: {} is being read, and would be lost; give another name",
+                cannot_write(),
+                file.display()
+            );
+        }
         ensure!(
-            targets.insert(target) && file.is_none_or(|file| files.insert(file)),
+            identity(&target).is_none_or(|file| files.insert(file)) && targets.insert(target),
             "{}: it is given for two outputs; give another name",
             cannot_write()
         );
@@ -46,24 +78,31 @@ fn identity(path: &Path) -> Option<u64> {
     Some(BuildHasherDefault::<DefaultHasher>::new().hash_one(handle))
 }
 
-/// Refuses to replace a map with a screenshot, a table or a chart.
-pub(super) fn check_spares_maps(output: &Path) -> Result<()> {
-    let is_map = output.canonicalize().is_ok_and(|file| may_be_map(&file));
-    ensure!(
-        !is_map,
-        "cannot write {}: it is a map, and would be lost; give another name, or --force",
-        output.display()
-    );
+/// Refuses a map's name if a file has it, or if an old side file is waiting for it.
+pub(crate) fn check_is_new(map: &Path) -> Result<()> {
+    ensure!(map.symlink_metadata().is_err(), "{} already exists; give --force to replace it", map.display());
+    if let Some(file) = own_side_files(map).first() {
+        bail!("{} would be read with {}; give --force to remove it", file.display(), map.display());
+    }
     Ok(())
 }
 
-pub(crate) fn check_is_new(output: &Path) -> Result<()> {
-    ensure!(
-        output.symlink_metadata().is_err(),
-        "{} already exists; give --force to replace it",
-        output.display()
-    );
+/// Refuses to write a map in a folder that is read as tiles, since that would change what the folder opens as.
+pub(crate) fn check_outside_tiles(terrain: &[PathBuf], map: &Path) -> Result<()> {
+    if let Some(folder) = terrain.iter().find(|folder| is_within(map, folder)) {
+        bail!(
+            "cannot write {}: it would become one of the tiles in {}; write it outside that folder",
+            map.display(),
+            folder.display()
+        );
+    }
     Ok(())
+}
+
+/// Whether a file of this name would be in the folder, or in one below it.
+pub(crate) fn is_within(file: &Path, folder: &Path) -> bool {
+    let Ok(folder) = folder.canonicalize() else { return false };
+    folder.is_dir() && formats::resolve_links(file).is_ok_and(|file| file.starts_with(folder))
 }
 
 /// Takes a file name with one of these extensions, or with none.
@@ -76,51 +115,4 @@ pub(crate) fn named(extensions: &'static [&str]) -> impl Fn(&str) -> Result<Path
             .then(|| text.into())
             .ok_or_else(|| format!("expected a name that ends in .{}", extensions.join(" or .")))
     }
-}
-
-/// Whether the file would open as a map, given the right options.
-fn may_be_map(file: &Path) -> bool {
-    if let Some(is_map) = file.is_file().then(|| rgb_png_is_map(file)).flatten() {
-        return is_map;
-    }
-    let corner = Region { first: UVec2::ZERO, last: UVec2::ZERO };
-    let options = ReadOptions { crop: Some(corner), spacing: Some(DVec2::ONE), ..ReadOptions::default() };
-    let is_text = file
-        .extension()
-        .is_some_and(|found| ["csv", "txt"].iter().any(|text| found.eq_ignore_ascii_case(text)));
-    match formats::read(file, &options) {
-        Err(ReadError::Unclear(_)) => !is_text,
-        Err(
-            ReadError::NotAFile
-            | ReadError::UnknownFormat
-            | ReadError::Damaged(_)
-            | ReadError::Line { .. }
-            | ReadError::Colour,
-        ) => false,
-        _ => true,
-    }
-}
-
-/// Settles what reading would get wrong: a screenshot may be grey, and a colour picture may pack heights.
-fn rgb_png_is_map(file: &Path) -> Option<bool> {
-    let mut decoder = png::Decoder::new(BufReader::new(File::open(file).ok()?));
-    decoder.set_transformations(png::Transformations::EXPAND);
-    let mut reader = decoder.read_info().ok()?;
-    if screenshot::is_marked(reader.info()) {
-        return Some(false);
-    }
-    let (colour, depth) = reader.output_color_type();
-    if colour.samples() < 3 || depth != png::BitDepth::Eight {
-        return None;
-    }
-    // On Earth, the red of Terrain-RGB and of Terrarium keeps within these.
-    let (mut is_mask, mut is_terrain_rgb, mut is_terrarium) = (true, true, true);
-    while let Some(row) = reader.next_row().ok()? {
-        for pixel in row.data().chunks_exact(colour.samples()).filter(|pixel| pixel.get(3) != Some(&0)) {
-            is_mask &= matches!(pixel, [0, 0, 0] | [255, 255, 255]);
-            is_terrain_rgb &= pixel[0] <= 2;
-            is_terrarium &= (85..=163).contains(&pixel[0]) || pixel[..3] == [0; 3];
-        }
-    }
-    (is_mask || is_terrain_rgb || is_terrarium).then_some(!is_mask)
 }

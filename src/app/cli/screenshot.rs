@@ -6,47 +6,62 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use crate::formats::{Output, WorldFile};
+use super::outputs::Kind;
+use crate::formats::{Output, WorldFile, extension, other_owner, own_side_files, remove_side_files};
 use crate::gl::Rgba;
 use crate::terrain::Grid;
 
 const MARK: (&str, &str) = ("Software", "drumlin screenshot");
 const PLACED_MARK: (&str, &str) = ("Comment", "saved with a world file");
 
+const SCREENSHOT: Kind = Kind { name: "screenshot", is_one: |path| has_mark(path, MARK) };
+
 /// The side files of a picture that it replaces go too, since they would put the new one in the wrong place.
 pub(crate) fn save(output: Output, picture: &Grid<Rgba>, world_file: Option<WorldFile>) -> Result<()> {
     let cannot_write = |path: &Path| format!("cannot write {}", path.display());
     output
         .write(|file| encode(file, picture, world_file.is_some()))
+        .and_then(|()| remove_side_files(&own_side_files(output.path)))
         .with_context(|| cannot_write(output.path))?;
 
-    let texts = world_file.map_or([None, None], |file| [Some(file.transform), file.system]);
-    for (path, text) in side_files(output.path).iter().zip(texts) {
-        match text {
-            Some(text) => Output { path, replace: true }.write(|file| file.write_all(text.as_bytes())),
-            None if output.replace && path.exists() => fs::remove_file(path),
-            None => Ok(()),
+    let Some(WorldFile { transform, system }) = world_file else { return Ok(()) };
+    for (path, text) in side_files(output.path).iter().zip([Some(transform), system]) {
+        if let Some(text) = text {
+            let written = Output { path, replace: false }.write(|file| file.write_all(text.as_bytes()));
+            written.with_context(|| cannot_write(path))?;
         }
-        .with_context(|| cannot_write(path))?;
     }
     Ok(())
 }
 
-/// Refuses to lose a picture's place, unless that came with an earlier screenshot.
-pub(super) fn check_spares_places(picture: &Path) -> Result<()> {
-    let old = Some(picture).filter(|path| path.is_file()).and_then(|path| File::open(path).ok());
-    let old = old.and_then(|file| png::Decoder::new(BufReader::new(file)).read_info().ok());
-    let has = |mark| old.as_ref().is_some_and(|old| has_mark(old.info(), mark));
-    let [world_file, system] = side_files(picture);
-    // A GIS leaves statistics in the last of these, beside any picture that it has shown.
-    let others = [picture.with_extension("wld"), system].into_iter().filter(|_| old.is_some() && !has(MARK));
-    match [world_file].into_iter().chain(others).find(|path| path.exists() && !has(PLACED_MARK)) {
-        Some(path) => bail!(
-            "cannot write {}: {} gives it a place, which would be lost; give another name, or --force",
+/// Refuses to lose anything but an earlier screenshot and what came of it. Even `force` spares another picture's place.
+pub(super) fn check_may_replace(picture: &Path, is_placed: bool, force: bool) -> Result<()> {
+    let [world_file, _] = side_files(picture);
+    if is_placed && let Some(owner) = other_owner(&world_file, picture) {
+        bail!(
+            "cannot write {}: {} would be read with {} too; give another name",
             picture.display(),
-            path.display()
-        ),
-        None => Ok(()),
+            world_file.display(),
+            owner.display()
+        );
+    }
+    if !force && let Some(file) = own_side_files(picture).iter().find(|file| !is_disposable(file, picture)) {
+        bail!(
+            "cannot write {}: its side file {} would be lost; give another name, or --force",
+            picture.display(),
+            file.display()
+        );
+    }
+    SCREENSHOT.check_may_replace(picture, force)
+}
+
+/// Whether a side file was saved with the picture, or is what a GIS works out from any picture that it shows.
+fn is_disposable(side_file: &Path, picture: &Path) -> bool {
+    let gives_place = |xml: String| ["<GeoTransform", "<GCP"].iter().any(|element| xml.contains(element));
+    match extension(side_file).as_str() {
+        "ovr" => true,
+        "xml" => fs::read_to_string(side_file).is_ok_and(|xml| !gives_place(xml)),
+        _ => side_file.extension() == Some("pgw".as_ref()) && has_mark(picture, PLACED_MARK),
     }
 }
 
@@ -71,10 +86,9 @@ fn encode(file: impl Write, picture: &Grid<Rgba>, is_placed: bool) -> io::Result
     Ok(writer.finish()?)
 }
 
-pub(super) fn is_marked(png: &png::Info) -> bool {
-    has_mark(png, MARK)
-}
-
-fn has_mark(png: &png::Info, mark: (&str, &str)) -> bool {
-    png.uncompressed_latin1_text.iter().any(|chunk| (&*chunk.keyword, &*chunk.text) == mark)
+fn has_mark(path: &Path, mark: (&str, &str)) -> bool {
+    // Opening a pipe would wait for ever.
+    let Some(Ok(file)) = path.is_file().then(|| File::open(path)) else { return false };
+    let Ok(png) = png::Decoder::new(BufReader::new(file)).read_info() else { return false };
+    png.info().uncompressed_latin1_text.iter().any(|chunk| (&*chunk.keyword, &*chunk.text) == mark)
 }

@@ -3,19 +3,23 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Stdio};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use glam::UVec2;
 use tempfile::TempDir;
 
-use super::{cache, outputs};
+use super::cache;
+use super::ffmpeg::{self, Encoder};
+use super::outputs::{self, Kind};
 use crate::formats::write_atomically;
 use crate::gl::Rgba;
 use crate::terrain::Grid;
 
 const PREFIX: &str = "drumlin-video-";
 const EXTENSIONS: [&str; 4] = ["mp4", "mov", "mkv", "webm"];
+
+const FILM: Kind = Kind { name: "film", is_one: ffmpeg::is_drumlins };
 
 /// Takes the name of a video. Its extension chooses the format.
 pub(super) fn named(text: &str) -> Result<PathBuf, String> {
@@ -31,16 +35,19 @@ pub(super) struct Video {
     folder: TempDir,
     name: PathBuf,
     path: PathBuf,
+    /// Given to ffmpeg so far.
+    frames: usize,
 }
 
 impl Video {
-    /// Before anything is drawn.
-    pub fn check_for_ffmpeg() -> Result<()> {
-        let found = Command::new("ffmpeg").arg("-version").stdin(Stdio::null()).output();
-        found.map(drop).map_err(|_| anyhow!("--video needs ffmpeg (on Debian: sudo apt install ffmpeg); or save each frame with --screenshot f%04d.png"))
+    /// Refuses a film that could not be encoded or may not take its name, before anything is drawn.
+    pub fn check(path: &Path, force: bool) -> Result<()> {
+        Encoder::for_film(path)?;
+        FILM.check_may_replace(path, force)
     }
 
     pub fn start(path: &Path, size: UVec2, fps: f64) -> Result<Self> {
+        let encoder = Encoder::for_film(path)?;
         let scratch = cache::scratch_folder();
         remove_abandoned(&scratch);
         let folder = TempDir::with_prefix_in(PREFIX, scratch)?;
@@ -49,18 +56,11 @@ impl Video {
         let _ = log.try_lock();
         let name =
             Path::new("film").with_extension(path.extension().unwrap_or_default().to_ascii_lowercase());
-        let ffmpeg = Command::new("ffmpeg")
+        let ffmpeg = ffmpeg::command()
             .current_dir(&folder)
-            .args([
-                "-v",
-                "error",
-                "-f",
-                "rawvideo",
-                "-pix_fmt",
-                "rgba",
-                "-video_size",
-                &format!("{}x{}", size.x, size.y),
-            ])
+            // Without this, ffmpeg 5 reports success when it cannot write a film's end.
+            .arg("-xerror")
+            .args(["-f", "rawvideo", "-pix_fmt", "rgba", "-video_size", &format!("{}x{}", size.x, size.y)])
             .args(["-framerate", &fps.to_string(), "-i", "-"])
             // This is what every player takes, and it needs even sides.
             .args([
@@ -70,37 +70,56 @@ impl Video {
                 "yuv420p",
             ])
             .args(["-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "iec61966-2-1"])
+            .args(["-c:v", encoder.name])
+            .args(encoder.quality)
+            .args(["-metadata", ffmpeg::MARK])
             .arg(&name)
             .stdin(Stdio::piped())
             .stdout(Stdio::null())
             .stderr(log)
             .spawn()
             .context("cannot run ffmpeg")?;
-        Ok(Self { ffmpeg, folder, name, path: path.into() })
+        Ok(Self { ffmpeg, folder, name, path: path.into(), frames: 0 })
     }
 
     pub fn add(&mut self, picture: &Grid<Rgba>) -> Result<()> {
+        self.frames += 1;
         let written = self.ffmpeg.stdin.as_mut().map(|pipe| pipe.write_all(picture.values().as_flattened()));
         written.and_then(Result::ok).ok_or_else(|| self.failure())
     }
 
-    pub fn finish(mut self) -> Result<()> {
+    /// The film takes its name only if every frame can be read back from it.
+    pub fn finish(mut self, force: bool) -> Result<()> {
         if !self.ffmpeg.wait()?.success() {
             return Err(self.failure());
         }
-        let copied = write_atomically(&self.path, |file| {
-            io::copy(&mut File::open(self.folder.path().join(&self.name))?, file)
-        });
+        let film = self.folder.path().join(&self.name);
+        ensure!(
+            ffmpeg::count_frames(&film) == self.frames && ffmpeg::is_drumlins(&film),
+            "cannot write {}: ffmpeg left the film cut off; {}",
+            self.path.display(),
+            self.advice()
+        );
+        // Another program may have taken the name during the flight.
+        FILM.check_may_replace(&self.path, force)?;
+        let copied = write_atomically(&self.path, |file| io::copy(&mut File::open(film)?, file));
         copied.map(drop).with_context(|| format!("cannot write {}", self.path.display()))
+    }
+
+    /// The film is made on the cache's disk, which need not be the one that it is saved to.
+    fn advice(&self) -> String {
+        let scratch = self.folder.path().parent().unwrap_or(self.folder.path());
+        format!("check the free space in {}", scratch.display())
     }
 
     fn failure(&mut self) -> anyhow::Error {
         let _ = self.ffmpeg.wait();
         let log = fs::read_to_string(self.folder.path().join("log")).unwrap_or_default();
         anyhow!(
-            "cannot write {}: ffmpeg says: {}",
+            "cannot write {}: ffmpeg says: {}; {}",
             self.path.display(),
-            log.lines().next().unwrap_or("nothing")
+            log.lines().next().unwrap_or("nothing"),
+            self.advice()
         )
     }
 }

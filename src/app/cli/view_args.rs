@@ -76,7 +76,7 @@ pub(crate) struct ViewArgs {
     /// Draw with no window and no display server
     #[arg(long)]
     pub headless: bool,
-    /// Let an output replace a map
+    /// Let an output replace a file that drumlin did not write as one
     #[arg(long, hide_short_help = true, help_heading = "File options")]
     pub force: bool,
     #[command(flatten)]
@@ -140,18 +140,12 @@ impl ViewArgs {
     /// Every file that may be read, whether or not it exists.
     pub fn inputs(&self) -> Vec<PathBuf> {
         let others = self.look.files().chain(&self.camera.path).chain(&self.edits).cloned();
-        files_of(&self.terrain).into_iter().chain(others).collect()
+        files_of(&self.terrain).into_iter().chain(files_of(&self.look.texture)).chain(others).collect()
     }
 
     /// Refuses outputs that are inputs or each other.
     pub fn check_distinct(&self, outputs: &[&Path]) -> Result<()> {
         outputs::check_distinct(&self.inputs(), outputs)
-    }
-
-    /// Also refuses those that would replace a map, without `--force`.
-    pub fn check_outputs(&self, outputs: &[&Path]) -> Result<()> {
-        self.check_distinct(outputs)?;
-        outputs.iter().filter(|_| !self.force).try_for_each(|output| outputs::check_spares_maps(output))
     }
 
     /// Says so if a run was coarser than was asked for.

@@ -2,8 +2,10 @@
 
 use std::path::PathBuf;
 
-/// The first of `STEM-1.EXTENSION`, `STEM-2.EXTENSION` and so on that the working folder does not have.
+use crate::formats::is_free_name;
+
+/// The first of `STEM-1.EXTENSION`, `STEM-2.EXTENSION` and so on that is free in the working folder.
 pub(super) fn first_free(stem: &str, extension: &str) -> PathBuf {
     let mut names = (1_u64..).map(|number| PathBuf::from(format!("{stem}-{number}.{extension}")));
-    names.find(|name| name.symlink_metadata().is_err()).expect("some name is free")
+    names.find(|name| is_free_name(name)).expect("some name is free")
 }

@@ -14,7 +14,9 @@ use super::preamble::{MOST_DRUM_SIDE, Preamble};
 use super::precision::Precision;
 use super::tile;
 use crate::formats::map::{Guess, HeightOptions, Heightmap, LazyMap, Measured, Progress};
-use crate::formats::write::{Export, ExportLosses, KeptCoordinates, Output, WriteError, Written};
+use crate::formats::write::{
+    Export, ExportLosses, KeptCoordinates, Output, OutputFormat, WriteError, Written,
+};
 use crate::pool::Pool;
 use crate::terrain::{Grid, NodeId, Region, Tree};
 
@@ -45,7 +47,8 @@ impl Export<'_> {
         if size.min_element() < 2 || size.max_element() > MOST_DRUM_SIDE {
             return Err(WriteError::Size(size));
         }
-        self.output.write(|file| {
+        let old_side_files = self.old_side_files(OutputFormat::Drum, &map.outline)?;
+        let (mut written, guesses, measured) = self.output.write(|file| {
             // Generating land twice would double the time, and only 16 bits need the range to be exact.
             let (FirstPass { mut outline, measured, steps, filler }, started) =
                 match map.predicted_range.filter(|_| precision != Precision::U16) {
@@ -75,8 +78,10 @@ impl Export<'_> {
                 ..ExportLosses::default()
             };
             let (largest_error, losses) = ((largest_error + rounding) * metres, lost.losses(&outline));
-            Ok((Written { largest_error, read_back: None, losses }, guesses, measured))
-        })
+            Ok::<_, WriteError>((Written { largest_error, read_back: None, losses }, guesses, measured))
+        })?;
+        written.losses.extend(old_side_files.remove()?);
+        Ok((written, guesses, measured))
     }
 }
 

@@ -22,6 +22,9 @@ const NOT_HEIGHTS: &str = "msk mask stk num hem flm wbm edm acm src qa err ql qu
     hillshade hs shade slope aspect count ortho photo albedo color colour normal normals splat splatmap \
     readme license licence meta metadata";
 
+/// The viewer saves a sculpted `a.tif` beside it, as `a-edited.tif`.
+pub(crate) const EDITED_SUFFIX: &str = "-edited";
+
 pub(crate) struct Listing {
     /// At least one.
     pub maps: Vec<Entry>,

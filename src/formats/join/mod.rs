@@ -7,7 +7,7 @@ mod mosaic;
 mod tile;
 mod vrt;
 
-pub(crate) use self::listing::{Listing, files_of};
+pub(crate) use self::listing::{EDITED_SUFFIX, Listing, files_of};
 pub(crate) use self::mosaic::Mosaic;
 pub(crate) use self::vrt::open_vrt;
 

@@ -87,6 +87,11 @@ impl Input {
         Self { path, length: bytes.len() as u64, directory, store: Storage::Memory(bytes).into() }
     }
 
+    /// Stands for a file that is yet to be written, to find what it would be read with.
+    pub fn planned(path: &Path, length: u64) -> Self {
+        Self { length, ..Self::in_memory(path.into(), Cow::default(), Some(Arc::new(Disk))) }
+    }
+
     pub fn is_on_disk(&self) -> bool {
         matches!(*self.store, Storage::Disk(_))
     }
@@ -143,7 +148,7 @@ impl Input {
 
 /// The text of the .prj file that a file of this name would be read with.
 pub(crate) fn projection_beside(path: &Path) -> Option<String> {
-    Input::in_memory(path.into(), Cow::default(), Some(Arc::new(Disk))).projection()
+    Input::planned(path, 0).projection()
 }
 
 /// A path's extension in lower case, or nothing.

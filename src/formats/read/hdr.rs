@@ -33,12 +33,12 @@ pub(super) fn open(input: &Input, options: &ReadOptions) -> Result<Reading> {
 }
 
 /// Whether a header beside it is its own, and not that of another file of the same stem.
-pub(super) fn describes(input: &Input) -> bool {
+pub(crate) fn describes(input: &Input) -> bool {
     let described = header_file(input).and_then(|file| Label::read(&file).ok()?.describe(input).ok());
     described.is_some_and(|(header, bands)| bands.room(&header, input) == limits::area(header.size))
 }
 
-fn header_file(input: &Input) -> Option<Input> {
+pub(crate) fn header_file(input: &Input) -> Option<Input> {
     input.beside_whole_name("hdr").or_else(|| input.beside("hdr"))
 }
 

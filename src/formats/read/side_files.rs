@@ -9,8 +9,7 @@ use crate::geo::{GeoKeys, Georeference, length_named};
 
 /// As in GDAL, the `.aux.xml` counts for more than the map's own header, and a world file for less.
 pub(super) fn apply(input: &Input, options: &ReadOptions, header: &mut Header) -> Result<()> {
-    let world_file =
-        world_extensions(&extension(&input.path)).into_iter().find_map(|name| input.beside(&name));
+    let world_file = world_files(input).next();
     if let Some(file) = world_file.filter(|_| header.place.is_none()) {
         prj::place(input, world_transform(&file).map_err(|error| error.in_file(&file.path))?, header);
     }
@@ -23,6 +22,11 @@ pub(super) fn apply(input: &Input, options: &ReadOptions, header: &mut Header) -
     Ok(())
 }
 
+/// The first of them is the one that is read.
+pub(crate) fn world_files(input: &Input) -> impl Iterator<Item = Input> {
+    world_extensions(&extension(&input.path)).into_iter().filter_map(|name| input.beside(&name))
+}
+
 /// For `tif`: `tfw`, `tifw` and `wld`.
 pub(crate) fn world_extensions(extension: &str) -> [String; 3] {
     let short: String = extension.chars().take(1).chain(extension.chars().last()).collect();
@@ -30,7 +34,7 @@ pub(crate) fn world_extensions(extension: &str) -> [String; 3] {
 }
 
 /// Six numbers: the step to the next column, that to the next row, and the centre of the first sample.
-fn world_transform(file: &Input) -> Result<DAffine2> {
+pub(crate) fn world_transform(file: &Input) -> Result<DAffine2> {
     let text = file.side_text()?;
     let numbers = text.split_whitespace().take(6).map(number).collect::<Result<Vec<_>>>()?;
     let columns = numbers.try_into().map_err(|_| ReadError::damaged("a world file has six numbers"))?;

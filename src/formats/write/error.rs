@@ -38,7 +38,7 @@ pub enum WriteError {
     /// An outline, which only describes a map.
     #[error("this is a map's outline, which has no samples; read the map first")]
     NoSamples,
-    /// A .prj file that would be read with the grid, and is another map's.
+    /// A .prj file, or another side file, that would be read with the map and is another map's.
     #[error("{} describes another map, and would be read with this one; give another name, or remove it", .0.display())]
     OtherProjection(PathBuf),
     /// A map with no data.

@@ -1,61 +1,19 @@
 //! Writing heightmaps.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::atomic::Output;
 use super::error::WriteError;
+use super::format::{HeightmapFormat, OutputFormat};
 use super::levels::Levels;
-use super::mesh::MeshFormat;
+use super::misreading::misleading_side_file;
 use super::prj::PrjPlan;
+use super::side_files::{own_side_files, remove_side_files};
 use super::{esri_ascii, geotiff, grey_png, headerless};
 use crate::formats::map::{
-    Guess, HeightOptions, HeightUnit, Heightmap, Progress, Sample, VOID_MAGNITUDE, extension, shell_word,
+    Guess, HeightOptions, HeightUnit, Heightmap, Progress, Sample, VOID_MAGNITUDE, shell_word,
 };
 use crate::terrain::HeightRange;
-
-/// A format that can be written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum OutputFormat {
-    /// A grid of heights.
-    Heightmap(HeightmapFormat),
-    /// The .drum format, which [`write_drum`](crate::formats::write_drum) writes.
-    Drum,
-    /// Triangles.
-    Mesh(MeshFormat),
-}
-
-/// A format for a grid of heights.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum HeightmapFormat {
-    /// 16-bit grey PNG, with alpha if there are voids.
-    Png,
-    /// Headerless, 16-bit, unsigned, little-endian.
-    R16,
-    /// Headerless little-endian floats.
-    R32,
-    /// GeoTIFF, with deflate.
-    Tiff,
-    /// ESRI ASCII.
-    Asc,
-}
-
-impl OutputFormat {
-    /// The format that a path's extension names.
-    pub fn of(path: &Path) -> Result<Self, WriteError> {
-        Ok(match extension(path).as_str() {
-            "drum" => Self::Drum,
-            "png" => Self::Heightmap(HeightmapFormat::Png),
-            "r16" | "raw" => Self::Heightmap(HeightmapFormat::R16),
-            "r32" => Self::Heightmap(HeightmapFormat::R32),
-            "tif" | "tiff" => Self::Heightmap(HeightmapFormat::Tiff),
-            "asc" => Self::Heightmap(HeightmapFormat::Asc),
-            "glb" => Self::Mesh(MeshFormat::Glb),
-            "obj" => Self::Mesh(MeshFormat::Obj),
-            "stl" => Self::Mesh(MeshFormat::Stl),
-            _ => return Err(WriteError::UnknownFormat),
-        })
-    }
-}
 
 /// What became of a heightmap that was written.
 #[derive(Clone, Debug, PartialEq)]
@@ -64,12 +22,12 @@ pub struct Written {
     pub largest_error: f64,
     /// The command that opens the file as the map it was made from, if that takes any flags.
     pub read_back: Option<String>,
-    /// What the format could not keep, and any file written beside it, a line each.
+    /// What the format could not keep, and any file written or removed beside it, a line each.
     pub losses: Vec<String>,
 }
 
-/// Writes a map whole or not at all, replacing any file. What `heights` asks for is applied to the values;
-/// nothing that would have to be guessed is.
+/// Writes a map whole or not at all, replacing any file and removing that file's world file and `.aux.xml`. What
+/// `heights` asks for is applied to the values; nothing that would have to be guessed is.
 pub fn write_heightmap(
     path: &Path,
     format: HeightmapFormat,
@@ -109,6 +67,7 @@ impl<'a> Export<'a> {
         let levels = |map: &Heightmap| given.unwrap_or_else(|| Levels::fit(map));
         let prj =
             if format == HeightmapFormat::Asc { PrjPlan::new(*output, &map)? } else { PrjPlan::Nothing };
+        let old_side_files = self.old_side_files(OutputFormat::Heightmap(format), &map)?;
         let mut lost = output.write(|file| match format {
             HeightmapFormat::Png => grey_png::write(file, levels(&map), &mut map, progress),
             HeightmapFormat::R16 => headerless::write_r16(file, levels(&map), &mut map, progress),
@@ -116,14 +75,40 @@ impl<'a> Export<'a> {
             HeightmapFormat::Tiff => geotiff::write(file, &map, progress),
             HeightmapFormat::Asc => esri_ascii::write(file, &map, progress),
         })?;
+        let about_removed = old_side_files.remove()?;
         let about_prj = prj.carry_out(*output, &map, &mut lost)?;
         let (flags, name) = (lost.flags(&map), shell_word(output.path));
         let written = Written {
             largest_error: lost.largest_error + rounding,
             read_back: (!flags.is_empty()).then(|| format!("drumlin {name} {}", flags.join(" "))),
-            losses: lost.losses(&map).into_iter().chain(about_prj).collect(),
+            losses: lost.losses(&map).into_iter().chain(about_prj).chain(about_removed).collect(),
         };
         Ok((written, guesses))
+    }
+
+    /// Refuses a name if the map would be read with a side file that may not be removed.
+    pub fn old_side_files(&self, format: OutputFormat, map: &Heightmap) -> Result<OldSideFiles, WriteError> {
+        let own = own_side_files(self.output.path);
+        let kept = if self.output.replace { None } else { own.first().cloned() };
+        match kept.or_else(|| misleading_side_file(self.output.path, format, map)) {
+            Some(file) => Err(WriteError::OtherProjection(file)),
+            None => Ok(OldSideFiles(own)),
+        }
+    }
+}
+
+/// The side files of the map that is being replaced.
+pub(crate) struct OldSideFiles(Vec<PathBuf>);
+
+impl OldSideFiles {
+    /// Call this once the new map is written. Returns what to tell the user.
+    pub fn remove(self) -> Result<Vec<String>, WriteError> {
+        remove_side_files(&self.0)?;
+        Ok(self
+            .0
+            .iter()
+            .map(|file| format!("removed {}, which described an older map", file.display()))
+            .collect())
     }
 }
 

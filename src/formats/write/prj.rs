@@ -5,6 +5,7 @@ use glam::DVec2;
 use super::atomic::Output;
 use super::error::WriteError;
 use super::losses::{ExportLosses, KeptCoordinates};
+use super::side_files::has_placed_namesake;
 use crate::formats::map::{Heightmap, projection_beside};
 use crate::geo::{GeoKeys, Georeference};
 
@@ -26,7 +27,8 @@ impl PrjPlan {
         let place = map.place.as_ref().filter(|place| !place.is_rotated());
         let wkt = place.and_then(|place| place.keys.as_ref()?.wkt());
         let mut others = READERS.iter().flat_map(|name| [name.to_string(), name.to_uppercase()]);
-        let is_shared = others.any(|name| grid.path.with_extension(name).exists());
+        let is_shared =
+            others.any(|name| grid.path.with_extension(name).exists()) || has_placed_namesake(grid.path);
         let gives_spacing = |text: &str| {
             let found = || {
                 let (keys, ground) = GeoKeys::of_prj(text)?;

@@ -3,6 +3,8 @@
 use svg::node::element::{Group, Rectangle, Text};
 use svg::{Document, Node};
 
+use crate::app::cli::outputs::{Kind, starts_with};
+
 pub(super) const WIDTH: f64 = 860.0;
 pub(super) const MARGIN: f64 = 16.0;
 pub(super) const INK: &str = "#1c2430";
@@ -11,6 +13,11 @@ const LINE_HEIGHT: f64 = 18.0;
 /// Where the text after a label starts, and the letters of it that fit a line.
 const TEXT_START: f64 = 90.0;
 const LINE_LETTERS: usize = 108;
+
+/// How the text from [`Page::finish`] starts. A drawing program that saves the chart again writes it otherwise.
+const OPENING: &str = r#"<svg font-family="sans-serif" font-size="13" viewBox="0 0 "#;
+
+pub(crate) const CHART: Kind = Kind { name: "chart", is_one: |path| starts_with(path, OPENING) };
 
 pub(crate) struct Page {
     content: Group,

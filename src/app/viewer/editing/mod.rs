@@ -5,6 +5,7 @@ mod history;
 mod journal;
 mod paint;
 mod recovery;
+mod save_file;
 mod saving;
 
 use std::time::{Duration, Instant};
@@ -111,7 +112,9 @@ impl Editor {
         } else {
             Vec::new()
         };
-        report.extend(self.paint.as_mut().map(PaintFiles::save).transpose()?.flatten());
+        if let Some(paint) = &mut self.paint {
+            report.extend(paint.save()?);
+        }
         self.history.mark_saved();
         self.holds_restored = false;
         Ok(report)

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use image::{ColorType, ImageFormat};
 
-use super::saving::free_name_beside;
+use super::save_file::{SaveFile, free_name_beside};
 use crate::app::console::notice;
 use crate::bake::Splat;
 use crate::formats::{Output, shell_word};
@@ -19,7 +19,7 @@ pub(super) struct PaintFiles {
     pub splat: Arc<Splat>,
     /// What the first save is named after, and the file that it made.
     source: PathBuf,
-    destination: Option<PathBuf>,
+    destination: Option<SaveFile>,
     /// An earlier run's copy that the weights were read from, until they are saved.
     restored: Option<PathBuf>,
     /// Where this run's copy may go, the best first. Each name was free at the start.
@@ -62,24 +62,27 @@ impl PaintFiles {
         self.restored.is_some()
     }
 
-    /// Returns a line that says what came of it, if there was anything to save.
-    pub fn save(&mut self) -> Result<Option<String>> {
+    /// Returns lines that say what came of it, or none if there was nothing to save.
+    pub fn save(&mut self) -> Result<Vec<String>> {
         let revision = self.splat.weights().revision();
-        if revision == self.saved && !self.is_restored() {
-            return Ok(None);
+        let mut report = Vec::new();
+        if let Some(taken) = self.destination.take_if(|file| file.is_taken()) {
+            report.push(taken.why_taken());
+        } else if revision == self.saved && !self.is_restored() {
+            return Ok(report);
         }
-        let path = self.destination.clone().unwrap_or_else(|| free_name_beside(&self.source, "png"));
+        let mut file = self.destination.clone().unwrap_or_else(|| SaveFile::new_beside(&self.source, "png"));
         // A folder that cannot be written to must not trap the paint in the window.
-        let path = self.write(&path, self.destination.is_some()).map(|()| path.clone()).or_else(|_| {
-            let here = free_name_beside(path.file_name().unwrap_or_default().as_ref(), "png");
-            self.write(&here, false)
-                .with_context(|| format!("cannot save as {}", path.display()))
-                .map(|()| here)
-        })?;
-        let line = format!("saved the paint; open it with --splat {}", shell_word(&path));
-        (self.destination, self.saved) = (Some(path), revision);
+        if self.write(file.output()).is_err() {
+            let here = SaveFile::new_beside(file.path.file_name().unwrap_or_default().as_ref(), "png");
+            self.write(here.output()).with_context(|| format!("cannot save as {}", file.path.display()))?;
+            file = here;
+        }
+        report.push(format!("saved the paint; open it with --splat {}", shell_word(&file.path)));
+        self.destination = Some(SaveFile::as_it_is(file.path));
+        self.saved = revision;
         let _ = self.restored.take().map(fs::remove_file);
-        Ok(Some(line))
+        Ok(report)
     }
 
     pub fn keep_copy(&mut self) -> Result<()> {
@@ -89,8 +92,11 @@ impl PaintFiles {
         }
         let mut written = Err(io::ErrorKind::NotFound.into());
         for copy in &self.copies {
-            let write =
-                || copy.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| self.write(copy, true));
+            let write = || {
+                copy.parent()
+                    .map_or(Ok(()), fs::create_dir_all)
+                    .and_then(|()| self.write(Output { path: copy, replace: true }))
+            };
             written = written.or_else(|_| write());
         }
         written.context("paint cannot be kept safe from a crash")
@@ -103,14 +109,14 @@ impl PaintFiles {
     }
 
     /// With an alpha only if a fourth layer has some weight: a paint program would show the rest as transparent.
-    fn write(&self, path: &Path, replace: bool) -> io::Result<()> {
+    fn write(&self, output: Output) -> io::Result<()> {
         let weights = self.splat.weights().picture();
         let channels = if weights.values().iter().any(|pixel| pixel[3] > 0) { 4 } else { 3 };
         let bytes =
             Vec::from_iter(weights.values().iter().flat_map(|pixel| pixel[..channels].iter().copied()));
         let ([width, height], colour) =
             (weights.size().to_array(), if channels == 4 { ColorType::Rgba8 } else { ColorType::Rgb8 });
-        Output { path, replace }.write(|file| {
+        output.write(|file| {
             image::write_buffer_with_format(file, &bytes, width, height, colour, ImageFormat::Png)
                 .map_err(io::Error::other)
         })

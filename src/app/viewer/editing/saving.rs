@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
+use super::save_file::SaveFile;
 use crate::app::cli::{FlyArgs, World, outputs};
 use crate::app::console::{rounded_up, with_override};
 use crate::app::edits_file::{EDITS_EXTENSION, Subject, write_squares};
@@ -12,71 +13,102 @@ use crate::formats::{Export, HeightmapFormat, Output, OutputFormat, Precision, s
 use crate::terrain::{Land, Region, Source};
 
 /// Where Ctrl+S writes.
-pub(crate) enum Destination {
-    File {
-        path: PathBuf,
-        replace: bool,
-    },
-    /// The first free name beside this one, chosen at the first save.
-    Beside(PathBuf),
+pub(crate) struct Destination {
+    /// From `--save`, or from the last save.
+    file: Option<SaveFile>,
+    /// Without one, a save takes the first free name beside this.
+    source: PathBuf,
+    /// The folder that the map's tiles are in. A new map there would be joined with them.
+    tile_folder: Option<PathBuf>,
 }
 
 impl Destination {
     /// The file that a save is written to, or beside.
-    pub fn named_in(args: &FlyArgs) -> &Path {
-        let source = args
-            .view
-            .terrain
-            .first()
-            .map(PathBuf::as_path)
-            .filter(|source| source.file_name().is_some() && source.exists());
-        args.save.as_deref().or(source).unwrap_or("terrain".as_ref())
+    pub fn named_in(args: &FlyArgs) -> PathBuf {
+        let terrain = &args.view.terrain;
+        let source = tile_folder(terrain).or_else(|| terrain.first().cloned());
+        let source = source.filter(|source| source.file_name().is_some() && source.exists());
+        args.save.clone().or(source).unwrap_or("terrain".into())
     }
 
     /// Refuses a `--save` that would fail or do harm now, before any work depends on it.
     pub fn new(args: &FlyArgs) -> Result<Self> {
-        let Some(path) = args.save.clone() else {
-            return Ok(Self::Beside(Self::named_in(args).into()));
-        };
-        args.view.check_distinct(&[&path])?;
-        format_of(&path)?;
-        let replace = args.view.force || path.metadata().is_ok_and(|file| file.len() == 0);
-        if !replace {
-            outputs::check_is_new(&path)?;
+        if let Some(path) = &args.save {
+            args.view.check_distinct(&[path])?;
+            if !matches!(format_of(path)?, SaveFormat::Edits) {
+                outputs::check_outside_tiles(&args.view.terrain, path)?;
+            }
+            let is_empty = path.metadata().is_ok_and(|file| file.len() == 0);
+            if !args.view.force && !is_empty {
+                outputs::check_is_new(path)?;
+            }
         }
-        Ok(Self::File { path, replace })
+        Ok(Self {
+            file: args.save.clone().map(SaveFile::as_it_is),
+            source: Self::named_in(args),
+            tile_folder: tile_folder(&args.view.terrain),
+        })
     }
 
     /// Writes the land whole or not at all, and returns lines that say what came of it. `command` opens the
     /// land without its edits.
     pub(super) fn save(&mut self, world: &World, command: &str) -> Result<Vec<String>> {
         let extension = default_extension(world.land());
-        let (path, replace) = match self {
-            Self::File { path, replace } => (path.clone(), *replace),
-            Self::Beside(source) => (free_name_beside(source, extension), false),
+        let mut report = Vec::new();
+        if let Some(taken) = self.file.take_if(|file| file.is_taken()) {
+            report.push(taken.why_taken());
+            let format = taken.path.extension().unwrap_or_default().to_string_lossy();
+            self.file = Some(SaveFile::new_beside(&taken.path, &format));
+        }
+        let mut file = self.file.clone().unwrap_or_else(|| SaveFile::new_beside(&self.source, extension));
+        let write = |file: &SaveFile| {
+            write(file.output(), world, command)
+                .with_context(|| format!("cannot save as {}", file.path.display()))
         };
-        let write = |path: &Path, replace| {
-            write(Output { path, replace }, world, command)
-                .with_context(|| format!("cannot save as {}", path.display()))
-        };
-        let (path, report) = match write(&path, replace) {
-            Ok(report) => (path, report),
-            // Neither a folder that cannot be written to nor a damaged tile must trap the edits in the window.
+        match write(&file) {
+            Ok(lines) => report.extend(lines),
             Err(error) => {
-                let extensions = [Some(extension), world.land().is_streamed().then_some(EDITS_EXTENSION)];
-                let in_working_folder =
-                    |extension| free_name_beside(path.file_name().unwrap_or_default().as_ref(), extension);
-                let saved = extensions
-                    .into_iter()
-                    .flatten()
-                    .map(in_working_folder)
-                    .find_map(|path| Some((write(&path, false).ok()?, path)));
-                let Some((report, path)) = saved else { return Err(error) };
-                (path, [vec![format!("{error:#}")], report].concat())
+                let mut spares = self.spare_files(&file.path, extension).into_iter();
+                let Some((lines, spare)) = spares.find_map(|spare| Some((write(&spare).ok()?, spare))) else {
+                    return Err(error);
+                };
+                report.push(format!("{error:#}"));
+                report.extend(lines);
+                file = spare;
             }
-        };
-        *self = Self::File { path, replace: true };
+        }
+        self.file = Some(SaveFile::as_it_is(file.path));
         Ok(report)
+    }
+
+    /// Files in the working folder, for the map and then for its edits alone. Neither a folder that cannot be written
+    /// to nor a damaged tile must trap the edits in the window.
+    fn spare_files(&self, failed: &Path, extension: &str) -> Vec<SaveFile> {
+        let name = Path::new(failed.file_name().unwrap_or_default());
+        let map = SaveFile::new_beside(name, extension);
+        let edits = SaveFile::new_beside(name, EDITS_EXTENSION);
+        let is_among_tiles =
+            self.tile_folder.as_ref().is_some_and(|folder| outputs::is_within(&map.path, folder));
+        if is_among_tiles { vec![edits] } else { vec![map, edits] }
+    }
+}
+
+/// The folder that is named, or the innermost that holds all the tiles that are. `None` for a map in one file.
+fn tile_folder(terrain: &[PathBuf]) -> Option<PathBuf> {
+    let paths = Vec::from_iter(terrain.iter().filter_map(|path| absolute(path)));
+    let first = paths.first()?;
+    if paths.len() == 1 && !first.is_dir() {
+        return None;
+    }
+    first.ancestors().find(|folder| paths.iter().all(|path| path.starts_with(folder))).map(PathBuf::from)
+}
+
+/// With no `.` or `..` in it. A link keeps its own name, since that is where the user has the tile.
+fn absolute(path: &Path) -> Option<PathBuf> {
+    let path = std::path::absolute(path).ok()?;
+    match (path.parent(), path.file_name()) {
+        (Some(folder), Some(name)) => Some(folder.canonicalize().ok()?.join(name)),
+        _ => path.canonicalize().ok(),
     }
 }
 
@@ -135,16 +167,4 @@ fn default_extension(land: &Land) -> &'static str {
         samples if samples <= 8193 * 8193 => "drum",
         _ => EDITS_EXTENSION,
     }
-}
-
-pub(super) fn free_name_beside(source: &Path, extension: &str) -> PathBuf {
-    /// A name has at most 255 bytes.
-    const MOST_STEM_BYTES: usize = 220;
-    let stem = source.file_stem().unwrap_or_default().to_string_lossy();
-    let stem = stem[..stem.floor_char_boundary(MOST_STEM_BYTES)].split("-edited").next().unwrap_or_default();
-    let names = (1_u64..).map(|number| match number {
-        1 => source.with_file_name(format!("{stem}-edited.{extension}")),
-        _ => source.with_file_name(format!("{stem}-edited-{number}.{extension}")),
-    });
-    names.into_iter().find(|name| name.symlink_metadata().is_err()).expect("some name is free")
 }

@@ -35,7 +35,7 @@ pub(super) fn check_size(input: &Input, options: &ReadOptions) -> Result<()> {
 }
 
 /// From the .json that Unreal Engine keeps beside a heightmap, if that fits this file.
-fn size_beside(input: &Input) -> Option<UVec2> {
+pub(crate) fn size_beside(input: &Input) -> Option<UVec2> {
     let json: Value = serde_json::from_str(&input.beside("json")?.side_text().ok()?).ok()?;
     let count = |name| Some(json[name].as_f64()? as u32);
     let size = UVec2::new(count("width")?, count("height")?);
