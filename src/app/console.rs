@@ -9,7 +9,7 @@ use crate::formats::{Guess, rounded};
 
 /// Prints a line to standard error. If nobody is reading that, the work still goes on.
 pub fn notice(text: impl Display) {
-    let _ = writeln!(io::stderr(), "drumlin: {}", printable(with_flags(text)));
+    let _ = writeln!(io::stderr(), "drumlin: {}", printable(text));
 }
 
 /// Prints a result. A closed pipe is no error: its reader has all that it wanted.
@@ -26,14 +26,6 @@ pub fn printable(text: impl Display) -> String {
         if letter.is_control() { letter.escape_default().collect() } else { letter.to_string() }
     };
     text.to_string().chars().map(spelled).collect()
-}
-
-/// A message from the library, with flags in place of the options that it names.
-pub fn with_flags(text: impl Display) -> String {
-    let options =
-        ["size", "format", "encoding", "band", "spacing", "crop", "bounds", "transpose", "triangles"];
-    let text = text.to_string().replace("`unit`", "--z-unit");
-    options.iter().fold(text, |text, option| text.replace(&format!("`{option}`"), &format!("--{option}")))
 }
 
 /// A guess, and how to say otherwise.

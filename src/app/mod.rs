@@ -26,6 +26,7 @@ use self::console::notice;
 /// Runs the program on the process's arguments.
 pub fn main() -> ExitCode {
     let start = Instant::now();
+    crate::formats::name_settings_as_flags();
     let (cli, options) = Cli::from_arguments();
     let outcome = match &cli.command {
         Some(Command::Bench(args)) => bench::run(args, options, start),

@@ -9,7 +9,7 @@
 //! [`Photos`], [`read_tracks`] and [`read_colour_table`] read what goes on opened land, and [`WorldFile`] places a
 //! picture of it.
 //!
-//! Messages name the fields of the options in backticks.
+//! Messages name the fields of the options in backticks, unless [`name_settings_as_flags`] was called.
 
 mod colour_table;
 mod drum;
@@ -19,6 +19,7 @@ mod map;
 mod open;
 mod photos;
 mod read;
+mod setting;
 mod tracks;
 mod world_file;
 mod write;
@@ -36,6 +37,7 @@ pub(crate) use self::open::MapFile;
 pub use self::open::{open_land, open_land_in_memory, read, read_bytes, stream};
 pub use self::photos::Photos;
 pub use self::read::read_texture;
+pub use self::setting::name_settings_as_flags;
 pub use self::tracks::{TrackFile, read_tracks};
 pub use self::world_file::WorldFile;
 pub(crate) use self::write::{

@@ -14,6 +14,7 @@ use super::map::{
 };
 use super::read::detect::{self, Route};
 use super::read::{Archive, SourceFile, generated};
+use super::setting::{BOUNDS, CROP};
 use crate::terrain::{GeneratedLand, Region};
 
 /// Reads a heightmap in any of the formats, a folder or an archive of tiles, or the land that `noise:SEED[:SAMPLES]`
@@ -125,14 +126,14 @@ impl MapFile {
         let place = whole.place.as_ref().filter(|_| whole.has_position());
         let Some((place, [low, high])) = place.and_then(|place| Some((place, place.bounds(whole.size())?)))
         else {
-            return Err(ReadError::Option(
-                "the map names no place on a planet, so `bounds` cannot be used; give `crop`".into(),
-            ));
+            return Err(ReadError::Option(format!(
+                "the map names no place on a planet, so {BOUNDS} cannot be used; give {CROP}"
+            )));
         };
         let crop = place.samples_within(south_west, north_east, whole.size()).ok_or_else(|| {
             let edges = format!("{:.5},{:.5},{:.5},{:.5}", low.x, low.y, high.x, high.y);
             ReadError::Option(format!(
-                "`bounds` holds none of the map, whose west, south, east and north are {edges}"
+                "{BOUNDS} holds none of the map, whose west, south, east and north are {edges}"
             ))
         })?;
         Ok(Self { options: ReadOptions { crop: Some(crop), ..self.options }, ..self })

@@ -17,6 +17,7 @@ mod images;
 mod leftovers;
 mod losses;
 mod meshes;
+mod messages;
 mod outputs;
 mod real_files;
 mod round_trips;

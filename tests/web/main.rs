@@ -164,6 +164,13 @@ fn it_opens_a_dropped_map_and_outlasts_a_bad_one() {
 
     browser.drop_file(&bad);
     browser.wait_for("#message", &["Cannot open cut.tif", "cut off"]);
+    let header = "ncols 2\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 1\n";
+    std::fs::write(scratch("word.asc"), format!("{header}1 2 3 `crop`\n")).unwrap();
+    browser.drop_file(&scratch("word.asc"));
+    browser.wait_for("#message", &["Cannot open word.asc", "`crop`"]);
+    image::RgbImage::from_pixel(8, 8, [200, 30, 90].into()).save(scratch("colour.png")).unwrap();
+    browser.drop_file(&scratch("colour.png"));
+    browser.wait_for("#message", &["give --encoding", "drumlin convert"]);
     browser.drop_file(&good);
     browser.wait_for("#map", &["<b>hills.tif"]);
     browser.press('3');

@@ -38,6 +38,8 @@ impl Map {
         options: &ReadOptions,
         heights: &HeightOptions,
     ) -> Result<Map, JsError> {
+        // The page sends a user who needs an option to the program.
+        formats::name_settings_as_flags();
         let opened = formats::open_land_in_memory(name, bytes, options, heights)?;
         let (water, _) = opened.sea_level();
         Ok(Self {

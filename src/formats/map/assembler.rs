@@ -11,6 +11,7 @@ use super::heightmap::{HeightUnit, Heightmap, PositionStatus, Window};
 use super::limits;
 use super::options::{Progress, ReadOptions};
 use super::reading::{Reading, Sink};
+use crate::formats::setting::CROP;
 use crate::geo::Georeference;
 use crate::terrain::{Grid, HeightRange, Region};
 
@@ -83,7 +84,7 @@ impl<'a> Assembler<'a> {
         let region = options.crop.unwrap_or(Region::whole(whole - 1));
         if region.last.cmpge(whole).any() || region.first.cmpgt(region.last).any() {
             let UVec2 { x, y } = whole;
-            return Err(ReadError::Option(format!("`crop` must lie within the map, which is {x}x{y}")));
+            return Err(ReadError::Option(format!("{CROP} must lie within the map, which is {x}x{y}")));
         }
         let [a, b] = [region.first, region.last].map(|at| header.orientation.inverse().apply(at, whole));
         let spacing = options.spacing.or_else(|| header.place.as_ref()?.spacing(whole));

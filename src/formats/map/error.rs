@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use glam::UVec2;
 
+use crate::formats::setting::{BAND, CROP, ENCODING};
 use crate::terrain::{SourceError, Terrain, TerrainError};
 
 /// The largest map that is read into memory.
@@ -54,8 +55,8 @@ pub enum ReadError {
     Unclear(String),
     /// A colour image, and nothing to say how its colours become heights.
     #[error(
-        "this is a colour image; if it packs heights, give `encoding` terrain-rgb, terrarium or gsi, \
-         and if one channel holds them, `band` N"
+        "this is a colour image; if it packs heights, give {ENCODING} terrain-rgb, terrarium or gsi, \
+         and if one channel holds them, {BAND} N"
     )]
     Colour,
     /// An option that does not suit this file.
@@ -64,12 +65,12 @@ pub enum ReadError {
     /// More samples than the stated limit.
     #[error(
         "{}x{} samples are past the limit of {MOST_SIDE} on a side and {MOST_SAMPLES} in all; \
-         read a part with `crop` COL,ROW,W,H, or convert it to .drum", .0.x, .0.y
+         read a part with {CROP} COL,ROW,W,H, or convert it to .drum", .0.x, .0.y
     )]
     TooLarge(UVec2),
     /// More than the memory that is free.
     #[error(
-        "reading it needs {} MB of memory, which is not available; use a smaller file, or a part of a map with `crop`",
+        "reading it needs {} MB of memory, which is not available; use a smaller file, or a part of a map with {CROP}",
         .0.div_ceil(1 << 20)
     )]
     OutOfMemory(u64),

@@ -7,6 +7,7 @@ use glam::{DVec2, UVec2};
 use super::error::ReadError;
 use super::options::Progress;
 use super::sample::Sample;
+use crate::formats::setting::ENCODING;
 use crate::geo::Georeference;
 use crate::terrain::{
     Grid, HeightRange, Region, Scale, Terrain, TerrainError, VoidMask, fill_voids, find_gaps, remove_terraces,
@@ -92,7 +93,7 @@ impl Heightmap {
         else {
             return Ok(());
         };
-        let heights = format!("this `encoding` gives heights from {low} to {high} m");
+        let heights = format!("this {ENCODING} gives heights from {low} to {high} m");
         let likely = match () {
             () if high == MISREAD_VOID => "gsi",
             () if low > CREDIBLE.end => "terrarium",
@@ -102,7 +103,7 @@ impl Heightmap {
                 return Ok(());
             }
         };
-        Err(ReadError::Option(format!("{heights}; give `encoding` {likely}")))
+        Err(ReadError::Option(format!("{heights}; give {ENCODING} {likely}")))
     }
 
     /// Mentions the terraces of 8 bits, even where those have been widened to 16.

@@ -4,6 +4,7 @@ use glam::DVec2;
 
 use super::error::{ReadError, Result};
 use super::heightmap::{Guess, Heightmap, PositionStatus};
+use crate::formats::setting::{SPACING, TRANSPOSE};
 use crate::geo::{LatLon, Locator};
 
 impl Heightmap {
@@ -45,7 +46,7 @@ impl Heightmap {
                 "the map has no place on a planet; use one that has, such as a GeoTIFF"
             }
             PositionStatus::Dropped => {
-                "`spacing` and `transpose` take away the map's place on its planet; leave them out"
+                &format!("{SPACING} and {TRANSPOSE} take away the map's place on its planet; leave them out")
             }
             PositionStatus::Kept => {
                 "the map's coordinate system is not known; put a .prj file beside it, or use gdalwarp"

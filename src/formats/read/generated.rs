@@ -7,6 +7,7 @@ use glam::UVec2;
 use crate::formats::map::{
     GENERATED_FORMAT, Header, HeightUnit, ReadError, ReadOptions, Reading, Result, Sample, Sink,
 };
+use crate::formats::setting::{BAND, ENCODING, FORMAT, SIZE};
 use crate::geo::Georeference;
 use crate::pool::Pool;
 use crate::terrain::{GeneratedLand, Region, Source, coordinates, tile_count};
@@ -26,8 +27,8 @@ pub(crate) fn named(path: &Path, options: &ReadOptions) -> Result<Option<Generat
         || options.encoding.is_some()
         || options.band.is_some()
     {
-        let remedy = "`size`, `format`, `encoding` and `band` are for files; leave them out";
-        return Err(ReadError::Option(remedy.into()));
+        let remedy = format!("{SIZE}, {FORMAT}, {ENCODING} and {BAND} are for files; leave them out");
+        return Err(ReadError::Option(remedy));
     }
     let (seed, samples) = match numbers.split_once(':') {
         Some((seed, samples)) => (seed, samples.parse().ok()),

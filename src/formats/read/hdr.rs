@@ -10,6 +10,7 @@ use crate::formats::map::{
     ByteOrder, Guess, Header, Input, ReadError, ReadOptions, Reading, Result, RowLayout, Sample, extension,
     limits,
 };
+use crate::formats::setting::{BAND, ENCODING};
 use crate::geo::{GeoKeys, Georeference, Ground, length_named, north_up};
 
 pub(super) fn open(input: &Input, options: &ReadOptions) -> Result<Reading> {
@@ -22,7 +23,7 @@ pub(super) fn open(input: &Input, options: &ReadOptions) -> Result<Reading> {
         Label::read(&file)?.describe(input).map_err(|error| error.in_file(&file.path))?;
     let band = options.band.map_or(1, u16::from);
     if u32::from(band) > bands.count || options.encoding.is_some() {
-        return Err(ReadError::Option(format!("give `band` from 1 to {}, and no `encoding`", bands.count)));
+        return Err(ReadError::Option(format!("give {BAND} from 1 to {}, and no {ENCODING}", bands.count)));
     } else if bands.count > 1 && options.band.is_none() {
         header.guesses.push(Guess::first_band(bands.count as usize));
     }

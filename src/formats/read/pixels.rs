@@ -1,6 +1,7 @@
 //! From pixels of several channels to one sample each.
 
 use crate::formats::map::{Encoding, Guess, Header, HeightUnit, ReadError, ReadOptions, Result, Sample};
+use crate::formats::setting::{BAND, ENCODING};
 
 /// How many levels apart the channels of a grey pixel may be: dithering and lossy compression tint a little.
 const GREY_TOLERANCE: f32 = 10.0;
@@ -53,13 +54,15 @@ impl Picker {
                 Pick::Packed { is_signed }
             }
             (Some(_), _) => {
-                return Err(ReadError::Option("`encoding` is for 8-bit colour images; leave it out".into()));
+                return Err(ReadError::Option(format!(
+                    "{ENCODING} is for 8-bit colour images; leave it out"
+                )));
             }
             (None, Some(band)) if band <= channels.count => Pick::Channel(band - 1),
             (None, Some(band)) => {
                 let count = channels.count;
                 return Err(ReadError::Option(format!(
-                    "there is no band {band}; give `band` from 1 to {count}"
+                    "there is no band {band}; give {BAND} from 1 to {count}"
                 )));
             }
             (None, None) if channels.colour => {

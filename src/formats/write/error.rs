@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use glam::UVec2;
 
 use crate::formats::map::ReadError;
+use crate::formats::setting::{CROP, TRIANGLES};
 use crate::terrain::GeneratedLand;
 
 /// Why a file could not be written. Its path is then as it was.
@@ -28,7 +29,7 @@ pub enum WriteError {
     Read(ReadError),
     /// Too few samples for a .drum file, or too many.
     #[error(
-        "a .drum file has from 2 to {} samples on each side, and this map is {}x{}; use another format or another `crop`",
+        "a .drum file has from 2 to {} samples on each side, and this map is {}x{}; use another format or another {CROP}",
         GeneratedLand::MOST_SAMPLES, .0.x, .0.y
     )]
     Size(UVec2),
@@ -45,7 +46,7 @@ pub enum WriteError {
     #[error("every sample is void; use another map or another part of it")]
     AllVoid,
     /// Fewer triangles than the shape needs, which is this many.
-    #[error("this format needs at least {0} triangles; raise `triangles`")]
+    #[error("this format needs at least {0} triangles; raise {TRIANGLES}")]
     TooFewTriangles(usize),
     /// A floor above the lowest land, which is at this world height.
     #[error("the floor is above the lowest land, which is drawn at {0:.2}; lower it")]

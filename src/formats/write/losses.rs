@@ -3,6 +3,7 @@
 use glam::DVec2;
 
 use crate::formats::map::{HeightOptions, HeightUnit, Heightmap, PositionStatus};
+use crate::formats::setting::{SPACING, TRANSPOSE, UNIT};
 use crate::geo::{FOOT, Georeference};
 
 /// What a writer's file lacks of a map.
@@ -68,12 +69,19 @@ impl ExportLosses {
     /// A line for each thing that was lost.
     pub fn losses(&self, map: &Heightmap) -> Vec<String> {
         let has_guessed_scale = matches!(map.unit, HeightUnit::Guessed(_)) || map.guessed_spacing.is_some();
+        let in_feet = format!("the values are unchanged and seem to be feet; if so, open it with {UNIT} ft");
+        let position = match map.position {
+            PositionStatus::Unknown => None,
+            PositionStatus::Dropped => Some(format!(
+                "{SPACING} and {TRANSPOSE} leave a map with no position on Earth and no coordinate system"
+            )),
+            PositionStatus::Kept => self.position_loss(map).map(String::from),
+        };
         let losses = [
-            self.position_loss(map),
+            position.as_deref(),
             self.invents_spacing
                 .then_some("this format needs a cell size and the map has none, so it says 1"),
-            (map.unit == HeightUnit::LikelyFeet && !self.names_unit)
-                .then_some("the values are unchanged and seem to be feet; if so, open it with `unit` ft"),
+            (map.unit == HeightUnit::LikelyFeet && !self.names_unit).then_some(&in_feet),
             (has_guessed_scale && !self.remembers_guesses)
                 .then_some("the scale will be guessed afresh when this file is opened; .tif remembers it"),
             (map.rounding_error() > 0.0).then_some("the heights are rounded to 32-bit floats"),
@@ -90,17 +98,13 @@ impl ExportLosses {
             .as_ref()
             .filter(|place| Georeference::names_system(place))
             .and_then(|place| place.keys.as_ref());
-        match (map.position, self.coordinates) {
-            (PositionStatus::Unknown, _) => None,
-            (PositionStatus::Dropped, _) => {
-                Some("`spacing` and `transpose` leave a map with no position on Earth and no coordinate system")
-            }
-            (_, KeptCoordinates::None) => Some("this format holds no position on Earth and no coordinate system; .tif does"),
-            (_, KeptCoordinates::Unrotated) => Some("this format cannot hold a rotated map's position; .tif can"),
-            (_, KeptCoordinates::WithoutSystem) => {
+        match self.coordinates {
+            KeptCoordinates::None => Some("this format holds no position on Earth and no coordinate system; .tif does"),
+            KeptCoordinates::Unrotated => Some("this format cannot hold a rotated map's position; .tif can"),
+            KeptCoordinates::WithoutSystem => {
                 keys.map(|_| "this format keeps the coordinates, but not the name of their system; .tif does")
             }
-            (_, KeptCoordinates::WithSystem) => keys.filter(|keys| !keys.is_machine_readable()).map(|_| {
+            KeptCoordinates::WithSystem => keys.filter(|keys| !keys.is_machine_readable()).map(|_| {
                 "the coordinate system is kept only as a description, which other programs will not understand"
             }),
         }

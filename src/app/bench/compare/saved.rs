@@ -75,7 +75,7 @@ impl SavedReport {
         ensure!(bytes.len() as u64 <= MAX_BYTES, "it is over {} MB, and no report is", MAX_BYTES / MEGABYTE);
         let text = encoding_rs::UTF_8.decode(&bytes).0;
         let json: Value = serde_json::from_str(&text).context("it is not JSON; make it with --json")?;
-        Self::of(printable(path.display()), json).context("it is no report of `bench` or --frames")
+        Self::of(printable(path.display()), json).context("it is no report of bench or --frames")
     }
 
     fn of(name: String, json: Value) -> Result<Self> {

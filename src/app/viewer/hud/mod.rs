@@ -16,7 +16,7 @@ pub(crate) use self::meter::{Scene, ShownFrame};
 pub(crate) use self::overlay::Marker;
 use self::overlay::Overlay;
 pub(crate) use self::status::Status;
-use crate::app::console::{notice, printable, with_flags};
+use crate::app::console::{notice, printable};
 use crate::app::platform::Rotation;
 use crate::gl::{GlError, Gpu};
 use crate::terrain::TileFailure;
@@ -76,7 +76,7 @@ impl Hud {
     pub fn show(&mut self, text: impl std::fmt::Display) {
         const MOST_MESSAGES: usize = 8;
         self.messages.drain(..self.messages.len().saturating_sub(MOST_MESSAGES - 1));
-        self.messages.push(printable(with_flags(text)));
+        self.messages.push(printable(text));
         (self.last_message, self.lettered) = (Instant::now(), None);
     }
 

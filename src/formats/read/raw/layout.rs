@@ -4,6 +4,7 @@ use glam::UVec2;
 
 use super::roughness::{Effort, Roughness};
 use crate::formats::map::{Guess, Input, RawFormat, ReadError, ReadOptions, Result, extension, limits};
+use crate::formats::setting::{FORMAT, SIZE};
 
 /// No layout with one side more than this many times the other is suggested.
 const MOST_ASPECT: u64 = 16;
@@ -117,11 +118,12 @@ fn refusal(input: &Input, options: &ReadOptions, cause: &str) -> ReadError {
     let fitting: Vec<String> = formats
         .chunk_by(|a, b| a.bytes() == b.bytes())
         .flat_map(|formats| smoothest_layouts(input, formats))
-        .map(|Candidate { size, format, .. }| format!("`size` {}x{} `format` {format}", size.x, size.y))
+        .map(|Candidate { size, format, .. }| format!("{SIZE} {}x{} {FORMAT} {format}", size.x, size.y))
         .collect();
     let remedy = if fitting.is_empty() {
-        "no likely layout fits, so it may be cut off or have a header; if not, give `size` WxH and `format`"
-            .into()
+        format!(
+            "no likely layout fits, so it may be cut off or have a header; if not, give {SIZE} WxH and {FORMAT}"
+        )
     } else {
         format!("give its layout, such as one of these that fit: {}", fitting.join(", "))
     };

@@ -14,6 +14,7 @@ use crate::formats::map::{
     Guess, Header, HeightUnit, Input, MARKERS, MOST_SIDE, Progress, ReadError, ReadOptions, Reading, Result,
     Sample, limits,
 };
+use crate::formats::setting::SPACING;
 use crate::geo::{Georeference, Ground, Orientation, north_up};
 use crate::terrain::Grid;
 
@@ -35,8 +36,10 @@ pub(super) fn open(input: &Input, options: &ReadOptions) -> Result<Reading> {
     apply(meaning, &mut header);
     let is_swapped = |place: &Georeference| place.assumed.is_some() && looks_latitude_first(axes);
     if options.spacing.is_none() && header.place.as_ref().is_some_and(is_swapped) {
-        let problem = "latitude seems to come before longitude; if so, start the file with the line \"lat lon z\", and if not, give `spacing`";
-        return Err(ReadError::Unclear(problem.into()));
+        let problem = format!(
+            "latitude seems to come before longitude; if so, start the file with the line \"lat lon z\", and if not, give {SPACING}"
+        );
+        return Err(ReadError::Unclear(problem));
     }
 
     let (input, progress) = (input.clone(), options.progress.clone());
