@@ -36,6 +36,7 @@ pub(crate) use self::map::{MOSAIC_FORMAT, Measured, extension, limits, rounded, 
 pub(crate) use self::open::MapFile;
 pub use self::open::{open_land, open_land_in_memory, read, read_bytes, stream};
 pub use self::photos::Photos;
+pub(crate) use self::read::SCREENSHOT_MARK;
 pub use self::read::read_texture;
 pub use self::setting::name_settings_as_flags;
 pub use self::tracks::{TrackFile, read_tracks};

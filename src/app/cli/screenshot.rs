@@ -11,7 +11,7 @@ use crate::formats::{Output, WorldFile, extension, other_owner, own_side_files, 
 use crate::gl::Rgba;
 use crate::terrain::Grid;
 
-const MARK: (&str, &str) = ("Software", "drumlin screenshot");
+const MARK: (&str, &str) = crate::formats::SCREENSHOT_MARK;
 const PLACED_MARK: (&str, &str) = ("Comment", "saved with a world file");
 
 const SCREENSHOT: Kind = Kind { name: "screenshot", is_one: |path| has_mark(path, MARK) };
