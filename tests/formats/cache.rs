@@ -153,6 +153,21 @@ fn files_among_the_tiles_that_are_not_read_cost_no_conversion() {
     assert!(converts(&shot));
     fs::write(folder.path("tiles/notes.txt"), "from the survey of May").unwrap();
     assert!(!converts(&shot) && !converts("info tiles"));
+    assert!(!converts("info tiles/a.png tiles/east.asc tiles/west.asc"));
     fs::write(folder.path("tiles/east.asc.aux.xml"), "<PAMDataset/>").unwrap();
     assert!(converts("info tiles"));
+}
+
+#[test]
+fn the_side_file_of_a_gzipped_tile_is_a_source_too() {
+    let folder = Folder::with("readme.txt", "");
+    write_tiles(&folder, "7");
+    let east = fs::File::create(folder.path("east.asc.gz")).unwrap();
+    let mut packed = flate2::write::GzEncoder::new(east, flate2::Compression::fast());
+    std::io::copy(&mut fs::File::open(folder.path("tiles/east.asc")).unwrap(), &mut packed).unwrap();
+    packed.finish().unwrap();
+    assert_eq!(folder.info("east.asc.gz tiles/west.asc")["max"], 7.0);
+    let doubled = r#"<PAMDataset><PAMRasterBand band="1"><Scale>2</Scale></PAMRasterBand></PAMDataset>"#;
+    fs::write(folder.path("east.asc.aux.xml"), doubled).unwrap();
+    assert_eq!(folder.info("east.asc.gz tiles/west.asc")["max"], 14.0);
 }

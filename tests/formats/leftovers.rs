@@ -91,9 +91,23 @@ fn a_map_is_not_written_among_the_tiles_that_it_is_made_from() {
     fs::create_dir_all(folder.path("tiles/out")).unwrap();
     fs::write(folder.path("tiles/west.asc"), GRID).unwrap();
     fs::write(folder.path("tiles/east.asc"), GRID.replace("900", "915")).unwrap();
-    for line in ["tiles tiles/all.tif", "./tiles/ tiles/out/all.drum --force"] {
+    for line in ["tiles tiles/all.tif", "./tiles/ tiles/out/all.drum"] {
         folder.refuses(&format!("convert {line} --resize 11x3"), "one of the tiles");
     }
     folder.run("convert tiles tiles/all.obj", 0);
     assert_eq!(folder.info("tiles")["width"], 6);
+}
+
+#[test]
+fn a_sculpted_copy_joins_the_tiles_only_in_place_of_its_original() {
+    let folder = Folder::with("west.asc", GRID);
+    fs::write(folder.path("east.asc"), GRID.replace("900", "915")).unwrap();
+    fs::write(folder.path("west-edited-2.asc"), GRID.replace("1.5", "80")).unwrap();
+    for terrain in [".", "east.asc west-edited-2.asc west.asc"] {
+        let report = folder.info(terrain);
+        assert_eq!(report["max"], 5.0, "{terrain}");
+        assert!(report["guesses"].to_string().contains("west-edited-2.asc is left out"), "{report}");
+    }
+    fs::remove_file(folder.path("west.asc")).unwrap();
+    assert_eq!(folder.info(".")["max"], 80.0);
 }

@@ -113,7 +113,7 @@ impl ConvertArgs {
     fn check(&self, format: OutputFormat) -> anyhow::Result<()> {
         let (terrain, out) = self.terrain_and_out();
         outputs::check_distinct(&[files_of(terrain), self.mesh.files().collect()].concat(), &[out])?;
-        if !matches!(format, OutputFormat::Mesh(_)) {
+        if !self.force && !matches!(format, OutputFormat::Mesh(_)) {
             outputs::check_outside_tiles(terrain, out)?;
         }
         let pattern =

@@ -91,7 +91,7 @@ pub(crate) fn check_is_new(map: &Path) -> Result<()> {
 pub(crate) fn check_outside_tiles(terrain: &[PathBuf], map: &Path) -> Result<()> {
     if let Some(folder) = terrain.iter().find(|folder| is_within(map, folder)) {
         bail!(
-            "cannot write {}: it would become one of the tiles in {}; write it outside that folder",
+            "cannot write {}: it would become one of the tiles in {}; write it outside that folder, or give --force",
             map.display(),
             folder.display()
         );

@@ -7,14 +7,15 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 
 use super::outputs::Kind;
-use crate::formats::{Output, WorldFile, extension, other_owner, own_side_files, remove_side_files};
+use crate::formats::{
+    Output, SCREENSHOT_MARK, WorldFile, extension, other_owner, own_side_files, remove_side_files,
+};
 use crate::gl::Rgba;
 use crate::terrain::Grid;
 
-const MARK: (&str, &str) = crate::formats::SCREENSHOT_MARK;
 const PLACED_MARK: (&str, &str) = ("Comment", "saved with a world file");
 
-const SCREENSHOT: Kind = Kind { name: "screenshot", is_one: |path| has_mark(path, MARK) };
+const SCREENSHOT: Kind = Kind { name: "screenshot", is_one: |path| has_mark(path, SCREENSHOT_MARK) };
 
 /// The side files of a picture that it replaces go too, since they would put the new one in the wrong place.
 pub(crate) fn save(output: Output, picture: &Grid<Rgba>, world_file: Option<WorldFile>) -> Result<()> {
@@ -74,7 +75,7 @@ fn encode(file: impl Write, picture: &Grid<Rgba>, is_placed: bool) -> io::Result
     let mut encoder = png::Encoder::new(file, picture.size().x, picture.size().y);
     encoder.set_color(png::ColorType::Rgb);
     encoder.set_compression(png::Compression::Fast);
-    for (keyword, text) in [MARK].into_iter().chain(is_placed.then_some(PLACED_MARK)) {
+    for (keyword, text) in [SCREENSHOT_MARK].into_iter().chain(is_placed.then_some(PLACED_MARK)) {
         encoder.add_text_chunk(keyword.into(), text.into())?;
     }
     let mut writer = encoder.write_header()?;

@@ -115,12 +115,9 @@ impl Video {
     fn failure(&mut self) -> anyhow::Error {
         let _ = self.ffmpeg.wait();
         let log = fs::read_to_string(self.folder.path().join("log")).unwrap_or_default();
-        anyhow!(
-            "cannot write {}: ffmpeg says: {}; {}",
-            self.path.display(),
-            log.lines().next().unwrap_or("nothing"),
-            self.advice()
-        )
+        // On a full disk, the log stays empty too.
+        let cause = log.lines().next().map_or("ffmpeg failed".into(), |line| format!("ffmpeg says: {line}"));
+        anyhow!("cannot write {}: {cause}; {}", self.path.display(), self.advice())
     }
 }
 

@@ -4,15 +4,15 @@ use std::collections::{HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::vrt;
+use super::saved_edits::take_saved_edits;
 use crate::formats::map::{Directory, Entry, Guess, ReadError, ReadOptions, Result, extension};
 use crate::formats::read::detect::{self, Content, Route};
-use crate::formats::read::{Archive, is_screenshot, not_maps, world_extensions};
+use crate::formats::read::{Archive, is_screenshot, not_maps};
 
 const MOST_FILES: usize = 200_000;
 
 /// Of files that describe the one whose stem they share.
-const SIDE_EXTENSIONS: [&str; 13] =
+pub(super) const SIDE_EXTENSIONS: [&str; 13] =
     ["lbl", "prj", "hdr", "json", "xml", "msk", "ovr", "sgrd", "gri", "ige", "stx", "aux", "rdc"];
 
 /// Words by which AW3D30, ASTER, Copernicus, NASADEM and terrain editors name the layers that are not heights.
@@ -20,9 +20,7 @@ const NOT_HEIGHTS: &str = "msk mask stk num hem flm wbm edm acm src qa err ql qu
     hillshade hs shade slope aspect count ortho photo albedo color colour normal normals splat splatmap \
     readme license licence meta metadata";
 
-/// The viewer saves a sculpted `a.tif` beside it, as `a-edited.tif`.
-pub(crate) const EDITED_SUFFIX: &str = "-edited";
-
+#[derive(Default)]
 pub(crate) struct Listing {
     /// At least one.
     pub maps: Vec<Entry>,
@@ -36,7 +34,8 @@ impl Listing {
     pub fn of(paths: &[PathBuf], options: &ReadOptions) -> Result<Self> {
         let mut listing = Self { maps: Vec::new(), notes: Vec::new(), is_chosen: false };
         // A shell's wildcard also brings side files.
-        let wanted = paths.iter().filter(|path| paths.len() == 1 || !is_side_file(path));
+        let named = listing.without_saved_edits(paths.to_vec());
+        let wanted = named.iter().filter(|path| paths.len() == 1 || !is_side_file(path));
         let mut seen = HashSet::new();
         for path in wanted.filter(|path| seen.insert(path.canonicalize().unwrap_or(path.to_path_buf()))) {
             let added = if path.is_dir() {
@@ -73,6 +72,26 @@ impl Listing {
         Ok(listing)
     }
 
+    /// Those of these paths that [`Self::of`] does not pass over as a screenshot or a saved edit.
+    pub fn used_of_named(paths: &[PathBuf]) -> Vec<PathBuf> {
+        if paths.len() == 1 {
+            return paths.to_vec();
+        }
+        let mut listing = Self::default();
+        let named = listing.without_saved_edits(paths.to_vec());
+        let entries = listing.without_screenshots(named.iter().map(|path| Entry::on_disk(path)).collect());
+        entries.into_iter().map(|entry| entry.path).collect()
+    }
+
+    /// Those of a folder's files that [`Self::of`] takes for maps, and all its archives, which are slow to look into.
+    pub fn used_in_folder(files: Vec<PathBuf>) -> Vec<PathBuf> {
+        let mut listing = Self::default();
+        let files = listing.without_saved_edits(files);
+        listing.choose(files.iter().map(|path| Entry::on_disk(path)).collect(), Content::Bands);
+        let archives = files.into_iter().filter(|path| is_archive(path));
+        listing.maps.into_iter().map(|entry| entry.path).chain(archives).collect()
+    }
+
     fn add_file(&mut self, path: &Path, is_one_of_many: bool, options: &ReadOptions) -> Result<()> {
         let entry = Entry::on_disk(path);
         let input = entry.open()?;
@@ -93,9 +112,10 @@ impl Listing {
         let FolderContents { files, broken_links } = FolderContents::of(folder)?;
         self.notes
             .extend(left_out(broken_links.iter().map(PathBuf::as_path), "as a link that leads nowhere"));
+        let files = self.without_saved_edits(files);
         for path in &files {
             let entry = Entry::on_disk(path);
-            if detect::named(path).is_some_and(|format| matches!(format.route, Route::Archive)) {
+            if is_archive(path) {
                 let archive = entry.open().and_then(|input| Archive::new(&input, Some(&entry)));
                 let listed = Self::of_archive(archive.map_err(|error| error.in_file(path))?);
                 found.extend(listed.map(|listing| listing.maps).unwrap_or_default());
@@ -141,6 +161,12 @@ impl Listing {
         self.maps.extend(chosen.into_iter().map(|(_, entry)| entry));
     }
 
+    fn without_saved_edits(&mut self, mut files: Vec<PathBuf>) -> Vec<PathBuf> {
+        let saves = take_saved_edits(&mut files);
+        self.notes.extend(left_out(saves.iter().map(PathBuf::as_path), "as a sculpted copy"));
+        files
+    }
+
     fn without_screenshots(&mut self, files: Vec<Entry>) -> Vec<Entry> {
         let is_marked = |entry: &Entry| {
             extension(&entry.path) == "png" && entry.open().is_ok_and(|input| is_screenshot(&input))
@@ -169,8 +195,12 @@ fn holds_no_map(files: &[PathBuf], otherwise: &str) -> ReadError {
 }
 
 /// An Arc/Info grid is a folder of .adf files, and its header stands for them all.
-fn is_part_of_grid(path: &Path) -> bool {
+pub(super) fn is_part_of_grid(path: &Path) -> bool {
     extension(path) == "adf" && !path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("hdr"))
+}
+
+fn is_archive(path: &Path) -> bool {
+    detect::named(path).is_some_and(|format| matches!(format.route, Route::Archive))
 }
 
 fn names_other_layer(path: &Path) -> bool {
@@ -235,24 +265,6 @@ impl FolderContents {
     }
 }
 
-fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+pub(super) fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(FolderContents::of(folder)?.files)
-}
-
-/// Every file on disk that opening these may read, whether or not it exists yet.
-pub(crate) fn files_of(paths: &[PathBuf]) -> Vec<PathBuf> {
-    let with_side_files = |path: PathBuf| {
-        let whole_name = ["aux.xml", "msk", "hdr"].map(|added| path.with_added_extension(added));
-        let extensions =
-            SIDE_EXTENSIONS.map(String::from).into_iter().chain(world_extensions(&extension(&path)));
-        let beside = Vec::from_iter(
-            extensions.flat_map(|name| [path.with_extension(name.to_uppercase()), path.with_extension(name)]),
-        );
-        [path].into_iter().chain(whole_name).chain(beside)
-    };
-    let of_path = |path: &PathBuf| match files_in(path) {
-        Ok(files) => files,
-        Err(_) => [path.clone()].into_iter().chain(vrt::sources_of(path)).flat_map(with_side_files).collect(),
-    };
-    paths.iter().flat_map(of_path).collect()
 }

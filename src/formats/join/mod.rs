@@ -2,16 +2,20 @@
 
 mod by_name;
 mod by_position;
+mod files_read;
 mod listing;
 mod mosaic;
+mod saved_edits;
 mod seam;
 mod strays;
 mod tile;
 mod vrt;
 mod warp;
 
-pub(crate) use self::listing::{EDITED_SUFFIX, Listing, files_of};
+pub(crate) use self::files_read::files_of;
+pub(crate) use self::listing::Listing;
 pub(crate) use self::mosaic::Mosaic;
+pub(crate) use self::saved_edits::EDITED_SUFFIX;
 pub(crate) use self::vrt::open_vrt;
 
 use std::path::PathBuf;

@@ -35,7 +35,8 @@ impl Destination {
     pub fn new(args: &FlyArgs) -> Result<Self> {
         if let Some(path) = &args.save {
             args.view.check_distinct(&[path])?;
-            if !matches!(format_of(path)?, SaveFormat::Edits) {
+            let is_map = !matches!(format_of(path)?, SaveFormat::Edits);
+            if !args.view.force && is_map {
                 outputs::check_outside_tiles(&args.view.terrain, path)?;
             }
             let is_empty = path.metadata().is_ok_and(|file| file.len() == 0);
