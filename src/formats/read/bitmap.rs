@@ -68,7 +68,7 @@ pub(super) fn open(input: &Input, format: ImageFormat, options: &ReadOptions) ->
     };
     let Picture { size, channels, bytes } = decode_picture(input, format, 0)?;
     let mut header = Header::new(name, size, Sample::U8);
-    if side_files::world_file(input).is_none() {
+    if side_files::world_files(input).next().is_none() {
         header.orientation = orientation(input, format)?;
     }
     let picker = Picker::new(Channels::of_image(channels), &mut header, options)?;
