@@ -80,6 +80,7 @@ pub(super) fn describe(connector: &connector::Info) -> Output {
     let mode = |mode: &control::Mode| VideoMode {
         size: UVec2::new(mode.size().0.into(), mode.size().1.into()),
         hertz: if mode.vrefresh() > 0 { mode.vrefresh() } else { 60 },
+        is_forced: mode.mode_type().contains(ModeTypeFlags::USERDEF),
         is_preferred: mode.mode_type().contains(ModeTypeFlags::PREFERRED),
         is_interlaced: mode.flags().contains(ModeFlags::INTERLACE),
     };

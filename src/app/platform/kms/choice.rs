@@ -20,6 +20,8 @@ pub(super) struct Output {
 pub(super) struct VideoMode {
     pub size: UVec2,
     pub hertz: u32,
+    /// Whether the user named it with `video=` on the kernel's command line.
+    pub is_forced: bool,
     pub is_preferred: bool,
     pub is_interlaced: bool,
 }
@@ -60,8 +62,23 @@ pub(super) fn choose_output(cards: &[io::Result<Vec<Output>>], name: Option<&str
     })
 }
 
-/// The index of a mode of the size `asked`; or else of the preferred one, or the most like it that is no larger than
-/// `most`. Sizes count either way round, since a panel may be mounted on its side.
+/// What speaks against a mode, the gravest first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Drawbacks {
+    /// A forced mode may be the only one that the panel can show.
+    is_not_forced: bool,
+    is_stretched: bool,
+    /// Its pixels, if they are more than the GPU can fill.
+    excess: u32,
+    is_not_preferred: bool,
+    is_interlaced: bool,
+    fewer_pixels: Reverse<u32>,
+    hertz_from_60: u32,
+}
+
+/// The index of a mode of the size `asked`, or else of the forced one. Failing that it is the preferred one, or the
+/// largest of its shape that is no larger than `most`. Sizes count either way round, since a panel may be mounted on
+/// its side.
 pub(super) fn choose_mode(output: &Output, asked: Option<UVec2>, most: Option<UVec2>) -> Result<usize> {
     let landscape = |size: UVec2| UVec2::new(size.max_element(), size.min_element());
     let aspect = |mode: &VideoMode| f64::from(mode.size.x) / f64::from(mode.size.y);
@@ -70,15 +87,15 @@ pub(super) fn choose_mode(output: &Output, asked: Option<UVec2>, most: Option<UV
         let pixels = mode.size.element_product();
         let is_too_large = most.is_some_and(|most| landscape(mode.size).cmpgt(most).any());
         let is_stretched = native.is_some_and(|native| (aspect(mode) / aspect(native) - 1.0).abs() > 0.02);
-        let excess = if is_too_large { pixels } else { 0 };
-        (
-            excess,
-            !mode.is_preferred,
-            mode.is_interlaced,
+        Drawbacks {
+            is_not_forced: !mode.is_forced,
             is_stretched,
-            Reverse(pixels),
-            mode.hertz.abs_diff(60),
-        )
+            excess: if is_too_large { pixels } else { 0 },
+            is_not_preferred: !mode.is_preferred,
+            is_interlaced: mode.is_interlaced,
+            fewer_pixels: Reverse(pixels),
+            hertz_from_60: mode.hertz.abs_diff(60),
+        }
     };
     let candidates = output.modes.iter().enumerate();
     let candidates =
@@ -101,12 +118,17 @@ pub(super) fn choose_mode(output: &Output, asked: Option<UVec2>, most: Option<UV
 mod tests {
     use super::*;
 
-    /// Each mode is as `1920x1080@60`, with `*` after it if it is preferred and `i` if it is interlaced.
+    /// Each mode is as `1920x1080@60`, and then `*` if it is preferred, `!` if forced and `i` if interlaced.
     fn output(name: &str, modes: &str) -> Output {
         let mode = |text: &str| {
-            let numbers = text.split(['x', '@', '*', 'i']).flat_map(str::parse).collect::<Vec<u32>>();
-            let (is_preferred, is_interlaced) = (text.contains('*'), text.contains('i'));
-            VideoMode { size: UVec2::from_slice(&numbers), hertz: numbers[2], is_preferred, is_interlaced }
+            let numbers = text.split(['x', '@', '*', '!', 'i']).flat_map(str::parse).collect::<Vec<u32>>();
+            VideoMode {
+                size: UVec2::from_slice(&numbers),
+                hertz: numbers[2],
+                is_forced: text.contains('!'),
+                is_preferred: text.contains('*'),
+                is_interlaced: text.contains('i'),
+            }
         };
         let modes: Vec<_> = modes.split_whitespace().map(mode).collect();
         Output { name: name.into(), is_connected: !modes.is_empty(), modes }
@@ -163,5 +185,28 @@ mod tests {
         }
         let refused = choose_mode(&output("DSI-1", "800x480@60 800x480@50 640x480@60"), pi3, None);
         assert!(refused.unwrap_err().to_string().contains("give 640x480, 800x480;"));
+    }
+
+    fn chosen_on_a_pi3(modes: &str, asked: Option<UVec2>) -> &str {
+        let index = choose_mode(&output("HDMI-A-1", modes), asked, Some(UVec2::new(1280, 720))).unwrap();
+        modes.split_whitespace().nth(index).unwrap()
+    }
+
+    #[test]
+    fn a_forced_mode_gives_way_only_to_a_size_that_is_asked_for() {
+        assert_eq!(chosen_on_a_pi3("1280x720@60* 800x480@60!", None), "800x480@60!");
+        assert_eq!(chosen_on_a_pi3("1280x720@60* 1280x720@50!", None), "1280x720@50!");
+        // For a panel with no EDID, the kernel makes up the other modes.
+        assert_eq!(chosen_on_a_pi3("1024x768@60 800x600@60 800x480@60!", None), "800x480@60!");
+        assert_eq!(chosen_on_a_pi3("1920x480@60! 1024x768@60 800x600@60", None), "1920x480@60!");
+        assert_eq!(chosen_on_a_pi3("800x600@60 800x480@60!", Some(UVec2::new(800, 600))), "800x600@60");
+    }
+
+    #[test]
+    fn a_mode_that_is_too_large_is_better_than_a_stretched_one() {
+        assert_eq!(chosen_on_a_pi3("1366x768@60* 1024x768@60 800x600@60", None), "1366x768@60*");
+        assert_eq!(chosen_on_a_pi3("1366x768@60* 1280x720@60 800x600@60", None), "1280x720@60");
+        assert_eq!(chosen_on_a_pi3("1920x1200@60* 1280x800@60 1280x720@60", None), "1280x800@60");
+        assert_eq!(chosen_on_a_pi3("1280x1024@60* 1280x720@60 640x480@60", None), "1280x1024@60*");
     }
 }
