@@ -15,8 +15,26 @@ pub(super) struct Gamepad {
     ranges: HashMap<Axis, AbsInfo>,
     /// From 0 to 1. An axis is at rest until it has spoken, since a wireless pad starts with all of them at 0.
     shares: HashMap<Axis, f64>,
+    layout: Layout,
+    /// Whether the pad has been seen at rest, which confirms its layout.
+    knows_layout: bool,
     held: Vec<KeyCode>,
     reported: Sticks,
+}
+
+/// The axes that pads disagree about.
+#[derive(Clone, Copy)]
+struct Layout {
+    right_stick: Option<[Axis; 2]>,
+    triggers: [Axis; 2],
+}
+
+impl Layout {
+    const KERNELS: Self =
+        Self { right_stick: Some([Axis::ABS_RX, Axis::ABS_RY]), triggers: [Axis::ABS_Z, Axis::ABS_RZ] };
+    /// That of most pads which the kernel has no driver of their own for.
+    const GENERIC: Self =
+        Self { right_stick: Some([Axis::ABS_Z, Axis::ABS_RZ]), triggers: [Axis::ABS_BRAKE, Axis::ABS_GAS] };
 }
 
 impl Gamepad {
@@ -34,8 +52,17 @@ impl Gamepad {
         ranges.retain(|axis, _| {
             !is_plain || [Axis::ABS_X, Axis::ABS_Y, Axis::ABS_HAT0X, Axis::ABS_HAT0Y].contains(axis)
         });
-        let (shares, held, reported) = Default::default();
-        Some(Self { ranges, shares, held, reported })
+        let layout = if ranges.contains_key(&Axis::ABS_RX) { Layout::KERNELS } else { Layout::GENERIC };
+        let mut pad = Self {
+            ranges,
+            shares: HashMap::new(),
+            layout,
+            knows_layout: false,
+            held: Vec::new(),
+            reported: Sticks::default(),
+        };
+        pad.learn_layout();
+        Some(pad)
     }
 
     pub fn decode(&mut self, event: EventSummary) -> Option<Event> {
@@ -50,6 +77,7 @@ impl Gamepad {
                 button(code).filter(|_| value == 1).map(Event::PadButton)
             }
             EventSummary::Synchronization(..) => {
+                self.learn_layout();
                 let sticks = self.sticks();
                 (std::mem::replace(&mut self.reported, sticks) != sticks).then_some(Event::Sticks(sticks))
             }
@@ -57,12 +85,38 @@ impl Gamepad {
         }
     }
 
+    /// At rest, a stick is in the middle of its axes, and a trigger is at the start of its own.
+    fn learn_layout(&mut self) {
+        let has_spoken = !self.shares.is_empty() || self.ranges.values().any(|range| range.value() != 0);
+        if self.knows_layout || !has_spoken {
+            return;
+        }
+        let mut centred = Vec::new();
+        let mut released = Vec::new();
+        let mut pushed = 0;
+        for axis in [Axis::ABS_Z, Axis::ABS_RX, Axis::ABS_RY, Axis::ABS_RZ] {
+            let Some(&range) = self.ranges.get(&axis) else { continue };
+            let tilt = 2.0 * self.shares.get(&axis).copied().unwrap_or(share(range.value(), range)) - 1.0;
+            if tilt.abs() < DEAD_ZONE {
+                centred.push(axis);
+            } else if tilt < DEAD_ZONE - 1.0 {
+                released.push(axis);
+            } else {
+                pushed += 1;
+            }
+        }
+        if let [left, right] = released[..]
+            && pushed == 0
+        {
+            self.layout = Layout { right_stick: centred[..].try_into().ok(), triggers: [left, right] };
+            self.knows_layout = true;
+        } else if let Some(stick) = self.layout.right_stick {
+            self.knows_layout = stick.iter().all(|axis| centred.contains(axis));
+        }
+    }
+
     fn sticks(&self) -> Sticks {
-        // Pads that the kernel has no driver of their own for have the right stick where the triggers should be.
-        let (right, triggers) = match self.ranges.contains_key(&Axis::ABS_RX) {
-            true => ([Axis::ABS_RX, Axis::ABS_RY], [Axis::ABS_Z, Axis::ABS_RZ]),
-            false => ([Axis::ABS_Z, Axis::ABS_RZ], [Axis::ABS_BRAKE, Axis::ABS_GAS]),
-        };
+        let Layout { right_stick, triggers } = self.layout;
         let stick = |axes: [Axis; 2]| {
             past_dead_zone(
                 axes.map(|axis| self.shares.get(&axis).map_or(0.0, |share| 2.0 * share - 1.0)).into(),
@@ -78,7 +132,7 @@ impl Gamepad {
         let triggers = pull(triggers[1], KeyCode::BTN_TR2) - pull(triggers[0], KeyCode::BTN_TL2);
         Sticks {
             left: left.clamp_length_max(1.0),
-            right: stick(right),
+            right: right_stick.map_or(DVec2::ZERO, stick),
             triggers: past_dead_zone(DVec2::X * triggers).x,
         }
     }
@@ -107,9 +161,12 @@ mod tests {
     use super::*;
     use crate::app::platform::input::testing::report;
 
-    /// Its axes run from 0 to 200.
+    /// Its axes run from 0 to 200. Each is at 0 when the pad is opened, unless it is written as `X=100`.
     fn pad(axes: &str) -> impl FnMut(&str) -> Vec<Event> {
-        let axis = |name| (format!("ABS_{name}").parse().unwrap(), AbsInfo::new(0, 0, 200, 0, 0, 0));
+        let axis = |word: &str| {
+            let (name, value) = word.split_once('=').unwrap_or((word, "0"));
+            (format!("ABS_{name}").parse().unwrap(), AbsInfo::new(value.parse().unwrap(), 0, 200, 0, 0, 0))
+        };
         let mut pad = Gamepad::recognise(&[KeyCode::BTN_SOUTH], axes.split(' ').map(axis).collect()).unwrap();
         move |text| report(text).into_iter().filter_map(|event| pad.decode(event.destructure())).collect()
     }
@@ -128,6 +185,39 @@ mod tests {
         ] {
             assert_eq!(pad(axes)(pushed), sticks(DVec2::NEG_Y, DVec2::X, 1.0), "{axes}");
         }
+    }
+
+    #[test]
+    fn triggers_never_turn_the_camera_whichever_axes_they_are_on() {
+        for (axes, across, rise) in [
+            ("X=100 Y=100 Z=100 RX RY RZ=100", "Z", "RY"),
+            ("X=100 Y=100 Z=100 RX=100 RY RZ", "Z", "RZ"),
+            ("X=100 Y=100 Z RX=100 RY=100 RZ", "RX", "RZ"),
+        ] {
+            let mut send = pad(axes);
+            assert_eq!(send(&format!("ABS_{rise}=200")), sticks(DVec2::ZERO, DVec2::ZERO, 1.0), "{axes}");
+            assert_eq!(send(&format!("ABS_{rise}=0")), sticks(DVec2::ZERO, DVec2::ZERO, 0.0), "{axes}");
+            assert_eq!(send(&format!("ABS_{across}=200")), sticks(DVec2::ZERO, DVec2::X, 0.0), "{axes}");
+        }
+        let mut with_one_stick = pad("X=100 Y=100 Z RZ");
+        assert_eq!(with_one_stick("ABS_Z=200"), sticks(DVec2::ZERO, DVec2::ZERO, -1.0));
+    }
+
+    #[test]
+    fn the_triggers_are_found_once_the_pad_is_seen_at_rest() {
+        let mut wireless = pad("X Y Z RX RY RZ");
+        assert_eq!(wireless("ABS_X=100 ABS_Y=100 ABS_Z=100 ABS_RZ=100"), []);
+        assert_eq!(wireless("ABS_RX=200"), sticks(DVec2::ZERO, DVec2::ZERO, -1.0));
+
+        let mut opened_with_a_trigger_pulled = pad("X=100 Y=100 Z=100 RX=200 RY RZ=100");
+        assert_eq!(opened_with_a_trigger_pulled("ABS_RX=0"), []);
+    }
+
+    #[test]
+    fn a_stick_in_its_corner_is_not_taken_for_triggers() {
+        let mut send = pad("X=100 Y=100 Z=100 RZ=100");
+        let [Event::Sticks(pushed)] = send("ABS_Z=0 ABS_RZ=0")[..] else { panic!() };
+        assert!(pushed.right.x < -0.7 && pushed.triggers == 0.0);
     }
 
     #[test]
