@@ -62,6 +62,8 @@ pub struct Capabilities {
     pub precise_fragments: bool,
     /// Whether a texture of any size can have mipmaps.
     pub mipmaps_of_any_size: bool,
+    /// How many textures a fragment shader can read. OpenGL ES 2.0 promises 8.
+    pub texture_units: u32,
     /// The longest side of a texture.
     pub max_texture_side: u32,
     /// The longest side of a picture to draw into.
@@ -107,6 +109,7 @@ impl Capabilities {
             vertex_textures: integer(glow::MAX_VERTEX_TEXTURE_IMAGE_UNITS) > 0,
             precise_fragments: true,
             mipmaps_of_any_size: beyond_es2 || has("OES_texture_npot"),
+            texture_units: integer(glow::MAX_TEXTURE_IMAGE_UNITS),
             max_texture_side: integer(glow::MAX_TEXTURE_SIZE),
             max_target_side: integer(glow::MAX_RENDERBUFFER_SIZE),
             default_budget: if IS_WEBGL { 256 } else { 1024 } * MEGABYTE,
@@ -140,6 +143,7 @@ impl Capabilities {
         };
         Self {
             instancing: false,
+            texture_units: limited.texture_units.min(16),
             max_texture_side: limited.max_texture_side.min(most_side),
             max_target_side: limited.max_target_side.min(most_side),
             default_budget: 48 * MEGABYTE,
@@ -169,6 +173,7 @@ mod tests {
             vertex_textures: true,
             precise_fragments: true,
             mipmaps_of_any_size: true,
+            texture_units: 32,
             max_texture_side: 16384,
             max_target_side: 16384,
             default_budget: 1024 * MEGABYTE,

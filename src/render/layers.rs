@@ -31,6 +31,10 @@ impl Layers {
     }
 
     pub fn new(gpu: &Gpu, splat: Arc<Splat>, most_bytes: u64) -> Result<Self, GlError> {
+        let free_units = gpu.capabilities().texture_units.saturating_sub(Unit::Layers as u32);
+        if splat.layers.len() > free_units as usize {
+            return Err(GlError::Beyond(format!("texture units for more than {free_units} layers")));
+        }
         let (sizes, revision) =
             (Vec::from_iter(Self::sizes(gpu, &splat, most_bytes)), splat.weights().revision());
         let pictures = splat.layers.iter().zip(&sizes[1..]).map(|((layer, _), &size)| {

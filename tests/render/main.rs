@@ -30,6 +30,7 @@ mod sculpting;
 mod stage;
 mod streaming;
 mod target_rate;
+mod texture_units;
 mod timed_flights;
 mod tracks;
 mod water;
