@@ -9,15 +9,19 @@ use evdev::{
     AbsInfo, AbsoluteAxisCode, BusType, EventSummary, InputEvent, KeyCode, KeyEvent, PropType,
     SynchronizationCode,
 };
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use super::gamepad::Gamepad;
 use super::seat::Seat;
+use super::state::{DeviceState, end_of_report};
 use super::touch::{SurfaceKind, TouchSurface};
 use crate::app::platform::events::Event;
 
 pub(super) struct Device {
     file: RawDevice,
     kind: Kind,
+    /// As the events so far have left it.
+    state: DeviceState,
 }
 
 /// Which devices to open. Except with `Gamepads` they are grabbed: no other program hears them until this one
@@ -65,12 +69,13 @@ impl Device {
         } else {
             return Ok(None);
         };
-        let mut device = Self { file, kind };
+        let mut device = Self { file, kind, state: DeviceState::default() };
         if claim != Claim::Gamepads {
             // The console would never hear these come up, and a Shift would stay down there.
             device.release_keys();
             device.file.grab()?;
         }
+        device.state = DeviceState::read(&device.file)?;
         Ok(Some(device))
     }
 
@@ -80,23 +85,43 @@ impl Device {
 
     /// Takes the events that are ready. False if the device has been unplugged.
     pub fn read(&mut self, mut seat: Option<&mut Seat>, events: &mut Vec<Event>) -> bool {
-        let fetched = self.file.fetch_events().map(Vec::from_iter);
-        let mut has_missed_some = fetched.is_err();
-        for event in fetched.iter().flatten().map(|event| event.destructure()) {
-            match (&mut self.kind, &mut seat, event) {
-                (_, _, EventSummary::Synchronization(_, SynchronizationCode::SYN_DROPPED, _)) => {
-                    has_missed_some = true
-                }
-                (Kind::Gamepad(gamepad), _, event) => events.extend(gamepad.decode(event)),
-                (Kind::Seated(surface), Some(seat), event) => seat.decode(event, surface.as_mut(), events),
-                (Kind::Seated(_), None, _) => {}
-            }
-        }
-        if has_missed_some {
+        let Ok(fetched) = self.fetch() else {
             seat.into_iter().for_each(|seat| seat.let_go(events));
             events.push(Event::FocusLost);
+            return false;
+        };
+        for event in fetched.into_iter().map(InputEvent::destructure) {
+            match (&mut self.kind, &mut seat) {
+                (Kind::Gamepad(gamepad), _) => events.extend(gamepad.decode(event)),
+                (Kind::Seated(surface), Some(seat)) => seat.decode(event, surface.as_mut(), events),
+                (Kind::Seated(_), None) => {}
+            }
         }
-        fetched.is_ok()
+        true
+    }
+
+    /// The kernel's events. Where its queue has overflowed, they are made up from the device's state.
+    fn fetch(&mut self) -> io::Result<Vec<InputEvent>> {
+        let mut fetched = Vec::from_iter(self.file.fetch_events()?);
+        let gap = fetched.iter().position(|event| {
+            matches!(
+                event.destructure(),
+                EventSummary::Synchronization(_, SynchronizationCode::SYN_DROPPED, _)
+            )
+        });
+        fetched.truncate(gap.unwrap_or(fetched.len()));
+        fetched.iter().for_each(|&event| self.state.follow(event));
+        if gap.is_some() {
+            // Whatever is still queued is older than the state that is about to be read.
+            while poll(&mut [PollFd::new(&self.file, PollFlags::IN)], Some(&Timespec::default()))? > 0 {
+                self.file.fetch_events().map(drop)?;
+            }
+            for event in self.state.missed_events(&self.file)? {
+                self.state.follow(event);
+                fetched.push(event);
+            }
+        }
+        Ok(fetched)
     }
 
     /// Not counting buttons, which type nothing.
@@ -108,9 +133,7 @@ impl Device {
     /// Tells the kernel that the keys have come up, which ends their repeating.
     pub fn release_keys(&mut self) {
         let releases = self.held_keys().into_iter().map(|key| *KeyEvent::new(key, 0));
-        let report =
-            InputEvent::new(evdev::EventType::SYNCHRONIZATION.0, SynchronizationCode::SYN_REPORT.0, 0);
-        let _ = self.file.send_events(&Vec::from_iter(releases.chain([report])));
+        let _ = self.file.send_events(&Vec::from_iter(releases.chain([end_of_report()])));
     }
 }
 

@@ -6,6 +6,7 @@ mod gamepad;
 mod keyboard;
 mod listener;
 mod seat;
+mod state;
 #[cfg(test)]
 mod testing;
 mod touch;

@@ -3,7 +3,7 @@
 use evdev::{AbsInfo, AbsoluteAxisCode as Axis, EventSummary, KeyCode, SynchronizationCode};
 use glam::DVec2;
 
-const MOST_FINGERS: usize = 16;
+pub(super) const MOST_FINGERS: usize = 16;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum SurfaceKind {
