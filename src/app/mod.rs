@@ -25,6 +25,7 @@ use self::console::notice;
 /// Runs the program on the process's arguments.
 pub fn main() -> ExitCode {
     let start = Instant::now();
+    platform::address_space::economise();
     let (cli, options) = Cli::from_arguments();
     let outcome = match &cli.command {
         Some(Command::Bench(args)) => bench::run(args, options, start),

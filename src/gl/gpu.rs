@@ -101,6 +101,12 @@ impl Gpu {
         &self.device.gl
     }
 
+    /// It must come before anything is made with this.
+    pub(crate) fn set_default_budget(&mut self, bytes: u64) {
+        let device = Rc::get_mut(&mut self.device).expect("nothing shares the device yet");
+        device.capabilities.default_budget = bytes;
+    }
+
     /// The same context, with memory and draws counted apart.
     pub(crate) fn with_own_account(&self) -> Self {
         Self { device: Rc::clone(&self.device), account: Rc::default() }

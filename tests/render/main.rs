@@ -1,5 +1,6 @@
 //! Tests that draw. They need EGL and a driver, and fail without them.
 
+mod address_space;
 mod bench;
 mod budget;
 mod colours;

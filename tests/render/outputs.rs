@@ -142,15 +142,14 @@ fn under_a_memory_cap_a_large_texture_is_drawn_or_clearly_refused() {
         );
         let mut shell = Command::new("sh");
         shell.current_dir(&folder).args(["-c", &line, env!("CARGO_BIN_EXE_drumlin")]);
-        let run = shell.envs([("MALLOC_ARENA_MAX", "1"), ("LP_NUM_THREADS", "1")]).output().unwrap();
+        let run = shell.env("LP_NUM_THREADS", "1").output().unwrap();
         (run.status.code(), String::from_utf8_lossy(&run.stderr).into_owned())
     };
     for name in ["a.jpg", "a.png"] {
-        for megabytes in [100, 400, 700] {
-            let (code, said) = run(name, megabytes);
-            assert!(code == Some(1) && said.contains("MB of memory"), "{name} in {megabytes} MB: {said}");
-        }
-        assert_eq!(run(name, 1500).0, Some(0));
+        let (code, said) = run(name, 100);
+        assert!(code == Some(1) && said.contains("MB of memory"), "{name}: {said}");
+        let (code, said) = run(name, 700);
+        assert_eq!(code, Some(0), "{name}: {said}");
     }
 }
 

@@ -8,10 +8,12 @@ use glam::{DVec2, UVec2};
 use super::cache::{CacheSlot, CachedCopy};
 use super::terrain_args::TerrainArgs;
 use crate::app::console::{notice, printable, with_override};
+use crate::app::platform::address_space;
 use crate::app::progress::ProgressBar;
 use crate::formats::{
     HeightOptions, Heightmap, LazyMap, MapFile, OpenedLand, ReadError, ReadOptions, Streamed, limits,
 };
+use crate::memory::MEGABYTE;
 
 const SAMPLE: &[u8] = include_bytes!("../../../data/sample.png");
 const SAMPLE_SPACING: DVec2 = DVec2::splat(12.0);
@@ -187,6 +189,12 @@ impl<'a> MapLoader<'a> {
 
 /// Generated land could take days to copy.
 fn needs_copy(file: &MapFile, size: UVec2) -> bool {
+    let bytes = limits::area(size) * size_of::<f32>() as u64;
+    // Streaming a small map would save nothing.
+    let crowds_out_drawing =
+        bytes > 64 * MEGABYTE && !address_space::has_room(bytes + bytes / 2 + address_space::DRAWING_BYTES);
     !file.is_generated()
-        && (!limits::fits_in_memory(size) || (file.is_joined() && limits::area(size) > MOST_JOINED))
+        && (!limits::fits_in_memory(size)
+            || crowds_out_drawing
+            || (file.is_joined() && limits::area(size) > MOST_JOINED))
 }

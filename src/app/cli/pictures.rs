@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow};
 
 use super::cache;
 use crate::app::console::notice;
@@ -11,11 +11,7 @@ use crate::app::progress::ProgressBar;
 use crate::bake::is_opaque;
 use crate::formats::{OpenedLand, Photos, read_texture};
 use crate::gl::Rgba;
-use crate::memory::{MEGABYTE, can_allocate};
 use crate::terrain::Grid;
-
-/// Short of this much address space, a GL driver fails to load or aborts, and does not say why.
-const DRIVER_BYTES: u64 = 768 * MEGABYTE;
 
 pub(crate) enum Pictures {
     None,
@@ -31,10 +27,6 @@ impl Pictures {
             [path] if Photos::is_plain_picture(path) => {
                 let cannot_read = || format!("cannot read the texture {}", path.display());
                 let picture = read_texture(path, map.outline.window).with_context(cannot_read)?;
-                let bytes = size_of_val(picture.values()) as u64;
-                if bytes >= 32 * MEGABYTE {
-                    check_room_to_draw(bytes / 3).with_context(cannot_read)?;
-                }
                 if is_opaque(&picture) {
                     return Ok(Self::Whole(picture.into()));
                 }
@@ -52,7 +44,6 @@ impl Pictures {
         let photos = Photos::open(paths, map, &cache::scratch_folder(), &bar.listener());
         drop(bar);
         let photos = photos.map_err(|error| anyhow!("cannot use the texture {error}"))?;
-        check_room_to_draw(0).context("cannot use the textures")?;
         photos.guesses.iter().for_each(notice);
         Ok(Self::Placed(photos.into()))
     }
@@ -62,14 +53,4 @@ impl Pictures {
         let Self::Placed(photos) = self else { return Ok(()) };
         photos.failure().map_or(Ok(()), |error| Err(anyhow!("cannot read the texture {error}")))
     }
-}
-
-fn check_room_to_draw(own_bytes: u64) -> Result<()> {
-    let bytes = own_bytes + DRIVER_BYTES;
-    ensure!(
-        can_allocate(bytes),
-        "drawing needs {} MB of memory more, which is not available",
-        bytes / MEGABYTE
-    );
-    Ok(())
 }

@@ -10,6 +10,7 @@ use glam::UVec2;
 use tempfile::TempDir;
 
 use super::{cache, outputs};
+use crate::app::platform::address_space;
 use crate::formats::write_atomically;
 use crate::gl::Rgba;
 use crate::terrain::Grid;
@@ -70,6 +71,8 @@ impl Video {
                 "yuv420p",
             ])
             .args(["-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "iec61966-2-1"])
+            .args(address_space::ffmpeg_options())
+            .envs(address_space::child_environment())
             .arg(&name)
             .stdin(Stdio::piped())
             .stdout(Stdio::null())

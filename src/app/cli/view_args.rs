@@ -64,7 +64,7 @@ pub(crate) struct ViewArgs {
     /// With no desktop: the screen to take, such as HDMI-A-2
     #[arg(long, value_name = "NAME", conflicts_with = "headless", hide_short_help = true)]
     output: Option<String>,
-    /// With no desktop: turn the picture clockwise
+    /// With no desktop: turn the picture clockwise [default: the screen's own turn]
     #[arg(
         long,
         value_name = "0|90|180|270",
@@ -200,7 +200,7 @@ impl ViewArgs {
             fullscreen: self.fullscreen,
             kiosk: false,
             output: self.output.clone(),
-            rotation: self.rotate.unwrap_or_default(),
+            rotation: self.rotate,
         }
     }
 

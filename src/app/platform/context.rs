@@ -9,6 +9,7 @@ use glutin::context::{ContextApi, ContextAttributesBuilder, GlProfile, NotCurren
 use glutin::display::{Display, GetGlDisplay, GlDisplay};
 use raw_window_handle::RawWindowHandle;
 
+use super::address_space::affordable_budget;
 use crate::app::console::notice;
 use crate::gl::{Api, Emulation, Gpu};
 
@@ -126,10 +127,12 @@ impl Driver {
     pub(super) unsafe fn load(self, display: &Display) -> Result<Gpu> {
         let loader = |name: &_| display.get_proc_address(name);
         // SAFETY: the caller promises that the context is current, and the loader is its display's.
-        unsafe {
+        let mut gpu = unsafe {
             let gl = Arc::new(glow::Context::from_loader_function_cstr(loader));
-            Ok(Gpu::new(gl, Some(&loader), self.emulate)?)
-        }
+            Gpu::new(gl, Some(&loader), self.emulate)?
+        };
+        gpu.set_default_budget(affordable_budget(gpu.capabilities().default_budget));
+        Ok(gpu)
     }
 }
 

@@ -4,6 +4,7 @@ use anyhow::Result;
 use glam::UVec2;
 use glutin::context::PossiblyCurrentContext;
 
+use super::address_space::explain_failed_start;
 use super::canvas::Canvas;
 use super::context::Driver;
 use crate::gl::{Gpu, Offscreen};
@@ -29,10 +30,11 @@ impl Headless {
     /// Until this is dropped, no other context may become current on the thread. Whatever is made with its
     /// [`Gpu`] must be dropped first.
     pub unsafe fn new(size: UVec2, driver: Driver) -> Result<Self> {
-        let context = make_current(driver)?;
+        let context = make_current(driver).map_err(explain_failed_start)?;
         // SAFETY: the context is current, and the caller keeps it so.
         let gpu = unsafe { driver.load(&glutin::display::GetGlDisplay::display(&context))? };
-        let target = Offscreen::new(&gpu, size, driver.msaa.min(gpu.most_samples()))?;
+        let target = Offscreen::new(&gpu, size, driver.msaa.min(gpu.most_samples()));
+        let target = target.map_err(|error| explain_failed_start(error.into()))?;
         driver.note_samples(&gpu);
         Ok(Self { sky: Sky::new(&gpu)?, target, gpu, _context: context, size })
     }

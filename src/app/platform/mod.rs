@@ -3,6 +3,7 @@
 
 #![allow(unsafe_code)]
 
+pub(crate) mod address_space;
 mod canvas;
 mod context;
 mod desktop;

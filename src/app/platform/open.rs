@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 
+use super::address_space::explain_failed_start;
 use super::context::Driver;
 use super::desktop::DesktopWindow;
-use super::rotation::Rotation;
 use super::screen::{Screen, ScreenOptions};
 use crate::app::console::notice;
 
@@ -17,13 +17,15 @@ pub unsafe fn open_screen(options: &ScreenOptions, driver: Driver) -> Result<Box
     #[cfg(target_os = "linux")]
     if !has_display_server() {
         // SAFETY: the caller keeps the context current.
-        return Ok(Box::new(unsafe { super::kms::KmsScreen::new(options, driver)? }));
+        return Ok(Box::new(
+            unsafe { super::kms::KmsScreen::new(options, driver) }.map_err(explain_failed_start)?,
+        ));
     }
-    if options.output.is_some() || options.rotation != Rotation::None {
+    if options.output.is_some() || options.rotation.is_some() {
         notice("--output and --rotate do nothing on a desktop; use its display settings");
     }
     // SAFETY: the caller keeps the context current.
-    Ok(Box::new(unsafe { DesktopWindow::new(options, driver)? }))
+    Ok(Box::new(unsafe { DesktopWindow::new(options, driver) }.map_err(explain_failed_start)?))
 }
 
 pub(crate) fn has_display_server() -> bool {

@@ -24,8 +24,11 @@ pub struct Poster {
 impl Poster {
     /// The host's own picture is no longer drawn in.
     pub fn new(host: Box<dyn Canvas>, size: UVec2) -> Result<Self> {
+        // For the framebuffer, the meshes and the shaders, which come after this.
+        const RENDERER_BYTES: u64 = 128 * MEGABYTE;
+        let gpu = host.gpu();
         // It is copied once to be saved.
-        let (gpu, bytes) = (host.gpu(), 2 * size.as_u64vec2().element_product() * size_of::<Rgba>() as u64);
+        let bytes = 2 * size.as_u64vec2().element_product() * size_of::<Rgba>() as u64 + RENDERER_BYTES;
         ensure!(
             can_allocate(bytes),
             "a {}x{} picture needs {} MB of memory, which is not available",

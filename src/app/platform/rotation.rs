@@ -43,6 +43,12 @@ impl Rotation {
         Camera { rotation, projection, viewport: self.size(upright.viewport), ..*upright }
     }
 
+    /// Half a turn further.
+    #[cfg(target_os = "linux")]
+    pub(super) fn opposite(self) -> Self {
+        [Self::Half, Self::ThreeQuarters, Self::None, Self::Quarter][self as usize]
+    }
+
     /// Where the picture's x axis points on the panel, with y down.
     pub(crate) fn x_axis(self) -> DVec2 {
         [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y][self as usize]

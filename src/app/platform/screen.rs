@@ -63,8 +63,9 @@ pub struct ScreenOptions {
     pub kiosk: bool,
     /// With no desktop: the connector, such as `HDMI-A-1`. The default is the first that has a display.
     pub output: Option<String>,
-    /// With no desktop: how the picture is turned.
-    pub rotation: Rotation,
+    /// With no desktop: how the picture is turned on the panel. The default is the screen's own turn, if the kernel
+    /// knows of one.
+    pub rotation: Option<Rotation>,
 }
 
 /// The size of a new screen.

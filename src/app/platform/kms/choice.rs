@@ -87,10 +87,12 @@ pub(super) fn choose_mode(output: &Output, asked: Option<UVec2>, most: Option<UV
         let pixels = mode.size.element_product();
         let is_too_large = most.is_some_and(|most| landscape(mode.size).cmpgt(most).any());
         let is_stretched = native.is_some_and(|native| (aspect(mode) / aspect(native) - 1.0).abs() > 0.02);
+        // The preferred mode is the sharpest, so it is not left to save under a tenth.
+        let cost = if mode.is_preferred { pixels / 10 * 9 } else { pixels };
         Drawbacks {
             is_not_forced: !mode.is_forced,
             is_stretched,
-            excess: if is_too_large { pixels } else { 0 },
+            excess: if is_too_large { cost } else { 0 },
             is_not_preferred: !mode.is_preferred,
             is_interlaced: mode.is_interlaced,
             fewer_pixels: Reverse(pixels),
@@ -204,7 +206,7 @@ mod tests {
 
     #[test]
     fn a_mode_that_is_too_large_is_better_than_a_stretched_one() {
-        assert_eq!(chosen_on_a_pi3("1366x768@60* 1024x768@60 800x600@60", None), "1366x768@60*");
+        assert_eq!(chosen_on_a_pi3("1366x768@60* 1360x768@60 1024x768@60 800x600@60", None), "1366x768@60*");
         assert_eq!(chosen_on_a_pi3("1366x768@60* 1280x720@60 800x600@60", None), "1280x720@60");
         assert_eq!(chosen_on_a_pi3("1920x1200@60* 1280x800@60 1280x720@60", None), "1280x800@60");
         assert_eq!(chosen_on_a_pi3("1280x1024@60* 1280x720@60 640x480@60", None), "1280x1024@60*");

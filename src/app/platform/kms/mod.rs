@@ -4,6 +4,7 @@ mod card;
 mod choice;
 mod egl;
 mod gbm;
+mod orientation;
 mod scanout;
 mod screen;
 

@@ -9,6 +9,7 @@ use glam::UVec2;
 use super::card::{Head, describe};
 use super::choice::{VideoMode, choose_mode};
 use super::egl::{Context, Swapchain};
+use super::orientation::Orientation;
 use super::scanout::Scanout;
 use crate::app::console::notice;
 use crate::app::platform::canvas::Canvas;
@@ -44,6 +45,7 @@ impl KmsScreen {
     pub unsafe fn new(options: &ScreenOptions, driver: Driver) -> Result<Self> {
         let head = Head::find(options.output.as_deref())?;
         let output = describe(&head.connector);
+        let orientation = Orientation::of(&head);
         let context = Context::new(&head.card, driver).map_err(|error| match driver.api {
             Some(_) => error,
             None => anyhow!("nothing can draw on {} ({error}); {INSTALL_A_DRIVER}", output.name),
@@ -61,8 +63,9 @@ impl KmsScreen {
         gpu.start_frame(mode.size, Look::HAZE);
         scanout.present(false).context(NOT_SHOWN)?;
 
-        let (rotation, (sender, incoming)) = (options.rotation, mpsc::channel());
-        let seat = Seat::new(rotation.size(mode.size), rotation);
+        let rotation = orientation.to_draw(options.rotation);
+        let seat = Seat::new(rotation.size(mode.size), orientation.on_glass(options.rotation));
+        let (sender, incoming) = mpsc::channel();
         let listener = Listener::take_all(seat, options.kiosk, move |event| _ = sender.send(event))?;
         let VideoMode { size: UVec2 { x, y }, hertz, .. } = mode;
         notice(format_args!(
