@@ -1,5 +1,6 @@
 //! Tests that draw. They need EGL and a driver, and fail without them.
 
+mod address_space;
 mod bench;
 mod budget;
 mod colour_tables;
@@ -33,6 +34,7 @@ mod sculpting;
 mod stage;
 mod streaming;
 mod target_rate;
+mod texture_units;
 mod timed_flights;
 mod track_formats;
 mod tracks;

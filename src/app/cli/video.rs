@@ -12,6 +12,7 @@ use tempfile::TempDir;
 use super::cache;
 use super::ffmpeg::{self, Encoder};
 use super::outputs::{self, Kind};
+use crate::app::platform::address_space;
 use crate::formats::write_atomically;
 use crate::gl::Rgba;
 use crate::terrain::Grid;
@@ -73,6 +74,8 @@ impl Video {
             .args(["-c:v", encoder.name])
             .args(encoder.quality)
             .args(["-metadata", ffmpeg::MARK])
+            .args(address_space::ffmpeg_options())
+            .envs(address_space::child_environment())
             .arg(&name)
             .stdin(Stdio::piped())
             .stdout(Stdio::null())
