@@ -1,10 +1,10 @@
-// adaptive: vertices count from their node's corner, and those one step outside the node are a skirt's hem.
+// adaptive: vertices count from their node's corner, and those outside the node are a skirt's hem.
 
 attribute vec3 a_position;
 
 // The node's far corner.
 #define EXTENT OF_MODE_0.xy
-// How far a hem leans out.
+// How far a hem leans out, if it is a whole step outside.
 #define SKIRT_LEAN OF_MODE_0.zw
 // West, north, east, south.
 #define SKIRT_DEPTHS OF_MODE_1
@@ -12,7 +12,8 @@ attribute vec3 a_position;
 void main() {
     vec2 ground = clamp(a_position.xz, vec2(0.0), EXTENT);
     vec2 outward = a_position.xz - ground;
-    float drop = dot(max(vec4(-outward, outward), 0.0), SKIRT_DEPTHS);
+    vec2 side = sign(outward);
+    float drop = dot(max(vec4(-side, side), 0.0), SKIRT_DEPTHS);
     vec2 leaning = ground + outward * SKIRT_LEAN;
     emit(vec3(leaning.x, a_position.y - drop, leaning.y), ground);
 }

@@ -2,7 +2,7 @@
 
 #ifdef SURFACE
 // In rgb the lit colour, and in a the material. If the ground's colour comes from elsewhere, rgb has only that of any
-// water, and a the light on dry ground, divided by BRIGHTEST. Where the map has no data, a is 0.
+// water, and a the light on dry ground, divided by BRIGHTEST.
 uniform sampler2D u_surface;
 varying COORDINATE vec2 v_surface;
 const float BRIGHTEST = 1.4;
@@ -58,6 +58,7 @@ void main() {
     vec4 lines = vec4(texture2D(u_contours, v_contour).rg, texture2D(u_contours, v_index_contour).rg);
     vec2 inked = clamp(lines.xz * vec2(1.6, 1.5) - vec2(0.75, 0.5), 0.0, 1.0) * lines.yw;
 #ifdef SURFACE
+    // Lines keep out of water that is baked over a draped picture, where a is 0.
     inked *= step(0.15, surface.a);
 #endif
     colour -= colour * INK * max(0.65 * inked.x, inked.y);

@@ -55,6 +55,10 @@ void main() {
     float cover = clamp(offshore * clamp(v_texel_depth / v_sight.w, 3.0, 60.0), 0.0, 1.0);
     float murk = clamp(0.3 + 4.0 * min(deepness, offshore), 0.3, 1.0);
 #endif
+#ifdef GAPS
+    // The depth of water that is not there would hide the sky.
+    if (cover <= 0.0) discard;
+#endif
 
     // Waves too small to see tilt the water, so that it never mirrors the very horizon.
     float low = 0.88 - 0.88 * abs(mirrored.y);

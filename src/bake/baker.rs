@@ -4,7 +4,6 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{DVec2, UVec2};
 
-use super::colours::NO_DATA;
 use super::ground::Ground;
 use super::imagery::Imagery;
 use super::light::Light;
@@ -16,7 +15,7 @@ use super::texels::{Texels, map_texels};
 use super::zones::Zones;
 use crate::gl::Rgba;
 use crate::pool::Pool;
-use crate::terrain::{Grid, Land, Region, Source, SourceError, coordinates, resample, stride_for};
+use crate::terrain::{Grid, Land, Region, Source, SourceError, resample, stride_for};
 
 /// All that a worker thread needs to bake any part of the land.
 #[derive(Clone)]
@@ -114,22 +113,7 @@ impl Baker {
             water: water.unwrap_or(f32::MIN),
             metres: metres_in_height(&self.land),
         };
-        let mut baked = self.paint.on(&ground, texels, &self.land, &self.look, self.has_water_surface);
-        let stride = stride_for(step);
-        let aligned = Region {
-            first: region.first / stride * stride,
-            last: region.last.map(|last| last.next_multiple_of(stride)).min(self.land.cells()),
-        };
-        if let Some(gaps) = source.gaps(aligned, stride)? {
-            let nearest = |at: UVec2| {
-                ((first + at.as_dvec2() * step - aligned.first.as_dvec2()) / f64::from(stride))
-                    .round()
-                    .as_uvec2()
-                    .min(gaps.size() - 1)
-            };
-            coordinates(count).filter(|&at| gaps[nearest(at)]).for_each(|at| baked[at] = NO_DATA);
-        }
-        Ok(baked)
+        Ok(self.paint.on(&ground, texels, &self.land, &self.look, self.has_water_surface))
     }
 
     /// The colours of the whole map and its water, for another program to light. Its texels are opaque.

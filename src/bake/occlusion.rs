@@ -69,12 +69,12 @@ impl Occlusion {
         let furthest = (step * f64::from(last_step)).as_ivec2();
         let (before, after) =
             (furthest.min(IVec2::ZERO) - HOLLOW_RADIUS - 1, furthest.max(IVec2::ZERO) + HOLLOW_RADIUS + 1);
-        let heights = clamped_samples(source, first.as_ivec2() + before, last.as_ivec2() + after, stride)?;
+        let (heights, without_gaps) =
+            read(source, first.as_ivec2() + before, last.as_ivec2() + after, stride)?;
+        let land = without_gaps.as_ref().unwrap_or(&heights);
         let size = last - first + 1;
-        let row_at = |offset: IVec2, row: u32| {
-            let start = (offset - before).as_uvec2();
-            &heights.row(start.y + row)[start.x as usize..][..size.x as usize]
-        };
+        let row_at = |offset: IVec2, row: u32| part_of_row(land, offset - before, row, size.x);
+        let own_row = |row: u32| part_of_row(&heights, -before, row, size.x);
         let slope_over =
             |cells: DVec2| (scale.height_unit / (cells * f64::from(stride) * scale.spacing).length()) as f32;
 
@@ -87,9 +87,10 @@ impl Occlusion {
         for offset in (nearest_step..=last_step).map(|steps| step * f64::from(steps)) {
             // One axis is whole, so two samples are enough to interpolate between.
             let (share, per_height) = ((offset - offset.floor()).max_element() as f32, slope_over(offset));
-            let offsets = [offset.floor().as_ivec2(), offset.ceil().as_ivec2(), IVec2::ZERO];
+            let offsets = [offset.floor().as_ivec2(), offset.ceil().as_ivec2()];
             for row in 0..size.y {
-                let [low, high, own] = offsets.map(|offset| row_at(offset, row));
+                let [low, high] = offsets.map(|offset| row_at(offset, row));
+                let own = own_row(row);
                 for (((steepest, low), high), own) in
                     skylines.row_mut(row).iter_mut().zip(low).zip(high).zip(own)
                 {
@@ -103,8 +104,9 @@ impl Occlusion {
             let ways = [IVec2::ZERO, IVec2::NEG_X, IVec2::X, IVec2::NEG_Y, IVec2::Y];
             let [own, west, east, north, south] = ways.map(|way| row_at(way * HOLLOW_RADIUS, row));
             for (i, hollow) in hollows.row_mut(row)[..size.x as usize].iter_mut().enumerate() {
-                *hollow +=
+                let bend =
                     (west[i] + east[i] - 2.0 * own[i]) * across + (north[i] + south[i] - 2.0 * own[i]) * down;
+                *hollow += if bend.is_nan() { 0.0 } else { bend };
             }
         }
         Ok(Self { skylines, hollows, first: covered.first, stride })
@@ -138,19 +140,35 @@ fn doubled(grid: &Grid<f32>, first: UVec2, size: UVec2) -> Grid<f32> {
     doubled
 }
 
-/// Every `stride`th sample between two indices, which may be off the map: its edge stands in there.
-fn clamped_samples(
+/// `length` values of a row, where rows and columns count from `corner`.
+#[inline]
+fn part_of_row(grid: &Grid<f32>, corner: IVec2, row: u32, length: u32) -> &[f32] {
+    &grid.row(corner.y as u32 + row)[corner.x as usize..][..length as usize]
+}
+
+/// Every `stride`th sample between two indices, which may be off the map: its edge stands in there. If some are in a gap,
+/// it also gives a copy in which those are NaN, and so shade nothing.
+fn read(
     source: &dyn Source,
     first: IVec2,
     last: IVec2,
     stride: u32,
-) -> Result<Grid<f32>, SourceError> {
+) -> Result<(Grid<f32>, Option<Grid<f32>>), SourceError> {
     let cells = source.cells();
     let start = first.max(IVec2::ZERO).as_uvec2().min((cells - 1) / stride);
-    let read = source
-        .samples(Region { first: start * stride, last: (last.as_uvec2() * stride).min(cells) }, stride)?;
-    let (offset, most) = (first - start.as_ivec2(), read.size().as_ivec2() - 1);
-    let mut heights = Grid::filled((last - first + 1).as_uvec2(), 0.0);
+    let region = Region { first: start * stride, last: (last.as_uvec2() * stride).min(cells) };
+    let heights = source.samples(region, stride)?;
+    let without_gaps = source
+        .gaps(region, stride)?
+        .map(|gaps| Grid::from_fn(gaps.size(), |at| if gaps[at] { f32::NAN } else { heights[at] }));
+    let extend = |read: &Grid<f32>| extended(read, first - start.as_ivec2(), (last - first + 1).as_uvec2());
+    Ok((extend(&heights), without_gaps.as_ref().map(extend)))
+}
+
+/// The values of a grid from `offset` on. Its edge stands in for those that it lacks.
+fn extended(read: &Grid<f32>, offset: IVec2, size: UVec2) -> Grid<f32> {
+    let most = read.size().as_ivec2() - 1;
+    let mut heights = Grid::filled(size, 0.0);
     for row in 0..heights.size().y {
         let (from, to) = (read.row((row as i32 + offset.y).clamp(0, most.y) as u32), heights.row_mut(row));
         let (before, on_map) = to.split_at_mut(offset.x.min(0).unsigned_abs() as usize);
@@ -160,5 +178,5 @@ fn clamped_samples(
         on_map.copy_from_slice(&from[..on_map.len()]);
         after.fill(from[from.len() - 1]);
     }
-    Ok(heights)
+    heights
 }

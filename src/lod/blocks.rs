@@ -3,9 +3,9 @@
 use glam::UVec2;
 
 use super::view::{PixelScale, View};
-use crate::mesh::{BLOCK_LEVELS, BLOCK_SIDE, Side};
+use crate::mesh::{BLOCK_LEVELS, BLOCK_SIDE, Cutter, Side};
 use crate::pool::Pool;
-use crate::terrain::{Bounds, Grid, Region, Scale, Terrain, coordinates, tile_count};
+use crate::terrain::{Bounds, Coverage, Grid, Region, Scale, Terrain, coordinates, tile_count};
 
 /// For each level, how far a block is from the full-resolution surface, in stored height.
 #[derive(Clone, Copy)]
@@ -13,6 +13,15 @@ pub(crate) struct BlockErrors {
     pub plain: [f32; BLOCK_LEVELS],
     /// With any of its sides stitched to a neighbour of the next level.
     pub stitched: [f32; BLOCK_LEVELS],
+    /// Only a block that a gap cuts has these.
+    pub outline: Option<OutlineErrors>,
+}
+
+/// For each level, how far the outline of a block's gaps is from the true one, in world units.
+#[derive(Clone, Copy)]
+pub(crate) struct OutlineErrors {
+    pub plain: [f64; BLOCK_LEVELS],
+    pub stitched: [f64; BLOCK_LEVELS],
 }
 
 struct Block {
@@ -30,9 +39,19 @@ pub(crate) struct SeenBlock {
     /// For each [`Side`], whether the neighbour there is one level coarser and must be met halfway.
     pub stitched: [bool; 4],
     pixel_scale: PixelScale,
+    /// Only a block that a gap cuts has one.
+    outline_scale: Option<PixelScale>,
+}
+
+impl SeenBlock {
+    /// Whether it is partly in a gap, and so cannot be drawn with the triangles that blocks share.
+    pub fn is_cut(&self) -> bool {
+        self.outline_scale.is_some()
+    }
 }
 
 pub(crate) struct Blocks {
+    /// One that is wholly in a gap is `None`.
     blocks: Grid<Option<Block>>,
     scale: Scale,
     /// What to add to the error of every mesh but the full grid.
@@ -51,24 +70,30 @@ impl Blocks {
         Self { blocks, scale: terrain.scale(), added_error: 0.0, seen: Vec::new(), levels }
     }
 
-    /// Measures every block that holds any of these samples.
+    /// Measures every block that holds any of these samples. `errors` is given a cutter if a gap cuts the block.
     pub fn measure(
         &mut self,
         terrain: &Terrain,
         samples: Region,
         pool: &Pool,
-        errors: impl Fn(Region) -> BlockErrors + Sync,
+        errors: impl Fn(Region, Option<Cutter>) -> BlockErrors + Sync,
     ) {
         let places: Vec<_> = samples.tiles(BLOCK_SIDE, terrain.cells()).collect();
+        let cutter = Cutter::of_map(terrain);
         let blocks = pool.map(&places, |&at| {
             let region = Region::tile(at, BLOCK_SIDE, terrain.cells());
-            Block {
-                region,
-                bounds: terrain.scale().bounds(region, terrain.range_of(region)),
-                errors: errors(region),
+            let bounds = terrain.scale().bounds(region, terrain.range_of(region));
+            match cutter.map_or(Coverage::Land, |cutter| cutter.coverage(region)) {
+                Coverage::Land => Some(Block { region, bounds, errors: errors(region, None) }),
+                Coverage::Mixed => Some(Block {
+                    region,
+                    bounds: bounds.with_walls(&terrain.bounds()),
+                    errors: errors(region, cutter),
+                }),
+                Coverage::Void => None,
             }
         });
-        places.into_iter().zip(blocks).for_each(|(at, block)| self.blocks[at] = Some(block));
+        places.into_iter().zip(blocks).for_each(|(at, block)| self.blocks[at] = block);
     }
 
     pub fn count(&self) -> UVec2 {
@@ -79,7 +104,7 @@ impl Blocks {
     pub fn cull(&mut self, view: &View) {
         self.seen.clear();
         self.seen.extend(coordinates(self.count()).filter_map(|at| {
-            let Block { region, bounds, .. } = self.blocks[at].as_ref()?;
+            let Block { region, bounds, errors } = self.blocks[at].as_ref()?;
             let bounds = &view.bent(bounds);
             view.sees(bounds).then(|| SeenBlock {
                 at,
@@ -87,6 +112,10 @@ impl Blocks {
                 level: 0,
                 stitched: [false; 4],
                 pixel_scale: view.pixel_scale(bounds),
+                outline_scale: errors
+                    .outline
+                    .is_some()
+                    .then(|| view.in_any_direction(view.pixel_scale(bounds))),
             })
         }));
         self.seen
@@ -143,6 +172,11 @@ impl Blocks {
         let error = self.added_error + if stitched { errors.stitched[level] } else { errors.plain[level] };
         // Along a border, a triangle can span two of the level's cells.
         let sag = block.pixel_scale.sag((self.scale.spacing * f64::from(2 << level)).length_squared());
-        block.pixel_scale.error_pixels(f64::from(error) * self.scale.height_unit + sag)
+        let in_height = block.pixel_scale.error_pixels(f64::from(error) * self.scale.height_unit + sag);
+        let (Some(outline), Some(outline_scale)) = (&errors.outline, block.outline_scale) else {
+            return in_height;
+        };
+        let outline_error = if stitched { outline.stitched[level] } else { outline.plain[level] };
+        in_height.max(outline_scale.error_pixels(outline_error))
     }
 }

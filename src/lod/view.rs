@@ -24,6 +24,8 @@ pub(crate) struct View {
     pub from_above: bool,
     /// The eye is outside a plinth, which hides all that is under the land.
     pub walled: bool,
+    /// The land has gaps with no walls round them, through which its underside can be seen from anywhere.
+    pub has_open_gaps: bool,
     /// Where detail gathers, if not at the eye.
     pub focus: Option<DVec3>,
     /// An error in height counts for at least this stretch, even where it is seen end-on.
@@ -39,7 +41,9 @@ pub(crate) struct View {
     planes: [(DVec3, f64); 6],
     /// The most that |u.xy - s · u.z| comes to in the picture.
     worst_stretch: f64,
-    /// The same for a movement in any direction, times the most that the land is bent sideways at a distance of 1.
+    /// The same for a movement in any direction.
+    free_stretch: f64,
+    /// That in perspective, times the most that the land is bent sideways at a distance of 1.
     swerve: f64,
 }
 
@@ -111,6 +115,7 @@ impl View {
             part,
             from_above: false,
             walled: false,
+            has_open_gaps: false,
             focus: None,
             least_stretch: 0.0,
             axes,
@@ -126,6 +131,8 @@ impl View {
                 (-ahead, camera.far),
             ],
             worst_stretch: 0.0,
+            free_stretch: most_scale
+                * if camera.is_perspective() { half_extent.extend(1.0).length() } else { 1.0 },
             swerve: curvature.largest.xz().length() * most_scale * half_extent.extend(1.0).length(),
         };
         let [low, high] = if camera.is_perspective() { window } else { [DVec2::ZERO; 2] };
@@ -195,6 +202,11 @@ impl View {
         self.scale_with(rough.box_depth, rough.seen_depth, self.stretch(low, high))
     }
 
+    /// Makes a pixel scale hold for an error in any direction, such as that of a gap's outline.
+    pub fn in_any_direction(&self, pixel_scale: PixelScale) -> PixelScale {
+        PixelScale { stretch: self.free_stretch, ..pixel_scale }
+    }
+
     /// The least depth at which anything in each box is seen, if it may be `error` from its true place. `None` if
     /// the size of things does not go by their depth.
     #[inline(always)]
@@ -252,8 +264,15 @@ impl View {
 
     /// The same view from another camera.
     pub fn seen_by(&self, camera: &Camera) -> Self {
-        let Self { from_above, walled, focus, least_stretch, .. } = *self;
-        Self { from_above, walled, focus, least_stretch, ..Self::new(camera, self.curvature, self.part) }
+        let Self { from_above, walled, has_open_gaps, focus, least_stretch, .. } = *self;
+        Self {
+            from_above,
+            walled,
+            has_open_gaps,
+            focus,
+            least_stretch,
+            ..Self::new(camera, self.curvature, self.part)
+        }
     }
 
     pub fn is_perspective(&self) -> bool {

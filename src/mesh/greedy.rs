@@ -3,9 +3,10 @@
 
 use glam::UVec2;
 
+use super::cut::Cutter;
 use super::delaunay::{Delaunay, TriangleId};
 use super::deviation::{self, Deviation, Rows};
-use crate::terrain::Surface;
+use crate::terrain::{Coverage, Surface};
 
 /// A round adds the points that are missed by at least this share of the worst. Triangles are measured only between
 /// rounds, so those that come and go within one cost nothing.
@@ -14,6 +15,7 @@ const ROUND_SHARE: f32 = 0.3;
 /// An irregular mesh over a surface, which can be refined again and again.
 pub(crate) struct GreedyMesh<'a> {
     surface: Surface<'a>,
+    cutter: Option<Cutter<'a>>,
     delaunay: Delaunay,
     measures: Vec<Measure>,
     tolerance: f32,
@@ -43,9 +45,15 @@ enum Checked {
 impl<'a> GreedyMesh<'a> {
     /// Starts with two triangles.
     pub fn new(surface: Surface<'a>) -> Self {
+        Self::round_gaps(surface, None)
+    }
+
+    /// The same, for a mesh that is to have its gaps cut out.
+    pub fn round_gaps(surface: Surface<'a>, cutter: Option<Cutter<'a>>) -> Self {
         let (delaunay, measures) = (Delaunay::new(surface.extent), vec![Measure::default(); 2]);
         let mut mesh = Self {
             surface,
+            cutter,
             delaunay,
             measures,
             tolerance: f32::INFINITY,
@@ -127,6 +135,7 @@ impl<'a> GreedyMesh<'a> {
         while let Some(triangle) = self.unmeasured.pop() {
             let (deviation, rows) =
                 deviation::at_samples(&self.surface, self.delaunay.corners(triangle), rows);
+            let deviation = self.allowing_for_gaps(triangle, deviation);
             self.measures[triangle] = Measure { deviation, checked: Checked::Samples(rows) };
             self.half_measured.push(triangle);
             self.note_fault(triangle);
@@ -147,10 +156,28 @@ impl<'a> GreedyMesh<'a> {
             }
             let crossing = deviation::at_crossings(&self.surface, corners);
             let deviation = if crossing.distance > sample.distance { crossing } else { sample };
+            let deviation = self.allowing_for_gaps(triangle, deviation);
             self.measures[triangle] = Measure { deviation, checked: Checked::Everything };
             self.note_fault(triangle);
         }
         any
+    }
+
+    /// A triangle within a gap is never drawn, and one across its outline is off by as much as it is long.
+    fn allowing_for_gaps(&self, triangle: TriangleId, in_height: Deviation) -> Deviation {
+        let Some(cutter) = &self.cutter else { return in_height };
+        let corners = self.delaunay.corners(triangle);
+        match cutter.coverage_round(corners) {
+            Coverage::Land => in_height,
+            Coverage::Void => Deviation::default(),
+            Coverage::Mixed => {
+                let distance = (cutter.length(corners) / cutter.scale.height_unit) as f32;
+                match cutter.points_to_split(corners) {
+                    Some(candidates) if distance > in_height.distance => Deviation { distance, candidates },
+                    _ => in_height,
+                }
+            }
+        }
     }
 
     fn note_fault(&mut self, triangle: TriangleId) {

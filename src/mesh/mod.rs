@@ -1,5 +1,6 @@
 //! Heights in, vertices and indices out. Pure functions.
 
+mod cut;
 mod delaunay;
 pub(crate) mod deviation;
 mod greedy;
@@ -13,6 +14,7 @@ mod tests;
 mod vertex;
 mod z_order;
 
+pub(crate) use self::cut::{Cutter, Fate, OutlineEdge};
 pub(crate) use self::delaunay::Delaunay;
 pub(crate) use self::greedy::GreedyMesh;
 pub(crate) use self::lattice::{
@@ -22,5 +24,6 @@ pub(crate) use self::model::{Base, Model, ModelShape};
 pub(crate) use self::side::Side;
 pub use self::sphere::SphereVertex;
 pub use self::strip::GridStrip;
+pub(crate) use self::strip::strip_through;
 pub(crate) use self::vertex::GridVertex;
 pub(crate) use self::z_order::z_order;

@@ -76,3 +76,23 @@ impl GridStrip {
         })
     }
 }
+
+/// The indices of one strip that draws any triangles. Those that follow each other in a [`GridStrip`] take one each.
+pub(crate) fn strip_through(triangles: impl Iterator<Item = [u32; 3]>) -> Vec<u32> {
+    let mut strip = Vec::new();
+    for [a, b, c] in triangles {
+        // GL swaps the first two corners of every second triangle, so that all wind the same way.
+        let start = if strip.len().is_multiple_of(2) { [a, b] } else { [b, a] };
+        if !strip.ends_with(&start) {
+            if let Some(&last) = strip.last() {
+                strip.extend([last, a]);
+            }
+            if !strip.len().is_multiple_of(2) {
+                strip.push(a);
+            }
+            strip.extend([a, b]);
+        }
+        strip.push(c);
+    }
+    strip
+}

@@ -20,7 +20,7 @@ impl Geometry for Arrays {
     }
 
     fn new(_: &Gpu, grid: Sampled) -> Result<Self, GlError> {
-        let (points, count) = corners(grid.lattice);
+        let (points, count) = corners(grid);
         Ok(Self {
             positions: ClientArray::new(grid.positions(points.clone(), count)?),
             texture_coordinates: ClientArray::new(grid.texture_coordinates(points, count)?),

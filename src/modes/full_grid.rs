@@ -8,9 +8,9 @@ use crate::gl::{
     Attribute, Attributes, Capabilities, GlError, Gpu, IndexBuffer, Scalar, Usage, Vertex, VertexBuffer,
 };
 use crate::lod::View;
-use crate::mesh::{GridStrip, Lattice, grid_edges};
+use crate::mesh::{Fate, GridStrip, Lattice, OutlineEdge, grid_edges, grid_triangles};
 use crate::render::{Detail, ModeContext, ModeShader, Pass, RenderError, Resolution, Technique};
-use crate::terrain::{Change, Region, Terrain, Wait, coordinates};
+use crate::terrain::{Change, Grid, Region, Terrain, VoidMask, Wait, coordinates};
 
 /// Column, height and row.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -56,9 +56,44 @@ pub(super) trait Geometry: Sized {
 pub(super) struct Sampled<'a> {
     terrain: &'a Terrain,
     pub lattice: Lattice,
+    /// Which of the points are in a gap, if the map has any.
+    gaps: Option<&'a VoidMask>,
 }
 
 impl Sampled<'_> {
+    pub fn has_gaps(self) -> bool {
+        self.gaps.is_some()
+    }
+
+    fn is_gap(self, point: UVec2) -> bool {
+        self.gaps.is_some_and(|gaps| gaps.contains(point))
+    }
+
+    /// The triangles of a rectangle of points that are not cut out, and their number.
+    pub fn triangles(self, points: Region) -> (impl Iterator<Item = [UVec2; 3]> + Clone, u64) {
+        let all =
+            grid_triangles(points.cells()).map(move |corners| corners.map(|corner| points.first + corner));
+        let kept = all.filter(move |&corners| Fate::of(corners, |point| self.is_gap(point)) == Fate::Kept);
+        let cells = points.cells().as_u64vec2().element_product();
+        let count = if self.has_gaps() { kept.clone().count() as u64 } else { 2 * cells };
+        (kept, count)
+    }
+
+    fn outline(self) -> Vec<OutlineEdge> {
+        if !self.has_gaps() {
+            return Vec::new();
+        }
+        let in_world = |point| {
+            let position = self.lattice.position(point);
+            self.terrain.scale().to_world(position, self.terrain.surface().height_at(position) as f32)
+        };
+        let edge_of = |corners| match Fate::of(corners, |point| self.is_gap(point)) {
+            Fate::Edge(ends) => Some(ends.map(in_world)),
+            Fate::Kept | Fate::Dropped => None,
+        };
+        grid_triangles(self.lattice.cells).filter_map(edge_of).collect()
+    }
+
     pub fn positions(
         self,
         points: impl Iterator<Item = UVec2>,
@@ -101,6 +136,17 @@ impl Sampled<'_> {
     }
 }
 
+/// The points of a lattice that have a sample in a gap beside them. `None` if the map has no gaps.
+fn gaps_at_points(terrain: &Terrain, lattice: Lattice) -> Option<VoidMask> {
+    let gaps = terrain.gaps.as_ref()?;
+    let flags = Grid::from_fn(lattice.cells + 1, |point| {
+        let position = lattice.position(point);
+        let round = Region { first: position.as_uvec2(), last: position.ceil().as_uvec2() };
+        round.corners().into_iter().any(|sample| gaps.contains(sample))
+    });
+    Some(VoidMask::from_flags(&flags))
+}
+
 /// Collects `count` items, or says that there is no memory for them.
 pub(super) fn gather<T>(items: impl Iterator<Item = T>, count: u64) -> Result<Vec<T>, GlError> {
     let mut gathered = Vec::new();
@@ -118,6 +164,8 @@ pub(super) fn points_of(band: Region) -> (impl Iterator<Item = UVec2> + Clone, u
 
 pub(super) struct FullGrid<G> {
     lattice: Lattice,
+    gaps: Option<VoidMask>,
+    outline: Vec<OutlineEdge>,
     geometry: G,
     wire: Vec<WireBand>,
     detail: Detail,
@@ -136,15 +184,7 @@ impl<G: Geometry> FullGrid<G> {
         let map_cells = context.terrain()?.cells();
         let stepped =
             |step| (Lattice::every(step, map_cells), Detail::Step(step.saturating_mul(context.thinning)));
-        let build = |(lattice, detail)| {
-            build::<G>(context, lattice).map(|(geometry, wire)| Self {
-                lattice,
-                geometry,
-                wire,
-                detail,
-                fitting_step: None,
-            })
-        };
+        let build = |(lattice, detail)| build(context, lattice, detail);
         match context.settings.resolution {
             Resolution::Step(step) if !step.get().is_multiple_of(context.thinning) => {
                 Err(RenderError::Unsupported {
@@ -195,21 +235,29 @@ fn wire_bytes(context: &ModeContext, lattice: Lattice) -> u64 {
     wire_points * WIRE_POINT_BYTES as u64
 }
 
-fn build<G: Geometry>(context: &ModeContext, lattice: Lattice) -> Result<(G, Vec<WireBand>), RenderError> {
+fn build<G: Geometry>(
+    context: &ModeContext,
+    lattice: Lattice,
+    detail: Detail,
+) -> Result<FullGrid<G>, RenderError> {
     context.admit(G::bytes(lattice, context.gpu.capabilities()) + wire_bytes(context, lattice))?;
     let terrain = context.terrain()?;
-    let grid = Sampled { terrain: &terrain, lattice };
+    let gaps = gaps_at_points(&terrain, lattice);
+    let grid = Sampled { terrain: &terrain, lattice, gaps: gaps.as_ref() };
     let wire = wire_bands(context, lattice).map(|band| {
         let (points, count) = points_of(band);
         let number = |point: UVec2| (point.y * (band.cells().x + 1) + point.x) as u16;
-        let lines: Vec<u16> = grid_edges(band.cells()).flatten().map(number).collect();
+        let is_on_land = |ends: &[UVec2; 2]| !ends.iter().any(|&end| grid.is_gap(band.first + end));
+        let lines: Vec<u16> = grid_edges(band.cells()).filter(is_on_land).flatten().map(number).collect();
         Ok(WireBand {
             region: band,
             positions: VertexBuffer::new(&context.gpu, &grid.positions(points, count)?, Usage::Static)?,
             lines: IndexBuffer::new(&context.gpu, &lines, Usage::Static)?,
         })
     });
-    Ok((G::new(&context.gpu, grid)?, wire.collect::<Result<_, GlError>>()?))
+    let geometry = G::new(&context.gpu, grid)?;
+    let wire = wire.collect::<Result<_, GlError>>()?;
+    Ok(FullGrid { lattice, outline: grid.outline(), gaps, geometry, wire, detail, fitting_step: None })
 }
 
 impl<G: Geometry> Technique for FullGrid<G> {
@@ -229,6 +277,10 @@ impl<G: Geometry> Technique for FullGrid<G> {
         Ok(())
     }
 
+    fn add_outline(&self, outline: &mut Vec<OutlineEdge>) {
+        outline.extend(&self.outline);
+    }
+
     fn fitting_step(&self) -> Option<u32> {
         self.fitting_step
     }
@@ -245,8 +297,9 @@ impl<G: Geometry> Technique for FullGrid<G> {
 
     fn invalidate(&mut self, context: &ModeContext, change: &Change) -> Result<(), RenderError> {
         let terrain = context.terrain()?;
-        let (grid, rows) =
-            (Sampled { terrain: &terrain, lattice: self.lattice }, self.lattice.rows_over(change.region));
+        let grid = Sampled { terrain: &terrain, lattice: self.lattice, gaps: self.gaps.as_ref() };
+        let rows = self.lattice.rows_over(change.region);
+        self.outline = grid.outline();
         self.geometry.refresh(grid, rows)?;
         Ok(self
             .wire

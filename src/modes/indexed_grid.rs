@@ -4,6 +4,8 @@
 
 use std::marker::PhantomData;
 
+use glam::UVec2;
+
 use super::full_grid::{
     Geometry, Position, Sampled, TextureCoordinates, U16_VERTICES, VERTEX_BYTES, gather, points_of,
 };
@@ -16,6 +18,8 @@ pub(super) trait Topology {
     const PRIMITIVE: Primitive;
     fn index_count(band: Region) -> u64;
     fn indices(band: Region) -> impl Iterator<Item = u32>;
+    /// Those that draw only some of a band's triangles, for a map with gaps.
+    fn indices_of(triangles: impl Iterator<Item = [u32; 3]>) -> Vec<u32>;
 }
 
 pub(super) struct IndexedGrid<T> {
@@ -28,6 +32,7 @@ struct Band {
     positions: VertexBuffer<Position>,
     texture_coordinates: VertexBuffer<TextureCoordinates>,
     indices: IndexBuffer,
+    triangles: u64,
 }
 
 fn bands(lattice: Lattice, device: &Capabilities) -> impl Iterator<Item = Region> {
@@ -47,9 +52,12 @@ fn index_bytes(band: Region) -> u64 {
     }
 }
 
-fn upload_indices<T: Topology>(gpu: &Gpu, band: Region) -> Result<IndexBuffer, GlError> {
-    let indices = T::indices(band);
-    let count = T::index_count(band);
+fn upload_indices(
+    gpu: &Gpu,
+    band: Region,
+    indices: impl Iterator<Item = u32>,
+    count: u64,
+) -> Result<IndexBuffer, GlError> {
     match index_bytes(band) {
         1 => IndexBuffer::new(gpu, &gather(indices.map(|index| index as u8), count)?, Usage::Static),
         2 => IndexBuffer::new(gpu, &gather(indices.map(|index| index as u16), count)?, Usage::Static),
@@ -70,8 +78,15 @@ impl<T: Topology> Geometry for IndexedGrid<T> {
             let positions = VertexBuffer::new(gpu, &grid.positions(points.clone(), count)?, Usage::Static)?;
             let texture_coordinates =
                 VertexBuffer::new(gpu, &grid.texture_coordinates(points, count)?, Usage::Static)?;
-            let indices = upload_indices::<T>(gpu, region)?;
-            Ok(Band { region, positions, texture_coordinates, indices })
+            let (kept, triangles) = grid.triangles(region);
+            let indices = if grid.has_gaps() {
+                let number = |point: UVec2| (point - region.first).dot(UVec2::new(1, region.cells().x + 1));
+                let indices = T::indices_of(kept.map(|corners| corners.map(number)));
+                upload_indices(gpu, region, indices.iter().copied(), indices.len() as u64)?
+            } else {
+                upload_indices(gpu, region, T::indices(region), T::index_count(region))?
+            };
+            Ok(Band { region, positions, texture_coordinates, indices, triangles })
         });
         Ok(Self { bands: bands.collect::<Result<_, GlError>>()?, topology: PhantomData })
     }
@@ -81,11 +96,10 @@ impl<T: Topology> Geometry for IndexedGrid<T> {
     }
 
     fn draw<'a>(&'a self, attributes: &mut Attributes<'a>) -> Result<(), GlError> {
-        for Band { region, positions, texture_coordinates, indices } in &self.bands {
-            let triangles = 2 * region.cells().as_u64vec2().element_product();
+        for Band { positions, texture_coordinates, indices, triangles, .. } in &self.bands {
             attributes.point(positions);
             attributes.point(texture_coordinates);
-            attributes.draw_indexed(T::PRIMITIVE, indices, 0..indices.len(), None, triangles)?;
+            attributes.draw_indexed(T::PRIMITIVE, indices, 0..indices.len(), None, *triangles)?;
         }
         Ok(())
     }

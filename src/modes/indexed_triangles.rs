@@ -21,4 +21,8 @@ impl Topology for IndexedTriangles {
         let columns = band.cells().x + 1;
         grid_triangles(band.cells()).flatten().map(move |corner| corner.y * columns + corner.x)
     }
+
+    fn indices_of(triangles: impl Iterator<Item = [u32; 3]>) -> Vec<u32> {
+        triangles.flatten().collect()
+    }
 }

@@ -2,6 +2,7 @@
 
 mod adaptive;
 mod arrays;
+mod cut_blocks;
 mod full_grid;
 mod geomip;
 mod indexed_grid;

@@ -4,7 +4,7 @@
 
 use super::indexed_grid::Topology;
 use crate::gl::Primitive;
-use crate::mesh::GridStrip;
+use crate::mesh::{GridStrip, strip_through};
 use crate::terrain::Region;
 
 pub(super) struct Strip;
@@ -18,6 +18,10 @@ impl Topology for Strip {
 
     fn indices(band: Region) -> impl Iterator<Item = u32> {
         strip_over(band).indices()
+    }
+
+    fn indices_of(triangles: impl Iterator<Item = [u32; 3]>) -> Vec<u32> {
+        strip_through(triangles)
     }
 }
 

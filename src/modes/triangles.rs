@@ -4,7 +4,7 @@ use glam::UVec2;
 
 use super::full_grid::{Geometry, Position, Sampled, TextureCoordinates, unindexed_bytes};
 use crate::gl::{Attributes, Capabilities, GlError, Gpu, Usage, VertexBuffer};
-use crate::mesh::{Lattice, grid_triangles};
+use crate::mesh::Lattice;
 use crate::terrain::Region;
 
 pub(super) struct Triangles {
@@ -13,18 +13,16 @@ pub(super) struct Triangles {
 }
 
 /// The corners of every triangle in turn, and their number.
-pub(super) fn corners(lattice: Lattice) -> (impl Iterator<Item = UVec2> + Clone, u64) {
-    (grid_triangles(lattice.cells).flatten(), 6 * lattice.cells.as_u64vec2().element_product())
+pub(super) fn corners(grid: Sampled) -> (impl Iterator<Item = UVec2> + Clone, u64) {
+    let (triangles, count) = grid.triangles(Region::whole(grid.lattice.cells));
+    (triangles.flatten(), 3 * count)
 }
 
 /// The positions of the triangles between some rows of points, and the number of vertices before them.
 pub(super) fn positions_between(grid: Sampled, rows: Region) -> Result<(usize, Vec<Position>), GlError> {
-    let row_vertices = 6 * u64::from(rows.cells().x);
-    let points = grid_triangles(rows.cells()).flatten().map(|point| rows.first + point);
-    Ok((
-        (row_vertices * u64::from(rows.first.y)) as usize,
-        grid.positions(points, row_vertices * u64::from(rows.cells().y))?,
-    ))
+    let (_, before) = grid.triangles(Region::whole(rows.last.with_y(rows.first.y)));
+    let (triangles, count) = grid.triangles(rows);
+    Ok((3 * before as usize, grid.positions(triangles.flatten(), 3 * count)?))
 }
 
 impl Geometry for Triangles {
@@ -33,7 +31,7 @@ impl Geometry for Triangles {
     }
 
     fn new(gpu: &Gpu, grid: Sampled) -> Result<Self, GlError> {
-        let (points, count) = corners(grid.lattice);
+        let (points, count) = corners(grid);
         let positions = VertexBuffer::new(gpu, &grid.positions(points.clone(), count)?, Usage::Static)?;
         let texture_coordinates =
             VertexBuffer::new(gpu, &grid.texture_coordinates(points, count)?, Usage::Static)?;

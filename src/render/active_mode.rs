@@ -16,7 +16,8 @@ use super::map_surface::MapSurface;
 use super::mode::Mode;
 use super::painter::Painter;
 use super::pass::Pass;
-use super::plinth::{Plinth, PlinthMesh};
+use super::plinth::Plinth;
+use super::plinth_mesh::{GapWallStyle, PlinthMesh};
 use super::programs::Features;
 use super::rim::{Rim, RimReader};
 use super::settings::Settings;
@@ -26,6 +27,7 @@ use super::water::Water;
 use crate::bake::{BakedSurface, Baker, Paint, Shade};
 use crate::gl::Gpu;
 use crate::lod::View;
+use crate::mesh::OutlineEdge;
 use crate::pool::Pool;
 use crate::terrain::{Change, Land, Region, Source, TileFailure, Wait};
 
@@ -43,6 +45,8 @@ pub(super) struct ActiveMode {
     revision: u64,
     /// Likewise, of each imagery that is baked in.
     paint_revisions: Vec<u64>,
+    /// Of the gaps. Reused between frames to avoid allocating.
+    outline: Vec<OutlineEdge>,
 }
 
 impl ActiveMode {
@@ -128,6 +132,7 @@ impl ActiveMode {
             plinth,
             water,
             paint_revisions,
+            outline: Vec::new(),
             rim: RimReader::new(),
             revision,
         })
@@ -208,15 +213,17 @@ impl ActiveMode {
         if self.water.is_some() {
             view.least_stretch = view.least_stretch.max(View::OVERLAID_STRETCH);
         }
-        view.walled = self.plinth.is_some()
-            && settings.look.plinth
-            && !view.from_above
-            && map.with_plinth().distance_to(camera.eye) > 0.0;
-        let detail = self.technique.select(&self.context, &view, wait)?;
+        let has_plinth = self.plinth.is_some() && settings.look.plinth;
+        let shows_plinth = has_plinth && !view.from_above && map.with_plinth().distance_to(camera.eye) > 0.0;
+        view.walled = shows_plinth;
+        let detail = self.select(&mut view, has_plinth, wait)?;
+        let shows_gap_walls = has_plinth && self.update_gap_walls()?;
         let has_water =
             self.water.as_mut().map_or(Ok(true), |water| water.select(&self.context, &view, wait))?;
-        let is_complete = self.update_plinth(&view, wait)? & self.update_map_surface(wait)? & has_water;
-        let failure = self.technique.failure().or(self.rim.failure.as_ref().filter(|_| view.walled)).cloned();
+        let is_complete =
+            self.update_plinth(shows_plinth, wait)? & self.update_map_surface(wait)? & has_water;
+        let failure =
+            self.technique.failure().or(self.rim.failure.as_ref().filter(|_| shows_plinth)).cloned();
         let detail = if is_complete { detail } else { Detail::Refining };
         let select_time = self.context.frame_start.elapsed();
 
@@ -230,11 +237,14 @@ impl ActiveMode {
         self.technique.draw(&self.context, &mut pass)?;
         drop(pass);
         let (triangles, draw_calls) = gpu.take_draw_counts();
-        self.plinth
-            .as_ref()
-            .filter(|_| view.walled && triangles > 0)
-            .map(|plinth| plinth.draw(&view))
-            .transpose()?;
+        if let Some(plinth) = &self.plinth {
+            if shows_gap_walls {
+                plinth.draw_gap_walls(&view)?;
+            }
+            if shows_plinth && triangles > 0 {
+                plinth.draw(&view)?;
+            }
+        }
         let water = self.water.as_ref().filter(|_| triangles > 0 || detail != Detail::Refining);
         let is_animated = water.map_or(Ok(false), |water| water.draw(&self.context, &view, seconds))?;
         Ok((
@@ -253,6 +263,40 @@ impl ActiveMode {
         ))
     }
 
+    /// Has the mode choose what to draw, after telling the view whether the land's underside shows through its gaps.
+    fn select(&mut self, view: &mut View, has_plinth: bool, wait: Wait) -> Result<Detail, RenderError> {
+        let had_gaps = self.technique.has_gaps(&self.context);
+        // Under a map with gaps, the plinth is open.
+        if had_gaps && (!has_plinth || view.camera.eye.y < self.context.land.bounds().with_plinth().min.y) {
+            view.has_open_gaps = true;
+            view.from_above = false;
+            view.walled = false;
+        }
+        let detail = self.technique.select(&self.context, view, wait)?;
+        if !had_gaps && self.technique.has_gaps(&self.context) {
+            return self.select(view, has_plinth, wait);
+        }
+        Ok(detail)
+    }
+
+    /// False if there are none to draw.
+    fn update_gap_walls(&mut self) -> Result<bool, RenderError> {
+        self.outline.clear();
+        if self.technique.has_gaps(&self.context) {
+            self.technique.add_outline(&mut self.outline);
+        }
+        match &mut self.plinth {
+            Some(plinth) if !self.outline.is_empty() => {
+                plinth.follow(
+                    &self.outline,
+                    GapWallStyle::new(&self.context.land, &self.context.settings.look),
+                )?;
+                Ok(true)
+            }
+            _ => Ok(false),
+        }
+    }
+
     fn relight(&mut self, region: Region) {
         self.technique.relight(region);
         self.painter.map_surface.iter_mut().for_each(|surface| surface.mark_stale(region));
@@ -260,9 +304,12 @@ impl ActiveMode {
     }
 
     /// False if some of it is left for later.
-    fn update_plinth(&mut self, view: &View, wait: Wait) -> Result<bool, RenderError> {
+    fn update_plinth(&mut self, is_shown: bool, wait: Wait) -> Result<bool, RenderError> {
+        if !is_shown {
+            return Ok(true);
+        }
         let Self { context, technique, .. } = self;
-        let Some(plinth) = self.plinth.as_mut().filter(|_| view.walled) else { return Ok(true) };
+        let Some(plinth) = &mut self.plinth else { return Ok(true) };
         if let Some(rim) = self.rim.poll(&context.land, &context.pool, wait) {
             let drawn = |place| technique.coarse_height_at(context, place);
             plinth.reshape(&PlinthMesh::new(&context.land, &rim, &context.settings.look, drawn))?;

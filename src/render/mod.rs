@@ -15,6 +15,7 @@ mod overview;
 mod painter;
 mod pass;
 mod plinth;
+mod plinth_mesh;
 mod prefetch;
 mod programs;
 mod projector;

@@ -1,80 +1,23 @@
-//! The walls and floor that make a map a solid block when it is seen from outside.
+//! The walls and floor that make a map a solid block when it is seen from outside, and the walls round its gaps.
 
-use std::mem::offset_of;
+use glam::DVec3;
 
-use bytemuck::{Pod, Zeroable};
-use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
-
+use super::plinth_mesh::{GapWallStyle, PlinthMesh, PlinthVertex};
 use super::projector::Projector;
-use super::rim::{RIM_SEGMENTS, Rim};
-use crate::bake::{Light, Look, colours};
+use super::rim::RIM_SEGMENTS;
 use crate::gl::{
-    Attribute, Attributes, GlError, Gpu, IndexBuffer, PassState, Primitive, Program, ProgramSource, Scalar,
-    Uniform, Usage, Vertex, VertexBuffer,
+    Attributes, GlError, Gpu, IndexBuffer, PassState, Primitive, Program, ProgramSource, Uniform, Usage,
+    Vertex, VertexBuffer,
 };
 use crate::lod::View;
-use crate::mesh::Side;
-use crate::terrain::{Land, Source};
+use crate::mesh::OutlineEdge;
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct PlinthVertex {
-    /// From the map's low north-west corner.
-    position: Vec3,
-    colour: Vec3,
-}
-
-impl Vertex for PlinthVertex {
-    const ATTRIBUTES: &[Attribute] = &[
-        Attribute::new("a_position", 0, Scalar::F32, 3, offset_of!(Self, position)),
-        Attribute::new("a_colour", 1, Scalar::F32, 3, offset_of!(Self, colour)),
-    ];
-}
-
-pub(super) struct PlinthMesh {
+/// The walls that hang from the outline of the gaps, as the mode last drew it.
+struct GapWalls {
+    outline: Vec<OutlineEdge>,
+    style: GapWallStyle,
     origin: DVec3,
-    /// The foot and the top of each post, round the map and back to the first.
-    vertices: Vec<PlinthVertex>,
-}
-
-impl PlinthMesh {
-    /// `drawn` gives the world height at a world (x, z), for land that is drawn much coarser than it is. The
-    /// walls hold in any water.
-    pub fn new(land: &Land, rim: &Rim, look: &Look, drawn: impl Fn(DVec2) -> Option<f64>) -> Self {
-        let (scale, origin) = (land.scale(), land.bounds().with_plinth().min);
-        let (mut vertices, height) = (Vec::new(), (land.bounds().max.y - origin.y) as f32);
-        for (side, posts) in Side::ALL.into_iter().zip(&rim.sides) {
-            let outward = side.outward();
-            let colour = colours::EARTH * Light::of(look).on(outward.as_vec2().extend(0.0).xzy(), 1.0, 1.4);
-            for &(sample, stored) in posts {
-                let top = scale.to_world(sample.as_dvec2(), stored);
-                let top = (top.with_y(drawn(top.xz()).unwrap_or(top.y).max(look.water.unwrap_or(f64::MIN)))
-                    - origin)
-                    .as_vec3();
-                vertices.extend([top.with_y(0.0), top].map(|position| {
-                    let up = (position.y / height).min(1.0);
-                    PlinthVertex { position, colour: colour * (0.7 + 0.45 * up) }
-                }));
-            }
-        }
-        Self { origin, vertices }
-    }
-
-    /// A strip round the walls, and then both sides of the floor, which hides the sky behind any gap under the land's rim.
-    fn indices(&self) -> Vec<u16> {
-        let count = self.vertices.len() as u16;
-        let foot_at = |x: f32, z: f32| {
-            let lean = |i: &u16| self.vertices[usize::from(*i)].position.dot(Vec3::new(x, 0.0, z));
-            (0..count).step_by(2).max_by(|a, b| lean(a).total_cmp(&lean(b))).unwrap_or_default()
-        };
-        let floor = [foot_at(-1.0, -1.0), foot_at(-1.0, 1.0), foot_at(1.0, -1.0), foot_at(1.0, 1.0)];
-        (0..count)
-            .chain([count - 1, floor[0]])
-            .chain(floor)
-            .chain([floor[3]])
-            .chain(floor.into_iter().rev())
-            .collect()
-    }
+    triangles: VertexBuffer<PlinthVertex>,
 }
 
 pub(super) struct Plinth {
@@ -84,6 +27,9 @@ pub(super) struct Plinth {
     origin: DVec3,
     vertices: VertexBuffer<PlinthVertex>,
     indices: IndexBuffer,
+    /// As [`PlinthMesh::cut`]. This and the gaps' walls have no bound on their size, and are left out of the budget.
+    cut: Option<VertexBuffer<PlinthVertex>>,
+    gap_walls: Option<GapWalls>,
 }
 
 impl Plinth {
@@ -110,22 +56,52 @@ impl Plinth {
             origin: mesh.origin,
             vertices: VertexBuffer::new(gpu, &mesh.vertices, Usage::Static)?,
             indices: IndexBuffer::new(gpu, &mesh.indices(), Usage::Static)?,
+            cut: None,
+            gap_walls: None,
         })
     }
 
     /// Takes a new mesh of the same map.
     pub fn reshape(&mut self, mesh: &PlinthMesh) -> Result<(), GlError> {
         self.origin = mesh.origin;
+        let upload = |triangles| VertexBuffer::new(&self.gpu.with_own_account(), triangles, Usage::Static);
+        self.cut = mesh.cut.as_deref().map(upload).transpose()?;
         self.vertices.replace(&mesh.vertices)
+    }
+
+    /// Hangs walls from the outline of the gaps, unless they hang there already.
+    pub fn follow(&mut self, outline: &[OutlineEdge], style: GapWallStyle) -> Result<(), GlError> {
+        if !self.gap_walls.as_ref().is_some_and(|walls| walls.style == style && walls.outline == outline) {
+            let (origin, vertices) = style.walls(outline);
+            let triangles = VertexBuffer::new(&self.gpu.with_own_account(), &vertices, Usage::Static)?;
+            self.gap_walls = Some(GapWalls { outline: outline.to_vec(), style, origin, triangles });
+        }
+        Ok(())
+    }
+
+    pub fn draw_gap_walls(&self, view: &View) -> Result<(), GlError> {
+        let Some(walls) = &self.gap_walls else { return Ok(()) };
+        // Their backs fill any slit where two levels of detail meet.
+        let mut attributes = self.begin(view, walls.origin, false);
+        attributes.point(&walls.triangles);
+        attributes.draw_triangles(walls.triangles.len())
     }
 
     pub fn draw(&self, view: &View) -> Result<(), GlError> {
         // The far walls would poke up through a coarse rim.
-        self.gpu.set_state(PassState { depth_test: true, cull_back_faces: true, ..PassState::default() });
-        self.program.bind();
-        self.program.set_array(&self.mesh, &Projector::new(view).uniforms(self.origin, DVec3::ONE));
-        let mut attributes = Attributes::new(&self.gpu);
+        let mut attributes = self.begin(view, self.origin, true);
+        if let Some(triangles) = &self.cut {
+            attributes.point(triangles);
+            return attributes.draw_triangles(triangles.len());
+        }
         attributes.point(&self.vertices);
         attributes.draw_indexed(Primitive::TriangleStrip, &self.indices, 0..self.indices.len(), None, 0)
+    }
+
+    fn begin(&self, view: &View, origin: DVec3, cull_back_faces: bool) -> Attributes<'_> {
+        self.gpu.set_state(PassState { depth_test: true, cull_back_faces, ..PassState::default() });
+        self.program.bind();
+        self.program.set_array(&self.mesh, &Projector::new(view).uniforms(origin, DVec3::ONE));
+        Attributes::new(&self.gpu)
     }
 }

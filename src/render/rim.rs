@@ -5,7 +5,9 @@ use web_time::Instant;
 
 use crate::mesh::Side;
 use crate::pool::{Pool, Task};
-use crate::terrain::{FallbackLand, Grid, Land, Region, Sampling, Source, TileFailure, Wait, coordinates};
+use crate::terrain::{
+    FallbackLand, Grid, Land, Region, Sampling, Source, TileFailure, Wait, coordinates, tile_count,
+};
 
 /// The most segments in one side.
 pub(super) const RIM_SEGMENTS: u32 = 1024;
@@ -13,27 +15,49 @@ pub(super) const RIM_SEGMENTS: u32 = 1024;
 pub(super) struct Rim {
     /// For each [`Side`], samples and their stored heights, clockwise round the map.
     pub sides: [Vec<(UVec2, f32)>; 4],
+    /// `None` if the map has none.
+    pub gaps: Option<CoarseGaps>,
     pub failure: Option<TileFailure>,
+}
+
+/// The gaps of the whole map, at the stride of the rim.
+pub(super) struct CoarseGaps {
+    pub flags: Grid<bool>,
+    pub sampling: Sampling,
+}
+
+impl CoarseGaps {
+    pub fn contains(&self, sample: UVec2) -> bool {
+        self.flags[tile_count(sample, self.sampling.stride)]
+    }
 }
 
 impl Rim {
     pub fn read(land: &Land) -> Self {
         let fallback = FallbackLand::new(land);
-        Self {
-            sides: sides(land.cells(), |sampling| fallback.heights(sampling)),
-            failure: fallback.failure().cloned(),
-        }
+        let sides = sides(land.cells(), |sampling| fallback.heights(sampling));
+        let sampling = Sampling { region: Region::whole(land.cells()), stride: stride(land.cells()) };
+        let gaps = fallback.gap_flags(sampling).map(|flags| CoarseGaps { flags, sampling });
+        Self { sides, gaps, failure: fallback.failure().cloned() }
     }
 
     /// Stands in until the true one has been read.
     pub fn level(land: &Land) -> Self {
         let lowest = land.range().low;
-        Self { sides: sides(land.cells(), |sampling| Grid::filled(sampling.size(), lowest)), failure: None }
+        Self {
+            sides: sides(land.cells(), |sampling| Grid::filled(sampling.size(), lowest)),
+            gaps: None,
+            failure: None,
+        }
     }
 }
 
+fn stride(cells: UVec2) -> u32 {
+    cells.max_element().div_ceil(RIM_SEGMENTS).next_power_of_two()
+}
+
 fn sides(cells: UVec2, read: impl Fn(Sampling) -> Grid<f32>) -> [Vec<(UVec2, f32)>; 4] {
-    let stride = cells.max_element().div_ceil(RIM_SEGMENTS).next_power_of_two();
+    let stride = stride(cells);
     Side::ALL.map(|side| {
         let first = UVec2::select(side.outward().cmpgt(glam::IVec2::ZERO), cells, UVec2::ZERO);
         let last = UVec2::select(side.outward().cmplt(glam::IVec2::ZERO), UVec2::ZERO, cells);

@@ -6,6 +6,7 @@ use super::error::RenderError;
 use super::pass::Pass;
 use crate::gl::GlError;
 use crate::lod::View;
+use crate::mesh::OutlineEdge;
 use crate::terrain::{Change, Region, TileFailure, Wait};
 
 /// What a mode does, once built.
@@ -15,6 +16,14 @@ pub(crate) trait Technique {
 
     /// Draws what was last chosen.
     fn draw<'a>(&'a self, context: &ModeContext, pass: &mut Pass<'a>) -> Result<(), GlError>;
+
+    /// Whether the land has gaps. A mode that streams the land learns that in its first [`select`](Self::select).
+    fn has_gaps(&self, context: &ModeContext) -> bool {
+        context.terrain().is_ok_and(|terrain| terrain.gaps.is_some())
+    }
+
+    /// Adds the edges at which what was last chosen ends at a gap.
+    fn add_outline(&self, outline: &mut Vec<OutlineEdge>);
 
     /// Takes in that the heights of a region have changed.
     fn invalidate(&mut self, context: &ModeContext, change: &Change) -> Result<(), RenderError>;

@@ -6,6 +6,8 @@ use super::region::{Region, coordinates};
 use super::scale::Scale;
 
 /// One touch of a round brush, whose effect fades smoothly to nothing at its rim. Lengths are in world units.
+///
+/// It moves only the samples within its rim, so one that is narrower than a cell does less, or nothing.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Brush {
     /// The world (x, z) of its middle.
@@ -32,7 +34,7 @@ pub enum Tool {
         /// The share of the way there, from 0 to 1.
         share: f64,
     },
-    /// Digs a bowl this deep, and throws up a lip round it.
+    /// Digs a bowl this deep, and throws up a lip round it. One that is too small for the grid is all bowl.
     Crater(f64),
 }
 
@@ -51,15 +53,17 @@ impl Brush {
     /// The new stored height of a sample. `height` gives the old ones of it and its neighbours.
     pub(super) fn applied_to(&self, sample: UVec2, scale: Scale, height: impl Fn(UVec2) -> f32) -> f32 {
         let out = (sample.as_dvec2() * scale.spacing).distance(self.centre) / self.radius;
-        let rise =
-            if out < 1.0 { self.tool.rise(|at| scale.world_height(height(at)), sample, out) } else { 0.0 };
+        let diagonal = scale.spacing.length() / self.radius;
+        let world_height = |at| scale.world_height(height(at));
+        let rise = if out < 1.0 { self.tool.rise(world_height, sample, out, diagonal) } else { 0.0 };
         (f64::from(height(sample)) + rise / scale.height_unit) as f32
     }
 }
 
 impl Tool {
-    /// How far to lift a sample that is `out` of the way from the brush's middle to its rim.
-    fn rise(self, height: impl Fn(UVec2) -> f64, sample: UVec2, out: f64) -> f64 {
+    /// How far to lift a sample that is `out` of the way from the brush's middle to its rim. A cell's `diagonal` is
+    /// a share of the radius too.
+    fn rise(self, height: impl Fn(UVec2) -> f64, sample: UVec2, out: f64, diagonal: f64) -> f64 {
         let bell = |out: f64| (1.0 - out * out).max(0.0).powi(2);
 
         let towards = |target: f64, share: f64| (target - height(sample)) * share.clamp(0.0, 1.0);
@@ -73,7 +77,12 @@ impl Tool {
             }
             // Level across the inner half, so that it leaves a floor and no dimple.
             Self::Flatten { height, share } => towards(height, share) * bell((2.0 * out - 1.0).max(0.0)),
-            Self::Crater(depth) => depth * (0.3 * bell((out - 0.7) / 0.3) - bell(out / 0.7)),
+            // The corners of the cell under the middle set its height, so they belong to the bowl and never to the lip.
+            Self::Crater(depth) => {
+                let bowl = bell(out / diagonal.clamp(0.7, 1.0));
+                let lip = if out > diagonal { 0.3 * bell((out - 0.7) / 0.3) } else { 0.0 };
+                depth * (lip - bowl)
+            }
         }
     }
 }

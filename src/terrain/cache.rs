@@ -119,10 +119,10 @@ impl TileCache {
     fn read<T>(&self, id: NodeId, ask: impl FnOnce(&Tile) -> T) -> Result<T, TileFailure> {
         let source = self.source.as_ref().expect("land in memory is always ready");
         let (sampling, invalidations) = (self.tree.sampling(id), self.state().invalidations);
-        let (mut heights, mut voids) = source.tile(sampling)?;
+        let mut read = source.tile(sampling)?;
         let mut state = self.state_mut();
-        state.edits.apply(sampling, &mut heights, voids.as_mut());
-        let tile = Tile::new(sampling, heights, voids, self.scale);
+        state.edits.apply(sampling, &mut read.heights, read.voids.as_mut());
+        let tile = Tile::new(sampling, read, self.scale);
         let answer = ask(&tile);
         if state.invalidations == invalidations {
             let oldest =

@@ -32,6 +32,14 @@ pub(super) struct CheckedSource {
     failures: Mutex<FxHashMap<(Region, Option<u32>), TileFailure>>,
 }
 
+/// A tile as the source has it, without edits.
+pub(super) struct SourceTile {
+    pub heights: Grid<f32>,
+    /// Only a tile at full resolution has these.
+    pub voids: Option<VoidMask>,
+    pub gaps: Option<VoidMask>,
+}
+
 impl CheckedSource {
     pub fn new(source: Arc<dyn Source>) -> Result<Self, TerrainError> {
         let (cells, scale, range) = (source.cells(), source.scale(), source.range());
@@ -58,23 +66,23 @@ impl CheckedSource {
         Ok(())
     }
 
-    /// Heights, and at full resolution their voids.
-    pub fn tile(&self, sampling: Sampling) -> Result<(Grid<f32>, Option<VoidMask>), TileFailure> {
+    pub fn tile(&self, sampling: Sampling) -> Result<SourceTile, TileFailure> {
         self.attempt(sampling.region, Some(sampling.stride), |source| {
             let heights = read_samples(source, sampling)?;
             check_heights(&heights, self.range())?;
             let voids = if sampling.stride == 1 { source.voids(sampling.region)? } else { None };
             voids.iter().try_for_each(|voids| check_size(voids, heights.size()))?;
-            Ok((heights, voids.as_ref().map(VoidMask::from_flags)))
+            let gaps = read_gaps(source, sampling)?;
+            Ok(SourceTile {
+                heights,
+                voids: voids.as_ref().map(VoidMask::from_flags),
+                gaps: gaps.as_ref().map(VoidMask::from_flags),
+            })
         })
     }
 
     pub fn gaps(&self, sampling: Sampling) -> Result<Option<Grid<bool>>, TileFailure> {
-        self.attempt(sampling.region, Some(sampling.stride), |source| {
-            let gaps = source.gaps(sampling.region, sampling.stride)?;
-            gaps.iter().try_for_each(|gaps| check_size(gaps, sampling.size()))?;
-            Ok(gaps)
-        })
+        self.attempt(sampling.region, Some(sampling.stride), |source| read_gaps(source, sampling))
     }
 
     /// With the heights, unless the source leaves those to its tiles.
@@ -112,6 +120,12 @@ impl CheckedSource {
         failures.extend(result.as_ref().err().map(|failure| ((region, stride), failure.clone())));
         result
     }
+}
+
+fn read_gaps(source: &dyn Source, sampling: Sampling) -> Result<Option<Grid<bool>>, SourceError> {
+    let gaps = source.gaps(sampling.region, sampling.stride)?;
+    gaps.iter().try_for_each(|gaps| check_size(gaps, sampling.size()))?;
+    Ok(gaps)
 }
 
 /// Also checks one more rule, given as whether it holds and the fault if not.

@@ -9,10 +9,14 @@ use super::scale::Bounds;
 
 impl Terrain {
     /// A distance from `point` within which there is no ground: at least half the true one, except close to
-    /// steep cells, where it can be less.
+    /// steep cells, where it can be less. Down in a large void it is an eighth of a cell.
     pub fn clearance(&self, point: DVec3) -> f64 {
         let below = point.xz().clamp(DVec2::ZERO, self.bounds().max.xz()) / self.scale.spacing;
         let ground = self.scale.to_world(below, self.surface().height_at(below) as f32);
+        // Down in a gap, the walls round it can be nearer than any ground.
+        if point.y < ground.y && self.is_cut_out_at(point.xz()) {
+            return self.scale.spacing.min_element() / 8.0;
+        }
         self.clearance_within(self.pyramid.root(), point, point.distance(ground))
     }
 

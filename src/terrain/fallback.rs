@@ -42,6 +42,16 @@ impl FallbackLand {
         })
     }
 
+    /// Gaps that cannot be read are land for now.
+    pub fn gap_flags(&self, Sampling { region, stride }: Sampling) -> Option<Grid<bool>> {
+        self.land.gaps(region, stride).unwrap_or_else(|error| {
+            if let Ok(failure) = error.downcast::<TileFailure>() {
+                self.failure.get_or_init(|| *failure);
+            }
+            None
+        })
+    }
+
     fn tile(&self, id: NodeId) -> Grid<f32> {
         let cache = self.land.cache();
         cache.with_tile(id, |tile| tile.terrain.heights.clone()).unwrap_or_else(|failure| {
@@ -77,9 +87,8 @@ impl Source for FallbackLand {
         Ok(self.heights(Sampling { region, stride }))
     }
 
-    /// A tile that cannot be read is reported by its heights.
     fn gaps(&self, region: Region, stride: u32) -> Result<Option<Grid<bool>>, SourceError> {
-        Ok(self.land.gaps(region, stride).ok().flatten())
+        Ok(self.gap_flags(Sampling { region, stride }))
     }
 
     /// The true slack of a stand-in is unknown. A cell's width is assumed, so that it is split like rough land.

@@ -1,5 +1,5 @@
-//! Gaps: the voids that are too large to pass for land. They are filled like the rest, so that meshes stay simple,
-//! but are drawn as having no data and left out of exports.
+//! Gaps: the voids that are too large to pass for land. They are filled like the rest, so that every sample has a
+//! height, but are cut out of the picture and of exports.
 
 use glam::{IVec2, UVec2};
 

@@ -63,6 +63,20 @@ impl Terrain {
         self.voids.as_ref().is_some_and(|voids| voids.contains(sample))
     }
 
+    /// Whether the triangle at a world (x, z) is cut out of the land. Past the map's edge, it is the nearest.
+    pub(super) fn is_cut_out_at(&self, place: DVec2) -> bool {
+        let position = (place / self.scale.spacing).clamp(DVec2::ZERO, self.cells().as_dvec2());
+        let (cell, within) = self.surface().locate(position);
+        self.cut_out_halves(cell)[usize::from(within.element_sum() > 1.0)]
+    }
+
+    /// For the north-west and the south-east triangle of a cell, whether it has a corner in a gap.
+    pub(super) fn cut_out_halves(&self, cell: UVec2) -> [bool; 2] {
+        let Some(gaps) = &self.gaps else { return [false; 2] };
+        let [nw, ne, sw, se] = Region { first: cell, last: cell + 1 }.corners().map(|at| gaps.contains(at));
+        [nw || ne || sw, se || ne || sw]
+    }
+
     /// The heights as they were given.
     pub fn heights(&self) -> &Grid<f32> {
         &self.heights
@@ -136,7 +150,7 @@ impl Source for Terrain {
     }
 
     fn gaps(&self, region: Region, stride: u32) -> Result<Option<Grid<bool>>, SourceError> {
-        Ok(self.gaps.as_ref().map(|gaps| gaps.sampled(region, stride)))
+        Ok(self.gaps.as_ref().and_then(|gaps| gaps.sampled(region, stride)))
     }
 
     fn voids(&self, region: Region) -> Result<Option<Grid<bool>>, SourceError> {

@@ -216,7 +216,7 @@ impl Source for Land {
         self.check_region(region, stride)?;
         Ok(match &self.cache().source {
             Some(source) => source.gaps(Sampling { region, stride })?,
-            None => self.shared.gaps.as_ref().map(|gaps| gaps.sampled(region, stride)),
+            None => self.shared.gaps.as_ref().and_then(|gaps| gaps.sampled(region, stride)),
         })
     }
 

@@ -52,7 +52,7 @@ impl Query<'_> {
     }
 
     /// The first point at which a ray meets the ground, from above or from below. `None` if it meets none, or
-    /// if it first reaches a tile that cannot be read.
+    /// if it first reaches a tile that cannot be read. It passes through a large void.
     pub fn cast_ray(self, origin: DVec3, direction: DVec3) -> Option<DVec3> {
         self.cast_segment(origin, direction, f64::INFINITY)
     }
@@ -166,7 +166,10 @@ impl Query<'_> {
             // Tiles of different levels meet in a step, under which the ray must not slip.
             let ground =
                 tile.terrain.height_at(origin.xz().clamp(DVec2::ZERO, tile.terrain.bounds().max.xz()));
-            if from_above && ground.is_some_and(|ground| origin.y < ground) {
+            if from_above
+                && ground.is_some_and(|ground| origin.y < ground)
+                && !tile.terrain.is_cut_out_at(origin.xz())
+            {
                 return Some(entry);
             }
             Some(entry + tile.terrain.distance_along(Ray { origin, ..ray })?)

@@ -20,7 +20,8 @@ pub(super) struct Ray {
 }
 
 impl Terrain {
-    /// The first point at which a ray meets the full-resolution surface, from above or from below.
+    /// The first point at which a ray meets the full-resolution surface, from above or from below. It passes
+    /// through a large void.
     pub fn cast_ray(&self, origin: DVec3, direction: DVec3) -> Option<DVec3> {
         let ray = Ray { origin, direction: direction.try_normalize()?, length: f64::INFINITY };
         self.distance_along(ray).map(|distance| ray.at(distance))
@@ -33,8 +34,13 @@ impl Terrain {
     fn first_hit(&self, block: PyramidBlock, ray: &Ray, so_far: f64) -> f64 {
         if block.is_finest() {
             let cells = coordinates(block.region.cells()).map(|cell| block.region.first + cell);
-            let triangles = cells.flat_map(|cell| self.cell_triangles(cell));
-            return triangles.filter_map(|triangle| ray.meets_triangle(triangle)).fold(so_far, f64::min);
+            let hits = cells.flat_map(|cell| {
+                let halves = self.cell_triangles(cell).into_iter().zip(self.cut_out_halves(cell));
+                halves.filter_map(
+                    |(triangle, is_cut_out)| if is_cut_out { None } else { ray.meets_triangle(triangle) },
+                )
+            });
+            return hits.fold(so_far, f64::min);
         }
         let mut entered = [(f64::INFINITY, block); 4];
         for (slot, child) in entered.iter_mut().zip(self.pyramid.children(block)) {

@@ -109,6 +109,11 @@ impl Bounds {
         Self { min: self.min - DVec3::Y * 0.015 * self.size().x.max(self.size().z), ..self }
     }
 
+    /// With the walls round a gap, which go down to the foot of the plinth under `map`.
+    pub(crate) fn with_walls(self, map: &Self) -> Self {
+        Self { min: self.min.with_y(self.min.y.min(map.with_plinth().min.y)), ..self }
+    }
+
     /// The distances along a ray at which it enters and leaves the box, unless it misses.
     pub(super) fn crossed_by(&self, origin: DVec3, direction: DVec3) -> Option<(f64, f64)> {
         // Along a side that it runs in, 0 / 0 must not shut the ray out.

@@ -56,7 +56,7 @@ impl Undo {
 
 impl Land {
     /// Changes the ground under a brush, in a time that depends on the brush and not on the map. On streamed land
-    /// it waits for the tiles there.
+    /// it waits for the tiles there. A large void has no ground, and is left as it is.
     pub fn sculpt(&self, brush: &Brush) -> Result<Undo, SculptError> {
         if !brush.is_valid() {
             return Err(SculptError::Brush);
@@ -66,7 +66,12 @@ impl Land {
         let around = region.grown(1).within(cells);
         let heights = self.heights_to_edit(around)?;
         let height = |sample: UVec2| heights[sample.min(cells) - around.first];
-        self.reshape(region, |at, _| brush.applied_to(region.first + at, scale, height))
+        let gaps = self.gaps(around, 1).map_err(|_| SculptError::Streamed)?;
+        self.reshape(region, |at, old| {
+            let sample = region.first + at;
+            let is_in_gap = gaps.as_ref().is_some_and(|gaps| gaps[sample - around.first]);
+            if is_in_gap { old } else { brush.applied_to(sample, scale, height) }
+        })
     }
 
     /// Puts back the heights that an edit replaced, and returns what would redo it. Undo the newest first. Where

@@ -63,14 +63,17 @@ pub trait Source: Send + Sync {
     }
 
     /// For each sample that [`samples`](Self::samples) would give, whether it lies in a void too large to pass for
-    /// land. Those are drawn grey. By default none does.
+    /// land. The triangles that touch those are not drawn. By default none does.
+    ///
+    /// `None` says that the samples between have no such void either. Any other answer makes a renderer look closer,
+    /// until what could lie between them is within the error.
     fn gaps(&self, _region: Region, _stride: u32) -> Result<Option<Grid<bool>>, SourceError> {
         Ok(None)
     }
 }
 
 /// The least stride that leaves a region at most `cells` cells on a side.
-pub(super) fn stride_giving(region: Region, cells: u32) -> u32 {
+pub(crate) fn stride_giving(region: Region, cells: u32) -> u32 {
     region.cells().max_element().div_ceil(cells).next_power_of_two()
 }
 

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use glam::{DVec3, Vec3Swizzles};
 
+use super::checked::SourceTile;
 use super::grid::Grid;
 use super::in_memory::Terrain;
 use super::region::{Region, tile_count};
 use super::sampling::Sampling;
 use super::scale::Scale;
 use super::surface::Surface;
-use super::voids::VoidMask;
 
 pub(super) struct Tile {
     pub sampling: Sampling,
@@ -19,9 +19,12 @@ pub(super) struct Tile {
 }
 
 impl Tile {
-    pub fn new(sampling: Sampling, heights: Grid<f32>, voids: Option<VoidMask>, scale: Scale) -> Self {
+    pub fn new(sampling: Sampling, SourceTile { heights, voids, gaps }: SourceTile, scale: Scale) -> Self {
         let scale = Scale { spacing: scale.spacing * f64::from(sampling.stride), ..scale };
-        Self { sampling, terrain: Arc::new(Terrain::unchecked(heights, scale).with_voids(voids)) }
+        Self {
+            sampling,
+            terrain: Arc::new(Terrain::unchecked(heights, scale).with_voids(voids).with_gaps(gaps)),
+        }
     }
 
     /// What to subtract from a point of the land to have it in the tile's coordinates.

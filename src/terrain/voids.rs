@@ -16,6 +16,14 @@ pub struct VoidMask {
     words: Grid<u64>,
 }
 
+/// What the samples of a region are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Coverage {
+    Land,
+    Void,
+    Mixed,
+}
+
 impl VoidMask {
     pub(super) fn empty(size: UVec2) -> Self {
         Self { words: Grid::filled(size.with_x(size.x.div_ceil(64)), 0) }
@@ -44,9 +52,27 @@ impl VoidMask {
         *word = *word & !(1 << (at.x % 64)) | u64::from(is_void) << (at.x % 64);
     }
 
-    pub(super) fn sampled(&self, region: Region, stride: u32) -> Grid<bool> {
+    /// Every `stride`th flag of a region. `None` if all of its samples are land, those between included.
+    pub(super) fn sampled(&self, region: Region, stride: u32) -> Option<Grid<bool>> {
+        if self.coverage(region) == Coverage::Land {
+            return None;
+        }
         let sampling = Sampling { region, stride };
-        Grid::from_fn(sampling.size(), |at| self.contains(sampling.position(at)))
+        Some(Grid::from_fn(sampling.size(), |at| self.contains(sampling.position(at))))
+    }
+
+    pub(crate) fn coverage(&self, Region { first, last }: Region) -> Coverage {
+        let starts_void = self.contains(first);
+        let expected = if starts_void { u64::MAX } else { 0 };
+        for word in first.x / 64..=last.x / 64 {
+            let from_first = u64::MAX << first.x.saturating_sub(word * 64);
+            let to_last = u64::MAX >> (word * 64 + 63).saturating_sub(last.x);
+            let differs = |row| (self.words[UVec2::new(word, row)] ^ expected) & from_first & to_last != 0;
+            if (first.y..=last.y).any(differs) {
+                return Coverage::Mixed;
+            }
+        }
+        if starts_void { Coverage::Void } else { Coverage::Land }
     }
 
     /// How many samples had no data.

@@ -3,7 +3,7 @@
 use std::fs;
 
 use drumlin::formats::{self, HeightOptions};
-use drumlin::glam::{DVec2, UVec2};
+use drumlin::glam::UVec2;
 use drumlin::{Brush, Land, Tool};
 use tiff::tags::Tag;
 
@@ -118,23 +118,23 @@ fn the_largest_error_counts_rounding_to_32_bits() {
 
 #[test]
 fn a_brush_turns_only_the_voids_that_it_moves_into_data() {
-    let mut heights = mapped(&hills(UVec2::splat(21), 0.0, 9.0), |_| f32::NAN);
-    heights[UVec2::ZERO] = 7.0;
+    let mut heights = hills(UVec2::splat(21), 0.0, 9.0);
+    (9..13).for_each(|row| (9..13).for_each(|column| heights[UVec2::new(column, row)] = f32::NAN));
     let map = read("a.r32", bytes(&heights, f32::to_le_bytes));
     let scale = map.scale(&HeightOptions::default()).0;
     let (terrain, origin) = map.into_terrain_and_origin(scale).unwrap();
     let land = Land::from(terrain);
-    let undo =
-        land.sculpt(&Brush { centre: DVec2::splat(10.0), radius: 2.0, tool: Tool::Raise(1.0) }).unwrap();
+    let brush = Brush { centre: 10.0 * scale.spacing, radius: 1.9 * scale.spacing.x, tool: Tool::Raise(1.0) };
+    let undo = land.sculpt(&brush).unwrap();
     let region = undo.region();
-    let with_data = || {
+    let voids = || {
         let terrain = land.overview().unwrap();
         [origin.heightmap_of(&terrain, region), origin.edited_map(&land).into_heightmap().unwrap()]
-            .map(|map: formats::Heightmap| 21 * 21 - map.voids)
+            .map(|map: formats::Heightmap| map.voids)
     };
-    assert_eq!(with_data(), [10; 2]);
+    assert_eq!(voids(), [16 - 9; 2]);
     land.undo(undo).unwrap();
-    assert_eq!(with_data(), [1; 2]);
+    assert_eq!(voids(), [16; 2]);
 }
 
 #[test]

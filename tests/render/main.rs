@@ -1,6 +1,7 @@
 //! Tests that draw. They need EGL and a driver, and fail without them.
 
 mod bench;
+mod brushes;
 mod budget;
 mod colours;
 mod command_line;
@@ -27,6 +28,7 @@ mod promise;
 mod remote;
 mod round_earth;
 mod sculpting;
+mod skirts;
 mod stage;
 mod streaming;
 mod target_rate;

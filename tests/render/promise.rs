@@ -19,7 +19,7 @@ fn holds_on(kind: Kind, size: UVec2, drivers: &[Driver], errors: &[f64]) {
 }
 
 /// `terrain` is the same as `drawn`, in memory.
-fn holds(drawn: &Land, terrain: &Land, modes: &[Mode], drivers: &[Driver], errors: &[f64]) {
+pub fn holds(drawn: &Land, terrain: &Land, modes: &[Mode], drivers: &[Driver], errors: &[f64]) {
     let cameras = cameras(terrain, VIEWPORT);
     let references = Reference::render(terrain, &cameras);
     for &driver in drivers {

@@ -157,7 +157,9 @@ fn a_save_keeps_the_files_own_values_and_its_shape_and_calls_a_guess_a_guess() {
 #[test]
 fn a_save_fills_only_the_voids_that_were_moved_and_says_what_it_loses() {
     let desktop = Desktop::new();
-    let rows = ["5 ".repeat(65), "-9999 ".repeat(65 * 63), "5 ".repeat(65)].join("\n");
+    // Every fifth row and column has data, so that the voids are small enough to be filled.
+    let is_void = |index: usize| !(index % 65).is_multiple_of(5) && !(index / 65).is_multiple_of(5);
+    let rows = String::from_iter((0..65 * 65).map(|index| if is_void(index) { "-9999 " } else { "5 " }));
     desktop.write("a.asc", format!("ncols 65\nnrows 65\nxllcorner 9e5\nyllcorner 0\ncellsize 30\n{rows}"));
     let viewer = open_with_brush(&desktop, &format!("a.asc --spacing 1 {FROM_ABOVE}"));
     [WEST, MIDDLE].into_iter().for_each(|place| stroke(&desktop, place));
@@ -168,11 +170,12 @@ fn a_save_fills_only_the_voids_that_were_moved_and_says_what_it_loses() {
     let said = desktop.quit(viewer);
     assert!(said.contains("no position on Earth"), "{said}");
     let saved = desktop.read("a-edited.tif").samples;
-    let inner = &saved.values()[65..65 * 64];
+    let inner =
+        Vec::from_iter((0..65 * 65).filter(|&index| is_void(index)).map(|index| saved.values()[index]));
     assert!(inner.iter().all(|&height| height.is_nan() || height > 5.0));
     assert!(
-        (20..=30).contains(&inner.iter().filter(|height| !height.is_nan()).count()),
-        "a circle of radius 3"
+        (16..=21).contains(&inner.iter().filter(|height| !height.is_nan()).count()),
+        "the voids in a circle of radius 3"
     );
 }
 

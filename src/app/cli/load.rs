@@ -162,7 +162,7 @@ impl<'a> MapLoader<'a> {
         opened.guesses.iter().map(with_override).for_each(notice);
         if let voids @ 1.. = opened.outline.voids {
             notice(format_args!(
-                "{voids} void samples: small holes are filled, and larger ones are grey or left out"
+                "{voids} void samples: small holes are filled, and larger ones are left out"
             ));
         }
         Ok(opened)

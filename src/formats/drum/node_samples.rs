@@ -73,8 +73,22 @@ impl NodeSamples {
             if is_whole { self.departure_of_square(cell * 2) } else { self.departure_at_edge(cell, coarse) }
         });
         let slacks = [self.finer_slack, slack(&self.departures), slack(&departures)];
-        let gaps = self.gaps.thinned(Region::whole(cells), 2);
+        let gaps = self.halved_gaps();
         Quarter { node: self.node, gaps, summary: Summary { range: self.range, slacks }, heights, departures }
+    }
+
+    /// If thinning would lose them all, a sample beside one is marked. So a tile with no marks has no gaps under it.
+    fn halved_gaps(&self) -> Grid<u8> {
+        let mut halved = self.gaps.thinned(Region::whole(self.departures.size()), 2);
+        if self.gaps.values().contains(&1)
+            && !halved.values().contains(&1)
+            && let Some(lost) = coordinates(self.gaps.size()).find(|&at| self.gaps[at] == 1)
+        {
+            // The border is shared with the next quarter, which would paste over the mark.
+            let inside = (lost / 2).max(UVec2::ONE).min(halved.size() - 2);
+            halved[inside] = 1;
+        }
+        halved
     }
 
     /// Each fine triangle lies within a coarse one, so the two differ most at a sample.

@@ -6,9 +6,13 @@ use super::asset::{AssetId, TEXELS};
 use super::graded_mesh::{GradedMesh, Mesher};
 use super::summary::Summary;
 use crate::bake::{BakedSurface, Baker};
+use crate::mesh::Cutter;
 use crate::pool::Pool;
 use crate::render::ModeContext;
-use crate::terrain::{FallbackLand, Land, NodeId, Region, Source, SourceError, TileFailure, Tree};
+use crate::terrain::{
+    FallbackLand, Land, NodeId, Patch, Region, Source, SourceError, TileFailure, Tree, VoidMask,
+    stride_giving,
+};
 
 /// Cells on the side of a draft's grid, and of a leaf. A leaf is split further only for the sake of fine imagery.
 pub(super) const LEAF_SIDE: u32 = 16;
@@ -26,6 +30,9 @@ const NEARLY_EXACT: f32 = 0.8;
 /// A leaf's parent is expected to end with the grid if its draft has this many times the finest grade's error.
 const ROUGH: f32 = 3.0;
 
+/// A node's gaps are read at no fewer samples a side than this, however few its patch has.
+const GAP_SIDE: u32 = 256;
+
 /// All that a worker needs to build any asset.
 #[derive(Clone)]
 pub(super) struct AssetBuilder {
@@ -39,6 +46,26 @@ pub(super) enum BuiltAsset {
     Draft(Box<Summary>, GradedMesh),
     Mesh(GradedMesh),
     Surface(BakedSurface),
+}
+
+/// The land of one node.
+struct NodeLand {
+    patch: Patch,
+    gaps: Option<VoidMask>,
+    gap_stride: u32,
+}
+
+impl NodeLand {
+    fn read(land: &dyn Source, region: Region) -> Result<Self, SourceError> {
+        let patch = land.patch(region)?;
+        let gap_stride = patch.stride.min(stride_giving(region, GAP_SIDE));
+        let gaps = land.gaps(region, gap_stride)?.as_ref().map(VoidMask::from_flags);
+        Ok(Self { patch, gaps, gap_stride })
+    }
+
+    fn cutter(&self, land: &dyn Source) -> Option<Cutter<'_>> {
+        Some(Cutter::of_patch(&self.patch, self.gaps.as_ref()?, self.gap_stride, land.scale()))
+    }
 }
 
 impl AssetBuilder {
@@ -61,19 +88,24 @@ impl AssetBuilder {
     }
 
     fn draft(&self, land: &dyn Source, id: NodeId) -> Result<BuiltAsset, SourceError> {
-        let (patch, scale) = (land.patch(self.tree.region(id))?, land.scale());
-        let mut mesher = Mesher::new(&patch, self.tree.cells);
+        let node = NodeLand::read(land, self.tree.region(id))?;
+        let patch = &node.patch;
+        let cutter = node.cutter(land);
+        let scale = land.scale();
+        let mut mesher = Mesher::new(patch, cutter, scale, self.tree.cells);
         mesher.add_grid(LEAF_SIDE);
         let will_be_exact = self.tree.side(id.level) == 2 * LEAF_SIDE
             && mesher.error() > ROUGH * self.tolerance(id, FINEST_GRADE);
         let within_reach = if will_be_exact { 0.0 } else { self.within_reach(id, mesher.error()) };
         let least_error = f64::from(within_reach.max(2.0 * patch.unmeasured_error())) * scale.height_unit;
-        Ok(BuiltAsset::Draft(Box::new(Summary::new(&patch, &scale, least_error)), mesher.mesh))
+        let summary = Summary::new(patch, cutter, &self.land.bounds(), &scale, least_error);
+        Ok(BuiltAsset::Draft(Box::new(summary), mesher.mesh))
     }
 
     fn mesh(&self, land: &dyn Source, id: NodeId) -> Result<BuiltAsset, SourceError> {
-        let patch = land.patch(self.tree.region(id))?;
-        let mut mesher = Mesher::new(&patch, self.tree.cells);
+        let node = NodeLand::read(land, self.tree.region(id))?;
+        let patch = &node.patch;
+        let mut mesher = Mesher::new(patch, node.cutter(land), land.scale(), self.tree.cells);
         let of_grid =
             |share: f32| (share * (2 * (patch.heights.size() - 1).element_product()) as f32) as usize;
         let side = self.tree.side(id.level);
@@ -91,7 +123,7 @@ impl AssetBuilder {
             let must_bend = id.level == 0
                 && self.land.geography().planet.is_some()
                 && mesher.mesh.grades.last().is_some_and(|finest| finest.span_squared > 0.0);
-            if mesher.error() > patch.slack || must_bend {
+            if mesher.error() > patch.slack || mesher.outline_error() > 0.0 || must_bend {
                 mesher.add_grid(side);
             }
         } else if mesher.ground_triangles() < FEW_TRIANGLES {

@@ -98,7 +98,8 @@ impl CulledMesh {
         let triangles: usize = self.graded.grades.iter().map(Grade::triangles).sum();
         // The finest grade has two triangles to a vertex.
         let per_vertex = size_of::<NodeVertex>() + size_of::<FourPlanes>() / 2;
-        (triangles * size_of::<Face>() + self.graded.vertices.len() * per_vertex) as u64
+        let outlines: usize = self.graded.grades.iter().map(|grade| size_of_val(&grade.outline[..])).sum();
+        (triangles * size_of::<Face>() + self.graded.vertices.len() * per_vertex + outlines) as u64
     }
 
     /// Writes the triangles to the start of `list`, and counts them.

@@ -1,18 +1,26 @@
 //! The meshes of one adaptive node: several grades of detail that share their vertices, each with skirts.
 
+use std::borrow::Cow;
+
 use bytemuck::{Pod, Zeroable};
 use glam::{IVec2, UVec2, Vec2, Vec3};
 
 use super::parts::{Extent, PartSet, Parts};
 use crate::gl::{Attribute, Scalar, Vertex};
-use crate::mesh::{GreedyMesh, Side, deviation, grid_triangles, z_order};
-use crate::terrain::{Grid, Patch, Region, Scale, Surface, tile_count};
+use crate::mesh::{Cutter, GreedyMesh, OutlineEdge, Side, deviation, grid_triangles, z_order};
+use crate::terrain::{Coverage, Grid, Patch, Region, Scale, Surface, tile_count};
 
 /// Keeps indices within 16 bits, skirts included. Land too rough for it gets a larger error, and splits sooner.
 pub(super) const MOST_TRIANGLES: usize = 4096;
 
-/// Its x and z count strides from the node's first sample, and its y counts from `base_height`. The hem of a skirt is
-/// one stride outside the node: that tells the shader which side it is on.
+/// A hem leans out fully unless the ground rises from the border by more than this slope. In a steeper pit it would come
+/// under ground that is far higher than the border it hangs from.
+const STEEPEST_FULL_LEAN: f64 = 2.0;
+/// Some lean is left, since that marks a hem.
+const MIN_LEAN_SHARE: f64 = 1.0 / 64.0;
+
+/// Its x and z count strides from the node's first sample, and its y counts from `base_height`. The hem of a skirt is up to
+/// one stride outside the node: that tells the shader which side it is on, and its share of the skirt's lean.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
 pub(crate) struct NodeVertex(pub Vec3);
@@ -36,6 +44,9 @@ pub(crate) struct Grade {
     pub error: f32,
     /// The square of the longest diagonal, in cells, of a rectangle round one of its triangles. 0 for the exact grid.
     pub span_squared: f32,
+    /// The furthest that the outline of its gaps is from the true one, in world units.
+    pub outline_error: f64,
+    pub outline: Vec<OutlineEdge>,
     pub ground: Vec<Face>,
     /// The parts of each four of those.
     pub parts_of_fours: Vec<PartSet>,
@@ -51,17 +62,35 @@ pub(crate) struct Face {
     pub parts: PartSet,
 }
 
+/// The errors that a mesh may have, in world units.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Tolerance {
+    pub height: f64,
+    pub outline: f64,
+}
+
+/// A grade, and how it meets a [`Tolerance`].
+#[derive(Clone, Copy)]
+pub(crate) struct Fit {
+    pub grade: usize,
+    /// In height, in world units.
+    pub error: f64,
+    pub is_within: bool,
+}
+
 impl GradedMesh {
-    /// The coarsest grade within a tolerance, or else the finest, and its error. Both lengths are in the world, as is
-    /// the `sag` of a triangle whose diagonal is one cell long.
-    pub fn grade_within(&self, tolerance: f64, sag: f64, scale: &Scale) -> (usize, f64) {
-        let error = |grade: usize| {
-            let Grade { error, span_squared, .. } = self.grades[grade];
-            f64::from(error) * scale.height_unit + f64::from(span_squared) * sag
+    /// The coarsest grade within a tolerance, or else the finest. `sag` is that of a triangle whose diagonal is one cell
+    /// long, in the world.
+    pub fn grade_within(&self, tolerance: Tolerance, sag: f64, scale: &Scale) -> Fit {
+        let fit = |grade: usize| {
+            let Grade { error, span_squared, outline_error, .. } = self.grades[grade];
+            let error = f64::from(error) * scale.height_unit + f64::from(span_squared) * sag;
+            Fit { grade, error, is_within: error <= tolerance.height && outline_error <= tolerance.outline }
         };
-        let grade =
-            (0..self.grades.len()).find(|&grade| error(grade) <= tolerance).unwrap_or(self.grades.len() - 1);
-        (grade, error(grade))
+        (0..self.grades.len())
+            .map(fit)
+            .find(|fit| fit.is_within)
+            .unwrap_or_else(|| fit(self.grades.len() - 1))
     }
 }
 
@@ -87,6 +116,8 @@ struct Point {
 /// Adds grades to a mesh, from the coarsest on.
 pub(crate) struct Mesher<'a> {
     surface: Surface<'a>,
+    cutter: Option<Cutter<'a>>,
+    scale: Scale,
     slack: f32,
     parts: Parts,
     /// The map's rim gets no skirt.
@@ -99,11 +130,13 @@ pub(crate) struct Mesher<'a> {
 }
 
 impl<'a> Mesher<'a> {
-    pub fn new(patch: &'a Patch, map_cells: UVec2) -> Self {
+    pub fn new(patch: &'a Patch, cutter: Option<Cutter<'a>>, scale: Scale, map_cells: UVec2) -> Self {
         let Patch { region, stride, .. } = *patch;
         let on_rim = |side: &Side| side.holds(region.first, map_cells) || side.holds(region.last, map_cells);
         Self {
             surface: patch.surface(),
+            cutter,
+            scale,
             slack: patch.unmeasured_error(),
             parts: Parts::new(region.cells()),
             skirted: Side::ALL.into_iter().filter(|side| !on_rim(side)).collect(),
@@ -129,11 +162,18 @@ impl<'a> Mesher<'a> {
         self.mesh.grades.last().map_or(f32::INFINITY, |finest| finest.error)
     }
 
+    /// Of the finest grade so far.
+    pub fn outline_error(&self) -> f64 {
+        self.mesh.grades.last().map_or(f64::INFINITY, |finest| finest.outline_error)
+    }
+
     /// Adds an irregular grade within `error`. False if that would be the same as the last. A mesh finer than the
     /// patch's slack gains less than a split, so twice the slack is the least.
     pub fn add_within(&mut self, error: f32) -> bool {
-        let (mut greedy, mut points) =
-            self.greedy.take().unwrap_or_else(|| (GreedyMesh::new(self.surface), Vec::new()));
+        let (mut greedy, mut points) = self
+            .greedy
+            .take()
+            .unwrap_or_else(|| (GreedyMesh::round_gaps(self.surface, self.cutter), Vec::new()));
         let error = greedy.refine((error - self.slack).max(self.slack), MOST_TRIANGLES);
         let new = &greedy.points()[points.len()..];
         let is_finer = !new.is_empty();
@@ -167,7 +207,9 @@ impl<'a> Mesher<'a> {
     pub fn grid_error(&self, cells: u32) -> f32 {
         let positions = self.grid(cells);
         let triangles = grid_triangles(positions.size() - 1).map(|corners| corners.map(|at| positions[at]));
-        let is_exact = positions.size() == self.surface.heights.size();
+        let whole = Region::whole(self.surface.extent);
+        let is_all_gap = self.cutter.is_some_and(|cutter| cutter.coverage(whole) == Coverage::Void);
+        let is_exact = is_all_gap || positions.size() == self.surface.heights.size();
         self.slack + if is_exact { 0.0 } else { deviation::of_mesh(self.surface, triangles) }
     }
 
@@ -178,13 +220,21 @@ impl<'a> Mesher<'a> {
     }
 
     fn add_grade(&mut self, points: &[Point], triangles: &[[u32; 3]], error: f32) {
+        let mut outline = Vec::new();
+        let mut outline_error = 0.0;
+        let mut triangles = Cow::Borrowed(triangles);
+        if let Some(cutter) = &self.cutter {
+            let positions = |corners: &[u32; 3]| corners.map(|point| points[point as usize].position);
+            outline_error = cutter.outline_error(triangles.iter().map(positions));
+            triangles.to_mut().retain(|corners| cutter.keeps(positions(corners), &mut outline));
+        }
         // A counting sort brings neighbours together, for the GPU's vertex cache.
         let mut places = [0; 256];
         triangles.iter().for_each(|&[a, ..]| places[usize::from(points[a as usize].square)] += 1);
         places.iter_mut().fold(0, |start, place| start + std::mem::replace(place, start));
         let mut span_squared: f32 = 0.0;
         let (mut ground, mut skirts) = (vec![Face::default(); triangles.len()], <[Vec<Face>; 4]>::default());
-        for &[a, b, c] in triangles {
+        for &[a, b, c] in triangles.iter() {
             let (a, b, c) = (&points[a as usize], &points[b as usize], &points[c as usize]);
             let (place, parts) =
                 (&mut places[usize::from(a.square)], a.extent.union(b.extent).union(c.extent).parts());
@@ -204,7 +254,15 @@ impl<'a> Mesher<'a> {
         let span_squared = if span_squared <= 2.0 { 0.0 } else { span_squared };
         let parts_of = |[a, b, c, d]: &[Face; 4]| a.parts | b.parts | c.parts | d.parts;
         let parts_of_fours = ground.as_chunks().0.iter().map(parts_of).collect();
-        self.mesh.grades.push(Grade { error, span_squared, ground, parts_of_fours, skirts });
+        self.mesh.grades.push(Grade {
+            error,
+            span_squared,
+            outline_error,
+            outline,
+            ground,
+            parts_of_fours,
+            skirts,
+        });
     }
 
     /// The two triangles that hang from an edge.
@@ -230,11 +288,12 @@ impl<'a> Mesher<'a> {
 
     /// The number of the vertex at a position, or of the hem one step `outward` from it.
     fn vertex(&mut self, position: UVec2, outward: IVec2) -> u16 {
-        let (index, GradedMesh { vertices, base_height, .. }) =
-            (self.surface.index(position), &mut self.mesh);
+        let index = self.surface.index(position);
         let sample = (index + 1).wrapping_add_signed(outward);
         if self.numbers[sample] == 0 {
-            let place = position.as_vec2() / self.surface.stride as f32 + outward.as_vec2();
+            let lean = if outward == IVec2::ZERO { Vec2::ZERO } else { self.lean(index, outward) };
+            let place = position.as_vec2() / self.surface.stride as f32 + lean;
+            let GradedMesh { vertices, base_height, .. } = &mut self.mesh;
             vertices.push(NodeVertex(Vec3::new(
                 place.x,
                 self.surface.heights[index] - *base_height,
@@ -243,5 +302,15 @@ impl<'a> Mesher<'a> {
             self.numbers[sample] = vertices.len() as u16;
         }
         self.numbers[sample] - 1
+    }
+
+    /// How far outside the node the hem under an index of its border lies, in strides.
+    fn lean(&self, index: UVec2, outward: IVec2) -> Vec2 {
+        let Surface { heights, stride, .. } = self.surface;
+        let rise =
+            f64::from(heights[index.wrapping_add_signed(-outward)] - heights[index]) * self.scale.height_unit;
+        let run = (outward.as_dvec2() * self.scale.spacing).length() * f64::from(stride);
+        let share = STEEPEST_FULL_LEAN / (rise / run).max(STEEPEST_FULL_LEAN);
+        outward.as_vec2() * share.max(MIN_LEAN_SHARE) as f32
     }
 }

@@ -37,6 +37,7 @@ use self::workers::{Finished, Workers};
 use crate::gl::{GlError, Mipmaps, Vertex};
 use crate::lod::{Allowance, Camera, Forecast, View};
 use crate::memory::MEGABYTE;
+use crate::mesh::OutlineEdge;
 use crate::render::{
     Detail, ModeContext, ModeShader, Pass, Placement, Range, RenderError, Technique, TriangleList,
 };
@@ -74,6 +75,8 @@ pub(super) struct Adaptive {
     crowded: Option<(Camera, u32)>,
     /// Whether any asset has ever been built from a stand-in.
     has_failed: bool,
+    /// Whether any draft has had a gap. The root's has, if the land has any.
+    has_gaps: bool,
     /// Scratch memory.
     triangles: Vec<[u16; 3]>,
 }
@@ -96,6 +99,7 @@ impl Adaptive {
             allowance: Allowance::default(),
             crowded: None,
             has_failed: false,
+            has_gaps: false,
             triangles: Vec::new(),
         })
     }
@@ -175,6 +179,9 @@ impl Adaptive {
             let ((built, failure), was_needed) = (built?, self.needs.contains(&id));
             self.needs.retain(|&needed| needed != id);
             self.has_failed |= failure.is_some();
+            if let BuiltAsset::Draft(summary, _) = &built {
+                self.has_gaps |= summary.least_outline_error.is_some();
+            }
             uploaded += if let BuiltAsset::Surface(baked) = &built { baked.bytes() } else { 0 };
             match self.cache.insert(context, id, built)? {
                 // An asset that edits have overtaken is kept, and marked stale: under a moving brush, all of them are.
@@ -289,6 +296,18 @@ impl Technique for Adaptive {
             }
         }
         Ok(())
+    }
+
+    fn has_gaps(&self, _: &ModeContext) -> bool {
+        self.has_gaps
+    }
+
+    fn add_outline(&self, outline: &mut Vec<OutlineEdge>) {
+        for chosen in &self.selection.chosen {
+            if let Some(mesh) = self.cache.get(chosen.mesh).and_then(|cached| cached.mesh()) {
+                outline.extend(&mesh.graded.grades[chosen.sight.grade].outline);
+            }
+        }
     }
 
     fn invalidate(&mut self, context: &ModeContext, change: &Change) -> Result<(), RenderError> {

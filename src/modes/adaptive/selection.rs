@@ -2,6 +2,7 @@
 
 use super::asset::AssetId;
 use super::culled_mesh::Sight;
+use super::graded_mesh::Fit;
 use super::parts::PartSet;
 use super::skirts::{self, Chosen, Skirts};
 use super::walk::{Criteria, Cut, Stop};
@@ -28,12 +29,27 @@ pub(super) struct Selection {
 impl Selection {
     /// Finds what a view needs. If a mesh is missing, the result is not fit to draw.
     pub fn plan(&mut self, criteria: Criteria, view: &View) {
+        self.cut.forced_splits.clear();
         self.cut.walk(criteria, view, None);
         self.match_assets(criteria, view);
+        self.shorten_hems(criteria, view);
+    }
+
+    /// Splits the nodes whose skirts would be seen to hang too far, until there are none.
+    fn shorten_hems(&mut self, criteria: Criteria, view: &View) {
+        while skirts::find_long_hems(&self.chosen, &mut self.by_place, &mut self.cut.forced_splits) {
+            // The meshes that showed the need must stay, or they would be built again in every frame.
+            let planned = std::mem::take(&mut self.used);
+            self.cut.walk(criteria, view, None);
+            self.match_assets(criteria, view);
+            self.used.extend(planned);
+        }
     }
 
     /// The same, after no more has changed than that assets have arrived.
     pub fn revise(&mut self, criteria: Criteria, view: &View) {
+        // Any mesh that has arrived can change how far an exposed skirt hangs.
+        self.is_provisional |= self.cut.stops.iter().any(|stop| stop.hem_limit.is_some());
         if !self.is_provisional {
             self.match_assets(criteria, view);
         }
@@ -92,8 +108,9 @@ impl Selection {
     ) {
         let node = stop.node;
         let Some((id, mesh, cached)) = cache.best_mesh(node) else { return };
-        let (grade, error) = mesh.grade_within(stop.tolerance.unwrap_or_default(), stop.sag, &scale);
-        let is_fine = stop.tolerance.is_some_and(|tolerance| error <= tolerance);
+        let Fit { grade, error, is_within } =
+            mesh.grade_within(stop.tolerance.unwrap_or_default(), stop.sag, &scale);
+        let is_fine = stop.tolerance.is_some() && is_within;
         let own_surface = stop.surface.and_then(|id| Some((id, cache.get(id)?.is_stale)));
         if stop.tolerance.is_some() {
             let stale_draft =
@@ -120,6 +137,8 @@ impl Selection {
             error: error + cached.drift,
             pixel_length: stop.shown_pixel_length,
             skirts: Skirts::default(),
+            is_final: is_fine && id == AssetId::Mesh(node) && !cached.is_stale,
+            hem_limit: stop.hem_limit,
         };
         let swerve = view
             .curvature
@@ -127,7 +146,7 @@ impl Selection {
         match stop.parts {
             0 => self.hidden.push(chosen),
             _ => self.chosen.push(Chosen {
-                skirts: Skirts::own(chosen.error, swerve, stop.pixel_length, stop.has_exposed_skirts),
+                skirts: Skirts::own(chosen.error, swerve, stop.pixel_length, stop.hem_limit.is_some()),
                 ..chosen
             }),
         }

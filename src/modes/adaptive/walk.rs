@@ -9,6 +9,7 @@ use super::build::FINEST_GRADE;
 use super::cache::Cache;
 use super::demand::Demand;
 use super::eye_path::EyeBox;
+use super::graded_mesh::Tolerance;
 use super::horizon::Horizon;
 use super::parts::PartSet;
 use super::skirts;
@@ -44,6 +45,8 @@ pub(super) struct Cut {
     pub missing_drafts: Vec<AssetId>,
     /// About how many nodes those will lead to, at the least.
     pub nodes_to_come: f64,
+    /// Given to the walk: nodes that must be split, however fine they are.
+    pub forced_splits: Vec<NodeId>,
 }
 
 /// A node at which the walk went no deeper.
@@ -52,8 +55,8 @@ pub(super) struct Stop {
     pub node: NodeId,
     /// Empty if it is out of view or hidden.
     pub parts: PartSet,
-    /// The error that it may have, in world units. `None` if any will do, or if it only stands in for its children.
-    pub tolerance: Option<f64>,
+    /// `None` if any error will do, or if it only stands in for its children.
+    pub tolerance: Option<Tolerance>,
     /// Of a triangle whose diagonal is one cell long.
     pub sag: f64,
     /// The box in which the eye is, for each of the node's triangles as it is before it is bent.
@@ -62,7 +65,8 @@ pub(super) struct Stop {
     /// The least anywhere on it, and on the parts that show.
     pub pixel_length: f64,
     pub shown_pixel_length: f64,
-    pub has_exposed_skirts: bool,
+    /// How far under the true ground the hem of a skirt may hang. `None` if no hem can be seen.
+    pub hem_limit: Option<f64>,
 }
 
 impl Cut {
@@ -106,7 +110,7 @@ impl<'a> Walk<'a> {
             surface: None,
             pixel_length: 0.0,
             shown_pixel_length: 0.0,
-            has_exposed_skirts: false,
+            hem_limit: None,
         };
         if !self.view.sees(bounds) || self.horizon.as_ref().is_some_and(|horizon| horizon.hides(bounds)) {
             return self.cut.stops.push(stop);
@@ -114,7 +118,14 @@ impl<'a> Walk<'a> {
         let (whole, exposed) = (self.view.pixel_scale(bounds), skirts::are_exposed(self.view, &map, bounds));
         // A neighbour's hem hangs by this node's error, even beside parts that do not show.
         let most = whole.tolerance(error) * if exposed { skirts::HEM_ERRORS.recip() } else { MOST_RELIEF };
-        let is_surely_coarse = node.level > 0 && most < summary.least_error;
+        let outline = match summary.least_outline_error {
+            Some(_) => self.view.in_any_direction(whole).tolerance(error),
+            None => f64::INFINITY,
+        };
+        let is_surely_coarse = node.level > 0
+            && (most < summary.least_error
+                || summary.least_outline_error.is_some_and(|least| outline < least)
+                || self.cut.forced_splits.contains(&node));
         if is_surely_coarse && self.descend(node, bounds, most) {
             return;
         }
@@ -123,17 +134,21 @@ impl<'a> Walk<'a> {
         let drift = drift + mesh.map_or(0.0, |(_, drift)| drift);
         let demand = Demand::new(self.view, self.horizon.as_ref(), summary, &bend, whole, most + drift);
         if demand.parts == 0 && !is_surely_coarse {
-            return self.cut.stops.push(Stop { tolerance: Some(most), ..stop });
+            return self
+                .cut
+                .stops
+                .push(Stop { tolerance: Some(Tolerance { height: most, outline }), ..stop });
         }
-        let tolerance = most.min(demand.pixel_scale.tolerance(error));
+        let tolerance = Tolerance { height: most.min(demand.pixel_scale.tolerance(error)), outline };
         let surface = texturing.map(|texturing| texturing.surface(node, demand.footprint * error.max(1.0)));
         // Land can be too rough for a mesh to have the grade that its draft promises.
-        let shortfall = mesh
-            .map(|(mesh, _)| mesh.grade_within(tolerance, sag, &scale).1)
-            .filter(|&error| error > tolerance);
-        self.cut.consulted.extend(shortfall.map(|_| AssetId::Mesh(node)));
-        let is_coarse = node.level > 0
-            && (tolerance < summary.least_error || surface == Some(None) || shortfall.is_some());
+        let falls_short = mesh.is_some_and(|(mesh, _)| !mesh.grade_within(tolerance, sag, &scale).is_within);
+        if falls_short {
+            self.cut.consulted.push(AssetId::Mesh(node));
+        }
+        let is_coarse = is_surely_coarse
+            || node.level > 0
+                && (tolerance.height < summary.least_error || surface == Some(None) || falls_short);
         let children_will_do = || self.held.is_some() && mesh.is_none() && self.has_meshed_child(node);
         if !is_surely_coarse && (is_coarse || children_will_do()) && self.descend(node, bounds, most) {
             return;
@@ -141,15 +156,16 @@ impl<'a> Walk<'a> {
 
         (stop.sag, stop.eye) = (sag, EyeBox::new(self.view, &summary.bounds, &bend));
         (stop.parts, stop.surface) = (demand.parts, surface.flatten());
-        (stop.pixel_length, stop.has_exposed_skirts) = (whole.pixel_length(), exposed);
+        stop.pixel_length = whole.pixel_length();
+        stop.hem_limit = exposed.then(|| whole.tolerance(error));
         stop.shown_pixel_length = demand.pixel_scale.pixel_length();
         stop.tolerance = (!is_coarse).then_some(tolerance);
         self.cut.stops.push(stop);
         let drawn_error =
-            self.held.and_then(|_| Some(cache.best_mesh(node)?.1.grade_within(tolerance, sag, &scale).1));
-        if let Some(horizon) = &mut self.horizon {
-            let error = tolerance.max(drawn_error.unwrap_or_default()) + drift;
-            horizon.add(&summary.bounds, &bend, &summary.ridges, error.min(bounds.size().y));
+            self.held.and_then(|_| Some(cache.best_mesh(node)?.1.grade_within(tolerance, sag, &scale).error));
+        if let (Some(horizon), Some(ridges)) = (&mut self.horizon, &summary.ridges) {
+            let error = tolerance.height.max(drawn_error.unwrap_or_default()) + drift;
+            horizon.add(&summary.bounds, &bend, ridges, error.min(bounds.size().y));
         }
     }
 

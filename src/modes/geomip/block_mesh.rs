@@ -3,8 +3,11 @@
 
 use glam::UVec2;
 
-use crate::mesh::{BLOCK_SIDE, Side, cell_triangles, deviation, grid_triangles, z_order};
+use crate::mesh::{BLOCK_SIDE, Cutter, Side, cell_triangles, deviation, grid_triangles, z_order};
 use crate::terrain::{Region, Surface, coordinates, tile_count};
+
+/// A triangle that two sides move collapses, so these two cover every mix of stitched sides.
+const STITCHINGS: [[bool; 4]; 2] = [[true, false, true, false], [false, true, false, true]];
 
 /// One block at one level.
 #[derive(Clone, Copy)]
@@ -60,8 +63,7 @@ impl BlockMesh {
     pub fn errors(surface: Surface, region: Region, level: usize) -> (f32, f32) {
         let plain = Self { region, level, stitched: [false; 4] };
         let error = if level == 0 { 0.0 } else { deviation::of_mesh(surface, plain.triangles()) };
-        // A triangle that two sides move collapses, so these two cover every mix.
-        let stitched = [[true, false, true, false], [false, true, false, true]].map(|stitched| {
+        let stitched = STITCHINGS.map(|stitched| {
             let mesh = Self { stitched, ..plain };
             let on_border = |point: &UVec2| point % BLOCK_SIDE;
             let border = mesh
@@ -70,6 +72,18 @@ impl BlockMesh {
             deviation::of_mesh(surface, border.map(|triangle| triangle.map(|point| mesh.place(point))))
         });
         (error, stitched.into_iter().fold(error, f32::max))
+    }
+
+    /// The same, of the outline of its gaps.
+    pub fn outline_errors(cutter: Cutter, region: Region, level: usize) -> (f64, f64) {
+        let error = |stitched| cutter.outline_error(Self { region, level, stitched }.triangles());
+        let plain = error([false; 4]);
+        (plain, STITCHINGS.map(error).into_iter().fold(plain, f64::max))
+    }
+
+    /// The point of the shared grid that has this number.
+    pub fn shared_point(number: u16) -> UVec2 {
+        UVec2::new(u32::from(number) % (BLOCK_SIDE + 1), u32::from(number) / (BLOCK_SIDE + 1))
     }
 
     fn shared_on_map(&self) -> impl Iterator<Item = [UVec2; 3]> + use<> {

@@ -6,15 +6,16 @@ mod pages;
 use std::mem::offset_of;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DVec2, Vec4};
+use glam::{DVec2, UVec2, Vec4};
 
 pub(crate) use self::block_mesh::BlockMesh;
 use self::pages::{HeightCode, Pages};
+use super::cut_blocks::CutBlocks;
 use crate::gl::{Attribute, GlError, Scalar, Usage, Vertex, VertexBuffer};
-use crate::lod::{BlockErrors, Blocks, SeenBlock, View};
-use crate::mesh::{BLOCK_LEVELS, BLOCK_SIDE};
+use crate::lod::{BlockErrors, Blocks, OutlineErrors, SeenBlock, View};
+use crate::mesh::{BLOCK_LEVELS, BLOCK_SIDE, Cutter, OutlineEdge};
 use crate::render::{Detail, ModeContext, ModeShader, Pass, RenderError, Technique, TriangleList};
-use crate::terrain::{Change, Region, Terrain, Wait, tile_count};
+use crate::terrain::{Change, Coverage, Region, Terrain, Wait, tile_count};
 
 /// A point of the shared grid.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -50,6 +51,7 @@ pub(super) struct Geomip {
     levels: Vec<TriangleList>,
     pages: Pages,
     blocks: Blocks,
+    cut: CutBlocks,
     /// What `instance_buffer` holds.
     instances: Vec<Instance>,
     instance_buffer: VertexBuffer<Instance>,
@@ -66,7 +68,11 @@ impl Geomip {
         let most_instances = tile_count(terrain.cells(), BLOCK_SIDE).element_product() as usize;
         let fixed_bytes = TriangleList::bytes(levels.iter().map(Vec::len).sum(), settings.shade)
             + (size_of_val(&points[..]) + most_instances * size_of::<Instance>()) as u64;
-        let bytes = |finest| fixed_bytes + Pages::bytes(gpu, terrain.cells(), finest);
+        let cut_blocks = count_cut_blocks(terrain);
+        let bytes = |finest: usize| {
+            let own_lists = TriangleList::bytes(cut_blocks * levels[finest].len(), settings.shade);
+            fixed_bytes + own_lists + Pages::bytes(gpu, terrain.cells(), finest)
+        };
         let finest =
             (0..BLOCK_LEVELS).find(|&finest| bytes(finest) <= context.room()).unwrap_or(BLOCK_LEVELS - 1);
         context.admit(bytes(finest))?;
@@ -78,6 +84,7 @@ impl Geomip {
             levels: levels.collect::<Result<_, _>>()?,
             pages: Pages::new(gpu, terrain, finest)?,
             blocks: Blocks::new(terrain),
+            cut: CutBlocks::default(),
             instances: Vec::new(),
             instance_buffer: VertexBuffer::new(gpu, &[], Usage::Dynamic)?,
         };
@@ -87,14 +94,23 @@ impl Geomip {
 
     fn measure(&mut self, context: &ModeContext, terrain: &Terrain, samples: Region) {
         self.blocks.added_error = self.pages.code.error;
-        self.blocks.measure(terrain, samples, &context.pool, |region| {
+        self.blocks.measure(terrain, samples, &context.pool, |region, cutter| {
             let errors: [_; BLOCK_LEVELS] =
                 std::array::from_fn(|level| BlockMesh::errors(terrain.surface(), region, level));
+            let outline = cutter.map(|cutter| {
+                let errors = std::array::from_fn(|level| BlockMesh::outline_errors(cutter, region, level));
+                OutlineErrors {
+                    plain: errors.map(|(plain, _)| plain),
+                    stitched: errors.map(|(_, stitched)| stitched),
+                }
+            });
             BlockErrors {
+                outline,
                 plain: errors.map(|(plain, _)| plain),
                 stitched: errors.map(|(_, stitched)| stitched),
             }
         });
+        self.cut.invalidate(samples);
     }
 
     fn update_instances(&mut self) -> Result<(), GlError> {
@@ -108,6 +124,14 @@ impl Geomip {
     }
 }
 
+fn count_cut_blocks(terrain: &Terrain) -> usize {
+    let Some(cutter) = Cutter::of_map(terrain) else { return 0 };
+    let places = terrain.region().tiles(BLOCK_SIDE, terrain.cells());
+    places
+        .filter(|&at| cutter.coverage(Region::tile(at, BLOCK_SIDE, terrain.cells())) == Coverage::Mixed)
+        .count()
+}
+
 fn is_instanced(context: &ModeContext) -> bool {
     context.settings.instancing && context.gpu.capabilities().instancing
 }
@@ -116,8 +140,26 @@ fn instance(block: &SeenBlock) -> Instance {
     Instance { block: block.at.as_u16vec2().to_array(), stitched: block.stitched.map(u8::from) }
 }
 
-fn triangle_count(&SeenBlock { region, level, stitched, .. }: &SeenBlock) -> u64 {
-    BlockMesh { region, level, stitched }.triangle_count()
+fn mesh_of(&SeenBlock { region, level, stitched, .. }: &SeenBlock) -> BlockMesh {
+    BlockMesh { region, level, stitched }
+}
+
+fn triangle_count(block: &SeenBlock) -> u64 {
+    mesh_of(block).triangle_count()
+}
+
+fn sample_of(block: &SeenBlock, vertex: u16) -> UVec2 {
+    mesh_of(block).place(BlockMesh::shared_point(vertex))
+}
+
+/// Those of the shared triangles that do not collapse in this block.
+fn triangles_with_area(block: &SeenBlock) -> Vec<[u16; 3]> {
+    let mut triangles = BlockMesh::shared_triangles(block.level);
+    triangles.retain(|corners| {
+        let [a, b, c] = corners.map(|vertex| sample_of(block, vertex));
+        a != b && b != c && c != a
+    });
+    triangles
 }
 
 impl Technique for Geomip {
@@ -125,12 +167,19 @@ impl Technique for Geomip {
         self.blocks.cull(view);
         self.blocks.choose_levels(context.settings.error, self.pages.finest);
         self.blocks.stitch(context.settings.error);
-        self.blocks.seen.sort_by_key(|block| (self.pages.place_of(block.at).to_array(), block.level));
+        self.blocks
+            .seen
+            .sort_by_key(|block| (self.pages.place_of(block.at).to_array(), block.level, block.is_cut()));
+        self.cut.update(context, &self.blocks.seen, triangles_with_area, sample_of)?;
 
         if is_instanced(context) {
             self.update_instances()?;
         }
         Ok(context.detail(self.blocks.error()))
+    }
+
+    fn add_outline(&self, outline: &mut Vec<OutlineEdge>) {
+        self.cut.add_outline(outline);
     }
 
     fn invalidate(&mut self, context: &ModeContext, change: &Change) -> Result<(), RenderError> {
@@ -153,13 +202,15 @@ impl Technique for Geomip {
         {
             let page = self.pages.at(self.pages.place_of(on_page[0].at));
             pass.set_heights(&page.texture);
-            for blocks in on_page.chunk_by(|a, b| a.level == b.level) {
+            for blocks in on_page.chunk_by(|a, b| a.level == b.level && a.is_cut() == b.is_cut()) {
                 let (level, list) = (blocks[0].level as u32, &self.levels[blocks[0].level]);
                 let next_stride = (2 << level) as f32;
                 let lattice = Vec4::from((pass.map_cells().as_vec2(), next_stride, next_stride.recip()));
                 pass.set_uniforms(&[lattice, page.window, self.pages.decoding()]);
-                if is_instanced(context) {
-                    pass.attributes.point_instances(&self.instance_buffer, drawn)?;
+                let first_instance = drawn;
+                drawn += blocks.len();
+                if is_instanced(context) && !blocks[0].is_cut() {
+                    pass.attributes.point_instances(&self.instance_buffer, first_instance)?;
                     pass.draw_copies(
                         list,
                         0..list.len(),
@@ -167,13 +218,20 @@ impl Technique for Geomip {
                         Some(blocks.len()),
                         blocks.iter().map(triangle_count).sum(),
                     )?;
-                    drawn += blocks.len();
                     continue;
+                }
+                if is_instanced(context) {
+                    // Constants take the place of the instances' attributes.
+                    pass.attributes.disable();
+                    pass.attributes.point(&self.grid);
                 }
                 for block in blocks {
                     pass.attributes.set_constant(BLOCK, [block.at.x as f32, block.at.y as f32, 0.0, 1.0]);
                     pass.attributes.set_constant(STITCHED, block.stitched.map(f32::from));
-                    pass.draw_copies(list, 0..list.len(), level, None, triangle_count(block))?;
+                    match self.cut.triangles(block) {
+                        Some(own) => pass.draw(own, 0..own.len(), level)?,
+                        None => pass.draw_copies(list, 0..list.len(), level, None, triangle_count(block))?,
+                    }
                 }
             }
         }

@@ -3,13 +3,13 @@
 mod leaf_mesh;
 mod selection;
 
-use glam::DVec2;
+use glam::{DVec2, U16Vec2};
 
 pub(crate) use self::leaf_mesh::{LeafBatch, LeafMesher};
 use self::selection::{Cut, NodeErrors, SplitLimits};
 use crate::gl::{GlError, Usage, VertexBuffer};
 use crate::lod::{Allowance, View};
-use crate::mesh::GridVertex;
+use crate::mesh::{Cutter, GridVertex, OutlineEdge};
 use crate::render::{Detail, ModeContext, Pass, RenderError, Technique, TriangleList};
 use crate::terrain::{Change, NodeId, Wait};
 
@@ -21,6 +21,8 @@ pub(super) struct Quadtree {
     /// The tree being considered.
     candidate: Cut,
     buffers: Vec<BatchBuffers>,
+    /// Of the gaps in those.
+    outline: Vec<OutlineEdge>,
     mesh_budget: u64,
     allowance: Allowance,
 }
@@ -40,6 +42,7 @@ impl Quadtree {
             streamed: None,
             candidate: Cut::default(),
             buffers: Vec::new(),
+            outline: Vec::new(),
             mesh_budget: context.room(),
             allowance: Allowance::default(),
         })
@@ -79,6 +82,16 @@ fn bytes(context: &ModeContext, batches: &[LeafBatch]) -> u64 {
     vertex_bytes as u64 + TriangleList::bytes(triangles, context.settings.shade)
 }
 
+/// Returns the outline that this leaves.
+fn cut_out_gaps(cutter: &Cutter, batches: &mut [LeafBatch]) -> Vec<OutlineEdge> {
+    let mut outline = Vec::new();
+    for LeafBatch { vertices, triangles, .. } in batches {
+        let sample = |vertex: u16| U16Vec2::from(vertices[usize::from(vertex)].sample).as_uvec2();
+        triangles.retain(|corners| cutter.keeps(corners.map(sample), &mut outline));
+    }
+    outline
+}
+
 impl Technique for Quadtree {
     fn select(&mut self, context: &ModeContext, view: &View, _: Wait) -> Result<Detail, RenderError> {
         let (terrain, settings, tree) = (&*context.terrain()?, &context.settings, self.errors.tree);
@@ -104,12 +117,19 @@ impl Technique for Quadtree {
             // One leaf, at its worst, when its triangles share no vertex.
             return Err(context.over_budget(least_leaf_bytes + 5 * size_of::<GridVertex>() as u64));
         }
-        if let Some(batches) = changed {
+        if let Some(mut batches) = changed {
+            if let Some(cutter) = Cutter::of_map(terrain) {
+                self.outline = cut_out_gaps(&cutter, &mut batches);
+            }
             let spare = self.streamed.take().unwrap_or_default();
             self.stream(context, &batches)?;
             self.streamed = Some(std::mem::replace(&mut self.candidate, spare));
         }
         Ok(context.detail(reached))
+    }
+
+    fn add_outline(&self, outline: &mut Vec<OutlineEdge>) {
+        outline.extend(&self.outline);
     }
 
     fn invalidate(&mut self, context: &ModeContext, change: &Change) -> Result<(), RenderError> {

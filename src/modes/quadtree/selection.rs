@@ -6,8 +6,9 @@
 use glam::{DVec2, Vec3Swizzles};
 
 use crate::lod::View;
+use crate::mesh::Cutter;
 use crate::pool::Pool;
-use crate::terrain::{Change, Grid, HeightRange, NodeId, Terrain, Tree, departure, tile_count};
+use crate::terrain::{Change, Coverage, Grid, HeightRange, NodeId, Terrain, Tree, departure, tile_count};
 
 /// How far each node's ground departs from its two triangles.
 pub(crate) struct NodeErrors {
@@ -79,7 +80,8 @@ impl Cut {
         self.splits.clear();
         self.leaves.clear();
         let eye = view.sorting_point().xz() / terrain.scale().spacing;
-        let error = Splitter { terrain, errors, view, limits, eye, cut: self }.visit(errors.tree.root())?;
+        let mut splitter = Splitter { terrain, errors, view, limits, eye, cut: self };
+        let error = splitter.visit(errors.tree.root(), Cutter::of_map(terrain).as_ref())?;
         self.leaves.sort_by_key(|leaf| leaf.level);
         Some(error)
     }
@@ -95,7 +97,8 @@ struct Splitter<'a> {
 }
 
 impl Splitter<'_> {
-    fn visit(&mut self, id: NodeId) -> Option<f64> {
+    /// `cutter` is `None` where the node is known to have no gaps.
+    fn visit(&mut self, id: NodeId, cutter: Option<&Cutter>) -> Option<f64> {
         let (tree, scale) = (self.errors.tree, self.terrain.scale());
         let (region, departure) = (tree.region(id), self.errors.departure(id));
         let corners = HeightRange::of(&region.corners().map(|corner| self.terrain.heights()[corner]));
@@ -103,20 +106,31 @@ impl Splitter<'_> {
             region,
             HeightRange { low: corners.low + departure.low, high: corners.high + departure.high },
         );
-        let (diagonal, bounds) = (bounds.size().xz(), self.view.bent(&bounds));
+        let cutter = match cutter.map(|cutter| cutter.coverage(region)) {
+            Some(Coverage::Void) => return Some(0.0),
+            Some(Coverage::Mixed) => cutter,
+            Some(Coverage::Land) | None => None,
+        };
+        let size = bounds.size();
+        let bounds = if cutter.is_some() { bounds.with_walls(&self.terrain.bounds()) } else { bounds };
+        let bounds = self.view.bent(&bounds);
         if !self.view.sees(&bounds) {
             return Some(0.0);
         }
         // Stitching can lift the mesh to the ground's highest departure just where the ground is at its lowest.
         let error = f64::from(departure.high - departure.low) * scale.height_unit;
         let pixel_scale = self.view.rough_pixel_scale(&bounds);
-        let sag = if id.level == 0 { 0.0 } else { pixel_scale.sag(diagonal.length_squared()) };
-        let pixels = pixel_scale.error_pixels(error + sag);
+        let sag = if id.level == 0 { 0.0 } else { pixel_scale.sag(size.xz().length_squared()) };
+        let mut pixels = pixel_scale.error_pixels(error + sag);
+        if cutter.is_some() && id.level > 0 {
+            // The outline could be drawn anywhere in the node.
+            pixels = pixels.max(self.view.in_any_direction(pixel_scale).error_pixels(size.length()));
+        }
         if pixels > self.limits.error && id.level > self.limits.finest_level {
             self.cut.splits.push(id);
             return tree
                 .children_from(id, self.eye)
-                .try_fold(0.0, |worst, child| Some(self.visit(child)?.max(worst)));
+                .try_fold(0.0, |worst, child| Some(self.visit(child, cutter)?.max(worst)));
         }
         self.cut.leaves.push(id);
         (self.cut.leaves.len() <= self.limits.most_leaves).then_some(pixels)

@@ -41,7 +41,7 @@ proptest! {
     fn every_grade_of_a_node_is_within_its_error_and_the_slack(terrain in land(48), thinning in 0..4_u32, west in 0..9_u32) {
         let region = Region { first: UVec2::new(west.min(terrain.cells().x - 1), 0), last: terrain.cells() };
         let patch = crate::terrain::Patch::measured(&terrain, region, 1 << thinning).unwrap();
-        let mut mesher = Mesher::new(&patch, terrain.cells());
+        let mut mesher = Mesher::new(&patch, None, terrain.scale(), terrain.cells());
         mesher.add_grid(4);
         [6.0, 2.0, 0.5].into_iter().for_each(|error| _ = mesher.add_within(error));
         mesher.add_grid(48);

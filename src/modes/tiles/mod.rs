@@ -7,9 +7,10 @@ use std::collections::HashMap;
 use glam::{DVec2, UVec2};
 
 pub(crate) use self::tile_mesh::TileShape;
+use super::cut_blocks::CutBlocks;
 use crate::gl::{GlError, Usage, VertexBuffer};
-use crate::lod::{Allowance, BlockErrors, Blocks, SeenBlock, View};
-use crate::mesh::{BLOCK_LEVELS, BLOCK_SIDE, GridVertex};
+use crate::lod::{Allowance, BlockErrors, Blocks, OutlineErrors, SeenBlock, View};
+use crate::mesh::{BLOCK_LEVELS, BLOCK_SIDE, GridVertex, OutlineEdge};
 use crate::render::{Detail, ModeContext, Pass, RenderError, Technique, TriangleList};
 use crate::terrain::{Change, Grid, Region, Wait};
 
@@ -18,6 +19,7 @@ pub(super) struct Tiles {
     shapes: HashMap<UVec2, TileShape>,
     levels: HashMap<UVec2, Vec<TriangleList>>,
     blocks: Blocks,
+    cut: CutBlocks,
     /// Coarse vertices come first, so a tile holds only as many as it has needed.
     vertices: Grid<Option<VertexBuffer<GridVertex>>>,
     vertex_budget: u64,
@@ -62,6 +64,7 @@ impl Tiles {
             shapes,
             levels,
             blocks,
+            cut: CutBlocks::default(),
             vertices,
             vertex_budget: context.room(),
             allowance: Allowance::default(),
@@ -72,10 +75,17 @@ impl Tiles {
 
     fn measure(&mut self, context: &ModeContext, samples: Region) -> Result<(), RenderError> {
         let terrain = context.terrain()?;
-        self.blocks.measure(&terrain, samples, &context.pool, |region| {
-            let plain = self.shapes[&region.cells()].errors(terrain.surface(), region.first);
-            BlockErrors { plain, stitched: plain }
+        self.blocks.measure(&terrain, samples, &context.pool, |region, cutter| {
+            let shape = &self.shapes[&region.cells()];
+            let outline = cutter.map(|cutter| {
+                let plain =
+                    std::array::from_fn(|level| cutter.outline_error(shape.triangles(level, region.first)));
+                OutlineErrors { plain, stitched: plain }
+            });
+            let plain = shape.errors(terrain.surface(), region.first);
+            BlockErrors { plain, stitched: plain, outline }
         });
+        self.cut.invalidate(samples);
         samples.tiles(BLOCK_SIDE, terrain.cells()).for_each(|at| self.vertices[at] = None);
         Ok(())
     }
@@ -88,7 +98,9 @@ impl Tiles {
             held.as_ref().map_or(0, VertexBuffer::len) < points_of(shapes, tile).len()
         };
         let lacking = blocks.seen.iter().filter(|tile| lacks(tile, &vertices[tile.at]));
-        if lacking.map(|tile| vertex_bytes(shapes, tile)).sum::<u64>() > context.room() {
+        let for_lists: u64 = blocks.seen.iter().map(|tile| cut_bytes(context, shapes, tile)).sum();
+        if for_lists + lacking.map(|tile| vertex_bytes(shapes, tile)).sum::<u64>() > context.room() {
+            self.cut = CutBlocks::default();
             let mut kept = Grid::from_fn(vertices.size(), |_| None);
             for tile in &blocks.seen {
                 kept[tile.at] =
@@ -117,13 +129,25 @@ fn vertex_bytes(shapes: &HashMap<UVec2, TileShape>, tile: &SeenBlock) -> u64 {
     (points_of(shapes, tile).len() * size_of::<GridVertex>()) as u64
 }
 
+/// The most that a tile's own list of triangles takes, if a gap cuts it.
+fn cut_bytes(context: &ModeContext, shapes: &HashMap<UVec2, TileShape>, tile: &SeenBlock) -> u64 {
+    if !tile.is_cut() {
+        return 0;
+    }
+    TriangleList::bytes(
+        shapes[&tile.region.cells()].levels[tile.level].triangles.len(),
+        context.settings.shade,
+    )
+}
+
 impl Technique for Tiles {
     fn select(&mut self, context: &ModeContext, view: &View, _: Wait) -> Result<Detail, RenderError> {
         self.blocks.cull(view);
         let mut needed = 0;
         let fits = self.allowance.fit(context.settings.error, |pixels| {
             self.blocks.choose_levels(pixels, 0);
-            needed = self.blocks.seen.iter().map(|tile| vertex_bytes(&self.shapes, tile)).sum();
+            let bytes = |tile| vertex_bytes(&self.shapes, tile) + cut_bytes(context, &self.shapes, tile);
+            needed = self.blocks.seen.iter().map(bytes).sum();
             needed <= self.vertex_budget
         });
         if !fits {
@@ -131,7 +155,17 @@ impl Technique for Tiles {
             return Err(context.over_budget(needed));
         }
         self.upload_vertices(context)?;
+        self.cut.update(
+            context,
+            &self.blocks.seen,
+            |tile| self.shapes[&tile.region.cells()].levels[tile.level].triangles.clone(),
+            |tile, vertex| tile.region.first + points_of(&self.shapes, tile)[usize::from(vertex)],
+        )?;
         Ok(context.detail(self.blocks.error()))
+    }
+
+    fn add_outline(&self, outline: &mut Vec<OutlineEdge>) {
+        self.cut.add_outline(outline);
     }
 
     fn invalidate(&mut self, context: &ModeContext, change: &Change) -> Result<(), RenderError> {
@@ -142,7 +176,8 @@ impl Technique for Tiles {
         pass.place_map(DVec2::ONE);
         for tile in &self.blocks.seen {
             let Some(vertices) = &self.vertices[tile.at] else { continue };
-            let triangles = &self.levels[&tile.region.cells()][tile.level];
+            let triangles =
+                self.cut.triangles(tile).unwrap_or(&self.levels[&tile.region.cells()][tile.level]);
             pass.attributes.point(vertices);
             pass.draw(triangles, 0..triangles.len(), tile.level as u32)?;
         }

@@ -35,6 +35,8 @@ pub(super) struct Water {
     tiles: ShoreTiles,
     ripples: Texture,
     square: Sheet,
+    /// For tiles with gaps, once there are any. No land hides their dry pixels, so it discards those.
+    cut_square: Option<Sheet>,
     disc: Sheet,
 }
 
@@ -52,7 +54,8 @@ impl Water {
             _reserved: Allocation::new(gpu, bytes),
             tiles: ShoreTiles::new(&own, land, ((bytes - FIXED_BYTES) / TILE_BYTES) as usize),
             ripples: Texture::tiling(&own, &Mipmaps::new(materials::ripples()))?,
-            square: Sheet::square(&own)?,
+            square: Sheet::square(&own, &[])?,
+            cut_square: None,
             disc: Sheet::disc(&own)?,
             gpu: own,
         })
@@ -64,7 +67,12 @@ impl Water {
 
     /// False until all that the view needs is there.
     pub fn select(&mut self, context: &ModeContext, view: &View, wait: Wait) -> Result<bool, GlError> {
-        context.settings.look.water.map_or(Ok(true), |level| self.tiles.select(context, view, level, wait))
+        let Some(level) = context.settings.look.water else { return Ok(true) };
+        let is_complete = self.tiles.select(context, view, level, wait)?;
+        if self.cut_square.is_none() && self.tiles.has_gaps() {
+            self.cut_square = Some(Sheet::square(&self.gpu, &["GAPS"])?);
+        }
+        Ok(is_complete)
     }
 
     /// Returns whether any ripples show.
@@ -91,18 +99,19 @@ impl Water {
         self.gpu.set_state(PassState { depth_offset: -(error as f32).max(0.125), ..state });
         self.ripples.bind(1);
         let (mut attributes, mut least_pixel) = (Attributes::new(&self.gpu), f64::INFINITY);
-        self.square.begin(&frame, &mut attributes);
-        for &id in &self.tiles.chosen {
-            if let Some((held, texture)) =
-                self.tiles.at_hand(id).and_then(|(held, tile)| Some((held, tile.texture.as_ref()?)))
-            {
-                texture.bind(0);
-                least_pixel = least_pixel.min(self.draw_squares(
-                    &frame,
-                    &attributes,
-                    self.tiles.tree.region(id),
-                    held,
-                )?);
+        for (square, has_gaps) in [(Some(&self.square), false), (self.cut_square.as_ref(), true)] {
+            let Some(square) = square else { continue };
+            square.begin(&frame, &mut attributes);
+            for &id in &self.tiles.chosen {
+                if let Some((held, tile)) = self.tiles.at_hand(id)
+                    && let Some(texture) = &tile.texture
+                    && tile.has_gaps == has_gaps
+                {
+                    texture.bind(0);
+                    let region = self.tiles.tree.region(id);
+                    least_pixel =
+                        least_pixel.min(self.draw_squares(square, &frame, &attributes, region, held)?);
+                }
             }
         }
         let is_lake = land.geography().has_true_heights
@@ -133,6 +142,7 @@ impl Water {
     /// Covers a region with as few as follow the curve, from the bound texture of a tile. Returns the least length of a pixel.
     fn draw_squares(
         &self,
+        square: &Sheet,
         frame: &WaterFrame,
         attributes: &Attributes,
         region: Region,
@@ -149,7 +159,7 @@ impl Water {
             let middle = region.first + region.cells() / 2;
             return region.corners().into_iter().try_fold(f64::INFINITY, |least, corner| {
                 let quarter = Region { first: corner.min(middle), last: corner.max(middle) };
-                Ok(least.min(self.draw_squares(frame, attributes, quarter, tile)?))
+                Ok(least.min(self.draw_squares(square, frame, attributes, quarter, tile)?))
             });
         }
         let (sampling, origin) = (
@@ -159,7 +169,7 @@ impl Water {
         let (texels, texel) = (sampling.size().as_dvec2(), spacing * f64::from(sampling.stride));
         let shore =
             ((texels * texel).recip(), (0.5 - (sampling.region.first / sampling.stride).as_dvec2()) / texels);
-        self.square.draw(frame, attributes, (origin, size), shore, texel.min_element())?;
+        square.draw(frame, attributes, (origin, size), shore, texel.min_element())?;
         Ok(scale.pixel_length())
     }
 }

@@ -60,9 +60,9 @@ pub(super) struct WaterFrame<'a> {
 }
 
 impl Sheet {
-    /// From 0 to 1 each way.
-    pub fn square(gpu: &Gpu) -> Result<Self, GlError> {
-        Self::new(gpu, &[], UVec2::splat(SQUARE_CELLS), |at| at / SQUARE_CELLS as f32)
+    /// From 0 to 1 each way. Its shader has `defines`.
+    pub fn square(gpu: &Gpu, defines: &[&str]) -> Result<Self, GlError> {
+        Self::new(gpu, defines, UVec2::splat(SQUARE_CELLS), |at| at / SQUARE_CELLS as f32)
     }
 
     /// Of radius 1, for the open sea. Its triangles grow with their distance from its middle.

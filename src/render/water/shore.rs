@@ -13,6 +13,7 @@ pub(super) struct Shore {
     pub texels: Option<Grid<[u8; 2]>>,
     /// How deep the water round its rim looks, if a quarter of that is wet.
     pub rim_deepness: Option<f32>,
+    pub has_gaps: bool,
     pub failure: Option<TileFailure>,
 }
 
@@ -29,11 +30,15 @@ impl Shore {
             (tile.region.first - around.region.first) / tile.stride,
             metres_in_height(land),
         );
-        let failure = source.failure().cloned();
         if heights.values().iter().all(|&height| height > level) {
-            return Self { texels: None, rim_deepness: None, failure };
+            return Self {
+                texels: None,
+                rim_deepness: None,
+                has_gaps: false,
+                failure: source.failure().cloned(),
+            };
         }
-        let texels = Grid::from_fn(tile.size(), |at| {
+        let mut texels = Grid::from_fn(tile.size(), |at| {
             let height =
                 |step: IVec2| heights[(at + border).saturating_add_signed(step).min(heights.size() - 1)];
             let (own, depth) = (height(IVec2::ZERO), level - height(IVec2::ZERO));
@@ -55,7 +60,16 @@ impl Shore {
             };
             [offshore / 2.0 + 0.5, colours::deepness(depth * metres)].map(|share| (share * 255.0 + 0.5) as u8)
         });
-        Self { rim_deepness: rim_deepness(&texels), texels: Some(texels), failure }
+        let gaps = source.gap_flags(tile);
+        if let Some(gaps) = &gaps {
+            for ([offshore, _], &is_gap) in texels.values_mut().iter_mut().zip(gaps.values()) {
+                if is_gap {
+                    *offshore = 0;
+                }
+            }
+        }
+        let failure = source.failure().cloned();
+        Self { rim_deepness: rim_deepness(&texels), texels: Some(texels), has_gaps: gaps.is_some(), failure }
     }
 }
 

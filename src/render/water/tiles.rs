@@ -21,6 +21,7 @@ pub(super) struct Tile {
     /// `None` if all of it is dry.
     pub texture: Option<Texture>,
     pub rim_deepness: Option<f32>,
+    pub has_gaps: bool,
     is_stale: bool,
     failure: Option<TileFailure>,
     last_used: u64,
@@ -65,6 +66,10 @@ impl ShoreTiles {
     pub fn at_hand(&self, id: NodeId) -> Option<(NodeId, &Tile)> {
         let mut ancestors = (id.level..=self.tree.root().level).map(|level| id.ancestor(level));
         ancestors.find_map(|id| Some((id, self.tiles.get(&id)?)))
+    }
+
+    pub fn has_gaps(&self) -> bool {
+        self.tiles.values().any(|tile| tile.has_gaps)
     }
 
     /// The water over some samples, once it is bent.
@@ -140,7 +145,7 @@ impl ShoreTiles {
 
     fn collect(&mut self, block: bool) -> Result<(), GlError> {
         for (id, task, is_stale) in std::mem::take(&mut self.reading) {
-            let Some(Shore { texels, rim_deepness, failure }) = task.take(block) else {
+            let Some(Shore { texels, rim_deepness, has_gaps, failure }) = task.take(block) else {
                 self.reading.push((id, task, is_stale));
                 continue;
             };
@@ -154,7 +159,7 @@ impl ShoreTiles {
             }
             let texture = texels.map(|texels| Texture::byte_pairs(&self.gpu, &texels, true)).transpose()?;
             let last_used = self.frames - u64::from(id != self.tree.root() && !self.chosen.contains(&id));
-            self.tiles.insert(id, Tile { texture, rim_deepness, is_stale, failure, last_used });
+            self.tiles.insert(id, Tile { texture, rim_deepness, has_gaps, is_stale, failure, last_used });
         }
         Ok(())
     }
