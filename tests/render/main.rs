@@ -2,6 +2,7 @@
 
 mod address_space;
 mod bench;
+mod brushes;
 mod budget;
 mod colour_tables;
 mod colours;
@@ -31,6 +32,7 @@ mod remote;
 mod replacing;
 mod round_earth;
 mod sculpting;
+mod skirts;
 mod stage;
 mod streaming;
 mod target_rate;
