@@ -246,3 +246,15 @@ fn a_splat_may_be_a_tga_and_an_opaque_alpha_is_no_weight() {
     assert_eq!(stripes("fourth.png", [[0, 0, 0, 255]; 2]), [[1, 1, 0]; 2]);
     assert_eq!(stripes("a.tga", [[0, 255, 0, 0], [0, 0, 0, 255]]), [[0, 1, 0], [1, 1, 0]]);
 }
+
+#[test]
+fn a_picture_of_the_whole_planet_goes_on_past_the_seam() {
+    let folder = folder();
+    let folder = folder.path();
+    let planet = Sheet { epsg: 4326, first: DVec2::new(-179.5, 44.5), step: 1.0, size: UVec2::new(360, 90) };
+    planet.write(folder, "a.tif", |sample| 100.0 + sample.y);
+    let halves = RgbImage::from_fn(720, 180, |x, _| if x < 360 { [255, 0, 0] } else { [0, 0, 255] }.into());
+    halves.save(folder.join("halves.png")).unwrap();
+    let shot = draped(folder, "halves.png --flat --no-water --bounds=160,-20,-160,20");
+    assert_eq!([shot[(75, 150)], shot[(225, 150)]], [Rgb([0, 0, 255]), Rgb([255, 0, 0])]);
+}

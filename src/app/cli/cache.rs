@@ -87,7 +87,7 @@ impl CacheSlot {
 
     /// `None` if there is no copy, or none that is sound.
     pub fn find(&self) -> Option<CachedCopy> {
-        let stamp = Stamp::of(&self.drum)?;
+        let stamp = Stamp::of_metadata(&self.drum)?;
         let record = Record::read(&self.record_path()).filter(|record| record.stamp == Some(stamp));
         let Some(copy) = record.and_then(|record| self.open(record).ok()) else {
             notice(format_args!(
@@ -138,7 +138,7 @@ impl CacheSlot {
                 .collect(),
             guesses: guesses.into_iter().map(|guess| (guess.assumed, guess.flag)).collect(),
             window: [region.first, region.last, whole].map(Into::into),
-            stamp: Stamp::of(&self.drum),
+            stamp: Stamp::of_metadata(&self.drum),
         };
         record.write(&self.record_path())?;
         notice(format_args!(

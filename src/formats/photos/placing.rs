@@ -14,6 +14,12 @@ const STEPS: u32 = 32;
 /// Between a world (x, z) and a picture's pixels, which count from its outer corner.
 pub(super) enum Warp {
     Affine(DAffine2),
+    /// As `Affine`, but for a crop across the seam of a whole planet: east of the `seam`, the picture starts again.
+    Repeating {
+        affine: DAffine2,
+        seam: f64,
+        period: f64,
+    },
     /// The map's locator, and the picture's, in whose world a pixel's centre is at a whole number.
     Projected(Locator, Locator),
 }
@@ -32,13 +38,19 @@ impl Warp {
     pub fn pixel_at(&self, place: DVec2) -> Option<DVec2> {
         match self {
             Self::Affine(affine) => Some(affine.transform_point2(place)),
+            Self::Repeating { affine, seam, period } => {
+                let x = if place.x > *seam { place.x - period } else { place.x };
+                Some(affine.transform_point2(place.with_x(x)))
+            }
             Self::Projected(map, picture) => Some(picture.world_at(map.lat_lon_at(place)?)? + 0.5),
         }
     }
 
     fn world_at(&self, pixel: DVec2) -> Option<DVec2> {
         match self {
-            Self::Affine(affine) => Some(affine.inverse().transform_point2(pixel)),
+            Self::Affine(affine) | Self::Repeating { affine, .. } => {
+                Some(affine.inverse().transform_point2(pixel))
+            }
             Self::Projected(map, picture) => map.world_at(picture.lat_lon_at(pixel - 0.5)?),
         }
     }
@@ -138,7 +150,14 @@ fn stretched(size: UVec2, orientation: Orientation, map: &OpenedLand) -> Warp {
         0.0,
         window.region.first.as_dvec2() * per_sample,
     );
-    Warp::Affine(to_stored * to_turned)
+    let affine = to_stored * to_turned;
+    if window.region.last.x < window.whole.x {
+        return Warp::Affine(affine);
+    }
+    let spacing = map.land.scale().spacing.x;
+    let last_column = f64::from(window.whole.x - 1);
+    let seam = (last_column - f64::from(window.region.first.x)) * spacing;
+    Warp::Repeating { affine, seam, period: last_column * spacing }
 }
 
 fn misses(place: Option<&Georeference>, own: Option<Locator>, map: &OpenedLand) -> ReadError {
