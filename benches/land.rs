@@ -33,7 +33,8 @@ fn compare(what: &str, lands: &[Land; 2], call: impl Fn(&Land, DVec2)) {
     let mut times = [Vec::new(), Vec::new()];
     for _ in 0..ROUNDS {
         for (land, times) in lands.iter().zip(&mut times) {
-            let (side, start) = (land.bounds().max.x, Instant::now());
+            let side = land.bounds().max.x;
+            let start = Instant::now();
             (0..CALLS).for_each(|i| {
                 call(land, ((DVec2::new(0.618, 0.755) * f64::from(i)).fract() * 0.9 + 0.05) * side)
             });

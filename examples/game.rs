@@ -40,7 +40,8 @@ fn main() -> Result<()> {
     };
     let light = Light::of(&look);
     let mut stage = stage::Stage::open()?;
-    let (gpu, paints) = (stage.gpu(), Paints { splat: Some(splat.clone()), ..Paints::default() });
+    let gpu = stage.gpu();
+    let paints = Paints { splat: Some(splat.clone()), ..Paints::default() };
     let mut renderer = Renderer::painted(gpu, &land, paints, Settings { look, ..Settings::default() })?;
     let sky = Sky::new(gpu)?;
 
@@ -67,7 +68,8 @@ fn main() -> Result<()> {
             [-9.0, 0.0, 2.0, 35.0].map(|metres| on_ground(road(SPEED * seconds + metres)));
         if seconds > shots * SECONDS_BETWEEN_SHOTS {
             shots += 1.0;
-            let (muzzle, aim) = (car + DVec3::Y * 2.0, on_ground(aim.xz().lerp(MIDDLE, -0.07)));
+            let muzzle = car + DVec3::Y * 2.0;
+            let aim = on_ground(aim.xz().lerp(MIDDLE, -0.07));
             if let Some(hit) = land.cast_ray(muzzle, aim - muzzle) {
                 land.sculpt(&Brush { centre: hit.xz(), radius: 5.0, tool: Tool::Crater(1.2) })?;
                 splat.weights().dab(hit.xz(), 5.0, [0, 255, 0, 0], 1.0);
@@ -91,7 +93,8 @@ fn main() -> Result<()> {
             let is_sunlit = !light.is_in_shadow(land.query(Wait::Never), place + DVec3::Y * 2.0);
             model.draw(clip.as_mat4(), shape.inverse().transpose().as_mat4(), &uniforms, is_sunlit);
         };
-        let (forward, up) = ((ahead - car).normalize(), land.normal_at(car.xz()).unwrap_or(DVec3::Y));
+        let forward = (ahead - car).normalize();
+        let up = land.normal_at(car.xz()).unwrap_or(DVec3::Y);
         let heading = DMat4::from_mat3(DMat3::from_cols(up.cross(forward), up, forward));
         draw(&body, car, heading * DMat4::from_scale(DVec3::new(1.0, 1.0, 2.1)));
         for (side, end) in [(-0.85, -1.2), (0.85, -1.2), (-0.85, 1.2), (0.85, 1.2)] {
@@ -116,7 +119,8 @@ fn valley() -> Result<Land> {
     let heights = Grid::from_fn(UVec2::splat(513), |at| {
         let place = 2.0 * at.as_dvec2();
         let rough = mountains.height_at(DVec2::new(4500.0, 500.0) + 4.0 * place).unwrap_or_default();
-        let (out, swell) = (place.distance(MIDDLE), (place.x / 23.0).sin() * (place.y / 31.0).cos());
+        let out = place.distance(MIDDLE);
+        let swell = (place.x / 23.0).sin() * (place.y / 31.0).cos();
         let bowl = 4.0 * ((out - 118.0) / 45.0).tanh() + 0.5 * swell;
         (bowl + 0.15 * rough * ((out - 140.0) / 300.0).clamp(0.0, 1.0).powf(1.5)) as f32
     });
@@ -126,7 +130,8 @@ fn valley() -> Result<Land> {
 fn cobbles(grey: f32) -> Layer {
     let picture = Grid::from_fn(UVec2::splat(256), |at| {
         let at = at.with_x((at.x + at.y / 32 % 2 * 16) % 256);
-        let (stone, within) = (at / 32, (at % 32).as_vec2() / 15.5 - 1.0);
+        let stone = at / 32;
+        let within = (at % 32).as_vec2() / 15.5 - 1.0;
         let shade = 0.9 + 0.1 * ((stone.x * 37 + stone.y * stone.y * 11) as f32).sin()
             - 0.3 * within.abs().powf(8.0).element_sum();
         [1.0, 0.95, 0.88, 1.0].map(|tint| (grey * shade * tint) as u8)

@@ -23,10 +23,8 @@ fn main() -> anyhow::Result<()> {
 
     let mut stage = stage::Stage::open()?;
     let globe = stage::Model::new(stage.gpu(), strip, &strip.sphere_vertices(&terrain, RELIEF), &colour)?;
-    let (land, look) = (
-        Land::from(terrain),
-        Look { sun: Sun { azimuth: 225.0, elevation: 30.0 }, haze: None, ..Look::default() },
-    );
+    let land = Land::from(terrain);
+    let look = Look { sun: Sun { azimuth: 225.0, elevation: 30.0 }, haze: None, ..Look::default() };
     stage.run(Look::HAZE, |viewport, seconds| {
         let camera =
             Camera { far: 10.0, ..Camera::looking_at(DVec3::new(0.0, 0.8, 2.3), DVec3::ZERO, viewport) };

@@ -27,13 +27,15 @@ fn main() -> Result<(), Box<dyn Error>> {
     for (side, rounds) in STAGES {
         let cell = SPACING * (SIDE - 1) as f32 / (side - 1) as f32;
         let place = |at: UVec2| at.as_vec2() / (side - 1) as f32;
-        let (size, grain) = (UVec2::splat(side), noise(side as i32, side as f32 / 5.0));
+        let size = UVec2::splat(side);
+        let grain = noise(side as i32, side as f32 / 5.0);
         let coarser = Grid::from_fn(size, |at| interpolate(&land, place(at)));
         // High ground is craggy, and the lowland smooth.
         land = Grid::from_fn(size, |at| {
             coarser[at] + cell * grain(place(at)) * (0.1 + 0.9 * (coarser[at] / 1200.0).clamp(0.0, 1.0))
         });
-        let (ranges, strata) = (noise(7, 1.7), noise(11, 9.0));
+        let ranges = noise(7, 1.7);
+        let strata = noise(11, 9.0);
         let uplift = Grid::from_fn(size, |at| uplift(place(at), ranges(place(at))));
         let softness = Grid::from_fn(size, |at| 1.0 + 0.5 * strata(place(at)));
         for _ in 0..rounds {
@@ -43,7 +45,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     let mut sorted = land.values().to_vec();
     sorted.sort_by(f32::total_cmp);
-    let (low, high) = (sorted[(sorted.len() as f32 * LAKE) as usize], sorted[sorted.len() - 1]);
+    let low = sorted[(sorted.len() as f32 * LAKE) as usize];
+    let high = sorted[sorted.len() - 1];
     let codes = land
         .values()
         .iter()

@@ -32,7 +32,8 @@ impl Pool {
     /// `work` for each item, in order.
     pub fn map<T: Sync, R: Send>(&self, items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
         let Some(pool) = &self.0 else { return items.iter().map(work).collect() };
-        let (mut results, work) = (Vec::from_iter(items.iter().map(|_| None)), &work);
+        let mut results = Vec::from_iter(items.iter().map(|_| None));
+        let work = &work;
         pool.in_place_scope(|scope| {
             for (item, result) in items.iter().zip(&mut results) {
                 scope.spawn(move |_| *result = Some(work(item)));

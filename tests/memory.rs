@@ -81,13 +81,16 @@ fn a_steady_frame_allocates_nothing_switching_modes_leaks_nothing_and_a_crater_t
     assert!(is_freed, "{} bytes, after {after_warming_up}", BYTES.load(SeqCst));
 
     let vast = Land::streamed(Arc::new(GeneratedLand::new(1, 1_048_577).unwrap())).unwrap();
-    let (centre, eye) = (DVec2::splat(5e6), DVec3::new(5e6, 5000.0, 5e6 + 1500.0));
+    let centre = DVec2::splat(5e6);
+    let eye = DVec3::new(5e6, 5000.0, 5e6 + 1500.0);
     let camera =
         Camera::looking_at(eye, centre.extend(0.0).xzy(), viewport).clipped_with(&vast, Wait::ForDetail);
     let mut renderer = Renderer::new(canvas.gpu(), &vast, Settings::default()).unwrap();
     let mut picture =
         || canvas.draw(&mut renderer, &camera, Wait::ForDetail).and_then(|_| canvas.picture()).unwrap();
-    let (untouched, ground, before) = (picture(), vast.height_at(centre), BYTES.load(SeqCst));
+    let untouched = picture();
+    let ground = vast.height_at(centre);
+    let before = BYTES.load(SeqCst);
     PEAK.store(before, SeqCst);
     let undo = vast.sculpt(&Brush { centre, radius: 1200.0, tool: Tool::Crater(400.0) }).unwrap();
     // Nodes that the crater split stay split, so the picture comes back finer and not to the bit.

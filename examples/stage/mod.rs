@@ -73,7 +73,8 @@ impl Stage {
             }
             Self::Headless(headless, path) => {
                 (0..=20).try_for_each(|tenths| frame(&**headless, f64::from(tenths) / 10.0))?;
-                let (picture, size) = (headless.picture()?, headless.size());
+                let picture = headless.picture()?;
+                let size = headless.size();
                 ensure!(
                     picture.values().iter().any(|pixel| *pixel != picture.values()[0]),
                     "nothing was drawn"

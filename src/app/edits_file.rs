@@ -54,7 +54,9 @@ impl Subject {
 impl EditsFile {
     pub fn read(file: &mut impl Read) -> io::Result<Self> {
         let mut file = BufReader::new(file);
-        let (subject, mut latest, mut is_whole) = (Subject::read(&mut file)?, FxHashMap::default(), true);
+        let subject = Subject::read(&mut file)?;
+        let mut latest = FxHashMap::default();
+        let mut is_whole = true;
         while is_whole && !io::BufRead::fill_buf(&mut file)?.is_empty() {
             let squares = read_record(&mut file).and_then(|record| decode(&record, subject.size));
             is_whole = squares.is_some();
@@ -77,7 +79,8 @@ pub(super) fn write_squares(file: &mut impl Write, squares: &[EditSquare]) -> io
 fn decode(mut fields: &[u8], map_size: UVec2) -> Option<Vec<EditSquare>> {
     let mut squares = Vec::new();
     while !fields.is_empty() {
-        let (first, size) = (read_pair(&mut fields)?, read_pair(&mut fields)?);
+        let first = read_pair(&mut fields)?;
+        let size = read_pair(&mut fields)?;
         let is_on_map = size.min_element() > 0 && size.cmple(map_size.saturating_sub(first)).all();
         let pairs = (0..size.as_u64vec2().element_product()).map_while(|_| read_pair(&mut fields));
         let edits = pairs.map(|bits| Edit { from: f32::from_bits(bits.x), to: f32::from_bits(bits.y) });
@@ -93,7 +96,8 @@ fn write_record(file: &mut impl Write, payload: &[u8]) -> io::Result<()> {
 }
 
 fn read_record(file: &mut impl Read) -> Option<Vec<u8>> {
-    let ([length, checksum], mut payload) = (read_pair(file)?.to_array(), Vec::new());
+    let [length, checksum] = read_pair(file)?.to_array();
+    let mut payload = Vec::new();
     file.take(length.into()).read_to_end(&mut payload).ok()?;
     (payload.len() == length as usize && crc32fast::hash(&payload) == checksum).then_some(payload)
 }

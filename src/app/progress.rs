@@ -32,7 +32,8 @@ impl ProgressBar {
         if self.0.is_hidden() {
             return Progress::default();
         }
-        let (bar, start) = (self.0.clone(), Instant::now());
+        let bar = self.0.clone();
+        let start = Instant::now();
         Progress::new(move |share| {
             if start.elapsed() > SHOW_AFTER {
                 bar.set_position((share * STEPS as f64) as u64);
@@ -56,7 +57,8 @@ pub fn noticing_delay<T>(text: &str, work: impl FnOnce() -> T) -> T {
             (until_done.recv_timeout(DELAY) == Err(mpsc::RecvTimeoutError::Timeout)).then(|| notice(text))
         };
         // Without a thread there is no notice, and the work goes on.
-        let (_watcher, _done) = (thread::Builder::new().spawn_scoped(scope, watch), done);
+        let _watcher = thread::Builder::new().spawn_scoped(scope, watch);
+        let _done = done;
         work()
     })
 }

@@ -9,7 +9,7 @@ use super::imagery::Imagery;
 use super::light::Light;
 use super::look::Look;
 use super::occlusion::{self, Occlusion};
-use super::paint::{MOST_IMAGERY_SIDE, Paint};
+use super::paint::{MAX_IMAGERY_SIDE, Paint};
 use super::shade::Shade;
 use super::texels::{Texels, map_texels};
 use super::zones::Zones;
@@ -79,13 +79,16 @@ impl Baker {
 
     /// Reads its land through `source`. `terrain.frag` says what the channels hold.
     pub(crate) fn bake(&self, source: &dyn Source, texels: Texels) -> Result<Grid<Rgba>, SourceError> {
-        let (Texels { first, step, count }, cells) = (texels, self.land.cells().as_dvec2());
+        let Texels { first, step, count } = texels;
+        let cells = self.land.cells().as_dvec2();
         let last = (first + (count - 1).as_dvec2() * step).min(cells);
         let region = Region { first: first.as_uvec2(), last: last.ceil().as_uvec2() };
-        let (scale, sun) = (self.land.scale(), self.look.sun);
-        let [skylines, hollows] = match self.is_lit {
-            true => Occlusion::gather(source, region, stride_for(step), sun)?.at(texels),
-            false => [(); 2].map(|()| Grid::filled(count, 0.0)),
+        let scale = self.land.scale();
+        let sun = self.look.sun;
+        let [skylines, hollows] = if self.is_lit {
+            Occlusion::gather(source, region, stride_for(step), sun)?.at(texels)
+        } else {
+            [(); 2].map(|()| Grid::filled(count, 0.0))
         };
         let water =
             self.look.water.filter(|_| self.shade == Shade::Relief).map(|level| scale.stored_height(level));
@@ -126,7 +129,7 @@ impl Baker {
             is_lit: false,
             ..Self::new(land, Shade::Relief, look, Paint::Baked(imagery.into_iter().collect()))
         };
-        let count = baker.paint.map_texels(land).min(UVec2::splat(MOST_IMAGERY_SIDE));
+        let count = baker.paint.map_texels(land).min(UVec2::splat(MAX_IMAGERY_SIDE));
         let step = land.cells().as_dvec2() / count.as_dvec2();
         let bands = Pool::for_all_cores().map(&Vec::from_iter((0..count.y).step_by(64)), |&row| {
             let first = (DVec2::Y * f64::from(row) + 0.5) * step;

@@ -48,8 +48,8 @@ impl Ground {
         for row in (0..texels.size().y).filter(|_| self.water > f32::MIN) {
             let [own, west, east, north, south] = self.neighbours(row, texels.size().x as usize);
             for (i, texel) in texels.row_mut(row).iter_mut().enumerate() {
-                let (depth, rise) =
-                    (self.water - own[i], Vec2::new(east[i] - west[i], south[i] - north[i]).length());
+                let depth = self.water - own[i];
+                let rise = Vec2::new(east[i] - west[i], south[i] - north[i]).length();
                 let start = if has_surface { rise / 2.0 } else { -rise / 2.0 };
                 if depth >= start {
                     let deepness = colours::deepness(depth * self.metres);
@@ -71,13 +71,15 @@ impl Ground {
         inputs: &[T],
         paint: impl Fn(Site, T, Vec3) -> (Vec3, f32),
     ) {
-        let (count, &Self { light, sun_slope, is_lit, zones, exaggeration, water, .. }) =
-            (texels.len(), self);
+        let count = texels.len();
+        let &Self { light, sun_slope, is_lit, zones, exaggeration, water, .. } = self;
         let [per_span, per_snow_span, flattening, per_penumbra] =
             [zones.span, zones.snow_span, exaggeration, 1.0 + sun_slope].map(f32::recip);
         let [own, west, east, north, south] = self.neighbours(row, count);
-        let (skylines, hollows) = (&self.skylines.row(row)[..count], &self.hollows.row(row)[..count]);
-        let (across, down) = (&self.slopes_per_rise[0][..count], self.slopes_per_rise[1][row as usize]);
+        let skylines = &self.skylines.row(row)[..count];
+        let hollows = &self.hollows.row(row)[..count];
+        let across = &self.slopes_per_rise[0][..count];
+        let down = self.slopes_per_rise[1][row as usize];
         let inputs = &inputs[..count];
         for i in 0..count {
             let slope = Vec2::new((east[i] - west[i]) * across[i], (south[i] - north[i]) * down);

@@ -22,7 +22,8 @@ impl Heap {
     /// For each texel the shade of its stone, from -1 to 1, and its height. Bare ground has 0 for both. `warp` is noise,
     /// and the stones keep to the places where `is_stony`.
     pub fn build(&self, warp: &Grid<f32>, is_stony: impl Fn(UVec2) -> bool) -> [Grid<f32>; 2] {
-        let (size, [least, most]) = (warp.size(), self.radii);
+        let size = warp.size();
+        let [least, most] = self.radii;
         let [mut shades, mut heights] = [(); 2].map(|()| Grid::filled(size, 0.0));
         let warp_down = Grid::from_fn(size, |at| warp[(at + 171) & (size - 1)]);
         for stone in 0..self.count {
@@ -37,21 +38,20 @@ impl Heap {
                 let way = Vec2::from_angle(TAU / 8.0 * (face as f32 + 0.6 * random(4 + face as u32)));
                 (way / Vec2::new(self.length, 1.0), radius * (0.75 + 0.25 * random(12 + face as u32)))
             });
-            let (shade, base, tilt) = (
-                random(2),
-                0.3 * most.min(3.0 * least) * (1.0 + random(3)),
-                0.3 * Vec2::new(random(20) / self.length, random(21)),
-            );
+            let shade = random(2);
+            let base = 0.3 * most.min(3.0 * least) * (1.0 + random(3));
+            let tilt = 0.3 * Vec2::new(random(20) / self.length, random(21));
             let reach = (1.2 * radius * Vec2::new(self.length, 1.0) + self.roughness).as_ivec2();
-            let (first, width) = (centre.wrapping_add_signed(-reach).x % size.x, 2 * reach.x as u32 + 1);
+            let first = centre.wrapping_add_signed(-reach).x % size.x;
+            let width = 2 * reach.x as u32 + 1;
             // A row is one run of texels, or two if it wraps. A run has no branch, and is vectorised.
             let before_wrap = width.min(size.x - first);
             let runs = [(first, 0, before_wrap), (0, before_wrap, width - before_wrap)];
             for ((column, skipped, count), down) in
                 runs.into_iter().flat_map(|run| (-reach.y..=reach.y).map(move |down| (run, down)))
             {
-                let (row, run) =
-                    (centre.y.wrapping_add_signed(down) % size.y, column as usize..(column + count) as usize);
+                let row = centre.y.wrapping_add_signed(down) % size.y;
+                let run = column as usize..(column + count) as usize;
                 let texels =
                     shades.row_mut(row)[run.clone()].iter_mut().zip(&mut heights.row_mut(row)[run.clone()]);
                 let warps = warp.row(row)[run.clone()].iter().zip(&warp_down.row(row)[run]);

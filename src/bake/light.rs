@@ -86,7 +86,8 @@ impl Light {
             return Vec2::ZERO;
         }
         // The air starts at the map and thins with height, so that the whole of it stays clear from far away.
-        let (map, cell) = (land.bounds(), land.scale().spacing.max_element());
+        let map = land.bounds();
+        let cell = land.scale().spacing.max_element();
         let away = map.distance_to(camera.eye);
         let half_hidden =
             match self.haze_distance.or(land.geography().has_true_heights.then_some(HAZE_METRES)) {

@@ -116,8 +116,8 @@ impl Default for Sun {
 impl Sun {
     /// The direction towards it, of length 1.
     pub fn direction(self) -> DVec3 {
-        let ((east, north), (up, level)) =
-            (self.azimuth.to_radians().sin_cos(), self.elevation.to_radians().sin_cos());
+        let (east, north) = self.azimuth.to_radians().sin_cos();
+        let (up, level) = self.elevation.to_radians().sin_cos();
         DVec3::new(east * level, up, -north * level)
     }
 }

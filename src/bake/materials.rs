@@ -85,8 +85,8 @@ impl Pattern {
         let rises = Grid::from_fn(heights.size(), |at| rise(heights, at));
         let steepness =
             (rises.values().iter().map(|rise| rise.length_squared()).sum::<f32>() / count / 2.0).sqrt();
-        let (per_shade, per_rise) =
-            (STEPS * (1.0 - bumpiness).sqrt() / deviation, STEPS * bumpiness.sqrt() / steepness);
+        let per_shade = STEPS * (1.0 - bumpiness).sqrt() / deviation;
+        let per_rise = STEPS * bumpiness.sqrt() / steepness;
         let texels = shades.values().iter().zip(rises.values()).map(|(shade, rise)| {
             [(shade - mean) * per_shade, rise.x * per_rise, rise.y * per_rise].map(|value| value as i8)
         });
@@ -100,7 +100,8 @@ impl Pattern {
         for ((own, height), &grit) in
             shades.values_mut().iter_mut().zip(heights.values_mut()).zip(GRIT.values())
         {
-            (*own, *height) = (shade(*own, *height, grit), *height + heap.roughness / 2.0 * grit);
+            *own = shade(*own, *height, grit);
+            *height += heap.roughness / 2.0 * grit;
         }
         Self::new(&shades, &heights, bumpiness)
     }
@@ -157,8 +158,8 @@ fn grass() -> Pattern {
     let mut shades = Grid::filled(tufts.size(), -1.0);
     for blade in coordinates(UVec2::splat(190)) {
         let [x, y, lean, shade] = [1, 2, 3, 4].map(|seed| random(blade, seed));
-        let (root, way) =
-            ((Vec2::new(x, y) / 2.0 + 1.5) * MATERIAL_SIDE as f32, Vec2::from_angle(3.2 * lean));
+        let root = (Vec2::new(x, y) / 2.0 + 1.5) * MATERIAL_SIDE as f32;
+        let way = Vec2::from_angle(3.2 * lean);
         for along in (0..11).map(|step| step as f32) {
             let at = (root + way * along).as_uvec2() % MATERIAL_SIDE;
             shades[at] = 0.5 * shade + 0.12 * along - 0.6 + 0.6 * tufts[at];

@@ -65,10 +65,11 @@ impl Occlusion {
             .transpose()?;
 
         let scale = source.scale();
-        let (step, last_step) = (towards(sun, scale.spacing), STEPS.min(REACH / stride));
+        let step = towards(sun, scale.spacing);
+        let last_step = STEPS.min(REACH / stride);
         let furthest = (step * f64::from(last_step)).as_ivec2();
-        let (before, after) =
-            (furthest.min(IVec2::ZERO) - HOLLOW_RADIUS - 1, furthest.max(IVec2::ZERO) + HOLLOW_RADIUS + 1);
+        let before = furthest.min(IVec2::ZERO) - HOLLOW_RADIUS - 1;
+        let after = furthest.max(IVec2::ZERO) + HOLLOW_RADIUS + 1;
         let (heights, without_gaps) =
             read(source, first.as_ivec2() + before, last.as_ivec2() + after, stride)?;
         let land = without_gaps.as_ref().unwrap_or(&heights);
@@ -86,7 +87,8 @@ impl Occlusion {
         };
         for offset in (nearest_step..=last_step).map(|steps| step * f64::from(steps)) {
             // One axis is whole, so two samples are enough to interpolate between.
-            let (share, per_height) = ((offset - offset.floor()).max_element() as f32, slope_over(offset));
+            let share = (offset - offset.floor()).max_element() as f32;
+            let per_height = slope_over(offset);
             let offsets = [offset.floor().as_ivec2(), offset.ceil().as_ivec2()];
             for row in 0..size.y {
                 let [low, high] = offsets.map(|offset| row_at(offset, row));
@@ -121,10 +123,13 @@ impl Occlusion {
 
 /// Part of a grid with a point put between each two, from the index `first` of the result on.
 fn doubled(grid: &Grid<f32>, first: UVec2, size: UVec2) -> Grid<f32> {
-    let (mut doubled, width) = (Grid::filled(size, 0.0), grid.size().x as usize);
-    let (mut coarse, mut fine) = (vec![0.0; width], vec![[0.0; 2]; width]);
+    let mut doubled = Grid::filled(size, 0.0);
+    let width = grid.size().x as usize;
+    let mut coarse = vec![0.0; width];
+    let mut fine = vec![[0.0; 2]; width];
     for row in 0..size.y {
-        let (north, south) = (grid.row((first.y + row) / 2), grid.row((first.y + row).div_ceil(2)));
+        let north = grid.row((first.y + row) / 2);
+        let south = grid.row((first.y + row).div_ceil(2));
         coarse
             .iter_mut()
             .zip(north)
@@ -170,7 +175,8 @@ fn extended(read: &Grid<f32>, offset: IVec2, size: UVec2) -> Grid<f32> {
     let most = read.size().as_ivec2() - 1;
     let mut heights = Grid::filled(size, 0.0);
     for row in 0..heights.size().y {
-        let (from, to) = (read.row((row as i32 + offset.y).clamp(0, most.y) as u32), heights.row_mut(row));
+        let from = read.row((row as i32 + offset.y).clamp(0, most.y) as u32);
+        let to = heights.row_mut(row);
         let (before, on_map) = to.split_at_mut(offset.x.min(0).unsigned_abs() as usize);
         let from = &from[offset.x.clamp(0, most.x) as usize..];
         let (on_map, after) = on_map.split_at_mut(from.len().min(on_map.len()));

@@ -15,7 +15,7 @@ use crate::gl::Rgba;
 use crate::terrain::{Grid, Land, Region, Source};
 
 /// A texture of the whole map has no more texels on a side than this for the sake of imagery.
-pub(super) const MOST_IMAGERY_SIDE: u32 = 4096;
+pub(super) const MAX_IMAGERY_SIDE: u32 = 4096;
 /// The fourth channel of soft ground, which a picture counts as, and the step from one material to the next.
 const SOFT: f32 = 2.0 * LINK;
 const LINK: f32 = 1.0 / 5.4;
@@ -45,7 +45,7 @@ impl Paint {
     /// The size of a texture that shows all of the land's shape, and as much as it can of the imagery.
     pub fn map_texels(&self, land: &Land) -> UVec2 {
         let pixels = (land.cells().as_dvec2() * self.density(land, Region::whole(land.cells()))).as_uvec2();
-        map_texels(land.cells()).max(pixels.map(|side| side.min(MOST_IMAGERY_SIDE).next_power_of_two()))
+        map_texels(land.cells()).max(pixels.map(|side| side.min(MAX_IMAGERY_SIDE).next_power_of_two()))
     }
 
     /// `has_surface` says whether the water is also drawn for itself.
@@ -71,7 +71,8 @@ impl Paint {
             baked
         };
         let painted = imagery.iter().map(|imagery| {
-            let (spacing, mut picture) = (land.scale().spacing, Grid::filled(texels.count, Rgba::default()));
+            let spacing = land.scale().spacing;
+            let mut picture = Grid::filled(texels.count, Rgba::default());
             imagery.paint(texels.first * spacing, texels.step * spacing, &mut picture);
             picture
         });
@@ -112,7 +113,8 @@ fn bare(ground: &Ground, texels: Texels, land: &Land, look: &Look) -> Grid<Rgba>
     // Noise finer than a texel would differ from one level of detail to the next.
     let noisy = || (mottle(texels), ramp(32.0, 4.0, texels.step.max_element() as f32));
     let even = || (Grid::filled(texels.count, 0.0), 0.0);
-    let (scale, exaggeration) = (land.scale(), land.geography().exaggeration);
+    let scale = land.scale();
+    let exaggeration = land.geography().exaggeration;
     match look.palette_of(land) {
         Palette::Elevation => shaded(ground, even(), palette::elevation),
         Palette::Alpine => shaded(ground, noisy(), palette::alpine),

@@ -11,7 +11,7 @@ use crate::lock::unpoisoned;
 use crate::terrain::{Grid, Land, Region, coordinates};
 
 /// A renderer that has missed more changes than this takes the whole picture to have changed.
-const MOST_CHANGES: usize = 1024;
+const MAX_CHANGES: usize = 1024;
 
 /// A picture over the whole land, top row north, which every renderer shows as it is repainted. As [`Imagery`], its
 /// colours are multiplied by their alphas: so start from a transparent one, for marks on the ground.
@@ -61,7 +61,8 @@ impl Painting {
     /// Gives each pixel of a region a new value, from its column and row and its old one.
     pub fn repaint(&self, pixels: Region, mut paint: impl FnMut(UVec2, [u8; 4]) -> [u8; 4]) {
         let State { mipmaps, revision, changes } = &mut *unpoisoned(self.state.write());
-        let (first, last) = (pixels.first, pixels.last.min(mipmaps.size() - 1));
+        let first = pixels.first;
+        let last = pixels.last.min(mipmaps.size() - 1);
         if first.cmpgt(last).any() {
             return;
         }
@@ -70,7 +71,7 @@ impl Painting {
             .map(|at| first + at)
             .for_each(|at| picture[at] = paint(at, picture[at]));
         mipmaps.update(Region { first, last });
-        changes.drain(..changes.len().saturating_sub(MOST_CHANGES - 1));
+        changes.drain(..changes.len().saturating_sub(MAX_CHANGES - 1));
         changes.push_back(Region { first, last });
         *revision += 1;
     }
@@ -119,7 +120,8 @@ impl Imagery for Painting {
     }
 
     fn changed_since(&self, revision: u64) -> (u64, Option<[DVec2; 2]>) {
-        let (pixel, state) = (self.pixel_size(), unpoisoned(self.state.read()));
+        let pixel = self.pixel_size();
+        let state = unpoisoned(self.state.read());
         let missed = usize::try_from(state.revision.saturating_sub(revision)).unwrap_or(usize::MAX);
         let changed = match state.changes.len().checked_sub(missed) {
             Some(known) => state.changes.range(known..).copied().reduce(Region::union),

@@ -134,7 +134,8 @@ fn mix(from: Vec3, to: Vec3, share: f32) -> Vec3 {
 #[inline(always)]
 fn gradient<const N: usize>(stops: [(f32, Vec3); N], value: f32) -> Vec3 {
     (1..N).fold(stops[0].1, |colour, i| {
-        let ((from, below), (to, above)) = (stops[i - 1], stops[i]);
+        let (from, below) = stops[i - 1];
+        let (to, above) = stops[i];
         colour + (above - below) * saturated((value - from) * (to - from).recip())
     })
 }
@@ -209,6 +210,7 @@ pub(super) fn slope(site: &Site) -> Vec3 {
 /// Beyond its ends, a table keeps their colours.
 pub(super) fn table(stops: &[ColourStop], height: f32) -> Vec3 {
     let next = stops.partition_point(|stop| stop.height <= height);
-    let (below, above) = (stops[next.max(1) - 1], stops[next.min(stops.len() - 1)]);
+    let below = stops[next.max(1) - 1];
+    let above = stops[next.min(stops.len() - 1)];
     mix(below.colour, above.colour, saturated((height - below.height) / (above.height - below.height)))
 }

@@ -56,7 +56,8 @@ impl BakedSurface {
         pool: &Pool,
         mut go_on: impl FnMut() -> Result<(), E>,
     ) -> Result<Self, E> {
-        let (layout, mut image) = (SurfaceLayout { region, texels }, Grid::filled(texels, Rgba::default()));
+        let layout = SurfaceLayout { region, texels };
+        let mut image = Grid::filled(texels, Rgba::default());
         for batch in Vec::from_iter(coordinates(tile_count(texels, PIECE))).chunks(16 * pool.threads().max(1))
         {
             go_on()?;

@@ -28,7 +28,8 @@ impl Zones {
                 [0.0, ALPINE_SNOW_LINE, SNOW_LINE_SPREAD].map(|metres| stored(land, metres.into()));
             return Self { lowest, span: snow_line - lowest, snow_line, snow_span: spread - lowest };
         }
-        let (step, range) = (land.cells().as_dvec2() / f64::from(PROBES), land.range());
+        let step = land.cells().as_dvec2() / f64::from(PROBES);
+        let range = land.range();
         let [lowest, high, highest] = match resample(land, DVec2::ZERO, step, UVec2::splat(PROBES + 1)) {
             Ok(mut heights) => {
                 let heights = heights.values_mut();
@@ -47,7 +48,8 @@ impl Zones {
 
     /// `water` is its stored height.
     pub fn for_look(self, land: &Land, look: &Look, water: Option<f32>) -> Self {
-        let (is_alpine, top) = (look.palette_of(land) == Palette::Alpine, self.lowest + self.span);
+        let is_alpine = look.palette_of(land) == Palette::Alpine;
+        let top = self.lowest + self.span;
         let given = look.snow_line.map(|height| stored(land, height).clamp(-1e30, 1e30));
         let snow_line = given.unwrap_or(if is_alpine { top } else { 1e30 });
         let shore = water.filter(|_| !land.geography().has_true_heights);

@@ -33,7 +33,8 @@ pub struct OpenedLand {
 
 impl OpenedLand {
     pub(crate) fn in_memory(mut outline: Heightmap, heights: &HeightOptions) -> Result<Self, ReadError> {
-        let (scale, samples) = (outline.scale(heights).0, outline.take_samples());
+        let scale = outline.scale(heights).0;
+        let samples = outline.take_samples();
         let (terrain, origin) = Heightmap { samples, ..outline.clone() }.into_terrain_and_origin(scale)?;
         Ok(Self::new(terrain.into(), origin, outline, heights))
     }

@@ -9,7 +9,7 @@ use super::drum;
 use super::join::{self, Listing, Mosaic};
 use super::land::{OpenedLand, Streamed};
 use super::map::{
-    BLOCK_CELLS, Guess, HeightOptions, Heightmap, Input, LazyMap, MOST_SIDE, ReadError, ReadOptions, Reading,
+    BLOCK_CELLS, Guess, HeightOptions, Heightmap, Input, LazyMap, MAX_SIDE, ReadError, ReadOptions, Reading,
     Result, Spill, VoidSurvey, Wrap, limits, make_void,
 };
 use super::read::detect::{self, Route};
@@ -167,7 +167,8 @@ impl MapFile {
 
     /// About how many bytes a .drum file of it would take, and how many more its making would for a while.
     pub fn space_to_convert(&self, outline: &Heightmap) -> Result<(u64, u64)> {
-        let (samples, reading) = (limits::area(outline.size()), self.reading()?);
+        let samples = limits::area(outline.size());
+        let reading = self.reading()?;
         let mut stored = samples * outline.sample.bytes() as u64;
         if let MapContents::Joined(mosaic) = &self.contents {
             stored = stored.min(mosaic.stored_bytes());
@@ -198,18 +199,19 @@ impl MapFile {
         let reading = self.reading()?;
         let outline = reading.header.clone().outline(&self.options)?;
         let is_small = limits::area(outline.size() - 1) <= u64::from(BLOCK_CELLS)
-            && outline.size().max_element() <= MOST_SIDE;
+            && outline.size().max_element() <= MAX_SIDE;
         if is_small || (!reading.is_in_parts && limits::fits_in_memory(outline.size())) {
             return Ok(reading.whole(&self.options)?.into());
         }
-        let (may_hide_voids, options) =
-            (reading.header.may_hide_voids(&self.options), reading.header.settled(&self.options));
+        let may_hide_voids = reading.header.may_hide_voids(&self.options);
+        let options = reading.header.settled(&self.options);
         let contents = if reading.is_in_parts {
             self.contents.clone()
         } else {
             MapContents::Spilled(Spill::new(reading, scratch)?.into())
         };
-        let (file, corner) = (Self { contents, options, notes: Vec::new() }, outline.window.region.first);
+        let file = Self { contents, options, notes: Vec::new() };
+        let corner = outline.window.region.first;
         let is_predictable = self.is_generated() && self.options.given_nodata().is_none();
         let read = move |Region { first, last }| {
             file.reading()?.block(&file.options, Region { first: corner + first, last: corner + last })

@@ -120,8 +120,8 @@ impl Ellipsoid {
 
     /// From the planet's centre.
     pub(super) fn point(self, degrees: DVec2) -> DVec3 {
-        let ((sin, cos), east) =
-            (degrees.y.to_radians().sin_cos(), DVec2::from_angle(degrees.x.to_radians()));
+        let (sin, cos) = degrees.y.to_radians().sin_cos();
+        let east = DVec2::from_angle(degrees.x.to_radians());
         (east * cos).extend(self.squash() * sin) * self.curvature(degrees.y).0
     }
 

@@ -221,7 +221,8 @@ impl GeoKeys {
             ..KeyTags::default()
         };
         for (&key, value) in &self.keys {
-            let (numbers_at, text_at) = (tags.numbers.len() as u16, tags.text.len() as u16);
+            let numbers_at = tags.numbers.len() as u16;
+            let text_at = tags.text.len() as u16;
             tags.directory.extend(match value {
                 Value::Code(code) => [key, 0, 1, *code],
                 Value::Numbers(numbers) => {
@@ -257,7 +258,8 @@ impl GeoKeys {
 
     /// `None` if the keys name no system.
     pub(crate) fn ground(&self) -> Option<Ground> {
-        let (model, projected) = (self.code(MODEL_TYPE), self.code(PROJECTED_SYSTEM));
+        let model = self.code(MODEL_TYPE);
+        let projected = self.code(PROJECTED_SYSTEM);
         let is_projected =
             model == Some(MODEL_PROJECTED) || projected.is_some() || self.code(LINEAR_UNIT).is_some();
         let cited = self.wkt().filter(|_| model == Some(USER_DEFINED)).and_then(prj_ground);

@@ -122,7 +122,8 @@ impl Locator {
 
     /// The bearing at a world (x, z) of a camera that faces -z, in degrees clockwise from true north.
     pub fn grid_bearing_at(&self, place: DVec2) -> Option<f64> {
-        let (from, to) = (self.own_degrees_at(place + DVec2::Y)?, self.own_degrees_at(place - DVec2::Y)?);
+        let from = self.own_degrees_at(place + DVec2::Y)?;
+        let to = self.own_degrees_at(place - DVec2::Y)?;
         let way =
             (to.with_x(nearest_turn(to.x, from.x)) - from) * self.0.ellipsoid.metres_in_a_degree(from.y);
         Some(way.x.atan2(way.y).to_degrees())
@@ -152,7 +153,8 @@ impl Locator {
 
     /// The Earth has standard refraction, and other planets none.
     pub(crate) fn planet(&self) -> Option<Planet> {
-        let (ellipsoid, locator) = (self.0.ellipsoid, self.clone());
+        let ellipsoid = self.0.ellipsoid;
+        let locator = self.clone();
         let refraction = if ellipsoid.is_earth() { Planet::STANDARD_REFRACTION } else { 0.0 };
         let surface = move |place| Some(ellipsoid.point(locator.own_degrees_at(place)?));
         Some(Planet { surface: Some(Arc::new(surface)), ..Planet::sphere(ellipsoid.radii.x, refraction)? })

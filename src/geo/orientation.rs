@@ -51,9 +51,11 @@ mod tests {
     #[test]
     fn composing_and_inverting_agree_with_applying() {
         let all = || (0..8).map(|bits| Orientation::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0));
-        let (at, size) = (UVec2::new(1, 2), UVec2::new(5, 9));
+        let at = UVec2::new(1, 2);
+        let size = UVec2::new(5, 9);
         for first in all() {
-            let (moved, moved_size) = (first.apply(at, size), first.size(size));
+            let moved = first.apply(at, size);
+            let moved_size = first.size(size);
             assert_eq!(first.inverse().apply(moved, moved_size), at);
             for second in all() {
                 assert_eq!(first.then(second).apply(at, size), second.apply(moved, moved_size));

@@ -104,7 +104,8 @@ impl<'a> Attributes<'a> {
         instances: Option<usize>,
         triangles: u64,
     ) -> Result<(), GlError> {
-        let (gl, layout) = (self.gpu.gl(), &indices.layout);
+        let gl = self.gpu.gl();
+        let layout = &indices.layout;
         if range.end > layout.len {
             return Err(GlError::Driver("a draw ran past its indices".into()));
         }
@@ -112,7 +113,9 @@ impl<'a> Attributes<'a> {
         if self.bound_indices.replace(Some(indices.buffer.name)) != Some(indices.buffer.name) {
             indices.buffer.bind();
         }
-        let (mode, len, offset) = (primitive as u32, count(range.len())?, range.start * layout.index_bytes);
+        let mode = primitive as u32;
+        let len = count(range.len())?;
+        let offset = range.start * layout.index_bytes;
         // SAFETY: the context is current, the range lies in the buffer, and every index has a vertex.
         unsafe {
             match instances
@@ -162,7 +165,8 @@ impl<'a> Attributes<'a> {
         vertices.buffer.bind();
         for &Attribute { location, scalar, components, offset, .. } in V::ATTRIBUTES {
             self.enable(location, feed);
-            let (stride, start) = (size_of::<V>() as i32, (first * size_of::<V>() + offset) as i32);
+            let stride = size_of::<V>() as i32;
+            let start = (first * size_of::<V>() + offset) as i32;
             // SAFETY: the context is current and a buffer is bound, so `start` is an offset and no pointer.
             unsafe {
                 self.gpu.gl().vertex_attrib_pointer_f32(

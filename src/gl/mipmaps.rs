@@ -31,11 +31,13 @@ impl Mipmaps {
     pub fn update(&mut self, mut changed: Region) {
         for level in 1..self.0.len() {
             let [image, halved] = self.0.get_disjoint_mut([level - 1, level]).expect("they are two levels");
-            let (halved, last) = (Arc::make_mut(halved), image.size() - 1);
+            let halved = Arc::make_mut(halved);
+            let last = image.size() - 1;
             changed = Region { first: changed.first / 2, last: changed.last / 2 }
                 .grown(1)
                 .within(halved.size() - 1);
-            let (middle, odd) = ((halved.size() + 1) / 2, image.size() % 2);
+            let middle = (halved.size() + 1) / 2;
+            let odd = image.size() % 2;
             for at in coordinates(changed.cells() + 1).map(|at| changed.first + at) {
                 let first = 2 * at + UVec2::select(at.cmpge(middle), odd, UVec2::ZERO);
                 halved[at] =
@@ -55,9 +57,11 @@ fn half(size: UVec2) -> UVec2 {
 }
 
 pub(crate) fn halve(image: &Grid<Rgba>) -> Grid<Rgba> {
-    let (size, mut halved) = (image.size(), Grid::filled(half(image.size()), Rgba::default()));
+    let size = image.size();
+    let mut halved = Grid::filled(half(image.size()), Rgba::default());
     // An odd row or column is left out of the middle, so that the image does not drift to one side.
-    let (middle, odd) = ((halved.size() + 1) / 2, size % 2);
+    let middle = (halved.size() + 1) / 2;
+    let odd = size % 2;
     for row in 0..halved.size().y {
         let north = 2 * row + u32::from(row >= middle.y) * odd.y;
         let (north, south) = (image.row(north), image.row((north + 1).min(size.y - 1)));

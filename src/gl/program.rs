@@ -123,7 +123,8 @@ impl Drop for Program {
 /// declared as, if it goes straight to `texture2D`. `TWO_CHANNELS` is the swizzle of a two-byte texel. `PRECISE` is defined
 /// where a fragment shader can work out such coordinates itself.
 fn preludes(gpu: &Gpu) -> [String; 2] {
-    let (capabilities, version) = (gpu.capabilities(), gpu.gl().version());
+    let capabilities = gpu.capabilities();
+    let version = gpu.gl().version();
     let precision = if capabilities.precise_fragments { "COORDINATE" } else { "mediump" };
     let (number, vertex, fragment) = match capabilities.api {
         Api::Gles => (

@@ -71,8 +71,8 @@ impl SpriteProgram {
         self.program.bind();
         // Clip space has y up.
         self.program.set_vec4(&self.x_axis, Vec4::new(x_axis.x, -x_axis.y, 0.0, 0.0));
-        let (mut attributes, per_pixel) =
-            (Attributes::new(&self.gpu), Vec2::new(2.0, -2.0) / viewport.as_vec2());
+        let mut attributes = Attributes::new(&self.gpu);
+        let per_pixel = Vec2::new(2.0, -2.0) / viewport.as_vec2();
         attributes.point(&self.square);
         for (sprite, corner, magnification) in sprites {
             let rectangle =

@@ -40,7 +40,8 @@ impl Offscreen {
 
     /// Makes the frame readable, and spares a tiling GPU from writing its depth back to memory.
     pub fn finish_frame(&self) {
-        let (gpu, [width, height]) = (&self.drawn.gpu, self.size.as_ivec2().to_array());
+        let gpu = &self.drawn.gpu;
+        let [width, height] = self.size.as_ivec2().to_array();
         gpu.discard(&[glow::DEPTH_ATTACHMENT]);
         if let Some(resolved) = &self.resolved {
             let bind = |read: &Framebuffer, draw: &Framebuffer| {
@@ -74,7 +75,8 @@ impl Offscreen {
 impl Framebuffer {
     /// `attachments` are places and formats.
     fn new(gpu: &Gpu, size: UVec2, samples: u8, attachments: &[(u32, u32)]) -> Result<Self, GlError> {
-        let (gl, [width, height]) = (gpu.gl(), size.as_ivec2().to_array());
+        let gl = gpu.gl();
+        let [width, height] = size.as_ivec2().to_array();
         // SAFETY: the context is current, and no call is given memory.
         unsafe {
             let name = gl.create_framebuffer().map_err(GlError::Driver)?;

@@ -71,7 +71,8 @@ impl Texture {
         [minify, magnify, wrap]: [u32; 3],
     ) -> Result<Self, GlError> {
         let levels: Vec<&Grid<_>> = levels.iter().map(Borrow::borrow).collect();
-        let (gl, size) = (gpu.gl(), levels[0].size());
+        let gl = gpu.gl();
+        let size = levels[0].size();
         if size.max_element() > gpu.capabilities().max_texture_side {
             return Err(GlError::Beyond(format!("{}x{} textures", size.x, size.y)));
         }
@@ -87,7 +88,8 @@ impl Texture {
             for (number, level) in (0..).zip(levels) {
                 let [width, height] = level.size().as_ivec2().to_array();
                 let texels = glow::PixelUnpackData::Slice(Some(level.values().as_flattened()));
-                let (internal, kind) = (internal_format as i32, glow::UNSIGNED_BYTE);
+                let internal = internal_format as i32;
+                let kind = glow::UNSIGNED_BYTE;
                 gl.tex_image_2d(glow::TEXTURE_2D, number, internal, width, height, 0, format, kind, texels);
             }
             for (parameter, value) in [
@@ -121,7 +123,8 @@ impl Texture {
         if N != if self.format == glow::RGBA { 4 } else { 2 } {
             return Err(GlError::Driver("a texture was given texels of another format".into()));
         }
-        let ([x, y], [width, height]) = (first.as_ivec2().to_array(), part.size().as_ivec2().to_array());
+        let [x, y] = first.as_ivec2().to_array();
+        let [width, height] = part.size().as_ivec2().to_array();
         let texels = glow::PixelUnpackData::Slice(Some(part.values().as_flattened()));
         self.bind(0);
         gpu.unpack_tightly();

@@ -10,7 +10,7 @@ impl Allowance {
     /// A notch saves about a quarter of the triangles.
     const NOTCH: f64 = 1.2;
     /// By now any view has its coarsest mesh.
-    const MOST_NOTCHES: i32 = 400;
+    const MAX_NOTCHES: i32 = 400;
 
     /// The pixels allowed, where `wanted` were asked for.
     pub fn pixels(self, wanted: f64) -> f64 {
@@ -19,7 +19,7 @@ impl Allowance {
     }
 
     pub fn looser(self) -> Option<Self> {
-        (self.notches < Self::MOST_NOTCHES).then_some(Self { notches: self.notches + 1 })
+        (self.notches < Self::MAX_NOTCHES).then_some(Self { notches: self.notches + 1 })
     }
 
     pub fn tighter(self) -> Option<Self> {

@@ -66,7 +66,8 @@ impl Blocks {
     /// No block is seen until it has been measured.
     pub fn new(terrain: &Terrain) -> Self {
         let count = tile_count(terrain.cells(), BLOCK_SIDE);
-        let (blocks, levels) = (Grid::from_fn(count, |_| None), Grid::from_fn(count, |_| None));
+        let blocks = Grid::from_fn(count, |_| None);
+        let levels = Grid::from_fn(count, |_| None);
         Self { blocks, scale: terrain.scale(), added_error: 0.0, seen: Vec::new(), levels }
     }
 

@@ -74,14 +74,16 @@ impl Camera {
     /// A camera that faces the same way, with the whole terrain in its perspective.
     pub(crate) fn backed_off_from(self, land: &Land) -> Self {
         const MARGIN: f64 = 0.94;
-        let (mut camera, bounds) = (self, land.bounds().with_plinth());
+        let mut camera = self;
+        let bounds = land.bounds().with_plinth();
         let slopes = camera.half_extent() * MARGIN;
         let corners = bounds.corners().map(|corner| camera.rotation.inverse() * (corner - bounds.centre()));
         // On each axis, the two sides of the view that just touch the land meet where the eye must be.
         let reach = |side: f64| {
             corners.iter().map(|corner| side * corner.xy() + corner.z * slopes).fold(DVec2::MIN, DVec2::max)
         };
-        let (high, low) = (reach(1.0), reach(-1.0));
+        let high = reach(1.0);
+        let low = reach(-1.0);
         let back = ((high + low) / 2.0 / slopes).max_element();
         camera.eye = bounds.centre() + camera.rotation * ((high - low) / 2.0).extend(back);
         camera.clipped_to(land)
@@ -97,9 +99,10 @@ impl Camera {
     /// As [`clipped_to`](Self::clipped_to), but it can wait for the tiles round the eye, for a repeatable picture.
     #[must_use]
     pub fn clipped_with(self, land: &Land, wait: Wait) -> Self {
-        let (block, curvature) = (land.bounds().with_plinth(), self.curvature(land));
-        let ([least_scale, most_scale], bent) =
-            (curvature.scales(), curvature.bend(&block).applied_to(&block));
+        let block = land.bounds().with_plinth();
+        let curvature = self.curvature(land);
+        let [least_scale, most_scale] = curvature.scales();
+        let bent = curvature.bend(&block).applied_to(&block);
         let furthest = (self.eye - bent.min).abs().max((bent.max - self.eye).abs()).length();
         let far = (1.01 * most_scale * furthest).min(curvature.range);
         let over_the_map = block.distance_to(self.eye.with_y(block.min.y)) == 0.0 && self.eye.y > block.min.y;

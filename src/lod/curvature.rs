@@ -12,7 +12,7 @@ use crate::terrain::{Bounds, Land, Planet, Query};
 /// unroll; and with this much it is flat.
 const UNROLLING: [f64; 2] = [0.16, 0.5];
 /// Near a pole the grid's curve is cut down, to move no land by more than this share of its distance.
-const MOST_SWERVE: f64 = 0.2;
+const MAX_SWERVE: f64 = 0.2;
 /// A line of sight is followed in straight steps that stray from it by this share of their distance.
 const RAY_TOLERANCE: f64 = 1e-5;
 
@@ -56,14 +56,17 @@ impl Bend {
 
 impl Curvature {
     pub(crate) fn flat(eye: DVec3) -> Self {
-        let (terms, metric) = ([DVec3::ZERO; 3], DMat3::IDENTITY);
+        let terms = [DVec3::ZERO; 3];
+        let metric = DMat3::IDENTITY;
         Self { eye, centre: eye.xz(), terms, metric, largest: DVec3::ZERO, range: f64::INFINITY }
     }
 
     pub(super) fn new(land: &Land, eye: DVec3) -> Self {
         let Some(planet) = &land.geography().planet else { return Self::flat(eye) };
-        let (map, steepening) = (land.bounds(), land.geography().exaggeration * (1.0 - planet.refraction));
-        let (centre, drop) = (eye.clamp(map.min, map.max).xz(), steepening / (2.0 * planet.radius));
+        let map = land.bounds();
+        let steepening = land.geography().exaggeration * (1.0 - planet.refraction);
+        let centre = eye.clamp(map.min, map.max).xz();
+        let drop = steepening / (2.0 * planet.radius);
         let to_horizon = |height: f64| ((height - map.min.y).max(0.0) / drop).sqrt();
         let horizon = to_horizon(eye.y) + to_horizon(map.max.y);
         let furthest = (centre - map.min.xz()).max(map.max.xz() - centre).length();
@@ -78,7 +81,7 @@ impl Curvature {
         let metric = metric * strength + DMat3::IDENTITY * (1.0 - strength);
         let horizon = horizon / strength.sqrt();
         let swerve = largest(terms).xz().length() * furthest.min(horizon / scales(metric)[0]);
-        let across = strength.min(MOST_SWERVE / swerve);
+        let across = strength.min(MAX_SWERVE / swerve);
         let terms = terms.map(|term| term * DVec3::new(across, strength * steepening, across));
         let below = (eye.y - map.min.y).abs() + map.size().y + drop * strength * horizon * horizon;
         let range = 1.2 * (horizon + scales(metric)[1] * eye.xz().distance(centre)).hypot(below);
@@ -106,8 +109,10 @@ impl Curvature {
         if self.is_flat() {
             return land.cast_segment(origin, direction, length);
         }
-        let (first_step, top) = (RAY_TOLERANCE / self.largest.length(), land.bounds().max.y);
-        let (mut from, to_map) = (self.unbent(origin), self.metric.inverse());
+        let first_step = RAY_TOLERANCE / self.largest.length();
+        let top = land.bounds().max.y;
+        let mut from = self.unbent(origin);
+        let to_map = self.metric.inverse();
         let mut shift = DVec3::ZERO;
         for distance in (1..).map(|step: u32| first_step * f64::from(step).powi(2)) {
             let bent = self.eye + to_map * (origin + direction * distance.min(length) - self.eye);
@@ -117,7 +122,8 @@ impl Curvature {
             if hit.is_some() || distance >= length || to.y > top.max(from.y) || !to.is_finite() {
                 return hit;
             }
-            (from, shift) = (to, bent - to);
+            from = to;
+            shift = bent - to;
         }
         None
     }
@@ -128,7 +134,7 @@ impl Curvature {
 
     /// How far from the eye a sea can be drawn, and need be.
     pub(crate) fn sea_radius(&self) -> f64 {
-        self.range.min(1.5 * MOST_SWERVE / self.largest.xz().length())
+        self.range.min(1.5 * MAX_SWERVE / self.largest.xz().length())
     }
 
     /// The most that a straight edge is to one side of the bent grid, given the square of its length.
@@ -146,7 +152,8 @@ impl Curvature {
         if self.is_flat() {
             return Bend::default();
         }
-        let (place, half) = (bounds.centre().xz(), bounds.size().xz() / 2.0);
+        let place = bounds.centre().xz();
+        let half = bounds.size().xz() / 2.0;
         let (shift, slopes @ [along_x, along_z]) = self.shift_and_slopes(place);
         let remainder = self.largest * half.length_squared();
         let spread = along_x.abs() * half.x + along_z.abs() * half.y + remainder;
@@ -155,7 +162,8 @@ impl Curvature {
 
     #[inline]
     pub(crate) fn shift_and_slopes(&self, place: DVec2) -> (DVec3, [DVec3; 2]) {
-        let (DVec2 { x, y: z }, [xx, xz, zz]) = (place - self.centre, self.terms);
+        let DVec2 { x, y: z } = place - self.centre;
+        let [xx, xz, zz] = self.terms;
         let slopes = [xx * (2.0 * x) + xz * z, xz * x + zz * (2.0 * z)];
         (slopes[0] * (x / 2.0) + slopes[1] * (z / 2.0), slopes)
     }
@@ -185,16 +193,23 @@ impl Curvature {
 /// The metric and the terms of a planet's surface at a world (x, z), by central differences. The grid's columns keep
 /// their direction. `None` where the map has no true scale, as at a pole.
 fn expand(planet: &Planet, centre: DVec2) -> Option<(DMat3, [DVec3; 3])> {
-    let (surface, step) = (planet.surface.as_ref()?, planet.radius / 1e3);
+    let surface = planet.surface.as_ref()?;
+    let step = planet.radius / 1e3;
     let at = |x: f64, z: f64| surface(centre + DVec2::new(x, z) * step);
-    let [middle, east, west, south, north] =
-        [at(0., 0.)?, at(1., 0.)?, at(-1., 0.)?, at(0., 1.)?, at(0., -1.)?];
-    let (along_x, along_z) = ((east - west) / (2.0 * step), (south - north) / (2.0 * step));
-    let (xx, zz) = (east + west - 2.0 * middle, south + north - 2.0 * middle);
+    let middle = at(0., 0.)?;
+    let east = at(1., 0.)?;
+    let west = at(-1., 0.)?;
+    let south = at(0., 1.)?;
+    let north = at(0., -1.)?;
+    let along_x = (east - west) / (2.0 * step);
+    let along_z = (south - north) / (2.0 * step);
+    let xx = east + west - 2.0 * middle;
+    let zz = south + north - 2.0 * middle;
     let xz = at(1., 1.)? + at(-1., -1.)? - 2.0 * middle - xx - zz;
 
     let up = along_z.cross(along_x).try_normalize()?;
-    let (up, back) = (up * up.dot(middle).signum(), along_z.normalize());
+    let up = up * up.dot(middle).signum();
+    let back = along_z.normalize();
     let to_local = DMat3::from_cols(along_x.reject_from_normalized(back).normalize(), up, back).transpose();
     let metric = DMat3::from_cols((to_local * along_x).with_y(0.0), DVec3::Y, DVec3::Z * along_z.length());
     let [least, most] = scales(metric);
@@ -208,9 +223,10 @@ fn largest([xx, xz, zz]: [DVec3; 3]) -> DVec3 {
 
 /// Its least and greatest singular values. It leaves heights as they are, so they hold 1 between them.
 fn scales(metric: DMat3) -> [f64; 2] {
-    let (x, z) = (metric.x_axis, metric.z_axis);
-    let (mean, apart) =
-        (x.length_squared().midpoint(z.length_squared()), (x.length_squared() - z.length_squared()) / 2.0);
+    let x = metric.x_axis;
+    let z = metric.z_axis;
+    let mean = x.length_squared().midpoint(z.length_squared());
+    let apart = (x.length_squared() - z.length_squared()) / 2.0;
     let deviation = apart.hypot(x.dot(z));
     [(mean - deviation).max(0.0).sqrt().min(1.0), (mean + deviation).sqrt().max(1.0)]
 }

@@ -15,7 +15,7 @@ pub(crate) struct Forecast {
 
 impl Forecast {
     /// A fast turn is followed no further than this, in radians.
-    const MOST_TURN: f64 = 0.7;
+    const MAX_TURN: f64 = 0.7;
 
     pub fn observe(&mut self, camera: &Camera) {
         let last = self.last.replace(*camera).unwrap_or(*camera);
@@ -33,9 +33,10 @@ impl Forecast {
 
     /// The camera some frames on, if it is moving steadily.
     pub fn after(&self, frames: f64) -> Option<Camera> {
-        let (camera, (step, turn)) = (self.last.filter(|_| self.is_steady)?, self.motion);
+        let camera = self.last.filter(|_| self.is_steady)?;
+        let (step, turn) = self.motion;
         let rotation =
-            DQuat::from_scaled_axis((turn * frames).clamp_length_max(Self::MOST_TURN)) * camera.rotation;
+            DQuat::from_scaled_axis((turn * frames).clamp_length_max(Self::MAX_TURN)) * camera.rotation;
         Some(Camera { eye: camera.eye + step * frames, rotation, ..camera })
     }
 }

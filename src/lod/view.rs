@@ -101,7 +101,8 @@ impl View {
         let turned = DMat3::from_quat(camera.rotation);
         let axes =
             DMat3::from_cols(turned.x_axis, turned.y_axis, -turned.z_axis).transpose() * curvature.metric;
-        let ([right, up, ahead], half_extent) = ([0, 1, 2].map(|row| axes.row(row)), camera.half_extent());
+        let [right, up, ahead] = [0, 1, 2].map(|row| axes.row(row));
+        let half_extent = camera.half_extent();
         let focal_length = f64::from(camera.viewport.y) / 2.0 / half_extent.y;
         let window @ [low, high] = part.corners(camera.viewport).map(|corner| corner * half_extent);
         let side = |across: DVec3, reach: f64| {
@@ -154,7 +155,8 @@ impl View {
 
     /// The same view, but culling only what is this many pixels further outside the picture.
     pub fn widened(&self, pixels: f64) -> Self {
-        let (mut view, more) = (self.clone(), pixels / self.focal_length);
+        let mut view = self.clone();
+        let more = pixels / self.focal_length;
         for (normal, behind) in &mut view.planes[..4] {
             if self.is_perspective() { *normal += self.axes.row(2) * more } else { *behind += more }
         }
@@ -181,7 +183,8 @@ impl View {
 
     /// Tests the corner furthest inside each plane, or with a `side` of -1, furthest outside.
     fn is_inside_every_plane(&self, bounds: &Bounds, side: f64) -> bool {
-        let (centre, half_size) = (bounds.centre() - self.camera.eye, bounds.size() * (side / 2.0));
+        let centre = bounds.centre() - self.camera.eye;
+        let half_size = bounds.size() * (side / 2.0);
         self.planes
             .iter()
             .all(|(normal, behind)| normal.dot(centre) + normal.abs().dot(half_size) + behind >= 0.0)
@@ -244,7 +247,8 @@ impl View {
 
     /// Directions through the picture's four corners.
     pub fn corner_rays(&self) -> [DVec3; 4] {
-        let ([low, high], to_world) = (self.window, self.axes.inverse());
+        let [low, high] = self.window;
+        let to_world = self.axes.inverse();
         [low, low.with_x(high.x), high.with_x(low.x), high].map(|corner| to_world * corner.extend(1.0))
     }
 

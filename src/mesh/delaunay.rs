@@ -106,7 +106,8 @@ impl Delaunay {
     fn dig(&mut self, mut outside: u32, from: &Lifted, to: &Lifted, point: UVec2) {
         let mut from = *from;
         while outside != BORDER {
-            let (triangle, second) = (outside as usize / 3, next(outside as usize));
+            let triangle = outside as usize / 3;
+            let second = next(outside as usize);
             let third = next(second);
             let apex = Lifted::new(self.starts[third], self.start(third), point);
             if !circle_holds_origin(to, &from, &apex) {
@@ -114,7 +115,8 @@ impl Delaunay {
             }
             self.cavity.push(triangle);
             self.dig(self.twins[second], &from, &apex, point);
-            (outside, from) = (self.twins[third], apex);
+            outside = self.twins[third];
+            from = apex;
         }
         self.outline.push(OutlineEdge { from: from.number, to: to.number, outside });
     }

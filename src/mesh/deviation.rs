@@ -35,8 +35,8 @@ pub(super) fn at_samples(
 ) -> (Deviation, Rows) {
     const FEW_ROWS: u32 = 5;
     let indices = corners.map(|corner| surface.index(corner));
-    let (top, bottom) =
-        (indices[0].y.min(indices[1].y).min(indices[2].y), indices[0].y.max(indices[1].y).max(indices[2].y));
+    let top = indices[0].y.min(indices[1].y).min(indices[2].y);
+    let bottom = indices[0].y.max(indices[1].y).max(indices[2].y);
     let step = if rows == Rows::All { 1 } else { ((bottom - top) / FEW_ROWS).max(1) };
     let worst = if (a | b | c) & (surface.stride - 1) != UVec2::ZERO {
         in_any_cells(surface, corners, step)
@@ -58,7 +58,8 @@ pub(super) fn at_samples(
 #[cold]
 fn in_any_cells(surface: &Surface, corners @ [a, b, c]: [UVec2; 3], step: u32) -> (f32, UVec2) {
     let plane = Plane::through(corners, corners.map(|corner| surface.heights[surface.index(corner)]));
-    let (first, last) = (surface.index(a.min(b).min(c)), surface.index(a.max(b).max(c)));
+    let first = surface.index(a.min(b).min(c));
+    let last = surface.index(a.max(b).max(c));
     let rows = (first.y + step / 2..=last.y).step_by(step as usize);
     let samples = rows.flat_map(|row| (first.x..=last.x).map(move |column| UVec2::new(column, row)));
     let is_inside =
@@ -76,17 +77,23 @@ fn in_any_cells(surface: &Surface, corners @ [a, b, c]: [UVec2; 3], step: u32) -
 /// The same for a triangle of indices, but faster. It takes each row as one run of samples.
 #[inline(always)]
 fn in_whole_cells(heights: &Grid<f32>, corners: [UVec2; 3], rows: Range<u32>, step: u32) -> (f32, UVec2) {
-    let (plane, outline) =
-        (Plane::through(corners, corners.map(|corner| heights[corner])), Outline::of(corners));
-    let (values, width, rise) = (heights.values(), heights.size().x as usize, plane.slope.x as f32);
+    let plane = Plane::through(corners, corners.map(|corner| heights[corner]));
+    let outline = Outline::of(corners);
+    let values = heights.values();
+    let width = heights.size().x as usize;
+    let rise = plane.slope.x as f32;
     // Finding the worst sample of a run is slower than finding its distance, so it is done once, at the end.
-    let (mut greatest, mut worst_run, mut row) = (0.0, (0, 0, 0.0), rows.start);
+    let mut greatest = 0.0;
+    let mut worst_run = (0, 0, 0.0);
+    let mut row = rows.start;
     while row < rows.end {
         let (west, east) = outline.span(row.into());
-        let (first, start) = (west as usize, plane.height_at(DVec2::new(west.into(), row.into())) as f32);
+        let first = west as usize;
+        let start = plane.height_at(DVec2::new(west.into(), row.into())) as f32;
         let distance = greatest_distance(&values[row as usize * width + first..], east - west, start, rise);
         if distance > greatest {
-            (greatest, worst_run) = (distance, (first, row, start));
+            greatest = distance;
+            worst_run = (first, row, start);
         }
         row += step;
     }
@@ -108,9 +115,10 @@ pub(super) fn at_crossings(surface: &Surface, [a, b, c]: [UVec2; 3]) -> Deviatio
         }
         // Each family of lines is where `across · position` is a multiple of the stride.
         for across in [UVec2::X, UVec2::Y, UVec2::ONE] {
-            let (distance, share) = match is_in_whole_cells {
-                true => along_whole_cells(surface.heights, [surface.index(from), surface.index(to)], across),
-                false => along_any_cells(surface, [from, to], across),
+            let (distance, share) = if is_in_whole_cells {
+                along_whole_cells(surface.heights, [surface.index(from), surface.index(to)], across)
+            } else {
+                along_any_cells(surface, [from, to], across)
             };
             if distance > worst.0 {
                 worst = (distance, from.as_dvec2().lerp(to.as_dvec2(), share), across);
@@ -125,7 +133,8 @@ pub(super) fn at_crossings(surface: &Surface, [a, b, c]: [UVec2; 3]) -> Deviatio
 #[cold]
 fn along_any_cells(surface: &Surface, ends @ [from, to]: [UVec2; 2], across: UVec2) -> (f32, f64) {
     let [start, end] = ends.map(|position| f64::from(surface.heights[surface.index(position)]));
-    let (first, last) = (across.dot(from), across.dot(to));
+    let first = across.dot(from);
+    let last = across.dot(to);
     let lines =
         ((first.min(last) | (surface.stride - 1)) + 1..first.max(last)).step_by(surface.stride as usize);
     let crossings = lines.map(|line| {
@@ -140,7 +149,8 @@ fn along_any_cells(surface: &Surface, ends @ [from, to]: [UVec2; 2], across: UVe
 /// point, to land between two neighbouring samples.
 #[inline(always)]
 fn along_whole_cells(heights: &Grid<f32>, [from, to]: [UVec2; 2], across: UVec2) -> (f32, f64) {
-    let (width, travel) = (i64::from(heights.size().x), to.as_i64vec2() - from.as_i64vec2());
+    let width = i64::from(heights.size().x);
+    let travel = to.as_i64vec2() - from.as_i64vec2();
     let lines = travel.dot(across.as_i64vec2());
     if lines.abs() < 2 {
         return (0.0, 0.0);
@@ -151,16 +161,24 @@ fn along_whole_cells(heights: &Grid<f32>, [from, to]: [UVec2; 2], across: UVec2)
         [0, 1] => (width * lines.signum(), 1, travel.x),
         _ => (width * lines.signum(), 1 - width, travel.x),
     };
-    let (lines, values, start) = (lines.abs(), heights.values(), heights[from]);
-    let (slide, rise) = ((slide << 32) / lines, (heights[to] - start) / lines as f32);
-    let (mut origin, mut slid, mut worst) = (i64::from(from.y) * width + i64::from(from.x), 0, (0.0, 0.0));
-    let (mut line, last) = (0.0, (lines - 1) as f32);
+    let lines = lines.abs();
+    let values = heights.values();
+    let start = heights[from];
+    let slide = (slide << 32) / lines;
+    let rise = (heights[to] - start) / lines as f32;
+    let mut origin = i64::from(from.y) * width + i64::from(from.x);
+    let mut slid = 0;
+    let mut worst = (0.0, 0.0);
+    let mut line = 0.0;
+    let last = (lines - 1) as f32;
     while line < last {
-        (origin, slid, line) = (origin + to_next_line, slid + slide, line + 1.0);
+        origin += to_next_line;
+        slid += slide;
+        line += 1.0;
         // In 64 bits, the compiler works out each offset twice.
         let offset = (origin + (slid >> 32) * along_line) as u32;
-        let (before, after) =
-            (values[offset as usize], values[offset.wrapping_add(along_line as u32) as usize]);
+        let before = values[offset as usize];
+        let after = values[offset.wrapping_add(along_line as u32) as usize];
         let distance = (before - start + (after - before) * (slid as u32 as f32 / (1_u64 << 32) as f32)
             - rise * line)
             .abs();
@@ -202,8 +220,8 @@ struct Plane {
 impl Plane {
     #[inline(always)]
     fn through(corners: [UVec2; 3], heights: [f32; 3]) -> Self {
-        let ([a, b, c], [height, at_b, at_c]) =
-            (corners.map(|corner| corner.as_dvec2()), heights.map(f64::from));
+        let [a, b, c] = corners.map(|corner| corner.as_dvec2());
+        let [height, at_b, at_c] = heights.map(f64::from);
         let rise = (c - a).perp() * (at_b - height) - (b - a).perp() * (at_c - height);
         let slope = rise * (c - a).perp_dot(b - a).recip();
         Self { height: height - slope.dot(a), slope }
@@ -245,7 +263,8 @@ impl Outline {
     /// The first and the last column of the row at `z`.
     fn span(&self, z: f64) -> (i32, i32) {
         let at = |line: DVec2| line.x + line.y * z;
-        let (west, east) = (at(self.west[0]).max(at(self.west[1])), at(self.east[0]).min(at(self.east[1])));
+        let west = at(self.west[0]).max(at(self.west[1]));
+        let east = at(self.east[0]).min(at(self.east[1]));
         ((west + 1.0) as i32, east as i32)
     }
 }
@@ -253,8 +272,9 @@ impl Outline {
 /// Of the samples up to `last` steps on. Meshing spends much of its time here, so it takes four at once.
 #[inline(always)]
 fn greatest_distance(mut samples: &[f32], last: i32, start: f32, rise: f32) -> f32 {
-    let (mut greatest, mut steps, end) =
-        (Vec4::ZERO, Vec4::new(0.0, 1.0, 2.0, 3.0), Vec4::splat(last as f32));
+    let mut greatest = Vec4::ZERO;
+    let mut steps = Vec4::new(0.0, 1.0, 2.0, 3.0);
+    let end = Vec4::splat(last as f32);
     for _ in 0..(last >> 2) + 1 {
         let heights;
         (heights, samples) = match samples.split_first_chunk() {

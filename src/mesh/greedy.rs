@@ -50,7 +50,8 @@ impl<'a> GreedyMesh<'a> {
 
     /// The same, for a mesh that is to have its gaps cut out.
     pub fn round_gaps(surface: Surface<'a>, cutter: Option<Cutter<'a>>) -> Self {
-        let (delaunay, measures) = (Delaunay::new(surface.extent), vec![Measure::default(); 2]);
+        let delaunay = Delaunay::new(surface.extent);
+        let measures = vec![Measure::default(); 2];
         let mut mesh = Self {
             surface,
             cutter,
@@ -122,7 +123,8 @@ impl<'a> GreedyMesh<'a> {
             for &new in self.delaunay.newest() {
                 let measure = &mut self.measures[new];
                 if measure.checked != Checked::Nothing {
-                    (measure.deviation.distance, measure.checked) = (0.0, Checked::Nothing);
+                    measure.deviation.distance = 0.0;
+                    measure.checked = Checked::Nothing;
                     self.unmeasured.push(new);
                 }
             }

@@ -65,7 +65,9 @@ impl Lattice {
 /// The two triangles of the cell whose north-west corner is given, as a strip makes them: split from north-east
 /// to south-west, and anticlockwise seen from above.
 pub(crate) fn cell_triangles(nw: UVec2) -> [[UVec2; 3]; 2] {
-    let (ne, sw, se) = (nw + UVec2::X, nw + UVec2::Y, nw + 1);
+    let ne = nw + UVec2::X;
+    let sw = nw + UVec2::Y;
+    let se = nw + 1;
     [[nw, sw, ne], [ne, sw, se]]
 }
 

@@ -50,7 +50,9 @@ impl Model {
         most_triangles: usize,
         report: impl Fn(f64),
     ) -> Self {
-        let (heights, scale, bounds) = (terrain.heights(), terrain.scale(), terrain.bounds());
+        let heights = terrain.heights();
+        let scale = terrain.scale();
+        let bounds = terrain.bounds();
         let mesh = |heights| Self::of(terrain, heights, shape, tolerance, most_triangles, &report);
         let Some(gaps) = terrain.gaps.as_deref() else { return mesh(heights) };
         // A cliff that the tolerance cannot hide makes the mesh follow the outline.
@@ -75,7 +77,8 @@ impl Model {
         let is_kept = |triangle: &[u32; 3]| {
             !tested(triangle.map(|index| self.positions[index as usize])).into_iter().any(is_in_gap)
         };
-        let (mut positions, mut new_indices) = (Vec::new(), vec![None; self.positions.len()]);
+        let mut positions = Vec::new();
+        let mut new_indices = vec![None; self.positions.len()];
         let mut renumber = |index: u32| {
             *new_indices[index as usize].get_or_insert_with(|| {
                 positions.push(self.positions[index as usize]);

@@ -72,6 +72,7 @@ impl GridStrip {
 
 /// From the centre to a place on the map, from 0 to 1 across and down. The middle of the map faces +z.
 fn direction(place: DVec2) -> DVec3 {
-    let (longitude, from_pole) = ((place.x - 0.5) * TAU, place.y * PI);
+    let longitude = (place.x - 0.5) * TAU;
+    let from_pole = place.y * PI;
     DVec3::new(from_pole.sin() * longitude.sin(), from_pole.cos(), from_pole.sin() * longitude.cos())
 }

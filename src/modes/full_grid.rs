@@ -126,8 +126,8 @@ impl Sampled<'_> {
         if !band.touches(rows) {
             return Ok(());
         }
-        let (first, last) =
-            (band.first.with_y(rows.first.y).max(band.first), band.last.with_y(rows.last.y).min(band.last));
+        let first = band.first.with_y(rows.first.y).max(band.first);
+        let last = band.last.with_y(rows.last.y).min(band.last);
         let (points, count) = points_of(Region { first, last });
         positions.overwrite(
             ((first.y - band.first.y) * (band.cells().x + 1)) as usize,
@@ -291,7 +291,8 @@ impl<G: Geometry> Technique for FullGrid<G> {
 
     fn coarse_height_at(&self, context: &ModeContext, place: glam::DVec2) -> Option<f64> {
         let terrain = context.terrain().ok()?;
-        let (scale, position) = (terrain.scale(), terrain.scale().position_on(terrain.cells(), place)?);
+        let scale = terrain.scale();
+        let position = terrain.scale().position_on(terrain.cells(), place)?;
         Some(scale.height_offset + scale.height_unit * self.lattice.height_at(terrain.surface(), position))
     }
 

@@ -63,7 +63,8 @@ impl ActiveMode {
         let mut go_on = || if is_cancelled() { Err(RenderError::Cancelled) } else { Ok(()) };
         let Settings { mode, shade, look, .. } = settings;
         let revision = land.revision();
-        let (drape, map_cells) = (if shade.shows_drape() { drape } else { &Drape::default() }, land.cells());
+        let drape = if shade.shows_drape() { drape } else { &Drape::default() };
+        let map_cells = land.cells();
 
         let has_water = look.water.is_some() && (look.floods_pictures || !drape.is_pictured);
         let demands = Demands {
@@ -151,7 +152,8 @@ impl ActiveMode {
 
     /// Takes settings that need nothing built again.
     pub fn adjust(&mut self, settings: Settings) -> Result<(), RenderError> {
-        let (old, look) = (std::mem::replace(&mut self.context.settings, settings).look, settings.look);
+        let old = std::mem::replace(&mut self.context.settings, settings).look;
+        let look = settings.look;
         if look != old {
             self.painter.set_look(look, &self.context.pool)?;
         }
@@ -174,10 +176,8 @@ impl ActiveMode {
             );
         }
         for index in 0..self.paint_revisions.len() {
-            let (imagery, changed) = (
-                self.context.baker.as_ref().map(|baker| &baker.paint.imagery()[index]),
-                &mut self.paint_revisions[index],
-            );
+            let imagery = self.context.baker.as_ref().map(|baker| &baker.paint.imagery()[index]);
+            let changed = &mut self.paint_revisions[index];
             let Some((revision, Some(corners))) = imagery.map(|imagery| imagery.changed_since(*changed))
             else {
                 continue;
@@ -197,8 +197,10 @@ impl ActiveMode {
         seconds: f64,
         wait: Wait,
     ) -> Result<(FrameStats, Option<TileFailure>), RenderError> {
-        (self.context.settings.error, self.context.frame_start) = (error, Instant::now());
-        let (settings, map) = (self.context.settings, self.context.land.bounds());
+        self.context.settings.error = error;
+        self.context.frame_start = Instant::now();
+        let settings = self.context.settings;
+        let map = self.context.land.bounds();
         let camera = view.camera;
         // Ground that is not known is taken to be at its highest, which is all that matters to an eye above that.
         let ground =

@@ -66,7 +66,7 @@ impl Demands {
                 MapSurface::size(self.map_texels, most_side, budget / if self.has_imagery { 2 } else { 4 })
             }),
             materials: has_room_for(Painter::material_bytes(), 4),
-            plinth: has_room_for(Plinth::MOST_BYTES, 8),
+            plinth: has_room_for(Plinth::MAX_BYTES, 8),
             layers: layers.map(Mipmaps::bytes).sum(),
             water: self
                 .water
@@ -97,6 +97,6 @@ impl Shares {
             + u64::from(self.materials) * Painter::material_bytes()
             + self.layers
             + self.water.unwrap_or(0)
-            + u64::from(self.plinth) * Plinth::MOST_BYTES
+            + u64::from(self.plinth) * Plinth::MAX_BYTES
     }
 }

@@ -8,7 +8,7 @@ use web_time::Instant;
 use crate::lod::Camera;
 
 /// Beyond this many pixels too few triangles are left for it to gain anything.
-const MOST_ERROR: f64 = 16.0;
+const MAX_ERROR: f64 = 16.0;
 /// The error is scaled with this added, so that 0 can grow too.
 const OFFSET: f64 = 0.25;
 /// In seconds: the time in which the error may double or halve, the least that a measurement takes, and how long the
@@ -23,8 +23,8 @@ const LIGHT_LOAD: f64 = 0.8;
 const HEAVY_LOAD: f64 = 1.05;
 /// Vsync hides any time to spare, so this share of the error is tried after the rate has held for some measurements.
 const TRIAL: f64 = 0.93;
-const LEAST_PATIENCE: u32 = 2;
-const MOST_PATIENCE: u32 = 240;
+const MIN_PATIENCE: u32 = 2;
+const MAX_PATIENCE: u32 = 240;
 
 pub(super) struct Governor {
     last: Option<(Instant, Camera)>,
@@ -72,9 +72,9 @@ impl Governor {
         } else if let Some(mean) = self.periods.add(period) {
             self.goal *= self.correction(mean * fps);
         }
-        self.goal = self.goal.min((MOST_ERROR + OFFSET) / (error + OFFSET)).max(1.0);
-        let (aim, step) =
-            (if is_resting { 1.0 } else { self.goal }, (period / DOUBLING_TIME).exp2().min(LARGEST_STEP));
+        self.goal = self.goal.min((MAX_ERROR + OFFSET) / (error + OFFSET)).max(1.0);
+        let aim = if is_resting { 1.0 } else { self.goal };
+        let step = (period / DOUBLING_TIME).exp2().min(LARGEST_STEP);
         self.factor = aim.clamp(self.factor / step, self.factor * step);
     }
 
@@ -85,7 +85,7 @@ impl Governor {
     fn correction(&mut self, load: f64) -> f64 {
         let held = std::mem::take(&mut self.held) + 1;
         if load > HEAVY_LOAD && std::mem::take(&mut self.is_trying) {
-            self.patience = (8 * self.patience).min(MOST_PATIENCE);
+            self.patience = (8 * self.patience).min(MAX_PATIENCE);
             TRIAL.recip()
         } else if load > HEAVY_LOAD {
             load.clamp(1.1, 2.0).powf(0.75)
@@ -93,7 +93,7 @@ impl Governor {
             load.max(0.4).sqrt()
         } else if held >= self.patience {
             if std::mem::replace(&mut self.is_trying, true) {
-                self.patience = (self.patience / 2).max(LEAST_PATIENCE);
+                self.patience = (self.patience / 2).max(MIN_PATIENCE);
             }
             TRIAL
         } else {
@@ -131,7 +131,8 @@ mod tests {
 
         /// The error of each frame. `milliseconds` gives a frame's time from its error.
         fn fly(&mut self, seconds: u64, speed: f64, milliseconds: impl Fn(f64) -> f64) -> Vec<f64> {
-            let (Self(governor, now, x), mut errors) = (self, Vec::new());
+            let Self(governor, now, x) = self;
+            let mut errors = Vec::new();
             let end = *now + Duration::from_secs(seconds);
             while *now < end {
                 *x += speed;
@@ -198,6 +199,6 @@ mod tests {
         flight.fly(1, 1.0, |_| 16.0);
         flight.fly(1, 1.0, |_| 5000.0);
         assert!(flight.fly(2, 1.0, |_| 16.0).iter().all(|&error| error == 1.0));
-        assert_eq!(flight.fly(10, 1.0, |_| 50.0).pop(), Some(MOST_ERROR));
+        assert_eq!(flight.fly(10, 1.0, |_| 50.0).pop(), Some(MAX_ERROR));
     }
 }

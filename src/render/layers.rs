@@ -35,8 +35,8 @@ impl Layers {
         if splat.layers.len() > free_units as usize {
             return Err(GlError::Beyond(format!("texture units for more than {free_units} layers")));
         }
-        let (sizes, revision) =
-            (Vec::from_iter(Self::sizes(gpu, &splat, most_bytes)), splat.weights().revision());
+        let sizes = Vec::from_iter(Self::sizes(gpu, &splat, most_bytes));
+        let revision = splat.weights().revision();
         let pictures = splat.layers.iter().zip(&sizes[1..]).map(|((layer, _), &size)| {
             Texture::smoothly_tiling(gpu, &Mipmaps::new(resized(&layer.picture, size)))
         });
@@ -53,7 +53,8 @@ impl Layers {
     /// Uploads what has been repainted.
     pub fn update(&mut self) -> Result<(), GlError> {
         let (weights, changed);
-        (weights, (self.revision, changed)) = (self.splat.weights(), self.splat.changed_since(self.revision));
+        weights = self.splat.weights();
+        (self.revision, changed) = self.splat.changed_since(self.revision);
         let Some(corners) = changed else { return Ok(()) };
         let [first, last] = corners.map(|corner| {
             ((corner - weights.corner) / weights.extent * self.shares_size.as_dvec2()).as_uvec2()
@@ -84,7 +85,8 @@ impl Layers {
 
 /// Some texels of a texture of this size.
 fn shares(splat: &Splat, size: UVec2, texels: Region) -> Grid<Rgba> {
-    let (weights, mut shares) = (splat.weights(), Grid::filled(texels.cells() + 1, Rgba::default()));
+    let weights = splat.weights();
+    let mut shares = Grid::filled(texels.cells() + 1, Rgba::default());
     let step = weights.extent / size.as_dvec2();
     weights.paint(weights.corner + (texels.first.as_dvec2() + 0.5) * step, step, &mut shares);
     for texel in shares.values_mut() {

@@ -22,7 +22,8 @@ type Unread = Option<(Region, TileFailure)>;
 
 impl Overview {
     pub fn read(land: &Land) -> Result<Self, SourceError> {
-        let (revision, fallback) = (land.revision(), FallbackLand::new(land));
+        let revision = land.revision();
+        let fallback = FallbackLand::new(land);
         let copy = Land::from(read_overview(&fallback)?).with_geography(land.geography().clone());
         let unread = fallback.failure().map(|failure| (Region::whole(land.cells()), failure.clone()));
         Ok(Self { copy, revision, stale: None, reading: None, unread })
@@ -35,7 +36,8 @@ impl Overview {
     /// Reads what has changed or failed, on a worker. False until the copy has it.
     pub fn update(&mut self, land: &Land, pool: &Pool, wait: Wait) -> Result<bool, SourceError> {
         let (changes, must_wait);
-        ((changes, self.revision), must_wait) = (land.changes_since(self.revision), wait == Wait::ForDetail);
+        (changes, self.revision) = land.changes_since(self.revision);
+        must_wait = wait == Wait::ForDetail;
         self.stale = changes.iter().map(|change| change.region).chain(self.stale).reduce(Region::union);
         self.collect(must_wait)?;
         self.failure().filter(|_| must_wait).inspect(|failure| failure.expire());
@@ -43,7 +45,8 @@ impl Overview {
             self.stale.is_some() || self.failure().is_some_and(|failure| failure.is_due(Instant::now()));
         let wanted = self.unread.iter().map(|&(region, _)| region).chain(self.stale).reduce(Region::union);
         if let Some(region) = wanted.filter(|_| is_due && self.reading.is_none()) {
-            let (fallback, copy) = (FallbackLand::new(land), self.copy.clone());
+            let fallback = FallbackLand::new(land);
+            let copy = self.copy.clone();
             self.stale = None;
             self.reading = Some(pool.spawn(move || {
                 let (first, heights) = read_overview_part(&fallback, region)?;

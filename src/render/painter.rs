@@ -84,7 +84,8 @@ impl Painter {
                 self.materials.push(Texture::tiling(&self.gpu, &Mipmaps::new(picture))?);
             }
         }
-        (self.programs, self.look) = (programs, look);
+        self.programs = programs;
+        self.look = look;
         if self.contour_interval().is_some() && self.contours.is_none() {
             // It is 16 kB, and is left out of the budget.
             self.contours =

@@ -53,7 +53,8 @@ pub(crate) struct Pass<'a> {
 impl<'a> Pass<'a> {
     /// A range must be chosen before anything is drawn.
     pub fn begin(painter: &'a Painter, view: &'a View) -> Self {
-        let (Painter { gpu, land, .. }, scale) = (painter, painter.land.scale());
+        let Painter { gpu, land, .. } = painter;
+        let scale = painter.land.scale();
         let depth_offset = if painter.shade() == Shade::Wire { WIRE_FILL_OFFSET } else { 0.0 };
         gpu.set_state(PassState {
             depth_test: true,
@@ -62,7 +63,8 @@ impl<'a> Pass<'a> {
             ..PassState::default()
         });
         painter.bind_textures();
-        let (map, repeat) = (land.bounds(), materials::COARSE_METRES * land.metre());
+        let map = land.bounds();
+        let repeat = materials::COARSE_METRES * land.metre();
         let weights = painter.layers.as_ref().map(|layers| layers.splat.weights());
         let (corner, extent) =
             weights.map_or((DVec2::ZERO, map.size().xz()), |weights| (weights.corner, weights.extent));
@@ -92,7 +94,8 @@ impl<'a> Pass<'a> {
     /// Chooses the program for what follows.
     pub fn set_range(&mut self, range: Range) {
         self.linked = &self.painter.programs[range as usize];
-        let (Linked { program, air, ranges, layer_windows, .. }, [near, middle]) = (self.linked, self.ranges);
+        let Linked { program, air, ranges, layer_windows, .. } = self.linked;
+        let [near, middle] = self.ranges;
         program.bind();
         program.set_vec4(air, (self.air, 0.0, 0.0).into());
         if range != Range::Far {
@@ -115,9 +118,12 @@ impl<'a> Pass<'a> {
     /// share identical to the bit. One range serves for all too: that of the nearest ground.
     pub fn place_map(&mut self, ground_unit: DVec2) {
         self.set_range(self.range_at(self.view.nearest_pixel_length(self.clearance)));
-        let (linked, scale, map_surface) = (self.linked, self.scale, &self.painter.map_surface);
+        let linked = self.linked;
+        let scale = self.scale;
+        let map_surface = &self.painter.map_surface;
         let nearest = self.view.camera.eye.clamp(self.map.min, self.map.max);
-        let (first, base) = ((nearest.xz() / scale.spacing).round(), scale.stored_height(nearest.y));
+        let first = (nearest.xz() / scale.spacing).round();
+        let base = scale.stored_height(nearest.y);
         linked.program.set_vec3(&linked.origin, first.as_vec2().extend(base).xzy());
         let ground = Placement { first: DVec2::ZERO, stride: ground_unit, base };
         self.set_mesh(
@@ -141,11 +147,10 @@ impl<'a> Pass<'a> {
         surface: Option<&SurfaceTexture>,
         of_mode: [Vec4; 2],
     ) {
-        let (linked, scale) = (self.linked, &self.scale);
-        let (origin, axes) = (
-            scale.to_world(positions.first, positions.base),
-            scale.axes() * positions.stride.extend(1.0).xzy(),
-        );
+        let linked = self.linked;
+        let scale = &self.scale;
+        let origin = scale.to_world(positions.first, positions.base);
+        let axes = scale.axes() * positions.stride.extend(1.0).xzy();
         let [x, y, z, w, xx, xz, zz] = self.projector.uniforms(origin, axes);
         if let Some(surface) = surface {
             match self.bound_surface.replace(surface) {
@@ -160,8 +165,8 @@ impl<'a> Pass<'a> {
                 (at_origin + ground.first * per_sample).as_vec2(),
             ))
         };
-        let (per_unit, repeats) =
-            ((axes / self.repeat).as_vec3(), ((origin - self.first_repeat) / self.repeat).as_vec3());
+        let per_unit = (axes / self.repeat).as_vec3();
+        let repeats = ((origin - self.first_repeat) / self.repeat).as_vec3();
         let contours =
             self.painter.contour_interval().map(|interval| contours::window(interval, origin.y, axes.y));
         let contours = contours.unwrap_or_default().as_vec2();

@@ -33,12 +33,12 @@ pub(super) struct Plinth {
 }
 
 impl Plinth {
-    pub const MOST_BYTES: u64 =
+    pub const MAX_BYTES: u64 =
         (8 * RIM_SEGMENTS as u64 + 32) * (size_of::<PlinthVertex>() + size_of::<u16>()) as u64;
 
     pub fn new(gpu: &Gpu, mesh: &PlinthMesh) -> Result<Self, GlError> {
-        let (vertex, fragment) =
-            (include_str!("../../shaders/plinth.vert"), include_str!("../../shaders/colour.frag"));
+        let vertex = include_str!("../../shaders/plinth.vert");
+        let fragment = include_str!("../../shaders/colour.frag");
         let program = Program::new(
             gpu,
             &ProgramSource {

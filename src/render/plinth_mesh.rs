@@ -59,8 +59,10 @@ impl PlinthMesh {
     /// `drawn` gives the world height at a world (x, z), for land that is drawn much coarser than it is. The
     /// walls hold in any water.
     pub fn new(land: &Land, rim: &Rim, look: &Look, drawn: impl Fn(DVec2) -> Option<f64>) -> Self {
-        let (scale, origin) = (land.scale(), land.bounds().with_plinth().min);
-        let (mut vertices, height) = (Vec::new(), (land.bounds().max.y - origin.y) as f32);
+        let scale = land.scale();
+        let origin = land.bounds().with_plinth().min;
+        let mut vertices = Vec::new();
+        let height = (land.bounds().max.y - origin.y) as f32;
         for (side, posts) in Side::ALL.into_iter().zip(&rim.sides) {
             let outward = side.outward();
             let colour = colours::EARTH * Light::of(look).on(outward.as_vec2().extend(0.0).xzy(), 1.0, 1.4);

@@ -135,7 +135,8 @@ impl Linked {
 
     /// Sets what stays the same from frame to frame. `means` are the layers' colours.
     pub fn set_look(&self, shade: Shade, look: &Look, land: &Land, means: impl Iterator<Item = Vec3>) {
-        let (program, light) = (&self.program, Light::of(look));
+        let program = &self.program;
+        let light = Light::of(look);
         let tint = match shade {
             Shade::Wire => colours::WIRE_FILL,
             Shade::Relief => light.on_level_ground() / light.on_level_ground().y,

@@ -18,8 +18,10 @@ impl<'a> Projector<'a> {
     #[inline]
     pub fn uniforms(&self, origin: DVec3, axes: DVec3) -> [Vec4; 7] {
         let (shift, [along_x, along_z]) = self.view.curvature.shift_and_slopes(origin.xz());
-        let (clip, [xx, xz, zz]) = (&self.clip_from_offset, self.view.curvature.terms);
-        let (along_x, along_z) = (along_x + DVec3::X, along_z + DVec3::Z);
+        let clip = &self.clip_from_offset;
+        let [xx, xz, zz] = self.view.curvature.terms;
+        let along_x = along_x + DVec3::X;
+        let along_z = along_z + DVec3::Z;
         // The shader bends a point before the matrix tilts it.
         let to_mesh = DMat3::from_cols(along_x * axes.x, DVec3::Y * axes.y, along_z * axes.z).inverse();
         let turned = |way: DVec3| clip.x_axis * way.x + clip.y_axis * way.y + clip.z_axis * way.z;

@@ -158,7 +158,8 @@ impl Renderer {
         if (settings.mode, settings.target_fps) != (self.settings.mode, self.settings.target_fps) {
             self.governor = Governor::new();
         }
-        (self.settings, self.pool) = (settings, pool);
+        self.settings = settings;
+        self.pool = pool;
         Ok(())
     }
 
@@ -194,7 +195,8 @@ impl Renderer {
         }
         let error = self.governed_error();
         let (mut stats, failure) = self.active.insert(active).draw(view, error, self.seconds, wait)?;
-        (self.failure, self.drawn) = (failure.or(unread), Some(stats.detail));
+        self.failure = failure.or(unread);
+        self.drawn = Some(stats.detail);
         stats.failed_tile = self.failure.as_ref().map(TileFailure::region);
         if !is_current || self.failure.is_some() {
             stats.detail = Detail::Refining;

@@ -96,11 +96,14 @@ impl RimReader {
         let is_due =
             self.is_stale || self.failure.as_ref().is_some_and(|failure| failure.is_due(Instant::now()));
         if is_due && (must_wait || self.reading.is_none()) {
-            let (land, pool) = (land.clone(), if must_wait { &Pool::NONE } else { pool });
-            (self.is_stale, self.reading) = (false, Some(pool.spawn(move || Rim::read(&land))));
+            let land = land.clone();
+            let pool = if must_wait { &Pool::NONE } else { pool };
+            self.is_stale = false;
+            self.reading = Some(pool.spawn(move || Rim::read(&land)));
         }
         let rim = self.reading.as_ref()?.take(must_wait)?;
-        (self.reading, self.failure) = (None, rim.failure.clone());
+        self.reading = None;
+        self.failure = rim.failure.clone();
         Some(rim)
     }
 }

@@ -26,8 +26,8 @@ use crate::lock::unpoisoned;
 /// Cells on the side of a streamed tile.
 pub(super) const TILE_SIDE: u32 = 256;
 /// 34 MB.
-const MOST_TILES: usize = 128;
-const MOST_RANGES: usize = 1 << 14;
+const MAX_TILES: usize = 128;
+const MAX_RANGES: usize = 1 << 14;
 
 pub(super) struct TileCache {
     pub tree: Tree,
@@ -118,7 +118,8 @@ impl TileCache {
 
     fn read<T>(&self, id: NodeId, ask: impl FnOnce(&Tile) -> T) -> Result<T, TileFailure> {
         let source = self.source.as_ref().expect("land in memory is always ready");
-        let (sampling, invalidations) = (self.tree.sampling(id), self.state().invalidations);
+        let sampling = self.tree.sampling(id);
+        let invalidations = self.state().invalidations;
         let mut read = source.tile(sampling)?;
         let mut state = self.state_mut();
         state.edits.apply(sampling, &mut read.heights, read.voids.as_mut());
@@ -127,7 +128,7 @@ impl TileCache {
         if state.invalidations == invalidations {
             let oldest =
                 state.tiles.iter().min_by_key(|(_, (_, last_used))| last_used.load(Ordering::Relaxed));
-            if let Some((&oldest, _)) = oldest.filter(|_| state.tiles.len() == MOST_TILES) {
+            if let Some((&oldest, _)) = oldest.filter(|_| state.tiles.len() == MAX_TILES) {
                 state.tiles.remove(&oldest);
             }
             state.tiles.insert(id, (tile, self.clock.load(Ordering::Relaxed).into()));
@@ -185,11 +186,12 @@ impl TileCache {
 
     /// Holds the full-resolution heights under a tile, unless the source cannot tell.
     pub fn range_under(&self, id: NodeId) -> Option<HeightRange> {
-        let (region, invalidations) = (self.tree.region(id), self.state().invalidations);
+        let region = self.tree.region(id);
+        let invalidations = self.state().invalidations;
         let known = self.state().ranges.get(&id).copied();
         let range = known.or_else(|| Some(self.source.as_ref()?.patch(region).ok()?.0.range))?;
         let mut state = self.state_mut();
-        if state.ranges.len() == MOST_RANGES {
+        if state.ranges.len() == MAX_RANGES {
             state.ranges.clear();
         }
         if state.invalidations == invalidations {
@@ -200,7 +202,8 @@ impl TileCache {
 
     /// Makes some edits, after which these samples are void.
     pub fn edit(&self, edits: &EditSquare, voids: Option<&Grid<bool>>) {
-        let (region, heights) = (edits.region(), Grid::from_fn(edits.edits.size(), |at| edits.edits[at].to));
+        let region = edits.region();
+        let heights = Grid::from_fn(edits.edits.size(), |at| edits.edits[at].to);
         let largest = edits.edits.values().iter().map(|edit| (edit.to - edit.from).abs()).fold(0.0, f32::max);
         let state = &mut *self.state_mut();
         state.log.add(Change { region, largest, range: HeightRange::of(heights.values()) });

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::region::{HeightRange, Region};
 
 /// Older changes are merged into one.
-const MOST_CHANGES: usize = 1024;
+const MAX_CHANGES: usize = 1024;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Change {
@@ -44,7 +44,7 @@ pub(super) struct ChangeLog {
 
 impl ChangeLog {
     pub fn add(&mut self, change: Change) {
-        if self.changes.len() == MOST_CHANGES {
+        if self.changes.len() == MAX_CHANGES {
             self.changes[1] = self.changes[1].union(self.changes[0]);
             self.changes.pop_front();
         }

@@ -19,7 +19,7 @@ use super::voids::VoidMask;
 use crate::lock::unpoisoned;
 
 /// A node's side and its corner must fit a `u32` together.
-const MOST_CELLS: u32 = 1 << 30;
+const MAX_CELLS: u32 = 1 << 30;
 
 pub(super) struct CheckedSource {
     source: Arc<dyn Source>,
@@ -42,8 +42,10 @@ pub(super) struct SourceTile {
 
 impl CheckedSource {
     pub fn new(source: Arc<dyn Source>) -> Result<Self, TerrainError> {
-        let (cells, scale, range) = (source.cells(), source.scale(), source.range());
-        if cells.min_element() == 0 || cells.max_element() > MOST_CELLS {
+        let cells = source.cells();
+        let scale = source.scale();
+        let range = source.range();
+        if cells.min_element() == 0 || cells.max_element() > MAX_CELLS {
             return Err(TerrainError::Size(cells.saturating_add(UVec2::ONE)));
         }
         scale.check(cells, range)?;
@@ -132,7 +134,7 @@ fn read_gaps(source: &dyn Source, sampling: Sampling) -> Result<Option<Grid<bool
 fn check_plan(PatchPlan { stride, range, slack }: PatchPlan, other: (bool, &str)) -> Result<(), SourceError> {
     let is_in_world = |height: f32| f64::from(height).abs() <= 2.0 * Terrain::WORLD_LIMIT;
     let rules = [
-        (stride.is_power_of_two() && stride <= MOST_CELLS, "a stride that is not a power of two up to 2^30"),
+        (stride.is_power_of_two() && stride <= MAX_CELLS, "a stride that is not a power of two up to 2^30"),
         (slack >= 0.0 && is_in_world(slack), "a slack that is negative or not finite"),
         (is_in_world(range.low) && is_in_world(range.high), "a range that is not finite"),
         (range.non_empty().is_some(), "a range whose low is above its high"),

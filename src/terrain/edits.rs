@@ -66,7 +66,8 @@ pub(super) struct EditLayer(FxHashMap<UVec2, Held>);
 impl EditLayer {
     /// Adds further edits, of any rectangle of a map of `cells`.
     pub fn add(&mut self, next: &EditSquare, cells: UVec2, revision: u64) {
-        let (region, first_square) = (next.region(), next.first / SIDE);
+        let region = next.region();
+        let first_square = next.first / SIDE;
         for at in coordinates(region.last / SIDE - first_square + 1) {
             let first = (first_square + at) * SIDE;
             let blank = || Grid::from_fn((cells + 1 - first).min(UVec2::splat(SIDE)), |_| Edit::default());

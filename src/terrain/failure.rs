@@ -62,7 +62,8 @@ impl TileFailure {
 
 impl fmt::Display for TileFailure {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let (Region { first, last }, cause) = (self.region(), self.cause());
+        let Region { first, last } = self.region();
+        let cause = self.cause();
         write!(
             formatter,
             "columns {} to {}, rows {} to {}, cannot be read: {cause}",

@@ -56,12 +56,13 @@ impl FallbackLand {
         let cache = self.land.cache();
         cache.with_tile(id, |tile| tile.terrain.heights.clone()).unwrap_or_else(|failure| {
             self.failure.get_or_init(|| failure);
-            let (sampling, lowest) = (cache.tree.sampling(id), self.range().low);
+            let sampling = cache.tree.sampling(id);
+            let lowest = self.range().low;
             if id == cache.tree.root() {
                 return Grid::filled(sampling.size(), lowest);
             }
-            let (heights, Sampling { region, stride }) =
-                (self.tile(id.parent()), cache.tree.sampling(id.parent()));
+            let heights = self.tile(id.parent());
+            let Sampling { region, stride } = cache.tree.sampling(id.parent());
             let parent = Surface::new(&heights, stride, region.cells());
             Grid::from_fn(sampling.size(), |at| {
                 parent.height_at((sampling.position(at) - region.first).as_dvec2()) as f32
@@ -96,7 +97,8 @@ impl Source for FallbackLand {
         self.land.patch(region).or_else(|error| {
             let failure = *error.downcast::<TileFailure>()?;
             self.failure.get_or_init(|| failure);
-            let (stride, scale) = (stride_giving(region, TILE_SIDE), self.scale());
+            let stride = stride_giving(region, TILE_SIDE);
+            let scale = self.scale();
             let slack = (f64::from(stride) * scale.spacing.max_element() / scale.height_unit) as f32;
             Ok(Patch {
                 heights: self.heights(Sampling { region, stride }),

@@ -6,14 +6,16 @@ use glam::{IVec2, UVec2};
 use super::voids::VoidMask;
 
 /// A void of more samples than this is a gap. So is one of more than a hundredth of a small map.
-const MOST_FILLED: u64 = 400;
+const MAX_FILLED: u64 = 400;
 /// One that reaches the edge is outside the survey, unless it is as small as this.
-const MOST_FILLED_AT_EDGE: u64 = 16;
+const MAX_FILLED_AT_EDGE: u64 = 16;
 
 /// `size` is that of the grid that the voids are of. `None` if all of them are small.
 pub(crate) fn find_gaps(voids: &VoidMask, size: UVec2) -> Option<VoidMask> {
-    let most = (size.as_u64vec2().element_product() / 100).clamp(MOST_FILLED_AT_EDGE, MOST_FILLED) as usize;
-    let (mut unseen, mut gaps, mut found) = (voids.clone(), VoidMask::empty(size), Vec::new());
+    let most = (size.as_u64vec2().element_product() / 100).clamp(MAX_FILLED_AT_EDGE, MAX_FILLED) as usize;
+    let mut unseen = voids.clone();
+    let mut gaps = VoidMask::empty(size);
+    let mut found = Vec::new();
     voids.for_each(|start| {
         if !unseen.contains(start) {
             return;
@@ -22,7 +24,9 @@ pub(crate) fn find_gaps(voids: &VoidMask, size: UVec2) -> Option<VoidMask> {
         found.clear();
         found.push(start);
         // The search stops once it knows, and a later one carries on from beside what this marks.
-        let (mut searched, mut is_gap, mut is_at_edge) = (0, false, false);
+        let mut searched = 0;
+        let mut is_gap = false;
+        let mut is_at_edge = false;
         while let Some(&at) = found.get(searched).filter(|_| !is_gap) {
             for step in [IVec2::NEG_X, IVec2::NEG_Y, IVec2::X, IVec2::Y] {
                 match at.checked_add_signed(step).filter(|next| next.cmplt(size).all()) {
@@ -35,7 +39,7 @@ pub(crate) fn find_gaps(voids: &VoidMask, size: UVec2) -> Option<VoidMask> {
                     Some(_) => {}
                 }
             }
-            is_gap |= found.len() > if is_at_edge { MOST_FILLED_AT_EDGE as usize } else { most };
+            is_gap |= found.len() > if is_at_edge { MAX_FILLED_AT_EDGE as usize } else { most };
             searched += 1;
         }
         found.iter().for_each(|&at| gaps.set(at, is_gap));

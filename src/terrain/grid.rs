@@ -72,7 +72,8 @@ impl<T: Copy> Grid<T> {
         V: Add<Output = V> + Mul<f32, Output = V>,
     {
         let first = place.as_uvec2().min(self.size - 1);
-        let (last, share) = ((first + 1).min(self.size - 1), place - first.as_vec2());
+        let last = (first + 1).min(self.size - 1);
+        let share = place - first.as_vec2();
         let along = |row| {
             convert(self[first.with_y(row)]) * (1.0 - share.x) + convert(self[last.with_y(row)]) * share.x
         };

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3, UVec2};
 
-use super::error::{MOST_SAMPLES, TerrainError, WORLD_LIMIT};
+use super::error::{MAX_SAMPLES, TerrainError, WORLD_LIMIT};
 use super::grid::Grid;
 use super::pyramid::Pyramid;
 use super::region::{HeightRange, Region};
@@ -27,7 +27,7 @@ pub struct Terrain {
 
 impl Terrain {
     /// The most samples on a side: a vertex holds its column and row in 16 bits each.
-    pub const MOST_SAMPLES: u32 = MOST_SAMPLES;
+    pub const MOST_SAMPLES: u32 = MAX_SAMPLES;
 
     /// The largest world coordinate or stored height. Shaders multiply such numbers in `f32`.
     pub const WORLD_LIMIT: f64 = WORLD_LIMIT;

@@ -131,7 +131,8 @@ impl Land {
     /// Says that the source's heights have changed in a region, and perhaps its range too. They are read again as
     /// they are wanted, and edits move with the ground under them. Land in memory has no source, and ignores this.
     pub fn invalidate(&self, region: Region) -> Result<(), TerrainError> {
-        let (region, _turn) = (region.within(self.cells()), self.turn_to_edit());
+        let region = region.within(self.cells());
+        let _turn = self.turn_to_edit();
         if let Some(source) = self.cache().source.as_ref().filter(|_| region.first.cmple(region.last).all()) {
             source.refresh(region)?;
             self.cache().invalidate(region);

@@ -10,20 +10,21 @@ use super::scale::Scale;
 use super::source::{Source, SourceError};
 use super::voids::VoidMask;
 
-const MOST_OVERVIEW_SAMPLES: u64 = 2049 * 2049;
+const MAX_OVERVIEW_SAMPLES: u64 = 2049 * 2049;
 
 /// The least stride at which a map of this many cells fits.
 pub(super) fn overview_step(cells: UVec2) -> u32 {
     let fits = |step: &u32| {
         let size = tile_count(cells, *step) + 1;
-        size.as_u64vec2().element_product() <= MOST_OVERVIEW_SAMPLES
+        size.as_u64vec2().element_product() <= MAX_OVERVIEW_SAMPLES
             && size.max_element() <= Terrain::MOST_SAMPLES
     };
     (0..31).map(|bits| 1 << bits).find(fits).unwrap_or(1 << 30)
 }
 
 pub(crate) fn read_overview(land: &dyn Source) -> Result<Terrain, SourceError> {
-    let ((cells, step), scale) = (overview_grid(land), land.scale());
+    let (cells, step) = overview_grid(land);
+    let scale = land.scale();
     let heights = resample(land, DVec2::ZERO, step, cells + 1)?;
     let gaps = land.gaps(Region::whole(land.cells()), overview_step(land.cells()))?;
     let terrain = Terrain::new(heights, Scale { spacing: scale.spacing * step, ..scale })?;

@@ -61,7 +61,8 @@ impl Query<'_> {
     pub(crate) fn cast_segment(self, origin: DVec3, direction: DVec3, length: f64) -> Option<DVec3> {
         let ray = Ray { origin, direction: direction.try_normalize()?, length };
         let (start, _) = ray.crosses(self.bounds()).filter(|_| origin.is_finite())?;
-        let (root, range) = (self.cache.tree.root(), self.cache.state().range);
+        let root = self.cache.tree.root();
+        let range = self.cache.state().range;
         let distance = match self.wait {
             Wait::ForDetail => self.exact_hit(root, range, ray, start).ok()?,
             Wait::Never => self.hit_at_hand(root, range, ray, root.level > 0 && self.is_above(ray.at(start))),
@@ -155,7 +156,8 @@ impl Query<'_> {
 
     /// The same, with each stretch of the ray tested against the finest tile at hand there.
     fn hit_at_hand(self, id: NodeId, range: HeightRange, ray: Ray, from_above: bool) -> Option<f64> {
-        let (Self { cache, .. }, region) = (self, self.cache.tree.region(id));
+        let Self { cache, .. } = self;
+        let region = self.cache.tree.region(id);
         let (entry, exit) = ray.crosses(cache.scale.bounds(region, range))?;
         if cache.has_ready_below(id) {
             let mut children = cache.tree.children_from(id, ray.origin.xz() / cache.scale.spacing);

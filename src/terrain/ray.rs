@@ -78,8 +78,11 @@ impl Ray {
 
     /// Möller and Trumbore, "Fast, Minimum Storage Ray-Triangle Intersection", 1997.
     fn meets_triangle(&self, [a, b, c]: [DVec3; 3]) -> Option<f64> {
-        let (side_b, side_c, offset) = (b - a, c - a, self.origin - a);
-        let (across, along) = (self.direction.cross(side_c), offset.cross(side_b));
+        let side_b = b - a;
+        let side_c = c - a;
+        let offset = self.origin - a;
+        let across = self.direction.cross(side_c);
+        let along = offset.cross(side_b);
         let solution =
             DVec3::new(offset.dot(across), self.direction.dot(along), side_c.dot(along)) / side_b.dot(across);
         let [u, v, distance] = solution.to_array();

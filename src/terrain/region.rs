@@ -44,8 +44,8 @@ impl Region {
 
     /// The places of the tiles of `side` cells that hold any of these samples, their borders included.
     pub(crate) fn tiles(self, side: u32, map_cells: UVec2) -> impl Iterator<Item = UVec2> + Clone {
-        let (first, last) =
-            (self.first.saturating_sub(UVec2::ONE) / side, self.last.min(map_cells - 1) / side);
+        let first = self.first.saturating_sub(UVec2::ONE) / side;
+        let last = self.last.min(map_cells - 1) / side;
         coordinates(last - first + 1).map(move |at| first + at)
     }
 

@@ -45,15 +45,19 @@ pub(crate) fn interpolate(
 ) -> Grid<f32> {
     let columns = Vec::from_iter(columns);
     let size = UVec2::new(columns.len() as u32, rows.len() as u32);
-    let (mut values, mut between) = (Vec::with_capacity(columns.len() * rows.len()), Vec::new());
+    let mut values = Vec::with_capacity(columns.len() * rows.len());
+    let mut between = Vec::new();
     for (row, share) in rows {
-        let (north, south) = (grid.row(row), grid.row(row + 1));
+        let north = grid.row(row);
+        let south = grid.row(row + 1);
         between.clear();
         between.extend(north.iter().zip(south).map(|(north, south)| north + (south - north) * share));
         let pairs = between.len() - 1;
-        let (west, east) = (&between[..pairs], &between[1..][..pairs]);
+        let west = &between[..pairs];
+        let east = &between[1..][..pairs];
         values.extend(columns.iter().map(|&(column, share)| {
-            let (west, east) = (west[column as usize], east[column as usize]);
+            let west = west[column as usize];
+            let east = east[column as usize];
             west + (east - west) * share
         }));
     }

@@ -26,7 +26,8 @@ impl Sampling {
     pub fn within(self, region: Region) -> impl Iterator<Item = (UVec2, UVec2)> {
         let [columns, rows] = [0, 1].map(|axis| self.shared_along(axis, Self { region, stride: 1 }));
         coordinates(UVec2::new(columns.len() as u32, rows.len() as u32)).map(move |at| {
-            let (column, row) = (columns[at.x as usize], rows[at.y as usize]);
+            let column = columns[at.x as usize];
+            let row = rows[at.y as usize];
             (UVec2::new(column.0 as u32, row.0 as u32), UVec2::new(column.1 as u32, row.1 as u32))
         })
     }
@@ -36,8 +37,8 @@ impl Sampling {
         let [columns, rows] = [0, 1].map(|axis| self.shared_along(axis, from));
         let (Some(&(first, from_first)), width) = (columns.first(), values.size().x as usize) else { return };
         for (row, from_row) in rows {
-            let (row, from_row) =
-                (&mut values.values_mut()[row * width..][..width], other.row(from_row as u32));
+            let row = &mut values.values_mut()[row * width..][..width];
+            let from_row = other.row(from_row as u32);
             if self.stride == 1 {
                 row[first..][..columns.len()].copy_from_slice(&from_row[from_first..][..columns.len()]);
             } else {
@@ -48,7 +49,8 @@ impl Sampling {
 
     /// The columns or the rows that both span, each as its index here and in the other.
     fn shared_along(self, axis: usize, other: Self) -> Vec<(usize, usize)> {
-        let (Region { first, last }, held) = (self.region, other.region);
+        let Region { first, last } = self.region;
+        let held = other.region;
         let start = (held.first[axis].clamp(first[axis], last[axis]) - first[axis]).div_ceil(self.stride);
         let positions = (start..self.size()[axis])
             .map(|index| (index, (first[axis] + index * self.stride).min(last[axis])));

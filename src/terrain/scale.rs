@@ -121,7 +121,8 @@ impl Bounds {
             let distances = (corner - origin) / (direction + 0.0);
             DVec3::select(distances.is_nan_mask(), DVec3::splat(instead), distances)
         });
-        let (entry, exit) = (a.min(b).max_element().max(0.0), a.max(b).min_element());
+        let entry = a.min(b).max_element().max(0.0);
+        let exit = a.max(b).min_element();
         (entry <= exit).then_some((entry, exit))
     }
 

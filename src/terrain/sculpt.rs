@@ -11,7 +11,7 @@ use super::region::Region;
 use super::source::Source;
 
 /// The most samples of streamed land that one edit may span.
-const MOST_SAMPLES_AT_ONCE: u64 = 4097 * 4097;
+const MAX_SAMPLES_AT_ONCE: u64 = 4097 * 4097;
 
 /// Why the land was left as it was.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -61,7 +61,9 @@ impl Land {
         if !brush.is_valid() {
             return Err(SculptError::Brush);
         }
-        let (scale, cells, _turn) = (self.scale(), self.cells(), self.turn_to_edit());
+        let scale = self.scale();
+        let cells = self.cells();
+        let _turn = self.turn_to_edit();
         let Some(region) = brush.region(scale, cells) else { return Ok(Undo::nothing()) };
         let around = region.grown(1).within(cells);
         let heights = self.heights_to_edit(around)?;
@@ -100,7 +102,8 @@ impl Land {
     /// Makes stored edits again, except where they are made already. Returns the number of samples that were at
     /// neither of an edit's heights, and so were moved by as much as it moved them.
     pub(crate) fn apply_edits(&self, square: &EditSquare) -> Result<usize, SculptError> {
-        let (mut changed, _turn) = (0, self.turn_to_edit());
+        let mut changed = 0;
+        let _turn = self.turn_to_edit();
         self.reshape(square.region(), |at, height| match square.edits[at] {
             edit if edit.is_none() || height == edit.to => height,
             edit => {
@@ -118,7 +121,8 @@ impl Land {
         region: Region,
         mut height: impl FnMut(UVec2, f32) -> f32,
     ) -> Result<Undo, SculptError> {
-        let (old, scale) = (self.remember_exactly(region)?, self.scale());
+        let old = self.remember_exactly(region)?;
+        let scale = self.scale();
         let heights = Grid::from_fn(old.heights.size(), |at| height(at, old.heights[at]));
         let is_in_world = |&height: &f32| {
             [height.into(), scale.world_height(height)]
@@ -152,7 +156,7 @@ impl Land {
         if region.last.cmpgt(self.cells()).any() {
             return Err(SculptError::OtherMap);
         }
-        if self.is_streamed() && region.area() > MOST_SAMPLES_AT_ONCE {
+        if self.is_streamed() && region.area() > MAX_SAMPLES_AT_ONCE {
             return Err(SculptError::TooLarge);
         }
         self.samples(region, 1).map_err(|_| SculptError::Streamed)

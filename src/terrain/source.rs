@@ -47,7 +47,8 @@ pub trait Source: Send + Sync {
         if region.cells().max_element() <= 2048 {
             return Patch::measured(self, region, stride);
         }
-        let (heights, range) = (self.samples(region, stride)?, self.range());
+        let heights = self.samples(region, stride)?;
+        let range = self.range();
         Ok(Patch { heights, stride, region, range, slack: range.span() })
     }
 
@@ -144,7 +145,8 @@ impl Patch {
     /// The slack, plus the deepest crease of a narrow cell at the map's edge. A mesh's error is measured along
     /// the diagonals of whole cells only, and leaves those creases out.
     pub(crate) fn unmeasured_error(&self) -> f32 {
-        let (surface, last) = (self.surface(), self.heights.size() - 2);
+        let surface = self.surface();
+        let last = self.heights.size() - 2;
         let edge =
             (0..=last.x).map(|column| last.with_x(column)).chain((0..=last.y).map(|row| last.with_y(row)));
         let narrow = edge.filter(|&cell| surface.position(cell + 1) != (cell + 1) * self.stride);

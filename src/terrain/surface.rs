@@ -84,13 +84,15 @@ pub(crate) fn departure(heights: &Grid<f32>, region: Region) -> HeightRange {
     let corners = region.corners().map(|corner| f64::from(heights[corner]));
     let cells = region.cells();
     let per_sample = cells.as_dvec2().recip();
-    let (mut low, mut high) = (0.0_f64, 0.0_f64);
+    let mut low = 0.0_f64;
+    let mut high = 0.0_f64;
     for row in 0..=cells.y {
         let samples = &heights.row(region.first.y + row)[region.first.x as usize..=region.last.x as usize];
         for (column, &height) in (0_u32..).zip(samples) {
             let within = UVec2::new(column, row).as_dvec2() * per_sample;
             let departure = f64::from(height) - height_in_cell(corners, within);
-            (low, high) = (low.min(departure), high.max(departure));
+            low = low.min(departure);
+            high = high.max(departure);
         }
     }
     // The diagonal of an oblong passes between samples, where its crease can add this much.

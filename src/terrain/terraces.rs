@@ -12,12 +12,14 @@ const BAND_ROWS: usize = 128;
 /// same sample. The step is the least difference between neighbours, up to `highest_step`. NaN stays NaN.
 pub(crate) fn remove_terraces(heights: &mut Grid<f32>, highest_step: f32) {
     let half_step = least_step(heights).min(highest_step) / 2.0;
-    let (width, values) = (heights.size().x as usize, heights.values_mut());
+    let width = heights.size().x as usize;
+    let values = heights.values_mut();
     // A row depends on this many on each side.
     let margin = RADII.iter().sum::<usize>() * width;
     let mut original = Vec::new();
     for start in (0..values.len()).step_by((BAND_ROWS * width).max(1)) {
-        let (above, end) = (start.min(margin), values.len().min(start + BAND_ROWS * width));
+        let above = start.min(margin);
+        let end = values.len().min(start + BAND_ROWS * width);
         original.extend_from_slice(&values[start..values.len().min(end + margin)]);
         let band = smoothed(&original, width, half_step);
         values[start..end].copy_from_slice(&band[above..][..end - start]);
@@ -27,7 +29,9 @@ pub(crate) fn remove_terraces(heights: &mut Grid<f32>, highest_step: f32) {
 }
 
 fn smoothed(original: &[f32], width: usize, half_step: f32) -> Vec<f32> {
-    let (mut heights, mut across, mut blurred) = (original.to_vec(), original.to_vec(), vec![0.0; width]);
+    let mut heights = original.to_vec();
+    let mut across = original.to_vec();
+    let mut blurred = vec![0.0; width];
     for radius in RADII {
         for (row, across) in heights.chunks(width).zip(across.chunks_mut(width)) {
             for (column, mean) in across.chunks_mut(1).enumerate() {

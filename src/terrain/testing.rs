@@ -60,7 +60,8 @@ proptest! {
 
     #[test]
     fn a_ray_meets_the_first_triangle_in_its_way(terrain in land(40), from in uniform3(-1.0..1.0), to in uniform3(-0.5..0.5)) {
-        let (origin, direction) = (near(&terrain, from), (near(&terrain, to) - near(&terrain, from)).normalize());
+let origin = near(&terrain, from);
+let direction = (near(&terrain, to) - near(&terrain, from)).normalize();
         let hits = all_triangles(&terrain).filter_map(|[a, b, c]| {
             let normal = (b - a).cross(c - a);
             let distance = normal.dot(a - origin) / normal.dot(direction);

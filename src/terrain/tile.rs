@@ -40,8 +40,8 @@ impl Tile {
 
     /// Takes the heights and voids that it has of a region.
     pub fn replace(&mut self, region: Region, heights: &Grid<f32>, voids: Option<&Grid<bool>>) {
-        let (sampling @ Sampling { region: own, stride }, terrain) =
-            (self.sampling, Arc::make_mut(&mut self.terrain));
+        let sampling @ Sampling { region: own, stride } = self.sampling;
+        let terrain = Arc::make_mut(&mut self.terrain);
         sampling.fill(&mut terrain.heights, (heights, Sampling { region, stride: 1 }));
         if let Some((own_voids, voids)) = terrain.voids.as_mut().zip(voids) {
             sampling.within(region).for_each(|(index, at)| own_voids.set(index, voids[at]));

@@ -83,7 +83,9 @@ impl Tree {
 
     /// The children of a node that is no leaf. The quarter `first` comes first, and the opposite one last.
     pub fn children(&self, id: NodeId, first: UVec2) -> impl Iterator<Item = NodeId> + Clone + use<> {
-        let (level, side, cells) = (id.level - 1, self.side(id.level - 1), self.cells);
+        let level = id.level - 1;
+        let side = self.side(id.level - 1);
+        let cells = self.cells;
         [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE]
             .into_iter()
             .map(move |quarter| NodeId { level, at: id.at * 2 + (quarter ^ first) })

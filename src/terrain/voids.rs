@@ -49,7 +49,7 @@ impl VoidMask {
 
     pub(super) fn set(&mut self, at: UVec2, is_void: bool) {
         let word = &mut self.words[at.with_x(at.x / 64)];
-        *word = *word & !(1 << (at.x % 64)) | u64::from(is_void) << (at.x % 64);
+        *word &= !(1 << (at.x % 64)) | u64::from(is_void) << (at.x % 64);
     }
 
     /// Every `stride`th flag of a region. `None` if all of its samples are land, those between included.
@@ -129,7 +129,8 @@ fn halved(heights: &Grid<f32>) -> Grid<f32> {
 fn interpolate(heights: &Grid<f32>, position: Vec2) -> f32 {
     let last = heights.size() - 1;
     let position = position.clamp(Vec2::ZERO, last.as_vec2());
-    let (first, within) = (position.as_uvec2(), position.fract());
+    let first = position.as_uvec2();
+    let within = position.fract();
     let mix = |a: f32, b: f32, share: f32| a + (b - a) * share;
     let along = |west: UVec2| mix(heights[west], heights[(west + UVec2::X).min(last)], within.x);
     mix(along(first), along((first + UVec2::Y).min(last)), within.y)

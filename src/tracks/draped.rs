@@ -8,7 +8,7 @@ use crate::lod::View;
 use crate::terrain::{Bounds, Land, Source};
 
 /// Lines that cross more edges of the grid than this follow a coarser one.
-const MOST_CROSSINGS: f64 = 1e6;
+const MAX_CROSSINGS: f64 = 1e6;
 /// A line is drawn within this many pixels of its place.
 pub(super) const TOLERANCE: f64 = 0.25;
 
@@ -29,7 +29,8 @@ pub(super) struct DrapedLine {
 impl DrapedTracks {
     /// Waits for the tiles under them.
     pub fn new(tracks: &Tracks, land: &Land) -> Self {
-        let (spacing, extent) = (land.scale().spacing, land.bounds().max.xz());
+        let spacing = land.scale().spacing;
+        let extent = land.bounds().max.xz();
         let parts =
             Vec::from_iter(tracks.lines.iter().flat_map(|line| {
                 parts_on_map(&line.points, extent).into_iter().map(|part| (part, line.colour))
@@ -37,7 +38,7 @@ impl DrapedTracks {
         let segments = parts.iter().flat_map(|(part, _)| part.windows(2));
         let crossings: f64 =
             segments.map(|ends| 2.0 * ((ends[1] - ends[0]) / spacing).abs().element_sum()).sum();
-        let cell = spacing * (crossings / MOST_CROSSINGS).ceil().max(1.0);
+        let cell = spacing * (crossings / MAX_CROSSINGS).ceil().max(1.0);
         let on_ground = |place: DVec2| Some(place.extend(land.height_at(place)?).xzy());
         let lines = parts.into_iter().map(|(part, colour)| {
             let places = part.windows(2).flat_map(|ends| crossings_between(ends[0], ends[1], cell));
@@ -55,7 +56,8 @@ impl DrapedTracks {
 /// The runs of a line that lie on a map, whose far corner is at `extent`.
 pub(crate) fn parts_on_map(points: &[DVec2], extent: DVec2) -> Vec<Vec<DVec2>> {
     let within = |place: DVec2| [place.x, place.y, extent.x - place.x, extent.y - place.y];
-    let (mut parts, mut goes_on) = (Vec::<Vec<DVec2>>::new(), false);
+    let mut parts = Vec::<Vec<DVec2>>::new();
+    let mut goes_on = false;
     for ends in points.windows(2) {
         let shares = clip::inside(within(ends[0]), within(ends[1]));
         if let Some([from, to]) = shares.map(|shares| shares.map(|share| ends[0].lerp(ends[1], share))) {
@@ -73,7 +75,8 @@ pub(crate) fn parts_on_map(points: &[DVec2], extent: DVec2) -> Vec<Vec<DVec2>> {
 fn crossings_between(from: DVec2, to: DVec2, cell: DVec2) -> impl Iterator<Item = DVec2> {
     let mut shares = vec![0.0];
     for across in [DVec2::X, DVec2::Y, DVec2::ONE] {
-        let (start, end) = (across.dot(from / cell), across.dot(to / cell));
+        let start = across.dot(from / cell);
+        let end = across.dot(to / cell);
         let folds = start.min(end).floor() as i64 + 1..start.max(end).ceil() as i64;
         shares.extend(folds.map(|fold| (fold as f64 - start) / (end - start)));
     }
@@ -92,7 +95,8 @@ impl DrapedLine {
         if last - first < 2 {
             return;
         }
-        let (start, middle) = (self.points[first], first.midpoint(last));
+        let start = self.points[first];
+        let middle = first.midpoint(last);
         let chord = self.points[last] - start;
         let per_length = chord.length_squared().max(f64::MIN_POSITIVE).recip();
         let distances = self.points[first + 1..last].iter().map(|&point| {
@@ -111,7 +115,8 @@ impl DrapedLine {
     }
 
     fn select_between(&self, first: usize, last: usize, view: &View, add: &mut impl FnMut([DVec3; 2])) {
-        let (ends @ [from, to], middle) = ([self.points[first], self.points[last]], first.midpoint(last));
+        let ends @ [from, to] = [self.points[first], self.points[last]];
+        let middle = first.midpoint(last);
         let deviation = if last - first > 1 { self.deviations[middle] } else { 0.0 };
         let bounds = view.bent(&Bounds { min: from.min(to) - deviation, max: from.max(to) + deviation });
         if !view.sees(&bounds) {

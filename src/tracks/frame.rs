@@ -39,12 +39,12 @@ impl TrackFrame<'_> {
 
     /// The direction to the eye from an apparent point, and the length of a pixel there.
     pub(super) fn sight_of(&self, apparent: DVec3) -> (DVec3, f64) {
-        let (camera, away) = (&self.view.camera, apparent - self.view.camera.eye);
-        match camera.is_perspective() {
-            true => {
-                (-away.normalize_or_zero(), away.dot(camera.forward()).max(0.0) / self.view.focal_length())
-            }
-            false => (-camera.forward(), self.view.focal_length().recip()),
+        let camera = &self.view.camera;
+        let away = apparent - self.view.camera.eye;
+        if camera.is_perspective() {
+            (-away.normalize_or_zero(), away.dot(camera.forward()).max(0.0) / self.view.focal_length())
+        } else {
+            (-camera.forward(), self.view.focal_length().recip())
         }
     }
 }

@@ -33,8 +33,9 @@ pub(super) struct Lookout {
 
 impl Lookout {
     pub fn update(&mut self, frame: &TrackFrame, sighting: &mut Sighting, point: DVec3) {
-        let (eye, revision, must_wait) =
-            (frame.view.camera.eye, frame.ground.land.revision(), frame.wait == Wait::ForDetail);
+        let eye = frame.view.camera.eye;
+        let revision = frame.ground.land.revision();
+        let must_wait = frame.wait == Wait::ForDetail;
         let leeway = if must_wait { 0.0 } else { LEEWAY * eye.distance(point) };
         if sighting.tested.is_some_and(|(then, at)| at == revision && then.distance(eye) <= leeway) {
             return;
@@ -49,7 +50,9 @@ impl Lookout {
 }
 
 fn is_in_sight(frame: &TrackFrame, point: DVec3) -> bool {
-    let (land, camera, point) = (frame.ground.land, &frame.view.camera, frame.view.curvature.apparent(point));
+    let land = frame.ground.land;
+    let camera = &frame.view.camera;
+    let point = frame.view.curvature.apparent(point);
     let target = point + DVec3::Y * OWN_PIXELS * frame.sight_of(point).1;
     let Some((origin, direction)) = camera.pixel_of(target).map(|pixel| camera.ray_through(pixel)) else {
         return false;

@@ -13,7 +13,7 @@ use crate::terrain::{Grid, coordinates};
 const HEIGHT: f32 = 16.0;
 const HALO: f32 = 1.6;
 /// A longer name is cut short.
-const MOST_LETTERS: usize = 40;
+const MAX_LETTERS: usize = 40;
 
 static FONT: LazyLock<FontRef> =
     LazyLock::new(|| FontRef::try_from_slice(dejavu::sans::regular()).expect("the font is built in"));
@@ -25,8 +25,8 @@ pub(crate) fn can_letter(name: &str) -> bool {
 
 /// A name's letters from left to right, whichever way it is read.
 fn letters(name: &str) -> impl Iterator<Item = char> {
-    let mut text = String::from_iter(name.chars().take(MOST_LETTERS)).replace(char::is_control, " ");
-    if name.chars().nth(MOST_LETTERS).is_some() {
+    let mut text = String::from_iter(name.chars().take(MAX_LETTERS)).replace(char::is_control, " ");
+    if name.chars().nth(MAX_LETTERS).is_some() {
         text.push('…');
     }
     // An Arabic letter's shape depends on its neighbours.
@@ -66,8 +66,9 @@ pub(super) fn size(name: &str, zoom: f32) -> UVec2 {
 }
 
 pub(super) fn picture(name: &str, zoom: f32) -> Grid<Rgba> {
-    let (font, halo, mut ink) =
-        (FONT.as_scaled(HEIGHT * zoom), HALO * zoom, Grid::filled(size(name, zoom), 0.0_f32));
+    let font = FONT.as_scaled(HEIGHT * zoom);
+    let halo = HALO * zoom;
+    let mut ink = Grid::filled(size(name, zoom), 0.0_f32);
     let index = |at: IVec2, size: UVec2| UVec2::try_from(at).ok().filter(|at| at.cmplt(size).all());
     let mut pen = point(halo.ceil(), halo.ceil() + font.ascent().round());
     for mut glyph in letters(name).map(|letter| font.scaled_glyph(letter)) {

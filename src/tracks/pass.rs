@@ -53,8 +53,8 @@ impl TrackPass {
     pub fn draw(&mut self, frame: &TrackFrame, pool: &Pool) -> Result<bool, GlError> {
         let is_draped = self.drape(frame, pool);
         let Some(draped) = &self.draped else { return Ok(false) };
-        let (camera, view) =
-            (&frame.view.camera, frame.view.widened(8.0 * frame.zoom() + frame.ground.error));
+        let camera = &frame.view.camera;
+        let view = frame.view.widened(8.0 * frame.zoom() + frame.ground.error);
         let clip_from_offset = frame.part.clip_from_whole(camera.viewport) * camera.clip_from_offset();
         for line in &draped.lines {
             line.select(&view, &mut |ends| {
@@ -62,7 +62,9 @@ impl TrackPass {
             });
         }
 
-        let (mut lookout, mut layout, mut placed) = (Lookout::default(), Layout::default(), Vec::new());
+        let mut lookout = Lookout::default();
+        let mut layout = Layout::default();
+        let mut placed = Vec::new();
         let is_in_picture =
             |pixel: &DVec2| pixel.min_element() >= 0.0 && pixel.cmple(camera.viewport.as_dvec2()).all();
         let mut unused = std::mem::take(&mut self.labels);
@@ -73,7 +75,8 @@ impl TrackPass {
                 continue;
             }
             self.ribbons.add_in_front(frame, [pixel; 2], DOT);
-            let (name, zoom) = (self.tracks.waypoints[number].name.trim(), frame.zoom() as f32);
+            let name = self.tracks.waypoints[number].name.trim();
+            let zoom = frame.zoom() as f32;
             let size = lettering::size(name, zoom);
             let fits = !name.is_empty() && size.max_element() <= self.gpu.capabilities().max_texture_side;
             let Some((corner, end)) = fits.then(|| layout.place(frame, pixel, size.as_dvec2())).flatten()
@@ -96,14 +99,17 @@ impl TrackPass {
 
     /// Lays the tracks on the land again after it has changed. False until that is done.
     fn drape(&mut self, frame: &TrackFrame, pool: &Pool) -> bool {
-        let (land, must_wait) = (frame.ground.land, frame.wait == Wait::ForDetail);
+        let land = frame.ground.land;
+        let must_wait = frame.wait == Wait::ForDetail;
         if self.revision != Some(land.revision()) && (self.draping.is_none() || must_wait) {
-            let (tracks, land) = (self.tracks.clone(), land.clone());
+            let tracks = self.tracks.clone();
+            let land = land.clone();
             self.revision = Some(land.revision());
             self.draping = Some(pool.spawn(move || DrapedTracks::new(&tracks, &land)));
         }
         if let Some(draped) = self.draping.as_ref().and_then(|task| task.take(must_wait)) {
-            (self.draped, self.draping) = (Some(draped), None);
+            self.draped = Some(draped);
+            self.draping = None;
         }
         self.draping.is_none() && self.revision == Some(land.revision())
     }

@@ -54,7 +54,8 @@ impl Ribbons {
             fragment: &[include_str!("../../shaders/ribbon.frag")],
             attributes: &[RibbonVertex::ATTRIBUTES],
         };
-        let (program, buffer) = (Program::new(gpu, &source)?, VertexBuffer::new(gpu, &[], Usage::Dynamic)?);
+        let program = Program::new(gpu, &source)?;
+        let buffer = VertexBuffer::new(gpu, &[], Usage::Dynamic)?;
         Ok(Self { gpu: gpu.clone(), pass: program.uniform("u_pass"), program, vertices: Vec::new(), buffer })
     }
 
@@ -93,10 +94,11 @@ impl Ribbons {
     }
 
     fn add(&mut self, frame: &TrackFrame, ends: [DVec3; 2], half_width: f64, [red, green, blue]: [u8; 3]) {
-        let (half_size, margin) =
-            (frame.part.size.as_dvec2() / 2.0, (half_width + CASING) * frame.zoom() + 0.5);
+        let half_size = frame.part.size.as_dvec2() / 2.0;
+        let margin = (half_width + CASING) * frame.zoom() + 0.5;
         let way = (ends[1] - ends[0]).xy() * half_size;
-        let (along, length) = (way.normalize_or(DVec2::X), way.length());
+        let along = way.normalize_or(DVec2::X);
+        let length = way.length();
         let corner = |(end, side): (usize, f64)| {
             let out = if end == 0 { -margin } else { margin };
             let from_start = out + length * end as f64;
@@ -135,7 +137,8 @@ impl Ribbons {
 /// does not show, and where the ground is seen at too flat an angle for that, also up.
 fn clear_of_ground(frame: &TrackFrame, point: DVec3) -> DVec3 {
     let (to_eye, pixel) = frame.sight_of(point);
-    let (pull, stretch) = (PULL * frame.zoom(), to_eye.xz().length().max(View::OVERLAID_STRETCH));
+    let pull = PULL * frame.zoom();
+    let stretch = to_eye.xz().length().max(View::OVERLAID_STRETCH);
     let needed = (frame.ground.error + TOLERANCE) / stretch + HALF_WIDTH * frame.zoom();
     let lift = (needed - 0.5 * pull * to_eye.y.max(0.0)).max(0.0);
     let lifted = point + DVec3::Y * lift * pixel;

@@ -127,7 +127,8 @@ fn a_header_that_claims_too_much_is_refused() {
         file[at..][..bytes.len()].copy_from_slice(bytes);
         file
     };
-    let (shorts, longs) = ([30_000_u16.to_le_bytes(); 2].concat(), [30_000_u32.to_le_bytes(); 2].concat());
+    let shorts = [30_000_u16.to_le_bytes(); 2].concat();
+    let longs = [30_000_u32.to_le_bytes(); 2].concat();
     let jpeg = encoded(grey(&land), ImageFormat::Jpeg);
     let frame = jpeg.windows(2).position(|marker| marker == b"\xff\xc0").unwrap();
     let mut png = Vec::new();

@@ -80,10 +80,8 @@ fn prints_with_one_floor_meet_and_state_their_scale() {
     let top_at = |line: &str, x: f32| {
         stl(&folder, line).into_iter().flatten().filter(|at| at.x == x).map(|at| at.z).fold(0.0, f32::max)
     };
-    let (west, east) = (
-        top_at("--crop 0,0,21,41 --print-width 20 --floor 250", 20.0),
-        top_at("--crop 20,0,41,41 --print-width 40 --floor 250", 0.0),
-    );
+    let west = top_at("--crop 0,0,21,41 --print-width 20 --floor 250", 20.0);
+    let east = top_at("--crop 20,0,41,41 --print-width 40 --floor 250", 0.0);
     assert!((west - 19.0).abs() < 1e-4 && (east - 19.0).abs() < 1e-4, "{west} {east}");
     assert!(folder.run("convert a.tif b.stl", 0)[1].contains("1:6,000"));
     assert!(folder.run("convert a.tif c.stl --floor 301", 1)[1].contains("above the lowest land"));
@@ -109,7 +107,8 @@ fn a_large_void_is_left_out_of_a_mesh_and_dropped_in_a_print_and_a_hole_is_fille
         let allowed = if limit.contains("error") { 160_000.0..165_000.0 } else { 140_000.0..190_000.0 };
         assert!(allowed.contains(&area), "{area} with {limit}");
     }
-    let (solid, mut edges) = (stl(&folder, ""), HashMap::new());
+    let solid = stl(&folder, "");
+    let mut edges = HashMap::new();
     assert!(solid.iter().flatten().filter(|at| at.x > 72.0).all(|at| at.z < 2.001));
     for (from, to) in solid.iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]) {
         *edges.entry([from, to].map(|at| at.to_array().map(f32::to_bits))).or_insert(0) += 1;

@@ -18,7 +18,8 @@ pub fn seeded(cases: u32) -> Config {
 /// Hills with no symmetry, in whole numbers from `low` to `high`.
 pub fn hills(size: UVec2, low: f32, high: f32) -> Grid<f32> {
     Grid::from_fn(size, |at| {
-        let (x, y) = (at.x as f32, at.y as f32);
+        let x = at.x as f32;
+        let y = at.y as f32;
         let share = 0.5 + 0.3 * (x / 7.0 + 0.3).sin() * (y / 5.0).cos() + 0.2 * (x / 11.0 - y / 6.0).sin();
         (low + (high - low) * share).round()
     })

@@ -17,8 +17,10 @@ pub fn layouts() -> impl Strategy<Value = Tiff> {
     let samples = select(vec![(1, 1), (1, 2), (1, 4), (2, 1), (2, 2), (2, 4), (3, 4), (3, 8)]);
     let codecs = select(vec![(UNCOMPRESSED, 1), (PACK_BITS, 1), (LZW, 3), (DEFLATE, 3)]);
     (samples, codecs, 1..=3_u16, any::<[bool; 4]>()).prop_map(|(sample, codec, predictor, switches)| {
-        let ((sample_format, sample_bytes), [big_endian, big_tiff, tiled, planar]) = (sample, switches);
-        let (compression, tags) = (codec.0, Vec::new());
+        let (sample_format, sample_bytes) = sample;
+        let [big_endian, big_tiff, tiled, planar] = switches;
+        let compression = codec.0;
+        let tags = Vec::new();
         let predictor = predictor.min(codec.1).min(sample_format.max(2));
         Tiff {
             big_endian,
@@ -47,7 +49,8 @@ proptest! {
         let file = tiff.build(&bands.each_ref()[..count]);
         assert_samples(&read("map.TIF", &file), &bands[0]);
 
-        let (band, crop) = (band % count, region(crop.0, crop.1, 7, 3));
+let band = band % count;
+let crop = region(crop.0, crop.1, 7, 3);
         let options = ReadOptions { band: NonZeroU16::new(band as u16 + 1), crop: Some(crop), ..Default::default() };
         assert_samples(&read_with("map.tif", &file, options), &cropped(&bands[band], crop));
     }
@@ -112,7 +115,8 @@ fn nodata_is_found_before_scale_and_offset_apply() {
 
 #[test]
 fn with_no_georeferencing_it_is_an_image() {
-    let (land, other) = (hills(SIZE, 0.0, 255.0), hills(SIZE, 255.0, 0.0));
+    let land = hills(SIZE, 0.0, 255.0);
+    let other = hills(SIZE, 255.0, 0.0);
     let bytes = Tiff { sample_format: 1, sample_bytes: 1, ..Tiff::default() };
     let map = read("map.tif", bytes.build(&[&land]));
     assert_eq!((map.spacing(), map.scale(&HeightOptions::default()).0.height_unit), (None, 9.0 / 255.0));

@@ -78,7 +78,8 @@ fn flags_are_obeyed_or_refused() {
 
 #[test]
 fn a_crop_counts_after_transposing_and_flipping() {
-    let (land, crop) = (hills(SIZE, 0.0, 9000.0), region(2, 25, 9, 11));
+    let land = hills(SIZE, 0.0, 9000.0);
+    let crop = region(2, 25, 9, 11);
     let options = ReadOptions { transpose: true, flip: true, crop: Some(crop), ..Default::default() };
     let expected = cropped(&flipped(&transposed(&land)), crop);
     assert_samples(

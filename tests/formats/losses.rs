@@ -167,7 +167,8 @@ fn an_outline_is_refused_wherever_samples_are_needed() {
     let folder = Folder::with("a.asc", GRID.replace("1.5", "-9999"));
     folder.run("convert a.asc a.drum", 0);
     let streamed = formats::stream(&folder.path("a.drum"), &Default::default(), &Default::default());
-    let (mut outline, out) = (streamed.unwrap().unwrap().outline, folder.path("b.tif"));
+    let mut outline = streamed.unwrap().unwrap().outline;
+    let out = folder.path("b.tif");
     outline.smooth();
     let (heights, progress) = Default::default();
     let written =

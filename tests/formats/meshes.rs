@@ -31,7 +31,8 @@ fn read_glb(file: &[u8]) -> Vec<Triangle> {
     assert_eq!((&file[..4], word(8)), (&b"glTF"[..], file.len()));
     let json: serde_json::Value = serde_json::from_slice(&file[20..][..word(12)]).unwrap();
     let number = |pointer| json.pointer(pointer).unwrap().as_u64().unwrap() as usize;
-    let (binary, stride) = (28 + word(12), number("/bufferViews/0/byteStride"));
+    let binary = 28 + word(12);
+    let stride = number("/bufferViews/0/byteStride");
     let corner = |index| {
         vector(&file[binary + stride * word(binary + number("/bufferViews/1/byteOffset") + 4 * index)..])
     };
@@ -61,7 +62,8 @@ proptest! {
 
     #[test]
     fn a_sheet_covers_the_map_within_its_error(width in 2..40_u32, height in 2..40_u32, tenths in 0..80_u32) {
-        let (terrain, max_error) = (terrain(UVec2::new(width, height), 300.0), f64::from(tenths) / 10.0);
+let terrain = terrain(UVec2::new(width, height), 300.0);
+let max_error = f64::from(tenths) / 10.0;
         let options = MeshOptions { max_error: Some(max_error), ..Default::default() };
         let (file, written) = write(&terrain, MeshFormat::Glb, &options);
         let triangles = read_glb(&file);
@@ -93,7 +95,8 @@ proptest! {
         prop_assert!(triangles.iter().map(|&[a, b, c]| a.dot(b.cross(c))).sum::<f32>() > 0.0, "inside out");
 
         let corners = || triangles.iter().flatten().copied();
-        let (min, max) = (corners().reduce(Vec3::min).unwrap(), corners().reduce(Vec3::max).unwrap());
+let min = corners().reduce(Vec3::min).unwrap();
+let max = corners().reduce(Vec3::max).unwrap();
         prop_assert_eq!((min, max.x), (Vec3::ZERO, 80.0));
         // North is +y, so the map's first sample is at the back on the left.
         let top = |y| corners().filter(|corner| corner.x == 0.0 && corner.y == y).map(|corner| corner.z).fold(0.0, f32::max);

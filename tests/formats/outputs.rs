@@ -53,7 +53,8 @@ fn a_link_is_written_through_and_a_file_keeps_its_mode() {
 
 #[test]
 fn the_longest_name_can_be_written() {
-    let (folder, name) = (Folder::with("a.asc", GRID), "n".repeat(251) + ".tif");
+    let folder = Folder::with("a.asc", GRID);
+    let name = "n".repeat(251) + ".tif";
     folder.run(&format!("convert a.asc {name}"), 0);
     assert_eq!(folder.info(&name)["width"], 3);
 }

@@ -48,7 +48,8 @@ fn match_expected_values(folder: &Path) {
 fn a_triangle_budget_is_spent_as_well_as_a_tolerance_would_spend_it() {
     let map = formats::read(&Path::new(FOLDER).join("mackay.tif"), &Default::default()).unwrap();
     let scale = map.scale(&Default::default()).0;
-    let (terrain, folder) = (map.into_terrain(scale).unwrap().0, tempfile::tempdir().unwrap());
+    let terrain = map.into_terrain(scale).unwrap().0;
+    let folder = tempfile::tempdir().unwrap();
     let mesh = |max_error, triangles| {
         let options = MeshOptions { max_error, triangles, ..Default::default() };
         formats::write_mesh(&folder.path().join("out"), MeshFormat::Glb, &terrain, &options).unwrap()

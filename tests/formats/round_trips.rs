@@ -60,10 +60,7 @@ proptest! {
     #[test]
     fn sixteen_bits_read_back_within_the_stated_error(grid in maps(), is_png: bool) {
         let map = read_with("a.r32", bytes(&grid, f32::to_le_bytes), layout(&grid, RawFormat::F32le));
-        let (format, name, options) = match is_png {
-            true => (HeightmapFormat::Png, "a.png", ReadOptions::default()),
-            false => (HeightmapFormat::R16, "a.r16", layout(&grid, RawFormat::U16le)),
-        };
+        let (format, name, options) = if is_png { (HeightmapFormat::Png, "a.png", ReadOptions::default()) } else { (HeightmapFormat::R16, "a.r16", layout(&grid, RawFormat::U16le)) };
         let (file, Written { largest_error, read_back, losses }) = write(&map, format, HeightOptions::default());
         let command = read_back.unwrap();
         let (low, high) = command.split_once("--height-range ").unwrap().1.split_once(',').unwrap();
@@ -85,7 +82,8 @@ proptest! {
 
 #[test]
 fn integers_stay_integers() {
-    let (small, mut signed) = (hills(SIZE, 0.0, 255.0), hills(SIZE, -32767.0, 32767.0));
+    let small = hills(SIZE, 0.0, 255.0);
+    let mut signed = hills(SIZE, -32767.0, 32767.0);
     signed[UVec2::ONE] = -32768.0;
     let sources = [
         read("a.png", encoded(grey(&small), image::ImageFormat::Png)),

@@ -32,7 +32,8 @@ fn relief_share(terrain: &Terrain) -> f32 {
 fn with_no_units_a_map_that_uses_little_of_its_range_is_no_slab_even_when_cropped() {
     let file = r16(&hills(SQUARE, 32_000.0, 34_000.0));
     let map = read("a.r16", &file);
-    let (scale, range) = (map.scale(&HeightOptions::default()).0, map.range.unwrap());
+    let scale = map.scale(&HeightOptions::default()).0;
+    let range = map.range.unwrap();
     assert!((scale.world_height(range.high) - scale.world_height(range.low) - 4.0).abs() < 1e-9);
     let part =
         read_with("a.r16", &file, ReadOptions { crop: Some(region(3, 3, 5, 5)), ..Default::default() });

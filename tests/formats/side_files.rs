@@ -50,8 +50,8 @@ fn aux_xml_gives_voids_a_scale_a_unit_and_a_place() {
 #[test]
 fn a_header_describes_bare_samples() {
     let land = mapped(&hills(SIZE, -50.0, 900.0), f32::round);
-    let (shorts, floats) =
-        (bytes(&land, |value| (value as i16).to_be_bytes()), bytes(&land, f32::to_le_bytes));
+    let shorts = bytes(&land, |value| (value as i16).to_be_bytes());
+    let floats = bytes(&land, f32::to_le_bytes);
     let size = "NCOLS 37\r\nNROWS 21\r\n";
     let gtopo =
         format!("{size}BYTEORDER M\nNBITS 16\nNODATA -9999\nULXMAP 6e5\nULYMAP 5e6\nXDIM 30\nYDIM 20");

@@ -37,7 +37,10 @@ pub struct Tiff {
 impl Default for Tiff {
     fn default() -> Self {
         let (big_endian, big_tiff, tiled, planar, tags) = Default::default();
-        let (sample_format, sample_bytes, compression, predictor) = (2, 2, UNCOMPRESSED, 1);
+        let sample_format = 2;
+        let sample_bytes = 2;
+        let compression = UNCOMPRESSED;
+        let predictor = 1;
         Self {
             big_endian,
             big_tiff,
@@ -74,7 +77,9 @@ impl Tiff {
     pub fn build(&self, bands: &[&Grid<f32>]) -> Vec<u8> {
         let size = bands[0].size();
         let chunk = if self.tiled { UVec2::splat(16) } else { size.with_y(8) };
-        let (mut file, mut offsets, mut lengths) = (vec![0; 16], Vec::new(), Vec::new());
+        let mut file = vec![0; 16];
+        let mut offsets = Vec::new();
+        let mut lengths = Vec::new();
         for plane in bands.chunks(if self.planar { 1 } else { bands.len() }) {
             for top in (0..size.y).step_by(chunk.y as usize) {
                 for left in (0..size.x).step_by(chunk.x as usize) {
@@ -99,7 +104,8 @@ impl Tiff {
             (317, short(self.predictor)),
             (339, short(self.sample_format)),
         ]);
-        let (offsets, lengths) = (Field::Longs(offsets), Field::Longs(lengths));
+        let offsets = Field::Longs(offsets);
+        let lengths = Field::Longs(lengths);
         if self.tiled {
             tags.extend([(322, short(16)), (323, short(16)), (324, offsets), (325, lengths)]);
         } else {

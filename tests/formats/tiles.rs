@@ -47,7 +47,8 @@ proptest! {
         order in Just(Vec::from_iter(0..256)).prop_shuffle(),
     ) {
         let map = Grid::from_fn(size.into(), |at| bits[(at.y * 60 + at.x) as usize]);
-        let (folder, mut tiles) = (Folder::with("readme.txt", "Tiles"), Vec::new());
+let folder = Folder::with("readme.txt", "Tiles");
+let mut tiles = Vec::new();
         for (number, (_, region)) in order.iter().zip(cut(map.size(), side.into(), overlap)) {
             tiles.push((number * 7 % 256, format!("{number}.tif"), geotiff(&cropped(&map, region), region.first, 10.0, UTM_32)));
         }
@@ -64,11 +65,13 @@ proptest! {
     fn any_map_cut_into_an_engines_tiles_joins_to_the_same_bits(
         count in [2_u32..4, 1_u32..4], side in 8_u32..20, overlap in 0_u32..2, is_south_first: bool, has_labels: bool,
     ) {
-        let (count, side) = (UVec2::from(count), UVec2::splat(side));
+let count = UVec2::from(count);
+let side = UVec2::splat(side);
         let map = Grid::from_fn(count * side + overlap, |at| (at.x * at.x + 40 * at.y + 3 * at.x * at.y) as f32);
         let folder = Folder::with("readme.txt", "Tiles");
         for (at, region) in cut(map.size(), side, overlap) {
-            let (x, y) = (at.x, if is_south_first { count.y - 1 - at.y } else { at.y });
+let x = at.x;
+let y = if is_south_first { count.y - 1 - at.y } else { at.y };
             let name = if has_labels { format!("x{}_y{y}.r16", x as i32 - 1) } else { format!("land_{y}_{x}.r16") };
             fs::write(folder.path(&name), r16(&cropped(&map, region))).unwrap();
         }
@@ -78,7 +81,8 @@ proptest! {
 
 #[test]
 fn a_gap_is_void_and_a_collar_hides_no_land() {
-    let (map, folder) = (hills(UVec2::new(60, 40), 900.0, 1000.0), Folder::with("readme.txt", ""));
+    let map = hills(UVec2::new(60, 40), 900.0, 1000.0);
+    let folder = Folder::with("readme.txt", "");
     let collared = Grid::from_fn(UVec2::new(40, 20), |at| if at.x < 30 { map[at] } else { -9999.0 });
     for (name, part, first) in [
         ("a.tif", collared, UVec2::ZERO),

@@ -29,7 +29,8 @@ fn the_full_grid_modes_share_the_smallest_step_that_fits() {
 #[test]
 fn a_step_that_does_not_fit_is_refused_with_the_size_needed() {
     on_stage(GLES, VIEWPORT, |stage| {
-        let (resolution, gpu_budget) = (Resolution::Step(NonZeroU32::MIN), Some(MEGABYTE));
+        let resolution = Resolution::Step(NonZeroU32::MIN);
+        let gpu_budget = Some(MEGABYTE);
         let settings = Settings { resolution, gpu_budget, ..settings(Mode::Triangles, Shade::Mask) };
         let refusal = stage.try_renderer(&Kind::Flat.of(RAGGED), settings).err();
         assert!(matches!(refusal, Some(RenderError::OverBudget { needed: 9_432_000, .. })), "{refusal:?}");
@@ -42,7 +43,8 @@ fn the_budget_that_a_refusal_names_is_the_least_that_is_enough() {
     on_stage(GLES, VIEWPORT, |stage| {
         for mode in Mode::ALL {
             let draw = |budget| {
-                let (resolution, gpu_budget) = (Resolution::Step(NonZeroU32::MIN), Some(budget));
+                let resolution = Resolution::Step(NonZeroU32::MIN);
+                let gpu_budget = Some(budget);
                 let mut renderer = stage.try_renderer(
                     &land,
                     Settings { resolution, gpu_budget, ..settings(mode, Shade::Relief) },
@@ -97,8 +99,8 @@ fn a_long_flight_evicts_what_it_has_left_behind() {
                 let mut renderer =
                     stage.renderer(&terrain, Settings { gpu_budget, ..settings(mode, Shade::Relief) });
                 let frames = (0..20).map(|i| f64::from(i) / 20.0).map(|east| {
-                    let (eye, target) =
-                        (above(&terrain, [east, 0.5], 40.0), above(&terrain, [east + 0.01, 0.5], 0.0));
+                    let eye = above(&terrain, [east, 0.5], 40.0);
+                    let target = above(&terrain, [east + 0.01, 0.5], 0.0);
                     stage.draw(&mut renderer, &Camera::looking_at(eye, target, VIEWPORT)).1
                 });
                 frames

@@ -141,7 +141,8 @@ fn contours_keep_their_place_on_a_plain_and_keep_out_of_voids() {
         let inked = picture.enumerate_pixels().filter(|(.., pixel)| pixel[2] < 140);
         Vec::from_iter(inked.map(|(x, y, _)| DVec2::new(x.into(), y.into())))
     };
-    let (drawn, truly) = (inked(&map), inked(&exact));
+    let drawn = inked(&map);
+    let truly = inked(&exact);
     assert!(drawn.len() > 500 && drawn.iter().all(|pixel| pixel.min_element() < 123.0));
     assert!(drawn.iter().all(|pixel| truly.iter().any(|other| other.distance(*pixel) < 2.5)));
 }

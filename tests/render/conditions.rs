@@ -57,7 +57,8 @@ fn a_repeated_option_keeps_its_values_apart() {
 
 #[test]
 fn a_file_is_known_by_its_name_and_contents_and_not_by_its_folder() {
-    let [here, there] = [folder(), folder()];
+    let here = folder();
+    let there = folder();
     let conditions = |folder: &tempfile::TempDir, pose: &str| {
         let path = folder.path().join("path.txt");
         fs::write(&path, pose).unwrap();

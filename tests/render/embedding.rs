@@ -95,7 +95,8 @@ impl<'a> Host<'a> {
 
     /// Sets only its own program, vertices and culling, and relies on the depth test that it was left.
     fn draw_triangle(&self, depth: f32) {
-        let (gl, corners) = (self.gl, [-0.2, -0.2, depth, 0.2, -0.2, depth, 0.0, 0.2, depth]);
+        let gl = self.gl;
+        let corners = [-0.2, -0.2, depth, 0.2, -0.2, depth, 0.0, 0.2, depth];
         // SAFETY: the context is current, and the one attribute has three vertices.
         unsafe {
             let array = gl.create_vertex_array().unwrap();
@@ -159,8 +160,8 @@ fn live_objects(gl: &glow::Context) -> usize {
     let names = (1..60_000).filter_map(std::num::NonZeroU32::new);
     // SAFETY: the context is current, and any name may be asked about.
     let kinds = |name| unsafe {
-        let (buffer, texture) =
-            (gl.is_buffer(glow::NativeBuffer(name)), gl.is_texture(glow::NativeTexture(name)));
+        let buffer = gl.is_buffer(glow::NativeBuffer(name));
+        let texture = gl.is_texture(glow::NativeTexture(name));
         [buffer, texture, gl.is_program(glow::NativeProgram(name)), gl.is_shader(glow::NativeShader(name))]
     };
     names.flat_map(kinds).filter(|&is_live| is_live).count()
@@ -171,7 +172,8 @@ fn switching_through_every_mode_100_times_leaks_no_object() {
     let land = Kind::Smooth.of(UVec2::splat(20));
     let camera = Camera::overlooking(&land, UVec2::splat(32));
     on_stage(GLES, camera.viewport, |stage| {
-        let (gl, at_first) = (stage.0.gpu().gl(), live_objects(stage.0.gpu().gl()));
+        let gl = stage.0.gpu().gl();
+        let at_first = live_objects(stage.0.gpu().gl());
         let mut renderer = stage.renderer(&land, Settings::default());
         let shades = [Shade::Relief, Shade::Wire, Shade::Lod].into_iter().cycle();
         for (mode, shade) in Mode::ALL.into_iter().cycle().take(100 * Mode::ALL.len()).zip(shades) {
@@ -187,7 +189,8 @@ fn switching_through_every_mode_100_times_leaks_no_object() {
 #[test]
 fn the_promise_holds_in_orthographic_views_and_for_several_cameras_a_frame() {
     let land = Kind::Cliffs.of(RAGGED);
-    let (target, projection) = (above(&land, [0.5; 2], 0.0), Projection::Orthographic { height: 400.0 });
+    let target = above(&land, [0.5; 2], 0.0);
+    let projection = Projection::Orthographic { height: 400.0 };
     let cameras =
         [DVec3::new(600.0, 500.0, 700.0), DVec3::new(-900.0, 30.0, 0.0), DVec3::Y * 500.0].map(|offset| {
             Camera { projection, ..Camera::looking_at(target + offset, target, VIEWPORT) }.clipped_to(&land)
@@ -207,7 +210,8 @@ fn the_promise_holds_in_orthographic_views_and_for_several_cameras_a_frame() {
 
 #[test]
 fn land_placed_elsewhere_appears_where_the_hosts_camera_says() {
-    let (origin, yaw) = (DVec3::new(7e6, -300.0, -4e6), 0.7);
+    let origin = DVec3::new(7e6, -300.0, -4e6);
+    let yaw = 0.7;
     let camera = Camera::looking_at(origin + DVec3::new(40.0, 500.0, 900.0), origin, VIEWPORT);
     let on_land = DVec3::new(120.0, 30.0, 80.0);
     let in_host = origin + drumlin::glam::DQuat::from_rotation_y(yaw) * on_land;

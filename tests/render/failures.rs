@@ -27,7 +27,8 @@ fn a_failing_tile_blanks_no_frame_backs_off_and_is_drawn_once_it_is_mended() {
             (0, 1024, Shade::Mask),
         ] {
             let region = Region { first: UVec2::splat(first), last: UVec2::splat(last) };
-            let ((remote, land), start) = (Remote::of(truth.clone(), Duration::ZERO), Instant::now());
+            let (remote, land) = Remote::of(truth.clone(), Duration::ZERO);
+            let start = Instant::now();
             *remote.broken.lock().unwrap() = Some(region);
             let mut renderer = stage.renderer(&land, settings(Mode::Adaptive, shade));
             let error = renderer.draw(&camera, Wait::ForDetail).unwrap_err();
@@ -82,7 +83,8 @@ fn the_modes_that_need_the_whole_map_outlast_a_failed_tile_and_read_on_workers()
     on_stage(GLES, VIEWPORT, |stage| {
         for (mode, broken_at_first) in [(Mode::Strip, true), (Mode::Geomip, false), (Mode::Quadtree, false)] {
             let (remote, land) = Remote::of(Kind::Smooth.of(UVec2::splat(513)), Duration::ZERO);
-            let (camera, start) = (cameras(&remote.land, VIEWPORT)[0].1, Instant::now());
+            let camera = cameras(&remote.land, VIEWPORT)[0].1;
+            let start = Instant::now();
             *remote.broken.lock().unwrap() = broken_at_first.then_some(region);
             let mut renderer = stage.renderer(&land, settings(mode, Shade::Mask));
             *remote.broken.lock().unwrap() = Some(region);
@@ -99,7 +101,8 @@ fn the_modes_that_need_the_whole_map_outlast_a_failed_tile_and_read_on_workers()
                 }
                 *remote.broken.lock().unwrap() = None;
             }
-            let (calls, own) = (remote.calls.lock().unwrap().clone(), std::thread::current().id());
+            let calls = remote.calls.lock().unwrap().clone();
+            let own = std::thread::current().id();
             assert!(calls.iter().all(|&(thread, read)| thread != own || read.is_none()), "{mode}");
             let (mended, _) = stage.draw(&mut renderer, &camera);
             let (truth, _) = stage.draw(&mut stage.renderer(&remote.land, renderer.settings()), &camera);
@@ -157,7 +160,8 @@ fn a_malformed_source_gives_errors_that_name_the_fault() {
     ];
     on_stage(GLES, VIEWPORT, |stage| {
         for (number, (source, fault)) in sources.into_iter().enumerate() {
-            let (land, has_sound_samples) = (Land::streamed(Arc::new(source)).unwrap(), number > 4);
+            let land = Land::streamed(Arc::new(source)).unwrap();
+            let has_sound_samples = number > 4;
             let camera = drumlin::Camera::overlooking(&land, VIEWPORT);
             let mut renderer = stage.renderer(&land, settings(Mode::Adaptive, Shade::Relief));
             let error = renderer.draw(&camera, Wait::ForDetail).unwrap_err().to_string();

@@ -186,7 +186,8 @@ fn in_every_mode_a_texture_lies_with_its_top_row_north() {
     for driver in [GL, PI3] {
         on_stage(driver, VIEWPORT, |stage| {
             for mode in Mode::ALL {
-                let (gpu, settings) = (stage.0.gpu(), settings(mode, Shade::Texture));
+                let gpu = stage.0.gpu();
+                let settings = settings(mode, Shade::Texture);
                 let mut renderer = Renderer::draped(gpu, &terrain, Some(picture.clone()), settings).unwrap();
                 let (seen, _) = stage.draw(&mut renderer, &overhead);
                 let quarters = [[130, 60], [190, 60], [130, 120], [190, 120]].map(|at| seen[at.into()]);

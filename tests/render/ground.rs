@@ -55,15 +55,15 @@ fn half_metre_squares_are_crisp_at_eye_height_in_every_mode() {
 #[test]
 fn weights_and_a_drape_are_repainted_by_region() {
     let land = Kind::Smooth.of(RAGGED);
-    let (spot, blank) = (above(&land, [0.5; 2], 0.0), || {
-        Painting::new(Grid::filled(UVec2::splat(300), [0; 4]), &land).unwrap()
-    });
+    let spot = above(&land, [0.5; 2], 0.0);
+    let blank = || Painting::new(Grid::filled(UVec2::splat(300), [0; 4]), &land).unwrap();
     let camera = Camera::looking_at(spot + DVec3::Y * 90.0, spot, VIEWPORT).clipped_to(&land);
     let layers = [[250, 0, 0, 255], [0, 0, 250, 255]]
         .map(|colour| Layer { picture: Grid::filled(UVec2::ONE, colour).into(), size: 4.0 });
     on_stage(GLES, VIEWPORT, |stage| {
         for mode in [Mode::Strip, Mode::Adaptive] {
-            let (splat, marks) = (Arc::new(Splat::new(blank(), layers.to_vec()).unwrap()), Arc::new(blank()));
+            let splat = Arc::new(Splat::new(blank(), layers.to_vec()).unwrap());
+            let marks = Arc::new(blank());
             let paints = Paints { splat: Some(splat.clone()), imagery: Some(marks.clone()), picture: None };
             let new = || {
                 Renderer::painted(stage.0.gpu(), &land, paints.clone(), settings(mode, Shade::Relief))
@@ -184,7 +184,8 @@ fn a_point_is_in_shadow_as_far_as_a_wall_hides_the_sun() {
 #[test]
 fn the_sun_has_a_disc_and_haze_goes_by_the_distance_that_is_set() {
     let land = Kind::Flat.of(UVec2::splat(513));
-    let (eye, sun) = (above(&land, [0.95, 0.5], 30.0), Sun { azimuth: 270.0, elevation: 20.0 });
+    let eye = above(&land, [0.95, 0.5], 30.0);
+    let sun = Sun { azimuth: 270.0, elevation: 20.0 };
     let camera = Camera::looking_at(eye, eye - DVec3::X, VIEWPORT).clipped_to(&land);
     on_stage(GLES, VIEWPORT, |stage| {
         let [clear, hazy] = [1e9, 300.0].map(|distance| {
@@ -194,10 +195,8 @@ fn the_sun_has_a_disc_and_haze_goes_by_the_distance_that_is_set() {
         let pixel = |point| camera.pixel_of(point).unwrap().as_uvec2();
         let disc = pixel(eye + sun.direction());
         assert!(clear[disc][0] == 255 && clear[disc + UVec2::X * 6][0] < 245);
-        let (ground, horizon) = (
-            pixel(eye - DVec3::new(300.0, 30.0, 0.0)),
-            255.0 * Light::of(&Look { sun, ..Look::default() }).horizon.z,
-        );
+        let ground = pixel(eye - DVec3::new(300.0, 30.0, 0.0));
+        let horizon = 255.0 * Light::of(&Look { sun, ..Look::default() }).horizon.z;
         let half_hidden = f32::from(clear[ground][2]).midpoint(horizon);
         assert!(
             (f32::from(hazy[ground][2]) - half_hidden).abs() < 12.0,

@@ -68,8 +68,8 @@ fn geomip_draws_a_level_a_call_and_the_same_picture_a_block_a_call() {
         on_stage(driver, VIEWPORT, |stage| stage.draw(&mut stage.renderer(&terrain, settings), &camera))
     };
     for (driver, without) in [(GLES, PI3), (GL, GL), (CORE, CORE)] {
-        let ((instanced, few), (one_by_one, many)) =
-            (draw(driver, true), draw(without, without.emulate.is_some()));
+        let (instanced, few) = draw(driver, true);
+        let (one_by_one, many) = draw(without, without.emulate.is_some());
         assert!((2..=8).contains(&few.draw_calls) && many.draw_calls > 30, "{few:?}, {many:?}");
         assert_eq!((differing_pixels(&instanced, &one_by_one, 0), few.triangles), (0, many.triangles));
     }

@@ -26,12 +26,13 @@ fn sharpness(picture: &RgbImage) -> f64 {
 fn adaptive_is_close_to_the_full_grid_and_no_blurrier() {
     for (view, most) in VIEWS {
         let [full, adaptive] = ["strip", "adaptive"].map(|mode| {
-            let (folder, rest) = (folder(), "--step 1 --headless --window 640x360 --screenshot a.png");
+            let folder = folder();
+            let rest = "--step 1 --headless --window 640x360 --screenshot a.png";
             drumlin(folder.path(), &format!("{view} --mode {mode} {rest}")).assert().success();
             image::open(folder.path().join("a.png")).unwrap().into_rgb8()
         });
-        let (difference, sharpness) =
-            (mean_difference(&full, &adaptive), sharpness(&adaptive) / sharpness(&full));
+        let difference = mean_difference(&full, &adaptive);
+        let sharpness = sharpness(&adaptive) / sharpness(&full);
         assert!(
             difference <= most && sharpness > 0.98,
             "{view}: {difference} apart, and {sharpness} as sharp"

@@ -75,8 +75,8 @@ fn no_seam_shows_between_nodes() {
                 .map(|y| u32::from(picture[UVec2::new(x - 1, y)][1].abs_diff(picture[UVec2::new(x, y)][1])))
                 .sum::<u32>()
         };
-        let (across_seam, beside_it) =
-            (step_at(160), (150..170).filter(|&x| x != 160).map(step_at).max().unwrap());
+        let across_seam = step_at(160);
+        let beside_it = (150..170).filter(|&x| x != 160).map(step_at).max().unwrap();
         assert!(across_seam <= beside_it * 5 / 4, "{across_seam} across the seam, and {beside_it} beside it");
     }
 }

@@ -11,7 +11,8 @@ const PATCH: u32 = 8;
 /// For each frame, the mean colour of each patch. Also the number of times that the triangles changed.
 fn fly(land: &Land, settings: Settings) -> (Vec<Grid<Vec3>>, usize) {
     on_stage(GLES, VIEWPORT, |stage| {
-        let (mut renderer, mut triangles) = (stage.renderer(land, settings), Vec::new());
+        let mut renderer = stage.renderer(land, settings);
+        let mut triangles = Vec::new();
         let frames = (0..60).map(|frame| {
             let eye = DVec3::new(300.0 + 4.0 * f64::from(frame), land.bounds().max.y + 100.0, 300.0);
             let camera = Camera::looking_at(eye, eye + DVec3::new(2.0, -1.0, 2.0), VIEWPORT).clipped_to(land);

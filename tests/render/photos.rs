@@ -49,7 +49,8 @@ fn centres(picture: &RgbImage) -> [DVec2; 3] {
 #[test]
 fn a_photo_in_any_system_lands_where_gdal_puts_it() {
     let folder = scene();
-    let (folder, corner) = (folder.path(), Sheet::UTM.first);
+    let folder = folder.path();
+    let corner = Sheet::UTM.first;
     let onto_map = format!(
         "-t_srs EPSG:32633 -te {} {} {} {} -ts 400 400",
         corner.x,
@@ -159,7 +160,8 @@ fn a_photo_far_finer_than_the_map_is_sharp_close_up() {
 #[test]
 fn a_photo_that_misses_the_map_or_is_damaged_is_refused_with_the_cause() {
     let folder = scene();
-    let (folder, far) = (folder.path(), Sheet { first: DVec2::new(400_000.0, 5_000_000.0), ..PHOTO });
+    let folder = folder.path();
+    let far = Sheet { first: DVec2::new(400_000.0, 5_000_000.0), ..PHOTO };
     tool(folder, &format!("gdal_translate -q {} plain.png far.tif", far.flags()));
     tool(folder, "gdal_translate -q -of PNG -co WORLDFILE=YES --config GDAL_PAM_ENABLED NO far.tif far.png");
     tool(folder, "gdal_translate -q -of COG -co COMPRESS=DEFLATE -co BLOCKSIZE=128 photo.tif spoilt.tif");

@@ -34,7 +34,8 @@ fn a_place_is_the_sample_that_gdallocationinfo_finds_in_each_system() {
             .into_iter()
             .flat_map(|file| (0..4).map(move |step| (file, 0.00137 * f64::from(step))))
         {
-            let (latitude, longitude) = (latitude + nudge, longitude - nudge);
+            let latitude = latitude + nudge;
+            let longitude = longitude - nudge;
             let truly = numbers(&tool(
                 folder.path(),
                 &format!("gdallocationinfo -valonly -wgs84 a.tif {longitude} {latitude}"),
@@ -172,7 +173,8 @@ fn a_system_with_no_code_keeps_its_unit_and_its_datum() {
 
     in_system(&format!("{tmerc} +datum=WGS84"), "c.asc");
     fs::remove_file(folder.join("c.asc.aux.xml")).ok();
-    let (plain, horizontal) = (info("c.asc"), fs::read_to_string(folder.join("c.prj")).unwrap());
+    let plain = info("c.asc");
+    let horizontal = fs::read_to_string(folder.join("c.prj")).unwrap();
     fs::write(folder.join("c.prj"), horizontal + r#",VERTCS["H",VDATUM["D"],UNIT["Meter",1.0]]"#).unwrap();
     let probes =
         |run: std::process::Output| serde_json::from_slice::<Value>(&run.stdout).unwrap()["probes"].clone();

@@ -111,7 +111,8 @@ fn on_long_maps() {
 #[test]
 fn on_generated_land_and_its_drum_file_before_and_after_an_edit() {
     let folder = tempfile::tempdir().unwrap();
-    let (file, (read, heights, progress)) = (folder.path().join("a.drum"), Default::default());
+    let file = folder.path().join("a.drum");
+    let (read, heights, progress) = Default::default();
     let generated = formats::open_land("noise:3:1302".as_ref(), &read, &heights).unwrap().land;
     formats::write_drum(
         &file,
@@ -121,10 +122,8 @@ fn on_generated_land_and_its_drum_file_before_and_after_an_edit() {
         &progress,
     )
     .unwrap();
-    let (drum, whole) = (
-        formats::open_land(&file, &read, &heights).unwrap().land,
-        Region { first: UVec2::ZERO, last: generated.cells() },
-    );
+    let drum = formats::open_land(&file, &read, &heights).unwrap().land;
+    let whole = Region { first: UVec2::ZERO, last: generated.cells() };
     let in_memory =
         || Land::from(drumlin::Terrain::new(drum.samples(whole, 1).unwrap(), drum.scale()).unwrap());
     for land in [&generated, &drum] {
@@ -161,7 +160,8 @@ fn under_a_tight_budget_the_error_that_is_reported_holds() {
         {
             let tight =
                 Settings { error: 0.0, gpu_budget: Some(kilobytes << 10), ..settings(mode, Shade::Mask) };
-            let (mut renderer, mut most) = (stage.renderer(&terrain, tight), 0.0_f64);
+            let mut renderer = stage.renderer(&terrain, tight);
+            let mut most = 0.0_f64;
             for ((name, camera), reference) in cameras.iter().zip(&references) {
                 let (mask, stats) = stage.draw(&mut renderer, camera);
                 let error = stats.detail.error().unwrap();
@@ -183,7 +183,8 @@ fn under_a_tight_budget_the_error_that_is_reported_holds() {
 fn the_measures_catch_a_mesh_that_is_too_coarse() {
     let terrain = Kind::Smooth.of(RAGGED);
     let low = &cameras(&terrain, VIEWPORT)[1..2];
-    let (reference, camera) = (&Reference::render(&terrain, low)[0], &low[0].1);
+    let reference = &Reference::render(&terrain, low)[0];
+    let camera = &low[0].1;
     on_stage(GL, VIEWPORT, |stage| {
         let mut coarse =
             stage.renderer(&terrain, Settings { error: 8.0, ..settings(Mode::Quadtree, Shade::Mask) });

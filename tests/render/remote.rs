@@ -62,7 +62,8 @@ impl Source for Remote {
     }
 
     fn samples(&self, region: Region, stride: u32) -> Result<Grid<f32>, SourceError> {
-        let (Region { first, last }, cells) = (region, self.land.cells());
+        let Region { first, last } = region;
+        let cells = self.land.cells();
         let ends_well = ((last % stride).cmpeq(UVec2::ZERO) | last.cmpeq(cells)).all();
         assert!(
             stride.is_power_of_two() && first % stride == UVec2::ZERO && ends_well,

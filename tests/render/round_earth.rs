@@ -17,7 +17,8 @@ const ALLOWED: f64 = 2.0;
 
 /// From the Earth's centre. Degrees are longitude and latitude.
 fn geocentric(degrees: DVec2, height: f64) -> DVec3 {
-    let ((sin, cos), squared) = (degrees.y.to_radians().sin_cos(), FLATTENING * (2.0 - FLATTENING));
+    let (sin, cos) = degrees.y.to_radians().sin_cos();
+    let squared = FLATTENING * (2.0 - FLATTENING);
     let across = RADIUS / (1.0 - squared * sin * sin).sqrt();
     (DVec2::from_angle(degrees.x.to_radians()) * (across + height) * cos)
         .extend((across * (1.0 - squared) + height) * sin)
@@ -27,7 +28,8 @@ fn geocentric(degrees: DVec2, height: f64) -> DVec3 {
 fn degrees_of_utm(metres: DVec2) -> DVec2 {
     let n = FLATTENING / (2.0 - FLATTENING);
     let arc = 0.9996 * RADIUS / (1.0 + n) * (1.0 + n * n / 4.0);
-    let (xi, eta) = (metres.y / arc, (metres.x - 500_000.0) / arc);
+    let xi = metres.y / arc;
+    let eta = (metres.x - 500_000.0) / arc;
     let betas = [(2.0, n / 2.0 - 2.0 * n * n / 3.0), (4.0, n * n / 48.0)];
     let sphere = betas.iter().fold(DVec2::new(xi, eta), |sum, &(k, beta): &(f64, f64)| {
         sum - beta * DVec2::new((k * xi).sin() * (k * eta).cosh(), (k * xi).cos() * (k * eta).sinh())
@@ -71,8 +73,8 @@ impl Scene {
             let across = DVec2::new(offset.dot(ahead.cross(up)), -rise) / offset.dot(ahead);
             (offset.dot(ahead) > 3000.0).then(|| across * focal_length + WINDOW.as_dvec2() / 2.0)
         };
-        let (pixels, mut skyline) =
-            (drumlin::Grid::from_fn(self.sheet.size, pixel), vec![f64::INFINITY; WINDOW.x as usize]);
+        let pixels = drumlin::Grid::from_fn(self.sheet.size, pixel);
+        let mut skyline = vec![f64::INFINITY; WINDOW.x as usize];
         let samples =
             (0..self.sheet.size.y).flat_map(|y| (0..self.sheet.size.x).map(move |x| UVec2::new(x, y)));
         let edges =
@@ -91,10 +93,8 @@ impl Scene {
     fn check(&self, folder: &Path, files: &str) {
         let at = (self.degrees)(self.sheet.coordinates(self.eye));
         for fov in [60.0, 12.0] {
-            let (skyline, view) = (
-                self.skyline(fov),
-                format!("--at {},{},{} --look {} --fov {fov}", at.y, at.x, Self::ABOVE, Self::BEARING),
-            );
+            let skyline = self.skyline(fov);
+            let view = format!("--at {},{},{} --look {} --fov {fov}", at.y, at.x, Self::ABOVE, Self::BEARING);
             let offset = |options: &str| {
                 offset(&picture(folder, &format!("{files} {view} --shade mask {options}")), &skyline)
             };
@@ -125,7 +125,8 @@ fn offset(mask: &RgbImage, skyline: &[f64]) -> f64 {
 
 #[test]
 fn a_mosaic_of_three_degrees_at_sixty_north_has_the_ellipsoids_skyline() {
-    let (folder, mut files) = (folder(), Vec::new());
+    let folder = folder();
+    let mut files = Vec::new();
     let sheet = Sheet { epsg: 4326, first: DVec2::new(8.0, 61.5), step: 0.005, size: UVec2::splat(601) };
     for corner in (0..9).map(|tile| 200.0 * UVec2::new(tile % 3, tile / 3).as_dvec2()) {
         files.push(format!("tile{}.tif", files.len()));
@@ -162,10 +163,8 @@ fn a_level_map_of_a_continent_ends_at_the_horizon_and_has_no_cracks() {
         for (latitude, height) in [(40.0, 500.0), (72.0, 20_000.0_f64)] {
             let view =
                 format!("a.tif --mode {mode} --shade mask --window 320x180 --at {latitude},3.03,{height}");
-            let (level, dip) = (
-                picture(folder.path(), &format!("{view} --look 70 --fov 12")),
-                (2.0 * 0.87 * height / RADIUS).sqrt(),
-            );
+            let level = picture(folder.path(), &format!("{view} --look 70 --fov 12"));
+            let dip = (2.0 * 0.87 * height / RADIUS).sqrt();
             let sky = (0..180).filter(|&row| level.get_pixel(160, row)[0] == 0).count() as f64;
             assert!(
                 (sky - 90.0 - dip * 90.0 / 6_f64.to_radians().tan()).abs() <= ALLOWED,

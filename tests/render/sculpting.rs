@@ -29,8 +29,8 @@ fn sculpt(land: &Land) -> Vec<Undo> {
 
 fn saved_and_reloaded(land: &Land) -> Land {
     let folder = tempfile::TempDir::new().unwrap();
-    let (path, map) =
-        (folder.path().join("edited.tif"), Origin::default().heightmap_of(&land.overview().unwrap(), []));
+    let path = folder.path().join("edited.tif");
+    let map = Origin::default().heightmap_of(&land.overview().unwrap(), []);
     formats::write_heightmap(&path, HeightmapFormat::Tiff, map, &Default::default(), &Default::default())
         .unwrap();
     let map = formats::read(&path, &Default::default()).unwrap();
@@ -76,8 +76,10 @@ fn light_and_wires_follow_an_edit_and_its_undoing() {
             (Mode::Adaptive, Shade::Relief),
         ] {
             let land = Kind::Smooth.of(RAGGED);
-            let (camera, settings) = (cameras(&land, VIEWPORT)[0].1, settings(mode, shade));
-            let (mut watching, mut late) = (stage.renderer(&land, settings), stage.renderer(&land, settings));
+            let camera = cameras(&land, VIEWPORT)[0].1;
+            let settings = settings(mode, shade);
+            let mut watching = stage.renderer(&land, settings);
+            let mut late = stage.renderer(&land, settings);
             let (before, _) = stage.draw(&mut watching, &camera);
             let undos = sculpt(&land);
             let (after, _) = stage.draw(&mut watching, &camera);
@@ -101,7 +103,8 @@ fn light_and_wires_follow_an_edit_and_its_undoing() {
 
 #[test]
 fn undo_restores_every_sample_and_the_bounds() {
-    let (land, untouched) = (Kind::Cliffs.of(RAGGED), Kind::Cliffs.of(RAGGED));
+    let land = Kind::Cliffs.of(RAGGED);
+    let untouched = Kind::Cliffs.of(RAGGED);
     let undos = sculpt(&land);
     assert!(land.range().high > untouched.range().high + 100.0);
     undos.into_iter().rev().for_each(|undo| _ = land.undo(undo).unwrap());
@@ -112,7 +115,8 @@ fn undo_restores_every_sample_and_the_bounds() {
 #[test]
 fn each_tool_does_what_it_says_and_a_bad_brush_changes_nothing() {
     let land = Kind::Flat.of(UVec2::splat(41));
-    let (centre, level) = (DVec2::new(40.0, 50.0), land.bounds().max.y);
+    let centre = DVec2::new(40.0, 50.0);
+    let level = land.bounds().max.y;
     let touch = |radius, tool| {
         land.sculpt(&Brush { centre, radius, tool }).map(|_| land.height_at(centre).unwrap() - level)
     };

@@ -55,7 +55,8 @@ impl Stage {
     /// Draws, and gives each pixel's depth in the world, or infinity. OpenGL ES cannot read depth.
     #[allow(unsafe_code)]
     pub fn depths(&self, renderer: &mut Renderer, camera: &Camera) -> Grid<f64> {
-        let (gl, size) = (self.0.gpu().gl(), self.0.size());
+        let gl = self.0.gpu().gl();
+        let size = self.0.size();
         let mut stored = Grid::from_fn(size, |_| 0_u32);
         // SAFETY: the context is current, and the slice has four bytes for each pixel.
         unsafe {

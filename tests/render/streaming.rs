@@ -22,7 +22,8 @@ fn remote(kind: Kind, size: UVec2) -> (Arc<Remote>, Land) {
 #[test]
 fn a_thousand_frames_and_a_cursor_call_no_source_on_the_drawing_thread() {
     let (remote, land) = Remote::of(Kind::Smooth.of(UVec2::new(2100, 1500)), Duration::from_millis(5));
-    let (viewport, mut hits) = (UVec2::new(96, 54), 0);
+    let viewport = UVec2::new(96, 54);
+    let mut hits = 0;
     on_stage(GLES, viewport, |stage| {
         let mut renderer = stage.renderer(&land, settings(Mode::Adaptive, Shade::Relief));
         // From outside the plinth, low across the whole map.
@@ -32,8 +33,8 @@ fn a_thousand_frames_and_a_cursor_call_no_source_on_the_drawing_thread() {
                 Camera::looking_at(eye, eye + DVec3::new(4.0, -1.0, 3.0), viewport).clipped_to(&land);
             stage.0.draw(&mut renderer, &camera, Wait::Never).unwrap();
             stage.0.picture().unwrap();
-            let (query, (origin, direction)) =
-                (land.query(Wait::Never), camera.ray_through(DVec2::new(48.0, 40.0)));
+            let query = land.query(Wait::Never);
+            let (origin, direction) = camera.ray_through(DVec2::new(48.0, 40.0));
             if let Some(hit) = query.cast_ray(origin, direction) {
                 let _ = (query.normal_at(hit.xz()), query.is_void(hit.xz()), renderer.floor_at(hit.xz()));
                 hits += 1;
@@ -117,7 +118,8 @@ fn queries_on_streamed_land_agree_with_those_in_memory() {
 #[test]
 fn a_query_that_cannot_wait_answers_from_a_coarse_tile() {
     let (remote, land) = remote(Kind::Smooth, TILED);
-    let (query, eye) = (land.query(Wait::Never), above(&remote.land, [0.4, 0.7], 200.0));
+    let query = land.query(Wait::Never);
+    let eye = above(&remote.land, [0.4, 0.7], 200.0);
     assert_eq!((query.height_at(eye.xz()), query.cast_ray(eye, DVec3::NEG_Y)), (None, None));
     land.samples(Region { first: UVec2::ZERO, last: land.cells() }, 4).unwrap();
     let coarse = query.height_at(eye.xz()).unwrap();
@@ -129,8 +131,10 @@ fn a_query_that_cannot_wait_answers_from_a_coarse_tile() {
 #[test]
 fn a_long_ray_meets_a_lone_spike_even_a_sculpted_one() {
     let size = UVec2::new(4000, 700);
-    let ((_, land), twin) = (remote(Kind::Spikes, size), Kind::Spikes.of(size));
-    let (spike, mut hits) = (DVec2::new(7000.0, 1000.0), 0);
+    let (_, land) = remote(Kind::Spikes, size);
+    let twin = Kind::Spikes.of(size);
+    let spike = DVec2::new(7000.0, 1000.0);
+    let mut hits = 0;
     for land in [&land, &twin] {
         land.sculpt(&Brush { centre: spike, radius: 1.0, tool: Tool::Raise(500.0) }).unwrap();
     }
@@ -155,7 +159,8 @@ fn in_every_mode_streamed_land_shows_edits_and_invalidated_regions() {
         radius,
         tool: Tool::Raise(200.0),
     };
-    let (edit, upstream) = (lift([0.32, 0.44], 70.0), lift([0.36, 0.47], 150.0));
+    let edit = lift([0.32, 0.44], 70.0);
+    let upstream = lift([0.36, 0.47], 150.0);
     let expected = Kind::Smooth.of(TILED);
     let camera = cameras(&expected, VIEWPORT)[0].1;
     let changed = [edit, upstream].map(|brush| expected.sculpt(&brush).unwrap().region().unwrap())[1];
@@ -177,7 +182,8 @@ fn in_every_mode_streamed_land_shows_edits_and_invalidated_regions() {
 #[test]
 fn edits_outlast_the_tiles_that_they_were_made_in() {
     let land = Land::streamed(Arc::new(drumlin::GeneratedLand::new(1, 1_048_577).unwrap())).unwrap();
-    let (centre, bounds) = (DVec2::splat(12.0 * 256.0 * 900.0), land.bounds());
+    let centre = DVec2::splat(12.0 * 256.0 * 900.0);
+    let bounds = land.bounds();
     let before = land.height_at(centre).unwrap();
     let undo = land.sculpt(&Brush { centre, radius: 300.0, tool: Tool::Lower(64.0) }).unwrap();
     (0..140).for_each(|tile| _ = land.height_at(DVec2::X * 12.0 * 256.0 * f64::from(tile)));
@@ -198,7 +204,8 @@ fn undo_takes_back_the_edit_and_not_what_the_source_did_since() {
     let undo = land.sculpt(&Brush { centre, radius: 60.0, tool: Tool::Lower(20.0) }).unwrap();
     let upstream = remote.land.sculpt(&Brush { centre, radius: 200.0, tool: Tool::Raise(75.0) }).unwrap();
     land.invalidate(upstream.region().unwrap()).unwrap();
-    let (region, redo) = (undo.region().unwrap(), land.undo(undo).unwrap());
+    let region = undo.region().unwrap();
+    let redo = land.undo(undo).unwrap();
     let [undone, source] = [&land, &remote.land].map(|land| land.samples(region, 1).unwrap());
     assert!(undone.values().iter().zip(source.values()).all(|(a, b)| (a - b).abs() < 1e-3));
     land.undo(redo).unwrap();

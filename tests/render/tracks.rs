@@ -96,7 +96,8 @@ fn a_hill_hides_a_line_and_a_label_until_it_is_dug_away() {
             let bare = stage.draw(&mut renderer, &camera).0;
             renderer.set_tracks(both.clone()).unwrap();
             let marked = stage.draw(&mut renderer, &camera).0;
-            let (changed, red) = (differing_pixels(&bare, &marked, 8), red_in(&marked));
+            let changed = differing_pixels(&bare, &marked, 8);
+            let red = red_in(&marked);
             assert!(if is_dug { changed > 500 && red > 100.0 } else { changed == 0 }, "{changed} and {red}");
             land.sculpt(&Brush {
                 centre: DVec2::splat(128.0),

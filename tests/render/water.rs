@@ -32,7 +32,8 @@ fn the_surface_is_level_over_any_bed_in_every_mode() {
     on_stage(GL, VIEWPORT, |stage| {
         for (mode, camera) in Mode::ALL.into_iter().zip(over_the_lakes(&land).into_iter().cycle()) {
             let mut renderer = stage.renderer(&land, flooded(mode, 0.0));
-            let (depths, mut beds) = (stage.depths(&mut renderer, &camera), Vec::new());
+            let depths = stage.depths(&mut renderer, &camera);
+            let mut beds = Vec::new();
             for at in every_pixel() {
                 let bed_at = |within: f64| {
                     let (eye, way) = camera.ray_through(at.as_dvec2() + DVec2::new(0.5, within));
@@ -71,10 +72,8 @@ fn the_shore_moves_by_no_more_than_the_error_between_levels() {
                     });
                     Grid::from_fn(VIEWPORT, |at| bright[at][0] > dark[at][0].saturating_add(20))
                 };
-                let (exact, is_land) = (
-                    wet(0.0),
-                    stage.draw(&mut stage.renderer(&land, settings(mode, Shade::Mask)), &camera).0,
-                );
+                let exact = wet(0.0);
+                let is_land = stage.draw(&mut stage.renderer(&land, settings(mode, Shade::Mask)), &camera).0;
                 assert!(every_pixel().filter(|&at| is_land[at][0] > 127 && exact[at]).count() > 500);
                 for error in [1, 3] {
                     let coarse = wet(error.into());

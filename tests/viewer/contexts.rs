@@ -102,12 +102,16 @@ fn a_wayland_window_that_is_not_shown_stops_drawing_and_still_takes_events() {
             .lines()
             .find_map(|line| line.strip_prefix("voluntary_ctxt_switches:")?.trim().parse::<u64>().ok())
     };
-    let (mut drawn, mut woken, mut idle_rounds) = (0, None, 0);
+    let mut drawn = 0;
+    let mut woken = None;
+    let mut idle_rounds = 0;
     eventually("the viewer waking without drawing", || {
-        let (frames, wakings) = (frames(), wakings());
+        let frames = frames();
+        let wakings = wakings();
         idle_rounds =
             if frames == drawn && frames > 0 { idle_rounds + u32::from(wakings != woken) } else { 0 };
-        (drawn, woken) = (frames, wakings);
+        drawn = frames;
+        woken = wakings;
         idle_rounds > 12
     });
 }

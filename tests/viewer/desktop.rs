@@ -48,7 +48,8 @@ pub struct Desktop {
 
 impl Desktop {
     pub fn new() -> Self {
-        let (folder, system) = (TempDir::new().unwrap(), TempDir::new().unwrap());
+        let folder = TempDir::new().unwrap();
+        let system = TempDir::new().unwrap();
         let mut desktop = Self { server: None, display: String::new(), folder, system };
         desktop.write("map.raw", Vec::from_iter((0..65 * 65).map(|i: u32| (i % 65 * (i / 65) / 17) as u8)));
         desktop.restart_server();

@@ -30,7 +30,8 @@ fn save(desktop: &Desktop) {
 
 /// Whether each of west, middle and east is higher in a saved file than in `map.raw`.
 fn raised(desktop: &Desktop, saved: &str) -> [bool; 3] {
-    let (before, after) = (desktop.read("map.raw"), desktop.read(saved));
+    let before = desktop.read("map.raw");
+    let after = desktop.read(saved);
     let height = |map: &Heightmap, at| map.scale(&HeightOptions::default()).0.world_height(map.samples[at]);
     [WEST, MIDDLE, EAST].map(|(_, at)| height(&after, at) > height(&before, at) + 1e-3)
 }
@@ -87,9 +88,8 @@ fn with_no_state_folder_edits_are_kept_beside_the_save_until_they_are_discarded(
     let desktop = Desktop::new();
     fs::write(desktop.state_folder(), "not a folder").unwrap();
     fs::create_dir(desktop.path("out")).unwrap();
-    let (arguments, kept) = (format!("map.raw {FROM_ABOVE} --save out/a.tif"), || {
-        desktop.path("out").read_dir().unwrap().count()
-    });
+    let arguments = format!("map.raw {FROM_ABOVE} --save out/a.tif");
+    let kept = || desktop.path("out").read_dir().unwrap().count();
     let viewer = open_with_brush(&desktop, &arguments);
     stroke(&desktop, MIDDLE);
     viewer.signal("KILL");
@@ -203,7 +203,8 @@ fn restoring_moves_only_what_was_sculpted_even_if_the_map_has_changed() {
 
 #[test]
 fn restored_edits_that_are_undone_are_offered_again_and_a_refused_start_says_so() {
-    let (desktop, arguments) = (Desktop::new(), format!("map.raw {FROM_ABOVE} --save out.tif"));
+    let desktop = Desktop::new();
+    let arguments = format!("map.raw {FROM_ABOVE} --save out.tif");
     crash_after_a_stroke(&desktop, &arguments);
     let viewer = desktop.open(&arguments);
     desktop.press("Return");

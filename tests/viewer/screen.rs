@@ -16,7 +16,8 @@ const INKS: [[u8; 3]; 4] = [[255, 220, 140], [255; 3], [154, 146, 140], [90, 200
 
 static LETTERS: LazyLock<HashMap<u128, char>> = LazyLock::new(|| {
     let shape_of = |letter: char| {
-        let (mut cell, style) = (MockDisplay::new(), MonoTextStyle::new(&FONT_8X13, BinaryColor::On));
+        let mut cell = MockDisplay::new();
+        let style = MonoTextStyle::new(&FONT_8X13, BinaryColor::On);
         Text::with_baseline(&letter.to_string(), Point::zero(), style, Baseline::Top)
             .draw(&mut cell)
             .unwrap();

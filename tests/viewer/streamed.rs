@@ -37,7 +37,8 @@ fn an_edited_drum_file_is_saved_and_opens_with_the_edit() {
 
 #[test]
 fn a_vast_land_is_saved_as_its_edits_alone() {
-    let (desktop, land) = (Desktop::new(), "noise:1:1048577 --camera 5e6,4000,5e6,5e6,0,5e6");
+    let desktop = Desktop::new();
+    let land = "noise:1:1048577 --camera 5e6,4000,5e6,5e6,0,5e6";
     let said = dig_and_save(&desktop, desktop.open(land));
     assert!(said.contains("drumlin noise:1:1048577 --edits terrain-edited.drumlin-edits"), "{said}");
     let pictures = ["", "--edits terrain-edited.drumlin-edits"].map(|edits| {

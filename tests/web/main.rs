@@ -24,7 +24,8 @@ fn drumlin(arguments: &str, last: &Path) {
 }
 
 fn native(mode: Mode, shade: &str) -> RgbImage {
-    let (path, [width, height]) = (scratch(&format!("native-{mode}-{shade}.png")), SIZE);
+    let path = scratch(&format!("native-{mode}-{shade}.png"));
+    let [width, height] = SIZE;
     drumlin(
         &format!(
             "--mode {mode} --shade {shade} --camera {CAMERA} --window {width}x{height} --headless --screenshot"
@@ -154,7 +155,9 @@ fn it_draws_the_same_after_a_lost_context() {
 #[test]
 #[ignore = "it needs Chromium and the built page"]
 fn it_opens_a_dropped_map_and_outlasts_a_bad_one() {
-    let (browser, good, bad) = (Browser::start(), scratch("<b>hills.tif"), scratch("cut.tif"));
+    let browser = Browser::start();
+    let good = scratch("<b>hills.tif");
+    let bad = scratch("cut.tif");
     drumlin("convert noise:3:257", &good);
     std::fs::write(&bad, &std::fs::read(&good).unwrap()[..2000]).unwrap();
     browser.open("", [1280, 720], false);

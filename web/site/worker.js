@@ -4,7 +4,7 @@ import init, { Map, Scene } from "./drumlin_web.js";
 import { Timing } from "./timing.js";
 
 // WebAssembly has at most 4 GB, for the file and all that is made of it.
-const MOST_FILE_MB = 512;
+const MAX_FILE_MB = 512;
 const MEASURING_MS = 700;
 // The library's messages may ask for an option, a path or a second file, and the page can give none of those.
 const NEEDS_PROGRAM = /(^| )--[a-z]|in memory|beside it/;
@@ -148,7 +148,7 @@ const handlers = {
 
   async open(file) {
     const cannot = `Cannot open ${file.name}`;
-    if (file.size > MOST_FILE_MB << 20) return tell("say", `${cannot}: the page takes up to ${MOST_FILE_MB} MB`);
+    if (file.size > MAX_FILE_MB << 20) return tell("say", `${cannot}: the page takes up to ${MAX_FILE_MB} MB`);
     tell("busy", `Opening ${file.name}…`);
     const bytes = await file.arrayBuffer().catch(() => tell("say", `${cannot}: it is a folder, or cannot be read`));
     let opened;

@@ -19,7 +19,8 @@ pub struct Circuit {
 impl Circuit {
     pub fn over(land: &Land, water: Option<f64>) -> Self {
         let map = land.bounds();
-        let (centre, radii) = (map.centre().xz(), 0.33 * map.size().xz());
+        let centre = map.centre().xz();
+        let radii = 0.33 * map.size().xz();
         let ground = |station: usize| {
             let place = centre + radii * DVec2::from_angle(TAU * station as f64 / STATIONS as f64);
             land.height_at(place).unwrap_or(map.max.y)

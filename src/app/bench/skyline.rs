@@ -26,7 +26,8 @@ impl Skylines {
     pub fn trace(land: &Land, flight: &Flight, lens: Lens, viewport: UVec2) -> Option<Self> {
         let terrain = (land.overview_step() == 1).then(|| land.overview().ok())??;
         let whole = &Land::from(terrain).with_geography(land.geography().clone());
-        let (columns, pool) = (Vec::from_iter(0..viewport.x), Pool::for_all_cores());
+        let columns = Vec::from_iter(0..viewport.x);
+        let pool = Pool::for_all_cores();
         let trace = |camera| (camera, pool.map(&columns, |&column| true_skyline(whole, &camera, column)));
         let stations = flight.thinned_to(STATIONS);
         let cameras = (0..stations.frames())
@@ -46,7 +47,8 @@ impl Skylines {
             canvas.gpu().start_frame(camera.viewport, BACKDROP);
             renderer.draw(camera, Wait::ForDetail)?;
             canvas.finish_frame();
-            let (picture, rows) = (canvas.gpu().read_picture(camera.viewport)?, camera.viewport.y);
+            let picture = canvas.gpu().read_picture(camera.viewport)?;
+            let rows = camera.viewport.y;
             let offsets = (0..).zip(skyline).map(|(column, truly)| {
                 let first_land =
                     (0..rows).find(|&row| !matches!(picture[UVec2::new(column, row)], [255, 0, 255, _]));

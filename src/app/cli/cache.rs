@@ -29,7 +29,7 @@ use crate::memory::MEGABYTE;
 use crate::terrain::{Region, Source};
 
 /// The copies used longest ago are removed to keep the folder within this, or to make room on the disk.
-const MOST_BYTES: u64 = 8 << 30;
+const MAX_BYTES: u64 = 8 << 30;
 
 /// Where the copy of one map is, or would be.
 pub(super) struct CacheSlot {
@@ -104,7 +104,8 @@ impl CacheSlot {
     }
 
     pub fn fill(&self, source: &MapFile, outline: &Heightmap) -> Result<CachedCopy> {
-        let (folder, UVec2 { x, y }) = (folder(), outline.size());
+        let folder = folder();
+        let UVec2 { x, y } = outline.size();
         fs::create_dir_all(&folder).with_context(|| {
             format!("cannot make the cache folder {}; set XDG_CACHE_HOME to another", folder.display())
         })?;
@@ -115,7 +116,8 @@ impl CacheSlot {
             expected.div_ceil(MEGABYTE),
             self.drum.display()
         ));
-        let (map, bar) = (source.blocks(&folder)?, ProgressBar::new("Converting"));
+        let map = source.blocks(&folder)?;
+        let bar = ProgressBar::new("Converting");
         let export = Export::new(
             Output { path: &self.drum, replace: true },
             &HeightOptions::default(),
@@ -203,8 +205,8 @@ fn make_room(folder: &Path, expected: u64, scratch: u64) -> Result<()> {
     let mut copies =
         Vec::from_iter(copies.filter_map(|drum| Some((last_use(&drum), drum.metadata().ok()?.len(), drum))));
     copies.sort();
-    let (mut held, mut free) =
-        (copies.iter().map(|(_, bytes, _)| bytes).sum::<u64>(), fs4::available_space(folder)?);
+    let mut held = copies.iter().map(|(_, bytes, _)| bytes).sum::<u64>();
+    let mut free = fs4::available_space(folder)?;
     ensure!(
         free + held >= expected + scratch,
         "converting it needs about {} MB in {}, which has {} MB; make room, set XDG_CACHE_HOME, or read a part with --bounds or --crop",
@@ -213,9 +215,10 @@ fn make_room(folder: &Path, expected: u64, scratch: u64) -> Result<()> {
         (free + held) / MEGABYTE
     );
     for (_, bytes, drum) in copies {
-        if (held + expected > MOST_BYTES || free < expected + scratch) && fs::remove_file(&drum).is_ok() {
+        if (held + expected > MAX_BYTES || free < expected + scratch) && fs::remove_file(&drum).is_ok() {
             let _ = fs::remove_file(drum.with_extension("json"));
-            (held, free) = (held - bytes, free + bytes);
+            held -= bytes;
+            free += bytes;
         }
     }
     Ok(())

@@ -96,7 +96,8 @@ impl CameraArgs {
         route: &[DVec2],
         frames: Option<u32>,
     ) -> Result<Viewpoint> {
-        let (land, fps) = (&map.land, self.fps);
+        let land = &map.land;
+        let fps = self.fps;
         Ok(Viewpoint::Flight(match (path, self.duration) {
             _ if self.follow => {
                 ensure!(!route.is_empty(), "--follow needs a line, and --track has only points on this map");

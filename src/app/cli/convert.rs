@@ -72,7 +72,8 @@ pub fn run(args: &ConvertArgs) -> anyhow::Result<()> {
     let blocks = || loader.blocks(out.with_file_name(".").as_path());
     let whole = || {
         let Some(size) = args.resize else { return loader.whole() };
-        let (map, bar) = (blocks()?, ProgressBar::new("Resizing"));
+        let map = blocks()?;
+        let bar = ProgressBar::new("Resizing");
         loader.with_land(loader.explained(map.resized(size, &bar.listener()))?)
     };
     match format {

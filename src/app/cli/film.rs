@@ -15,7 +15,7 @@ use crate::lod::Camera;
 use crate::terrain::Grid;
 
 /// The most frames that are saved as files of their own.
-const MOST_STILLS: usize = 1_000_000;
+const MAX_STILLS: usize = 1_000_000;
 
 pub(super) struct Film<'a> {
     args: &'a FlyArgs,
@@ -36,8 +36,8 @@ impl<'a> Film<'a> {
             Some(path) if numbered(path, 0).is_none() => vec![path.to_owned()],
             Some(pattern) => {
                 ensure!(
-                    frames <= MOST_STILLS,
-                    "--screenshot saves at most {MOST_STILLS} frames, and this flight has {frames}"
+                    frames <= MAX_STILLS,
+                    "--screenshot saves at most {MAX_STILLS} frames, and this flight has {frames}"
                 );
                 (0..frames).filter_map(|frame| numbered(pattern, frame)).collect()
             }

@@ -85,11 +85,15 @@ impl Run<'_> {
         (0..args.warmup as usize).try_for_each(|frame| self.draw(frame, flight.pose(frame)).map(drop))?;
         // A picture that is saved must be the same in every run.
         let live_seconds = flight.live_seconds().filter(|_| !args.saves_pictures());
-        let (mut film, bar) = (Film::start(args, count, self.canvas.size())?, ProgressBar::new("Filming"));
-        let (mut frames, mut start, progress) = (Vec::new(), None::<Instant>, bar.listener());
+        let mut film = Film::start(args, count, self.canvas.size())?;
+        let bar = ProgressBar::new("Filming");
+        let mut frames = Vec::new();
+        let mut start = None::<Instant>;
+        let progress = bar.listener();
         loop {
             // The clock starts after the first frame, which may take long to build.
-            let (frame, flown) = (frames.len(), start.map(|start| start.elapsed()).unwrap_or_default());
+            let frame = frames.len();
+            let flown = start.map(|start| start.elapsed()).unwrap_or_default();
             if live_seconds
                 .filter(|_| args.frames.is_none())
                 .map_or(frame >= count, |seconds| flown.as_secs_f64() >= seconds)
@@ -136,9 +140,10 @@ impl Run<'_> {
     fn save(&mut self, film: &mut Film, frame: usize, pose: Pose) -> Result<()> {
         let camera = self.world.lens.camera(pose, self.world.land(), self.canvas.size(), Wait::ForDetail);
         let camera = camera.clipped_to_water(self.world.look.water);
-        let picture = match self.canvas.keeps_picture() && !self.args.no_wait {
-            true => self.canvas.picture()?,
-            false => self.canvas.screenshot(&mut self.renderer, &camera)?,
+        let picture = if self.canvas.keeps_picture() && !self.args.no_wait {
+            self.canvas.picture()?
+        } else {
+            self.canvas.screenshot(&mut self.renderer, &camera)?
         };
         self.world.pictures.check()?;
         film.add(frame, &picture, &camera, &self.world.map)

@@ -83,7 +83,8 @@ pub fn run(args: &InfoArgs) -> anyhow::Result<()> {
             (args.probes(&map)?, map.outline().clone(), Measured::default(), map.outline().description())
         }
         Inspected::Blocks(map) => {
-            let (probes, bar) = (args.probes(&map)?, ProgressBar::new("Reading"));
+            let probes = args.probes(&map)?;
+            let bar = ProgressBar::new("Reading");
             let progress = bar.listener();
             let (outline, measured) = loader.explained(map.measure(|_, _, done| progress.report(done)))?;
             (probes, outline, measured, map.outline().description())
@@ -139,8 +140,8 @@ impl MapReport {
         file_bytes: Option<u64>,
         scale_guesses: &[Guess],
     ) -> Self {
-        let (across, place) =
-            ((map.size() - 1).as_dvec2() * scale.spacing, map.place.as_ref().filter(|_| map.has_position()));
+        let across = (map.size() - 1).as_dvec2() * scale.spacing;
+        let place = map.place.as_ref().filter(|_| map.has_position());
         let relief = map
             .range
             .or(map.whole_range)

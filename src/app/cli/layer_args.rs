@@ -43,7 +43,8 @@ impl LayerArgs {
             Ok(Layer { picture: picture.into(), size: size.unwrap_or(USUAL_SIZE) })
         });
         // They cover the uncropped map, so that what is saved serves for any crop.
-        let (Window { region, whole }, spacing) = (map.outline.window, map.land.scale().spacing);
+        let Window { region, whole } = map.outline.window;
+        let spacing = map.land.scale().spacing;
         let extent = (whole - 1).as_dvec2() * spacing;
         let weights = match &self.splat {
             Some(path) => {
@@ -55,7 +56,8 @@ impl LayerArgs {
             ),
         };
         let mut weights = Painting::new(weights, &map.land).context("the splat has no pixels")?;
-        (weights.corner, weights.extent) = (-region.first.as_dvec2() * spacing, extent);
+        weights.corner = -region.first.as_dvec2() * spacing;
+        weights.extent = extent;
         Ok(Some(Splat::new(weights, layers.collect::<Result<_>>()?).context("a layer has no pixels")?.into()))
     }
 

@@ -20,7 +20,7 @@ const SAMPLE_SPACING: DVec2 = DVec2::splat(12.0);
 const SAMPLE_HEIGHT_RANGE: [f64; 2] = [0.0, 2600.0];
 
 /// Joining more samples than this at every start is slower than streaming a copy.
-const MOST_JOINED: u64 = 8193 * 8193;
+const MAX_JOINED: u64 = 8193 * 8193;
 
 /// A map that has been named, and what the options say about it.
 pub struct MapLoader<'a> {
@@ -197,5 +197,5 @@ fn needs_copy(file: &MapFile, size: UVec2) -> bool {
     !file.is_generated()
         && (!limits::fits_in_memory(size)
             || crowds_out_drawing
-            || (file.is_joined() && limits::area(size) > MOST_JOINED))
+            || (file.is_joined() && limits::area(size) > MAX_JOINED))
 }

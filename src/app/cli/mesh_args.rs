@@ -69,12 +69,14 @@ impl MeshArgs {
         map: Heightmap,
         loader: &MapLoader,
     ) -> Result<()> {
-        let (has_position, rounding) = (map.has_position(), map.rounding_error());
+        let has_position = map.has_position();
+        let rounding = map.rounding_error();
         let map = loader.land_of(map)?;
         let OpenedLand { land, outline, .. } = &map;
         let texture = (format == MeshFormat::Glb).then(|| self.colour_map(&map)).transpose()?;
         let terrain = land.overview().map_err(anyhow::Error::from_boxed)?;
-        let (bar, rounding) = (ProgressBar::new("Meshing"), rounding * terrain.scale().height_unit);
+        let bar = ProgressBar::new("Meshing");
+        let rounding = rounding * terrain.scale().height_unit;
         let exaggeration = loader.heights.exaggeration.unwrap_or(1.0);
         let options = MeshOptions {
             max_error: self.max_error.map(|error| (error - rounding).max(0.0)),

@@ -118,7 +118,8 @@ impl TerrainArgs {
             self.z_unit.map(|unit| format!("--z-unit {}", name(unit))),
             self.exaggerate.map(|factor| format!("--exaggerate {factor}")),
             self.crop.map(|crop| {
-                let (UVec2 { x, y }, size) = (crop.first, crop.cells() + 1);
+                let UVec2 { x, y } = crop.first;
+                let size = crop.cells() + 1;
                 format!("--crop {x},{y},{},{}", size.x, size.y)
             }),
             self.bounds.map(|[west, south, east, north]| format!("--bounds {west},{south},{east},{north}")),

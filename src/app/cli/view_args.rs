@@ -119,8 +119,8 @@ impl ViewArgs {
         }
         let grid_bearing = grid_bearing_from(&map, self.camera.place(&map)?);
         let look = self.look.look(&map, grid_bearing, !self.terrain.is_empty())?;
-        let (viewpoint, lens) =
-            (self.camera.viewpoint(path, (&map, look.water), &route, frames)?, self.camera.lens());
+        let viewpoint = self.camera.viewpoint(path, (&map, look.water), &route, frames)?;
+        let lens = self.camera.lens();
         Ok(World {
             name: loader.name(),
             viewpoint,

@@ -16,7 +16,9 @@ pub(super) fn pose_along(poses: &[Pose], share: f64) -> Pose {
     }
     let position = share * legs as f64;
     let leg = (position as usize).min(legs - 1);
-    let (from, to, progress) = (poses[leg], poses[leg + 1], position - leg as f64);
+    let from = poses[leg];
+    let to = poses[leg + 1];
+    let progress = position - leg as f64;
     let is_loop = poses[0] == poses[legs];
     let before = leg.checked_sub(1).or(is_loop.then(|| legs - 1)).map(|index| poses[index]);
     let after = poses.get(leg + 2).copied().or(is_loop.then(|| poses[1]));

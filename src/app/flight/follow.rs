@@ -11,26 +11,27 @@ use crate::terrain::{Land, Source};
 
 /// The eye trails by this share of the line's length, but by no fewer cells than this, and by no more than this.
 const TRAIL_SHARE: f64 = 0.05;
-const LEAST_TRAIL_CELLS: f64 = 16.0;
-const MOST_TRAIL: f64 = 3000.0;
+const MIN_TRAIL_CELLS: f64 = 16.0;
+const MAX_TRAIL: f64 = 3000.0;
 /// To each length of that trail.
 const POSES: f64 = 8.0;
 pub(super) const SECONDS_A_POSE: f64 = 0.2;
-const MOST_POSES: f64 = 3000.0;
+const MAX_POSES: f64 = 3000.0;
 /// As shares of the trail: the eye's usual height over its target, the most that it climbs to see that, and the least
 /// that it is over the ground.
 const HEIGHT: f64 = 0.4;
-const MOST_HEIGHT: f64 = 1.5;
+const MAX_HEIGHT: f64 = 1.5;
 const CLEARANCE: f64 = 0.15;
 /// It aims this far over the ground, to have some sky in view.
 const AIM: f64 = 0.15;
 
 /// `line` has at least two points, on the map.
 pub(super) fn poses(line: &[DVec2], land: &Land) -> Vec<Pose> {
-    let (cell, extent) = (land.scale().spacing.min_element(), land.bounds().max.xz());
+    let cell = land.scale().spacing.min_element();
+    let extent = land.bounds().max.xz();
     let length: f64 = line.windows(2).map(|ends| ends[0].distance(ends[1])).sum();
     let trail =
-        (TRAIL_SHARE * length).min(MOST_TRAIL).max(LEAST_TRAIL_CELLS * cell).max(POSES * length / MOST_POSES);
+        (TRAIL_SHARE * length).min(MAX_TRAIL).max(MIN_TRAIL_CELLS * cell).max(POSES * length / MAX_POSES);
     let legs = ((POSES * length / trail).ceil() as usize).max(POSES as usize);
     let targets = smoothed(&evenly_spaced(line, length, legs), 3);
     let headings = smoothed(&headings(&targets, 12), 10);
@@ -50,7 +51,7 @@ pub(super) fn poses(line: &[DVec2], land: &Land) -> Vec<Pose> {
     let needed = Pool::for_all_cores().map(&Vec::from_iter(0..=legs), |&i| {
         let sight = along(targets[i], eyes[i]).filter(|&(share, _)| share > 0.2);
         let rise = sight.map(|(share, height)| (height - target_heights[i]) / share).fold(0.0, f64::max);
-        let rise = (rise + CLEARANCE * trail).clamp(HEIGHT * trail, MOST_HEIGHT * trail);
+        let rise = (rise + CLEARANCE * trail).clamp(HEIGHT * trail, MAX_HEIGHT * trail);
         let leg = along(eyes[i], eyes[(i + 1).min(legs)]).map(|(_, height)| height + CLEARANCE * trail);
         leg.fold(target_heights[i] + rise, f64::max)
     });
@@ -66,7 +67,8 @@ pub(super) fn poses(line: &[DVec2], land: &Land) -> Vec<Pose> {
 }
 
 fn evenly_spaced(line: &[DVec2], length: f64, legs: usize) -> Vec<DVec2> {
-    let (mut segment, mut passed) = (0, 0.0);
+    let mut segment = 0;
+    let mut passed = 0.0;
     let point = |leg: usize| {
         let distance = length * leg as f64 / legs as f64;
         while segment + 2 < line.len() && passed + line[segment].distance(line[segment + 1]) < distance {

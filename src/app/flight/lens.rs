@@ -45,7 +45,8 @@ impl Lens {
     /// A pose that shows the whole land, facing one way if that is given.
     pub fn overlooking(self, land: &Land, ahead: Option<DVec3>, viewport: UVec2) -> Pose {
         if self.is_ortho {
-            let (map, yaw) = (land.bounds(), ahead.map_or(0.0, |ahead| yaw_and_pitch(ahead).0));
+            let map = land.bounds();
+            let yaw = ahead.map_or(0.0, |ahead| yaw_and_pitch(ahead).0);
             let way = DVec2::from_angle(yaw).abs();
             let size = DVec2::new(map.size().xz().dot(way), map.size().xz().dot(way.yx()));
             let height = (size / viewport.as_dvec2()).max_element() * f64::from(viewport.y);

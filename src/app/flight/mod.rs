@@ -93,13 +93,15 @@ impl Flight {
     /// The eye clears the ground at each of these shares of the way to its target.
     fn loop_over(land: &Land, shares: &[f64]) -> Self {
         const PACE_CELLS: f64 = 2048.0;
-        const MOST_CELLS: f64 = 16_384.0;
-        const LEAST_POSES: usize = 240;
+        const MAX_CELLS: f64 = 16_384.0;
+        const MIN_POSES: usize = 240;
         /// Poses before and after, whose ground the eye must also clear.
         const FORESIGHT: usize = 8;
-        let (bounds, cells) = (land.bounds(), land.cells().as_dvec2().min(DVec2::splat(MOST_CELLS)));
-        let (size, stretch) = (cells * land.scale().spacing, (cells.max_element() / PACE_CELLS).max(1.0));
-        let count = (LEAST_POSES as f64 * stretch) as usize;
+        let bounds = land.bounds();
+        let cells = land.cells().as_dvec2().min(DVec2::splat(MAX_CELLS));
+        let size = cells * land.scale().spacing;
+        let stretch = (cells.max_element() / PACE_CELLS).max(1.0);
+        let count = (MIN_POSES as f64 * stretch) as usize;
         let place = |pose: usize| {
             bounds.centre().xz() + 0.33 * size * DVec2::from_angle(TAU * pose as f64 / count as f64)
         };
@@ -121,7 +123,8 @@ impl Flight {
 
     /// At most `count` of the frames, evenly spread.
     pub fn thinned_to(&self, count: usize) -> Self {
-        let (count, frames) = (count.clamp(1, self.frames()) as u64, self.frames() as u64);
+        let count = count.clamp(1, self.frames()) as u64;
+        let frames = self.frames() as u64;
         Self::through((0..count).map(|i| self.pose((i * frames / count) as usize)))
     }
 
@@ -138,7 +141,8 @@ impl Flight {
 
     /// The same in every run. The last frame shows the last pose.
     pub fn pose(&self, frame: usize) -> Pose {
-        let (frame, last) = (frame % self.frames(), self.frames() - 1);
+        let frame = frame % self.frames();
+        let last = self.frames() - 1;
         match self.timing {
             Some(_) => pose_along(&self.poses, frame as f64 / last.max(1) as f64),
             None => self.poses[frame],

@@ -37,7 +37,8 @@ impl FromStr for Pose {
         let [ex, ey, ez, tx, ty, tz] = numbers[..] else {
             return Err(format!("a pose is six numbers, EX,EY,EZ,TX,TY,TZ, and this has {}", numbers.len()));
         };
-        let (eye, target) = (DVec3::new(ex, ey, ez), DVec3::new(tx, ty, tz));
+        let eye = DVec3::new(ex, ey, ez);
+        let target = DVec3::new(tx, ty, tz);
         if eye == target {
             return Err("the eye is at its target, so it faces nowhere; move one of them".into());
         }

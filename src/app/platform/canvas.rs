@@ -62,7 +62,8 @@ pub trait Canvas {
     /// Draws a complete frame, and reads it.
     fn screenshot(&mut self, renderer: &mut Renderer, camera: &Camera) -> Result<Grid<[u8; 4]>> {
         // Mesa reads only one sample of each pixel of a window, so this draws elsewhere if it can.
-        let (gpu, size) = (self.gpu(), self.rotation().size(self.size()));
+        let gpu = self.gpu();
+        let size = self.rotation().size(self.size());
         let samples = gpu.samples().min(gpu.most_samples());
         let offscreen = (samples > 1).then(|| Offscreen::new(gpu, size, samples)).transpose()?;
         paint(self, renderer, camera, PicturePart::whole(camera.viewport), Wait::ForDetail)?;
@@ -84,8 +85,10 @@ pub(super) fn paint(
     part: PicturePart,
     wait: Wait,
 ) -> Result<FrameStats> {
-    let (settings, rotation) = (renderer.settings(), canvas.rotation());
-    let (camera, turned) = (rotation.camera(upright), PicturePart { size: rotation.size(part.size), ..part });
+    let settings = renderer.settings();
+    let rotation = canvas.rotation();
+    let camera = rotation.camera(upright);
+    let turned = PicturePart { size: rotation.size(part.size), ..part };
     canvas.clear(settings.background());
     let mut stats = renderer.draw_part(&camera, turned, wait)?;
     if settings.shade == Shade::Relief {

@@ -40,7 +40,8 @@ pub struct Driver {
 impl Driver {
     /// Says so if what is being drawn into has not the samples that were asked for.
     pub(super) fn note_samples(self, gpu: &Gpu) {
-        let (got, asked) = (gpu.samples(), self.msaa.max(1));
+        let got = gpu.samples();
+        let asked = self.msaa.max(1);
         if got != asked {
             notice(format_args!("--msaa is {got} here: the device has no {asked}"));
         }
@@ -49,7 +50,8 @@ impl Driver {
     /// Too many samples are better than too few.
     pub(super) fn best_config(self, configs: impl Iterator<Item = Config>) -> Option<Config> {
         configs.min_by_key(|config| {
-            let (has, wanted) = (config.num_samples().max(1), self.msaa.max(1));
+            let has = config.num_samples().max(1);
+            let wanted = self.msaa.max(1);
             let is_rgb8 =
                 config.color_buffer_type() == Some(ColorBufferType::Rgb { r_size: 8, g_size: 8, b_size: 8 });
             (
@@ -91,8 +93,8 @@ impl Driver {
         let mut refusal = None;
         for &api in wanted {
             // Unless told otherwise glutin asks for 3.3, which no Raspberry Pi has.
-            let (builder, version) =
-                (ContextAttributesBuilder::new(), |major, minor| Some(Version::new(major, minor)));
+            let builder = ContextAttributesBuilder::new();
+            let version = |major, minor| Some(Version::new(major, minor));
             let attributes = match api {
                 // Given a profile too, GLX and WGL would make a desktop context.
                 Api::Gles => builder.with_context_api(ContextApi::Gles(version(2, 0))),

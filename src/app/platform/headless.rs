@@ -92,9 +92,10 @@ fn make_current(driver: Driver) -> Result<PossiblyCurrentContext> {
 
     use glutin::display::GlDisplay;
 
-    let advice = match cfg!(windows) {
-        true => "on Windows that takes a libEGL.dll, such as Mesa's, so leave --headless out",
-        false => super::context::INSTALL_A_DRIVER,
+    let advice = if cfg!(windows) {
+        "on Windows that takes a libEGL.dll, such as Mesa's, so leave --headless out"
+    } else {
+        super::context::INSTALL_A_DRIVER
     };
     let no_driver = || anyhow!("EGL found no device to draw with; {advice}");
     let on_device = |device: &egl::device::Device| {

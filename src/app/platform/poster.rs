@@ -78,12 +78,14 @@ impl Canvas for Poster {
 
     /// The counts are those of all the parts, and the detail is that of the coarsest.
     fn draw(&self, renderer: &mut Renderer, camera: &Camera, wait: Wait) -> Result<FrameStats> {
-        let (size, mut total) = (self.size(), None::<FrameStats>);
+        let size = self.size();
+        let mut total = None::<FrameStats>;
         let count = UVec2::new(tile_count(size, self.part_size.x).x, tile_count(size, self.part_size.y).y);
         for corner in coordinates(count).map(|at| at * self.part_size) {
             let stats = paint(self, renderer, camera, PicturePart { corner, size: self.part_size }, wait)?;
             self.target.finish_frame();
-            let (part, shown) = (self.gpu().read_picture(self.part_size)?, self.part_size.min(size - corner));
+            let part = self.gpu().read_picture(self.part_size)?;
+            let shown = self.part_size.min(size - corner);
             self.picture.borrow_mut().paste(&part.thinned(Region::whole(shown - 1), 1), corner);
             total = Some(total.map_or(stats, |so_far| {
                 let is_coarser = so_far.detail != Detail::Refining

@@ -56,7 +56,8 @@ impl Rotation {
 
     /// Takes a place on the panel to the picture. Both run from 0 to 1, from the top left.
     pub fn place_in_picture(self, on_panel: DVec2) -> DVec2 {
-        let (offset, across) = (on_panel - 0.5, self.x_axis());
+        let offset = on_panel - 0.5;
+        let across = self.x_axis();
         DVec2::new(offset.dot(across), offset.dot(across.perp())) + 0.5
     }
 
@@ -66,7 +67,8 @@ impl Rotation {
             return panel;
         }
         let size = self.size(panel.size());
-        let (picture_middle, panel_middle) = (size.as_dvec2() / 2.0, panel.size().as_dvec2() / 2.0);
+        let picture_middle = size.as_dvec2() / 2.0;
+        let panel_middle = panel.size().as_dvec2() / 2.0;
         Grid::from_fn(size, |at| {
             panel[(self.x_axis().rotate(at.as_dvec2() + 0.5 - picture_middle) + panel_middle).as_uvec2()]
         })
@@ -91,13 +93,15 @@ mod tests {
 
     #[test]
     fn a_point_is_drawn_touched_and_saved_at_the_same_place() {
-        let (size, point) = (UVec2::new(64, 36), DVec3::new(-7.0, 3.0, -20.0));
+        let size = UVec2::new(64, 36);
+        let point = DVec3::new(-7.0, 3.0, -20.0);
         let perspective = Camera::looking_at(DVec3::ONE, DVec3::NEG_Z * 9.0, size);
         let orthographic = Camera { projection: Projection::Orthographic { height: 30.0 }, ..perspective };
         for camera in [perspective, orthographic] {
             let seen = camera.pixel_of(point).unwrap();
             for &rotation in Rotation::value_variants() {
-                let (drawn, panel) = (rotation.camera(&camera).pixel_of(point).unwrap(), rotation.size(size));
+                let drawn = rotation.camera(&camera).pixel_of(point).unwrap();
+                let panel = rotation.size(size);
                 let touched = rotation.place_in_picture(drawn / panel.as_dvec2()) * size.as_dvec2();
                 assert!(touched.abs_diff_eq(seen, 1e-9), "{rotation:?}");
                 let saved = rotation.upright(Grid::from_fn(panel, |at| at == drawn.as_uvec2()));

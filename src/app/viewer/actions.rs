@@ -23,7 +23,7 @@ use crate::render::{Mode, Settings};
 use crate::terrain::Wait;
 
 /// Below this, the keys go to an error of 0.
-const LEAST_ERROR: f64 = 0.125;
+const MIN_ERROR: f64 = 0.125;
 
 impl Viewer<'_> {
     pub(super) fn act(&mut self, action: Action) {
@@ -50,8 +50,8 @@ impl Viewer<'_> {
             }
             Action::NextPalette => {
                 let table = self.world.look.palette.filter(|palette| !Palette::BUILT_IN.contains(palette));
-                let (palettes, shown) =
-                    (Palette::BUILT_IN.into_iter().chain(table), look.palette_of(self.world.land()));
+                let palettes = Palette::BUILT_IN.into_iter().chain(table);
+                let shown = look.palette_of(self.world.land());
                 let palette = palettes.cycle().skip_while(|&palette| palette != shown).nth(1);
                 let legend = if palette == Some(Palette::Slope) {
                     ": yellow from 30°, orange 35°, red 40°, purple 45°"
@@ -138,9 +138,9 @@ impl Viewer<'_> {
     fn change_error(&mut self, change: Fineness) {
         let settings = self.switcher.wanted(&self.renderer);
         let error = match change {
-            Fineness::Finer if settings.error / 2.0 < LEAST_ERROR => 0.0,
+            Fineness::Finer if settings.error / 2.0 < MIN_ERROR => 0.0,
             Fineness::Finer => settings.error / 2.0,
-            Fineness::Coarser => (2.0 * settings.error).clamp(LEAST_ERROR, 1e6),
+            Fineness::Coarser => (2.0 * settings.error).clamp(MIN_ERROR, 1e6),
         };
         self.apply(Settings { error, ..settings });
     }
@@ -186,7 +186,8 @@ impl Viewer<'_> {
             Action::RestoreEdits => self.hud.announce(self.editor.restore(land)?),
             Action::ToggleFullscreen => self.screen.toggle_fullscreen()?,
             _ => {
-                let (path, camera) = (first_free("screenshot", "png"), self.camera());
+                let path = first_free("screenshot", "png");
+                let camera = self.camera();
                 let picture = self.screen.screenshot(&mut self.renderer, &camera)?;
                 screenshot::save(
                     Output { path: &path, replace: false },

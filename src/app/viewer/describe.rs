@@ -118,7 +118,8 @@ impl Viewer<'_> {
     }
 
     fn describe_eye(&self) -> String {
-        let (eye, map) = (self.pilot.eye(), &self.world.map);
+        let eye = self.pilot.eye();
+        let map = &self.world.map;
         let heading = (grid_bearing(map, eye.xz()) - self.pilot.yaw_and_pitch().0.to_degrees())
             .round()
             .rem_euclid(360.0)
@@ -133,7 +134,8 @@ impl Viewer<'_> {
 
     /// Its place and its height, and its distance.
     fn read_out(&self, ground: DVec3) -> [String; 2] {
-        let (land, scale) = (self.world.land(), self.world.land().scale());
+        let land = self.world.land();
+        let scale = self.world.land().scale();
         let height = self.world.map.readout.of(scale.stored_height(ground.y));
         let height =
             match land.query(Wait::Never).is_void(ground.xz().clamp(DVec2::ZERO, land.bounds().max.xz())) {

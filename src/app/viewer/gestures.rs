@@ -5,7 +5,7 @@ use glam::DVec2;
 /// A finger that strays fewer pixels than this has only tapped.
 const SLOP: f64 = 12.0;
 /// Fingers that are closer cannot be told apart well enough to measure a pinch.
-const LEAST_SPAN: f64 = 8.0;
+const MIN_SPAN: f64 = 8.0;
 
 /// In pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,7 +46,7 @@ impl Gestures {
         match (index, self.fingers.len()) {
             (_, 1) => Some(Gesture::Drag(now - before)),
             (0 | 1, _) => {
-                let span = |place: DVec2| place.distance(self.fingers[1 - index].1).max(LEAST_SPAN);
+                let span = |place: DVec2| place.distance(self.fingers[1 - index].1).max(MIN_SPAN);
                 Some(Gesture::Pinch { spread: span(now) / span(before), slide: (now - before) / 2.0 })
             }
             _ => None,

@@ -51,7 +51,8 @@ mod tests {
 
     #[test]
     fn it_restarts_once_twenty_seconds_after_the_last_use() {
-        let (mut kiosk, start) = (Kiosk::new(Settings::default()), Instant::now());
+        let mut kiosk = Kiosk::new(Settings::default());
+        let start = Instant::now();
         let at = |tenths: u64| start + Duration::from_millis(100 * tenths);
         assert_eq!(kiosk.restart(at(900)), None);
         kiosk.note_use(at(1000));

@@ -50,15 +50,17 @@ const LONGEST_TOUCH: Duration = Duration::from_millis(250);
 const QUICK_FRAME: Duration = Duration::from_millis(150);
 
 pub(super) fn run(args: &FlyArgs) -> Result<()> {
-    let recovery = match args.kiosk {
-        true => Recovery::default(),
-        false => Recovery::find(args.view.command(), Destination::named_in(args).with_file_name(".")),
+    let recovery = if args.kiosk {
+        Recovery::default()
+    } else {
+        Recovery::find(args.view.command(), Destination::named_in(args).with_file_name("."))
     };
-    let destination = Destination::new(args).map_err(|error| match recovery.has_offer() {
-        true => {
+    let destination = Destination::new(args).map_err(|error| {
+        if recovery.has_offer() {
             anyhow!("{error:#}. An earlier run left unsaved edits, which will be offered once the map opens")
+        } else {
+            error
         }
-        false => error,
     })?;
     let world = args.view.load(None)?;
     let options = args.view.screen_options();
@@ -281,7 +283,8 @@ impl Viewer<'_> {
         self.autopilot.is_engaged &= !self.pilot.is_steered();
         self.quit_asked.take_if(|since| self.pilot.is_steered() || since.elapsed() > MESSAGE_TIME);
         if !self.autopilot.is_engaged {
-            let (seconds, hurry) = (elapsed.min(LONGEST_HOP).as_secs_f64(), self.pointer.modifiers.shift);
+            let seconds = elapsed.min(LONGEST_HOP).as_secs_f64();
+            let hurry = self.pointer.modifiers.shift;
             self.pilot.advance(seconds, hurry, self.world.land(), |place| self.renderer.floor_at(place));
         }
     }

@@ -57,7 +57,8 @@ impl Pilot {
     }
 
     pub fn jump_to(&mut self, Pose { eye, target }: Pose) {
-        (self.movement, self.eye) = (Movement::Flying, eye);
+        self.movement = Movement::Flying;
+        self.eye = eye;
         (self.yaw, self.pitch) = yaw_and_pitch(target - eye);
     }
 
@@ -66,7 +67,8 @@ impl Pilot {
         if land.scale().position_on(land.cells(), self.eye.xz()).is_none() {
             self.eye = landing;
         }
-        (self.movement, self.pitch) = (Movement::Walking, 0.0);
+        self.movement = Movement::Walking;
+        self.pitch = 0.0;
     }
 
     pub fn eye(&self) -> DVec3 {
@@ -161,7 +163,9 @@ impl Pilot {
     ) {
         /// Speed follows height, so a slow frame is flown in short hops.
         const LONGEST_HOP: f64 = 0.02;
-        let (thrust, bounds, cell) = (self.thrust(), land.bounds(), land.scale().spacing.min_element());
+        let thrust = self.thrust();
+        let bounds = land.bounds();
+        let cell = land.scale().spacing.min_element();
         // Squared, so that a small tilt aims finely.
         let look = self.sticks.right * self.sticks.right.length();
         if look != DVec2::ZERO {
@@ -210,8 +214,8 @@ impl Pilot {
     }
 
     fn thrust(&self) -> DVec3 {
-        let (keys, Sticks { left, triggers, .. }) =
-            (self.held.iter().copied().filter_map(thrust_of), self.sticks);
+        let keys = self.held.iter().copied().filter_map(thrust_of);
+        let Sticks { left, triggers, .. } = self.sticks;
         (keys.sum::<DVec3>() + left.extend(triggers).xzy()).clamp(DVec3::NEG_ONE, DVec3::ONE)
     }
 }
@@ -265,7 +269,8 @@ mod tests {
             pilot.advance(0.5, false, &plain, |at| plain.height_at(at));
             (pilot.eye(), pilot.rotation() * DVec3::NEG_Z)
         };
-        let (rest, ahead) = (Sticks::default(), flown(1.0, 'w', 1, 0.5));
+        let rest = Sticks::default();
+        let ahead = flown(1.0, 'w', 1, 0.5);
         assert_eq!(pushed(Sticks { left: DVec2::NEG_Y, ..rest }).0, ahead);
         assert_eq!(pushed(Sticks { triggers: 1.0, ..rest }).0, flown(1.0, 'e', 1, 0.5));
         assert!(
@@ -279,7 +284,8 @@ mod tests {
 
     #[test]
     fn the_ground_follows_two_fingers() {
-        let ((plain, mut pilot), point) = (on_a_ramp(1.0, 0.0), DVec3::new(100.0, 0.0, 180.0));
+        let (plain, mut pilot) = on_a_ramp(1.0, 0.0);
+        let point = DVec3::new(100.0, 0.0, 180.0);
         let seen = |pilot: &Pilot| pilot.rotation().inverse() * (point - pilot.eye());
         let before = seen(&pilot);
         pilot.pinch(point, 2.0, DVec2::ZERO, &plain);

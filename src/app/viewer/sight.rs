@@ -12,7 +12,8 @@ use crate::terrain::Wait;
 
 impl Viewer<'_> {
     pub(super) fn camera(&self) -> Camera {
-        let (eye, land) = (self.pilot.eye(), self.world.land());
+        let eye = self.pilot.eye();
+        let land = self.world.land();
         let camera =
             self.lens.camera_at(eye, self.pilot.yaw_and_pitch(), land, self.viewport()).clipped_to(land);
         let camera = camera.clipped_to_water(self.world.look.water);
@@ -29,7 +30,8 @@ impl Viewer<'_> {
     }
 
     pub(super) fn ground_at(&self, pixel: DVec2) -> Option<DVec3> {
-        let (camera, land) = (self.camera(), self.world.land());
+        let camera = self.camera();
+        let land = self.world.land();
         let (origin, direction) = camera.ray_through(pixel);
         camera.curvature(land).cast_ray(land.query(Wait::Never), origin, direction)
     }
@@ -41,7 +43,8 @@ impl Viewer<'_> {
     /// A detached focus, and the brush's rim.
     pub(super) fn markers(&self, camera: &Camera) -> Vec<Marker> {
         const RIM_DOTS: u32 = 40;
-        let (brush, land) = (&self.editor.brush, self.world.land());
+        let brush = &self.editor.brush;
+        let land = self.world.land();
         let rim =
             brush.is_held.then(|| self.ground_under_cursor()).flatten().into_iter().flat_map(move |centre| {
                 (0..RIM_DOTS).filter_map(move |dot| {
@@ -50,8 +53,8 @@ impl Viewer<'_> {
                     Some((place.extend(land.query(Wait::Never).height_at(place)?).xzy(), 1.0 / 3.0))
                 })
             });
-        let (points, curvature) =
-            (rim.chain(self.renderer.settings().focus.map(|focus| (focus, 1.0))), camera.curvature(land));
+        let points = rim.chain(self.renderer.settings().focus.map(|focus| (focus, 1.0)));
+        let curvature = camera.curvature(land);
         points
             .filter_map(|(point, size)| {
                 Some(Marker { centre: camera.pixel_of(curvature.apparent(point))?.as_vec2(), size })

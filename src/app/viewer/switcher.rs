@@ -44,10 +44,12 @@ impl Switcher {
 
     /// Goes on by `steps` at a time through the modes, to the next that the device supports.
     pub fn step(&mut self, renderer: &Renderer, steps: usize, device: &Capabilities) {
-        let (settings, count) = (self.wanted(renderer), Mode::ALL.len());
+        let settings = self.wanted(renderer);
+        let count = Mode::ALL.len();
         let mut modes = (1..count).map(|turns| Mode::ALL[(settings.mode as usize + turns * steps) % count]);
         let mode = modes.find(|mode| mode.unsupported_on(device).is_none()).unwrap_or(settings.mode);
-        (self.pending, self.onward) = (Some(Settings { mode, ..settings }), Some(steps));
+        self.pending = Some(Settings { mode, ..settings });
+        self.onward = Some(steps);
     }
 
     /// Changes what is pending, unless that is only to restore the settings in force.
@@ -63,8 +65,8 @@ impl Switcher {
 
     /// Goes back to the last settings that drew, after a frame has failed. False if it was they that failed.
     pub fn revert(&mut self, renderer: &Renderer) -> bool {
-        (self.pending, self.onward) =
-            (self.proven.take().filter(|&proven| proven != renderer.settings()), None);
+        self.pending = self.proven.take().filter(|&proven| proven != renderer.settings());
+        self.onward = None;
         self.is_building()
     }
 

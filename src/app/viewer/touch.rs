@@ -42,8 +42,8 @@ impl Viewer<'_> {
     fn grip(&mut self, pixel: DVec2) {
         self.pointer.cursor = Some(pixel);
         self.aim_orbit();
-        let ((eye, direction), middle) =
-            (self.camera().ray_through(pixel), self.world.land().bounds().centre());
+        let (eye, direction) = self.camera().ray_through(pixel);
+        let middle = self.world.land().bounds().centre();
         self.pointer.grip = self.ground_under_cursor().unwrap_or(eye + direction * eye.distance(middle));
     }
 }

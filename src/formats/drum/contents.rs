@@ -11,7 +11,7 @@ use crate::formats::map::{Input, ReadError, Result};
 use crate::terrain::{NodeId, Tree};
 
 /// Several times what a tile of random bits takes.
-const MOST_TILE_BYTES: u32 = 1 << 20;
+const MAX_TILE_BYTES: u32 = 1 << 20;
 
 pub(super) struct Contents {
     pub preamble: Preamble,
@@ -40,7 +40,7 @@ impl Contents {
     /// The bytes of a node's tile, for [`Self::decode`].
     pub fn fetch(&self, input: &Input, node: NodeId) -> Result<Vec<u8>> {
         let extent = self.entry(input, node)?.tile;
-        let mut bytes = vec![0; extent.length.min(MOST_TILE_BYTES) as usize];
+        let mut bytes = vec![0; extent.length.min(MAX_TILE_BYTES) as usize];
         input.at(extent.offset).read_exact(&mut bytes)?;
         if crc32fast::hash(&bytes) == extent.checksum {
             return Ok(bytes);

@@ -23,7 +23,8 @@ impl CornerSearch {
         let [columns, rows] = [0, 1].map(|axis| {
             let nearest_corner = |position: u32| {
                 let before = position / TILE;
-                let (back, ahead) = (position % TILE, ((before + 1) * TILE).min(self.cells[axis]) - position);
+                let back = position % TILE;
+                let ahead = ((before + 1) * TILE).min(self.cells[axis]) - position;
                 if back <= ahead { (before, back * back) } else { (before + 1, ahead * ahead) }
             };
             (region.first[axis]..=region.last[axis]).map(nearest_corner).collect::<Vec<_>>()

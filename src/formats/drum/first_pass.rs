@@ -19,8 +19,8 @@ pub(super) struct FirstPass {
 
 impl FirstPass {
     pub fn of(map: &LazyMap, progress: &Progress) -> Result<Self> {
-        let (mut steps, mut corners) =
-            (StepSearch::new(&map.outline), CornerSearch::new(tile_tree(map.outline.size())));
+        let mut steps = StepSearch::new(&map.outline);
+        let mut corners = CornerSearch::new(tile_tree(map.outline.size()));
         let (outline, measured) = map.measure(|region, block, done| {
             steps.add(block);
             corners.add(region, block);

@@ -37,8 +37,8 @@ pub(super) struct Quarter {
 
 impl NodeSamples {
     pub fn full_resolution(node: NodeId, heights: Grid<f32>, gaps: Grid<u8>) -> Self {
-        let (departures, range) =
-            (Grid::filled(heights.size() - 1, HeightRange::ZERO), HeightRange::of(heights.values()));
+        let departures = Grid::filled(heights.size() - 1, HeightRange::ZERO);
+        let range = HeightRange::of(heights.values());
         Self { node, heights, gaps, departures, range, finer_slack: 0.0, missing: 0 }
     }
 
@@ -64,7 +64,8 @@ impl NodeSamples {
     }
 
     pub fn halved(&self, tree: Tree) -> Quarter {
-        let (cells, stride) = (self.departures.size(), self.node.stride());
+        let cells = self.departures.size();
+        let stride = self.node.stride();
         let heights = self.heights.thinned(Region::whole(cells), 2);
         let extent = tree.region(self.node).cells();
         let coarse = Surface::new(&heights, 2 * stride, extent);
@@ -97,9 +98,14 @@ impl NodeSamples {
             let heights = &self.heights.row(first.y + row)[first.x as usize..][..3];
             [heights[0], heights[1], heights[2]].map(f64::from)
         };
-        let ([nw, n, ne], [w, centre, e], [sw, s, se]) = (row(0), row(1), row(2));
+        let [nw, n, ne] = row(0);
+        let [w, centre, e] = row(1);
+        let [sw, s, se] = row(2);
         let off = |height: f64, a: f64, b: f64| (height - (a + b) / 2.0) as f32;
-        let (n, w, e, s) = (off(n, nw, ne), off(w, nw, sw), off(e, ne, se), off(s, sw, se));
+        let n = off(n, nw, ne);
+        let w = off(w, nw, sw);
+        let e = off(e, ne, se);
+        let s = off(s, sw, se);
         let centre = off(centre, ne, sw);
         let within = |step, across: f32, down: f32| {
             let HeightRange { low, high } = self.departures[first + step];

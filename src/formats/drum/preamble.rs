@@ -12,13 +12,13 @@ use crate::terrain::{GeneratedLand, HeightRange};
 pub(crate) const SIGNATURE: &[u8] = b"\x89DRUM\r\n\x1a";
 
 /// The most samples on a side.
-pub(super) const MOST_DRUM_SIDE: u32 = GeneratedLand::MOST_SAMPLES;
+pub(super) const MAX_DRUM_SIDE: u32 = GeneratedLand::MOST_SAMPLES;
 
 const VERSION: u32 = 1;
 
 /// The signature, the version and the preamble's length.
 const OPENING_BYTES: usize = 16;
-const MOST_BYTES: u32 = 1 << 26;
+const MAX_BYTES: u32 = 1 << 26;
 
 /// A kind of coordinates that says what the keys beside it usually say too.
 const MERCATOR_METRES: u8 = 3;
@@ -47,7 +47,8 @@ impl Preamble {
     /// Its `file_length` is left at 0.
     pub fn new(map: &Heightmap, original_range: HeightRange, coding: Coding) -> Self {
         let Heightmap { voids, sample, storable, unit, .. } = *map;
-        let (size, place) = (map.size(), map.place.clone());
+        let size = map.size();
+        let place = map.place.clone();
         Self { file_length: 0, size, voids, coding, original_range, sample, storable, unit, place }
     }
 
@@ -89,7 +90,7 @@ impl Preamble {
                 ),
             ));
         }
-        let bytes = input.head(length.min(MOST_BYTES).into())?;
+        let bytes = input.head(length.min(MAX_BYTES).into())?;
         let mut fields =
             Fields::checked(&bytes).ok_or_else(|| ReadError::damaged("its header fails its checksum"))?;
         fields.next::<OPENING_BYTES>()?;
@@ -98,13 +99,15 @@ impl Preamble {
 
     fn from_fields(mut fields: Fields) -> Result<Self> {
         let size = UVec2::new(fields.u32()?, fields.u32()?);
-        if size.min_element() < 2 || size.max_element() > MOST_DRUM_SIDE {
+        if size.min_element() < 2 || size.max_element() > MAX_DRUM_SIDE {
             return Err(meaningless("size"));
         }
-        let (file_length, voids) = (fields.u64()?, fields.u64()?);
+        let file_length = fields.u64()?;
+        let voids = fields.u64()?;
         let [coding, sample, unit, has_place] = fields.next()?;
         let steps = Steps { offset: fields.f64()?, step: fields.f64()? };
-        let (storable, metres) = ([fields.f64()?, fields.f64()?], fields.f64()?);
+        let storable = [fields.f64()?, fields.f64()?];
+        let metres = fields.f64()?;
         let codings = [Coding::Steps(steps), Coding::Half, Coding::Single];
         let units =
             [HeightUnit::Unknown, HeightUnit::Unnamed, HeightUnit::LikelyFeet, HeightUnit::Metres(metres)];
@@ -156,7 +159,8 @@ fn read_place(fields: &mut Fields) -> Result<Georeference> {
     }
     let unit = fields.f64()?;
     let grounds = [Ground::Unknown, Ground::Length(unit), Ground::Angle(unit), Ground::METRES];
-    let (kind, is_assumed) = (fields.u8()?, fields.u8()? != 0);
+    let kind = fields.u8()?;
+    let is_assumed = fields.u8()? != 0;
     let keys = GeoKeys::from_tags(&KeyTags {
         directory: fields.list()?.iter().copied().map(u16::from_le_bytes).collect(),
         numbers: fields.list()?.iter().copied().map(f64::from_le_bytes).collect(),

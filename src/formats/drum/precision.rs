@@ -29,7 +29,8 @@ pub(super) struct StepSearch(Vec<Steps>);
 
 impl StepSearch {
     pub fn new(map: &Heightmap) -> Self {
-        let ([bottom, top], [low, high]) = (map.sample.storable(), map.storable);
+        let [bottom, top] = map.sample.storable();
+        let [low, high] = map.storable;
         let step = (high - low) / (top - bottom);
         let declared = Steps { offset: low - bottom * step, step };
         // Eight bits stretched over sixteen, whole numbers, decimals in text, and Terrarium's fractions.
@@ -68,7 +69,8 @@ impl Precision {
         metres: f64,
     ) -> Result<Coding, WriteError> {
         let exact = found.map_or(Coding::Single, Coding::Steps);
-        let (low, high) = (f64::from(range.low), f64::from(range.high));
+        let low = f64::from(range.low);
+        let high = f64::from(range.high);
         let largest = range.high.max(-range.low);
         Ok(match self {
             Self::Exact => exact,

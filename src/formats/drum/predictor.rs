@@ -22,7 +22,8 @@ pub(super) struct Predictor(pub [i16; WEIGHTS]);
 
 impl Predictor {
     pub fn fit(codes: &Grid<i32>) -> Self {
-        let (UVec2 { x: width, y: rows }, codes) = (codes.size(), codes.values());
+        let UVec2 { x: width, y: rows } = codes.size();
+        let codes = codes.values();
         let width = width as usize;
         let mut equations = [[0.0; WEIGHTS + 1]; WEIGHTS];
         for row in 2..rows as usize {
@@ -41,7 +42,8 @@ impl Predictor {
 
     /// What each code differs from its prediction by.
     pub fn residuals(self, codes: &Grid<i32>) -> Vec<i32> {
-        let (width, codes) = (codes.size().x as usize, codes.values());
+        let width = codes.size().x as usize;
+        let codes = codes.values();
         let mut residuals = vec![0; codes.len()];
         for (row, residuals) in residuals.chunks_mut(width).enumerate() {
             let (above, codes) = codes.split_at(row * width);
@@ -84,7 +86,8 @@ impl Predictor {
             let term = |i: usize| i64::from(far[i]) * weights[i] + i64::from(near[i]) * weights[5 + i];
             let from_above = term(0) + term(1) + term(2) + term(3) + term(4) + (1 << (UNIT_BITS - 1));
             let sum = from_above + i64::from(far_west) * weights[10] + i64::from(west) * west_weight;
-            (far_west, west) = (west, settle(column, (sum >> UNIT_BITS) as i32));
+            far_west = west;
+            west = settle(column, (sum >> UNIT_BITS) as i32);
             column += 1;
         }
         (column..width).fold(west, |west, column| settle(column, planar(column, west)));
@@ -93,7 +96,8 @@ impl Predictor {
 
 /// Five codes from two rows up, five from the row above, and the one two columns to the west.
 fn neighbours(codes: &[i32], at: usize, width: usize) -> [i32; WEIGHTS] {
-    let (far, near) = (&codes[at - 2 * width - 2..][..5], &codes[at - width - 2..][..5]);
+    let far = &codes[at - 2 * width - 2..][..5];
+    let near = &codes[at - width - 2..][..5];
     [far[0], far[1], far[2], far[3], far[4], near[0], near[1], near[2], near[3], near[4], codes[at - 2]]
 }
 

@@ -7,7 +7,8 @@ use crate::formats::map::{Input, ReadOptions, Reading, Result, Sink};
 use crate::terrain::Region;
 
 pub(crate) fn open_in_parts(input: &Input, _: &ReadOptions) -> Result<Reading> {
-    let (contents, input) = (Contents::read(input)?, input.clone());
+    let contents = Contents::read(input)?;
+    let input = input.clone();
     Ok(Reading::in_parts(contents.preamble.header(), move |sink| read(&contents, &input, sink)))
 }
 
@@ -20,7 +21,8 @@ fn read(contents: &Contents, input: &Input, sink: &mut dyn Sink) -> Result<()> {
             *height = f32::NAN;
         }
         // Tiles share their borders, and a sink takes each sample once.
-        let (first, width) = (contents.tree.region(node).first, tile.heights.size().x as usize);
+        let first = contents.tree.region(node).first;
+        let width = tile.heights.size().x as usize;
         let shared = UVec2::from(first.cmpgt(wanted.first));
         for (row, heights) in
             (first.y..).zip(tile.heights.values_mut().chunks_mut(width)).skip(shared.y as usize)

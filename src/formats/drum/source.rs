@@ -90,8 +90,9 @@ impl Source for DrumSource {
     }
 
     fn gaps(&self, region: Region, stride: u32) -> Result<Option<Grid<bool>>, SourceError> {
-        let (tree, sampling, level) =
-            (self.contents.tree, Sampling { region, stride }, self.stored_stride(stride).ilog2());
+        let tree = self.contents.tree;
+        let sampling = Sampling { region, stride };
+        let level = self.stored_stride(stride).ilog2();
         let mut flags = None;
         for node in tree.covering(region, level).filter(|_| self.contents.preamble.voids > 0) {
             let size = tree.sampling(node).size();
@@ -114,7 +115,8 @@ impl Source for DrumSource {
             let is_whole_tile = region == self.contents.tree.region(node);
             return Ok(is_whole_tile.then_some(PatchPlan { stride: 1, range: summary.range, slack: 0.0 }));
         }
-        let (stride, [fine, own, coarse]) = (node.stride(), summary.slacks);
+        let stride = node.stride();
+        let [fine, own, coarse] = summary.slacks;
         let cell = (self.scale.spacing.element_product().sqrt() / self.scale.height_unit) as f32;
         // Slack costs triangles in every frame, and samples cost time only once.
         let affordable = stride as f32 * cell / 2.0;

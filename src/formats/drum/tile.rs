@@ -40,7 +40,8 @@ pub(super) fn encode(codes: &Grid<i32>, voids: &[u8]) -> io::Result<Vec<u8>> {
 }
 
 pub(super) fn decode(bytes: &[u8], size: UVec2, coding: Coding) -> Result<DecodedTile> {
-    let (mut fields, count) = (Fields(bytes), size.element_product() as usize);
+    let mut fields = Fields(bytes);
+    let count = size.element_product() as usize;
     let mut predictor = Predictor([0; WEIGHTS]);
     for weight in &mut predictor.0 {
         *weight = i16::from_le_bytes(fields.next()?);

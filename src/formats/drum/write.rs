@@ -10,7 +10,7 @@ use super::first_pass::{FIRST_PASS_SHARE, FirstPass};
 use super::index::{ENTRY_BYTES, Entry, Extent};
 use super::layout::{entry_count, entry_number, has_tile, tile_tree};
 use super::node_samples::{NodeSamples, Quarter};
-use super::preamble::{MOST_DRUM_SIDE, Preamble};
+use super::preamble::{MAX_DRUM_SIDE, Preamble};
 use super::precision::Precision;
 use super::tile;
 use crate::formats::map::{Guess, HeightOptions, Heightmap, LazyMap, Measured, Progress};
@@ -44,7 +44,7 @@ impl Export<'_> {
         precision: Precision,
     ) -> Result<(Written, Vec<Guess>, Measured), WriteError> {
         let size = map.outline.size();
-        if size.min_element() < 2 || size.max_element() > MOST_DRUM_SIDE {
+        if size.min_element() < 2 || size.max_element() > MAX_DRUM_SIDE {
             return Err(WriteError::Size(size));
         }
         let old_side_files = self.old_side_files(OutputFormat::Drum, &map.outline)?;
@@ -55,10 +55,11 @@ impl Export<'_> {
                     Some(range) => (FirstPass::predicted(map, range), 0.0),
                     None => (FirstPass::of(map, &self.progress)?, FIRST_PASS_SHARE),
                 };
-            let (guesses, (factor, offset)) =
-                (outline.all_guesses(&self.heights), self.heights.factor_and_offset(&outline));
+            let guesses = outline.all_guesses(&self.heights);
+            let (factor, offset) = self.heights.factor_and_offset(&outline);
             let rounding = outline.apply(&self.heights)?;
-            let (range, metres) = (outline.range.ok_or(WriteError::AllVoid)?, metres_per_unit(&outline));
+            let range = outline.range.ok_or(WriteError::AllVoid)?;
+            let metres = metres_per_unit(&outline);
             let precision = precision.less(rounding * metres);
             let coding = precision.coding(range, steps.finish(factor, offset), metres)?;
             let encoder = Encoder { tree: tile_tree(size), coding, filler, factor, offset };
@@ -77,7 +78,8 @@ impl Export<'_> {
                 coordinates: KeptCoordinates::WithSystem,
                 ..ExportLosses::default()
             };
-            let (largest_error, losses) = ((largest_error + rounding) * metres, lost.losses(&outline));
+            let largest_error = (largest_error + rounding) * metres;
+            let losses = lost.losses(&outline);
             Ok::<_, WriteError>((Written { largest_error, read_back: None, losses }, guesses, measured))
         })?;
         written.losses.extend(old_side_files.remove()?);
@@ -114,7 +116,8 @@ impl Encoder {
         if voids.contains(&1) {
             self.filler.fill(node, &mut heights);
         }
-        let (is_scaled, mut error) = ((self.factor, self.offset) != (1.0, 0.0), 0.0_f64);
+        let is_scaled = (self.factor, self.offset) != (1.0, 0.0);
+        let mut error = 0.0_f64;
         for (height, &void) in heights.values_mut().iter_mut().zip(&voids) {
             let meant =
                 if is_scaled { (self.offset + self.factor * f64::from(*height)) as f32 } else { *height };
@@ -151,7 +154,8 @@ impl<'a, F: Write + Seek> Writer<'a, F> {
 
     /// Writes the full-resolution nodes of a block, and returns how far any of its heights moved.
     fn add_block(&mut self, region: Region, block: &Grid<f32>) -> io::Result<f64> {
-        let (encoder, mut largest_error) = (self.encoder, 0.0_f64);
+        let encoder = self.encoder;
+        let mut largest_error = 0.0_f64;
         let nodes: Vec<NodeId> = encoder.tree.covering(region, 0).collect();
         for result in Pool::for_all_cores().map(&nodes, |&node| encoder.full_resolution(node, region, block))
         {
@@ -163,7 +167,8 @@ impl<'a, F: Write + Seek> Writer<'a, F> {
     }
 
     fn add(&mut self, Encoded { tile, quarter }: Encoded) -> io::Result<()> {
-        let (tree, mut extent) = (self.encoder.tree, Extent::default());
+        let tree = self.encoder.tree;
+        let mut extent = Extent::default();
         if !tile.is_empty() {
             extent = Extent { offset: self.end, length: tile.len() as u32, checksum: crc32fast::hash(&tile) };
             self.put(self.end, &tile)?;

@@ -17,7 +17,7 @@ use crate::geo::{Ellipsoid, GeoKeys, Georeference, Ground, north_up};
 use crate::terrain::{HeightRange, Region};
 
 /// The seams of this many tiles are looked at.
-const MOST_INSPECTED: usize = 24;
+const MAX_INSPECTED: usize = 24;
 
 const RESOURCE: &str = "tilemapresource.xml";
 
@@ -61,9 +61,10 @@ pub(super) fn arrange(tiles: Vec<Tile>) -> Result<Mosaic> {
     let is_flipped = way.sign.y < 0;
     // A web tile may have a margin round its power of two.
     let margin = zoom.map(|_| tiles[0].size().x - (1 << tiles[0].size().x.ilog2()));
-    let is_shared = match seams.roughness > 0.0 {
-        true => seams.mismatch < SHARED_MISMATCH * seams.roughness,
-        false => seams.mismatch == 0.0 && tiles[0].size() % 2 == UVec2::ONE,
+    let is_shared = if seams.roughness > 0.0 {
+        seams.mismatch < SHARED_MISMATCH * seams.roughness
+    } else {
+        seams.mismatch == 0.0 && tiles[0].size() % 2 == UVec2::ONE
     };
     let overlap = margin.unwrap_or(is_shared.into());
     let from = if is_flipped { "south" } else { "north" };
@@ -78,7 +79,8 @@ pub(super) fn arrange(tiles: Vec<Tile>) -> Result<Mosaic> {
         },
         "",
     ));
-    let (origins, size) = (origins(&places, &tiles, overlap)?, tiles[0].size());
+    let origins = origins(&places, &tiles, overlap)?;
+    let size = tiles[0].size();
     let spacing = tiles[0].outline.spacing();
     let placed = tiles.into_iter().zip(origins).map(|(tile, origin)| {
         let placement = Placement::new(origin, DVec2::ONE, tile.size());
@@ -177,7 +179,8 @@ impl Address {
 
 /// Each number in a name, with the letter before it if that is a word of its own, or the first of "row" or "col".
 fn numbers_in(name: &str) -> Vec<(Option<char>, i64)> {
-    let (mut numbers, mut rest) = (Vec::new(), name);
+    let mut numbers = Vec::new();
+    let mut rest = name;
     while let Some(start) = rest.find(|letter: char| letter.is_ascii_digit()) {
         let (before, digits) = rest.split_at(start);
         let (digits, after) =
@@ -215,7 +218,7 @@ fn inspect(addresses: &[Address], tiles: &[Tile]) -> Result<Vec<(usize, Edges)>>
         let column = |column| (0..=last.y).map(|row| heights[UVec2::new(column, row)]).collect();
         Ok((index, [[column(0), column(last.x)], [heights.row(0).into(), heights.row(last.y).into()]]))
     };
-    order.iter().take(MOST_INSPECTED).map(edges).collect()
+    order.iter().take(MAX_INSPECTED).map(edges).collect()
 }
 
 struct Seams {
@@ -230,10 +233,13 @@ struct Seams {
 impl Seams {
     fn of(places: &[I64Vec2], edges: &[(usize, Edges)]) -> Self {
         let by_place: HashMap<_, _> = edges.iter().map(|(index, edges)| (places[*index], edges)).collect();
-        let (mut sum, mut count, mut along) = (0.0, 0_u64, 0.0);
+        let mut sum = 0.0;
+        let mut count = 0_u64;
+        let mut along = 0.0;
         for ((index, own), axis) in edges.iter().flat_map(|tile| [(tile, 0), (tile, 1)]) {
             let Some(next) = by_place.get(&(places[*index] + I64Vec2::AXES[axis])) else { continue };
-            let (end, start) = (&own[axis][1], &next[axis][0]);
+            let end = &own[axis][1];
+            let start = &next[axis][0];
             sum += if end.len() == start.len() { 0.0 } else { f64::INFINITY };
             for difference in end
                 .iter()
@@ -241,7 +247,8 @@ impl Seams {
                 .map(|(a, b)| f64::from((a - b).abs()))
                 .filter(|difference| !difference.is_nan())
             {
-                (sum, count) = (sum + difference, count + 1);
+                sum += difference;
+                count += 1;
             }
             along += end.windows(2).map(|pair| f64::from((pair[0] - pair[1]).abs().max(0.0))).sum::<f64>();
         }
@@ -282,7 +289,8 @@ fn origins(places: &[I64Vec2], tiles: &[Tile], overlap: u32) -> Result<Vec<DVec2
     let starts = [0, 1].map(|axis| {
         let pitch = |tile: &Tile| f64::from(tile.size()[axis].saturating_sub(overlap).max(1));
         let usual = lengths[axis].values().next().map_or(0.0, |tile| pitch(tile));
-        let (mut next, mut starts) = (None::<(i64, f64)>, HashMap::new());
+        let mut next = None::<(i64, f64)>;
+        let mut starts = HashMap::new();
         for (&number, tile) in &lengths[axis] {
             let start = next.map_or(0.0, |(expected, start)| start + (number - expected) as f64 * usual);
             starts.insert(number, start);

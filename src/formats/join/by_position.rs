@@ -36,9 +36,10 @@ pub(super) fn arrange(tiles: Vec<Tile>) -> Result<Mosaic> {
     }
     let reference = Georeference { transform: places[reference_index].transform, ..system };
     let leader_name = tiles[leader].label();
-    let locator = match is_in_system.contains(&false) {
-        true => Locator::new(&reference, tiles[reference_index].size(), DVec2::ONE),
-        false => None,
+    let locator = if is_in_system.contains(&false) {
+        Locator::new(&reference, tiles[reference_index].size(), DVec2::ONE)
+    } else {
+        None
     };
 
     let mut placed = Vec::new();
@@ -108,9 +109,10 @@ fn in_same_system(to_reference: DAffine2, size: UVec2) -> Option<Placement> {
         return Placement::warped(Warp::Affine(to_reference.inverse()), size);
     }
     let drift = (origin - origin.round()).abs().max((step - 1.0).abs() * size.as_dvec2());
-    Some(match drift.max_element() < TOLERANCE {
-        true => Placement::new(origin.round(), DVec2::ONE, size),
-        false => Placement::new(origin, step, size),
+    Some(if drift.max_element() < TOLERANCE {
+        Placement::new(origin.round(), DVec2::ONE, size)
+    } else {
+        Placement::new(origin, step, size)
     })
 }
 

@@ -9,7 +9,7 @@ use crate::formats::map::{Directory, Entry, Guess, ReadError, ReadOptions, Resul
 use crate::formats::read::detect::{self, Content, Route};
 use crate::formats::read::{Archive, is_screenshot, not_maps};
 
-const MOST_FILES: usize = 200_000;
+const MAX_FILES: usize = 200_000;
 
 /// Of files that describe the one whose stem they share.
 pub(super) const SIDE_EXTENSIONS: [&str; 13] =
@@ -127,9 +127,10 @@ impl Listing {
         // Tiles from two sources may be in two formats.
         self.choose(found, Content::Bands);
         self.is_chosen = true;
-        match self.maps.len() > before {
-            true => Ok(()),
-            false => Err(holds_no_map(&files, "the folder holds no heightmap that is known by its name")),
+        if self.maps.len() > before {
+            Ok(())
+        } else {
+            Err(holds_no_map(&files, "the folder holds no heightmap that is known by its name"))
         }
     }
 
@@ -246,9 +247,9 @@ impl FolderContents {
             for entry in folder.read_dir().map_err(ReadError::Open)? {
                 let path = entry.map_err(ReadError::Open)?.path();
                 seen += 1;
-                if seen > MOST_FILES {
+                if seen > MAX_FILES {
                     return Err(ReadError::Unclear(format!(
-                        "the folder holds over {MOST_FILES} files; name a smaller one"
+                        "the folder holds over {MAX_FILES} files; name a smaller one"
                     )));
                 } else if path.is_file() {
                     contents.files.push(path);

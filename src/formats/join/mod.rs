@@ -37,9 +37,10 @@ pub(crate) fn join(Listing { maps, mut notes, is_chosen }: Listing, options: &Re
         notes.extend(left_out(strays.iter().map(|tile| &*tile.name), "as unlike the tiles in name and size"));
     }
     Tile::agree_on_format(&mut tiles)?;
-    let mut mosaic = match tiles.iter().any(|tile| tile.outline.has_position()) {
-        true => by_position::arrange(tiles)?,
-        false => by_name::arrange(tiles)?,
+    let mut mosaic = if tiles.iter().any(|tile| tile.outline.has_position()) {
+        by_position::arrange(tiles)?
+    } else {
+        by_name::arrange(tiles)?
     };
     if is_chosen {
         mosaic.check_is_one_layer()?;

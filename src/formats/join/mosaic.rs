@@ -13,7 +13,7 @@ use crate::geo::FOOT;
 use crate::terrain::{GeneratedLand, Grid, Region, coordinates, tile_count};
 
 /// Tiles that cover less of the rectangle round them than this are not parts of one map.
-const LEAST_COVER: f64 = 0.01;
+const MIN_COVER: f64 = 0.01;
 
 pub(crate) struct Mosaic {
     pub header: Header,
@@ -29,18 +29,19 @@ impl Mosaic {
         let covered: f64 =
             tiles.iter().map(|(_, placed)| (placed.edges[1] - placed.edges[0]).element_product()).sum();
         if !(size.max_element() <= GeneratedLand::MOST_SAMPLES.into()
-            && covered >= LEAST_COVER * size.element_product())
+            && covered >= MIN_COVER * size.element_product())
         {
             let distance =
                 |(_, placed): &&(Tile, Placement)| (placed.edges[0] - tiles[0].1.edges[0]).length() as u64;
-            let (near, far) =
-                (tiles[0].0.label(), tiles.iter().max_by_key(distance).unwrap_or(&tiles[0]).0.label());
+            let near = tiles[0].0.label();
+            let far = tiles.iter().max_by_key(distance).unwrap_or(&tiles[0]).0.label();
             return Err(ReadError::Unclear(format!(
                 "{near} and {far} are too far apart to make one map; open fewer files"
             )));
         }
         for (_, placed) in &mut tiles {
-            (placed.origin, placed.edges) = (placed.origin - first, placed.edges.map(|edge| edge - first));
+            placed.origin -= first;
+            placed.edges = placed.edges.map(|edge| edge - first);
         }
         Ok((Self::new(size.as_uvec2(), tiles), -first))
     }
@@ -54,14 +55,13 @@ impl Mosaic {
             ..Header::new(MOSAIC_FORMAT, size, first.sample)
         };
         let all = |holds: &dyn Fn(&Tile) -> bool| tiles.iter().all(|(tile, _)| holds(tile));
-        let (has_one_unit, has_one_range) = (
-            all(&|tile| tile.outline.unit == first.unit),
-            all(&|tile| tile.outline.storable == first.storable),
-        );
+        let has_one_unit = all(&|tile| tile.outline.unit == first.unit);
+        let has_one_range = all(&|tile| tile.outline.storable == first.storable);
         header.nodata = all(&|tile| tile.declares_voids).then_some(f32::NAN);
         header.is_wide = !all(&|tile| !tile.outline.is_wide);
         for (tile, placed) in &mut tiles {
-            let ([bottom, top], [own_bottom, own_top]) = (first.storable, tile.outline.storable);
+            let [bottom, top] = first.storable;
+            let [own_bottom, own_top] = tile.outline.storable;
             match tile.outline.unit {
                 // Shades of grey in 8 bits and in 16 share their black and white.
                 HeightUnit::Unknown
@@ -83,7 +83,8 @@ impl Mosaic {
             header.unit = HeightUnit::Metres(1.0);
         }
         if header.unit != HeightUnit::Unknown && !(has_one_unit && has_one_range) {
-            (header.sample, header.storable) = (Sample::F32, Sample::F32.storable());
+            header.sample = Sample::F32;
+            header.storable = Sample::F32.storable();
         }
         let resampled = Vec::from_iter(tiles.iter().filter(|(_, placed)| !placed.is_on_grid()));
         if let Some((example, _)) = resampled.first() {
@@ -100,7 +101,7 @@ impl Mosaic {
 
     /// Refuses two tiles that mostly share their ground and disagree on it, as a surface and a terrain model do.
     pub(super) fn check_is_one_layer(&self) -> Result<()> {
-        const MOST_COMPARED: usize = 32;
+        const MAX_COMPARED: usize = 32;
         const SIDE_COMPARED: f64 = 32.0;
         let mut tiles = Vec::from_iter(self.tiles.iter().filter(|(_, placed)| placed.is_on_grid()));
         tiles.sort_by(|a, b| a.1.origin.x.total_cmp(&b.1.origin.x));
@@ -108,7 +109,8 @@ impl Mosaic {
             tiles[index + 1..].iter().take_while(|b| b.1.edges[0].x < a.1.edges[1].x).map(move |b| (a, b))
         });
         let stacked = pairs.filter_map(|(a, b)| {
-            let (first, end) = (a.1.edges[0].max(b.1.edges[0]).ceil(), a.1.edges[1].min(b.1.edges[1]).ceil());
+            let first = a.1.edges[0].max(b.1.edges[0]).ceil();
+            let end = a.1.edges[1].min(b.1.edges[1]).ceil();
             let shared = (end - first).max(DVec2::ZERO).element_product();
             let middle = first.midpoint(end);
             let part = Region {
@@ -118,15 +120,17 @@ impl Mosaic {
             (2.0 * shared > limits::area(a.0.size()).min(limits::area(b.0.size())) as f64)
                 .then_some((a, b, part))
         });
-        for (a, b, part) in stacked.take(MOST_COMPARED) {
-            let (these, those) = (resampled(&a.0, &a.1, part)?, resampled(&b.0, &b.1, part)?);
+        for (a, b, part) in stacked.take(MAX_COMPARED) {
+            let these = resampled(&a.0, &a.1, part)?;
+            let those = resampled(&b.0, &b.1, part)?;
             if these
                 .values()
                 .iter()
                 .zip(those.values())
                 .any(|(&a, &b)| a != b && credence(a).min(credence(b)) == Credence::Land)
             {
-                let (a, b) = (a.0.label(), b.0.label());
+                let a = a.0.label();
+                let b = b.0.label();
                 return Err(ReadError::Unclear(format!(
                     "{a} and {b} give the same ground different heights; name the files to open"
                 )));
@@ -162,10 +166,8 @@ impl Mosaic {
     fn compose(&self, region: Region) -> Result<Grid<f32>> {
         let mut block = Grid::filled(region.cells() + 1, f32::NAN);
         for (tile, placed) in &self.tiles {
-            let (first, end) = (
-                placed.edges[0].ceil().max(region.first.as_dvec2()),
-                placed.edges[1].ceil().min((region.last + 1).as_dvec2()),
-            );
+            let first = placed.edges[0].ceil().max(region.first.as_dvec2());
+            let end = placed.edges[1].ceil().min((region.last + 1).as_dvec2());
             if !first.cmplt(end).all() {
                 continue;
             }

@@ -11,9 +11,12 @@ use crate::formats::read::detect::{self, Content};
 pub(super) fn take_strays(tiles: &mut Vec<Tile>) -> Vec<Tile> {
     let has_positions = tiles.iter().any(|tile| tile.outline.has_position());
     let usual_pattern = usual_pattern(tiles);
-    let belongs = |tile: &Tile| match has_positions {
-        true => tile.outline.has_position(),
-        false => usual_pattern.is_some() && name_pattern(tile) == usual_pattern,
+    let belongs = |tile: &Tile| {
+        if has_positions {
+            tile.outline.has_position()
+        } else {
+            usual_pattern.is_some() && name_pattern(tile) == usual_pattern
+        }
     };
     let sizes: HashSet<_> = tiles.iter().filter(|tile| belongs(tile)).map(Tile::size).collect();
     if sizes.is_empty() {

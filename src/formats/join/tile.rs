@@ -57,7 +57,8 @@ impl Tile {
         let open = || {
             let file = SourceFile::new(entry.open()?, &options)?;
             let header = reading(&file, &options, is_as_stored)?.header;
-            let (declares_voids, options) = (header.nodata.is_some(), header.settled(&options));
+            let declares_voids = header.nodata.is_some();
+            let options = header.settled(&options);
             let outline = header.outline(&options)?;
             let source = file.translation.map_or(entry.clone(), |(translated, _)| translated);
             Ok(Self {
@@ -122,7 +123,8 @@ fn reading(file: &SourceFile, options: &ReadOptions, is_as_stored: bool) -> Resu
         reading.header.place = None;
         reading.header.holds_depths = false;
         if options.encoding.is_none() {
-            (reading.header.scale, reading.header.offset) = (1.0, 0.0);
+            reading.header.scale = 1.0;
+            reading.header.offset = 0.0;
         }
     }
     Ok(reading)

@@ -12,12 +12,13 @@ use crate::formats::map::{Entry, Input, ReadError, ReadOptions, Result, extensio
 use crate::formats::read::side_files::{band_of, describe, number, parse, text_of};
 use crate::terrain::GeneratedLand;
 
-const MOST_BYTES: u64 = 1 << 26;
+const MAX_BYTES: u64 = 1 << 26;
 const FLATTEN: &str = "make a GeoTIFF of it with gdal_translate";
 
 pub(crate) fn open_vrt(input: &Input, options: &ReadOptions) -> Result<Mosaic> {
-    let text = input.text(MOST_BYTES)?;
-    let (document, band) = (parse(&text)?, options.band.map_or(1, u16::from));
+    let text = input.text(MAX_BYTES)?;
+    let document = parse(&text)?;
+    let band = options.band.map_or(1, u16::from);
     let dataset = document.root_element();
     let size = pair(dataset, "rasterXSize", "rasterYSize")?.as_uvec2();
     let layer =
@@ -47,7 +48,7 @@ pub(super) fn sources_of(path: &Path) -> Vec<PathBuf> {
     let text = Input::open(path)
         .ok()
         .filter(|_| extension(path) == "vrt")
-        .and_then(|input| input.text(MOST_BYTES).ok());
+        .and_then(|input| input.text(MAX_BYTES).ok());
     let Some(document) = text.as_deref().and_then(|text| parse(text).ok()) else { return Vec::new() };
     document.root_element().children().flat_map(sources).flat_map(|source| file_of(source, path)).collect()
 }
@@ -92,7 +93,8 @@ fn place(source: Node, vrt: &Input, options: &ReadOptions) -> Result<(Tile, Plac
         Some(node) => Ok::<_, ReadError>((pair(node, "xOff", "yOff")?, pair(node, "xSize", "ySize")?)),
         None => Ok((DVec2::ZERO, tile.size().as_dvec2())),
     };
-    let ((from, from_size), (to, to_size)) = (rectangle("SrcRect")?, rectangle("DstRect")?);
+    let (from, from_size) = rectangle("SrcRect")?;
+    let (to, to_size) = rectangle("DstRect")?;
     let snapped = |value: DVec2| {
         value.map(|value| if (value - value.round()).abs() < 1e-4 { value.round() } else { value })
     };

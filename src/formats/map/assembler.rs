@@ -19,7 +19,7 @@ use crate::terrain::{Grid, HeightRange, Region};
 pub(crate) const VOID_MAGNITUDE: f32 = 1e38;
 
 /// A crop of a larger map than this is scaled by its own range, and the rest is not read.
-const MOST_SURVEYED: u64 = 1 << 28;
+const MAX_SURVEYED: u64 = 1 << 28;
 
 impl Header {
     /// The map that reading would give, less its samples and what only they can tell.
@@ -31,7 +31,8 @@ impl Header {
 impl Reading {
     /// The part that the options ask for, and all that its samples tell.
     pub fn whole(self, options: &ReadOptions) -> Result<Heightmap> {
-        let (guesses_voids, is_stored) = (self.header.guesses_voids(options), self.header.range.is_some());
+        let guesses_voids = self.header.guesses_voids(options);
+        let is_stored = self.header.range.is_some();
         let mut assembler = Assembler::new(self.header, options)?;
         (self.fill)(&mut assembler)?;
         let mut map = assembler.finish();
@@ -93,7 +94,7 @@ impl<'a> Assembler<'a> {
             surveys_all: region.cells() + 1 != whole
                 && is_scale_guessed
                 && header.range.is_none()
-                && limits::area(whole) <= MOST_SURVEYED,
+                && limits::area(whole) <= MAX_SURVEYED,
             whole_range: header.range.unwrap_or(HeightRange::EMPTY),
             header,
             options,
@@ -169,7 +170,8 @@ impl<'a> Assembler<'a> {
         if orientation.transposed || orientation.mirrored.x {
             (0..).zip(heights).for_each(|(along, &height)| self.samples[target(along)] = height);
         } else {
-            let (start, width) = (target(0).as_usizevec2(), self.samples.size().x as usize);
+            let start = target(0).as_usizevec2();
+            let width = self.samples.size().x as usize;
             self.samples.values_mut()[start.y * width + start.x..][..heights.len()].copy_from_slice(heights);
         }
     }

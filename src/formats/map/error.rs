@@ -10,8 +10,8 @@ use crate::formats::setting::{BAND, CROP, ENCODING};
 use crate::terrain::{SourceError, Terrain, TerrainError};
 
 /// The largest map that is read into memory.
-pub(crate) const MOST_SIDE: u32 = Terrain::MOST_SAMPLES;
-pub(crate) const MOST_SAMPLES: u64 = 1 << 30;
+pub(crate) const MAX_SIDE: u32 = Terrain::MOST_SAMPLES;
+pub(crate) const MAX_SAMPLES: u64 = 1 << 30;
 
 pub(crate) type Result<T, E = ReadError> = std::result::Result<T, E>;
 
@@ -72,7 +72,7 @@ pub enum ReadError {
     Option(String),
     /// More samples than the stated limit.
     #[error(
-        "{}x{} samples are past the limit of {MOST_SIDE} on a side and {MOST_SAMPLES} in all; \
+        "{}x{} samples are past the limit of {MAX_SIDE} on a side and {MAX_SAMPLES} in all; \
          read a part with {CROP} COL,ROW,W,H, or convert it to .drum", .0.x, .0.y
     )]
     TooLarge(UVec2),

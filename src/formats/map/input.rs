@@ -12,7 +12,7 @@ use super::error::{ReadError, Result};
 use crate::lock::unpoisoned;
 
 /// A side file is read up to this length.
-const MOST_SIDE_BYTES: u64 = 1 << 22;
+const MAX_SIDE_BYTES: u64 = 1 << 22;
 
 /// Where files are found by their paths: the disk, or an archive.
 pub(crate) trait Directory: Send + Sync {
@@ -111,16 +111,17 @@ impl Input {
 
     /// The text of the .prj file that came with this one.
     pub fn projection(&self) -> Option<String> {
-        self.beside("prj")?.text(MOST_SIDE_BYTES / 64).ok()
+        self.beside("prj")?.text(MAX_SIDE_BYTES / 64).ok()
     }
 
     pub fn side_text(&self) -> Result<String> {
-        self.text(MOST_SIDE_BYTES)
+        self.text(MAX_SIDE_BYTES)
     }
 
     /// Up to `most_bytes` of it, as UTF-8 unless it has the mark of UTF-16.
     pub fn text(&self, most_bytes: u64) -> Result<String> {
-        let (file, mut bytes) = (self.at(0).take(most_bytes), Vec::new());
+        let file = self.at(0).take(most_bytes);
+        let mut bytes = Vec::new();
         DecodeReaderBytesBuilder::new()
             .utf8_passthru(true)
             .strip_bom(true)

@@ -57,11 +57,15 @@ pub(crate) struct Measured {
 
 impl From<Heightmap> for LazyMap {
     fn from(mut map: Heightmap) -> Self {
-        let (has_samples, samples) = (map.has_samples(), Rc::new(map.take_samples()));
+        let has_samples = map.has_samples();
+        let samples = Rc::new(map.take_samples());
         let held = has_samples.then(|| Rc::clone(&samples));
-        let lazy = Self::new(map, move |region| match region.last.cmplt(samples.size()).all() {
-            true => Ok(samples.thinned(region, 1)),
-            false => Err(ReadError::Option("the map has no such samples".into())),
+        let lazy = Self::new(map, move |region| {
+            if region.last.cmplt(samples.size()).all() {
+                Ok(samples.thinned(region, 1))
+            } else {
+                Err(ReadError::Option("the map has no such samples".into()))
+            }
         });
         Self { held, ..lazy }
     }
@@ -74,8 +78,8 @@ impl LazyMap {
 
     /// Reads all of it into memory.
     pub fn into_heightmap(self) -> Result<Heightmap> {
-        let (whole, mut statistics) =
-            (Sampling { region: Region::whole(self.outline.size() - 1), stride: 1 }, Statistics::default());
+        let whole = Sampling { region: Region::whole(self.outline.size() - 1), stride: 1 };
+        let mut statistics = Statistics::default();
         limits::check_size(whole.size())?;
         let mut samples = limits::zeroed_grid(whole.size())?;
         for (region, _) in self.blocks() {
@@ -115,7 +119,8 @@ impl LazyMap {
         &self,
         mut visit: impl FnMut(Region, &Grid<f32>, f64),
     ) -> Result<(Heightmap, Measured)> {
-        let (mut statistics, mut probes) = (Statistics::default(), Grid::filled(SEA_PROBES, f32::NAN));
+        let mut statistics = Statistics::default();
+        let mut probes = Grid::filled(SEA_PROBES, f32::NAN);
         let place = |probe: UVec2| {
             (probe.as_u64vec2() * (self.outline.size() - 1).as_u64vec2() / (SEA_PROBES - 1).as_u64vec2())
                 .as_uvec2()

@@ -4,11 +4,11 @@ use bytemuck::Zeroable;
 use glam::UVec2;
 use sysinfo::System;
 
-use super::error::{MOST_SAMPLES, MOST_SIDE, ReadError, Result};
+use super::error::{MAX_SAMPLES, MAX_SIDE, ReadError, Result};
 use crate::memory::can_allocate;
 use crate::terrain::Grid;
 
-pub(crate) const MOST_UNPACKED_BYTES: u64 = 1 << 30;
+pub(crate) const MAX_UNPACKED_BYTES: u64 = 1 << 30;
 
 /// Deflate cannot shrink anything further than this.
 pub(crate) const BEST_DEFLATE_RATIO: u64 = 1032;
@@ -21,7 +21,7 @@ pub(crate) fn area(size: UVec2) -> u64 {
 }
 
 pub(crate) fn check_size(size: UVec2) -> Result<()> {
-    let fits = size.max_element() <= MOST_SIDE && area(size) <= MOST_SAMPLES;
+    let fits = size.max_element() <= MAX_SIDE && area(size) <= MAX_SAMPLES;
     if fits { Ok(()) } else { Err(ReadError::TooLarge(size)) }
 }
 

@@ -15,10 +15,8 @@ impl Heightmap {
 
     /// A place within half a cell of the outer samples is moved onto them.
     pub(crate) fn world_at(&self, place: LatLon, spacing: DVec2) -> Result<DVec2> {
-        let (locator, extent) = (
-            self.locator(spacing).ok_or_else(|| self.why_not_located())?,
-            (self.size() - 1).as_dvec2() * spacing,
-        );
+        let locator = self.locator(spacing).ok_or_else(|| self.why_not_located())?;
+        let extent = (self.size() - 1).as_dvec2() * spacing;
         let on_map = |place| {
             let world = locator.world_at(place)?;
             Some(world.clamp(DVec2::ZERO, extent))

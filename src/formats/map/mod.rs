@@ -21,7 +21,7 @@ mod wrap;
 
 pub(crate) use self::assembler::VOID_MAGNITUDE;
 pub use self::error::ReadError;
-pub(crate) use self::error::{MOST_SIDE, Result};
+pub(crate) use self::error::{MAX_SIDE, Result};
 pub(crate) use self::header::Header;
 pub use self::heightmap::{Guess, Heightmap, Window};
 pub(crate) use self::heightmap::{HeightUnit, PositionStatus, rounded};

@@ -40,7 +40,8 @@ impl Origin {
     /// other void stays void. Write it with the [`HeightOptions`](super::HeightOptions) that it was scaled by.
     /// For land that came from no file, the default origin gives world heights.
     pub fn edited_map(&self, land: &Land) -> LazyMap {
-        let (land, is_from_file) = (land.clone(), self.outline.is_some());
+        let land = land.clone();
+        let is_from_file = self.outline.is_some();
         let outline =
             self.outline.clone().unwrap_or_else(|| self.outline_in_metres(land.scale(), land.cells()));
         LazyMap::new(Heightmap { window: whole(land.cells()), ..outline }, move |region| {
@@ -66,7 +67,8 @@ impl Origin {
     /// The terrain as it is drawn, in metres, so that it opens again with the same shape and no options.
     /// Voids stay void, except those in the `edited` regions that an edit has moved.
     pub fn heightmap_of(&self, terrain: &Terrain, edited: impl IntoIterator<Item = Region>) -> Heightmap {
-        let (scale, size) = (terrain.scale(), terrain.heights().size());
+        let scale = terrain.scale();
+        let size = terrain.heights().size();
         let in_metres = |at| scale.world_height(terrain.heights()[at]) as f32;
         let was_void = |at| self.voids.as_ref().is_some_and(|voids| voids.contains(at));
         let mut samples = Grid::from_fn(size, |at| if was_void(at) { f32::NAN } else { in_metres(at) });

@@ -59,12 +59,15 @@ impl Reading {
     }
 
     pub fn laid_out(header: Header, input: &Input, layout: RowLayout) -> Self {
-        let (input, sample) = (input.clone(), header.sample);
+        let input = input.clone();
+        let sample = header.sample;
         let RowLayout { offset, order, row_bytes, interleaved } = layout;
         Self::in_parts(header, move |sink| {
-            let (Region { first, last }, bytes) = (sink.wanted(), sample.bytes() as u64);
+            let Region { first, last } = sink.wanted();
+            let bytes = sample.bytes() as u64;
             let start = |column: u32| u64::from(column) * u64::from(interleaved) * bytes;
-            let (mut stored, mut values) = (limits::zeroed(start(last.x - first.x) + bytes)?, Vec::new());
+            let mut stored = limits::zeroed(start(last.x - first.x) + bytes)?;
+            let mut values = Vec::new();
             for row in first.y..=last.y {
                 input.at(offset + u64::from(row) * row_bytes + start(first.x)).read_exact(&mut stored)?;
                 sample.decode(order, &stored, &mut values);

@@ -14,7 +14,7 @@ const UNITLESS_SHARE: f64 = 0.25;
 const RELIEF_SHARE: f64 = 0.1;
 
 /// Data with no units is a slab below this share, and is scaled by its relief instead.
-const LEAST_SHARE: f64 = 0.05;
+const MIN_SHARE: f64 = 0.05;
 
 /// Shares at which land is neither a plane nor a needle.
 const CREDIBLE_SHARES: std::ops::RangeInclusive<f64> = 0.01..=0.5;
@@ -61,7 +61,8 @@ impl HeightOptions {
 
     /// The factor and then the offset that these ask for, with nothing guessed.
     pub(crate) fn factor_and_offset(&self, map: &Heightmap) -> (f64, f64) {
-        let ([bottom, top], [low, high]) = (map.storable, self.range.unwrap_or(map.storable));
+        let [bottom, top] = map.storable;
+        let [low, high] = self.range.unwrap_or(map.storable);
         let stretch = (high - low) / (top - bottom);
         let factor = self.unit.map_or(1.0, LengthUnit::metres) * self.exaggeration.unwrap_or(1.0);
         (stretch * factor, (low - bottom * stretch) * factor)
@@ -137,9 +138,10 @@ impl Heightmap {
     pub(crate) fn readout(&self, options: &HeightOptions) -> Readout {
         let (factor, offset) =
             HeightOptions { range: options.range, ..HeightOptions::default() }.factor_and_offset(self);
-        let metres = match options.give_metres() {
-            true => Some(options.unit.map_or(1.0, LengthUnit::metres)),
-            false => self.holds_heights().then(|| self.metres_per_unit(&mut Vec::new())),
+        let metres = if options.give_metres() {
+            Some(options.unit.map_or(1.0, LengthUnit::metres))
+        } else {
+            self.holds_heights().then(|| self.metres_per_unit(&mut Vec::new()))
         };
         match metres {
             Some(metres) if (metres - FOOT).abs() < 1e-4 => Readout { factor, offset, unit: Some("ft") },
@@ -197,7 +199,7 @@ impl Heightmap {
         let relief = self.relief();
         let (unit, reason) = match self.unit {
             HeightUnit::Guessed(unit) => (unit, EARLIER_GUESS),
-            _ if relief > 0.0 && relief / (top - bottom) * UNITLESS_SHARE < LEAST_SHARE => (
+            _ if relief > 0.0 && relief / (top - bottom) * UNITLESS_SHARE < MIN_SHARE => (
                 self.longer_side(spacing) * RELIEF_SHARE / relief,
                 ", which makes the relief a tenth of the longer side",
             ),

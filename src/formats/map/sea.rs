@@ -19,7 +19,8 @@ impl Heightmap {
         let share = |is_counted: &dyn Fn(f64) -> bool| {
             heights.iter().filter(|&&height| is_counted(height)).count() as f64 / heights.len() as f64
         };
-        let (at_zero, below) = (share(&|height| height == 0.0), share(&|height| height < 0.0));
+        let at_zero = share(&|height| height == 0.0);
+        let below = share(&|height| height < 0.0);
         // Elevation models store the sea as exactly 0. In a polder of whole metres, that is one terrace of several.
         let is_flat_sea = (0.05..0.99).contains(&at_zero) && below < at_zero / 4.0;
         let is_off_earth = self.place.as_ref().is_some_and(|place| !place.ellipsoid().is_earth());

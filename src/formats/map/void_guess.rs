@@ -8,9 +8,9 @@ use crate::terrain::{Grid, HeightRange, Region};
 /// What programs commonly write for "no data". The second is black in Terrain-RGB.
 pub(crate) const MARKERS: [f32; 6] = [-9999.0, -10_000.0, -32767.0, -32768.0, -99999.0, -999_999.0];
 /// A marker is at least this far below every height. A trench that really reaches -9999 m has slopes.
-const LEAST_GAP: f32 = 1000.0;
+const MIN_GAP: f32 = 1000.0;
 /// A cliff is at least this high, and this many times the mean step between neighbours.
-const LEAST_CLIFF: f64 = 10.0;
+const MIN_CLIFF: f64 = 10.0;
 const CLIFF_STEPS: f64 = 20.0;
 /// This much of the outline of the zeros must be a cliff. A coast has beaches.
 const CLIFF_SHARE: f64 = 0.9;
@@ -45,7 +45,8 @@ impl VoidSurvey {
     pub fn add(&mut self, region: Region, block: &Grid<f32>) {
         let is_marker = |height: f32| height <= MARKERS[0] && MARKERS.contains(&height);
         for row in 0..block.size().y {
-            let (heights, above) = (block.row(row), block.row(row.saturating_sub(1)));
+            let heights = block.row(row);
+            let above = block.row(row.saturating_sub(1));
             for (column, &height) in heights.iter().enumerate() {
                 if is_marker(height) {
                     (0..MARKERS.len()).for_each(|index| self.markers[index] |= height == MARKERS[index]);
@@ -69,9 +70,9 @@ impl VoidSurvey {
     /// The values that stand for voids, each with its notice.
     pub fn finish(self) -> (Vec<f32>, Vec<Guess>) {
         let markers = MARKERS.into_iter().zip(self.markers);
-        let markers = markers.filter(|&(marker, is_present)| is_present && marker < self.lowest - LEAST_GAP);
+        let markers = markers.filter(|&(marker, is_present)| is_present && marker < self.lowest - MIN_GAP);
         let markers = markers.map(|(marker, _)| (marker, "is far below every other height"));
-        let cliff = LEAST_CLIFF.max(CLIFF_STEPS * self.steps.0 / self.steps.1 as f64);
+        let cliff = MIN_CLIFF.max(CLIFF_STEPS * self.steps.0 / self.steps.1 as f64);
         let [all, cliffs] =
             [0, cliff.log2().round() as usize].map(|from| self.shores.iter().skip(from).sum::<u64>() as f64);
         let has_collar =

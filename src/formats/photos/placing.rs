@@ -61,8 +61,8 @@ impl Placing {
     pub fn new(file: &PhotoFile, map: &OpenedLand) -> Result<(Self, Option<Guess>)> {
         let place = file.place.as_ref();
         let size = file.size;
-        let (spacing, own) =
-            (map.land.scale().spacing, place.and_then(|place| Locator::new(place, size, DVec2::ONE)));
+        let spacing = map.land.scale().spacing;
+        let own = place.and_then(|place| Locator::new(place, size, DVec2::ONE));
         let placed = |warp: Option<Warp>, assumed: Option<&str>| {
             Some((
                 Self::of_warp(warp?, size, map.land.cells().as_dvec2() * spacing)?,
@@ -95,8 +95,8 @@ impl Placing {
         } else if place.names_system() {
             placed(alike, Some("the map and the picture are taken to be in the same coordinate system"))
         } else {
-            let (degrees, mercator) =
-                ("its coordinates are taken as degrees", "its coordinates are taken as Web Mercator");
+            let degrees = "its coordinates are taken as degrees";
+            let mercator = "its coordinates are taken as Web Mercator";
             placed(alike, None)
                 .or_else(|| placed(in_system(GeoKeys::wgs84(), Ground::DEGREES), Some(degrees)))
                 .or_else(|| placed(in_system(GeoKeys::web_mercator(), Ground::METRES), Some(mercator)))
@@ -106,7 +106,8 @@ impl Placing {
 
     /// `None` if the picture misses a world of this extent.
     fn of_warp(warp: Warp, size: UVec2, extent: DVec2) -> Option<Self> {
-        let (size, step) = (size.as_dvec2(), extent / f64::from(STEPS));
+        let size = size.as_dvec2();
+        let step = extent / f64::from(STEPS);
         let is_inside = |pixel: &DVec2| pixel.min_element() >= 0.0 && pixel.cmple(size).all();
         // Either may be far smaller than the other.
         let of_picture = lattice([DVec2::ZERO, size]).filter_map(|pixel| warp.world_at(pixel));

@@ -108,7 +108,8 @@ impl Pyramid {
     }
 
     fn read(&self, level: usize, region: Region) -> Result<Grid<Rgba>> {
-        let (mut pixels, side) = (Grid::filled(region.cells() + 1, Rgba::default()), self.levels[level].tile);
+        let mut pixels = Grid::filled(region.cells() + 1, Rgba::default());
+        let side = self.levels[level].tile;
         for at in self.tiles_in(level, region) {
             let tile = self.tile(TileId { photo: self.photo, level, at })?;
             (0..tile.size().y)
@@ -123,7 +124,8 @@ impl Pyramid {
         let [first, last] =
             [self.wanted.first, self.wanted.last].map(|corner| (corner.as_dvec2() / scale).as_uvec2());
         let wanted = Region { first, last }.grown(2);
-        let (first, last) = (region.first.max(wanted.first) / tile, region.last.min(wanted.last) / tile);
+        let first = region.first.max(wanted.first) / tile;
+        let last = region.last.min(wanted.last) / tile;
         coordinates((last + 1).saturating_sub(first)).map(move |at| first + at)
     }
 
@@ -162,10 +164,8 @@ impl Pyramid {
         else {
             return Ok(());
         };
-        let (tiles, pool) = (
-            Vec::from_iter(self.tiles_in(level, Region::whole(self.levels[level].size - 1))),
-            Pool::for_all_cores(),
-        );
+        let tiles = Vec::from_iter(self.tiles_in(level, Region::whole(self.levels[level].size - 1)));
+        let pool = Pool::for_all_cores();
         let batches = tiles.chunks(2 * pool.threads().max(1));
         let count = batches.len() as f64;
         for (done, batch) in (0..).zip(batches) {
@@ -207,7 +207,8 @@ impl Pyramid {
         progress: &Progress,
         read: impl FnOnce(&mut dyn FnMut(UVec2, &[Rgba])) -> Result<()>,
     ) -> Result<()> {
-        let (kept, mut outcome) = (self.kept_region(), Ok(()));
+        let kept = self.kept_region();
+        let mut outcome = Ok(());
         let mut pixels = limits::zeroed_grid((kept.cells() + 1).with_y(TILE.y))?;
         read(&mut |first, run| {
             let top = first.y / TILE.y * TILE.y;
@@ -219,7 +220,8 @@ impl Pyramid {
             if first.y == band.last.y && first.x + run.len() as u32 > band.last.x && outcome.is_ok() {
                 progress.report(f64::from(first.y) / f64::from(kept.last.y + 1));
                 outcome = self.tiles_in(0, band).try_for_each(|at| {
-                    let (west, size) = (at.x * TILE.x - band.first.x, (band.last + 1 - at * TILE).min(TILE));
+                    let west = at.x * TILE.x - band.first.x;
+                    let size = (band.last + 1 - at * TILE).min(TILE);
                     let tile = Grid::from_fn(size, |pixel| pixels[pixel + UVec2::X * west]);
                     self.store.keep(TileId { photo: self.photo, level: 0, at }, &tile)
                 });
@@ -231,7 +233,8 @@ impl Pyramid {
 
 /// Copies what a region has of a run along a row, into a grid that starts where the region does.
 fn copy_run(pixels: &mut Grid<Rgba>, region: Region, first: UVec2, run: &[Rgba]) {
-    let (start, end) = (first.x.max(region.first.x), (first.x + run.len() as u32).min(region.last.x + 1));
+    let start = first.x.max(region.first.x);
+    let end = (first.x + run.len() as u32).min(region.last.x + 1);
     if start < end && (region.first.y..=region.last.y).contains(&first.y) {
         let from = &run[(start - first.x) as usize..(end - first.x) as usize];
         pixels.row_mut(first.y - region.first.y)[(start - region.first.x) as usize..][..from.len()]

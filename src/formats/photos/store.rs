@@ -13,9 +13,9 @@ use crate::gl::Rgba;
 use crate::lock::unpoisoned;
 use crate::terrain::Grid;
 
-const MOST_RECENT_BYTES: usize = 32 << 20;
+const MAX_RECENT_BYTES: usize = 32 << 20;
 /// The file is made only once it would hold more than this.
-const MOST_SPOOLED_BYTES: usize = 16 << 20;
+const MAX_SPOOLED_BYTES: usize = 16 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct TileId {
@@ -47,7 +47,7 @@ struct Kept {
 impl TileStore {
     pub fn new(folder: &Path) -> Self {
         let kept = Kept {
-            file: tempfile::spooled_tempfile_in(MOST_SPOOLED_BYTES, folder),
+            file: tempfile::spooled_tempfile_in(MAX_SPOOLED_BYTES, folder),
             index: FxHashMap::default(),
         };
         Self { recent: Mutex::default(), kept: kept.into(), folder: folder.into() }
@@ -91,7 +91,7 @@ impl Recent {
             |held: Option<(Arc<Grid<Rgba>>, u64)>| held.map_or(0, |(tile, _)| size_of_val(tile.values()));
         self.bytes += size_of_val(tile.values());
         self.bytes -= bytes(self.tiles.insert(id, (tile, self.clock)));
-        while let Some((&oldest, _)) = (self.bytes > MOST_RECENT_BYTES)
+        while let Some((&oldest, _)) = (self.bytes > MAX_RECENT_BYTES)
             .then(|| self.tiles.iter().min_by_key(|(_, (_, time))| time))
             .flatten()
         {

@@ -85,7 +85,8 @@ impl Contents {
             return Ok((Self::Zip(zip, input.length), names));
         }
         let tar = if start == b"\x1f\x8b" { gunzip(input)? } else { input.clone() };
-        let (mut names, mut extents) = (Vec::new(), Vec::new());
+        let mut names = Vec::new();
+        let mut extents = Vec::new();
         for member in tar::Archive::new(tar.at(0)).entries_with_seek()? {
             let member = member?;
             if member.header().entry_type().is_file() {
@@ -120,7 +121,7 @@ impl Contents {
 }
 
 fn most_bytes(name: &Path) -> u64 {
-    if extension(name) == "hgt" { hgt::MOST_BYTES } else { limits::MOST_UNPACKED_BYTES }
+    if extension(name) == "hgt" { hgt::MAX_BYTES } else { limits::MAX_UNPACKED_BYTES }
 }
 
 /// Holds to the limits whatever size was claimed.

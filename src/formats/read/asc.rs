@@ -32,7 +32,8 @@ pub(super) fn has_keywords(input: &Input) -> bool {
 }
 
 pub(super) fn open(input: &Input) -> Result<Reading> {
-    let (mut lines, mut numbers) = (Lines::new(input).peekable(), Numbers::default());
+    let mut lines = Lines::new(input).peekable();
+    let mut numbers = Numbers::default();
     let header = Keywords::read(&mut lines, &mut numbers)?.header(input)?;
     let size = header.size;
     limits::check_claim(size, input.length / 2)?;
@@ -46,7 +47,9 @@ fn read_heights(
     sink: &mut dyn Sink,
 ) -> Result<()> {
     // Line ends need not match rows, but the first line that differs is the likely place of a fault.
-    let (mut count, mut odd_line, mut last_line) = (0, None, 0);
+    let mut count = 0;
+    let mut odd_line = None;
+    let mut last_line = 0;
     let mut row = Vec::new();
     for line in lines {
         let line = line?;
@@ -129,8 +132,8 @@ impl Keywords {
             Some(_) => self.checked(centre, "finite", f64::is_finite).map(|centre| centre - step / 2.0),
             None => self.checked(corner, "finite", f64::is_finite),
         };
-        let (west, south) =
-            (edge("xllcorner", "xllcenter", step.x)?, edge("yllcorner", "yllcenter", step.y)?);
+        let west = edge("xllcorner", "xllcenter", step.x)?;
+        let south = edge("yllcorner", "yllcenter", step.y)?;
         let mut header = Header::new("ESRI ASCII", size, Sample::F32);
         header.nodata = Some(self.0.get("nodata_value").map_or(DEFAULT_NODATA, |&(value, _)| value as f32));
         prj::place(input, north_up(DVec2::new(west, south + step.y * f64::from(size.y)), step), &mut header);

@@ -52,13 +52,15 @@ pub(super) fn open(input: &Input, _: &ReadOptions) -> Result<Reading> {
         |step: DVec2| (step * in_unit * 100.0).map(|step| step - step.round()).abs_diff_eq(DVec2::ZERO, 1e-5);
     let is_square = |step: DVec2| (step.x / step.y - 1.0).abs() < 1e-9;
     let transform =
-        match (is_round(by_cells), is_square(by_cells)) > (is_round(by_samples), is_square(by_samples)) {
-            true => north_up(DVec2::new(west, north), by_cells),
-            false => north_up(DVec2::new(west - by_samples.x / 2.0, north + by_samples.y / 2.0), by_samples),
+        if (is_round(by_cells), is_square(by_cells)) > (is_round(by_samples), is_square(by_samples)) {
+            north_up(DVec2::new(west, north), by_cells)
+        } else {
+            north_up(DVec2::new(west - by_samples.x / 2.0, north + by_samples.y / 2.0), by_samples)
         };
     let scale = if version == b'3' { float(62)? } else { 0.0 };
     let has_own_projection = version >= b'2' && short(60)? == 1;
-    let (zone, datum) = (short(24)?.cast_signed(), if version == b'0' { 0 } else { short(26)? });
+    let zone = short(24)?.cast_signed();
+    let datum = if version == b'0' { 0 } else { short(26)? };
     let keys = geographic_system(datum).and_then(|system| {
         GeoKeys::geographic(system, ground).or_else(|| GeoKeys::utm(system, zone, ground))
     });

@@ -158,7 +158,8 @@ fn gives_layout(options: &ReadOptions) -> bool {
 
 /// A file's first bytes count for more than its name, unless its name says that they could be anything.
 fn recognise(input: &Input, options: &ReadOptions) -> Result<&'static Format> {
-    let (head, name) = (input.head(16)?, extension(&input.path));
+    let head = input.head(16)?;
+    let name = extension(&input.path);
     let marked = FORMATS.iter().find(|format| format.signatures.iter().any(|mark| head.starts_with(mark)));
     let named = named(&input.path);
     let may_be_bare = named.is_none_or(|format| {

@@ -48,7 +48,8 @@ pub(super) fn open(input: &Input, options: &ReadOptions) -> Result<Reading> {
     Ok(Reading::sequential(header, move |sink| {
         let is_finest = |block: BlockIndex| block.layer == 0 && block.level == Vec2(0, 0);
         let finest = reader.filter_chunks(true, |_, _, block| is_finest(block))?;
-        let (mut corners, mut area) = (HashSet::new(), 0);
+        let mut corners = HashSet::new();
+        let mut area = 0;
         for block in finest.sequential_decompressor(true) {
             let block = block?;
             // A block says where it belongs, and in a damaged file that may not be where the table says.
@@ -57,7 +58,8 @@ pub(super) fn open(input: &Input, options: &ReadOptions) -> Result<Reading> {
             }
             area += limits::area(extent(block.index.pixel_size));
             let lines: Vec<_> = block.lines(&layer.channels).collect();
-            let (mut values, mut pixels) = (Vec::new(), Vec::new());
+            let mut values = Vec::new();
+            let mut pixels = Vec::new();
             for row in lines.chunks_exact(channels.count) {
                 for (band, &channel) in bands.iter().enumerate().filter(|&(band, _)| picker.uses(band)) {
                     sample_of(channel).decode(ByteOrder::NATIVE, row[channel].value, &mut values);

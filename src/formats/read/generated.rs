@@ -45,7 +45,8 @@ pub(crate) fn named(path: &Path, options: &ReadOptions) -> Result<Option<Generat
 }
 
 fn describe(land: &GeneratedLand) -> Header {
-    let (size, range) = (land.cells() + 1, land.range());
+    let size = land.cells() + 1;
+    let range = land.range();
     Header {
         storable: [range.low.into(), range.high.into()],
         range: Some(range),

@@ -87,7 +87,8 @@ struct Label {
 impl Label {
     fn read(file: &Input) -> Result<Self> {
         let text = file.side_text()?;
-        let (is_envi, mut in_braces) = (text.trim_start().starts_with("ENVI"), false);
+        let is_envi = text.trim_start().starts_with("ENVI");
+        let mut in_braces = false;
         let lines = text.split(|letter| {
             in_braces = (in_braces || letter == '{') && letter != '}';
             !in_braces && matches!(letter, '\n' | '\r')
@@ -106,7 +107,8 @@ impl Label {
     }
 
     fn esri(&self, input: &Input) -> Result<(Header, Bands)> {
-        let (name, size) = (extension(&input.path), UVec2::new(self.needed("ncols")?, self.needed("nrows")?));
+        let name = extension(&input.path);
+        let size = UVec2::new(self.needed("ncols")?, self.needed("nrows")?);
         let nodata = self.number("nodata")?.or(self.number("nodata_value")?);
         let is_float = self.word("pixeltype").map_or(name == "flt", |kind| kind.starts_with("float"));
         // GTOPO30 and its like leave the sign unsaid.
@@ -134,7 +136,8 @@ impl Label {
             Header { nodata: nodata.map(|nodata| nodata as f32), ..Header::new("ESRI binary", size, sample) };
         let pair = |x, y| Ok::<_, ReadError>(self.number(x)?.zip(self.number(y)?).map(DVec2::from));
         if let Some(step) = pair("xdim", "ydim")?.or(pair("cellsize", "cellsize")?) {
-            let (up, half) = (DVec2::Y * step * size.as_dvec2(), step / 2.0);
+            let up = DVec2::Y * step * size.as_dvec2();
+            let half = step / 2.0;
             let corner = pair("ulxmap", "ulymap")?.map(|centre| centre - half + DVec2::Y * step);
             let south_west = pair("xllcorner", "yllcorner")?
                 .or(pair("xllcenter", "yllcenter")?.map(|centre| centre - half));

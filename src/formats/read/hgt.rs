@@ -12,7 +12,7 @@ use crate::geo::{GeoKeys, Georeference, Ground, north_up};
 const SIZES: [UVec2; 4] =
     [UVec2::splat(1201), UVec2::splat(3601), UVec2::new(1801, 3601), UVec2::splat(7201)];
 
-pub(super) const MOST_BYTES: u64 = 2 * 7201 * 7201;
+pub(super) const MAX_BYTES: u64 = 2 * 7201 * 7201;
 
 pub(super) fn open(input: &Input, _: &ReadOptions) -> Result<Reading> {
     let size = SIZES.into_iter().find(|&size| 2 * limits::area(size) == input.length).ok_or_else(|| {

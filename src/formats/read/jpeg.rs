@@ -6,13 +6,13 @@ use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
 use super::picture::Picture;
-use crate::formats::map::{Input, MOST_SIDE, ReadError, Result, limits};
+use crate::formats::map::{Input, MAX_SIDE, ReadError, Result, limits};
 
 /// Each block of 64 pixels takes at least a bit.
-const MOST_PIXELS_A_BYTE: u64 = 8 * 64;
+const MAX_PIXELS_A_BYTE: u64 = 8 * 64;
 
 pub(super) fn decode(input: &Input, room: usize) -> Result<Picture> {
-    let side = MOST_SIDE as usize;
+    let side = MAX_SIDE as usize;
     let options = DecoderOptions::default().set_max_width(side).set_max_height(side).set_strict_mode(true);
     let mut decoder = JpegDecoder::new_with_options(input.buffered(), options.set_strict_mode(false));
     // Stray bytes between the headers lose nothing.
@@ -26,7 +26,7 @@ pub(super) fn decode(input: &Input, room: usize) -> Result<Picture> {
 
     let (width, height) = decoder.dimensions().unwrap_or_default();
     let size = UVec2::new(width as u32, height as u32);
-    limits::check_claim(size, input.length * MOST_PIXELS_A_BYTE)?;
+    limits::check_claim(size, input.length * MAX_PIXELS_A_BYTE)?;
     limits::check_size(size)?;
     let channels = if is_grey { 1 } else { 3 };
     // The decoder keeps two bytes for each coefficient of a progressive file, and would call it damage if it could not.

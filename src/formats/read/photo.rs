@@ -16,7 +16,7 @@ use crate::geo::{Georeference, Orientation};
 use crate::gl::Rgba;
 
 /// The most pixels on a side.
-const MOST_PHOTO_SIDE: u32 = 1 << 20;
+const MAX_PHOTO_SIDE: u32 = 1 << 20;
 
 pub(crate) struct PhotoFile {
     pub size: UVec2,
@@ -60,9 +60,9 @@ impl PhotoFile {
                 "straighten it with gdalwarp",
             ));
         }
-        if header.size.max_element() > MOST_PHOTO_SIDE {
+        if header.size.max_element() > MAX_PHOTO_SIDE {
             return Err(ReadError::unsupported(
-                format_args!("a picture of over {MOST_PHOTO_SIDE} pixels a side"),
+                format_args!("a picture of over {MAX_PHOTO_SIDE} pixels a side"),
                 "cut it up",
             ));
         }
@@ -130,7 +130,8 @@ pub(crate) fn read_rows(
     format: ImageFormat,
     put: &mut dyn FnMut(UVec2, &[Rgba]),
 ) -> Result<()> {
-    let (mut pixels, mut row) = (Vec::new(), 0);
+    let mut pixels = Vec::new();
+    let mut row = 0;
     let mut put_row = |bytes: &[u8], channels: usize| {
         pixels.clear();
         pixels.extend(bytes.chunks_exact(channels).map(|pixel| premultiplied(rgba_of(pixel))));

@@ -47,7 +47,8 @@ impl Picker {
                     Encoding::Terrarium => (1.0 / 256.0, -32_768.0),
                     Encoding::Gsi => (0.01, 0.0),
                 };
-                (header.unit, header.nodata) = (HeightUnit::Metres(1.0), None);
+                header.unit = HeightUnit::Metres(1.0);
+                header.nodata = None;
                 let is_signed = encoding == Encoding::Gsi;
                 header.storable =
                     [0.0, f64::from(0xff_ffff)].map(|end| end - f64::from(SIGN_BIT) * f64::from(is_signed));
@@ -107,7 +108,9 @@ impl Picker {
                     code => code,
                 },
                 Pick::Grey { tolerance } => {
-                    let [red, green, blue] = [pixel[0], pixel[1], pixel[2]];
+                    let red = pixel[0];
+                    let green = pixel[1];
+                    let blue = pixel[2];
                     let tolerance = tolerance.max(green.abs() / 100.0);
                     if (red - green).abs() > tolerance || (blue - green).abs() > tolerance {
                         return Err(ReadError::Colour);

@@ -60,7 +60,9 @@ pub(super) fn decode_rows(input: &Input, mut put: impl FnMut(&[u8], usize)) -> R
 pub(super) fn open(input: &Input, options: &ReadOptions) -> Result<Reading> {
     let mut reader = reader(input, Transformations::EXPAND)?;
     let info = reader.info();
-    let (size, bits, interlaced) = (UVec2::from(info.size()), info.bit_depth as u32, info.interlaced);
+    let size = UVec2::from(info.size());
+    let bits = info.bit_depth as u32;
+    let interlaced = info.interlaced;
     let sample = if info.bit_depth == BitDepth::Sixteen { Sample::U16 } else { Sample::U8 };
     let mut header = Header::new("PNG", size, sample);
     if info.color_type == ColorType::Grayscale && bits < 8 {

@@ -65,8 +65,10 @@ pub(crate) fn describe(dataset: Node, band: u16, header: &mut Header) -> Result<
     if let Some(band) = band_of(dataset, band) {
         let value = |name| text_of(band, name).map(number).transpose();
         header.nodata = value("NoDataValue")?.map(|nodata| nodata as f32).or(header.nodata);
-        let (scale, offset) = (value("Scale")?, value("Offset")?);
-        (header.scale, header.offset) = (scale.unwrap_or(header.scale), offset.unwrap_or(header.offset));
+        let scale = value("Scale")?;
+        let offset = value("Offset")?;
+        header.scale = scale.unwrap_or(header.scale);
+        header.offset = offset.unwrap_or(header.offset);
         match text_of(band, "UnitType").and_then(length_named) {
             Some(metres) => header.unit = HeightUnit::Metres(metres),
             None if scale.is_some() && header.unit == HeightUnit::Unknown => {

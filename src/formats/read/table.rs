@@ -7,12 +7,13 @@ use super::xyz;
 use crate::formats::map::{Guess, Header, Input, Reading, Result, Sample};
 
 /// A long file with no more columns than this is a list of points with attributes.
-const MOST_POINT_COLUMNS: usize = 12;
+const MAX_POINT_COLUMNS: usize = 12;
 
 /// `None` if the text is not such a table.
 pub(super) fn open(input: &Input) -> Result<Option<Reading>> {
     let lines = Lines::with_empty_rows(input).filter(|line| !line.as_ref().is_ok_and(Line::is_comment));
-    let (mut heading, mut lines) = (None::<Line>, lines.peekable());
+    let mut heading = None::<Line>;
+    let mut lines = lines.peekable();
     let first = loop {
         let Some(line) = lines.next().transpose()? else { return Ok(None) };
         let next = lines.peek().and_then(|next| next.as_ref().ok());
@@ -29,21 +30,26 @@ pub(super) fn open(input: &Input) -> Result<Option<Reading>> {
     };
     let labels = usize::from(heading.as_ref().is_some_and(|line| !line.is_empty_row() && skips_corner(line)));
     let has_numbered_heading = heading.as_ref().is_some_and(is_mostly_heights);
-    let (start, mut columns, mut rows, mut filled_rows) = (first.number, first.fields().len(), 1, 1);
+    let start = first.number;
+    let mut columns = first.fields().len();
+    let mut rows = 1;
+    let mut filled_rows = 1;
     let second = lines.peek().and_then(|next| next.as_ref().ok()).map_or(0, Line::cells);
     if first.cells().max(second) <= 3 + labels {
         return Ok(None);
     }
     for line in lines {
         let line = line?;
-        (columns, rows) = (columns.max(line.fields().len()), rows + 1);
+        columns = columns.max(line.fields().len());
+        rows += 1;
         filled_rows = if line.is_empty_row() { filled_rows } else { rows };
     }
     let columns = columns - labels;
-    if columns <= 3 || (columns <= MOST_POINT_COLUMNS && filled_rows > 4 * columns) {
+    if columns <= 3 || (columns <= MAX_POINT_COLUMNS && filled_rows > 4 * columns) {
         return Ok(None);
     }
-    let (size, input) = (UVec2::new(columns as u32, filled_rows as u32), input.clone());
+    let size = UVec2::new(columns as u32, filled_rows as u32);
+    let input = input.clone();
     let mut header = Header::new("table", size, Sample::F32);
     if has_numbered_heading || labels > 0 {
         header.guesses.push(Guess::new(
@@ -93,7 +99,8 @@ fn numbers_columns(line: &Line, next: &Line) -> bool {
             .copied()
             .filter(|&step| step != 0.0 && steps.iter().all(|other| (other / step - 1.0).abs() < 1e-3))
     };
-    let (corner, step) = (line.fields().first().copied(), even_step(line));
+    let corner = line.fields().first().copied();
+    let step = even_step(line);
     step.is_some()
         && step != even_step(next)
         && (corner == Some("") || (matches!(corner, Some("0" | "1")) && step == Some(1.0)))

@@ -24,7 +24,9 @@ struct Altitudes {
 
 pub(super) fn open(input: &Input, _: &ReadOptions) -> Result<Reading> {
     let mut file = input.at(SIGNATURE.len() as u64);
-    let (mut size, mut metres, mut altitudes) = (UVec2::ZERO, DEFAULT_SCALE, None);
+    let mut size = UVec2::ZERO;
+    let mut metres = DEFAULT_SCALE;
+    let mut altitudes = None;
     while let Ok(marker) = file.field() {
         match &marker {
             b"SIZE" => size = UVec2::splat(padded_count(&mut file)? + 1),

@@ -9,7 +9,7 @@ use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 use crate::formats::map::{Input, ReadError, Reader, Result, Sink, VOID_MAGNITUDE};
 
 /// A whole grid may be on one line, but a file with no line ends must not fill the memory.
-const MOST_LINE_BYTES: usize = 1 << 28;
+const MAX_LINE_BYTES: usize = 1 << 28;
 
 /// What programs write for a missing height. The last is GSI's.
 const VOID_WORDS: [&str; 6] = ["na", "n/a", "#n/a", "null", "none", "e"];
@@ -52,7 +52,8 @@ impl Lines {
         let mut bytes = Vec::new();
         loop {
             let buffer = self.reader.fill_buf()?;
-            let (end, filled) = (memchr::memchr2(b'\n', b'\r', buffer), buffer.len());
+            let end = memchr::memchr2(b'\n', b'\r', buffer);
+            let filled = buffer.len();
             if filled == 0 && bytes.is_empty() {
                 return Ok(None);
             }
@@ -61,7 +62,7 @@ impl Lines {
             self.reader.consume(end.map_or(filled, |end| end + 1));
             if end.is_some() || filled == 0 {
                 return Ok(Some(String::from_utf8_lossy(&bytes).into_owned()));
-            } else if bytes.len() > MOST_LINE_BYTES {
+            } else if bytes.len() > MAX_LINE_BYTES {
                 return Err(fault(self.number, "it is over 256 MB long; save the file with one row a line"));
             }
         }

@@ -27,7 +27,8 @@ pub fn read_texture(path: &Path, window: Window) -> Result<Grid<[u8; 4]>> {
     let texel = |sample: UVec2| (sample.as_dvec2() * texels_a_cell).round().as_uvec2();
     let first = texel(window.region.first).min(whole - 1);
     let size = texel(window.region.last).clamp(first + 1, whole) - first;
-    let (start, [width, rows]) = (first.as_usizevec2(), size.as_usizevec2().to_array());
+    let start = first.as_usizevec2();
+    let [width, rows] = size.as_usizevec2().to_array();
     for row in 0..rows {
         let from = (start.y + row) * whole.x as usize + start.x;
         texels.copy_within(from..from + width, row * width);

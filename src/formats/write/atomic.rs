@@ -30,7 +30,8 @@ impl Output<'_> {
         write: impl FnOnce(&mut BufWriter<AtomicWriteFile>) -> Result<T, E>,
     ) -> Result<T, E> {
         let target = resolve_links(self.path)?;
-        let (folder, old) = (target.parent().unwrap_or(&target), target.metadata().ok());
+        let folder = target.parent().unwrap_or(&target);
+        let old = target.metadata().ok();
         if old.as_ref().is_some_and(|old| !old.is_file()) {
             return Err(io::Error::other("this is not an ordinary file").into());
         }
@@ -56,9 +57,9 @@ impl Output<'_> {
 
 /// The absolute path of the file that writing to `path` would make, even through a link to nothing.
 pub(crate) fn resolve_links(path: &Path) -> io::Result<PathBuf> {
-    const MOST_LINKS: usize = 40;
+    const MAX_LINKS: usize = 40;
     let mut path = std::path::absolute(path)?;
-    for _ in 0..MOST_LINKS {
+    for _ in 0..MAX_LINKS {
         let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { return Ok(path) };
         let folder = folder.canonicalize()?;
         match fs::read_link(&path) {

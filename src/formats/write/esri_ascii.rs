@@ -14,7 +14,8 @@ pub(super) fn write(mut file: impl Write, map: &Heightmap, progress: &Progress) 
     let loses_rotation = map.place.as_ref().is_some_and(Georeference::is_rotated);
     let place = map.place.clone().filter(|_| !loses_rotation);
     let place = place.unwrap_or_else(|| Georeference::local(map.spacing().unwrap_or(DVec2::ONE), size));
-    let (corner, step) = (place.transform.transform_point2(size.with_x(0).as_dvec2()), place.step());
+    let corner = place.transform.transform_point2(size.with_x(0).as_dvec2());
+    let step = place.step();
     writeln!(file, "ncols {}\nnrows {}\nxllcorner {}\nyllcorner {}", size.x, size.y, corner.x, corner.y)?;
     if (step.x / step.y - 1.0).abs() < 1e-12 {
         writeln!(file, "cellsize {}", step.x)?;

@@ -60,8 +60,8 @@ impl<'a> Export<'a> {
         if !map.has_samples() {
             return Err(WriteError::NoSamples);
         }
-        let (Self { output, heights, progress, output_range }, guesses) =
-            (self, map.all_guesses(&self.heights));
+        let Self { output, heights, progress, output_range } = self;
+        let guesses = map.all_guesses(&self.heights);
         let rounding = map.apply(heights)?;
         let given = output_range.map(|range| Levels::given(range, &map)).transpose()?;
         let levels = |map: &Heightmap| given.unwrap_or_else(|| Levels::fit(map));
@@ -77,7 +77,8 @@ impl<'a> Export<'a> {
         })?;
         let about_removed = old_side_files.remove()?;
         let about_prj = prj.carry_out(*output, &map, &mut lost)?;
-        let (flags, name) = (lost.flags(&map), shell_word(output.path));
+        let flags = lost.flags(&map);
+        let name = shell_word(output.path);
         let written = Written {
             largest_error: lost.largest_error + rounding,
             read_back: (!flags.is_empty()).then(|| format!("drumlin {name} {}", flags.join(" "))),
@@ -138,7 +139,8 @@ impl Heightmap {
             self.range = Some(HeightRange { low: convert(low), high: convert(high) });
             self.whole_range = self.range;
             if self.holds_heights() {
-                (self.sample, self.storable) = (Sample::F32, Sample::F32.storable());
+                self.sample = Sample::F32;
+                self.storable = Sample::F32.storable();
             }
         }
         Ok(rounding * factor)

@@ -16,10 +16,10 @@ use crate::geo::{GeoKeys, Georeference, Ground, length_named};
 const STRIP_SAMPLES: u32 = 1 << 16;
 
 /// Beyond this, floats that do not compress could pass the 4 GB of a classic TIFF.
-const MOST_CLASSIC_SAMPLES: usize = 1_000_000_000;
+const MAX_CLASSIC_SAMPLES: usize = 1_000_000_000;
 
 pub fn write(file: impl Write + Seek, map: &Heightmap, progress: &Progress) -> io::Result<ExportLosses> {
-    let written = if map.samples.values().len() <= MOST_CLASSIC_SAMPLES {
+    let written = if map.samples.values().len() <= MAX_CLASSIC_SAMPLES {
         TiffEncoder::new(file).and_then(|encoder| write_image(encoder, map, progress))
     } else {
         TiffEncoder::new_big(file).and_then(|encoder| write_image(encoder, map, progress))
@@ -33,10 +33,13 @@ fn write_image<K: TiffKind>(
     map: &Heightmap,
     progress: &Progress,
 ) -> TiffResult<ExportLosses> {
-    let (size, sample) = (map.samples.size(), exact_sample(map));
+    let size = map.samples.size();
+    let sample = exact_sample(map);
     let mut image = encoder.image_directory()?;
     let rows_a_strip = STRIP_SAMPLES.div_ceil(size.x).min(size.y);
-    let (mut rows, mut offsets, mut lengths) = (map.rows(progress).peekable(), Vec::new(), Vec::new());
+    let mut rows = map.rows(progress).peekable();
+    let mut offsets = Vec::new();
+    let mut lengths = Vec::new();
     while rows.peek().is_some() {
         let mut strip = ZlibEncoder::new(Vec::new(), flate2::Compression::default());
         for row in rows.by_ref().take(rows_a_strip as usize) {
@@ -93,7 +96,8 @@ fn write_image<K: TiffKind>(
 /// GDAL's items for the unit of the heights, and for the guesses that a reader could not make again.
 fn metadata(map: &Heightmap, place: Option<&Georeference>) -> String {
     let is_guessed = matches!(map.unit, HeightUnit::Guessed(_)) || (!map.holds_heights() && place.is_some());
-    let ([black, white], level) = (map.storable, map.scale(&HeightOptions::default()).0.height_unit);
+    let [black, white] = map.storable;
+    let level = map.scale(&HeightOptions::default()).0.height_unit;
     let spacing = map.spacing().filter(|_| place.is_none()).or(map.guessed_spacing);
     let items = [
         unit_name(map.unit).map(|unit| format!(r#"name="UNITTYPE" sample="0" role="unittype">{unit}"#)),

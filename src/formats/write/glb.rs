@@ -16,14 +16,16 @@ const ELEMENT_ARRAY_BUFFER: u32 = 34963;
 const CLAMP_TO_EDGE: u32 = 33071;
 
 /// A larger picture is stored as a JPEG, since a PNG of it would outweigh the mesh many times.
-const MOST_LOSSLESS_TEXELS: usize = 2048 * 2048;
+const MAX_LOSSLESS_TEXELS: usize = 2048 * 2048;
 
 /// A position, a normal and texture coordinates.
 const VERTEX_BYTES: usize = 32;
 
 pub(super) fn write(mut file: impl Write, model: &Model, texture: Option<&Grid<[u8; 4]>>) -> io::Result<()> {
-    let (vertex_bytes, index_bytes) = (VERTEX_BYTES * model.positions.len(), 12 * model.triangles.len());
-    let (mut description, mut picture) = (describe(model, vertex_bytes, index_bytes), Vec::new());
+    let vertex_bytes = VERTEX_BYTES * model.positions.len();
+    let index_bytes = 12 * model.triangles.len();
+    let mut description = describe(model, vertex_bytes, index_bytes);
+    let mut picture = Vec::new();
     if let Some(texture) = texture {
         let kind = encode(texture, &mut picture)?.to_mime_type();
         add_texture(&mut description, kind, vertex_bytes + index_bytes, picture.len());
@@ -55,7 +57,7 @@ pub(super) fn write(mut file: impl Write, model: &Model, texture: Option<&Grid<[
 
 fn encode(texture: &Grid<[u8; 4]>, bytes: &mut Vec<u8>) -> io::Result<ImageFormat> {
     let format =
-        if texture.values().len() > MOST_LOSSLESS_TEXELS { ImageFormat::Jpeg } else { ImageFormat::Png };
+        if texture.values().len() > MAX_LOSSLESS_TEXELS { ImageFormat::Jpeg } else { ImageFormat::Png };
     let rgb = texture.values().iter().flat_map(|&[red, green, blue, _]| [red, green, blue]).collect();
     let picture =
         RgbImage::from_raw(texture.size().x, texture.size().y, rgb).ok_or(io::ErrorKind::InvalidInput)?;

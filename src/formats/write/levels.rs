@@ -17,7 +17,8 @@ pub(crate) struct Levels {
 impl Levels {
     /// Refuses a range that would cut off any of the land.
     pub fn given([low, high]: [f64; 2], map: &Heightmap) -> Result<Self, WriteError> {
-        let (levels, held) = (Self { low, high }, map.range.ok_or(WriteError::AllVoid)?);
+        let levels = Self { low, high };
+        let held = map.range.ok_or(WriteError::AllVoid)?;
         let holds_all = f64::from(held.low) >= low - levels.step() / 2.0
             && f64::from(held.high) <= high + levels.step() / 2.0;
         holds_all.then_some(levels).ok_or(WriteError::BeyondRange(held.low, held.high))
@@ -26,7 +27,8 @@ impl Levels {
     /// Whole numbers keep a level each if they can, and their own if they can. Others use the range in full.
     pub fn fit(map: &Heightmap) -> Self {
         let HeightRange { low, high } = map.range.unwrap_or(HeightRange { low: 0.0, high: 0.0 });
-        let (whole_low, whole_high) = (f64::from(low), f64::from(high));
+        let whole_low = f64::from(low);
+        let whole_high = f64::from(high);
         if whole_high - whole_low <= TOP && whole_low.abs() < 1e15 && map.holds_whole_numbers() {
             let low = if whole_low >= 0.0 && whole_high <= TOP { 0.0 } else { whole_low };
             return Self { low, high: low + TOP };

@@ -23,7 +23,7 @@ const BASE_SHARE: f64 = 0.02;
 const BASE_MILLIMETRES: f64 = 2.0;
 
 /// A .glb holds under 4 GB, at about 28 bytes a triangle.
-const MOST_TRIANGLES: usize = 140_000_000;
+const MAX_TRIANGLES: usize = 140_000_000;
 
 /// A format for triangles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,7 +94,7 @@ impl Output<'_> {
         let shape = if format == MeshFormat::Stl { ModelShape::Solid(base) } else { ModelShape::Sheet };
         let (tolerance, triangles) = match (options.max_error, options.triangles) {
             (None, None) => (terrain.bounds().size().y * DEFAULT_ERROR_SHARE, DEFAULT_TRIANGLES),
-            (error, triangles) => (error.unwrap_or(0.0), triangles.unwrap_or(usize::MAX).min(MOST_TRIANGLES)),
+            (error, triangles) => (error.unwrap_or(0.0), triangles.unwrap_or(usize::MAX).min(MAX_TRIANGLES)),
         };
         if triangles < shape.fewest_triangles() {
             return Err(WriteError::TooFewTriangles(shape.fewest_triangles()));

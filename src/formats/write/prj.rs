@@ -58,7 +58,8 @@ impl PrjPlan {
     ) -> Result<Option<String>, WriteError> {
         let path = grid.path.with_extension("prj");
         if matches!(self, Self::Matches | Self::Write(_)) {
-            (lost.coordinates, lost.spacing) = (KeptCoordinates::WithSystem, map.spacing());
+            lost.coordinates = KeptCoordinates::WithSystem;
+            lost.spacing = map.spacing();
         }
         Ok(match self {
             Self::Nothing | Self::Matches => None,

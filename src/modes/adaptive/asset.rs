@@ -28,7 +28,8 @@ impl AssetId {
 /// As one word, since a frame looks up thousands.
 impl Hash for AssetId {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
-        let (NodeId { level, at }, is_draft) = (self.node(), matches!(self, Self::Draft(_)));
+        let NodeId { level, at } = self.node();
+        let is_draft = matches!(self, Self::Draft(_));
         hasher.write_u64(
             u64::from(at.x) << 34 ^ u64::from(at.y) << 6 ^ u64::from(level) << 1 ^ u64::from(is_draft),
         );

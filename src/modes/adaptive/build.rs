@@ -133,7 +133,8 @@ impl AssetBuilder {
     }
 
     fn surface(&self, land: &dyn Source, id: NodeId, across: u32) -> Result<BuiltAsset, SourceError> {
-        let (region, side) = (self.tree.region(id), u64::from(self.tree.side(id.level)));
+        let region = self.tree.region(id);
+        let side = u64::from(self.tree.side(id.level));
         let share =
             |cells| (u64::from(cells) * u64::from(across)).div_ceil(side).next_power_of_two().max(2) as u32;
         let baker = self.baker.as_ref().ok_or("this shading has no surface textures")?;

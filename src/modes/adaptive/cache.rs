@@ -14,10 +14,10 @@ use crate::terrain::{NodeId, TileFailure};
 
 /// Assets out of use are kept in case the camera returns. Their bytes on the GPU and off it come to at most the budget
 /// again, and at most this: a large budget is no reason to fill the program's memory.
-const MOST_IDLE_BYTES: u64 = 192 * MEGABYTE;
+const MAX_IDLE_BYTES: u64 = 192 * MEGABYTE;
 
 /// Meshes also take the program's memory: at most the budget again, or this if that is more.
-const LEAST_OWN_CAPACITY: u64 = 192 * MEGABYTE;
+const MIN_OWN_CAPACITY: u64 = 192 * MEGABYTE;
 
 pub(super) enum Asset {
     Draft(Box<Summary>, CulledMesh),
@@ -112,7 +112,8 @@ impl Cache {
 
     /// Shields these assets from eviction, until the next call.
     pub fn keep(&mut self, used: &[AssetId]) {
-        (self.clock, self.kept) = (self.clock + 1, Footprint::default());
+        self.clock += 1;
+        self.kept = Footprint::default();
         for id in used {
             if let Some(cached) = self.assets.get_mut(id).filter(|cached| cached.last_used < self.clock) {
                 cached.last_used = self.clock;
@@ -143,7 +144,7 @@ impl Cache {
     }
 
     fn own_capacity(context: &ModeContext) -> u64 {
-        context.budget().max(LEAST_OWN_CAPACITY)
+        context.budget().max(MIN_OWN_CAPACITY)
     }
 
     /// Stores an asset in place of any older one, and evicts the longest unused to make room. `None` if the
@@ -188,8 +189,7 @@ impl Cache {
         let has_room = |held: Footprint| {
             held.gpu + gpu_bytes <= Self::capacity(context) && held.own() <= Self::own_capacity(context)
         };
-        while !has_room(self.held)
-            || self.held.total > self.kept.total + context.budget().min(MOST_IDLE_BYTES)
+        while !has_room(self.held) || self.held.total > self.kept.total + context.budget().min(MAX_IDLE_BYTES)
         {
             let unshielded = self.assets.iter().filter(|(_, cached)| cached.last_used < self.clock);
             let Some((&oldest, _)) =

@@ -16,7 +16,7 @@ use crate::terrain::{Scale, Source};
 
 /// Parts at the edge of sight come and go, so a hidden one stays listed for a while. Each counts 1 for every frame
 /// that it is drawn unseen, and at this total the list is made again.
-const MOST_WASTE: u32 = 16;
+const MAX_WASTE: u32 = 16;
 
 pub(super) struct CulledMesh {
     pub graded: GradedMesh,
@@ -65,11 +65,12 @@ impl CulledMesh {
         let mut new = Listing { sight, path, waste: 0 };
         if let Some(old) = self.listing.as_mut().filter(|old| old.is_like(&new)) {
             old.waste += (old.sight.parts & !sight.parts).count_ones();
-            if old.waste < MOST_WASTE {
+            if old.waste < MAX_WASTE {
                 if sight.parts & !old.sight.parts == 0 {
                     return Ok(());
                 }
-                (new.sight.parts, new.waste) = (sight.parts | old.sight.parts, old.waste);
+                new.sight.parts = sight.parts | old.sight.parts;
+                new.waste = old.waste;
             }
         }
         let count = self.list(&new, list);
@@ -105,7 +106,8 @@ impl CulledMesh {
     /// Writes the triangles to the start of `list`, and counts them.
     fn list(&mut self, &Listing { sight, path, .. }: &Listing, list: &mut Vec<[u16; 3]>) -> usize {
         let GradedMesh { vertices, grades, .. } = &self.graded;
-        let (grade, planes) = (&grades[sight.grade], &mut self.planes);
+        let grade = &grades[sight.grade];
+        let planes = &mut self.planes;
         let (fours, rest) = grade.ground.as_chunks();
         list.resize(list.len().max(grade.triangles() + 1), [0; 3]);
         let (mut count, untested) = match path {
@@ -172,7 +174,8 @@ fn copy_facing(
     path: EyePath,
     list: &mut [[u16; 3]],
 ) -> usize {
-    let (indices, mut count) = (list.as_flattened_mut(), 0);
+    let indices = list.as_flattened_mut();
+    let mut count = 0;
     for ((faces, planes), &all) in
         grade.ground.as_chunks::<4>().0.iter().zip(planes).zip(&grade.parts_of_fours)
     {
@@ -181,7 +184,8 @@ fn copy_facing(
             if all & !parts != 0 {
                 kept &= (0..4).fold(0, |bits, lane| bits | u32::from(faces[lane].parts & parts != 0) << lane);
             }
-            let (slots, mut written) = (&mut indices[count..count + 13], 0);
+            let slots = &mut indices[count..count + 13];
+            let mut written = 0;
             for (lane, &face) in faces.iter().enumerate() {
                 slots[written..written + 4].copy_from_slice(&bytemuck::cast::<Face, [u16; 4]>(face));
                 written += 3 * (kept >> lane & 1) as usize;

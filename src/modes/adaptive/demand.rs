@@ -10,7 +10,7 @@ use crate::lod::{Bend, FourBoxes, PixelScale, View};
 /// A part's steepest slope is only sampled, so the true one is taken to be this many times that.
 const SLOPE_MARGIN: f32 = 1.5;
 /// However slanted the ground, its texels are no longer than this many times those of ground that faces the eye.
-const MOST_SLANT: f32 = 4.0;
+const MAX_SLANT: f32 = 4.0;
 
 #[derive(Clone, Copy)]
 pub(super) struct Demand {
@@ -31,16 +31,20 @@ impl Demand {
         whole: PixelScale,
         margin: f64,
     ) -> Self {
-        let (eye, bounds) = (view.camera.eye, bend.applied_to(&summary.bounds));
-        let (is_all_in_view, node) = (view.sees_whole(&bounds), FourBoxes::splat(&bounds, eye));
+        let eye = view.camera.eye;
+        let bounds = bend.applied_to(&summary.bounds);
+        let is_all_in_view = view.sees_whole(&bounds);
+        let node = FourBoxes::splat(&bounds, eye);
         let corners =
             [-bend.spread, bend.spread].map(|spread| (summary.corner + bend.shift + spread - eye).as_vec3());
-        let (mut parts, mut nearest, mut nearest_facing) = (0, Vec4::INFINITY, Vec4::INFINITY);
+        let mut parts = 0;
+        let mut nearest = Vec4::INFINITY;
+        let mut nearest_facing = Vec4::INFINITY;
         for (shift, row) in (0..).step_by(4).zip(&summary.rows) {
             let [mut min, mut max] = [(row.boxes.min, corners[0]), (row.boxes.max, corners[1])]
                 .map(|([x, y, z], corner)| [x + corner.x, y + corner.y, z + corner.z]);
-            (min[1], max[1]) =
-                ((min[1] - margin as f32).max(node.min[1]), (max[1] + margin as f32).min(node.max[1]));
+            min[1] = (min[1] - margin as f32).max(node.min[1]);
+            max[1] = (max[1] + margin as f32).min(node.max[1]);
             let boxes = FourBoxes { min, max };
             let in_view = if is_all_in_view { row.parts } else { row.parts & view.sees_of(&boxes) };
             let showing =
@@ -57,7 +61,7 @@ impl Demand {
                 let facing = (min[1] + max[1]).abs() / (2.0 * depths) + SLOPE_MARGIN * row.slopes;
                 nearest = nearest.min(depths);
                 nearest_facing =
-                    nearest_facing.min(depths / facing.max(Vec4::splat(MOST_SLANT.recip())).min(Vec4::ONE));
+                    nearest_facing.min(depths / facing.max(Vec4::splat(MAX_SLANT.recip())).min(Vec4::ONE));
             }
         }
         let beyond = |depths: Vec4| {

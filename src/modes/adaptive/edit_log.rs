@@ -12,14 +12,17 @@ pub(super) enum Staleness {
 
 impl Staleness {
     pub fn apply(self, tree: &Tree, id: AssetId, cached: &mut CachedAsset) {
-        let (region, side) = (tree.region(id.node()), tree.side(id.node().level));
+        let region = tree.region(id.node());
+        let side = tree.side(id.node().level);
         match (self, id) {
             (Self::Heights(change, scale), AssetId::Draft(_) | AssetId::Mesh(_))
                 if region.touches(change.region) =>
             {
                 if let Asset::Draft(summary, _) = &mut cached.asset {
-                    let (bounds, new) = (&mut summary.bounds, scale.bounds(region, change.range));
-                    (bounds.min, bounds.max) = (bounds.min.min(new.min), bounds.max.max(new.max));
+                    let bounds = &mut summary.bounds;
+                    let new = scale.bounds(region, change.range);
+                    bounds.min = bounds.min.min(new.min);
+                    bounds.max = bounds.max.max(new.max);
                 }
                 cached.drift += f64::from(change.largest) * scale.height_unit;
                 cached.is_stale = true;

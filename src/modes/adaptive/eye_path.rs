@@ -61,7 +61,8 @@ impl EyePath {
     }
 
     pub fn holds_start_of(&self, other: &Self) -> bool {
-        let (moved, travel) = ((other.start - self.start) / self.leeway, self.travel / self.leeway);
+        let moved = (other.start - self.start) / self.leeway;
+        let travel = self.travel / self.leeway;
         let share = (moved.dot(travel) / travel.length_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
         (moved - travel * share).abs().cmple(Vec3::splat(USED_LEEWAY)).all()
     }
@@ -81,13 +82,24 @@ impl FourPlanes {
     pub fn through(vertices: &[NodeVertex], faces: &[Face; 4]) -> Self {
         let corner = |corner: usize| {
             let point = |lane: usize| vertices[usize::from(faces[lane].corners[corner])].0;
-            let (p, q, r, s) = (point(0), point(1), point(2), point(3));
+            let p = point(0);
+            let q = point(1);
+            let r = point(2);
+            let s = point(3);
             [Vec4::new(p.x, q.x, r.x, s.x), Vec4::new(p.y, q.y, r.y, s.y), Vec4::new(p.z, q.z, r.z, s.z)]
         };
-        let ([x, y, z], b, c) = (corner(0), corner(1), corner(2));
-        let ((bx, by, bz), (cx, cy, cz)) = ((b[0] - x, b[1] - y, b[2] - z), (c[0] - x, c[1] - y, c[2] - z));
+        let [x, y, z] = corner(0);
+        let b = corner(1);
+        let c = corner(2);
+        let bx = b[0] - x;
+        let by = b[1] - y;
+        let bz = b[2] - z;
+        let cx = c[0] - x;
+        let cy = c[1] - y;
+        let cz = c[2] - z;
         let per_area = 1.0 / (bx * cz - bz * cx);
-        let (rise_x, rise_z) = ((by * cz - cy * bz) * per_area, (cy * bx - by * cx) * per_area);
+        let rise_x = (by * cz - cy * bz) * per_area;
+        let rise_z = (cy * bx - by * cx) * per_area;
         Self { height: y - rise_x * x - rise_z * z, rise_x, rise_z }
     }
 }

@@ -11,7 +11,7 @@ use crate::mesh::{Cutter, GreedyMesh, OutlineEdge, Side, deviation, grid_triangl
 use crate::terrain::{Coverage, Grid, Patch, Region, Scale, Surface, tile_count};
 
 /// Keeps indices within 16 bits, skirts included. Land too rough for it gets a larger error, and splits sooner.
-pub(super) const MOST_TRIANGLES: usize = 4096;
+pub(super) const MAX_TRIANGLES: usize = 4096;
 
 /// A hem leans out fully unless the ground rises from the border by more than this slope. In a steeper pit it would come
 /// under ground that is far higher than the border it hangs from.
@@ -174,7 +174,7 @@ impl<'a> Mesher<'a> {
             .greedy
             .take()
             .unwrap_or_else(|| (GreedyMesh::round_gaps(self.surface, self.cutter), Vec::new()));
-        let error = greedy.refine((error - self.slack).max(self.slack), MOST_TRIANGLES);
+        let error = greedy.refine((error - self.slack).max(self.slack), MAX_TRIANGLES);
         let new = &greedy.points()[points.len()..];
         let is_finer = !new.is_empty();
         if is_finer {
@@ -197,8 +197,8 @@ impl<'a> Mesher<'a> {
     /// Adds a regular grade of up to `cells` on a side. It is exact if the patch has no more.
     pub fn add_grid(&mut self, cells: u32) {
         let positions = self.grid(cells);
-        let (size, points) =
-            (positions.size(), Vec::from_iter(positions.values().iter().map(|&at| self.point(at))));
+        let size = positions.size();
+        let points = Vec::from_iter(positions.values().iter().map(|&at| self.point(at)));
         let triangles = grid_triangles(size - 1).map(|corners| corners.map(|at| at.y * size.x + at.x));
         self.add_grade(&points, &Vec::from_iter(triangles), self.grid_error(cells));
     }
@@ -233,11 +233,14 @@ impl<'a> Mesher<'a> {
         triangles.iter().for_each(|&[a, ..]| places[usize::from(points[a as usize].square)] += 1);
         places.iter_mut().fold(0, |start, place| start + std::mem::replace(place, start));
         let mut span_squared: f32 = 0.0;
-        let (mut ground, mut skirts) = (vec![Face::default(); triangles.len()], <[Vec<Face>; 4]>::default());
+        let mut ground = vec![Face::default(); triangles.len()];
+        let mut skirts = <[Vec<Face>; 4]>::default();
         for &[a, b, c] in triangles.iter() {
-            let (a, b, c) = (&points[a as usize], &points[b as usize], &points[c as usize]);
-            let (place, parts) =
-                (&mut places[usize::from(a.square)], a.extent.union(b.extent).union(c.extent).parts());
+            let a = &points[a as usize];
+            let b = &points[b as usize];
+            let c = &points[c as usize];
+            let place = &mut places[usize::from(a.square)];
+            let parts = a.extent.union(b.extent).union(c.extent).parts();
             ground[*place] = Face { corners: [a.vertex, b.vertex, c.vertex], parts };
             *place += 1;
             let span = a.place.max(b.place).max(c.place) - a.place.min(b.place).min(c.place);

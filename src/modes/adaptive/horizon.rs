@@ -39,8 +39,8 @@ impl Horizon {
             return None;
         }
         let across = rays.map(|ray| ahead.perp_dot(ray) / ahead.dot(ray));
-        let (left, right) =
-            (across.into_iter().fold(WIDEST, f32::min), across.into_iter().fold(-WIDEST, f32::max));
+        let left = across.into_iter().fold(WIDEST, f32::min);
+        let right = across.into_iter().fold(-WIDEST, f32::max);
         let columns_per_unit = COLUMNS as f32 / (right - left);
         let margin = MARGIN_PIXELS / view.focal_length() as f32;
         Some(Self {
@@ -60,16 +60,22 @@ impl Horizon {
     /// Of the boxes that have a bit in `candidates`, those that it does not hide.
     #[inline(always)]
     pub fn showing(&self, FourBoxes { min, max }: &FourBoxes, candidates: u32) -> u32 {
-        let (mut left, mut right, mut top, mut may_hide) =
-            (Vec4::INFINITY, Vec4::NEG_INFINITY, Vec4::NEG_INFINITY, BVec4A::TRUE);
+        let mut left = Vec4::INFINITY;
+        let mut right = Vec4::NEG_INFINITY;
+        let mut top = Vec4::NEG_INFINITY;
+        let mut may_hide = BVec4A::TRUE;
         for (x, z) in [(min[0], min[2]), (max[0], min[2]), (min[0], max[2]), (max[0], max[2])] {
             let (columns, slopes, is_ahead) = self.project(x, max[1], z);
-            (left, right, top, may_hide) =
-                (left.min(columns), right.max(columns), top.max(slopes), may_hide & is_ahead);
+            left = left.min(columns);
+            right = right.max(columns);
+            top = top.max(slopes);
+            may_hide &= is_ahead;
         }
         let [left, right] = [left - self.margin.x, right + self.margin.x]
             .map(|columns| columns.min(Vec4::splat(COLUMNS as f32 - 1.0)).as_uvec4());
-        let (top, tested, mut showing) = (top + self.margin.y, may_hide.bitmask() & candidates, candidates);
+        let top = top + self.margin.y;
+        let tested = may_hide.bitmask() & candidates;
+        let mut showing = candidates;
         for lane in (0..4).filter(|lane| tested >> lane & 1 == 1) {
             if self.slopes[left[lane] as usize..right[lane] as usize + 1]
                 .iter()
@@ -83,23 +89,27 @@ impl Horizon {
 
     /// Adds a node whose drawn surface is nowhere more than `error` below the true one.
     pub fn add(&mut self, bounds: &Bounds, bend: &Bend, ridges: &Ridges, error: f64) {
-        let (half, [along_x, along_z]) = (bounds.size() / 2.0, bend.slopes);
+        let half = bounds.size() / 2.0;
+        let [along_x, along_z] = bend.slopes;
         let shift = bend.shift - along_x * half.x - along_z * half.z - DVec3::Y * (error + bend.remainder);
         let corner = (bounds.min + shift - self.eye).as_vec3();
-        let (along_x, along_z) = ((along_x + DVec3::X).as_vec3(), (along_z + DVec3::Z).as_vec3());
+        let along_x = (along_x + DVec3::X).as_vec3();
+        let along_z = (along_z + DVec3::Z).as_vec3();
         let placed = |[x, y, z]: [Vec4; 3]| {
             let on = |axis: usize| x * along_x[axis] + z * along_z[axis] + corner[axis];
             [on(0), on(1) + y, on(2)]
         };
         let towards = (bounds.centre() - self.eye).abs();
         let facing = if towards.z > towards.x { &ridges.west_to_east } else { &ridges.north_to_south };
-        let (mut places, mut is_ever_highest) = ([([0.0; 4], [0.0; 4]); SEGMENTS + 1], BVec4A::FALSE);
+        let mut places = [([0.0; 4], [0.0; 4]); SEGMENTS + 1];
+        let mut is_ever_highest = BVec4A::FALSE;
         for (place, [x, y, z]) in places.iter_mut().zip(facing.iter().copied().map(placed)) {
             let (columns, slopes, is_ahead) = self.project(x, y, z);
             *place = (Vec4::select(is_ahead, columns, Vec4::NAN).into(), slopes.into());
             is_ever_highest |= slopes.cmpge(Vec4::splat(slopes.max_element()));
         }
-        let ([x, _, z], [last_x, _, last_z]) = (placed(facing[0]), placed(facing[SEGMENTS]));
+        let [x, _, z] = placed(facing[0]);
+        let [last_x, _, last_z] = placed(facing[SEGMENTS]);
         let turns = x * last_z - z * last_x;
         // A line that stays under the others would add next to nothing.
         let lines = is_ever_highest.bitmask();
@@ -118,22 +128,27 @@ impl Horizon {
     fn add_line(&mut self, mut places: impl Iterator<Item = Vec2>) {
         let Some(mut from) = places.next() else { return };
         // The line is at `lowest` or above, all the way from the start of `column` to `from`.
-        let (mut column, mut lowest) = (from.x.floor().max(-1.0) as isize, f32::NEG_INFINITY);
+        let mut column = from.x.floor().max(-1.0) as isize;
+        let mut lowest = f32::NEG_INFINITY;
         for to in places {
             let end = (to.x as isize).min(COLUMNS as isize);
             if column < end && to.x > 0.0 {
                 let rise = (to.y - from.y) / (to.x - from.x);
                 let mut slope = from.y + rise * ((column + 1) as f32 - from.x);
                 if column < 0 {
-                    (column, lowest, slope) = (0, slope, slope + rise);
+                    column = 0;
+                    lowest = slope;
+                    slope += rise;
                 }
                 for skyline in &mut self.slopes[column as usize..end as usize] {
                     *skyline = skyline.max(lowest.min(slope));
-                    (lowest, slope) = (slope, slope + rise);
+                    lowest = slope;
+                    slope += rise;
                 }
                 column = end;
             }
-            (lowest, from) = (lowest.min(to.y), to);
+            lowest = lowest.min(to.y);
+            from = to;
         }
     }
 
@@ -141,7 +156,8 @@ impl Horizon {
     #[inline(always)]
     fn project(&self, x: Vec4, y: Vec4, z: Vec4) -> (Vec4, Vec4, BVec4A) {
         let depths = x * self.ahead.x + z * self.ahead.y;
-        let (is_ahead, per_depth) = ((depths * WELL_AHEAD).cmpgt(x.abs().max(z.abs())), 1.0 / depths);
+        let is_ahead = (depths * WELL_AHEAD).cmpgt(x.abs().max(z.abs()));
+        let per_depth = 1.0 / depths;
         ((x * self.right.x + z * self.right.y) * per_depth, y * per_depth, is_ahead)
     }
 }
@@ -155,7 +171,8 @@ pub(crate) struct Ridges {
 
 impl Ridges {
     pub fn under(patch: &Patch, scale: &Scale) -> Self {
-        let (surface, last) = (patch.surface(), patch.heights.size() - 1);
+        let surface = patch.surface();
+        let last = patch.heights.size() - 1;
         let point = |index| {
             let position = surface.position(index).as_vec2();
             Vec3::new(position.x, patch.heights[index] - patch.range.low - patch.slack, position.y)
@@ -176,7 +193,8 @@ impl Ridges {
 fn line_under(last: u32, point: impl Fn(u32) -> Vec3) -> [Vec3; SEGMENTS + 1] {
     let knot = |i: usize| i as u32 * last / SEGMENTS as u32;
     let sags: [f32; SEGMENTS] = std::array::from_fn(|segment| {
-        let (from, to) = (point(knot(segment)), point(knot(segment + 1)));
+        let from = point(knot(segment));
+        let to = point(knot(segment + 1));
         let along = |point: Vec3| (point - from).xz().element_sum();
         let between = (knot(segment) + 1..knot(segment + 1)).map(&point);
         between.map(|point| from.y + (to.y - from.y) * along(point) / along(to) - point.y).fold(0.0, f32::max)

@@ -26,12 +26,12 @@ use self::cache::Cache;
 use self::edit_log::{EditLog, Staleness};
 #[cfg(test)]
 pub(crate) use self::graded_mesh::Mesher;
-use self::graded_mesh::{GradedMesh, MOST_TRIANGLES, NodeVertex};
+use self::graded_mesh::{GradedMesh, MAX_TRIANGLES, NodeVertex};
 #[cfg(test)]
 pub(crate) use self::parts::Parts;
 use self::selection::Selection;
 use self::skirts::Chosen;
-use self::texturing::{LEAST_TEXELS, Texturing};
+use self::texturing::{MIN_TEXELS, Texturing};
 use self::walk::Criteria;
 use self::workers::{Finished, Workers};
 use crate::gl::{GlError, Mipmaps, Vertex};
@@ -84,8 +84,8 @@ pub(super) struct Adaptive {
 impl Adaptive {
     pub fn new(context: &ModeContext) -> Result<Self, RenderError> {
         // The least that can be drawn is the root: a draft, a mesh and a texture.
-        let texture = context.baker.as_ref().map_or(0, |_| Mipmaps::bytes(UVec2::splat(LEAST_TEXELS)));
-        context.admit(mesh_bytes(context, MOST_TRIANGLES) + draft_bytes(context) + texture)?;
+        let texture = context.baker.as_ref().map_or(0, |_| Mipmaps::bytes(UVec2::splat(MIN_TEXELS)));
+        context.admit(mesh_bytes(context, MAX_TRIANGLES) + draft_bytes(context) + texture)?;
         Ok(Self {
             builder: AssetBuilder::new(context),
             cache: Cache::default(),
@@ -176,7 +176,8 @@ impl Adaptive {
                 self.workers.help_if_alone();
             }
             let Some(Finished { id, revision, built }) = self.workers.collect(must_block) else { break };
-            let ((built, failure), was_needed) = (built?, self.needs.contains(&id));
+            let (built, failure) = built?;
+            let was_needed = self.needs.contains(&id);
             self.needs.retain(|&needed| needed != id);
             self.has_failed |= failure.is_some();
             if let BuiltAsset::Draft(summary, _) = &built {
@@ -208,7 +209,8 @@ impl Adaptive {
 
     /// Allows a notch less error if there seems to be room, unless that has failed for this very view.
     fn try_tightening(&mut self, context: &ModeContext, view: &View) -> bool {
-        let (pressure, (camera, frames)) = (self.cache.pressure(context), self.crowded.unzip());
+        let pressure = self.cache.pressure(context);
+        let (camera, frames) = self.crowded.unzip();
         let enough_room = if frames < Some(FRAMES_BETWEEN_TRIES) { ROOMY / 2.0 } else { ROOMY };
         let promising = camera != Some(view.camera) && pressure < enough_room;
         self.allowance.tighter().filter(|_| promising).inspect(|&tighter| self.allowance = tighter).is_some()
@@ -223,8 +225,8 @@ impl Adaptive {
         let stride = DVec2::splat(stride.into());
         let surface = chosen.surface.and_then(|id| self.cache.get(id)?.surface());
 
-        let (extent, lean) =
-            (region.cells().as_dvec2() / stride, chosen.skirts.lean / (stride * scale.spacing));
+        let extent = region.cells().as_dvec2() / stride;
+        let lean = chosen.skirts.lean / (stride * scale.spacing);
         let depths = DVec4::from(chosen.skirts.depths) / scale.height_unit;
         let placement = Placement { first: region.first.as_dvec2(), stride, base: base_height };
         pass.place(placement, surface, [DVec4::from((extent, lean)).as_vec4(), depths.as_vec4()]);
@@ -253,7 +255,8 @@ impl Technique for Adaptive {
         if self.has_failed && wait == Wait::ForDetail {
             self.cache.iter_mut().flat_map(|(_, cached)| &cached.failure).for_each(TileFailure::expire);
         }
-        let (start, mut planned_error) = (Instant::now(), None);
+        let start = Instant::now();
+        let mut planned_error = None;
         loop {
             if !fits {
                 self.loosen(context, view)?;

@@ -33,7 +33,8 @@ impl Parts {
     }
 
     pub(super) fn extent(self, point: UVec2) -> Extent {
-        let (first, last) = (point.min(self.cells - 1) / self.side, (point.max(UVec2::ONE) - 1) / self.side);
+        let first = point.min(self.cells - 1) / self.side;
+        let last = (point.max(UVec2::ONE) - 1) / self.side;
         let sets = [
             (16 - (1 << first.x)) * 0x1111,
             0x10000 - (1 << (4 * first.y)),

@@ -42,7 +42,8 @@ pub(super) fn reach_neighbours(chosen: &mut [Chosen], by_place: &mut Vec<(u64, u
             let Some(j) = larger_neighbour(chosen, by_place, i, side) else { continue };
             for (node, other, side) in [(i, j, side), (j, i, side.opposite())] {
                 let depth = chosen[i].error + chosen[j].error + chosen[node].skirts.spare;
-                let (swerve, skirts) = (chosen[other].skirts.swerve, &mut chosen[node].skirts);
+                let swerve = chosen[other].skirts.swerve;
+                let skirts = &mut chosen[node].skirts;
                 skirts.depths[side as usize] = skirts.depths[side as usize].max(depth);
                 skirts.lean = skirts.lean.max(skirts.own_lean + swerve);
             }
@@ -120,7 +121,8 @@ pub(super) fn are_exposed(view: &View, map: &Bounds, node: &Bounds) -> bool {
 /// For each [`Side`], whether its skirt is needed. From above, a gap is closed by whichever skirt faces the eye.
 pub(super) fn facing(view: &View, node: Region, scale: &Scale) -> [bool; 4] {
     let eye = (view.sorting_point().xz() / scale.spacing - node.first.as_dvec2()) / node.cells().as_dvec2();
-    let (before, after) = (eye.cmplt(DVec2::splat(1.0 / 16.0)), eye.cmpgt(DVec2::splat(15.0 / 16.0)));
+    let before = eye.cmplt(DVec2::splat(1.0 / 16.0));
+    let after = eye.cmpgt(DVec2::splat(15.0 / 16.0));
     [before.x, before.y, after.x, after.y].map(|faces_eye| faces_eye || !view.hides_undersides())
 }
 

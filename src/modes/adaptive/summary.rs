@@ -54,7 +54,8 @@ impl Summary {
             let part = scale
                 .bounds(Region { first: patch.region.first + first, last: patch.region.first + last }, range);
             let part = walled(part, coverage);
-            let (row, lane) = (&mut rows[at.y as usize], at.x as usize);
+            let row = &mut rows[at.y as usize];
+            let lane = at.x as usize;
             for axis in 0..3 {
                 row.boxes.min[axis][lane] = (part.min - bounds.min)[axis] as f32;
                 row.boxes.max[axis][lane] = (part.max - bounds.min)[axis] as f32;

@@ -19,7 +19,7 @@ use crate::lod::View;
 use crate::terrain::{Bounds, NodeId, Scale, Tree};
 
 /// Where a node's nearest parts are hidden, it may have up to this many times the error that they would allow.
-const MOST_RELIEF: f64 = 1.25;
+const MAX_RELIEF: f64 = 1.25;
 
 /// What a walk goes by.
 #[derive(Clone, Copy)]
@@ -115,9 +115,10 @@ impl<'a> Walk<'a> {
         if !self.view.sees(bounds) || self.horizon.as_ref().is_some_and(|horizon| horizon.hides(bounds)) {
             return self.cut.stops.push(stop);
         }
-        let (whole, exposed) = (self.view.pixel_scale(bounds), skirts::are_exposed(self.view, &map, bounds));
+        let whole = self.view.pixel_scale(bounds);
+        let exposed = skirts::are_exposed(self.view, &map, bounds);
         // A neighbour's hem hangs by this node's error, even beside parts that do not show.
-        let most = whole.tolerance(error) * if exposed { skirts::HEM_ERRORS.recip() } else { MOST_RELIEF };
+        let most = whole.tolerance(error) * if exposed { skirts::HEM_ERRORS.recip() } else { MAX_RELIEF };
         let outline = match summary.least_outline_error {
             Some(_) => self.view.in_any_direction(whole).tolerance(error),
             None => f64::INFINITY,
@@ -130,7 +131,8 @@ impl<'a> Walk<'a> {
             return;
         }
 
-        let (mesh, sag) = (cache.mesh(node), whole.sag(scale.spacing.max_element().powi(2)));
+        let mesh = cache.mesh(node);
+        let sag = whole.sag(scale.spacing.max_element().powi(2));
         let drift = drift + mesh.map_or(0.0, |(_, drift)| drift);
         let demand = Demand::new(self.view, self.horizon.as_ref(), summary, &bend, whole, most + drift);
         if demand.parts == 0 && !is_surely_coarse {
@@ -154,8 +156,10 @@ impl<'a> Walk<'a> {
             return;
         }
 
-        (stop.sag, stop.eye) = (sag, EyeBox::new(self.view, &summary.bounds, &bend));
-        (stop.parts, stop.surface) = (demand.parts, surface.flatten());
+        stop.sag = sag;
+        stop.eye = EyeBox::new(self.view, &summary.bounds, &bend);
+        stop.parts = demand.parts;
+        stop.surface = surface.flatten();
         stop.pixel_length = whole.pixel_length();
         stop.hem_limit = exposed.then(|| whole.tolerance(error));
         stop.shown_pixel_length = demand.pixel_scale.pixel_length();
@@ -174,8 +178,9 @@ impl<'a> Walk<'a> {
         if self.held.is_some_and(|held| held.contains(&node)) {
             return false;
         }
-        let (Criteria { tree, scale, .. }, missing, mut children) =
-            (self.criteria, self.cut.missing_drafts.len(), [None; 4]);
+        let Criteria { tree, scale, .. } = self.criteria;
+        let missing = self.cut.missing_drafts.len();
+        let mut children = [None; 4];
         for (slot, child) in
             children.iter_mut().zip(tree.children_from(node, self.view.sorting_point().xz() / scale.spacing))
         {

@@ -35,7 +35,8 @@ impl BlockMesh {
     /// The sample that a point of the shared grid ends up at. Points past the map's edge pile up on it, and
     /// along a stitched side, each that the neighbour lacks slides onto one that it has.
     pub fn place(&self, point: UVec2) -> UVec2 {
-        let (extent, stride) = (self.region.cells(), 1 << self.level);
+        let extent = self.region.cells();
+        let stride = 1 << self.level;
         let odd = UVec2::select(point.cmplt(extent), point & stride, UVec2::ZERO).as_ivec2();
         let sides = Side::ALL.into_iter().filter(|&side| self.stitched[side as usize]);
         let slide: glam::IVec2 = sides

@@ -59,7 +59,8 @@ pub(super) struct Geomip {
 
 impl Geomip {
     pub fn new(context: &ModeContext) -> Result<Self, RenderError> {
-        let (ModeContext { gpu, settings, .. }, terrain) = (context, &*context.terrain()?);
+        let ModeContext { gpu, settings, .. } = context;
+        let terrain = &*context.terrain()?;
         let points: Vec<_> =
             BlockMesh::shared_points().map(|point| Point(point.as_u16vec2().to_array())).collect();
         let levels: [_; BLOCK_LEVELS] = std::array::from_fn(BlockMesh::shared_triangles);
@@ -203,7 +204,8 @@ impl Technique for Geomip {
             let page = self.pages.at(self.pages.place_of(on_page[0].at));
             pass.set_heights(&page.texture);
             for blocks in on_page.chunk_by(|a, b| a.level == b.level && a.is_cut() == b.is_cut()) {
-                let (level, list) = (blocks[0].level as u32, &self.levels[blocks[0].level]);
+                let level = blocks[0].level as u32;
+                let list = &self.levels[blocks[0].level];
                 let next_stride = (2 << level) as f32;
                 let lattice = Vec4::from((pass.map_cells().as_vec2(), next_stride, next_stride.recip()));
                 pass.set_uniforms(&[lattice, page.window, self.pages.decoding()]);

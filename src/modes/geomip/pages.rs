@@ -86,7 +86,8 @@ impl Pages {
     }
 
     pub fn new(gpu: &Gpu, terrain: &Terrain, finest: usize) -> Result<Self, GlError> {
-        let (code, map_cells) = (HeightCode::new(terrain), terrain.cells());
+        let code = HeightCode::new(terrain);
+        let map_cells = terrain.cells();
         let (side, pages) = layout(gpu, map_cells, finest);
         let pages = pages.map(|texels| {
             let texture = Texture::byte_pairs(gpu, &code.encode_texels(terrain, texels, finest), false)?;

@@ -103,8 +103,8 @@ impl LeafMesher {
             }
             let LeafBatch { vertices, triangles, .. } = batches.last_mut().expect("there is one now");
             triangles.push(corners.map(|corner| {
-                let (vertex, recent) =
-                    (GridVertex::new(corner, heights[corner]), &mut self.recent[(corner >> level) % RECENT]);
+                let vertex = GridVertex::new(corner, heights[corner]);
+                let recent = &mut self.recent[(corner >> level) % RECENT];
                 if vertices.get(usize::from(*recent)) != Some(&vertex) {
                     *recent = vertices.len() as u16;
                     vertices.push(vertex);
@@ -113,7 +113,8 @@ impl LeafMesher {
             }));
         };
         add([left[0], left[1], right[1]]);
-        let (mut l, mut r) = (1, 1);
+        let mut l = 1;
+        let mut r = 1;
         while l + 1 < left.len() || r + 1 < right.len() {
             let reach = |side: &[UVec2], i: usize| {
                 side.get(i + 1).map_or(u32::MAX, |point| point.manhattan_distance(side[0]))

@@ -94,12 +94,15 @@ fn cut_out_gaps(cutter: &Cutter, batches: &mut [LeafBatch]) -> Vec<OutlineEdge> 
 
 impl Technique for Quadtree {
     fn select(&mut self, context: &ModeContext, view: &View, _: Wait) -> Result<Detail, RenderError> {
-        let (terrain, settings, tree) = (&*context.terrain()?, &context.settings, self.errors.tree);
+        let terrain = &*context.terrain()?;
+        let settings = &context.settings;
+        let tree = self.errors.tree;
         let finest_level = tree.root().level.saturating_sub(settings.max_depth.unwrap_or(u32::MAX));
         let least_leaf_bytes = TriangleList::bytes(2, settings.shade) + size_of::<GridVertex>() as u64;
         let most_leaves = usize::try_from(self.mesh_budget / least_leaf_bytes).unwrap_or(usize::MAX);
 
-        let (mut reached, mut changed) = (0.0, None);
+        let mut reached = 0.0;
+        let mut changed = None;
         let fits = self.allowance.fit(settings.error, |error| {
             let limits = SplitLimits { error, finest_level, most_leaves };
             let Some(pixels) = self.candidate.update(terrain, &self.errors, view, limits) else {

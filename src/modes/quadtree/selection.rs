@@ -35,11 +35,10 @@ impl NodeErrors {
             let side = self.tree.side(level);
             for at in change.region.tiles(side, terrain.cells()) {
                 let HeightRange { low, high } = departures[at];
-                departures[at] = match side <= LARGEST_MEASURED {
-                    true => departure(terrain.heights(), self.tree.region(NodeId { level, at })),
-                    false => {
-                        HeightRange { low: low - 2.0 * change.largest, high: high + 2.0 * change.largest }
-                    }
+                departures[at] = if side <= LARGEST_MEASURED {
+                    departure(terrain.heights(), self.tree.region(NodeId { level, at }))
+                } else {
+                    HeightRange { low: low - 2.0 * change.largest, high: high + 2.0 * change.largest }
                 };
             }
         }
@@ -99,8 +98,10 @@ struct Splitter<'a> {
 impl Splitter<'_> {
     /// `cutter` is `None` where the node is known to have no gaps.
     fn visit(&mut self, id: NodeId, cutter: Option<&Cutter>) -> Option<f64> {
-        let (tree, scale) = (self.errors.tree, self.terrain.scale());
-        let (region, departure) = (tree.region(id), self.errors.departure(id));
+        let tree = self.errors.tree;
+        let scale = self.terrain.scale();
+        let region = tree.region(id);
+        let departure = self.errors.departure(id);
         let corners = HeightRange::of(&region.corners().map(|corner| self.terrain.heights()[corner]));
         let bounds = scale.bounds(
             region,

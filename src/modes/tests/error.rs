@@ -45,7 +45,8 @@ proptest! {
         mesher.add_grid(4);
         [6.0, 2.0, 0.5].into_iter().for_each(|error| _ = mesher.add_within(error));
         mesher.add_grid(48);
-        let (mesh, last) = (mesher.mesh, region.cells().as_vec2());
+let mesh = mesher.mesh;
+let last = region.cells().as_vec2();
         let samples = |corners: [u16; 3]| corners.map(|index| mesh.vertices[usize::from(index)].0.xz() * mesh.stride as f32);
         for grade in &mesh.grades {
             // Only the west side can be inside the map.

@@ -26,7 +26,8 @@ fn true_error(terrain: &Terrain, triangles: impl IntoIterator<Item = Triangle>) 
         if area(corners) == 0.0 {
             continue;
         }
-        let (low, high) = (a.min(b).min(c).as_uvec2(), a.max(b).max(c).as_uvec2());
+        let low = a.min(b).min(c).as_uvec2();
+        let high = a.max(b).max(c).as_uvec2();
         for sample in coordinates(high - low + 1).map(|at| (low + at).as_dvec2()) {
             let weights =
                 [[sample, b, c], [a, sample, c], [a, b, sample]].map(|part| area(part) / area(corners));
@@ -52,12 +53,14 @@ fn true_error(terrain: &Terrain, triangles: impl IntoIterator<Item = Triangle>) 
 /// The triangles cover the region exactly once, all face up, and meet edge to edge. Collapsed ones are
 /// passed over, and the rest counted.
 fn assert_watertight(region: Region, triangles: impl IntoIterator<Item = Triangle>) -> u64 {
-    let (mut covered, mut count) = (0.0, 0);
+    let mut covered = 0.0;
+    let mut count = 0;
     let mut edges = HashMap::new();
     for triangle @ [a, b, c] in triangles.into_iter().filter(|[a, b, c]| a != b && b != c && c != a) {
         let area = area(triangle.map(|corner| corner.as_dvec2()));
         assert!(area > 0.0, "{triangle:?} does not face up");
-        (covered, count) = (covered + area, count + 1);
+        covered += area;
+        count += 1;
         for edge in [(a, b), (b, c), (c, a)] {
             assert!(edges.insert(edge, ()).is_none(), "{edge:?} is used twice");
         }

@@ -23,7 +23,8 @@ proptest! {
     fn tiles_meet(cells in map_cells(), seed in any::<u32>()) {
         let tiles = coordinates(tile_count(cells, BLOCK_SIDE)).flat_map(|at| {
             let region = Region::tile(at, BLOCK_SIDE, cells);
-            let (shape, level) = (TileShape::new(region.cells()), (scatter(at, seed) * BLOCK_LEVELS as f32) as usize);
+let shape = TileShape::new(region.cells());
+let level = (scatter(at, seed) * BLOCK_LEVELS as f32) as usize;
             let used = shape.levels[level].triangles.as_flattened().iter().max().unwrap() + 1;
             assert_eq!(usize::from(used), shape.levels[level].point_count, "coarse vertices come first");
             shape.triangles(level, region.first).collect::<Vec<_>>()
@@ -50,7 +51,9 @@ proptest! {
     #[test]
     fn quadtree_leaves_meet_and_keep_to_their_departure(terrain in land(70), seed in any::<u32>(), eagerness in 0.3_f32..1.0) {
         let tree = Tree::new(terrain.cells(), 1);
-        let (mut open, mut splits, mut leaves) = (vec![tree.root()], Vec::new(), Vec::new());
+let mut open = vec![tree.root()];
+let mut splits = Vec::new();
+let mut leaves = Vec::new();
         while let Some(id) = open.pop() {
             if id.level > 0 && scatter(id.at, seed ^ id.level) < eagerness {
                 open.extend(tree.children(id, UVec2::ZERO));

@@ -28,7 +28,8 @@ pub(super) struct Tiles {
 
 impl Tiles {
     pub fn new(context: &ModeContext) -> Result<Self, RenderError> {
-        let (ModeContext { gpu, settings, .. }, terrain) = (context, context.terrain()?);
+        let ModeContext { gpu, settings, .. } = context;
+        let terrain = context.terrain()?;
         let mut shapes = HashMap::new();
         for at in (Region { first: UVec2::ZERO, last: (terrain.cells() - 1) / BLOCK_SIDE }).corners() {
             let cells = Region::tile(at, BLOCK_SIDE, terrain.cells()).cells();

@@ -20,7 +20,7 @@ use crate::terrain::{Land, NodeId, Region, Source, Tree, Wait};
 
 /// The ripples and the two meshes.
 const FIXED_BYTES: u64 = 384 << 10;
-const MOST_TILES: u64 = 160;
+const MAX_TILES: u64 = 160;
 /// Water follows a planet's curve to within this many pixels.
 const SAG_PIXELS: f64 = 0.25;
 /// Ripples show where a pixel is shorter than this many metres.
@@ -44,7 +44,7 @@ impl Water {
     /// The least and the most that it can use.
     pub fn bytes(map_cells: UVec2) -> [u64; 2] {
         let leaves = Tree::new(map_cells, TILE_SIDE).count(0).as_u64vec2().element_product();
-        [1, (leaves + 3).min(MOST_TILES)].map(|tiles| FIXED_BYTES + tiles * TILE_BYTES)
+        [1, (leaves + 3).min(MAX_TILES)].map(|tiles| FIXED_BYTES + tiles * TILE_BYTES)
     }
 
     /// It takes all of its bytes from the budget at once.
@@ -77,7 +77,8 @@ impl Water {
 
     /// Returns whether any ripples show.
     pub fn draw(&self, context: &ModeContext, view: &View, seconds: f64) -> Result<bool, GlError> {
-        let (ModeContext { land, settings, .. }, camera) = (context, &view.camera);
+        let ModeContext { land, settings, .. } = context;
+        let camera = &view.camera;
         let Some((_, root)) = self.tiles.at_hand(self.tiles.tree.root()) else { return Ok(false) };
         // Water behind a bank shows through that many pixels of its foot, so an error that no mesh follows is not used.
         let error = if settings.mode.has_levels() { settings.error } else { settings.error.min(1.0) };
@@ -98,7 +99,8 @@ impl Water {
         let state = PassState { depth_test: true, blend: true, ..PassState::default() };
         self.gpu.set_state(PassState { depth_offset: -(error as f32).max(0.125), ..state });
         self.ripples.bind(1);
-        let (mut attributes, mut least_pixel) = (Attributes::new(&self.gpu), f64::INFINITY);
+        let mut attributes = Attributes::new(&self.gpu);
+        let mut least_pixel = f64::INFINITY;
         for (square, has_gaps) in [(Some(&self.square), false), (self.cut_square.as_ref(), true)] {
             let Some(square) = square else { continue };
             square.begin(&frame, &mut attributes);
@@ -119,7 +121,8 @@ impl Water {
         let has_open_sea = root.rim_deepness.is_some() && settings.look.open_sea && !is_lake;
         if let Some(rim) = root.texture.as_ref().filter(|_| has_open_sea) {
             rim.bind(0);
-            let (map, origin) = (land.bounds(), camera.eye.with_y(self.tiles.level));
+            let map = land.bounds();
+            let origin = camera.eye.with_y(self.tiles.level);
             let height = (camera.eye.y - origin.y).abs();
             let radius = view.curvature.sea_radius().min(30.0 * camera.far + 2000.0 * height);
             // Depth cannot hide what lies beyond the horizon: it is all at the far plane.
@@ -148,12 +151,13 @@ impl Water {
         region: Region,
         tile: NodeId,
     ) -> Result<f64, GlError> {
-        let (bounds, spacing) =
-            (self.tiles.bounds(frame.land, frame.view, region), frame.land.scale().spacing);
+        let bounds = self.tiles.bounds(frame.land, frame.view, region);
+        let spacing = frame.land.scale().spacing;
         if region.cells().min_element() == 0 || !frame.view.sees(&bounds) {
             return Ok(f64::INFINITY);
         }
-        let (scale, size) = (frame.view.rough_pixel_scale(&bounds), region.cells().as_dvec2() * spacing);
+        let scale = frame.view.rough_pixel_scale(&bounds);
+        let size = region.cells().as_dvec2() * spacing;
         let sag = scale.sag((size / f64::from(SQUARE_CELLS)).length_squared());
         if region.cells().max_element() > SQUARE_CELLS && scale.error_pixels(sag) > SAG_PIXELS {
             let middle = region.first + region.cells() / 2;
@@ -162,11 +166,10 @@ impl Water {
                 Ok(least.min(self.draw_squares(square, frame, attributes, quarter, tile)?))
             });
         }
-        let (sampling, origin) = (
-            self.tiles.tree.sampling(tile),
-            (region.first.as_dvec2() * spacing).extend(self.tiles.level).xzy(),
-        );
-        let (texels, texel) = (sampling.size().as_dvec2(), spacing * f64::from(sampling.stride));
+        let sampling = self.tiles.tree.sampling(tile);
+        let origin = (region.first.as_dvec2() * spacing).extend(self.tiles.level).xzy();
+        let texels = sampling.size().as_dvec2();
+        let texel = spacing * f64::from(sampling.stride);
         let shore =
             ((texels * texel).recip(), (0.5 - (sampling.region.first / sampling.stride).as_dvec2()) / texels);
         square.draw(frame, attributes, (origin, size), shore, texel.min_element())?;

@@ -106,9 +106,10 @@ impl Sheet {
 
     /// The ripples must be on texture unit 1, and a shore on 0.
     pub fn begin<'a>(&'a self, frame: &WaterFrame, attributes: &mut Attributes<'a>) {
-        let ((program, [_, drift, depth, light]), WaterFrame { light: sky, view, land, .. }) =
-            (self.program(frame), frame);
-        let (air, unit) = (sky.air(&view.camera, land), frame.depth_unit() as f32);
+        let (program, [_, drift, depth, light]) = self.program(frame);
+        let WaterFrame { light: sky, view, land, .. } = frame;
+        let air = sky.air(&view.camera, land);
+        let unit = frame.depth_unit() as f32;
         program.bind();
         program.set_vec4(drift, Vec4::from(DRIFT.map(|speed| (speed * frame.seconds).fract() as f32)));
         program.set_vec4(depth, Vec4::new(frame.depth_bias as f32, unit.recip(), 0.0, 0.0));
@@ -133,8 +134,9 @@ impl Sheet {
         shore: (DVec2, DVec2),
         texel: f64,
     ) -> Result<(), GlError> {
-        let (camera, swell, unit) =
-            (&frame.view.camera, SWELL_METRES * frame.land.metre(), frame.depth_unit());
+        let camera = &frame.view.camera;
+        let swell = SWELL_METRES * frame.land.metre();
+        let unit = frame.depth_unit();
         let window = |(scale, offset): (DVec2, DVec2)| {
             Vec4::from(((size * scale).as_vec2(), (origin.xz() * scale + offset).as_vec2()))
         };

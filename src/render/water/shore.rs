@@ -21,15 +21,11 @@ impl Shore {
     /// `level` is a stored height.
     pub fn read(land: &Land, tile: Sampling, level: f32) -> Self {
         // With the samples round it, so that neighbours agree along their border.
-        let (source, around) = (
-            FallbackLand::new(land),
-            Sampling { region: tile.region.grown(tile.stride).within(land.cells()), ..tile },
-        );
-        let (heights, border, metres) = (
-            source.heights(around),
-            (tile.region.first - around.region.first) / tile.stride,
-            metres_in_height(land),
-        );
+        let source = FallbackLand::new(land);
+        let around = Sampling { region: tile.region.grown(tile.stride).within(land.cells()), ..tile };
+        let heights = source.heights(around);
+        let border = (tile.region.first - around.region.first) / tile.stride;
+        let metres = metres_in_height(land);
         if heights.values().iter().all(|&height| height > level) {
             return Self {
                 texels: None,
@@ -41,7 +37,8 @@ impl Shore {
         let mut texels = Grid::from_fn(tile.size(), |at| {
             let height =
                 |step: IVec2| heights[(at + border).saturating_add_signed(step).min(heights.size() - 1)];
-            let (own, depth) = (height(IVec2::ZERO), level - height(IVec2::ZERO));
+            let own = height(IVec2::ZERO);
+            let depth = level - height(IVec2::ZERO);
             let sides = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
             let rise = sides.iter().map(|&side| (height(side) - own).abs()).fold(f32::MIN_POSITIVE, f32::max);
             // A texture is flat across a cell's diagonal, where the land is folded. The water reaches into that fold,

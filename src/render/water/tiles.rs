@@ -15,7 +15,7 @@ use crate::terrain::{Bounds, HeightRange, Land, NodeId, Region, Source, TileFail
 pub(super) const TILE_SIDE: u32 = 256;
 pub(super) const TILE_BYTES: u64 = 2 * (TILE_SIDE as u64 + 1).pow(2);
 /// No more are read at a time, for a frame that must not wait.
-const MOST_READS: usize = 4;
+const MAX_READS: usize = 4;
 
 pub(super) struct Tile {
     /// `None` if all of it is dry.
@@ -93,7 +93,8 @@ impl ShoreTiles {
         self.choose(&context.land, view, context.settings.error);
         // A mode that builds all the land at once has its first frame whole.
         let is_first = self.frames == 1 && context.settings.mode != Mode::Adaptive;
-        let (must_wait, now) = (wait == Wait::ForDetail || is_first, Instant::now());
+        let must_wait = wait == Wait::ForDetail || is_first;
+        let now = Instant::now();
         self.collect(must_wait)?;
         let mut is_complete = true;
         for id in [self.tree.root()].into_iter().chain(self.chosen.iter().copied()) {
@@ -104,12 +105,11 @@ impl ShoreTiles {
                 continue;
             }
             is_complete = false;
-            if (must_wait
-                || self.reading.is_empty()
-                || self.reading.len() < MOST_READS && context.may_build())
+            if (must_wait || self.reading.is_empty() || self.reading.len() < MAX_READS && context.may_build())
                 && self.reading.iter().all(|(other, ..)| *other != id)
             {
-                let (land, tile) = (context.land.clone(), self.tree.sampling(id));
+                let land = context.land.clone();
+                let tile = self.tree.sampling(id);
                 self.reading.push((
                     id,
                     context.pool.spawn(move || Shore::read(&land, tile, land.scale().stored_height(level))),
@@ -123,7 +123,8 @@ impl ShoreTiles {
 
     /// Splits the tile whose texels look largest, until they are within the error or there is room for no more.
     fn choose(&mut self, land: &Land, view: &View, error: f64) {
-        let (tree, cell) = (self.tree, land.scale().spacing.max_element());
+        let tree = self.tree;
+        let cell = land.scale().spacing.max_element();
         let seen = |id: NodeId| {
             let bounds = self.bounds(land, view, tree.region(id));
             let pixels = f64::from(id.stride()) * cell / view.rough_pixel_scale(&bounds).pixel_length();

@@ -86,12 +86,14 @@ impl Source for GeneratedLand {
 
     fn patch(&self, region: Region) -> Result<Patch, SourceError> {
         let side = region.cells().max_element().next_power_of_two();
-        let (coarse, fine) = ((side / 128).max(1), (side / 256).max(1));
+        let coarse = (side / 128).max(1);
+        let fine = (side / 256).max(1);
         let width = f64::from(side) * self.scale.spacing.element_product().sqrt() / self.scale.height_unit;
         // Slack costs triangles in every frame, and samples cost time only once.
         let stride =
             if f64::from(refine::slack(coarse).min(HIGHEST)) <= width / 400.0 { coarse } else { fine };
-        let (heights, slack) = (self.heights(region, stride), self.slack(region, stride).min(HIGHEST));
+        let heights = self.heights(region, stride);
+        let slack = self.slack(region, stride).min(HIGHEST);
         let HeightRange { low, high } = HeightRange::of(heights.values());
         let range = HeightRange { low: (low - slack).max(0.0), high: (high + slack).min(HIGHEST) };
         Ok(Patch { heights, stride, region, range, slack })

@@ -60,10 +60,16 @@ impl NoiseLattice {
     #[inline(always)]
     pub fn hills(&self, at: UVec2) -> Sloped {
         let Cell { within, words: [nw, ne, sw, se] } = self.cell(at);
-        let (nw, ne, sw, se) = (signed_pair(nw), signed_pair(ne), signed_pair(sw), signed_pair(se));
-        let [a, b, c, d] =
-            [nw.dot(within), ne.dot(within - Vec2::X), sw.dot(within - Vec2::Y), se.dot(within - 1.0)];
-        let (share, share_slope) = (ease(within), 6.0 * within * (1.0 - within));
+        let nw = signed_pair(nw);
+        let ne = signed_pair(ne);
+        let sw = signed_pair(sw);
+        let se = signed_pair(se);
+        let a = nw.dot(within);
+        let b = ne.dot(within - Vec2::X);
+        let c = sw.dot(within - Vec2::Y);
+        let d = se.dot(within - 1.0);
+        let share = ease(within);
+        let share_slope = 6.0 * within * (1.0 - within);
         let twist = a + d - b - c;
         let slope = blend([nw, ne, sw, se], share)
             + share_slope * Vec2::new(b - a + twist * share.y, c - a + twist * share.x);
@@ -89,11 +95,13 @@ impl NoiseLattice {
 
     #[inline(always)]
     fn cell(&self, at: UVec2) -> Cell {
-        let (at, UVec2 { x: cos, y: sin }) = (at.wrapping_sub(self.origin), self.step.as_uvec2());
+        let at = at.wrapping_sub(self.origin);
+        let UVec2 { x: cos, y: sin } = self.step.as_uvec2();
         let u = cos.wrapping_mul(at.x).wrapping_sub(sin.wrapping_mul(at.y));
         let v = sin.wrapping_mul(at.x).wrapping_add(cos.wrapping_mul(at.y));
         let word = |u: u32, v: u32| scramble(((u >> FRACTION_BITS) | (v & !(CELL - 1))) ^ self.salt);
-        let (east, south) = (u.wrapping_add(CELL), v.wrapping_add(CELL));
+        let east = u.wrapping_add(CELL);
+        let south = v.wrapping_add(CELL);
         Cell {
             within: Vec2::new((u % CELL) as i32 as f32, (v % CELL) as i32 as f32) / CELL as f32,
             words: [word(u, v), word(east, v), word(u, south), word(east, south)],
@@ -132,7 +140,8 @@ fn ease(share: Vec2) -> Vec2 {
 
 #[inline(always)]
 fn blend([nw, ne, sw, se]: [Vec2; 4], share: Vec2) -> Vec2 {
-    let (north, south) = (nw + (ne - nw) * share.x, sw + (se - sw) * share.x);
+    let north = nw + (ne - nw) * share.x;
+    let south = sw + (se - sw) * share.x;
     north + (south - north) * share.y
 }
 

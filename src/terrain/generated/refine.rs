@@ -52,7 +52,8 @@ fn aim(
     place: impl Fn(UVec2) -> UVec2,
     mut take: impl FnMut(UVec2, f32),
 ) {
-    let (mut batch, mut places) = (Vec::with_capacity(BATCH), Vec::with_capacity(BATCH));
+    let mut batch = Vec::with_capacity(BATCH);
+    let mut places = Vec::with_capacity(BATCH);
     while let Some(first) = indices.next() {
         batch.push(first);
         batch.extend(indices.by_ref().take(BATCH - 1));

@@ -35,10 +35,12 @@ proptest! {
     /// Small regions at large strides, so that whole and narrow cells of every level are measured in full.
     #[test]
     fn the_slack_holds_at_every_stride(seed: u64, at in [0..3_u32, 0..3], bits in 1..9_u32, cut in [0..256_u32, 0..256], is_cut: bool) {
-        let (land, stride) = (vast(seed), 1 << bits);
+let land = vast(seed);
+let stride = 1 << bits;
         let mut region = square(UVec2::from(at) * 256, 256);
         region.last -= UVec2::from(cut) * u32::from(is_cut);
-        let (coarse, full) = (land.heights(region, stride), land.heights(region, 1));
+let coarse = land.heights(region, stride);
+let full = land.heights(region, 1);
         prop_assert!(furthest(&full, &coarse, stride) <= land.slack(region, stride));
     }
 }
@@ -46,7 +48,8 @@ proptest! {
 /// At the samples and the middles of cells, where a narrow cell's diagonal can be the furthest off.
 fn furthest(full: &Grid<f32>, coarse: &Grid<f32>, stride: u32) -> f32 {
     let cells = full.size() - 1;
-    let (full, coarse) = (Surface::new(full, 1, cells), Surface::new(coarse, stride, cells));
+    let full = Surface::new(full, 1, cells);
+    let coarse = Surface::new(coarse, stride, cells);
     let middles = coordinates(cells).map(|at| at.as_dvec2() + 0.5);
     let places = coordinates(cells + 1).map(|at| at.as_dvec2()).chain(middles);
     places.map(|place| (full.height_at(place) - coarse.height_at(place)).abs() as f32).fold(0.0, f32::max)
@@ -57,7 +60,8 @@ fn a_patch_bounds_the_land_that_it_stands_for() {
     for (seed, samples) in [(1, 1025), (2, 700), (3, 257), (4, 2)] {
         let land = GeneratedLand::new(seed, samples).unwrap();
         let region = square(UVec2::ZERO, samples - 1);
-        let (patch, full) = (land.patch(region).unwrap(), land.heights(region, 1));
+        let patch = land.patch(region).unwrap();
+        let full = land.heights(region, 1);
         assert!(furthest(&full, &patch.heights, patch.stride) <= patch.slack);
         assert_eq!(patch.range.union(HeightRange::of(full.values())), patch.range);
         assert_eq!(land.range().union(patch.range), land.range());
@@ -67,7 +71,8 @@ fn a_patch_bounds_the_land_that_it_stands_for() {
 /// A sample that a limit holds back shows as a pit or a pimple.
 #[test]
 fn the_limits_hold_but_seldom_need_to() {
-    let (land, region) = (vast(1), square(UVec2::ZERO, 768));
+    let land = vast(1);
+    let region = square(UVec2::ZERO, 768);
     let heights = land.heights(region, 1);
     let places: Vec<UVec2> = coordinates(heights.size()).collect();
     let aimed = places.chunks(BATCH).flat_map(|places| land.shape.heights(places));

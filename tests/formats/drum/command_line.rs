@@ -39,7 +39,8 @@ fn generated_land_converts_to_the_same_heights() {
 
 #[test]
 fn generated_land_too_large_to_hold_converts_likewise() {
-    let (folder, strip) = (tempfile::tempdir().unwrap(), "noise:7:1048577 --crop 9,900000,66000,3");
+    let folder = tempfile::tempdir().unwrap();
+    let strip = "noise:7:1048577 --crop 9,900000,66000,3";
     run(folder.path(), &format!("convert {strip} a.drum"), 0);
     let [made, stored] =
         [strip, "a.drum"].map(|name| info(folder.path(), &format!("{name} --probe 65999,2")));

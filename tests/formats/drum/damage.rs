@@ -59,7 +59,8 @@ fn a_changed_byte_gives_an_error_or_the_same_heights() {
         let patch = source.patch(whole)?;
         Ok((source.samples(whole, 4)?, patch.heights, patch.range, patch.slack, source.scale()))
     };
-    let (sound_heights, sound_stream) = (bits(&read(STEPS).unwrap().samples), streamed(STEPS).unwrap());
+    let sound_heights = bits(&read(STEPS).unwrap().samples);
+    let sound_stream = streamed(STEPS).unwrap();
     for (index, change) in (0..STEPS.len()).flat_map(|index| [(index, 0xff), (index, 1 << (index % 8))]) {
         let mut file = STEPS.to_vec();
         file[index] ^= change;

@@ -72,7 +72,8 @@ const KINDS: u32 = 6;
 fn land(size: UVec2, kind: u32, seed: u32) -> Grid<f32> {
     let hills = hills(size, -300.0, 2000.0);
     Grid::from_fn(size, |at| {
-        let (random, hill) = (scatter(at, seed), hills[at] + 0.0);
+        let random = scatter(at, seed);
+        let hill = hills[at] + 0.0;
         let is_lake = (at % 256).min(256 - at % 256).length_squared() < 900 && at != UVec2::ONE;
         match kind {
             0 => hill,

@@ -29,7 +29,8 @@ proptest! {
 
     #[test]
     fn a_precision_is_kept_and_the_error_is_measured(kind in 0..KINDS, seed: u32, power in -6.0..4.0_f64) {
-        let (heights, precision) = (land(UVec2::new(270, 60), kind, seed), 10_f64.powf(power));
+let heights = land(UVec2::new(270, 60), kind, seed);
+let precision = 10_f64.powf(power);
         let drum = Drum::new(map_of(&heights), Precision::Within(precision));
         prop_assert_eq!(drum.largest_error, largest_error(&drum.read().samples, &heights));
         prop_assert!(drum.largest_error <= precision);
@@ -125,8 +126,10 @@ fn a_part_can_be_read() {
 /// Wider than a map in memory can be, so it is read in several blocks.
 #[test]
 fn a_map_too_large_to_hold_is_converted_in_blocks() {
-    let (heights, folder) = (land(UVec2::new(70_000, 5), 2, 0), tempfile::tempdir().unwrap());
-    let (raw, drum) = (folder.path().join("wide.r32"), folder.path().join("wide.drum"));
+    let heights = land(UVec2::new(70_000, 5), 2, 0);
+    let folder = tempfile::tempdir().unwrap();
+    let raw = folder.path().join("wide.r32");
+    let drum = folder.path().join("wide.drum");
     std::fs::write(&raw, fixtures::bytes(&heights, f32::to_le_bytes)).unwrap();
     let options = ReadOptions { size: Some(heights.size()), flip: true, ..Default::default() };
     let doubled = HeightOptions { exaggeration: Some(2.0), ..Default::default() };
@@ -139,10 +142,8 @@ fn a_map_too_large_to_hold_is_converted_in_blocks() {
     )
     .unwrap();
 
-    let (map, expected) = (
-        LazyMap::open(&drum, &Default::default()).unwrap(),
-        mapped(&flipped(&heights), |height| height * 2.0),
-    );
+    let map = LazyMap::open(&drum, &Default::default()).unwrap();
+    let expected = mapped(&flipped(&heights), |height| height * 2.0);
     for part in [region(0, 0, 40_000, 5), region(30_000, 0, 40_000, 5)] {
         assert!(bits(&map.read(part).unwrap()) == bits(&cropped(&expected, part)));
     }

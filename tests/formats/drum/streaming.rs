@@ -28,7 +28,8 @@ fn nodes(cells: UVec2) -> impl Iterator<Item = Region> {
 /// The surface through every `stride`th sample of `cells`, at a position.
 fn surface(heights: &Grid<f32>, stride: u32, cells: UVec2, position: DVec2) -> f64 {
     let cell = (position.as_uvec2() / stride).min(heights.size() - 2);
-    let (first, last) = ((cell * stride).as_dvec2(), ((cell + 1) * stride).min(cells).as_dvec2());
+    let first = (cell * stride).as_dvec2();
+    let last = ((cell + 1) * stride).min(cells).as_dvec2();
     let DVec2 { x, y } = (position - first) / (last - first);
     let [nw, ne, sw, se] =
         [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE].map(|step| f64::from(heights[cell + step]));
@@ -41,7 +42,8 @@ fn surface(heights: &Grid<f32>, stride: u32, cells: UVec2, position: DVec2) -> f
 
 /// How far a patch is from the full surface, at the samples and at a place within each cell.
 fn furthest(patch: &Patch, full: &Grid<f32>) -> f64 {
-    let (Region { first, .. }, cells) = (patch.region, patch.region.cells());
+    let Region { first, .. } = patch.region;
+    let cells = patch.region.cells();
     let within = places(cells).map(|at| at.as_dvec2() + 0.5);
     let gaps = places(cells + 1).map(|at| at.as_dvec2()).chain(within).map(|position| {
         surface(&patch.heights, patch.stride, cells, position)
@@ -58,7 +60,8 @@ proptest! {
         let short = 2 + seed % (250_000 / long);
         let size = if is_wide { UVec2::new(long, short) } else { UVec2::new(short, long) };
         let drum = Drum::new(map_of(&land(size, kind, seed)), Precision::Within(0.3));
-        let (source, stored) = (stream(&drum.path).unwrap(), drum.read().samples);
+let source = stream(&drum.path).unwrap();
+let stored = drum.read().samples;
         let full = whole(&*source);
         prop_assert!(full.values().iter().zip(stored.values()).all(|(drawn, stored)| drawn == stored || stored.is_nan()));
         for region in nodes(size - 1) {

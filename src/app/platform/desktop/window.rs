@@ -216,7 +216,8 @@ impl Screen for DesktopWindow {
     }
 
     fn toggle_fullscreen(&mut self) -> Result<()> {
-        let (window, windowed_size) = (&self.parts.window, self.windowed_size.take());
+        let window = &self.parts.window;
+        let windowed_size = self.windowed_size.take();
         guarded(|| {
             window.set_fullscreen(window.fullscreen().xor(Some(Fullscreen::Borderless(None))));
             windowed_size.map(|size| window.request_inner_size(size))

@@ -68,7 +68,8 @@ impl Devices {
         let is_ready = Vec::from_iter(files.iter().map(|file| !file.revents().is_empty()));
         let &[false, has_changed, ref devices @ ..] = &is_ready[..] else { return None };
 
-        let (mut events, mut is_ready) = (Vec::new(), devices.iter());
+        let mut events = Vec::new();
+        let mut is_ready = devices.iter();
         self.open.retain_mut(|(_, device)| {
             is_ready.next() != Some(&true) || device.read(self.seat.as_mut(), &mut events)
         });

@@ -237,7 +237,8 @@ mod tests {
             Gamepad::recognise(&[KeyCode::BTN_TRIGGER], axes.into())
         };
         assert!(joystick(65535).is_none());
-        let (mut pad, pushed) = (joystick(255).unwrap(), report("ABS_X=255 ABS_Z=0"));
+        let mut pad = joystick(255).unwrap();
+        let pushed = report("ABS_X=255 ABS_Z=0");
         let events = Vec::from_iter(pushed.into_iter().filter_map(|event| pad.decode(event.destructure())));
         assert_eq!(events, sticks(DVec2::X, DVec2::ZERO, 0.0));
     }

@@ -52,9 +52,10 @@ impl Seat {
             ) => {
                 let button = if code == KeyCode::BTN_LEFT { Button::Primary } else { Button::Secondary };
                 self.is_dragging = value == 1;
-                events.extend(match self.is_dragging {
-                    true => [self.move_by(DVec2::ZERO), Event::ButtonDown(button)],
-                    false => [Event::ButtonUp(button), self.move_by(DVec2::ZERO)],
+                events.extend(if self.is_dragging {
+                    [self.move_by(DVec2::ZERO), Event::ButtonDown(button)]
+                } else {
+                    [Event::ButtonUp(button), self.move_by(DVec2::ZERO)]
                 });
             }
             EventSummary::RelativeAxis(_, axis, steps) => events.extend(match (axis, f64::from(steps)) {
@@ -69,7 +70,8 @@ impl Seat {
 
     /// For when a device has gone with keys or buttons down.
     pub(super) fn let_go(&mut self, events: &mut Vec<Event>) {
-        (self.keyboard, self.is_dragging) = (Keyboard::default(), false);
+        self.keyboard = Keyboard::default();
+        self.is_dragging = false;
         events.push(Event::Modifiers(Modifiers::default()));
     }
 

@@ -9,7 +9,7 @@ use std::os::fd::AsRawFd;
 use evdev::raw_stream::RawDevice;
 use evdev::{AbsoluteAxisCode as Axis, EventSummary, EventType, InputEvent, SynchronizationCode};
 
-use super::touch::MOST_FINGERS;
+use super::touch::MAX_FINGERS;
 
 /// Keys and axes are known by their codes.
 #[derive(Default)]
@@ -83,14 +83,14 @@ fn fingers(file: &RawDevice) -> io::Result<Vec<InputEvent>> {
     Ok(events)
 }
 
-fn slot_values(file: &RawDevice, axis: Axis) -> io::Result<[i32; MOST_FINGERS]> {
+fn slot_values(file: &RawDevice, axis: Axis) -> io::Result<[i32; MAX_FINGERS]> {
     #[repr(C)]
     struct Request {
         axis: u32,
-        values: [i32; MOST_FINGERS],
+        values: [i32; MAX_FINGERS],
     }
     const EVIOCGMTSLOTS: libc::Ioctl = libc::_IOR::<Request>(b'E' as u32, 0x0a);
-    let mut request = Request { axis: axis.0.into(), values: [0; MOST_FINGERS] };
+    let mut request = Request { axis: axis.0.into(), values: [0; MAX_FINGERS] };
     // SAFETY: the call's number includes the request's size, and the kernel writes no more than that.
     if unsafe { libc::ioctl(file.as_raw_fd(), EVIOCGMTSLOTS, &raw mut request) } < 0 {
         return Err(io::Error::last_os_error());

@@ -3,7 +3,7 @@
 use evdev::{AbsInfo, AbsoluteAxisCode as Axis, EventSummary, KeyCode, SynchronizationCode};
 use glam::DVec2;
 
-pub(super) const MOST_FINGERS: usize = 16;
+pub(super) const MAX_FINGERS: usize = 16;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum SurfaceKind {
@@ -46,7 +46,7 @@ impl TouchSurface {
         };
         let place = axes.map(|(_, range)| share(range.value(), range)).into();
         let finger = Finger { place, is_down: kind == SurfaceKind::AbsoluteMouse, reported: None };
-        let fingers = vec![finger; if slot.is_some() { MOST_FINGERS } else { 1 }];
+        let fingers = vec![finger; if slot.is_some() { MAX_FINGERS } else { 1 }];
         Some(Self { kind, axes, slot: slot.unwrap_or(0), fingers })
     }
 

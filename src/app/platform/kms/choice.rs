@@ -169,7 +169,8 @@ mod tests {
     fn the_mode_is_the_preferred_one_or_the_most_like_it_that_the_gpu_can_fill() {
         const TELEVISION: &str = "4096x2160@60 3840x2160@30* 1920x1080@120 1920x1080@60i 1920x1080@60 \
                                   1920x1080@24 1280x1024@60 1280x720@50 1280x720@60 720x576@50";
-        let (pi3, pi4) = (Some(UVec2::new(1280, 720)), Some(UVec2::new(1920, 1080)));
+        let pi3 = Some(UVec2::new(1280, 720));
+        let pi4 = Some(UVec2::new(1920, 1080));
         for (modes, asked, most, chosen) in [
             (TELEVISION, None, None, "3840x2160@30*"),
             (TELEVISION, None, pi4, "1920x1080@60"),

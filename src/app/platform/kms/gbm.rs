@@ -66,7 +66,8 @@ pub(super) struct Device {
 impl Device {
     /// Where another card does the rendering, as on a Pi 4 or 5, Mesa finds that one itself.
     pub fn new(card: &Card) -> Result<Self> {
-        let (gbm, card) = (Functions::load()?, card.as_fd().try_clone_to_owned()?);
+        let gbm = Functions::load()?;
+        let card = card.as_fd().try_clone_to_owned()?;
         // SAFETY: the card stays open for as long as the device lives.
         let device =
             unsafe { (gbm.create_device)(card.as_raw_fd()) }.context("GBM has no driver for the card")?;

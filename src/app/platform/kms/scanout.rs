@@ -73,7 +73,8 @@ impl Scanout {
     }
 
     fn await_flip(&mut self, timeout: Duration) -> Result<()> {
-        let (card, timeout) = (&self.head.card, timeout.try_into()?);
+        let card = &self.head.card;
+        let timeout = timeout.try_into()?;
         let has_event = || poll(&mut [PollFd::new(card, PollFlags::IN)], Some(&timeout));
         if self.flipping.is_some() && rustix::io::retry_on_intr(has_event)? > 0 {
             // The end of the flip is the only event that was asked for.

@@ -54,7 +54,8 @@ impl KmsScreen {
         // SAFETY: the context is current, and this `Gpu` goes before any error below can drop it.
         let most = unsafe { driver.load(&context.display())? }.capabilities().largest_screen;
         let index = choose_mode(&output, asked, most)?;
-        let (mode, timings) = (output.modes[index], head.connector.modes()[index]);
+        let mode = output.modes[index];
+        let timings = head.connector.modes()[index];
         let mut scanout = Scanout::new(Swapchain::new(context, mode.size)?, head, timings);
         // SAFETY: the context is current, and the caller keeps it so.
         let gpu = unsafe { driver.load(&scanout.swapchain.context.display())? };
@@ -76,7 +77,8 @@ impl KmsScreen {
         if gpu.capabilities().is_software() {
             notice(SOFTWARE_WARNING);
         }
-        let (sky, events) = (Sky::new(&gpu)?, Vec::new());
+        let sky = Sky::new(&gpu)?;
+        let events = Vec::new();
         Ok(Self { sky, gpu, scanout, _listener: listener, incoming, events, mode, rotation, vsync: false })
     }
 

@@ -72,7 +72,8 @@ impl HandBrush {
         if begins_stroke {
             self.level = ground.y;
         }
-        let (rise, share) = (0.5 * self.radius * seconds, (8.0 * seconds).min(1.0));
+        let rise = 0.5 * self.radius * seconds;
+        let share = (8.0 * seconds).min(1.0);
         let tool = match self.tip {
             Tip::Raise if lowers => Tool::Lower(rise),
             Tip::Raise => Tool::Raise(rise),

@@ -12,7 +12,7 @@ use crate::terrain::{Grid, Land, Region, SculptError, Source, Undo};
 /// Edits are remembered in squares of this many cells.
 const SQUARE: u32 = 32;
 /// The oldest strokes are forgotten once the others remember more squares than this: 70 MB.
-const MOST_SQUARES: usize = 16_384;
+const MAX_SQUARES: usize = 16_384;
 
 #[derive(Default)]
 pub(super) struct History {
@@ -99,7 +99,8 @@ impl History {
 
     /// The same, for some pixels of the weights.
     pub fn prepare_paint(&mut self, splat: &Arc<Splat>, pixels: Region) {
-        let ((open, stroke), size) = (self.stroke(), splat.weights().picture().size());
+        let (open, stroke) = self.stroke();
+        let size = splat.weights().picture().size();
         for square in pixels.tiles(SQUARE, size).filter(|&square| open.insert((square, true))) {
             stroke.paint.push(PaintSquare::of(splat, Region::tile(square, SQUARE, size - 1)));
         }
@@ -150,7 +151,7 @@ impl History {
 
     fn forget_oldest(&mut self) {
         while self.done.iter().skip(1).map(|stroke| stroke.squares.len() + stroke.paint.len()).sum::<usize>()
-            > MOST_SQUARES
+            > MAX_SQUARES
         {
             self.forgotten = self.done.pop_front().map_or(self.forgotten, |oldest| oldest.number);
         }
@@ -168,7 +169,8 @@ mod tests {
     fn a_long_stroke_is_undone_and_redone_exactly_from_one_copy_of_each_square() {
         let before = Grid::from_fn(UVec2::new(150, 97), |at| (at.x * at.y % 13) as f32);
         let land = Land::from(Terrain::new(before.clone(), Scale::default()).unwrap());
-        let (mut history, heights) = (History::default(), || land.overview().unwrap().heights().clone());
+        let mut history = History::default();
+        let heights = || land.overview().unwrap().heights().clone();
         for step in 0..600 {
             let centre = UVec2::new(step / 4, step % 96);
             history

@@ -157,7 +157,8 @@ impl Editor {
             offer.subject.size == land.cells() + 1,
             "the map has changed its size, so the edits do not fit it"
         );
-        let (squares, mut changed) = (offer.squares()?, 0);
+        let squares = offer.squares()?;
+        let mut changed = 0;
         self.lift();
         for square in squares {
             self.history.prepare(land, square.region())?;

@@ -114,8 +114,8 @@ impl PaintFiles {
         let channels = if weights.values().iter().any(|pixel| pixel[3] > 0) { 4 } else { 3 };
         let bytes =
             Vec::from_iter(weights.values().iter().flat_map(|pixel| pixel[..channels].iter().copied()));
-        let ([width, height], colour) =
-            (weights.size().to_array(), if channels == 4 { ColorType::Rgba8 } else { ColorType::Rgb8 });
+        let [width, height] = weights.size().to_array();
+        let colour = if channels == 4 { ColorType::Rgba8 } else { ColorType::Rgb8 };
         output.write(|file| {
             image::write_buffer_with_format(file, &bytes, width, height, colour, ImageFormat::Png)
                 .map_err(io::Error::other)

@@ -70,10 +70,12 @@ impl Recovery {
         if land.revision() == self.revision {
             return Ok(());
         }
-        let (mut changed, present) = (self.squares_since(land, self.revision), extents(land));
+        let mut changed = self.squares_since(land, self.revision);
+        let present = extents(land);
         let blank = |&(first, size)| EditSquare { first, edits: Grid::from_fn(size, |_| Edit::default()) };
         changed.extend(self.written.difference(&present).map(blank));
-        (self.revision, self.written) = (land.revision(), present);
+        self.revision = land.revision();
+        self.written = present;
         let usable = self.journal.as_mut().filter(|(journal, most)| journal.bytes() < *most);
         if usable.is_none_or(|(journal, _)| journal.append(&changed).is_err()) {
             self.start_afresh(land)?;
@@ -83,9 +85,10 @@ impl Recovery {
 
     /// Writes every edit to a new file, and only then deletes the old one.
     pub(super) fn start_afresh(&mut self, land: &Land) -> Result<()> {
-        let (squares, subject) =
-            (self.squares_since(land, 0), Subject { size: land.cells() + 1, command: self.command.clone() });
-        (self.revision, self.written) = (land.revision(), extents(land));
+        let squares = self.squares_since(land, 0);
+        let subject = Subject { size: land.cells() + 1, command: self.command.clone() };
+        self.revision = land.revision();
+        self.written = extents(land);
         let mut created = Err(anyhow!("there is no folder for them"));
         for folder in &self.folders {
             let create =

@@ -41,10 +41,10 @@ impl SaveFile {
 /// The first of `STEM-edited.EXTENSION`, `STEM-edited-2.EXTENSION` and so on that is free.
 pub(super) fn free_name_beside(source: &Path, extension: &str) -> PathBuf {
     /// A name has at most 255 bytes.
-    const MOST_STEM_BYTES: usize = 220;
+    const MAX_STEM_BYTES: usize = 220;
     let stem = source.file_stem().unwrap_or_default().to_string_lossy();
     let stem =
-        stem[..stem.floor_char_boundary(MOST_STEM_BYTES)].split(EDITED_SUFFIX).next().unwrap_or_default();
+        stem[..stem.floor_char_boundary(MAX_STEM_BYTES)].split(EDITED_SUFFIX).next().unwrap_or_default();
     let mut names = (1_u64..).map(|number| match number {
         1 => source.with_file_name(format!("{stem}{EDITED_SUFFIX}.{extension}")),
         _ => source.with_file_name(format!("{stem}{EDITED_SUFFIX}-{number}.{extension}")),

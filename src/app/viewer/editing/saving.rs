@@ -120,8 +120,10 @@ enum SaveFormat {
 }
 
 fn write(output: Output, World { map, heights, .. }: &World, command: &str) -> Result<Vec<String>> {
-    let (land, origin) = (&map.land, &map.origin);
-    let (map, bar) = (origin.edited_map(land), ProgressBar::new("Saving"));
+    let land = &map.land;
+    let origin = &map.origin;
+    let map = origin.edited_map(land);
+    let bar = ProgressBar::new("Saving");
     let export = Export::new(output, heights, bar.listener());
     let (written, guesses) = match format_of(output.path)? {
         SaveFormat::Edits => return write_edits(output, land, command),

@@ -74,10 +74,11 @@ impl Hud {
 
     /// Tells the user in the window alone.
     pub fn show(&mut self, text: impl std::fmt::Display) {
-        const MOST_MESSAGES: usize = 8;
-        self.messages.drain(..self.messages.len().saturating_sub(MOST_MESSAGES - 1));
+        const MAX_MESSAGES: usize = 8;
+        self.messages.drain(..self.messages.len().saturating_sub(MAX_MESSAGES - 1));
         self.messages.push(printable(text));
-        (self.last_message, self.lettered) = (Instant::now(), None);
+        self.last_message = Instant::now();
+        self.lettered = None;
     }
 
     /// Also makes the panel due.

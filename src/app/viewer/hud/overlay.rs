@@ -50,14 +50,16 @@ impl Overlay {
     pub fn set_lines(&mut self, lines: Vec<PanelLine>) -> Result<(), GlError> {
         if lines != self.lines {
             self.card = Sprite::new(&self.gpu, &lettering::card(&lines))?;
-            (self.lines, self.has_changed) = (lines, true);
+            self.lines = lines;
+            self.has_changed = true;
         }
         Ok(())
     }
 
     pub fn set_markers(&mut self, markers: Vec<Marker>, cursor: Option<Vec2>) {
         self.has_changed |= markers != self.markers || cursor != self.cursor;
-        (self.markers, self.cursor) = (markers, cursor);
+        self.markers = markers;
+        self.cursor = cursor;
     }
 
     /// The margin between the card and the screen's corner counts too.

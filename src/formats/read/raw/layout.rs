@@ -7,7 +7,7 @@ use crate::formats::map::{Guess, Input, RawFormat, ReadError, ReadOptions, Resul
 use crate::formats::setting::{FORMAT, SIZE};
 
 /// No layout with one side more than this many times the other is suggested.
-const MOST_ASPECT: u64 = 16;
+const MAX_ASPECT: u64 = 16;
 
 pub(super) struct RawLayout {
     pub size: UVec2,
@@ -134,7 +134,7 @@ fn refusal(input: &Input, options: &ReadOptions, cause: &str) -> ReadError {
 fn smoothest_layouts(input: &Input, formats: &[RawFormat]) -> Vec<Candidate> {
     let count = input.length / formats[0].bytes();
     let widths =
-        (count / MOST_ASPECT).isqrt().max(2)..=count.saturating_mul(MOST_ASPECT).isqrt().min(count / 2);
+        (count / MAX_ASPECT).isqrt().max(2)..=count.saturating_mul(MAX_ASPECT).isqrt().min(count / 2);
     let mut readings: Vec<Candidate> = widths
         .filter(|width| input.length.is_multiple_of(width * formats[0].bytes()))
         .filter_map(|width| {

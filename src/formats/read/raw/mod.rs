@@ -45,7 +45,8 @@ pub(crate) fn size_beside(input: &Input) -> Option<UVec2> {
 
 /// Whether any 16-bit sample has it.
 fn has_top_bit(input: &Input, order: ByteOrder) -> Result<bool> {
-    let (mut file, mut high) = (input.buffered(), usize::from(order == ByteOrder::Little));
+    let mut file = input.buffered();
+    let mut high = usize::from(order == ByteOrder::Little);
     while let bytes @ [_, ..] = file.fill_buf()? {
         if bytes.iter().skip(high).step_by(2).fold(0, |bits, byte| bits | byte) >= 0x80 {
             return Ok(true);

@@ -7,7 +7,7 @@ use glam::UVec2;
 use crate::formats::map::{ByteOrder, Input, RawFormat, Result, VOID_MAGNITUDE};
 
 /// A row is judged by at most this many samples, which bounds the memory that a wild size can ask for.
-const MOST_COLUMNS: u32 = 1 << 16;
+const MAX_COLUMNS: u32 = 1 << 16;
 
 /// Heights have magnitudes like these. Bytes in the wrong order make floats of any magnitude.
 const CREDIBLE: std::ops::Range<f32> = 1e-20..1e12;
@@ -37,8 +37,9 @@ impl Roughness {
     /// Measures pairs of neighbouring rows, spread over the file.
     pub fn measure(input: &Input, size: UVec2, format: RawFormat, effort: Effort) -> Result<Self> {
         let most_pairs = if effort == Effort::Glance { 32 } else { 8192 };
-        let mut bytes = vec![0; size.x.min(MOST_COLUMNS) as usize * format.bytes() as usize];
-        let (mut upper, mut lower) = (Vec::new(), Vec::new());
+        let mut bytes = vec![0; size.x.min(MAX_COLUMNS) as usize * format.bytes() as usize];
+        let mut upper = Vec::new();
+        let mut lower = Vec::new();
         let [mut across, mut down, mut four_across, mut wild] = [Mean::default(); 4];
         let mut highest = 0.0_f32;
         let stride = size.y.div_ceil(most_pairs);
@@ -84,7 +85,8 @@ impl Roughness {
 
     /// A wrong width tears the columns apart; a wrong sample size, the rows. Neither makes a perfect ramp.
     pub fn is_lopsided(&self) -> bool {
-        let (smoother, rougher) = (self.across.min(self.down), self.across.max(self.down));
+        let smoother = self.across.min(self.down);
+        let rougher = self.across.max(self.down);
         smoother > 0.0 && rougher > 10.0 * smoother
     }
 }

@@ -19,7 +19,7 @@ use crate::terrain::{Region, coordinates};
 const LERC_PARAMETERS: Tag = Tag::Unknown(50674);
 
 /// The longest row of a chunk, in samples of all channels.
-const MOST_ROW_SAMPLES: u64 = 1 << 24;
+const MAX_ROW_SAMPLES: u64 = 1 << 24;
 
 pub(super) struct Chunks {
     input: Input,
@@ -44,7 +44,8 @@ pub(super) struct Chunks {
 
 impl Chunks {
     pub fn of_mask(tags: &mut Tags, input: &Input) -> Result<Self> {
-        let (size, is_bits) = (tags.0.dimensions()?.into(), tags.code(Tag::BitsPerSample, 1)? == 1);
+        let size = tags.0.dimensions()?.into();
+        let is_bits = tags.code(Tag::BitsPerSample, 1)? == 1;
         let sample = if is_bits { Sample::U8 } else { tags.sample()? };
         Self::new(tags, input, size, sample)
     }
@@ -121,7 +122,7 @@ impl Chunks {
 
     /// Refuses chunks that lie outside the file, or are too short for their samples.
     fn check(&self) -> Result<()> {
-        if u64::from(self.chunk_size.x) * self.channels as u64 > MOST_ROW_SAMPLES {
+        if u64::from(self.chunk_size.x) * self.channels as u64 > MAX_ROW_SAMPLES {
             return Err(odd("so long a row"));
         }
         let planes = (self.channels / self.channels_in_chunk) as u64;
@@ -151,16 +152,19 @@ impl Chunks {
         uses: impl Fn(usize) -> bool,
         pick: impl Fn(&mut Vec<f32>) -> Result<()>,
     ) -> Result<()> {
-        let (wanted, planar) = (sink.wanted(), self.channels_in_chunk < self.channels);
+        let wanted = sink.wanted();
+        let planar = self.channels_in_chunk < self.channels;
         let planes: Vec<usize> =
             if planar { (0..self.channels).filter(|&plane| uses(plane)).collect() } else { vec![0] };
         let mut bytes = vec![0; self.row_bytes() as usize];
-        let (mut values, mut interleaved) = (Vec::new(), Vec::new());
+        let mut values = Vec::new();
+        let mut interleaved = Vec::new();
         let corner = wanted.first / self.chunk_size;
         for at in coordinates(wanted.last / self.chunk_size - corner + 1).map(|at| corner + at) {
             let Region { first, last } = self.region(at);
             let width = (last.x.min(wanted.last.x) - first.x + 1) as usize;
-            let (top, bottom) = (first.y.max(wanted.first.y), last.y.min(wanted.last.y));
+            let top = first.y.max(wanted.first.y);
+            let bottom = last.y.min(wanted.last.y);
             let mut decoders =
                 planes.iter().map(|&plane| self.decoder(plane, at)).collect::<Result<Vec<_>>>()?;
             discard(&mut decoders, self.row_bytes() * u64::from(top - first.y))?;
@@ -225,7 +229,8 @@ impl Chunks {
         let Some(decoder) = (length > 0).then(|| self.compression.decoder(stored)).transpose()? else {
             return Ok(None);
         };
-        let (size, channels) = (self.chunk_size, self.channels_in_chunk);
+        let size = self.chunk_size;
+        let channels = self.channels_in_chunk;
         Ok(Some(match &self.jpeg {
             Some(tables) => Box::new(tables.decode(decoder, size, channels)?),
             None if self.is_lerc => Box::new(lerc::decode(decoder, size, channels, self.sample)?),

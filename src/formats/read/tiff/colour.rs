@@ -16,7 +16,7 @@ use crate::terrain::Region;
 
 /// A mask is read this many rows at a time.
 const MASK_ROWS: u32 = 512;
-const MOST_IMAGES: usize = 64;
+const MAX_IMAGES: usize = 64;
 /// A survey takes about so many pixels from so many chunks, of the smallest overview with a side this long.
 const SURVEYED_PIXELS: u64 = 1 << 16;
 const SURVEYED_CHUNKS: u32 = 64;
@@ -42,7 +42,7 @@ pub(crate) fn open(input: &Input) -> Result<(Header, Vec<ColourImage>)> {
     let has_mask = images[0].mask.is_some();
     // An overview that is damaged, or that lacks its mask, can be made again from the full image.
     let mut add = |tags: &mut Tags, input: &Input, is_overview: fn(u16) -> bool| {
-        for _ in 0..MOST_IMAGES {
+        for _ in 0..MAX_IMAGES {
             if tags.code(Tag::NewSubfileType, 0).is_ok_and(is_overview) {
                 let image = ColourImage::new(tags, input, bands.clone()).ok();
                 images.extend(image.filter(|image| image.mask.is_some() == has_mask));

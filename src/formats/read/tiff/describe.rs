@@ -15,19 +15,18 @@ pub(super) fn describe(tags: &mut Tags, band: usize, header: &mut Header) -> Res
         numbers: tags.numbers(Tag::GeoDoubleParamsTag)?,
         text: tags.text(Tag::GeoAsciiParamsTag)?,
     });
-    let (pixel_scale, tiepoint) =
-        (tags.numbers(Tag::ModelPixelScaleTag)?, tags.numbers(Tag::ModelTiepointTag)?);
-    let (unit, names_vertical) = (
-        keys.as_ref().and_then(GeoKeys::height_unit),
-        keys.as_ref().is_some_and(GeoKeys::names_vertical_system),
-    );
+    let pixel_scale = tags.numbers(Tag::ModelPixelScaleTag)?;
+    let tiepoint = tags.numbers(Tag::ModelTiepointTag)?;
+    let unit = keys.as_ref().and_then(GeoKeys::height_unit);
+    let names_vertical = keys.as_ref().is_some_and(GeoKeys::names_vertical_system);
     header.unit = unit.map_or(header.unit, HeightUnit::Metres);
     // The third axis of the pixel scale counts only in a system that has one.
     if let (&[_, _, scale], &[_, _, sample, _, _, height]) = (&pixel_scale[..], &tiepoint[..])
         && scale != 0.0
         && (unit.is_some() || names_vertical)
     {
-        (header.scale, header.offset) = (scale, height - sample * scale);
+        header.scale = scale;
+        header.offset = height - sample * scale;
         if !names_vertical && scale != 1.0 {
             let assumed =
                 format!("heights are multiplied by the file's ScaleZ of {scale}, which GDAL would ignore");
@@ -73,7 +72,8 @@ pub(super) fn describe(tags: &mut Tags, band: usize, header: &mut Header) -> Res
         None if has_axes_in_degrees(&metadata) => Georeference::new(transform, Ground::DEGREES),
         None => Georeference::unprojected(transform, header.size),
     };
-    (header.format, header.place) = ("GeoTIFF", Some(Georeference { keys, ..place }));
+    header.format = "GeoTIFF";
+    header.place = Some(Georeference { keys, ..place });
     header.unit = header.unit.over(header.place.as_ref());
     Ok(())
 }
@@ -129,7 +129,8 @@ fn describe_guesses(metadata: &str, header: &mut Header) {
         && black < white
         && *unit > 0.0
     {
-        (header.storable, header.unit) = ([*black, *white], HeightUnit::Guessed(*unit));
+        header.storable = [*black, *white];
+        header.unit = HeightUnit::Guessed(*unit);
     }
 }
 

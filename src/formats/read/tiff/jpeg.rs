@@ -9,7 +9,7 @@ use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
 use super::tags::{Tags, YCBCR};
-use crate::formats::map::{MOST_SIDE, ReadError, Result, limits};
+use crate::formats::map::{MAX_SIDE, ReadError, Result, limits};
 
 pub(super) struct JpegTables {
     /// The start of a stream, up to its first frame.
@@ -31,7 +31,7 @@ impl JpegTables {
         // The chunk has a mark of its own for the start.
         stored.read_exact(&mut [0; 2])?;
         stored.read_to_end(&mut stream)?;
-        let side = MOST_SIDE as usize;
+        let side = MAX_SIDE as usize;
         let options =
             DecoderOptions::default().set_max_width(side).set_max_height(side).set_strict_mode(true);
         let mut decoder = JpegDecoder::new_with_options(Cursor::new(stream), options);

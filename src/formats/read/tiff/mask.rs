@@ -20,9 +20,12 @@ pub(super) fn find(mut tags: Tags, input: &Input, size: UVec2) -> Result<Option<
         }
     }
     let Some(file) = input.beside_whole_name("msk") else { return Ok(None) };
-    let beside = Tags::open(&file).and_then(|mut tags| match UVec2::from(tags.0.dimensions()?) == size {
-        true => Chunks::of_mask(&mut tags, &file),
-        false => Err(ReadError::Unclear("it is the mask of a map of another size; remove it".into())),
+    let beside = Tags::open(&file).and_then(|mut tags| {
+        if UVec2::from(tags.0.dimensions()?) == size {
+            Chunks::of_mask(&mut tags, &file)
+        } else {
+            Err(ReadError::Unclear("it is the mask of a map of another size; remove it".into()))
+        }
     });
     beside.map(Some).map_err(|error| error.in_file(&file.path))
 }

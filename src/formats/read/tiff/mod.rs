@@ -38,7 +38,8 @@ pub(super) fn open(input: &Input, options: &ReadOptions) -> Result<Reading> {
     while tags.code(Tag::NewSubfileType, 0)? & 0b101 != 0 && tags.0.more_images() {
         tags.0.next_image()?;
     }
-    let (size, sample) = (UVec2::from(tags.0.dimensions()?), tags.sample()?);
+    let size = UVec2::from(tags.0.dimensions()?);
+    let sample = tags.sample()?;
     let chunks = Chunks::new(&mut tags, input, size, sample)?;
 
     let mut header = Header::new("TIFF", size, sample);
@@ -46,11 +47,13 @@ pub(super) fn open(input: &Input, options: &ReadOptions) -> Result<Reading> {
     if header.place.is_none() {
         header.orientation = tags.orientation()?;
     }
-    let (channels, absent) = (tags.channels()?, header.nodata.unwrap_or(0.0));
+    let channels = tags.channels()?;
+    let absent = header.nodata.unwrap_or(0.0);
     // In an elevation model a palette only suggests colours. In an image, its colours are the pixels.
     let palette = if header.place.is_none() && channels.count == 1 { tags.palette()? } else { Vec::new() };
     if !palette.is_empty() {
-        (header.sample, header.storable) = (Sample::U8, Sample::U8.storable());
+        header.sample = Sample::U8;
+        header.storable = Sample::U8.storable();
     }
     let picker =
         Picker::new(if palette.is_empty() { channels } else { Channels::of_image(3) }, &mut header, options)?;

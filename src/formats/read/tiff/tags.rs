@@ -81,8 +81,8 @@ impl Tags {
     }
 
     pub fn channels(&mut self) -> Result<Channels> {
-        let (count, extras) =
-            (usize::from(self.code(Tag::SamplesPerPixel, 1)?), self.codes(Tag::ExtraSamples)?);
+        let count = usize::from(self.code(Tag::SamplesPerPixel, 1)?);
+        let extras = self.codes(Tag::ExtraSamples)?;
         let colour = match self.code(Tag::PhotometricInterpretation, 1)? {
             0 | 1 | 3 => false,
             2 => count >= 3,

@@ -22,7 +22,8 @@ impl Coordinates {
     pub fn into_axis(self) -> Option<Axis> {
         let mut sorted: Vec<f64> = self.0.into_iter().map(f64::from_bits).collect();
         sorted.sort_by(f64::total_cmp);
-        let (first, span) = (*sorted.first()?, sorted.last()? - sorted.first()?);
+        let first = *sorted.first()?;
+        let span = sorted.last()? - sorted.first()?;
         // Far smaller gaps than any grid has are noise in the last digits.
         let gaps = sorted.windows(2).map(|pair| pair[1] - pair[0]);
         let mut gaps: Vec<f64> = gaps.filter(|&gap| gap > span * 1e-6).collect();

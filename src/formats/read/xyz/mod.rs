@@ -11,7 +11,7 @@ pub(super) use self::points::names_columns;
 use super::prj;
 use super::text::fault;
 use crate::formats::map::{
-    Guess, Header, HeightUnit, Input, MARKERS, MOST_SIDE, Progress, ReadError, ReadOptions, Reading, Result,
+    Guess, Header, HeightUnit, Input, MARKERS, MAX_SIDE, Progress, ReadError, ReadOptions, Reading, Result,
     Sample, limits,
 };
 use crate::formats::setting::SPACING;
@@ -19,7 +19,7 @@ use crate::geo::{Georeference, Ground, Orientation, north_up};
 use crate::terrain::Grid;
 
 /// Points that fill less of their grid than one place in this many are taken to be scattered.
-const MOST_PLACES_A_POINT: u64 = 16;
+const MAX_PLACES_A_POINT: u64 = 16;
 
 const GRID_THEM: &str = "make a grid of them first, for example with gdal_grid";
 
@@ -28,7 +28,8 @@ const UNLISTED: f32 = f32::from_bits(u32::MAX);
 
 pub(super) fn open(input: &Input, options: &ReadOptions) -> Result<Reading> {
     let (axes @ [east, north], is_wide, meaning) = find_grid(input)?;
-    let (size, step) = (UVec2::new(east.count, north.count), DVec2::new(east.step, north.step));
+    let size = UVec2::new(east.count, north.count);
+    let step = DVec2::new(east.step, north.step);
     let corner = DVec2::new(east.first - step.x / 2.0, north.first + step.y * (f64::from(size.y) - 0.5));
     let mut header =
         Header { orientation: Orientation::SOUTH_FIRST, is_wide, ..Header::new("XYZ", size, Sample::F32) };
@@ -42,7 +43,8 @@ pub(super) fn open(input: &Input, options: &ReadOptions) -> Result<Reading> {
         return Err(ReadError::Unclear(problem));
     }
 
-    let (input, progress) = (input.clone(), options.progress.clone());
+    let input = input.clone();
+    let progress = options.progress.clone();
     Ok(Reading::sequential(header, move |sink| {
         let mut heights = read_heights(&input, axes, &progress)?;
         // Depths are positive downwards, though some files that say "depth" mean heights below 0.
@@ -91,12 +93,14 @@ fn looks_latitude_first([x, y]: [Axis; 2]) -> bool {
 /// Also tells whether any height has more digits than `f32` holds.
 fn find_grid(input: &Input) -> Result<([Axis; 2], bool, Meaning)> {
     let scattered = || ReadError::Unclear(format!("its points do not form a regular grid; {GRID_THEM}"));
-    let (mut xs, mut ys, mut count) = (Coordinates::default(), Coordinates::default(), 0);
+    let mut xs = Coordinates::default();
+    let mut ys = Coordinates::default();
+    let mut count = 0;
     let (numbers, meaning) = points::for_each(input, |place, _, _| {
         xs.insert(place.x);
         ys.insert(place.y);
         count += 1;
-        if xs.count().max(ys.count()) > 16 * MOST_SIDE as usize { Err(scattered()) } else { Ok(()) }
+        if xs.count().max(ys.count()) > 16 * MAX_SIDE as usize { Err(scattered()) } else { Ok(()) }
     })?;
     let (Some(east), Some(north)) = (xs.into_axis(), ys.into_axis()) else {
         return Err(ReadError::Unclear(
@@ -104,7 +108,7 @@ fn find_grid(input: &Input) -> Result<([Axis; 2], bool, Meaning)> {
                 .into(),
         ));
     };
-    let fills_grid = limits::area(UVec2::new(east.count, north.count)) <= count * MOST_PLACES_A_POINT;
+    let fills_grid = limits::area(UVec2::new(east.count, north.count)) <= count * MAX_PLACES_A_POINT;
     if fills_grid { Ok(([east, north], numbers.saw_wide_height, meaning)) } else { Err(scattered()) }
 }
 
@@ -113,7 +117,9 @@ fn read_heights(input: &Input, [east, north]: [Axis; 2], progress: &Progress) ->
     let size = UVec2::new(east.count, north.count);
     limits::check_memory(8 * limits::area(size))?;
     let mut heights = Grid::from_fn(size, |_| UNLISTED);
-    let (mut listed, mut last, mut last_line) = (0, UVec2::ZERO, 0);
+    let mut listed = 0;
+    let mut last = UVec2::ZERO;
+    let mut last_line = 0;
     points::for_each(input, |place, height, line| {
         let at = east.index(place.x).zip(north.index(place.y)).map(UVec2::from);
         let at = at.ok_or_else(|| {
@@ -125,7 +131,8 @@ fn read_heights(input: &Input, [east, north]: [Axis; 2], progress: &Progress) ->
             return Err(line.fault("an earlier line gives this point another height; remove one of them"));
         }
         heights[at] = height;
-        (last, last_line) = (at, line.number);
+        last = at;
+        last_line = line.number;
         progress.report(listed as f64 / limits::area(size) as f64);
         Ok(())
     })?;

@@ -80,7 +80,9 @@ pub(super) fn for_each(
     input: &Input,
     mut visit: impl FnMut(DVec2, f32, &Line) -> Result<()>,
 ) -> Result<(Numbers, Meaning)> {
-    let (mut named, mut numbers, mut started) = (None::<Result<Columns>>, Numbers::default(), false);
+    let mut named = None::<Result<Columns>>;
+    let mut numbers = Numbers::default();
+    let mut started = false;
     let mut columns = Columns::UNNAMED;
     for line in Lines::new(input) {
         let line = line?;
