@@ -255,6 +255,6 @@ fn a_picture_of_the_whole_planet_goes_on_past_the_seam() {
     planet.write(folder, "a.tif", |sample| 100.0 + sample.y);
     let halves = RgbImage::from_fn(720, 180, |x, _| if x < 360 { [255, 0, 0] } else { [0, 0, 255] }.into());
     halves.save(folder.join("halves.png")).unwrap();
-    let shot = draped(folder, "halves.png --flat --no-water --bounds=160,-20,-160,20");
+    let shot = draped(folder, "halves.png --flat --water none --bounds=160,-20,-160,20");
     assert_eq!([shot[(75, 150)], shot[(225, 150)]], [Rgb([0, 0, 255]), Rgb([255, 0, 0])]);
 }

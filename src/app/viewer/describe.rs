@@ -51,7 +51,11 @@ impl Viewer<'_> {
             stats: self.drawn.filter(|drawn| drawn.settings.mode == settings.mode).map(|drawn| drawn.stats),
             scene: Scene::new(self.camera(), settings, self.world.revision()),
             eye: self.describe_eye(),
-            ground: ground.map(|ground| self.read_out(ground)).unwrap_or_default(),
+            ground: match ground {
+                Some(ground) => self.read_out(ground),
+                None if self.is_void_under_cursor() => ["no data".into(), String::new()],
+                None => Default::default(),
+            },
             questions: questions.into_iter().flatten().collect(),
             reminders: reminders.into_iter().flatten().collect(),
             vsync_rate: if self.screen.vsync() { self.screen.refresh_rate() } else { None },

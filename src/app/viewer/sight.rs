@@ -38,6 +38,15 @@ impl Viewer<'_> {
         self.ground_at(self.pointer.cursor?)
     }
 
+    /// A ray meets no ground in a large void, so this looks where it passes the land's middle height.
+    pub(super) fn is_void_under_cursor(&self) -> bool {
+        let Some(cursor) = self.pointer.cursor else { return false };
+        let land = self.world.land();
+        let (origin, direction) = self.camera().ray_through(cursor);
+        let distance = (land.bounds().centre().y - origin.y) / direction.y;
+        distance > 0.0 && land.query(Wait::Never).is_void((origin + distance * direction).xz()) == Some(true)
+    }
+
     /// A detached focus, and the brush's rim.
     pub(super) fn markers(&self, camera: &Camera) -> Vec<Marker> {
         const RIM_DOTS: u32 = 40;

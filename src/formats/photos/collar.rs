@@ -87,12 +87,12 @@ fn distance([red, green, blue, alpha]: Rgba, filler: Filler) -> u8 {
     red.abs_diff(expected).max(green.abs_diff(expected)).max(blue.abs_diff(expected))
 }
 
-/// Half way from the filler to the nearest tenth of the photo, so that dark forest is not taken for noise.
+/// Half way from the filler to the darkest third of the photo, so that dark forest is not taken for noise.
 fn noise_limit(cells: &Grid<Rgba>, in_collar: &Grid<bool>, filler: Filler) -> u8 {
     let photo = coordinates(cells.size()).filter(|&at| !in_collar[at]);
     let mut distances = Vec::from_iter(photo.map(|at| distance(cells[at], filler)));
     distances.sort_unstable();
-    distances.get(distances.len() / 10).map_or(MAX_NOISE, |distance| MAX_NOISE.min(distance / 2))
+    distances.get(distances.len() / 3).map_or(MAX_NOISE, |distance| MAX_NOISE.min(distance / 2))
 }
 
 /// The cells that can be reached from the rim through blank ones.

@@ -6,6 +6,7 @@ mod bitmap;
 mod bt;
 pub(crate) mod detect;
 mod exr;
+mod filler;
 pub(crate) mod gdal;
 pub(crate) mod generated;
 pub(crate) mod hdr;
@@ -29,7 +30,8 @@ mod tiff;
 mod xyz;
 
 pub(crate) use self::archive::{Archive, gunzip};
-pub(crate) use self::photo::{Filler, PhotoFile, PhotoPixels, read_rows};
+pub(crate) use self::filler::Filler;
+pub(crate) use self::photo::{PhotoFile, PhotoPixels, read_rows};
 pub(crate) use self::png::{SCREENSHOT_MARK, is_screenshot};
 pub(crate) use self::side_files::world_extensions;
 pub(crate) use self::source_file::SourceFile;

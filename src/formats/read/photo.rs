@@ -6,6 +6,7 @@ use glam::UVec2;
 use image::{ImageDecoder, ImageFormat};
 
 use super::detect::{self, Route};
+use super::filler::Filler;
 use super::texture::rgba_of;
 use super::tiff::colour::{self, ColourImage};
 use super::tiff::tones::Tones;
@@ -28,16 +29,6 @@ pub(crate) struct PhotoFile {
     pub pixels: PhotoPixels,
     /// `None` if the file marks exactly which pixels are absent.
     pub filler: Option<Filler>,
-}
-
-/// The grey that may stand for no picture at all.
-#[derive(Clone, Copy)]
-pub(crate) struct Filler {
-    pub level: u8,
-    /// Whether the file names it. Otherwise it is black.
-    pub is_nodata: bool,
-    /// Whether compression may have changed it a little.
-    pub is_lossy: bool,
 }
 
 pub(crate) enum PhotoPixels {

@@ -7,7 +7,7 @@ use super::tags::{GDAL_METADATA, Tags};
 use super::tones::{Tones, is_alpha};
 use crate::bake::premultiplied;
 use crate::formats::map::{Guess, Header, ReadError, Result, Sample};
-use crate::formats::read::photo::Filler;
+use crate::formats::read::filler::Filler;
 use crate::gl::Rgba;
 
 #[derive(Clone)]

@@ -10,7 +10,7 @@ use super::mask::{self, MASK_SUBFILE, Mask};
 use super::tags::Tags;
 use super::tones::Tones;
 use crate::formats::map::{Header, Input, ReadError, Result, Sink};
-use crate::formats::read::photo::Filler;
+use crate::formats::read::filler::Filler;
 use crate::gl::Rgba;
 use crate::terrain::Region;
 
