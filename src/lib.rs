@@ -33,17 +33,21 @@
 #[cfg(feature = "app")]
 mod app;
 mod bake;
+mod cache;
 #[cfg(feature = "formats")]
 pub mod formats;
 #[cfg(feature = "formats")]
 mod geo;
 mod gl;
+mod jobs;
 mod lock;
 mod lod;
 mod memory;
 mod mesh;
 mod modes;
 mod pool;
+mod pyramid;
+mod queue;
 mod render;
 mod terrain;
 mod tracks;
@@ -60,9 +64,10 @@ pub use self::bake::{ColourStop, Imagery, Layer, Light, Look, Painting, Palette,
 pub use self::gl::{Api, Capabilities, Emulation, GlError, Gpu, Loader};
 pub use self::lod::{Camera, Curvature, PicturePart, Projection};
 pub use self::mesh::{GridStrip, SphereVertex};
+pub use self::pyramid::{Request, SourceError, TileFailure};
 pub use self::render::{Detail, FrameStats, Mode, Paints, RenderError, Renderer, Resolution, Settings, Sky};
 pub use self::terrain::{
     Bounds, Brush, GeneratedLand, Geography, Grid, HeightRange, Land, Patch, PatchPlan, Planet, Query,
-    Region, Scale, SculptError, Source, SourceError, Terrain, TerrainError, TileFailure, Tool, Undo, Wait,
+    Region, Scale, SculptError, Source, Terrain, TerrainError, Tool, Undo, Wait,
 };
 pub use self::tracks::{Line, Tracks, Waypoint};

@@ -1,23 +1,20 @@
-//! The threads that build, bake and read beside the caller's.
+//! Sharing out work that the caller waits for. Work that goes on in the background is in [`queue`](crate::queue).
 
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::{Arc, mpsc};
+use std::sync::Mutex;
 use std::thread;
 
-use rayon_core::{ThreadPool, ThreadPoolBuilder};
+use crate::lock::unpoisoned;
 
-/// Clones share the threads. Dropping the last one waits for nothing: each thread ends when its work does.
-#[derive(Clone)]
-pub(crate) struct Pool(Option<Arc<ThreadPool>>);
+/// A number of threads to work with.
+#[derive(Clone, Copy)]
+pub(crate) struct Pool {
+    threads: usize,
+}
 
 impl Pool {
-    /// The caller does all the work.
-    pub const NONE: Self = Self(None);
-
-    /// Has no threads if they cannot be started.
+    /// With no threads, the caller does all the work.
     pub fn new(threads: usize) -> Self {
-        let builder = ThreadPoolBuilder::new().num_threads(threads).thread_name(|_| "drumlin-worker".into());
-        Self((threads > 0).then(|| builder.build().ok()).flatten().map(Arc::new))
+        Self { threads }
     }
 
     /// More than 8 threads would mostly wait for uploads.
@@ -26,41 +23,30 @@ impl Pool {
     }
 
     pub fn threads(&self) -> usize {
-        self.0.as_ref().map_or(0, |pool| pool.current_num_threads())
+        self.threads
     }
 
-    /// `work` for each item, in order.
+    /// The result of `work` for each item, in order.
     pub fn map<T: Sync, R: Send>(&self, items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-        let Some(pool) = &self.0 else { return items.iter().map(work).collect() };
         let mut results = Vec::from_iter(items.iter().map(|_| None));
-        let work = &work;
-        pool.in_place_scope(|scope| {
-            for (item, result) in items.iter().zip(&mut results) {
-                scope.spawn(move |_| *result = Some(work(item)));
+        let remaining = Mutex::new(items.iter().zip(&mut results));
+        let take_next = || unpoisoned(remaining.lock()).next();
+        let work_through = || {
+            while let Some((item, result)) = take_next() {
+                *result = Some(work(item));
+            }
+        };
+        thread::scope(|scope| {
+            for _ in 0..self.threads.min(items.len()) {
+                let _ = worker_thread().spawn_scoped(scope, work_through);
             }
         });
+        // Work is left only if no thread could be started, as in a browser.
+        work_through();
         results.into_iter().flatten().collect()
-    }
-
-    /// Starts some work. With no threads, it is done before this returns.
-    pub fn spawn<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Task<T> {
-        let (sender, receiver) = mpsc::sync_channel(1);
-        let run = move || drop(sender.send(catch_unwind(AssertUnwindSafe(work))));
-        match &self.0 {
-            Some(pool) => pool.spawn(run),
-            None => run(),
-        }
-        Task(receiver)
     }
 }
 
-/// Work that has been started. It goes on even if this is dropped.
-pub(crate) struct Task<T>(mpsc::Receiver<thread::Result<T>>);
-
-impl<T> Task<T> {
-    /// The result, once. Unless it is to `block`, it is `None` until the work is done.
-    pub fn take(&self, block: bool) -> Option<T> {
-        let result = if block { self.0.recv().ok() } else { self.0.try_recv().ok() };
-        Some(result?.unwrap_or_else(|panic| resume_unwind(panic)))
-    }
+pub(crate) fn worker_thread() -> thread::Builder {
+    thread::Builder::new().name("drumlin-worker".into())
 }

@@ -1,61 +1,64 @@
-//! Working out the colour and light of the land from its heights, a rectangle of texels at a time.
+//! Baking: working out the colour and light of the land from its heights, a rectangle of texels at a time.
 
 use std::sync::{Arc, OnceLock};
 
-use glam::{DVec2, UVec2};
+use glam::UVec2;
 
+use super::colouring::Colouring;
 use super::ground::Ground;
-use super::imagery::Imagery;
 use super::light::Light;
 use super::look::Look;
 use super::occlusion::{self, Occlusion};
-use super::paint::{MAX_IMAGERY_SIDE, Paint};
+use super::palette::ColourStop;
+use super::pictures::{MAX_IMAGERY_SIDE, Pictures};
 use super::shade::Shade;
 use super::texels::{Texels, map_texels};
+use super::whole_map::picture_of_map;
 use super::zones::Zones;
 use crate::gl::Rgba;
 use crate::pool::Pool;
-use crate::terrain::{Grid, Land, Region, Source, SourceError, resample, stride_for};
+use crate::pyramid::{Request, SourceError};
+use crate::terrain::{Grid, Land, LandReader, Region, Source, resample, stride_for};
+
+/// The most pixels on a side of an exported picture, if it is no more than a plain picture has.
+const MAX_PLAIN_SIDE: u32 = 8192;
 
 /// All that a worker thread needs to bake any part of the land.
 #[derive(Clone)]
 pub(crate) struct Baker {
     land: Land,
     shade: Shade,
-    pub paint: Paint,
-    look: Look,
+    pub look: Look,
+    pub pictures: Arc<Pictures>,
+    /// For [`Palette::OwnedTable`](super::Palette::OwnedTable).
+    pub colour_table: Option<Arc<[ColourStop]>>,
+    /// Whether the water is also drawn for itself.
+    pub has_water_surface: bool,
     /// Found once, so that sculpting does not recolour the whole map.
     zones: Arc<OnceLock<Zones>>,
     /// The stored height of sea level, if there was water there at first.
     sea: f32,
     is_lit: bool,
-    /// Whether the water is also drawn for itself.
-    has_water_surface: bool,
 }
 
 impl Baker {
     /// Reads nothing of streamed land: that is left to the first bake.
-    pub fn new(land: &Land, shade: Shade, look: &Look, paint: Paint) -> Self {
-        let sea = if look.water == Some(0.0) { land.scale().stored_height(0.0) } else { f32::MIN };
-        let zones = if land.is_streamed() { OnceLock::new() } else { Zones::of(land, sea).into() };
-        Self {
+    pub fn new(land: &Land, shade: Shade, look: &Look, pictures: Arc<Pictures>) -> Result<Self, SourceError> {
+        let baker = Self {
             land: land.clone(),
             shade,
-            paint,
             look: *look,
-            zones: zones.into(),
-            sea,
-            is_lit: shade != Shade::Texture,
+            pictures,
+            colour_table: None,
             has_water_surface: false,
+            zones: Arc::default(),
+            sea: if look.water == Some(0.0) { land.scale().stored_height(0.0) } else { f32::MIN },
+            is_lit: shade != Shade::Texture,
+        };
+        if !land.is_streamed() {
+            baker.zones(&LandReader::new(land, &Request::default()))?;
         }
-    }
-
-    pub fn with_water_surface(self, has_water_surface: bool) -> Self {
-        Self { has_water_surface, ..self }
-    }
-
-    pub fn with_look(&self, look: &Look) -> Self {
-        Self { look: *look, ..self.clone() }
+        Ok(baker)
     }
 
     /// The samples whose texels can depend on those of `changed`.
@@ -74,75 +77,96 @@ impl Baker {
 
     /// The pixels to a cell of the finest imagery in a region.
     pub fn imagery_density(&self, region: Region) -> f64 {
-        self.paint.density(&self.land, region)
+        self.pictures.density(&self.land, region)
     }
 
-    /// Reads its land through `source`. `terrain.frag` says what the channels hold.
-    pub(crate) fn bake(&self, source: &dyn Source, texels: Texels) -> Result<Grid<Rgba>, SourceError> {
+    /// `terrain.frag` says what the channels hold.
+    pub fn bake(&self, land: &LandReader, texels: Texels) -> Result<Grid<Rgba>, SourceError> {
+        let colouring = Colouring {
+            ground: &self.ground(land, texels)?,
+            texels,
+            land: &self.land,
+            look: &self.look,
+            colour_table: self.colour_table.as_deref(),
+            has_water_surface: self.has_water_surface,
+        };
+        if self.shade == Shade::Lod {
+            return Ok(colouring.light_alone());
+        }
+        Ok(match self.pictures.paint(land, texels) {
+            Some(picture) => colouring.under_picture(&picture),
+            None => colouring.bare_ground(),
+        })
+    }
+
+    /// The colours of the whole map and its water, for another program to light. Its texels are opaque.
+    pub fn colour_map(self) -> Result<Grid<Rgba>, SourceError> {
+        let unlit = Self { is_lit: false, ..self };
+        let size = match unlit.pictures.plain_size() {
+            Some(size) => size.min(UVec2::splat(MAX_PLAIN_SIDE)),
+            None => unlit.pictures.map_texels(&unlit.land).min(UVec2::splat(MAX_IMAGERY_SIDE)),
+        };
+        let bake = |land: &LandReader, texels| unlit.bake(land, texels);
+        let mut colours = picture_of_map(&unlit.land, size, Pool::for_all_cores(), bake)?;
+        for [.., alpha] in colours.values_mut() {
+            *alpha = u8::MAX;
+        }
+        Ok(colours)
+    }
+
+    /// The shape and the light of the land at some texels.
+    fn ground(&self, land: &LandReader, texels: Texels) -> Result<Ground, SourceError> {
         let Texels { first, step, count } = texels;
-        let cells = self.land.cells().as_dvec2();
-        let last = (first + (count - 1).as_dvec2() * step).min(cells);
-        let region = Region { first: first.as_uvec2(), last: last.ceil().as_uvec2() };
-        let scale = self.land.scale();
+        let scale = land.scale();
         let sun = self.look.sun;
+        let water_level = if self.shade == Shade::Relief { self.look.water } else { None };
+        let water = water_level.map(|level| scale.stored_height(level));
+        let zones = self.zones(land)?.for_look(&self.land, &self.look, water);
         let [skylines, hollows] = if self.is_lit {
-            Occlusion::gather(source, region, stride_for(step), sun)?.at(texels)
+            Occlusion::gather(land, texels.region(land.cells()), stride_for(step), sun)?.at(texels)
         } else {
             [(); 2].map(|()| Grid::filled(count, 0.0))
         };
-        let water =
-            self.look.water.filter(|_| self.shade == Shade::Relief).map(|level| scale.stored_height(level));
-        let ground = Ground {
-            heights: resample(source, first - step, step, count + 2)?,
-            slopes_per_rise: [0, 1].map(|axis| {
-                let run = |position: f64| {
-                    (position + step[axis]).min(cells[axis]) - (position - step[axis]).max(0.0)
-                };
-                texels
-                    .along(axis)
-                    .map(|position| (scale.height_unit / scale.spacing[axis] / run(position)) as f32)
-                    .collect()
-            }),
+        Ok(Ground {
+            // A texel's slope comes from the texels on either side of it.
+            heights: resample(land, first - step, step, count + 2)?,
+            slopes_per_rise: [0, 1].map(|axis| slopes_per_rise(land, texels, axis)),
             skylines,
             hollows,
             light: Light::of(&self.look),
             sun_slope: sun.elevation.min(89.0).to_radians().tan() as f32,
             is_lit: self.is_lit,
-            zones: self
-                .zones
-                .get_or_init(|| Zones::of(&self.land, self.sea))
-                .for_look(&self.land, &self.look, water),
+            zones,
             exaggeration: self.land.geography().exaggeration as f32,
             water: water.unwrap_or(f32::MIN),
             metres: metres_in_height(&self.land),
-        };
-        Ok(self.paint.on(&ground, texels, &self.land, &self.look, self.has_water_surface))
+        })
     }
 
-    /// The colours of the whole map and its water, for another program to light. Its texels are opaque.
-    pub fn colour_map(
-        land: &Land,
-        look: &Look,
-        imagery: Option<Arc<dyn Imagery>>,
-    ) -> Result<Grid<Rgba>, SourceError> {
-        let baker = Self {
-            is_lit: false,
-            ..Self::new(land, Shade::Relief, look, Paint::Baked(imagery.into_iter().collect()))
-        };
-        let count = baker.paint.map_texels(land).min(UVec2::splat(MAX_IMAGERY_SIDE));
-        let step = land.cells().as_dvec2() / count.as_dvec2();
-        let bands = Pool::for_all_cores().map(&Vec::from_iter((0..count.y).step_by(64)), |&row| {
-            let first = (DVec2::Y * f64::from(row) + 0.5) * step;
-            baker.bake(land, Texels { first, step, count: count.with_y((count.y - row).min(64)) })
-        });
-        let bands = bands.into_iter().collect::<Result<Vec<_>, _>>()?;
-        let texels =
-            bands.iter().flat_map(Grid::values).map(|&[red, green, blue, _]| [red, green, blue, u8::MAX]);
-        Ok(Grid::new(count, texels.collect()).expect("the bands make up the map"))
+    fn zones(&self, land: &LandReader) -> Result<Zones, SourceError> {
+        if let Some(&zones) = self.zones.get() {
+            return Ok(zones);
+        }
+        let zones = Zones::of(land, self.sea)?;
+        // Zones from a stand-in serve only this bake, which will be done again.
+        Ok(if land.request.failure().is_some() { zones } else { *self.zones.get_or_init(|| zones) })
     }
 }
 
-/// In a stored height of 1, without any exaggeration.
+/// For each column or row of texels, what turns the rise between its two neighbours into a slope. At the map's edge
+/// they are closer together.
+fn slopes_per_rise(land: &LandReader, texels: Texels, axis: usize) -> Vec<f32> {
+    let scale = land.scale();
+    let step = texels.step[axis];
+    let edge = f64::from(land.cells()[axis]);
+    let run = |position: f64| (position + step).min(edge) - (position - step).max(0.0);
+    texels
+        .along(axis)
+        .map(|position| (scale.height_unit / scale.spacing[axis] / run(position)) as f32)
+        .collect()
+}
+
+/// The metres in a stored height of 1, without any exaggeration.
 pub(crate) fn metres_in_height(land: &Land) -> f32 {
     (land.scale().height_unit / land.geography().exaggeration / land.metre()) as f32
 }

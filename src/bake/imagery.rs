@@ -1,8 +1,9 @@
 //! Pictures that are baked into the land's surface a piece at a time.
 
-use glam::{DVec2, Vec2};
+use glam::{DVec2, UVec2, Vec2};
 
 use crate::gl::Rgba;
+use crate::pyramid::{Request, SourceError};
 use crate::terrain::Grid;
 
 /// Pictures on the land, which worker threads read as they come into view. Places are world (x, z).
@@ -13,6 +14,30 @@ pub trait Imagery: Send + Sync {
     /// Gives each texel the colour round the place `first + index * step`: sRGB, multiplied by its alpha. The texels
     /// start transparent, and the ground shows through whatever is left so.
     fn paint(&self, first: DVec2, step: DVec2, texels: &mut Grid<[u8; 4]>);
+
+    /// As [`paint`](Self::paint), for imagery that can fail. This is what a renderer calls. It draws whatever was painted,
+    /// reports an error as it does a [failed tile](crate::Renderer::failure), and tries again later.
+    fn try_paint(
+        &self,
+        first: DVec2,
+        step: DVec2,
+        texels: &mut Grid<[u8; 4]>,
+        _request: &Request,
+    ) -> Result<(), SourceError> {
+        self.paint(first, step, texels);
+        Ok(())
+    }
+
+    /// As [`Source::may_wait`](crate::Source::may_wait).
+    fn may_wait(&self) -> bool {
+        true
+    }
+
+    /// Its columns and rows, if it is one picture that is stretched over the whole land and never changes.
+    /// [`Shade::Texture`](crate::Shade::Texture) can then draw it as one texture, with nothing to bake.
+    fn plain_size(&self) -> Option<UVec2> {
+        None
+    }
 
     /// Its revision now, and the north-west and south-east of all that has changed since another. By default it never does.
     fn changed_since(&self, revision: u64) -> (u64, Option<[DVec2; 2]>) {

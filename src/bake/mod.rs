@@ -1,6 +1,7 @@
 //! Colour and light, worked out on the CPU.
 
 mod baker;
+mod colouring;
 pub(crate) mod colours;
 mod ground;
 mod heap;
@@ -10,13 +11,14 @@ mod look;
 pub(crate) mod materials;
 mod noise;
 mod occlusion;
-mod paint;
 mod painting;
 mod palette;
+mod pictures;
 mod shade;
 mod splat;
 mod surface;
 mod texels;
+mod whole_map;
 mod zones;
 
 pub(crate) use self::baker::{Baker, metres_in_height};
@@ -24,10 +26,11 @@ pub use self::imagery::Imagery;
 pub(crate) use self::imagery::{filtered, is_opaque, over, premultiplied};
 pub use self::light::Light;
 pub use self::look::{Look, Sun};
-pub(crate) use self::paint::Paint;
 pub use self::painting::Painting;
-pub(crate) use self::palette::SNOW;
 pub use self::palette::{ColourStop, Palette};
+pub(crate) use self::palette::{SNOW, is_valid_table};
+pub(crate) use self::pictures::Pictures;
 pub use self::shade::Shade;
 pub use self::splat::{Layer, Splat};
 pub(crate) use self::surface::{BakedSurface, PIECE, SurfaceLayout};
+pub(crate) use self::whole_map::picture_of_map;

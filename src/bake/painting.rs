@@ -20,6 +20,8 @@ pub struct Painting {
     /// Its north-west corner and its size, in the world.
     pub(crate) corner: DVec2,
     pub(crate) extent: DVec2,
+    /// Whether nobody holds it who could repaint it.
+    is_fixed: bool,
 }
 
 struct State {
@@ -32,12 +34,16 @@ struct State {
 impl Painting {
     /// `None` if the picture has no pixels.
     pub fn new(picture: impl Into<Arc<Grid<[u8; 4]>>>, land: &Land) -> Option<Self> {
-        let mipmaps = Mipmaps::new(Some(picture.into()).filter(|picture| !picture.values().is_empty())?);
+        let picture = picture.into();
+        if picture.values().is_empty() {
+            return None;
+        }
+        let mipmaps = Mipmaps::new(picture);
         let state = State { mipmaps, revision: 0, changes: VecDeque::new() }.into();
-        Some(Self { state, corner: DVec2::ZERO, extent: land.bounds().size().xz() })
+        Some(Self { state, corner: DVec2::ZERO, extent: land.bounds().size().xz(), is_fixed: false })
     }
 
-    /// Of a picture whose colours are not yet multiplied by their alphas.
+    /// Imagery that never changes, from a picture whose colours are not yet multiplied by their alphas.
     pub(crate) fn of_photo(mut picture: Arc<Grid<Rgba>>, land: &Land) -> Option<Arc<dyn Imagery>> {
         if !is_opaque(&picture) {
             Arc::make_mut(&mut picture)
@@ -45,7 +51,7 @@ impl Painting {
                 .iter_mut()
                 .for_each(|pixel| *pixel = premultiplied(*pixel));
         }
-        Some(Arc::new(Self::new(picture, land)?))
+        Some(Arc::new(Self { is_fixed: true, ..Self::new(picture, land)? }))
     }
 
     /// As it is now. Repainting while this is held has to copy the picture.
@@ -91,7 +97,7 @@ impl Painting {
         });
     }
 
-    /// Those that such a brush can reach.
+    /// The pixels that a brush of this size can reach.
     pub(crate) fn pixels_round(&self, centre: DVec2, radius: f64) -> Region {
         let [first, last] =
             [-radius, radius].map(|reach| ((centre + reach - self.corner) / self.pixel_size()).as_uvec2());
@@ -117,6 +123,14 @@ impl Imagery for Painting {
             texels[at] =
                 filtered(image, ((first - self.corner + at.as_dvec2() * step) * per_world).as_vec2());
         }
+    }
+
+    fn may_wait(&self) -> bool {
+        false
+    }
+
+    fn plain_size(&self) -> Option<UVec2> {
+        self.is_fixed.then(|| self.picture().size())
     }
 
     fn changed_since(&self, revision: u64) -> (u64, Option<[DVec2; 2]>) {

@@ -38,8 +38,11 @@ pub enum Palette {
     Grey,
     /// Classes of slope: yellow from 30°, orange from 35°, red from 40°, and purple from 45°.
     Slope,
-    /// Colours by height, which blend from each stop to the next. The lowest comes first.
+    /// Colours by height, which blend from each stop to the next. The lowest comes first. This is for a constant table.
     Table(&'static [ColourStop]),
+    /// Likewise, from the table that the renderer owns: see [`Renderer::set_colour_table`](crate::Renderer::set_colour_table).
+    /// Without one it is [`Grey`](Self::Grey).
+    OwnedTable,
 }
 
 /// One row of a [`Palette::Table`].
@@ -61,22 +64,25 @@ impl Palette {
             Self::Elevation => ELEVATION.map(|factor| factor * 0.6),
             Self::Alpine => [vec3(0.41, 0.49, 0.27), ALPINE[0], ALPINE[1], ALPINE[2]],
             Self::Desert => [vec3(0.71, 0.58, 0.43), DESERT[0], DESERT[1], vec3(0.66, 0.43, 0.31)],
-            Self::Grey | Self::Slope | Self::Table(_) => [GREY; 4],
+            Self::Grey | Self::Slope | Self::Table(_) | Self::OwnedTable => [GREY; 4],
         }
     }
 
     pub(super) fn is_valid(self) -> bool {
-        let Self::Table(stops) = self else { return true };
-        !stops.is_empty()
-            && stops.is_sorted_by_key(|stop| stop.height)
-            && stops.iter().all(|stop| stop.height.is_finite() && stop.colour.is_finite())
+        if let Self::Table(stops) = self { is_valid_table(stops) } else { true }
     }
+}
+
+pub(crate) fn is_valid_table(stops: &[ColourStop]) -> bool {
+    !stops.is_empty()
+        && stops.is_sorted_by_key(|stop| stop.height)
+        && stops.iter().all(|stop| stop.height.is_finite() && stop.colour.is_finite())
 }
 
 impl fmt::Display for Palette {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Table(_) => formatter.pad("table"),
+            Self::Table(_) | Self::OwnedTable => formatter.pad("table"),
             built_in => formatter.pad(&format!("{built_in:?}").to_lowercase()),
         }
     }

@@ -78,6 +78,10 @@ impl Imagery for Splat {
         }
     }
 
+    fn may_wait(&self) -> bool {
+        false
+    }
+
     fn changed_since(&self, revision: u64) -> (u64, Option<[DVec2; 2]>) {
         self.weights.changed_since(revision)
     }

@@ -7,8 +7,7 @@ use glam::{DVec2, UVec2};
 use super::baker::Baker;
 use super::texels::Texels;
 use crate::gl::{Mipmaps, Rgba};
-use crate::pool::Pool;
-use crate::terrain::{Grid, Region, Source, SourceError, coordinates, tile_count};
+use crate::terrain::{Grid, LandReader, Region, SourceError, coordinates, tile_count};
 
 /// A large texture is baked, and baked again after an edit, in squares of this many texels.
 pub(crate) const PIECE: u32 = 128;
@@ -17,6 +16,7 @@ pub(crate) const PIECE: u32 = 128;
 #[derive(Clone, Copy)]
 pub(crate) struct SurfaceLayout {
     pub region: Region,
+    /// Each side is a power of two, from 2 up.
     pub texels: UVec2,
 }
 
@@ -31,41 +31,27 @@ impl SurfaceLayout {
         self.region.cells().as_dvec2() / (self.texels - 1).as_dvec2()
     }
 
-    pub fn bake_pieces(
+    /// The column and row of each piece.
+    pub fn pieces(self) -> impl Iterator<Item = UVec2> {
+        coordinates(tile_count(self.texels, PIECE))
+    }
+
+    pub fn bake_piece(
         self,
         baker: &Baker,
-        land: &dyn Source,
-        pieces: &[UVec2],
-        pool: &Pool,
-    ) -> Result<Vec<Grid<Rgba>>, SourceError> {
-        let baked = pool.map(pieces, |&piece| {
-            let first = self.region.first.as_dvec2() + (piece * PIECE).as_dvec2() * self.step();
-            baker.bake(land, Texels { first, step: self.step(), count: self.texels.min(UVec2::splat(PIECE)) })
-        });
-        baked.into_iter().collect()
+        land: &LandReader,
+        piece: UVec2,
+    ) -> Result<Grid<Rgba>, SourceError> {
+        let first = self.region.first.as_dvec2() + (piece * PIECE).as_dvec2() * self.step();
+        baker.bake(land, Texels { first, step: self.step(), count: self.texels.min(UVec2::splat(PIECE)) })
     }
 }
 
 impl BakedSurface {
-    /// Each side of `texels` must be a power of two, from 2 up. An error from `go_on` stops the work.
-    pub fn new<E: From<SourceError>>(
-        baker: &Baker,
-        land: &dyn Source,
-        region: Region,
-        texels: UVec2,
-        pool: &Pool,
-        mut go_on: impl FnMut() -> Result<(), E>,
-    ) -> Result<Self, E> {
-        let layout = SurfaceLayout { region, texels };
-        let mut image = Grid::filled(texels, Rgba::default());
-        for batch in Vec::from_iter(coordinates(tile_count(texels, PIECE))).chunks(16 * pool.threads().max(1))
-        {
-            go_on()?;
-            for (first, piece) in
-                batch.iter().map(|at| at * PIECE).zip(layout.bake_pieces(baker, land, batch, pool)?)
-            {
-                image.paste(&piece, first);
-            }
+    pub fn new(baker: &Baker, land: &LandReader, layout: SurfaceLayout) -> Result<Self, SourceError> {
+        let mut image = Grid::filled(layout.texels, Rgba::default());
+        for piece in layout.pieces() {
+            image.paste(&layout.bake_piece(baker, land, piece)?, piece * PIECE);
         }
         Ok(Self { layout, mipmaps: Mipmaps::new(image) })
     }

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, UVec2};
 
-use crate::terrain::{Grid, interpolate};
+use crate::terrain::{Grid, Region, interpolate};
 
 /// Evenly spaced positions on the map, in samples.
 #[derive(Clone, Copy)]
@@ -13,6 +13,12 @@ pub(crate) struct Texels {
 }
 
 impl Texels {
+    /// The samples round them, on a map of this many cells.
+    pub(super) fn region(self, map_cells: UVec2) -> Region {
+        let last = self.first + (self.count - 1).as_dvec2() * self.step;
+        Region { first: self.first.as_uvec2(), last: last.ceil().as_uvec2().min(map_cells) }
+    }
+
     /// The position of each column, or of each row.
     pub(super) fn along(self, axis: usize) -> impl ExactSizeIterator<Item = f64> {
         (0..self.count[axis]).map(move |index| self.first[axis] + f64::from(index) * self.step[axis])

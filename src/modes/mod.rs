@@ -23,6 +23,12 @@ use self::triangles::Triangles;
 use crate::render::{MAP_SHADER, Mode, ModeContext, ModeShader, RenderError, Technique};
 
 impl Mode {
+    /// Whether the mode builds from the whole map at once, and draws it with one matrix and one surface texture. Any
+    /// other reads the land a node at a time, and has both for each node.
+    pub(crate) fn needs_whole_map(self) -> bool {
+        self != Self::Adaptive
+    }
+
     pub(crate) fn shader(self) -> &'static ModeShader {
         match self {
             Self::Arrays | Self::Triangles | Self::Strip => &full_grid::SHADER,

@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use glam::UVec2;
 
-use super::drape::fitted_size;
+use super::fitting::fitted_size;
 use super::layers::Layers;
 use super::map_surface::MapSurface;
-use super::mode::Mode;
 use super::painter::Painter;
 use super::plinth::Plinth;
 use super::settings::Settings;
@@ -22,8 +21,8 @@ pub(crate) struct Demands {
     /// The size that a surface texture of the whole map would have with no limit.
     pub map_texels: UVec2,
     pub has_imagery: bool,
-    /// The size of the picture to drape, if the shading shows one.
-    pub picture: Option<UVec2>,
+    /// The size of the one plain picture, if that is all that the shading shows.
+    pub plain_picture: Option<UVec2>,
     pub splat: Option<Arc<Splat>>,
     /// The least and the most that the water could use, if it has a surface.
     pub water: Option<[u64; 2]>,
@@ -33,38 +32,38 @@ pub(crate) struct Demands {
 /// What is held beside the mode's own buffers.
 #[derive(Clone, Copy)]
 pub(crate) struct Shares {
-    /// The size of the draped picture's texture. `adaptive` has none for a picture that would have to shrink:
-    /// each node bakes in its own part.
-    pub drape: Option<UVec2>,
+    /// The size of the plain picture's texture. A mode with a surface texture for each node has none for a picture that
+    /// would have to shrink, and bakes it instead.
+    pub plain_texture: Option<UVec2>,
     /// The size of the surface texture of the whole map.
     pub map_surface: Option<UVec2>,
     pub materials: bool,
     pub plinth: bool,
-    /// The bytes of each.
+    /// In bytes.
     pub layers: u64,
+    /// In bytes.
     pub water: Option<u64>,
 }
 
 impl Demands {
-    /// The draped picture may take half of the budget, and the map's surface texture a quarter, or with imagery in it
+    /// A plain picture may take half of the budget, and the map's surface texture a quarter, or with imagery in it
     /// half. The materials may take a quarter, the layers a sixth, and the water and the plinth an eighth each. The mode
     /// has the rest.
     pub fn shares(&self, budget: u64) -> Shares {
         let Settings { mode, shade, .. } = self.settings;
-        let by_node = mode == Mode::Adaptive;
-        let drape = self.picture.and_then(|picture| {
-            Some(fitted_size(&self.gpu, picture, budget / 2))
-                .filter(|size| !by_node || size.cmpge(picture).all())
+        let plain_texture = self.plain_picture.and_then(|picture| {
+            let size = fitted_size(&self.gpu, picture, budget / 2);
+            (mode.needs_whole_map() || size.cmpge(picture).all()).then_some(size)
         });
-        let most_side = self.gpu.capabilities().max_texture_side;
+        let max_side = self.gpu.capabilities().max_texture_side;
         let has_room_for = |bytes, parts| shade == Shade::Relief && bytes <= budget / parts;
         let layers =
             self.splat.iter().flat_map(|splat| Layers::sizes(&self.gpu, splat, Self::for_layers(budget)));
         Shares {
-            drape,
-            map_surface: (shade.needs_surface(drape.is_some()) && !by_node).then(|| {
-                MapSurface::size(self.map_texels, most_side, budget / if self.has_imagery { 2 } else { 4 })
-            }),
+            plain_texture,
+            map_surface: (shade.needs_surface(plain_texture.is_some()) && mode.needs_whole_map()).then(
+                || MapSurface::size(self.map_texels, max_side, budget / if self.has_imagery { 2 } else { 4 }),
+            ),
             materials: has_room_for(Painter::material_bytes(), 4),
             plinth: has_room_for(Plinth::MAX_BYTES, 8),
             layers: layers.map(Mipmaps::bytes).sum(),
@@ -93,7 +92,7 @@ impl Demands {
 
 impl Shares {
     fn bytes(self) -> u64 {
-        self.drape.into_iter().chain(self.map_surface).map(Mipmaps::bytes).sum::<u64>()
+        self.plain_texture.into_iter().chain(self.map_surface).map(Mipmaps::bytes).sum::<u64>()
             + u64::from(self.materials) * Painter::material_bytes()
             + self.layers
             + self.water.unwrap_or(0)

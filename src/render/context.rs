@@ -3,8 +3,6 @@
 use std::mem::offset_of;
 use std::sync::Arc;
 
-use web_time::Instant;
-
 use super::budget::Demands;
 use super::detail::Detail;
 use super::error::RenderError;
@@ -12,6 +10,7 @@ use super::programs::ModeShader;
 use super::settings::Settings;
 use crate::bake::Baker;
 use crate::gl::{Attribute, Gpu, Scalar, Vertex};
+use crate::jobs::Schedule;
 use crate::mesh::GridVertex;
 use crate::pool::Pool;
 use crate::terrain::{Land, Terrain};
@@ -22,7 +21,10 @@ pub(crate) const MAP_SHADER: ModeShader =
 
 pub(crate) struct ModeContext {
     pub gpu: Gpu,
+    /// For work that is waited for.
     pub pool: Pool,
+    /// For jobs. Each frame has its own.
+    pub schedule: Schedule,
     /// For a mode that needs the whole map, streamed land is here as its overview.
     pub land: Land,
     /// The samples of the user's land from one of these to the next.
@@ -33,18 +35,12 @@ pub(crate) struct ModeContext {
     pub shared_bytes: u64,
     /// Present if the shading needs a surface texture.
     pub baker: Option<Arc<Baker>>,
-    pub frame_start: Instant,
 }
 
 impl ModeContext {
     /// The whole map. Hold it no longer than a frame: an edit would have to copy it.
     pub fn terrain(&self) -> Result<Arc<Terrain>, RenderError> {
         Ok(self.land.overview()?)
-    }
-
-    /// Whether a frame that must not wait may start another piece of building. On threads, it takes none of its time.
-    pub fn may_build(&self) -> bool {
-        self.pool.threads() > 0 || self.frame_start.elapsed() < self.settings.build_time
     }
 
     pub fn budget(&self) -> u64 {

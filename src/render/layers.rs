@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, UVec2, Vec4};
 
-use super::drape::{fitted_size, resized};
+use super::fitting::{fitted_size, resized};
 use super::programs::Unit;
 use crate::bake::{Imagery, Splat};
 use crate::gl::{GlError, Gpu, Mipmaps, Rgba, Texture};

@@ -1,68 +1,70 @@
 //! Keeping a coarse copy of streamed land up to date, for the modes that need a whole map.
 
-use web_time::Instant;
-
-use crate::pool::{Pool, Task};
-use crate::terrain::{
-    FallbackLand, Land, Region, Source, SourceError, TileFailure, Wait, read_overview, read_overview_part,
-};
+use crate::jobs::{Progress, Schedule, SingleJob};
+use crate::pyramid::{Request, SourceError};
+use crate::terrain::{Land, LandReader, Region, Terrain, read_overview, read_overview_part};
 
 pub(super) struct Overview {
-    /// In memory.
+    /// Land in memory.
     pub copy: Land,
     /// The revision of the streamed land whose changes have been noted.
     revision: u64,
-    stale: Option<Region>,
-    reading: Option<Task<Result<Unread, SourceError>>>,
-    unread: Unread,
+    /// Whether the copy was first read with stand-ins. Its gaps, and all that a mode found out from it at the start,
+    /// may then be wrong, so it is to be replaced and not just corrected.
+    is_provisional: bool,
+    /// It gives a new copy if it has one.
+    job: SingleJob<Option<Terrain>>,
 }
 
-/// A region in which coarser land stands in for some tiles, and why.
-type Unread = Option<(Region, TileFailure)>;
+/// What an update did to the copy.
+#[derive(PartialEq)]
+pub(super) enum CopyUpdate {
+    /// Any change was an edit to it.
+    Kept,
+    /// Whatever was built from the old one must be built again.
+    Replaced,
+}
 
 impl Overview {
     pub fn read(land: &Land) -> Result<Self, SourceError> {
         let revision = land.revision();
-        let fallback = FallbackLand::new(land);
-        let copy = Land::from(read_overview(&fallback)?).with_geography(land.geography().clone());
-        let unread = fallback.failure().map(|failure| (Region::whole(land.cells()), failure.clone()));
-        Ok(Self { copy, revision, stale: None, reading: None, unread })
+        let request = Request::default();
+        let terrain = read_overview(&LandReader::new(land, &request))?;
+        Ok(Self {
+            copy: Land::from(terrain).with_geography(land.geography().clone()),
+            revision,
+            is_provisional: request.failure().is_some(),
+            job: SingleJob::after_first_run(land, request.failure().cloned()),
+        })
     }
 
-    pub fn failure(&self) -> Option<&TileFailure> {
-        self.unread.as_ref().map(|(_, failure)| failure)
+    pub fn progress(&self) -> Progress {
+        self.job.progress()
     }
 
-    /// Reads what has changed or failed, on a worker. False until the copy has it.
-    pub fn update(&mut self, land: &Land, pool: &Pool, wait: Wait) -> Result<bool, SourceError> {
-        let (changes, must_wait);
-        (changes, self.revision) = land.changes_since(self.revision);
-        must_wait = wait == Wait::ForDetail;
-        self.stale = changes.iter().map(|change| change.region).chain(self.stale).reduce(Region::union);
-        self.collect(must_wait)?;
-        self.failure().filter(|_| must_wait).inspect(|failure| failure.expire());
-        let is_due =
-            self.stale.is_some() || self.failure().is_some_and(|failure| failure.is_due(Instant::now()));
-        let wanted = self.unread.iter().map(|&(region, _)| region).chain(self.stale).reduce(Region::union);
-        if let Some(region) = wanted.filter(|_| is_due && self.reading.is_none()) {
-            let fallback = FallbackLand::new(land);
-            let copy = self.copy.clone();
-            self.stale = None;
-            self.reading = Some(pool.spawn(move || {
-                let (first, heights) = read_overview_part(&fallback, region)?;
-                copy.overwrite(first, &heights)?;
-                Ok(fallback.failure().map(|failure| (region, failure.clone())))
-            }));
-            self.collect(must_wait)?;
+    /// Has what has changed or failed read again.
+    pub fn update(&mut self, schedule: &Schedule, land: &Land) -> Result<CopyUpdate, SourceError> {
+        let (changes, revision) = land.changes_since(self.revision);
+        self.revision = revision;
+        for change in changes {
+            self.job.invalidate(change.region);
         }
-        Ok(self.reading.is_none())
-    }
 
-    fn collect(&mut self, block: bool) -> Result<(), SourceError> {
-        if let Some(unread) = self.reading.as_ref().and_then(|task| task.take(block)) {
-            self.reading = None;
-            self.unread = unread?;
+        let copy = self.copy.clone();
+        let is_provisional = self.is_provisional;
+        let read = move |region: Region, land: &LandReader| {
+            let (first, heights) = read_overview_part(land, region)?;
+            copy.overwrite(first, &heights)?;
+            let can_replace = is_provisional && land.request.failure().is_none();
+            can_replace.then(|| read_overview(land)).transpose()
+        };
+        match self.job.update(schedule, land, read)?.flatten() {
+            Some(terrain) if self.job.progress().failure.is_none() => {
+                self.copy = Land::from(terrain).with_geography(land.geography().clone());
+                self.is_provisional = false;
+                Ok(CopyUpdate::Replaced)
+            }
+            _ => Ok(CopyUpdate::Kept),
         }
-        Ok(())
     }
 }

@@ -100,10 +100,8 @@ impl Painter {
 
     /// In world units, if contours are drawn.
     pub fn contour_interval(&self) -> Option<f64> {
-        self.look
-            .contours
-            .filter(|_| self.shade().shows_drape())
-            .map(|interval| interval * self.land.geography().exaggeration)
+        let interval = self.look.contours? * self.land.geography().exaggeration;
+        self.shade().shows_drape().then_some(interval)
     }
 
     /// The lengths of a pixel at which the near and the middle range end. Both are 0 if all three are the same.

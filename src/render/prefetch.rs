@@ -1,20 +1,23 @@
-//! Reading the tiles round a moving point on a worker, so that queries which cannot wait find them.
+//! Reading the tiles round a moving point in the background, so that queries which cannot wait find them.
 
 use glam::DVec3;
 
-use crate::pool::{Pool, Task};
-use crate::terrain::{Land, Wait};
+use crate::jobs::{Jobs, Schedule};
+use crate::terrain::{Land, LandReader, NodeId, Wait};
 
-/// One read at a time.
 #[derive(Default)]
-pub(crate) struct Prefetch(Option<Task<bool>>);
+pub(crate) struct Prefetch(Jobs<NodeId, ()>);
 
 impl Prefetch {
-    pub fn request(&mut self, land: &Land, pool: &Pool, point: DVec3) {
-        self.0.take_if(|task| task.take(false).is_some());
-        if self.0.is_none() && land.is_streamed() && !land.query(Wait::Never).gather_round(point) {
-            let land = land.clone();
-            self.0 = Some(pool.spawn(move || land.query(Wait::ForDetail).gather_round(point)));
+    pub fn request(&mut self, schedule: &Schedule, land: &Land, point: DVec3) {
+        // Each job leaves its tile with the land. A failure is reported by whatever draws that tile.
+        while let Ok(Some(_)) = self.0.take_finished() {}
+        if land.is_streamed() {
+            let fetch = |id, land: &LandReader| {
+                land.fetch(id);
+                Ok(())
+            };
+            self.0.want(schedule, land, land.query(Wait::Never).lacking_round(point), fetch);
         }
     }
 }

@@ -1,24 +1,27 @@
 //! The library's front door: some land, a mode, and a frame at a time.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use glam::Vec2;
-use web_time::Instant;
 
-use super::active_mode::ActiveMode;
+use super::active_mode::{ActiveMode, FrameOrder};
 use super::detail::Detail;
 use super::drape::{Drape, Paints};
 use super::error::RenderError;
 use super::governor::Governor;
-use super::mode::Mode;
-use super::overview::Overview;
+use super::mode_plan::ModePlan;
+use super::overview::{CopyUpdate, Overview};
 use super::prefetch::Prefetch;
 use super::settings::Settings;
 use super::stats::FrameStats;
+use crate::bake::{ColourStop, is_valid_table};
 use crate::gl::Gpu;
+use crate::jobs::{Progress, Schedule};
 use crate::lod::{Camera, PicturePart, View};
-use crate::pool::Pool;
-use crate::terrain::{Grid, Land, TileFailure, Wait};
+use crate::pyramid::TileFailure;
+use crate::queue::Queue;
+use crate::terrain::{Grid, Land, Wait};
 use crate::tracks::{DrawnGround, TrackFrame, TrackPass, Tracks};
 
 /// Draws one [`Land`], and nothing else: clearing the frame and drawing a [`Sky`](super::Sky) are up to the caller.
@@ -30,15 +33,16 @@ pub struct Renderer {
     drape: Drape,
     tracks: Option<TrackPass>,
     settings: Settings,
-    pool: Pool,
+    /// All of its background work goes through this.
+    queue: Rc<Queue>,
     /// Absent after an error, until a frame builds it again.
     active: Option<ActiveMode>,
-    /// Of streamed land, once a mode has needed it.
+    /// A coarse copy of streamed land, once a mode has needed one.
     overview: Option<Overview>,
     round_eye: Prefetch,
     governor: Governor,
     failure: Option<TileFailure>,
-    /// Of the last frame.
+    /// The detail of the last frame.
     drawn: Option<Detail>,
     seconds: f64,
 }
@@ -62,7 +66,15 @@ impl Renderer {
 
     /// As [`new`](Self::new), with any pictures and layers on the land.
     pub fn painted(gpu: &Gpu, land: &Land, paints: Paints, settings: Settings) -> Result<Self, RenderError> {
-        let drape = Drape::new(paints, land)?;
+        Self::with_drape(gpu, land, Drape::new(paints, land)?, settings)
+    }
+
+    pub(crate) fn with_drape(
+        gpu: &Gpu,
+        land: &Land,
+        drape: Drape,
+        settings: Settings,
+    ) -> Result<Self, RenderError> {
         settings.check(gpu.capabilities())?;
         let mut renderer = Self {
             gpu: gpu.with_own_account(),
@@ -70,7 +82,7 @@ impl Renderer {
             drape,
             tracks: None,
             settings,
-            pool: settings.pool(),
+            queue: Rc::new(Queue::new(settings.pool())),
             active: None,
             overview: None,
             round_eye: Prefetch::default(),
@@ -93,6 +105,20 @@ impl Renderer {
         self.seconds = if seconds.is_finite() { seconds } else { 0.0 };
     }
 
+    /// Gives the renderer a table for [`Palette::OwnedTable`](crate::Palette::OwnedTable), in place of any other. The
+    /// lowest stop comes first.
+    pub fn set_colour_table(&mut self, stops: impl Into<Arc<[ColourStop]>>) -> Result<(), RenderError> {
+        let stops = stops.into();
+        if !is_valid_table(&stops) {
+            return Err(RenderError::Invalid("a colour table must have stops that are finite and in order"));
+        }
+        self.drape.colour_table = Some(stops.clone());
+        if let Some(active) = &mut self.active {
+            active.set_colour_table(stops);
+        }
+        Ok(())
+    }
+
     /// How far the ground at a world (x, z) is under the [water](crate::Look::water). `None` where it is dry, or off the
     /// map. It goes by the tiles at hand.
     pub fn water_depth_at(&self, place: glam::DVec2) -> Option<f64> {
@@ -103,14 +129,14 @@ impl Renderer {
     /// The world height to stay above at a world (x, z) on the map: the land's or the water's, or the drawn surface's where
     /// a step or an overview makes that higher. It reads nothing, and goes by the tiles at hand.
     pub fn floor_at(&self, place: glam::DVec2) -> Option<f64> {
-        let drawn = self.active.as_ref().and_then(|active| active.height_at(place, Wait::Never));
+        let drawn = self.active.as_ref().and_then(|active| active.height_at(place));
         let ground =
             drawn.into_iter().chain(self.land.query(Wait::Never).height_at(place)).reduce(f64::max)?;
         Some(self.settings.look.water.map_or(ground, |water| water.max(ground)))
     }
 
-    /// Why the last frame had a [`failed_tile`](FrameStats::failed_tile). It is tried again after a quarter of a
-    /// second, and then twice as late each time, up to 16 seconds. A frame that waits tries it at once.
+    /// Why the last frame, or its tracks, had a [`failed_tile`](FrameStats::failed_tile). It is tried again after a quarter
+    /// of a second, and then twice as late each time, up to 16 seconds. A frame that waits tries it at once.
     pub fn failure(&self) -> Option<&TileFailure> {
         self.failure.as_ref()
     }
@@ -125,8 +151,9 @@ impl Renderer {
         self.active.as_ref()?.fitting_step()
     }
 
-    pub(crate) fn pool(&self) -> &Pool {
-        &self.pool
+    /// The terms for jobs that are started now.
+    pub(crate) fn schedule(&self, wait: Wait) -> Schedule {
+        Schedule::starting_now(&self.queue, wait)
     }
 
     /// The settings in force.
@@ -147,19 +174,26 @@ impl Renderer {
         mut is_cancelled: impl FnMut() -> bool,
     ) -> Result<(), RenderError> {
         settings.check(self.gpu.capabilities())?;
+        let queue = if settings.workers == self.settings.workers {
+            self.queue.clone()
+        } else {
+            Rc::new(Queue::new(settings.pool()))
+        };
         // The old mode goes before the new one is built, so that only one holds buffers at a time.
-        let kept = self.active.take().filter(|_| settings.builds_like(&self.settings));
-        let pool =
-            if settings.workers == self.settings.workers { self.pool.clone() } else { settings.pool() };
-        self.active = Some(match kept {
+        if !settings.builds_like(&self.settings) {
+            self.active = None;
+        }
+        self.active = Some(match self.active.take() {
             Some(mut active) => active.adjust(settings).map(|()| active)?,
-            None => self.build(settings, &pool, &mut is_cancelled)?,
+            None => {
+                self.build(settings, &Schedule::starting_now(&queue, Wait::ForDetail), &mut is_cancelled)?
+            }
         });
         if (settings.mode, settings.target_fps) != (self.settings.mode, self.settings.target_fps) {
             self.governor = Governor::new();
         }
         self.settings = settings;
-        self.pool = pool;
+        self.queue = queue;
         Ok(())
     }
 
@@ -167,7 +201,8 @@ impl Renderer {
     /// `docs/embedding.md` lists the GL state that it needs and leaves.
     ///
     /// # Errors
-    /// With [`Wait::ForDetail`], a tile that cannot be read gives [`RenderError::Source`], after the frame is drawn.
+    /// With [`Wait::ForDetail`], a tile of the land or its imagery that cannot be read gives
+    /// [`RenderError::Source`], after the frame is drawn.
     pub fn draw(&mut self, camera: &Camera, wait: Wait) -> Result<FrameStats, RenderError> {
         self.draw_part(camera, PicturePart::whole(camera.viewport), wait)
     }
@@ -180,43 +215,45 @@ impl Renderer {
         wait: Wait,
     ) -> Result<FrameStats, RenderError> {
         let view = self.view(camera, part)?;
-        self.round_eye.request(&self.land, &self.pool, camera.eye);
-        let mut overview = self.overview.as_mut().filter(|_| self.settings.mode != Mode::Adaptive);
-        let is_current =
-            overview.as_mut().map_or(Ok(true), |overview| overview.update(&self.land, &self.pool, wait))?;
-        let unread = overview.and_then(|overview| overview.failure().cloned());
+        let schedule = self.schedule(wait);
+        self.work_without_threads(&schedule);
+        self.round_eye.request(&schedule, &self.land, camera.eye);
+        let overview = self.update_overview(&schedule)?;
         let active = match self.active.take() {
             Some(mut active) => active.catch_up().map(|()| active)?,
-            None => self.build(self.settings, &self.pool.clone(), &mut || false)?,
+            None => self.build(self.settings, &schedule, &mut || false)?,
         };
-        let Settings { mode, error, target_fps, .. } = self.settings;
-        if let Some(fps) = target_fps.filter(|_| mode.has_levels()) {
-            self.governor.start_frame(error, fps, camera, Instant::now());
+        if let Some(fps) = self.settings.target_fps
+            && self.settings.mode.has_levels()
+        {
+            self.governor.start_frame(self.settings.error, fps, camera, schedule.start);
         }
-        let error = self.governed_error();
-        let (mut stats, failure) = self.active.insert(active).draw(view, error, self.seconds, wait)?;
-        self.failure = failure.or(unread);
+
+        let order = FrameOrder { view, schedule, error: self.governed_error(), seconds: self.seconds };
+        let (mut stats, failure) = self.active.insert(active).draw(order)?;
         self.drawn = Some(stats.detail);
-        stats.failed_tile = self.failure.as_ref().map(TileFailure::region);
-        if !is_current || self.failure.is_some() {
+        if !overview.is_final() {
             stats.detail = Detail::Refining;
         }
-        match &self.failure {
-            Some(failure) if wait == Wait::ForDetail => Err(RenderError::Source(failure.clone().into())),
-            _ => Ok(stats),
-        }
+        self.failure = failure.or(overview.failure);
+        stats.failed_tile = self.failure.as_ref().map(TileFailure::region);
+        fail_if_waiting(self.failure.as_ref(), wait)?;
+        Ok(stats)
     }
 
     /// Sets what [`draw_tracks`](Self::draw_tracks) draws. Its buffers and textures are not part of the budget.
     pub fn set_tracks(&mut self, tracks: Arc<Tracks>) -> Result<(), RenderError> {
         let gpu = self.gpu.with_own_account();
         let is_empty = tracks.lines.is_empty() && tracks.waypoints.is_empty();
-        self.tracks = (!is_empty).then(|| TrackPass::new(&gpu, tracks)).transpose()?;
+        self.tracks = (!is_empty).then(|| TrackPass::new(&gpu, &self.land, tracks)).transpose()?;
         Ok(())
     }
 
     /// Draws the tracks over the frame that was drawn with the same arguments. They blend, so draw your sky first.
     /// False if some were not ready, and a later frame will show more.
+    ///
+    /// # Errors
+    /// With [`Wait::ForDetail`], a tile under them that cannot be read gives [`RenderError::Source`], after they are drawn.
     pub fn draw_tracks(
         &mut self,
         camera: &Camera,
@@ -234,19 +271,42 @@ impl Renderer {
         x_axis: Vec2,
         wait: Wait,
     ) -> Result<bool, RenderError> {
-        let Some(active) = self.active.as_ref().filter(|_| self.tracks.is_some()) else { return Ok(true) };
         let view = self.view(camera, part)?;
-        let coarse_height_at = |place| active.height_at(place, Wait::Never);
+        let schedule = self.schedule(wait);
+        let error = self.drawn.and_then(Detail::error).unwrap_or(self.governed_error());
+        let (Some(active), Some(tracks)) = (&self.active, &mut self.tracks) else { return Ok(true) };
+        let coarse_height_at = |place| active.height_at(place);
         let is_coarse = self
             .drawn
             .is_some_and(|detail| !matches!(detail, Detail::Step(1) | Detail::Error(_) | Detail::Refining));
-        let ground = DrawnGround {
-            land: &self.land,
-            error: self.drawn.and_then(Detail::error).unwrap_or(self.governed_error()),
-            coarse_height_at: is_coarse.then_some(&coarse_height_at),
-        };
-        let frame = TrackFrame { view: &view, part, x_axis, ground, wait };
-        Ok(self.tracks.as_mut().map_or(Ok(true), |tracks| tracks.draw(&frame, &self.pool))?)
+        let ground =
+            DrawnGround { land: &self.land, error, coarse_height_at: is_coarse.then_some(&coarse_height_at) };
+        let frame = TrackFrame { view: &view, part, x_axis, ground, schedule };
+        let progress = tracks.drape(&frame)?.and(tracks.draw(&frame)?);
+        self.failure = self.failure.take().or(progress.failure.clone());
+        fail_if_waiting(progress.failure.as_ref(), wait)?;
+        Ok(progress.is_final())
+    }
+
+    /// With no threads, a frame that must not wait first does some of the jobs that the last one asked for.
+    fn work_without_threads(&self, schedule: &Schedule) {
+        if self.queue.has_threads() {
+            self.queue.fill_turns();
+        } else if !schedule.waits() {
+            while self.queue.run_next() && schedule.start.elapsed() < self.settings.build_time {}
+        }
+    }
+
+    fn update_overview(&mut self, schedule: &Schedule) -> Result<Progress, RenderError> {
+        match &mut self.overview {
+            Some(overview) if self.settings.mode.needs_whole_map() => {
+                if overview.update(schedule, &self.land)? == CopyUpdate::Replaced {
+                    self.active = None;
+                }
+                Ok(overview.progress())
+            }
+            _ => Ok(Progress::default()),
+        }
     }
 
     fn view(&self, camera: &Camera, part: PicturePart) -> Result<View, RenderError> {
@@ -263,30 +323,38 @@ impl Renderer {
     fn build(
         &mut self,
         settings: Settings,
-        pool: &Pool,
+        schedule: &Schedule,
         is_cancelled: &mut dyn FnMut() -> bool,
     ) -> Result<ActiveMode, RenderError> {
         let budget = settings.budget(self.gpu.capabilities());
-        let (land, thinning) = if self.land.is_streamed() && settings.mode != Mode::Adaptive {
+        let mut plan = ModePlan {
+            gpu: &self.gpu,
+            schedule,
+            land: &self.land,
+            thinning: 1,
+            drape: &self.drape,
+            settings,
+            texture_budget: budget,
+        };
+        if self.land.is_streamed() && settings.mode.needs_whole_map() {
             let overview = self.overview.take().map_or_else(|| Overview::read(&self.land), Ok)?;
-            (self.overview.insert(overview).copy.clone(), self.land.overview_step())
-        } else {
-            (self.land.clone(), 1)
-        };
-        let mut build = |shared| {
-            ActiveMode::new(
-                &self.gpu,
-                pool,
-                (land.clone(), thinning),
-                &self.drape,
-                (settings, shared),
-                is_cancelled,
-            )
-        };
-        match build(budget) {
+            plan.land = &self.overview.insert(overview).copy;
+            plan.thinning = self.land.overview_step();
+        }
+        match ActiveMode::new(plan, is_cancelled) {
             // The textures' shares can crowd out a mode that a smaller budget would hold.
-            Err(RenderError::OverBudget { needed, .. }) if needed <= budget => build(needed),
+            Err(RenderError::OverBudget { needed, .. }) if needed <= budget => {
+                ActiveMode::new(ModePlan { texture_budget: needed, ..plan }, is_cancelled)
+            }
             built => built,
         }
+    }
+}
+
+/// A frame that waits is to be kept, and must not pass for a true one.
+fn fail_if_waiting(failure: Option<&TileFailure>, wait: Wait) -> Result<(), RenderError> {
+    match failure {
+        Some(failure) if wait == Wait::ForDetail => Err(RenderError::Source(failure.clone().into())),
+        _ => Ok(()),
     }
 }

@@ -1,13 +1,9 @@
 //! The heights along a map's four sides, on which the plinth's walls end.
 
 use glam::UVec2;
-use web_time::Instant;
 
 use crate::mesh::Side;
-use crate::pool::{Pool, Task};
-use crate::terrain::{
-    FallbackLand, Grid, Land, Region, Sampling, Source, TileFailure, Wait, coordinates, tile_count,
-};
+use crate::terrain::{Grid, Land, LandReader, Region, Sampling, Source, coordinates, tile_count};
 
 /// The most segments in one side.
 pub(super) const RIM_SEGMENTS: u32 = 1024;
@@ -17,7 +13,6 @@ pub(super) struct Rim {
     pub sides: [Vec<(UVec2, f32)>; 4],
     /// `None` if the map has none.
     pub gaps: Option<CoarseGaps>,
-    pub failure: Option<TileFailure>,
 }
 
 /// The gaps of the whole map, at the stride of the rim.
@@ -33,22 +28,17 @@ impl CoarseGaps {
 }
 
 impl Rim {
-    pub fn read(land: &Land) -> Self {
-        let fallback = FallbackLand::new(land);
-        let sides = sides(land.cells(), |sampling| fallback.heights(sampling));
+    pub fn read(land: &LandReader) -> Self {
+        let sides = sides(land.cells(), |sampling| land.heights(sampling));
         let sampling = Sampling { region: Region::whole(land.cells()), stride: stride(land.cells()) };
-        let gaps = fallback.gap_flags(sampling).map(|flags| CoarseGaps { flags, sampling });
-        Self { sides, gaps, failure: fallback.failure().cloned() }
+        let gaps = land.gap_flags(sampling).map(|flags| CoarseGaps { flags, sampling });
+        Self { sides, gaps }
     }
 
     /// Stands in until the true one has been read.
     pub fn level(land: &Land) -> Self {
         let lowest = land.range().low;
-        Self {
-            sides: sides(land.cells(), |sampling| Grid::filled(sampling.size(), lowest)),
-            gaps: None,
-            failure: None,
-        }
+        Self { sides: sides(land.cells(), |sampling| Grid::filled(sampling.size(), lowest)), gaps: None }
     }
 }
 
@@ -70,40 +60,4 @@ fn sides(cells: UVec2, read: impl Fn(Sampling) -> Grid<f32>) -> [Vec<(UVec2, f32
         }
         posts
     })
-}
-
-/// Keeps track of whether the plinth needs a new rim, and reads it.
-pub(super) struct RimReader {
-    pub is_stale: bool,
-    reading: Option<Task<Rim>>,
-    /// Of the last rim.
-    pub failure: Option<TileFailure>,
-}
-
-impl RimReader {
-    pub fn new() -> Self {
-        Self { is_stale: true, reading: None, failure: None }
-    }
-
-    pub fn is_done(&self) -> bool {
-        !self.is_stale && self.reading.is_none()
-    }
-
-    /// A new rim, if one is needed and has been read. That of land in memory takes no waiting for.
-    pub fn poll(&mut self, land: &Land, pool: &Pool, wait: Wait) -> Option<Rim> {
-        let must_wait = wait == Wait::ForDetail || !land.is_streamed();
-        self.failure.iter().filter(|_| must_wait).for_each(TileFailure::expire);
-        let is_due =
-            self.is_stale || self.failure.as_ref().is_some_and(|failure| failure.is_due(Instant::now()));
-        if is_due && (must_wait || self.reading.is_none()) {
-            let land = land.clone();
-            let pool = if must_wait { &Pool::NONE } else { pool };
-            self.is_stale = false;
-            self.reading = Some(pool.spawn(move || Rim::read(&land)));
-        }
-        let rim = self.reading.as_ref()?.take(must_wait)?;
-        self.reading = None;
-        self.failure = rim.failure.clone();
-        Some(rim)
-    }
 }

@@ -22,7 +22,8 @@ pub struct FrameStats {
     pub client_bytes: u64,
     /// How fine the frame was.
     pub detail: Detail,
-    /// A part of streamed land that could not be read, and that coarser land stands in for. `detail` is then
+    /// A part of streamed land, or of its imagery, that could not be read. Coarser land or bare ground stands in for it.
+    /// `detail` is then
     /// [`Detail::Refining`], and [`Renderer::failure`](super::Renderer::failure) has the cause.
     pub failed_tile: Option<Region>,
     /// Whether ripples are near enough to show, so that a later [time](super::Renderer::set_time) gives another picture.

@@ -7,7 +7,8 @@ use super::pass::Pass;
 use crate::gl::GlError;
 use crate::lod::View;
 use crate::mesh::OutlineEdge;
-use crate::terrain::{Change, Region, TileFailure, Wait};
+use crate::pyramid::TileFailure;
+use crate::terrain::{Change, Region, Wait};
 
 /// What a mode does, once built.
 pub(crate) trait Technique {

@@ -1,22 +1,20 @@
-//! The only caller of a streamed land's source. It checks each answer, and backs off after a failure.
+//! The only caller of a streamed land's source. It checks each answer.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex};
 
 use glam::UVec2;
-use rustc_hash::FxHashMap;
-use web_time::Instant;
 
 use super::error::TerrainError;
-use super::failure::TileFailure;
 use super::grid::Grid;
 use super::in_memory::Terrain;
 use super::region::{HeightRange, Region};
 use super::sampling::Sampling;
 use super::scale::Scale;
-use super::source::{Patch, PatchPlan, Source, SourceError, check_size, read_samples, stride_giving};
+use super::source::{PatchPlan, Source, check_size, stride_giving};
+use super::tile::Tile;
 use super::voids::VoidMask;
 use crate::lock::unpoisoned;
+use crate::pyramid::{Attempt, Attempts, Request, SourceError, Subject, TileFailure};
 
 /// A node's side and its corner must fit a `u32` together.
 const MAX_CELLS: u32 = 1 << 30;
@@ -25,19 +23,19 @@ pub(super) struct CheckedSource {
     source: Arc<dyn Source>,
     pub cells: UVec2,
     pub scale: Scale,
-    /// For each level of tiles, the one that the source reads to give it.
+    pub may_wait: bool,
+    /// For each level of tiles, the level that the source reads to give it.
     pub stored_levels: [u32; 32],
     range: Mutex<HeightRange>,
-    /// By region, and by stride unless it was a patch that failed.
-    failures: Mutex<FxHashMap<(Region, Option<u32>), TileFailure>>,
+    /// The pyramid keeps the attempts at tiles.
+    attempts: Attempts<Read>,
 }
 
-/// A tile as the source has it, without edits.
-pub(super) struct SourceTile {
-    pub heights: Grid<f32>,
-    /// Only a tile at full resolution has these.
-    pub voids: Option<VoidMask>,
-    pub gaps: Option<VoidMask>,
+/// A read that is not of a tile.
+#[derive(PartialEq, Eq, Hash)]
+enum Read {
+    Patch(Region),
+    Gaps(Sampling),
 }
 
 impl CheckedSource {
@@ -49,9 +47,17 @@ impl CheckedSource {
             return Err(TerrainError::Size(cells.saturating_add(UVec2::ONE)));
         }
         scale.check(cells, range)?;
-        let stored_levels =
-            std::array::from_fn(|level| source.stored_stride(1 << level).clamp(1, 1 << level).ilog2());
-        Ok(Self { source, cells, scale, stored_levels, range: range.into(), failures: Mutex::default() })
+        let stored_level =
+            |level: usize| source.stored_stride(1_u32 << level).clamp(1, 1_u32 << level).ilog2();
+        Ok(Self {
+            cells,
+            scale,
+            may_wait: source.may_wait(),
+            stored_levels: std::array::from_fn(stored_level),
+            range: range.into(),
+            attempts: Attempts::default(),
+            source,
+        })
     }
 
     pub fn range(&self) -> HeightRange {
@@ -63,87 +69,79 @@ impl CheckedSource {
         let range = self.source.range();
         self.scale.check(self.cells, range)?;
         *unpoisoned(self.range.lock()) = range;
-        let failures = unpoisoned(self.failures.lock());
-        failures.values().filter(|failure| failure.region().touches(region)).for_each(TileFailure::expire);
+        self.attempts.forget_failures(region);
         Ok(())
     }
 
-    pub fn tile(&self, sampling: Sampling) -> Result<SourceTile, TileFailure> {
-        self.attempt(sampling.region, Some(sampling.stride), |source| {
-            let heights = read_samples(source, sampling)?;
-            check_heights(&heights, self.range())?;
-            let voids = if sampling.stride == 1 { source.voids(sampling.region)? } else { None };
-            voids.iter().try_for_each(|voids| check_size(voids, heights.size()))?;
-            let gaps = read_gaps(source, sampling)?;
-            Ok(SourceTile {
-                heights,
-                voids: voids.as_ref().map(VoidMask::from_flags),
-                gaps: gaps.as_ref().map(VoidMask::from_flags),
-            })
-        })
+    /// A tile without edits. `None` if it is absent.
+    pub fn tile(&self, sampling: Sampling, request: &Request) -> Result<Option<Tile>, SourceError> {
+        let Sampling { region, stride } = sampling;
+        let Some(heights) = self.source.tile(region, stride, request)? else { return Ok(None) };
+        check_size(&heights, sampling.size())?;
+        check_heights(&heights, self.range())?;
+        let voids = if stride == 1 { self.source.voids(region)? } else { None };
+        if let Some(voids) = &voids {
+            check_size(voids, sampling.size())?;
+        }
+        let gaps = self.read_gaps(sampling)?;
+        let [voids, gaps] = [voids, gaps].map(|flags| flags.as_ref().map(VoidMask::from_flags));
+        Ok(Some(Tile::new(sampling, heights, self.scale).with_masks(voids, gaps)))
     }
 
-    pub fn gaps(&self, sampling: Sampling) -> Result<Option<Grid<bool>>, TileFailure> {
-        self.attempt(sampling.region, Some(sampling.stride), |source| read_gaps(source, sampling))
+    pub fn gaps(&self, sampling: Sampling, request: &Request) -> Result<Option<Grid<bool>>, TileFailure> {
+        let attempt = self.attempt(Read::Gaps(sampling), sampling.region);
+        self.attempts.run(attempt, request, || self.read_gaps(sampling))
     }
 
-    /// With the heights, unless the source leaves those to its tiles.
-    pub fn patch(&self, region: Region) -> Result<(PatchPlan, Option<Grid<f32>>), TileFailure> {
-        self.attempt(region, None, |source| {
-            if let Some(plan) = source.plan_patch(region)? {
-                let is_small = plan.stride >= stride_giving(region, 4096);
-                return check_plan(plan, (is_small, "a stride that leaves over 4096 cells"))
-                    .map(|()| (plan, None));
+    /// A patch's plan, with its heights unless the source leaves those to its tiles.
+    pub fn patch(
+        &self,
+        region: Region,
+        request: &Request,
+    ) -> Result<(PatchPlan, Option<Grid<f32>>), TileFailure> {
+        self.attempts.run(self.attempt(Read::Patch(region), region), request, || {
+            if let Some(plan) = self.source.plan_patch(region)? {
+                check_plan(plan)?;
+                require(plan.stride >= stride_giving(region, 4096), "a stride that leaves over 4096 cells")?;
+                return Ok((plan, None));
             }
-            let patch @ Patch { stride, range, slack, .. } = source.patch(region)?;
-            let plan = PatchPlan { stride, range, slack };
-            check_plan(plan, (patch.region == region, "a patch of another region"))?;
-            check_size(&patch.heights, Sampling { region, stride }.size())?;
-            [range, self.range()].into_iter().try_for_each(|range| check_heights(&patch.heights, range))?;
+            let patch = self.source.patch(region)?;
+            let plan = PatchPlan { stride: patch.stride, range: patch.range, slack: patch.slack };
+            check_plan(plan)?;
+            require(patch.region == region, "a patch of another region")?;
+            check_size(&patch.heights, Sampling { region, stride: patch.stride }.size())?;
+            check_heights(&patch.heights, patch.range)?;
+            check_heights(&patch.heights, self.range())?;
             Ok((plan, Some(patch.heights)))
         })
     }
 
-    fn attempt<T>(
-        &self,
-        region: Region,
-        stride: Option<u32>,
-        read: impl FnOnce(&dyn Source) -> Result<T, SourceError>,
-    ) -> Result<T, TileFailure> {
-        let previous = unpoisoned(self.failures.lock()).get(&(region, stride)).cloned();
-        if let Some(failure) = previous.as_ref().filter(|failure| !failure.is_due(Instant::now())) {
-            return Err(failure.clone());
+    fn attempt(&self, key: Read, region: Region) -> Attempt<Read> {
+        Attempt { key, subject: Subject::Heights(region), may_wait: self.may_wait }
+    }
+
+    fn read_gaps(&self, sampling: Sampling) -> Result<Option<Grid<bool>>, SourceError> {
+        let gaps = self.source.gaps(sampling.region, sampling.stride)?;
+        if let Some(gaps) = &gaps {
+            check_size(gaps, sampling.size())?;
         }
-        let result = catch_unwind(AssertUnwindSafe(|| read(&*self.source)));
-        let result = result.unwrap_or_else(|_| Err("its source panicked".into()));
-        let result = result.map_err(|cause| TileFailure::new(region, cause, previous.as_ref()));
-        let mut failures = unpoisoned(self.failures.lock());
-        failures.retain(|&read, failure| read != (region, stride) && !failure.is_abandoned());
-        failures.extend(result.as_ref().err().map(|failure| ((region, stride), failure.clone())));
-        result
+        Ok(gaps)
     }
 }
 
-fn read_gaps(source: &dyn Source, sampling: Sampling) -> Result<Option<Grid<bool>>, SourceError> {
-    let gaps = source.gaps(sampling.region, sampling.stride)?;
-    gaps.iter().try_for_each(|gaps| check_size(gaps, sampling.size()))?;
-    Ok(gaps)
+fn require(holds: bool, fault: &str) -> Result<(), SourceError> {
+    if holds { Ok(()) } else { Err(format!("its source gave {fault}").into()) }
 }
 
-/// Also checks one more rule, given as whether it holds and the fault if not.
-fn check_plan(PatchPlan { stride, range, slack }: PatchPlan, other: (bool, &str)) -> Result<(), SourceError> {
+fn check_plan(PatchPlan { stride, range, slack }: PatchPlan) -> Result<(), SourceError> {
     let is_in_world = |height: f32| f64::from(height).abs() <= 2.0 * Terrain::WORLD_LIMIT;
-    let rules = [
-        (stride.is_power_of_two() && stride <= MAX_CELLS, "a stride that is not a power of two up to 2^30"),
-        (slack >= 0.0 && is_in_world(slack), "a slack that is negative or not finite"),
-        (is_in_world(range.low) && is_in_world(range.high), "a range that is not finite"),
-        (range.non_empty().is_some(), "a range whose low is above its high"),
-        other,
-    ];
-    rules
-        .into_iter()
-        .find(|&(holds, _)| !holds)
-        .map_or(Ok(()), |(_, fault)| Err(format!("its source gave {fault}").into()))
+    require(
+        stride.is_power_of_two() && stride <= MAX_CELLS,
+        "a stride that is not a power of two up to 2^30",
+    )?;
+    require(slack >= 0.0 && is_in_world(slack), "a slack that is negative or not finite")?;
+    require(is_in_world(range.low) && is_in_world(range.high), "a range that is not finite")?;
+    require(range.non_empty().is_some(), "a range whose low is above its high")
 }
 
 fn check_heights(heights: &Grid<f32>, HeightRange { low, high }: HeightRange) -> Result<(), SourceError> {

@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
 use super::in_memory::Terrain;
-use super::pyramid::PyramidBlock;
+use super::range_tree::RangeBlock;
 use super::region::coordinates;
 use super::scale::Bounds;
 
@@ -17,10 +17,10 @@ impl Terrain {
         if point.y < ground.y && self.is_cut_out_at(point.xz()) {
             return self.scale.spacing.min_element() / 8.0;
         }
-        self.clearance_within(self.pyramid.root(), point, point.distance(ground))
+        self.clearance_within(self.ranges.root(), point, point.distance(ground))
     }
 
-    fn clearance_within(&self, block: PyramidBlock, point: DVec3, so_far: f64) -> f64 {
+    fn clearance_within(&self, block: RangeBlock, point: DVec3, so_far: f64) -> f64 {
         let bounds = self.scale.bounds(block.region, block.range);
         let distance = bounds.distance_to(point);
         // A box no larger than its distance is a good enough stand-in for the ground inside it.
@@ -30,7 +30,7 @@ impl Terrain {
             let cells = coordinates(block.region.cells()).map(|cell| block.region.first + cell);
             cells.map(|cell| self.cell_clearance(cell, point)).fold(so_far, f64::min)
         } else {
-            self.pyramid
+            self.ranges
                 .children(block)
                 .fold(so_far, |so_far, child| self.clearance_within(child, point, so_far))
         }

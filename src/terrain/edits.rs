@@ -101,10 +101,10 @@ impl EditLayer {
         }
     }
 
-    /// The source's own heights, from the edited ones of a region.
-    pub fn removed_from(&self, region: Region, mut heights: Grid<f32>) -> Grid<f32> {
-        for Held { square, .. } in self.touching(region) {
-            for (index, at) in (Sampling { region, stride: 1 }).within(square.region()) {
+    /// The source's own heights, from the edited ones.
+    pub fn removed_from(&self, sampling: Sampling, mut heights: Grid<f32>) -> Grid<f32> {
+        for Held { square, .. } in self.touching(sampling.region) {
+            for (index, at) in sampling.within(square.region()) {
                 heights[index] = square.edits[at].reversed().applied_to(heights[index]);
             }
         }

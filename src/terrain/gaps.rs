@@ -27,7 +27,7 @@ pub(crate) fn find_gaps(voids: &VoidMask, size: UVec2) -> Option<VoidMask> {
         let mut searched = 0;
         let mut is_gap = false;
         let mut is_at_edge = false;
-        while let Some(&at) = found.get(searched).filter(|_| !is_gap) {
+        while !is_gap && let Some(&at) = found.get(searched) {
             for step in [IVec2::NEG_X, IVec2::NEG_Y, IVec2::X, IVec2::Y] {
                 match at.checked_add_signed(step).filter(|next| next.cmplt(size).all()) {
                     None => is_at_edge = true,

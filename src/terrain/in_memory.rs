@@ -6,19 +6,20 @@ use glam::{DVec2, DVec3, UVec2};
 
 use super::error::{MAX_SAMPLES, TerrainError, WORLD_LIMIT};
 use super::grid::Grid;
-use super::pyramid::Pyramid;
+use super::range_tree::RangeTree;
 use super::region::{HeightRange, Region};
 use super::scale::{Bounds, Scale};
-use super::source::{Patch, Source, SourceError};
+use super::source::{Patch, Source};
 use super::surface::Surface;
 use super::voids::VoidMask;
+use crate::pyramid::SourceError;
 
 /// A heightmap in memory, placed in the world.
 #[derive(Clone, Debug)]
 pub struct Terrain {
     pub(super) heights: Grid<f32>,
     pub(super) scale: Scale,
-    pub(super) pyramid: Pyramid,
+    pub(super) ranges: RangeTree,
     /// The samples that were filled in, and that no edit has moved.
     pub(super) voids: Option<VoidMask>,
     /// The large ones.
@@ -48,7 +49,7 @@ impl Terrain {
     }
 
     pub(super) fn unchecked(heights: Grid<f32>, scale: Scale) -> Self {
-        Self { pyramid: Pyramid::new(&heights), heights, scale, voids: None, gaps: None }
+        Self { ranges: RangeTree::new(&heights), heights, scale, voids: None, gaps: None }
     }
 
     pub(crate) fn with_voids(self, voids: Option<VoidMask>) -> Self {
@@ -99,7 +100,7 @@ impl Terrain {
 
     /// The lowest and highest stored height.
     pub fn range(&self) -> HeightRange {
-        self.pyramid.root().range
+        self.ranges.root().range
     }
 
     /// The box in the world that the land fills.
@@ -120,7 +121,7 @@ impl Terrain {
 
     /// A range that holds the heights of a region; exactly theirs if its corners are multiples of 8.
     pub(crate) fn range_of(&self, region: Region) -> HeightRange {
-        self.pyramid.range(region)
+        self.ranges.range(region)
     }
 
     pub(crate) fn surface(&self) -> Surface<'_> {
@@ -139,6 +140,10 @@ impl Source for Terrain {
 
     fn range(&self) -> HeightRange {
         self.range()
+    }
+
+    fn may_wait(&self) -> bool {
+        false
     }
 
     fn samples(&self, region: Region, stride: u32) -> Result<Grid<f32>, SourceError> {

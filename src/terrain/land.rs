@@ -1,10 +1,9 @@
-//! Land to draw, query and sculpt: a source, a cache of its tiles, and a layer of edits.
+//! Land to draw, query and sculpt: a source, a pyramid of its tiles, and a layer of edits.
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use glam::{DVec2, DVec3, UVec2};
 
-use super::cache::{TILE_SIDE, TileCache};
 use super::changes::Change;
 use super::checked::CheckedSource;
 use super::edits::{Edit, EditSquare};
@@ -17,10 +16,12 @@ use super::query::Query;
 use super::region::{HeightRange, Region};
 use super::sampling::Sampling;
 use super::scale::{Bounds, Scale};
-use super::source::{Patch, Source, SourceError};
+use super::source::{Patch, Source};
+use super::tiles::{HeightTiles, TILE_SIDE};
 use super::voids::VoidMask;
 use super::wait::Wait;
 use crate::lock::unpoisoned;
+use crate::pyramid::{Request, SourceError, TileFailure};
 
 /// A handle to some land. Clones share it, on any thread, and every renderer of it shows an edit to it.
 #[derive(Clone)]
@@ -30,7 +31,7 @@ pub struct Land {
 }
 
 struct SharedLand {
-    cache: TileCache,
+    tiles: HeightTiles,
     /// Of land in memory. Edits do not change them.
     gaps: Option<Arc<VoidMask>>,
     /// Held from reading the heights under an edit until they are replaced.
@@ -45,19 +46,19 @@ impl From<Terrain> for Land {
 
 impl From<Arc<Terrain>> for Land {
     fn from(terrain: Arc<Terrain>) -> Self {
-        Self::new(terrain.gaps.clone(), TileCache::in_memory(terrain))
+        Self::new(terrain.gaps.clone(), HeightTiles::in_memory(terrain))
     }
 }
 
 impl Land {
     /// Land that is read a piece at a time, as it comes into view.
     pub fn streamed(source: Arc<dyn Source>) -> Result<Self, TerrainError> {
-        Ok(Self::new(None, TileCache::streamed(CheckedSource::new(source)?)))
+        Ok(Self::new(None, HeightTiles::streamed(CheckedSource::new(source)?)))
     }
 
-    fn new(gaps: Option<Arc<VoidMask>>, cache: TileCache) -> Self {
+    fn new(gaps: Option<Arc<VoidMask>>, tiles: HeightTiles) -> Self {
         Self {
-            shared: Arc::new(SharedLand { cache, gaps, editing: Mutex::default() }),
+            shared: Arc::new(SharedLand { tiles, gaps, editing: Mutex::default() }),
             geography: Geography::default(),
         }
     }
@@ -76,12 +77,17 @@ impl Land {
 
     /// Whether it is read a piece at a time.
     pub fn is_streamed(&self) -> bool {
-        self.cache().source.is_some()
+        self.tiles().source.is_some()
     }
 
     /// The box in the world that the land fills.
     pub fn bounds(&self) -> Bounds {
-        self.scale().bounds(Region::whole(self.cells()), self.range())
+        self.scale().bounds(self.region(), self.range())
+    }
+
+    /// All of its samples.
+    pub(crate) fn region(&self) -> Region {
+        Region::whole(self.cells())
     }
 
     /// The world length that counts as a metre. On a tiny map, a person would otherwise be the size of a mountain.
@@ -91,7 +97,7 @@ impl Land {
 
     /// Asks about the ground, either exactly or without waiting.
     pub fn query(&self, wait: Wait) -> Query<'_> {
-        Query { cache: self.cache(), wait }
+        Query { tiles: self.tiles(), wait, request: None }
     }
 
     /// The exact [`Query::height_at`].
@@ -120,7 +126,9 @@ impl Land {
         if self.is_streamed() {
             return Ok(Arc::new(read_overview(self)?));
         }
-        Ok(self.cache().with_tile(self.cache().tree.root(), |tile| Arc::clone(&tile.terrain))?)
+        Ok(self
+            .tiles()
+            .with_tile(self.tiles().tree.root(), &Request::default(), |tile| Arc::clone(&tile.terrain))?)
     }
 
     /// 1, unless the land is streamed and has more samples than a map of 2049 by 2049.
@@ -133,31 +141,33 @@ impl Land {
     pub fn invalidate(&self, region: Region) -> Result<(), TerrainError> {
         let region = region.within(self.cells());
         let _turn = self.turn_to_edit();
-        if let Some(source) = self.cache().source.as_ref().filter(|_| region.first.cmple(region.last).all()) {
+        if let Some(source) = &self.tiles().source
+            && region.first.cmple(region.last).all()
+        {
             source.refresh(region)?;
-            self.cache().invalidate(region);
+            self.tiles().invalidate(source, region);
         }
         Ok(())
     }
 
     /// The number of edits and invalidations so far.
     pub fn revision(&self) -> u64 {
-        self.cache().state().log.revision
+        self.tiles().state().log.revision
     }
 
     /// The changes after `revision`, and the revision that they lead to.
     pub(crate) fn changes_since(&self, revision: u64) -> (Vec<Change>, u64) {
-        let log = &self.cache().state().log;
+        let log = &self.tiles().state().log;
         (log.since(revision), log.revision)
     }
 
     /// Maps each square of edits, and the revision at which it last changed.
     pub(crate) fn edits<T>(&self, map: impl Fn(&EditSquare, u64) -> T) -> Vec<T> {
-        self.cache().state().edits.squares().map(|(square, revision)| map(square, revision)).collect()
+        self.tiles().state().edits.squares().map(|(square, revision)| map(square, revision)).collect()
     }
 
-    pub(super) fn cache(&self) -> &TileCache {
-        &self.shared.cache
+    pub(super) fn tiles(&self) -> &HeightTiles {
+        &self.shared.tiles
     }
 
     pub(super) fn turn_to_edit(&self) -> MutexGuard<'_, ()> {
@@ -170,9 +180,27 @@ impl Land {
         let old = self.samples(Region { first, last: first + heights.size() - 1 }, 1)?;
         if old != *heights {
             let edits = Grid::from_fn(old.size(), |at| Edit { from: old[at], to: heights[at] });
-            self.cache().edit(&EditSquare { first, edits }, None);
+            self.tiles().edit(&EditSquare { first, edits }, None);
         }
         Ok(())
+    }
+
+    /// The source to ask for a region's patch. `None` if the patch is measured from tiles, as a small one is.
+    pub(super) fn source_of_patch(&self, region: Region) -> Option<&CheckedSource> {
+        if region.cells().max_element() > TILE_SIDE / 2 { self.tiles().source.as_ref() } else { None }
+    }
+
+    pub(super) fn read_gaps(
+        &self,
+        sampling: Sampling,
+        request: &Request,
+    ) -> Result<Option<Grid<bool>>, TileFailure> {
+        match &self.tiles().source {
+            Some(source) => source.gaps(sampling, request),
+            None => {
+                Ok(self.shared.gaps.as_ref().and_then(|gaps| gaps.sampled(sampling.region, sampling.stride)))
+            }
+        }
     }
 
     fn check_region(&self, region: Region, stride: u32) -> Result<(), SourceError> {
@@ -187,42 +215,41 @@ impl Land {
 
 impl Source for Land {
     fn cells(&self) -> UVec2 {
-        self.cache().tree.cells
+        self.tiles().tree.cells
     }
 
     fn scale(&self) -> Scale {
-        self.cache().scale
+        self.tiles().scale
     }
 
     fn range(&self) -> HeightRange {
-        self.cache().state().range
+        self.tiles().state().range
+    }
+
+    fn may_wait(&self) -> bool {
+        self.tiles().source.as_ref().is_some_and(|source| source.may_wait)
     }
 
     fn samples(&self, region: Region, stride: u32) -> Result<Grid<f32>, SourceError> {
         self.check_region(region, stride)?;
-        Ok(self.cache().samples(Sampling { region, stride })?)
+        Ok(self.tiles().samples(Sampling { region, stride }, &Request::default())?)
     }
 
     fn patch(&self, region: Region) -> Result<Patch, SourceError> {
         self.check_region(region, 1)?;
-        match &self.cache().source {
-            Some(source) if region.cells().max_element() > TILE_SIDE / 2 => {
-                Ok(self.cache().patch(source, region)?)
-            }
-            _ => Patch::from_memory(self, region),
+        match self.source_of_patch(region) {
+            Some(source) => Ok(self.tiles().patch(source, region, &Request::default())?),
+            None => Patch::from_memory(self, region),
         }
     }
 
     fn gaps(&self, region: Region, stride: u32) -> Result<Option<Grid<bool>>, SourceError> {
         self.check_region(region, stride)?;
-        Ok(match &self.cache().source {
-            Some(source) => source.gaps(Sampling { region, stride })?,
-            None => self.shared.gaps.as_ref().and_then(|gaps| gaps.sampled(region, stride)),
-        })
+        Ok(self.read_gaps(Sampling { region, stride }, &Request::default())?)
     }
 
     fn voids(&self, region: Region) -> Result<Option<Grid<bool>>, SourceError> {
         self.check_region(region, 1)?;
-        Ok(self.cache().voids(region)?)
+        Ok(self.tiles().voids(region, &Request::default())?)
     }
 }

@@ -7,8 +7,9 @@ use super::in_memory::Terrain;
 use super::region::{Region, tile_count};
 use super::resample::resample;
 use super::scale::Scale;
-use super::source::{Source, SourceError};
+use super::source::Source;
 use super::voids::VoidMask;
+use crate::pyramid::SourceError;
 
 const MAX_OVERVIEW_SAMPLES: u64 = 2049 * 2049;
 

@@ -2,15 +2,15 @@
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::cache::{TILE_SIDE, TileCache};
-use super::failure::TileFailure;
 use super::ray::Ray;
 use super::region::{HeightRange, Region};
 use super::scale::Bounds;
 use super::surface::Surface;
 use super::tile::Tile;
+use super::tiles::{HeightTiles, TILE_SIDE};
 use super::tree::NodeId;
 use super::wait::Wait;
+use crate::pyramid::Request;
 
 /// On streamed land, a clearance looks this many cells round its point.
 const NEARBY: u32 = 32;
@@ -21,14 +21,19 @@ const NEARBY: u32 = 32;
 /// come at once, from the finest tile at hand. On land in memory the two are the same.
 #[derive(Clone, Copy)]
 pub struct Query<'a> {
-    pub(super) cache: &'a TileCache,
+    pub(super) tiles: &'a HeightTiles,
     pub(super) wait: Wait,
+    /// Of the job or the frame that asks, which must hear of a tile that cannot be read.
+    pub(super) request: Option<&'a Request>,
 }
+
+/// A ray has reached a tile that cannot be read.
+struct Unreadable;
 
 impl Query<'_> {
     /// The world height of the ground at a world (x, z). `None` off the map, or where there is no tile.
     pub fn height_at(self, place: DVec2) -> Option<f64> {
-        let scale = self.cache.scale;
+        let scale = self.tiles.scale;
         self.on_surface(place, |surface, position| {
             scale.height_offset + scale.height_unit * surface.height_at(position)
         })
@@ -37,15 +42,15 @@ impl Query<'_> {
     /// The ground's upward normal there, of length 1.
     pub fn normal_at(self, place: DVec2) -> Option<DVec3> {
         self.on_surface(place, |surface, position| {
-            self.cache.scale.normal(surface.slope_at(position) / f64::from(surface.stride))
+            self.tiles.scale.normal(surface.slope_at(position) / f64::from(surface.stride))
         })
     }
 
     /// Whether the sample nearest to a world (x, z) only stands in for missing data. `None` off the map, or
     /// without the full-resolution tile.
     pub fn is_void(self, place: DVec2) -> Option<bool> {
-        let position = self.cache.scale.position_on(self.cache.tree.cells, place)?;
-        let id = self.cache.tree.over(position.as_uvec2(), 0).next()?;
+        let position = self.tiles.scale.position_on(self.tiles.tree.cells, place)?;
+        let id = self.tiles.tree.over(position.as_uvec2(), 0).next()?;
         self.with_tile(id, |tile| {
             tile.terrain.is_void(position.round().as_uvec2() - tile.sampling.region.first)
         })
@@ -61,8 +66,8 @@ impl Query<'_> {
     pub(crate) fn cast_segment(self, origin: DVec3, direction: DVec3, length: f64) -> Option<DVec3> {
         let ray = Ray { origin, direction: direction.try_normalize()?, length };
         let (start, _) = ray.crosses(self.bounds()).filter(|_| origin.is_finite())?;
-        let root = self.cache.tree.root();
-        let range = self.cache.state().range;
+        let root = self.tiles.tree.root();
+        let range = self.tiles.state().range;
         let distance = match self.wait {
             Wait::ForDetail => self.exact_hit(root, range, ray, start).ok()?,
             Wait::Never => self.hit_at_hand(root, range, ray, root.level > 0 && self.is_above(ray.at(start))),
@@ -73,8 +78,8 @@ impl Query<'_> {
     /// A distance from `point` within which there is no ground. On streamed land it looks only 32 cells round,
     /// and without the full-resolution tiles there, it guesses an eighth of a cell.
     pub fn clearance(self, point: DVec3) -> f64 {
-        let cell = self.cache.scale.spacing.min_element();
-        let reach = if self.cache.source.is_some() { f64::from(NEARBY) * cell } else { f64::INFINITY };
+        let cell = self.tiles.scale.spacing.min_element();
+        let reach = if self.tiles.source.is_some() { f64::from(NEARBY) * cell } else { f64::INFINITY };
         let outside = self.bounds().distance_to(point);
         if outside >= reach {
             return outside;
@@ -85,43 +90,54 @@ impl Query<'_> {
         self.tiles_round(point.xz(), NEARBY).map(in_tile).fold(reach, f64::min).max(outside)
     }
 
-    /// Gets the root tile, and those that a clearance here or a little way off needs. False if it lacks any.
-    pub(crate) fn gather_round(self, point: DVec3) -> bool {
-        let is_near =
-            self.bounds().distance_to(point) < f64::from(2 * NEARBY) * self.cache.scale.spacing.min_element();
-        let tiles =
-            self.tiles_round(point.xz(), 2 * NEARBY).filter(|_| is_near).chain([self.cache.tree.root()]);
-        tiles.filter(|&id| self.with_tile(id, |_| ()).is_none()).count() == 0
+    /// The tiles that are not at hand, of the root and those that a clearance here or a little way off needs.
+    pub(crate) fn lacking_round(self, point: DVec3) -> impl Iterator<Item = NodeId> {
+        let reach = f64::from(2 * NEARBY) * self.tiles.scale.spacing.min_element();
+        let is_near = self.bounds().distance_to(point) < reach;
+        let nearby = is_near.then(|| self.tiles_round(point.xz(), 2 * NEARBY)).into_iter().flatten();
+        nearby.chain([self.tiles.tree.root()]).filter(move |&id| self.tiles.pyramid.needs_reading(id))
     }
 
     fn tiles_round(self, place: DVec2, cells: u32) -> impl Iterator<Item = NodeId> + use<> {
-        let tree = self.cache.tree;
-        let sample = (place / self.cache.scale.spacing).as_uvec2().min(tree.cells);
+        let tree = self.tiles.tree;
+        let sample = (place / self.tiles.scale.spacing).as_uvec2().min(tree.cells);
         tree.covering(Region { first: sample, last: sample + 1 }.grown(cells).within(tree.cells), 0)
     }
 
     pub(crate) fn cell_width(self) -> f64 {
-        self.cache.scale.cell_width()
+        self.tiles.scale.cell_width()
     }
 
     pub(crate) fn bounds(self) -> Bounds {
-        self.cache.scale.bounds(Region::whole(self.cache.tree.cells), self.cache.state().range)
+        self.tiles.scale.bounds(Region::whole(self.tiles.tree.cells), self.tiles.state().range)
     }
 
+    /// `None` if the tile is not at hand and may not be waited for, or cannot be read.
     fn with_tile<T>(self, id: NodeId, ask: impl FnMut(&Tile) -> T) -> Option<T> {
-        match self.wait {
-            Wait::Never => self.cache.with_ready(id, ask),
-            Wait::ForDetail => self.cache.with_tile(id, ask).ok(),
+        if self.wait == Wait::Never {
+            return self.tiles.pyramid.with_ready(id, ask);
+        }
+        self.with_request(|request| {
+            self.tiles.with_tile(id, request, ask).map_err(|failure| request.note(failure)).ok()
+        })
+    }
+
+    fn with_request<T>(self, read: impl FnOnce(&Request) -> T) -> T {
+        match self.request {
+            Some(request) => read(request),
+            None => read(&Request::default()),
         }
     }
 
+    /// Asks about the finest surface that there is at a world (x, z), and the position on that.
     fn on_surface<T>(self, place: DVec2, ask: impl Fn(Surface, DVec2) -> T) -> Option<T> {
-        let position = self.cache.scale.position_on(self.cache.tree.cells, place)?;
-        let tiles = self.cache.tree.over(position.as_uvec2(), 0);
+        let position = self.tiles.scale.position_on(self.tiles.tree.cells, place)?;
         let ask = |tile: &Tile| ask(tile.surface(), position - tile.sampling.region.first.as_dvec2());
-        tiles
-            .take_while(|id| id.level == 0 || self.wait == Wait::Never)
-            .find_map(|id| self.with_tile(id, ask))
+        let mut finest_first = self.tiles.tree.over(position.as_uvec2(), 0);
+        match self.wait {
+            Wait::ForDetail => self.with_tile(finest_first.next()?, ask),
+            Wait::Never => finest_first.find_map(|id| self.with_tile(id, ask)),
+        }
     }
 
     fn is_above(self, point: DVec3) -> bool {
@@ -136,31 +152,33 @@ impl Query<'_> {
         range: HeightRange,
         ray: Ray,
         start: f64,
-    ) -> Result<Option<f64>, TileFailure> {
-        let Self { cache, .. } = self;
-        let crosses = |range| ray.crosses(cache.scale.bounds(cache.tree.region(id), range));
+    ) -> Result<Option<f64>, Unreadable> {
+        let tiles = self.tiles;
+        let crosses = |range| ray.crosses(tiles.scale.bounds(tiles.tree.region(id), range));
         let Some((entry, exit)) = crosses(range) else { return Ok(None) };
         if id.level == 0 {
-            return cache.with_tile(id, |tile| {
-                tile.terrain.distance_along(Ray { origin: ray.origin - tile.corner(), ..ray })
-            });
+            let in_tile =
+                |tile: &Tile| tile.terrain.distance_along(Ray { origin: ray.origin - tile.corner(), ..ray });
+            return self.with_tile(id, in_tile).ok_or(Unreadable);
         }
         // A node's range costs a tile or more, so it is asked for only where the ray has come far and may go far.
-        let tiles_per_length = (ray.direction.xz() / cache.scale.spacing).length() / f64::from(TILE_SIDE);
+        let tiles_per_length = (ray.direction.xz() / tiles.scale.spacing).length() / f64::from(TILE_SIDE);
         let is_worthwhile =
             (entry - start) * tiles_per_length > 1.0 && (exit - entry) * tiles_per_length > 2.0;
-        let range = is_worthwhile.then(|| cache.range_under(id)).flatten().unwrap_or(range);
-        let children = cache.tree.children_from(id, ray.origin.xz() / cache.scale.spacing);
+        let tighter =
+            if is_worthwhile { self.with_request(|request| tiles.range_under(id, request)) } else { None };
+        let range = tighter.unwrap_or(range);
+        let children = tiles.tree.children_from(id, ray.origin.xz() / tiles.scale.spacing);
         children.map(|child| self.exact_hit(child, range, ray, start)).find_map(Result::transpose).transpose()
     }
 
     /// The same, with each stretch of the ray tested against the finest tile at hand there.
     fn hit_at_hand(self, id: NodeId, range: HeightRange, ray: Ray, from_above: bool) -> Option<f64> {
-        let Self { cache, .. } = self;
-        let region = self.cache.tree.region(id);
-        let (entry, exit) = ray.crosses(cache.scale.bounds(region, range))?;
-        if cache.has_ready_below(id) {
-            let mut children = cache.tree.children_from(id, ray.origin.xz() / cache.scale.spacing);
+        let tiles = self.tiles;
+        let region = self.tiles.tree.region(id);
+        let (entry, exit) = ray.crosses(tiles.scale.bounds(region, range))?;
+        if tiles.pyramid.has_ready(|other| other.level < id.level && other.ancestor(id.level) == id) {
+            let mut children = tiles.tree.children_from(id, ray.origin.xz() / tiles.scale.spacing);
             return children.find_map(|child| self.hit_at_hand(child, range, ray, from_above));
         }
         let in_tile = |tile: &Tile| {
@@ -177,6 +195,6 @@ impl Query<'_> {
             Some(entry + tile.terrain.distance_along(Ray { origin, ..ray })?)
                 .filter(|&distance| distance <= exit)
         };
-        cache.tree.over(region.first, id.level).find_map(|id| cache.with_ready(id, in_tile))?
+        tiles.tree.over(region.first, id.level).find_map(|id| tiles.pyramid.with_ready(id, in_tile))?
     }
 }

@@ -3,7 +3,7 @@
 use glam::{DVec3, UVec2};
 
 use super::in_memory::Terrain;
-use super::pyramid::PyramidBlock;
+use super::range_tree::RangeBlock;
 use super::region::coordinates;
 use super::scale::Bounds;
 
@@ -28,10 +28,10 @@ impl Terrain {
     }
 
     pub(super) fn distance_along(&self, ray: Ray) -> Option<f64> {
-        Some(self.first_hit(self.pyramid.root(), &ray, f64::INFINITY)).filter(|distance| distance.is_finite())
+        Some(self.first_hit(self.ranges.root(), &ray, f64::INFINITY)).filter(|distance| distance.is_finite())
     }
 
-    fn first_hit(&self, block: PyramidBlock, ray: &Ray, so_far: f64) -> f64 {
+    fn first_hit(&self, block: RangeBlock, ray: &Ray, so_far: f64) -> f64 {
         if block.is_finest() {
             let cells = coordinates(block.region.cells()).map(|cell| block.region.first + cell);
             let hits = cells.flat_map(|cell| {
@@ -43,7 +43,7 @@ impl Terrain {
             return hits.fold(so_far, f64::min);
         }
         let mut entered = [(f64::INFINITY, block); 4];
-        for (slot, child) in entered.iter_mut().zip(self.pyramid.children(block)) {
+        for (slot, child) in entered.iter_mut().zip(self.ranges.children(block)) {
             *slot = (
                 ray.crosses(self.scale.bounds(child.region, child.range))
                     .map_or(f64::INFINITY, |(entry, _)| entry),

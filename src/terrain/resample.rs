@@ -4,8 +4,9 @@ use glam::{DVec2, UVec2};
 
 use super::grid::Grid;
 use super::region::Region;
-use super::source::{Source, SourceError};
+use super::source::Source;
 use super::surface::Surface;
+use crate::pyramid::SourceError;
 
 /// The coarsest stride that is fine enough for points `step` samples apart. A step that is just short of a
 /// power of two counts as that power, since the next finer stride would read four times as much.

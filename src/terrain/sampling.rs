@@ -6,7 +6,7 @@ use super::grid::Grid;
 use super::region::{Region, coordinates, tile_count};
 
 /// Every `stride`th sample of a region, and its last row and column.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Sampling {
     pub region: Region,
     pub stride: u32,

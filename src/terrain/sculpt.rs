@@ -8,6 +8,7 @@ use super::grid::Grid;
 use super::in_memory::Terrain;
 use super::land::Land;
 use super::region::Region;
+use super::sampling::Sampling;
 use super::source::Source;
 
 /// The most samples of streamed land that one edit may span.
@@ -144,9 +145,9 @@ impl Land {
         let heights = self.heights_to_edit(region)?;
         Ok(Undo {
             first: region.first,
-            unedited: self
-                .is_streamed()
-                .then(|| self.cache().state().edits.removed_from(region, heights.clone())),
+            unedited: self.is_streamed().then(|| {
+                self.tiles().state().edits.removed_from(Sampling { region, stride: 1 }, heights.clone())
+            }),
             heights,
             voids: self.voids(region).map_err(|_| SculptError::Streamed)?,
         })
@@ -164,6 +165,6 @@ impl Land {
 
     fn replace(&self, old: &Undo, heights: &Grid<f32>, voids: Option<&Grid<bool>>) {
         let edits = Grid::from_fn(heights.size(), |at| Edit { from: old.heights[at], to: heights[at] });
-        self.cache().edit(&EditSquare { first: old.first, edits }, voids);
+        self.tiles().edit(&EditSquare { first: old.first, edits }, voids);
     }
 }

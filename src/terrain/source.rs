@@ -7,9 +7,7 @@ use super::region::{HeightRange, Region, coordinates, tile_count};
 use super::sampling::Sampling;
 use super::scale::Scale;
 use super::surface::{Surface, deepest_crease, departure};
-
-/// Why a piece of land could not be read.
-pub type SourceError = Box<dyn std::error::Error + Send + Sync>;
+use crate::pyramid::{Request, SourceError};
 
 /// Land that worker threads read a piece at a time, so that it need never be in memory whole.
 /// Reads may be slow, or fail. One that fails, panics or breaks these rules is tried again later.
@@ -25,7 +23,29 @@ pub trait Source: Send + Sync {
 
     /// Every `stride`th sample of a region, and its last row and column. The stride is a power of two. The
     /// region starts at a multiple of it, and ends at one or at the map's edge.
+    ///
+    /// Above a stride of 1 the heights may be smoothed, as those of a web map's coarser levels are.
     fn samples(&self, region: Region, stride: u32) -> Result<Grid<f32>, SourceError>;
+
+    /// One tile for a [`Land`](super::Land) to hold: the [`samples`](Self::samples) of a square of 256 strides, at a
+    /// multiple of that side, cut off at the map's edge.
+    ///
+    /// Give this, with [`plan_patch`](Self::plan_patch), if a read can be [cancelled](Request::is_cancelled) or a tile can
+    /// be absent. `None` says that there is nothing finer here than the tile's parent, which is then enlarged.
+    fn tile(
+        &self,
+        region: Region,
+        stride: u32,
+        _request: &Request,
+    ) -> Result<Option<Grid<f32>>, SourceError> {
+        self.samples(region, stride).map(Some)
+    }
+
+    /// Whether a read may wait long for something other than the processor, such as a network. Another thread then
+    /// builds meanwhile. A source that only computes should say no, or its threads could outnumber the cores.
+    fn may_wait(&self) -> bool {
+        true
+    }
 
     /// The stride at which the source must read to give `stride`, if it keeps only some levels of detail. A
     /// [`Land`](super::Land) then holds those tiles, and thins them itself.
@@ -124,17 +144,28 @@ impl Patch {
         let heights = read_samples(source, Sampling { region, stride })?;
         let mut patch =
             Self { range: HeightRange::of(heights.values()), heights, stride, region, slack: 0.0 };
+        if stride == 1 {
+            return Ok(patch);
+        }
         let side = stride.max(256);
-        for at in coordinates(tile_count(region.cells(), side)).filter(|_| stride > 1) {
+        // A smoothed level is off at its own samples too.
+        let mut smoothing = 0.0_f32;
+        for at in coordinates(tile_count(region.cells(), side)) {
             let first = region.first + at * side;
             let block = Region { first, last: (first + side).min(region.last) };
             let fine = read_samples(source, Sampling { region: block, stride: 1 })?;
             patch.range = patch.range.union(HeightRange::of(fine.values()));
-            for cell in coordinates(tile_count(block.cells(), stride)) {
+            let cells = tile_count(block.cells(), stride);
+            for cell in coordinates(cells) {
                 let HeightRange { low, high } = departure(&fine, Region::tile(cell, stride, block.cells()));
                 patch.slack = patch.slack.max(high).max(-low);
             }
+            for corner in coordinates(cells + 1) {
+                let coarse = patch.heights[at * side / stride + corner];
+                smoothing = smoothing.max((coarse - fine[(corner * stride).min(block.cells())]).abs());
+            }
         }
+        patch.slack += smoothing;
         Ok(patch)
     }
 
@@ -155,10 +186,7 @@ impl Patch {
 }
 
 /// Reads samples, and refuses a grid of the wrong size.
-pub(super) fn read_samples(
-    source: &(impl Source + ?Sized),
-    sampling: Sampling,
-) -> Result<Grid<f32>, SourceError> {
+fn read_samples(source: &(impl Source + ?Sized), sampling: Sampling) -> Result<Grid<f32>, SourceError> {
     let heights = source.samples(sampling.region, sampling.stride)?;
     check_size(&heights, sampling.size())?;
     Ok(heights)

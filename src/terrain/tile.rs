@@ -1,16 +1,17 @@
-//! One tile of a land, in memory and with the edits applied.
+//! One tile of a land's heights.
 
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3Swizzles};
 
-use super::checked::SourceTile;
+use super::edits::EditLayer;
 use super::grid::Grid;
 use super::in_memory::Terrain;
-use super::region::{Region, tile_count};
+use super::region::{HeightRange, Region, tile_count};
 use super::sampling::Sampling;
 use super::scale::Scale;
 use super::surface::Surface;
+use super::voids::VoidMask;
 
 pub(super) struct Tile {
     pub sampling: Sampling,
@@ -19,12 +20,15 @@ pub(super) struct Tile {
 }
 
 impl Tile {
-    pub fn new(sampling: Sampling, SourceTile { heights, voids, gaps }: SourceTile, scale: Scale) -> Self {
+    /// `scale` is the land's.
+    pub fn new(sampling: Sampling, heights: Grid<f32>, scale: Scale) -> Self {
         let scale = Scale { spacing: scale.spacing * f64::from(sampling.stride), ..scale };
-        Self {
-            sampling,
-            terrain: Arc::new(Terrain::unchecked(heights, scale).with_voids(voids).with_gaps(gaps)),
-        }
+        Self { sampling, terrain: Arc::new(Terrain::unchecked(heights, scale)) }
+    }
+
+    pub fn with_masks(self, voids: Option<VoidMask>, gaps: Option<VoidMask>) -> Self {
+        let terrain = Arc::unwrap_or_clone(self.terrain).with_voids(voids).with_gaps(gaps);
+        Self { terrain: terrain.into(), ..self }
     }
 
     /// What to subtract from a point of the land to have it in the tile's coordinates.
@@ -33,23 +37,49 @@ impl Tile {
         (index.as_dvec2() * self.terrain.scale.spacing).extend(0.0).xzy()
     }
 
-    /// Its positions count from the tile's first sample.
+    /// The surface's positions count from the tile's first sample.
     pub fn surface(&self) -> Surface<'_> {
         Surface::new(&self.terrain.heights, self.sampling.stride, self.sampling.region.cells())
     }
 
-    /// Takes the heights and voids that it has of a region.
-    pub fn replace(&mut self, region: Region, heights: &Grid<f32>, voids: Option<&Grid<bool>>) {
-        let sampling @ Sampling { region: own, stride } = self.sampling;
-        let terrain = Arc::make_mut(&mut self.terrain);
-        sampling.fill(&mut terrain.heights, (heights, Sampling { region, stride: 1 }));
-        if let Some((own_voids, voids)) = terrain.voids.as_mut().zip(voids) {
-            sampling.within(region).for_each(|(index, at)| own_voids.set(index, voids[at]));
+    /// Copies what the tile has of the samples that are `wanted` into a grid of them.
+    pub fn copy_to(&self, heights: &mut Grid<f32>, wanted: Sampling) {
+        wanted.fill(heights, (&self.terrain.heights, self.sampling));
+    }
+
+    /// The heights that the tile's surface has at some finer samples, without the edits.
+    pub fn enlarged(&self, finer: Sampling, edits: &EditLayer) -> Grid<f32> {
+        let Sampling { region, stride } = self.sampling;
+        let unedited = edits.removed_from(self.sampling, self.terrain.heights.clone());
+        let surface = Surface::new(&unedited, stride, region.cells());
+        Grid::from_fn(finer.size(), |at| {
+            surface.height_at((finer.position(at) - region.first).as_dvec2()) as f32
+        })
+    }
+
+    /// Applies the edits to a tile that has none yet.
+    pub fn apply(&mut self, edits: &EditLayer) {
+        if edits.rise_in(self.sampling.region) != HeightRange::ZERO {
+            let terrain = Arc::make_mut(&mut self.terrain);
+            edits.apply(self.sampling, &mut terrain.heights, terrain.voids.as_mut());
+            let whole = terrain.region();
+            terrain.ranges.update(&terrain.heights, whole);
         }
-        let [first, last] =
-            [region.first, region.last].map(|corner| corner.clamp(own.first, own.last) - own.first);
-        terrain
-            .pyramid
-            .update(&terrain.heights, Region { first: first / stride, last: tile_count(last, stride) });
+    }
+
+    /// Takes what it has of a region's new heights and voids.
+    pub fn replace(&mut self, region: Region, heights: &Grid<f32>, voids: Option<&Grid<bool>>) {
+        let Sampling { region: own, stride } = self.sampling;
+        let terrain = Arc::make_mut(&mut self.terrain);
+        self.sampling.fill(&mut terrain.heights, (heights, Sampling { region, stride: 1 }));
+        if let Some((own_voids, voids)) = terrain.voids.as_mut().zip(voids) {
+            for (index, at) in self.sampling.within(region) {
+                own_voids.set(index, voids[at]);
+            }
+        }
+        let offset = |corner: glam::UVec2| corner.clamp(own.first, own.last) - own.first;
+        let changed =
+            Region { first: offset(region.first) / stride, last: tile_count(offset(region.last), stride) };
+        terrain.ranges.update(&terrain.heights, changed);
     }
 }

@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use super::clip;
 use super::lines::Tracks;
 use crate::lod::View;
-use crate::terrain::{Bounds, Land, Source};
+use crate::terrain::{Bounds, LandReader, Source};
 
 /// Lines that cross more edges of the grid than this follow a coarser one.
 const MAX_CROSSINGS: f64 = 1e6;
@@ -14,7 +14,7 @@ pub(super) const TOLERANCE: f64 = 0.25;
 
 pub(super) struct DrapedTracks {
     pub lines: Vec<DrapedLine>,
-    /// Those on the map, the highest first, with their numbers in the tracks.
+    /// The waypoints on the map, the highest first, with their numbers in the tracks.
     pub waypoints: Vec<(usize, DVec3)>,
 }
 
@@ -28,9 +28,9 @@ pub(super) struct DrapedLine {
 
 impl DrapedTracks {
     /// Waits for the tiles under them.
-    pub fn new(tracks: &Tracks, land: &Land) -> Self {
+    pub fn new(tracks: &Tracks, land: &LandReader) -> Self {
         let spacing = land.scale().spacing;
-        let extent = land.bounds().max.xz();
+        let extent = land.land.bounds().max.xz();
         let parts =
             Vec::from_iter(tracks.lines.iter().flat_map(|line| {
                 parts_on_map(&line.points, extent).into_iter().map(|part| (part, line.colour))
@@ -61,9 +61,9 @@ pub(crate) fn parts_on_map(points: &[DVec2], extent: DVec2) -> Vec<Vec<DVec2>> {
     for ends in points.windows(2) {
         let shares = clip::inside(within(ends[0]), within(ends[1]));
         if let Some([from, to]) = shares.map(|shares| shares.map(|share| ends[0].lerp(ends[1], share))) {
-            match parts.last_mut().filter(|_| goes_on) {
-                Some(part) => part.push(to),
-                None => parts.push(vec![from, to]),
+            match parts.last_mut() {
+                Some(part) if goes_on => part.push(to),
+                _ => parts.push(vec![from, to]),
             }
         }
         goes_on = shares.is_some_and(|[_, end]| end == 1.0);

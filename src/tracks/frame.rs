@@ -2,8 +2,9 @@
 
 use glam::{DVec2, DVec3, Vec2, Vec3Swizzles};
 
+use crate::jobs::Schedule;
 use crate::lod::{PicturePart, View};
-use crate::terrain::{Land, Wait};
+use crate::terrain::Land;
 
 /// Sizes in pixels are for a picture this high, and grow with a larger one.
 const USUAL_HEIGHT: f64 = 800.0;
@@ -14,7 +15,7 @@ pub(crate) struct TrackFrame<'a> {
     /// Where the picture's x axis points on the panel, with y down.
     pub x_axis: Vec2,
     pub ground: DrawnGround<'a>,
-    pub wait: Wait,
+    pub schedule: Schedule,
 }
 
 pub(crate) struct DrawnGround<'a> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::DVec2;
+use glam::{DVec2, Vec2};
 use rustc_hash::FxHashMap;
 
 use super::draped::DrapedTracks;
@@ -12,8 +12,9 @@ use super::lettering;
 use super::lines::Tracks;
 use super::ribbons::Ribbons;
 use crate::gl::{GlError, Gpu, Sprite, SpriteProgram};
-use crate::pool::{Pool, Task};
-use crate::terrain::Wait;
+use crate::jobs::{Progress, SingleJob};
+use crate::pyramid::SourceError;
+use crate::terrain::{Land, LandReader};
 
 /// Half widths, in pixels.
 const DOT: f64 = 2.2;
@@ -23,94 +24,114 @@ pub(crate) struct TrackPass {
     gpu: Gpu,
     tracks: Arc<Tracks>,
     draped: Option<DrapedTracks>,
-    /// The revision of the land that they were last laid on, or are being laid on.
-    revision: Option<u64>,
-    draping: Option<Task<DrapedTracks>>,
+    draping: SingleJob<DrapedTracks>,
+    /// The revision of the land whose changes have been noted.
+    revision: u64,
     /// One for each waypoint.
     sightings: Vec<Sighting>,
-    /// Those of the last frame, by their waypoints' numbers.
+    /// The labels of the last frame, by their waypoints' numbers.
     labels: FxHashMap<usize, Sprite>,
     ribbons: Ribbons,
     sprites: SpriteProgram,
 }
 
+struct PlacedLabel {
+    waypoint: usize,
+    /// The top left, in pixels of the part that is drawn.
+    corner: Vec2,
+}
+
 impl TrackPass {
-    pub fn new(gpu: &Gpu, tracks: Arc<Tracks>) -> Result<Self, GlError> {
+    pub fn new(gpu: &Gpu, land: &Land, tracks: Arc<Tracks>) -> Result<Self, GlError> {
         Ok(Self {
             gpu: gpu.clone(),
             sightings: vec![Sighting::default(); tracks.waypoints.len()],
             tracks,
             draped: None,
-            revision: None,
-            draping: None,
+            draping: SingleJob::new(land),
+            revision: land.revision(),
             labels: FxHashMap::default(),
             ribbons: Ribbons::new(gpu)?,
             sprites: SpriteProgram::new(gpu)?,
         })
     }
 
-    /// False if a later frame will show more.
-    pub fn draw(&mut self, frame: &TrackFrame, pool: &Pool) -> Result<bool, GlError> {
-        let is_draped = self.drape(frame, pool);
-        let Some(draped) = &self.draped else { return Ok(false) };
+    /// Has the tracks laid on the land, at first and whenever that has changed.
+    pub fn drape(&mut self, frame: &TrackFrame) -> Result<Progress, SourceError> {
+        let land = frame.ground.land;
+        let revision = land.revision();
+        if std::mem::replace(&mut self.revision, revision) != revision {
+            self.draping.invalidate(land.region());
+        }
+        let tracks = self.tracks.clone();
+        let lay = move |_, land: &LandReader| Ok(DrapedTracks::new(&tracks, land));
+        if let Some(draped) = self.draping.update(&frame.schedule, land, lay)? {
+            self.draped = Some(draped);
+            self.sightings.iter_mut().for_each(Sighting::expire);
+        }
+        Ok(self.draping.progress())
+    }
+
+    /// Draws the tracks as they were last laid.
+    pub fn draw(&mut self, frame: &TrackFrame) -> Result<Progress, GlError> {
+        self.add_lines(frame);
+        let mut lookout = Lookout::new(frame);
+        let placed = self.add_waypoints(frame, &mut lookout)?;
+        self.ribbons.draw(frame)?;
+        let labels = placed.into_iter().map(|label| (&self.labels[&label.waypoint], label.corner, 1.0));
+        self.sprites.draw(labels, frame.part.size, frame.x_axis)?;
+        Ok(lookout.progress())
+    }
+
+    fn add_lines(&mut self, frame: &TrackFrame) {
         let camera = &frame.view.camera;
         let view = frame.view.widened(8.0 * frame.zoom() + frame.ground.error);
         let clip_from_offset = frame.part.clip_from_whole(camera.viewport) * camera.clip_from_offset();
-        for line in &draped.lines {
+        for line in self.draped.iter().flat_map(|draped| &draped.lines) {
             line.select(&view, &mut |ends| {
                 self.ribbons.add_on_ground(frame, &clip_from_offset, ends, line.colour)
             });
         }
+    }
 
-        let mut lookout = Lookout::default();
-        let mut layout = Layout::default();
-        let mut placed = Vec::new();
+    /// Gives each waypoint in sight a dot, and a stem and a label if there is room.
+    fn add_waypoints(
+        &mut self,
+        frame: &TrackFrame,
+        lookout: &mut Lookout,
+    ) -> Result<Vec<PlacedLabel>, GlError> {
+        let camera = &frame.view.camera;
+        let zoom = frame.zoom() as f32;
         let is_in_picture =
             |pixel: &DVec2| pixel.min_element() >= 0.0 && pixel.cmple(camera.viewport.as_dvec2()).all();
-        let mut unused = std::mem::take(&mut self.labels);
-        for &(number, point) in &draped.waypoints {
+        let mut layout = Layout::default();
+        let mut placed = Vec::new();
+        let mut old_labels = std::mem::take(&mut self.labels);
+        for &(number, point) in self.draped.iter().flat_map(|draped| &draped.waypoints) {
             let Some(pixel) = camera.pixel_of(frame.apparent(point)).filter(is_in_picture) else { continue };
             lookout.update(frame, &mut self.sightings[number], point);
             if !self.sightings[number].is_seen {
                 continue;
             }
             self.ribbons.add_in_front(frame, [pixel; 2], DOT);
-            let name = self.tracks.waypoints[number].name.trim();
-            let zoom = frame.zoom() as f32;
-            let size = lettering::size(name, zoom);
-            let fits = !name.is_empty() && size.max_element() <= self.gpu.capabilities().max_texture_side;
-            let Some((corner, end)) = fits.then(|| layout.place(frame, pixel, size.as_dvec2())).flatten()
-            else {
-                continue;
-            };
-            self.ribbons.add_in_front(frame, [pixel, end].map(|end| end.with_x(end.x.floor() + 0.5)), STEM);
-            let kept = unused.remove(&number).filter(|label| label.size == size.as_vec2());
-            self.labels.insert(
-                number,
-                kept.map_or_else(|| Sprite::new(&self.gpu, &lettering::picture(name, zoom)), Ok)?,
-            );
-            placed.push((number, (corner - frame.part.corner.as_dvec2()).as_vec2()));
-        }
-        self.ribbons.draw(frame)?;
-        let labels = placed.into_iter().map(|(number, corner)| (&self.labels[&number], corner, 1.0));
-        self.sprites.draw(labels, frame.part.size, frame.x_axis)?;
-        Ok(is_draped && !lookout.is_behind)
-    }
 
-    /// Lays the tracks on the land again after it has changed. False until that is done.
-    fn drape(&mut self, frame: &TrackFrame, pool: &Pool) -> bool {
-        let land = frame.ground.land;
-        let must_wait = frame.wait == Wait::ForDetail;
-        if self.revision != Some(land.revision()) && (self.draping.is_none() || must_wait) {
-            let tracks = self.tracks.clone();
-            let land = land.clone();
-            self.revision = Some(land.revision());
-            self.draping = Some(pool.spawn(move || DrapedTracks::new(&tracks, &land)));
+            let name = self.tracks.waypoints[number].name.trim();
+            let size = lettering::size(name, zoom);
+            if name.is_empty() || size.max_element() > self.gpu.capabilities().max_texture_side {
+                continue;
+            }
+            let Some((corner, end)) = layout.place(frame, pixel, size.as_dvec2()) else { continue };
+            self.ribbons.add_in_front(frame, [pixel, end].map(|end| end.with_x(end.x.floor() + 0.5)), STEM);
+            let sprite = match old_labels.remove(&number) {
+                Some(sprite) if sprite.size == size.as_vec2() => sprite,
+                _ => Sprite::new(&self.gpu, &lettering::picture(name, zoom))?,
+            };
+            self.labels.insert(number, sprite);
+            placed.push(PlacedLabel {
+                waypoint: number,
+                corner: (corner - frame.part.corner.as_dvec2()).as_vec2(),
+            });
         }
-        if let Some(draped) = self.draping.as_ref().and_then(|task| task.take(must_wait)) {
-            self.draped = Some(draped);
-            self.draping = None;
-        }
-        self.draping.is_none() && self.revision == Some(land.revision())
+        Ok(placed)
     }
 }

@@ -8,7 +8,7 @@ use image::metadata::Orientation;
 use image::{DynamicImage, ImageBuffer, ImageEncoder, Rgb, RgbImage, RgbaImage};
 use tempfile::TempDir;
 
-use crate::command_line::folder;
+use crate::command_line::{drumlin, folder};
 use crate::maps::{Sheet, differing, notices, picture, tool};
 
 const FROM_ABOVE: &str = "a.tif --ortho --shade texture --palette grey --window 300x300";
@@ -257,4 +257,45 @@ fn a_picture_of_the_whole_planet_goes_on_past_the_seam() {
     halves.save(folder.join("halves.png")).unwrap();
     let shot = draped(folder, "halves.png --flat --water none --bounds=160,-20,-160,20");
     assert_eq!([shot[(75, 150)], shot[(225, 150)]], [Rgb([0, 0, 255]), Rgb([255, 0, 0])]);
+}
+
+#[test]
+fn a_small_photo_is_found_anywhere_on_a_map_of_the_world() {
+    let folder = folder();
+    let folder = folder.path();
+    let planet = Sheet { epsg: 4326, first: DVec2::new(-180.0, 90.0), step: 1.0, size: UVec2::new(361, 181) };
+    planet.write(folder, "a.tif", |_| 100.0);
+    RgbImage::from_pixel(64, 64, Rgb([255, 0, 0])).save(folder.join("red.png")).unwrap();
+    for [latitude, longitude] in [[0.0, 0.0], [45.0, -90.0], [13.7, 21.3]] {
+        let corners = [longitude - 0.01, latitude + 0.01, longitude + 0.01, latitude - 0.01]
+            .map(|edge: f64| edge.to_string());
+        tool(
+            folder,
+            &format!("gdal_translate -q -a_srs EPSG:4326 -a_ullr {} red.png red.tif", corners.join(" ")),
+        );
+        let view = format!("--at {latitude},{longitude},1000 --look 0,-90 --window 64x64 --shade texture");
+        let [red, green, _] = picture(folder, &format!("a.tif --texture red.tif {view}"))[(32, 32)].0;
+        assert!(red > 240 && green < 20, "{latitude},{longitude}: {red} {green}");
+    }
+}
+
+#[test]
+fn the_same_pixels_give_the_same_picture_in_the_same_memory_from_any_file() {
+    let folder = scene();
+    let folder = folder.path();
+    RgbImage::from_fn(1024, 1024, |x, y| fields(x, y).map(|bit| 200 * bit as u8).into())
+        .save(folder.join("b.png"))
+        .unwrap();
+    tool(folder, "gdal_translate -q -co TILED=YES b.png b.tif");
+    for options in ["", "--mode strip", "--shade texture"] {
+        let [png, tiff] = ["b.png", "b.tif"].map(|name| {
+            let arguments = format!("a.tif --window 200x150 --texture {name} {options}");
+            let run =
+                drumlin(folder, &format!("{arguments} --headless --frames 1 --json")).assert().success();
+            let report: serde_json::Value = serde_json::from_slice(&run.get_output().stdout).unwrap();
+            (report["gpu_bytes"].as_u64().unwrap(), picture(folder, &arguments))
+        });
+        assert_eq!(png.0, tiff.0, "{options}");
+        assert_eq!(differing(&png.1, &tiff.1, 0), 0, "{options}");
+    }
 }

@@ -55,7 +55,6 @@ pub(super) fn run(args: &BenchArgs, options: Options, process_start: Instant) ->
         let plan = Plan::new(args, contenders, settings, &world, canvas)?;
         let mut machine = Machine::inspect();
         let entrants = Race { plan: &plan, world: &world, canvas }.run(&mut machine)?;
-        world.pictures.check()?;
         let conditions = Conditions::new(&args.view, options, &world, canvas, machine);
         let results = Results::new(&plan, entrants, conditions, canvas, start_up);
         if args.json {

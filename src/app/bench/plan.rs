@@ -7,10 +7,11 @@ use glam::UVec2;
 
 use super::arguments::BenchArgs;
 use super::{standard, sweep};
-use crate::app::cli::{Pictures, World};
+use crate::app::cli::World;
 use crate::app::contender::Contender;
 use crate::app::flight::Flight;
 use crate::app::platform::Canvas;
+use crate::bake::Painting;
 use crate::bake::Shade;
 use crate::render::{Mode, Settings};
 use crate::terrain::Grid;
@@ -81,8 +82,8 @@ impl Workload {
     /// A sweep and the standard have one plain texture, unless the user gives another or another shading.
     pub fn drape(self, world: &mut World, settings: &Settings) {
         let wants_texture = self != Self::Modes && settings.shade == Shade::Texture;
-        if wants_texture && matches!(world.pictures, Pictures::None) {
-            world.pictures = Pictures::Whole(plain_texture().into());
+        if wants_texture && world.pictures.is_none() {
+            world.pictures = Painting::of_photo(plain_texture().into(), world.land());
         }
     }
 }

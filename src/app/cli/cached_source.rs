@@ -6,6 +6,7 @@ use std::sync::{Arc, Once};
 
 use glam::UVec2;
 
+use crate::pyramid::Request;
 use crate::terrain::{Grid, HeightRange, Patch, PatchPlan, Region, Scale, Source, SourceError};
 
 /// Why a copy could not be read.
@@ -61,6 +62,14 @@ impl Source for CachedSource {
 
     fn samples(&self, region: Region, stride: u32) -> Result<Grid<f32>, SourceError> {
         self.blaming_copy(self.copy.samples(region, stride))
+    }
+
+    fn tile(&self, region: Region, stride: u32, request: &Request) -> Result<Option<Grid<f32>>, SourceError> {
+        self.blaming_copy(self.copy.tile(region, stride, request))
+    }
+
+    fn may_wait(&self) -> bool {
+        self.copy.may_wait()
     }
 
     fn patch(&self, region: Region) -> Result<Patch, SourceError> {

@@ -122,7 +122,6 @@ impl Run<'_> {
             self.renderer.set_time(frame as f64 / self.args.view.camera.fps.unwrap_or(USUAL_FPS));
         }
         let timed = draw(self.canvas, &mut self.renderer, (pose, self.world.lens), wait)?;
-        self.world.pictures.check()?;
         self.most_asked = self.most_asked.max(self.renderer.governed_error());
         if timed.stats.detail != Detail::Refining {
             self.load.get_or_insert_with(|| self.process_start.elapsed());
@@ -145,7 +144,6 @@ impl Run<'_> {
         } else {
             self.canvas.screenshot(&mut self.renderer, &camera)?
         };
-        self.world.pictures.check()?;
         film.add(frame, &picture, &camera, &self.world.map)
     }
 

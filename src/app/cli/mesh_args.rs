@@ -7,12 +7,12 @@ use anyhow::{Result, ensure};
 
 use super::colour_args::ColourArgs;
 use super::load::MapLoader;
-use super::pictures::Pictures;
+use super::pictures::read_pictures;
 use super::terrain_args::positive;
 use crate::app::console::{notice, rounded_up};
 use crate::app::figures::grouped;
 use crate::app::progress::ProgressBar;
-use crate::bake::{Baker, Imagery, Painting};
+use crate::bake::{Baker, Pictures, Shade};
 use crate::formats::{Heightmap, MeshFormat, MeshOptions, OpenedLand, Output, OutputFormat};
 use crate::gl::Rgba;
 use crate::terrain::Grid;
@@ -114,16 +114,10 @@ impl MeshArgs {
     }
 
     fn colour_map(&self, map: &OpenedLand) -> Result<Arc<Grid<Rgba>>> {
-        let pictures = Pictures::read(&self.texture, map)?;
-        let imagery: Option<Arc<dyn Imagery>> = match &pictures {
-            Pictures::None => None,
-            Pictures::Whole(picture) if self.colours.water.is_none() => return Ok(picture.clone()),
-            Pictures::Whole(picture) => Painting::of_photo(picture.clone(), &map.land),
-            Pictures::Placed(photos) => Some(photos.clone()),
-        };
+        let pictures = Pictures::new(Vec::from_iter(read_pictures(&self.texture, map)?));
         let look = self.colours.look(map, self.texture.is_empty())?;
-        let colours = Baker::colour_map(&map.land, &look, imagery).map_err(anyhow::Error::from_boxed)?;
-        pictures.check().map(|()| colours.into())
+        let baked = Baker::new(&map.land, Shade::Relief, &look, pictures.into()).and_then(Baker::colour_map);
+        Ok(baked.map_err(anyhow::Error::from_boxed)?.into())
     }
 }
 

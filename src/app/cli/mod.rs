@@ -25,6 +25,5 @@ mod world;
 pub(crate) use self::convert::ConvertArgs;
 pub(crate) use self::fly_args::FlyArgs;
 pub(crate) use self::info::InfoArgs;
-pub(crate) use self::pictures::Pictures;
 pub(crate) use self::view_args::ViewArgs;
 pub(crate) use self::world::World;

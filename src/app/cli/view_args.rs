@@ -10,7 +10,7 @@ use super::camera_args::{CameraArgs, grid_bearing_from};
 use super::load::MapLoader;
 use super::look_args::LookArgs;
 use super::outputs;
-use super::pictures::Pictures;
+use super::pictures::read_pictures;
 use super::terrain_args::{TerrainArgs, absolute_word, positive, size_within};
 use super::world::{World, apply_edits, notice_lines_not_followed, read_all_tracks};
 use crate::app::console::notice;
@@ -126,7 +126,7 @@ impl ViewArgs {
             viewpoint,
             // On a map, the materials would be only noise, and a sea round it false.
             look: Look { detail: look.detail && !lens.is_ortho, open_sea: !lens.is_ortho, ..look },
-            pictures: Pictures::read(&self.look.texture, &map)?,
+            pictures: read_pictures(&self.look.texture, &map)?,
             splat: self.look.layers.read(&map)?,
             heights: loader.heights,
             tracks: tracks.into(),

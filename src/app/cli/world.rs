@@ -8,7 +8,6 @@ use anyhow::{Context, Result, ensure};
 use glam::{DVec2, UVec2};
 
 use super::camera_args::Viewpoint;
-use super::pictures::Pictures;
 use crate::app::console::notice;
 use crate::app::edits_file::EditsFile;
 use crate::app::flight::{Flight, Lens};
@@ -28,7 +27,7 @@ pub(crate) struct World {
     pub map: OpenedLand,
     pub heights: HeightOptions,
     pub look: Look,
-    pub pictures: Pictures,
+    pub pictures: Option<Arc<dyn Imagery>>,
     pub splat: Option<Arc<Splat>>,
     pub tracks: Arc<Tracks>,
     pub lens: Lens,
@@ -51,17 +50,8 @@ impl World {
     }
 
     pub fn renderer(&self, gpu: &Gpu, settings: Settings) -> Result<Renderer, RenderError> {
-        let (picture, imagery) = match &self.pictures {
-            Pictures::None => (None, None),
-            Pictures::Whole(picture) => (Some(picture.clone()), None),
-            Pictures::Placed(photos) => (None, Some(photos.clone() as Arc<dyn Imagery>)),
-        };
-        let mut renderer = Renderer::painted(
-            gpu,
-            self.land(),
-            Paints { picture, imagery, splat: self.splat.clone() },
-            settings,
-        )?;
+        let paints = Paints { picture: None, imagery: self.pictures.clone(), splat: self.splat.clone() };
+        let mut renderer = Renderer::painted(gpu, self.land(), paints, settings)?;
         renderer.set_tracks(self.tracks.clone()).map(|()| renderer)
     }
 }

@@ -42,9 +42,9 @@ impl Viewer<'_> {
         ];
         let questions = [self.quit_asked.map(|_| UNSAVED), (self.editor.offers() > 0).then_some(OFFER)];
         let ground = self.ground_under_cursor();
-        ground
-            .into_iter()
-            .for_each(|point| self.pointer.prefetch.request(self.world.land(), self.renderer.pool(), point));
+        ground.into_iter().for_each(|point| {
+            self.pointer.prefetch.request(&self.renderer.schedule(Wait::Never), self.world.land(), point)
+        });
         let status = Status {
             contender: self.contender(),
             is_building: self.switcher.is_building(),

@@ -189,9 +189,6 @@ impl Viewer<'_> {
         };
         self.show(&camera)?;
         self.renderer.failure().into_iter().for_each(|failure| self.hud.announce_failure(failure));
-        if let Err(error) = self.world.pictures.check() {
-            self.hud.announce_once(error.to_string(), format_args!("{error}; the ground stands in for it"));
-        }
         if stats.triangles > 0 || stats.detail != Detail::Refining {
             self.switcher.confirm(settings);
         }

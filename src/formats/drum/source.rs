@@ -54,6 +54,10 @@ impl Source for DrumSource {
         self.range
     }
 
+    fn may_wait(&self) -> bool {
+        false
+    }
+
     fn samples(&self, region: Region, stride: u32) -> Result<Grid<f32>, SourceError> {
         let tree = self.contents.tree;
         let level = self.stored_stride(stride).ilog2();

@@ -2,10 +2,11 @@
 
 use glam::{DVec2, IVec2, UVec2};
 
-use super::pyramid::Pyramid;
+use super::levels::Levels;
 use crate::formats::map::Result;
 use crate::formats::read::Filler;
 use crate::gl::Rgba;
+use crate::pyramid::Request;
 use crate::terrain::{Grid, Region, coordinates};
 
 /// The collar is looked for in a level with at most about twice as many pixels on a side. Those pixels are its cells.
@@ -37,10 +38,14 @@ pub(super) struct Collar {
 
 impl Collar {
     /// `wanted` is the part of the picture that lies on the map.
-    pub fn find(pyramid: &Pyramid, wanted: Region, filler: Filler) -> Result<Option<Self>> {
-        let (level, scale) = pyramid.level_for(f64::from(wanted.cells().max_element()) / CELLS);
-        let (first, cells) =
-            pyramid.read_round(level, wanted.first.as_dvec2() / scale, wanted.last.as_dvec2() / scale)?;
+    pub fn find(levels: &Levels, wanted: Region, filler: Filler) -> Result<Option<Self>> {
+        let (level, scale) = levels.level_for(f64::from(wanted.cells().max_element()) / CELLS);
+        let (first, cells) = levels.read_round(
+            level,
+            wanted.first.as_dvec2() / scale,
+            wanted.last.as_dvec2() / scale,
+            &Request::default(),
+        )?;
         let in_collar = flood_from_rim(cells.size(), |at| distance(cells[at], filler) <= TOLERANCE);
         let is_collar = filler.is_nodata || surrounds_a_photo(&in_collar);
         if !in_collar.values().contains(&true) || !is_collar {

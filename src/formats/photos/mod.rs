@@ -1,24 +1,25 @@
 //! Pictures of any size, each put where it belongs on a map, and read as they come into view.
 
 mod collar;
+mod levels;
 mod photo;
 mod placing;
-mod pyramid;
 mod store;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use glam::DVec2;
+use glam::{DVec2, UVec2};
 
 use self::photo::Photo;
 use self::placing::Placing;
 use self::store::TileStore;
 use super::land::OpenedLand;
-use super::map::{Guess, Progress, ReadError, Result, limits, rounded};
-use super::read::{PhotoFile, PhotoPixels};
+use super::map::{Guess, Progress, ReadError, Result, rounded};
+use super::read::PhotoFile;
 use crate::bake::Imagery;
 use crate::gl::Rgba;
+use crate::pyramid::{Request, SourceError};
 use crate::terrain::Grid;
 
 /// Pictures for [`Paints::imagery`](crate::Paints::imagery).
@@ -27,7 +28,7 @@ pub struct Photos {
     pub guesses: Vec<Guess>,
     /// The uppermost first.
     photos: Vec<Photo>,
-    failure: OnceLock<ReadError>,
+    store: Arc<TileStore>,
 }
 
 impl Photos {
@@ -83,30 +84,16 @@ impl Photos {
             photos.push(photo);
         }
         photos.reverse();
-        Ok(Self { guesses, photos, failure: OnceLock::new() })
+        Ok(Self { guesses, photos, store })
     }
 
-    /// Why some part that came into view could not be read. The ground shows there instead.
+    /// The first error in reading a part that came into view, even if that has been read since. A renderer reports such
+    /// a part as a [failed tile](crate::Renderer::failure) for as long as it cannot be read.
     pub fn failure(&self) -> Option<&ReadError> {
-        self.failure.get()
+        self.store.first_error.get()
     }
 
-    /// Whether a file is a JPEG or a PNG with no place, and small enough for [`read_texture`](super::read_texture).
-    pub(crate) fn is_plain_picture(path: &Path) -> bool {
-        use image::ImageFormat::{Jpeg, Png};
-        let is_plain = |file: PhotoFile| {
-            matches!(file.pixels, PhotoPixels::Bitmap(_, Jpeg | Png))
-                && file.place.is_none()
-                && limits::area(file.size) <= 8192 * 8192
-        };
-        matches!(
-            image::ImageReader::open(path)
-                .and_then(image::ImageReader::with_guessed_format)
-                .map(|reader| reader.format()),
-            Ok(Some(Jpeg | Png))
-        ) && PhotoFile::open(path).is_ok_and(is_plain)
-    }
-
+    /// The photos that cover any of a rectangle of the world.
     fn over(&self, low: DVec2, high: DVec2) -> impl Iterator<Item = &Photo> {
         self.photos.iter().filter(move |photo| {
             photo.placing.covered[0].cmple(high).all() && low.cmple(photo.placing.covered[1]).all()
@@ -120,11 +107,32 @@ impl Imagery for Photos {
     }
 
     fn paint(&self, first: DVec2, step: DVec2, texels: &mut Grid<Rgba>) {
+        // `failure` has any error.
+        let _ = self.try_paint(first, step, texels, &Request::default());
+    }
+
+    fn try_paint(
+        &self,
+        first: DVec2,
+        step: DVec2,
+        texels: &mut Grid<Rgba>,
+        request: &Request,
+    ) -> Result<(), SourceError> {
         let last = first + (texels.size() - 1).as_dvec2() * step;
+        let mut outcome = Ok(());
         for photo in self.over(first, last) {
-            if let Err(error) = photo.paint_under(texels, first, step) {
-                self.failure.get_or_init(|| error.in_file(&photo.path));
-            }
+            let painted = photo.paint_under(texels, first, step, request);
+            outcome = outcome.and(painted.map_err(|error| error.in_file(&photo.path).into()));
         }
+        outcome
+    }
+
+    fn may_wait(&self) -> bool {
+        false
+    }
+
+    fn plain_size(&self) -> Option<UVec2> {
+        let [only] = &self.photos[..] else { return None };
+        only.placing.plain_size
     }
 }

@@ -6,14 +6,15 @@ use std::sync::Arc;
 use glam::{DVec2, UVec2};
 
 use super::collar::Collar;
+use super::levels::Levels;
 use super::placing::Placing;
-use super::pyramid::Pyramid;
 use super::store::TileStore;
 use crate::bake::{filtered, over};
 use crate::formats::map::{Progress, Result};
 use crate::formats::read::PhotoFile;
 use crate::geo::box_round;
 use crate::gl::Rgba;
+use crate::pyramid::Request;
 use crate::terrain::{Grid, Region, coordinates, tile_count};
 
 /// The warp is exact at the corners of squares of this many texels, and bilinear within them.
@@ -27,7 +28,7 @@ pub(super) struct Photo {
     pub path: PathBuf,
     pub placing: Placing,
     size: DVec2,
-    pyramid: Pyramid,
+    levels: Levels,
     collar: Option<Collar>,
 }
 
@@ -44,12 +45,12 @@ impl Photo {
         let size = file.size.as_dvec2();
         // Only a picture that was warped into a coordinate system has a collar.
         let filler = if file.place.is_some() { file.filler } else { None };
-        let pyramid = Pyramid::new(number, file, placing.pixels, store, progress)?;
+        let levels = Levels::new(path, number, file, placing.pixels, store, progress)?;
         let collar = match filler {
-            Some(filler) => Collar::find(&pyramid, placing.pixels, filler)?,
+            Some(filler) => Collar::find(&levels, placing.pixels, filler)?,
             None => None,
         };
-        Ok(Self { path: path.into(), placing, size, pyramid, collar })
+        Ok(Self { path: path.into(), placing, size, levels, collar })
     }
 
     pub fn has_guessed_collar(&self) -> bool {
@@ -58,7 +59,13 @@ impl Photo {
 
     /// Fills what is not yet opaque in texels that start at a world (x, z), `step` apart. It goes on past a part that
     /// cannot be read.
-    pub fn paint_under(&self, texels: &mut Grid<Rgba>, first: DVec2, step: DVec2) -> Result<()> {
+    pub fn paint_under(
+        &self,
+        texels: &mut Grid<Rgba>,
+        first: DVec2,
+        step: DVec2,
+        request: &Request,
+    ) -> Result<()> {
         let pixel_at = |texel: DVec2| self.placing.warp.pixel_at(first + texel * step);
         let blocks = tile_count(texels.size(), BLOCK);
         let corner_pixels = Grid::from_fn(blocks + 1, |at| pixel_at((at * BLOCK).as_dvec2()));
@@ -78,9 +85,9 @@ impl Photo {
                 middle.distance((nw + ne + sw + se) / 4.0) > MAX_WARP_ERROR * footprint
             });
             let painted = if is_bent {
-                self.paint_each_texel(texels, block, pixel_at)
+                self.paint_each_texel(texels, block, pixel_at, request)
             } else {
-                self.paint_block(texels, block, [nw, ne, sw, se], footprint)
+                self.paint_block(texels, block, [nw, ne, sw, se], footprint, request)
             };
             outcome = outcome.and(painted);
         }
@@ -92,6 +99,7 @@ impl Photo {
         texels: &mut Grid<Rgba>,
         block: Region,
         pixel_at: impl Fn(DVec2) -> Option<DVec2>,
+        request: &Request,
     ) -> Result<()> {
         for at in coordinates(block.cells() + 1).map(|at| block.first + at) {
             let Some(pixel) = pixel_at(at.as_dvec2()) else { continue };
@@ -101,7 +109,7 @@ impl Photo {
                 neighbours.map(|neighbour| neighbour.distance(pixel)).reduce(f64::min).unwrap_or(0.0)
             };
             let footprint = nearer(DVec2::X).max(nearer(DVec2::Y));
-            self.paint_block(texels, Region { first: at, last: at }, [pixel; 4], footprint)?;
+            self.paint_block(texels, Region { first: at, last: at }, [pixel; 4], footprint, request)?;
         }
         Ok(())
     }
@@ -113,17 +121,22 @@ impl Photo {
         block: Region,
         corners: [DVec2; 4],
         footprint: f64,
+        request: &Request,
     ) -> Result<()> {
         let Some([low, high]) = box_round(corners.into_iter())
             .filter(|[low, high]| low.cmple(self.size).all() && high.min_element() >= 0.0)
         else {
             return Ok(());
         };
-        let (level, scale) = self.pyramid.level_for(footprint);
+        let (level, scale) = self.levels.level_for(footprint);
         // The collar looks at each pixel's neighbours.
         let margin = f64::from(self.collar.is_some());
-        let (first, mut pixels) =
-            self.pyramid.read_round(level, low / scale - margin, high.min(self.size) / scale + margin)?;
+        let (first, mut pixels) = self.levels.read_round(
+            level,
+            low / scale - margin,
+            high.min(self.size) / scale + margin,
+            request,
+        )?;
         if let Some(collar) = &self.collar {
             collar.clear(&mut pixels, first, scale);
         }

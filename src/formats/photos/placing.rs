@@ -30,8 +30,10 @@ pub(super) struct Placing {
     pub covered: [DVec2; 2],
     /// The pixels that lie there.
     pub pixels: Region,
-    /// The most of them to a world unit.
+    /// The most pixels to a world unit.
     pub density: f64,
+    /// The columns and rows across the map, if the picture is simply stretched over it.
+    pub plain_size: Option<UVec2>,
 }
 
 impl Warp {
@@ -54,86 +56,134 @@ impl Warp {
             Self::Projected(map, picture) => map.world_at(picture.lat_lon_at(pixel - 0.5)?),
         }
     }
+
+    /// The rectangle round what a picture covers of a world. Either may be far smaller than the other, so points of
+    /// each are looked for in the other.
+    fn covered(&self, size: DVec2, extent: DVec2) -> Option<[DVec2; 2]> {
+        let step = extent / f64::from(STEPS);
+        let mut points =
+            Vec::from_iter(lattice([DVec2::ZERO, size]).filter_map(|pixel| self.world_at(pixel)));
+        let is_all_found = points.len() == lattice([DVec2::ZERO, size]).count();
+        let is_small =
+            box_round(points.iter().copied()).is_some_and(|[low, high]| (high - low).cmplt(step).all());
+        // The map's points are a step apart, which would swell a picture that is smaller than that.
+        if !(is_all_found && is_small) {
+            let shows = |&place: &DVec2| self.pixel_at(place).is_some_and(|pixel| is_inside(pixel, size));
+            points.extend(
+                lattice([DVec2::ZERO, extent]).filter(shows).flat_map(|place| [place - step, place + step]),
+            );
+        }
+        let [low, high] = box_round(points.into_iter())?;
+        let margin = (high - low) / f64::from(STEPS);
+        let covered @ [low, high] = [(low - margin).max(DVec2::ZERO), (high + margin).min(extent)];
+        low.cmplt(high).all().then_some(covered)
+    }
+
+    /// The most pixels to a world unit in a rectangle. `None` if none of the picture is found there.
+    fn max_density(&self, size: DVec2, covered: [DVec2; 2]) -> Option<f64> {
+        let nudge = (covered[1] - covered[0]).min_element() / 1e3;
+        let density_at = |place: DVec2| {
+            let pixel = self.pixel_at(place).filter(|&pixel| is_inside(pixel, size))?;
+            let [across, down] =
+                DVec2::AXES.map(|way| Some(self.pixel_at(place + way * nudge)?.distance(pixel)));
+            let moved = across?.max(down?);
+            // The seam of a picture of the whole planet is no measure of it.
+            (moved < size.max_element() / 2.0 + 1.0).then_some(moved / nudge)
+        };
+        // A small picture across the map's seam lies at both its ends, between the rectangle's points.
+        let density_of = |pixel: DVec2| {
+            let place = self.world_at(pixel).filter(|place| place.clamp(covered[0], covered[1]) == *place)?;
+            let [across, down] = DVec2::AXES.map(|way| Some(self.world_at(pixel + way)?.distance(place)));
+            Some(across?.min(down?).recip()).filter(|density| density.is_finite())
+        };
+        let densest = lattice(covered).filter_map(density_at).reduce(f64::max);
+        densest.or_else(|| lattice([DVec2::ZERO, size]).filter_map(density_of).reduce(f64::max))
+    }
 }
 
 impl Placing {
     /// Also says what had to be assumed.
     pub fn new(file: &PhotoFile, map: &OpenedLand) -> Result<(Self, Option<Guess>)> {
-        let place = file.place.as_ref();
         let size = file.size;
-        let spacing = map.land.scale().spacing;
-        let own = place.and_then(|place| Locator::new(place, size, DVec2::ONE));
-        let placed = |warp: Option<Warp>, assumed: Option<&str>| {
-            Some((
-                Self::of_warp(warp?, size, map.land.cells().as_dvec2() * spacing)?,
-                assumed.map(|text| Guess::new(text, "")),
-            ))
+        let Some(place) = &file.place else {
+            let placing = Self::stretched(file, map).ok_or_else(|| misses(None, None, map))?;
+            return Ok((placing, None));
         };
-        let projected = |picture: Option<Locator>| Some(Warp::Projected(map.locator.clone()?, picture?));
-        let Some(place) = place else {
-            return placed(Some(stretched(size, file.orientation, map)), None)
-                .ok_or_else(|| misses(None, None, map));
+        let own = Locator::new(place, size, DVec2::ONE);
+        let in_same_system = || {
+            let warp = Warp::Affine(place.transform.inverse() * map.coordinates_from_world());
+            Self::of_warp(warp, size, extent(map))
         };
-        let alike = Some(Warp::Affine(place.transform.inverse() * map.coordinates_from_world()));
+        let projected = |picture: Option<Locator>| {
+            Self::of_warp(Warp::Projected(map.locator.clone()?, picture?), size, extent(map))
+        };
         let in_system = |keys: GeoKeys, ground| {
-            projected(Locator::new(
-                &Georeference { keys: Some(keys), ..Georeference::new(place.transform, ground) },
-                size,
-                DVec2::ONE,
-            ))
+            let place = Georeference { keys: Some(keys), ..Georeference::new(place.transform, ground) };
+            projected(Locator::new(&place, size, DVec2::ONE))
         };
+        let sure = |placing: Option<Self>| Some((placing?, None));
+        let assuming = |placing: Option<Self>, assumed: &str| Some((placing?, Some(Guess::new(assumed, ""))));
+
         let found = if map.outline.true_place().is_none() {
             let assumed =
                 "the map has no coordinates, so the picture's are not used, and it covers the whole map";
-            placed(alike.filter(|_| !place.names_system()), None)
-                .or_else(|| placed(Some(stretched(size, file.orientation, map)), Some(assumed)))
-        } else if place.names_system() && own.is_some() && map.locator.is_some() {
+            let by_coordinates = if place.names_system() { None } else { in_same_system() };
+            sure(by_coordinates).or_else(|| assuming(Self::stretched(file, map), assumed))
+        } else if !place.names_system() {
+            sure(in_same_system())
+                .or_else(|| {
+                    assuming(
+                        in_system(GeoKeys::wgs84(), Ground::DEGREES),
+                        "its coordinates are taken as degrees",
+                    )
+                })
+                .or_else(|| {
+                    let mercator = in_system(GeoKeys::web_mercator(), Ground::METRES);
+                    assuming(mercator, "its coordinates are taken as Web Mercator")
+                })
+        } else if let (Some(picture), Some(land)) = (&own, &map.locator) {
             let assumed = "its datum has no shift to WGS 84 that is known, so it may be off by 100 m or more";
-            let is_unshifted =
-                own.as_ref().map(Locator::lacks_shift) > map.locator.as_ref().map(Locator::lacks_shift);
-            placed(projected(own.clone()), is_unshifted.then_some(assumed))
-        } else if place.names_system() {
-            placed(alike, Some("the map and the picture are taken to be in the same coordinate system"))
+            let placing = projected(own.clone());
+            if picture.lacks_shift() && !land.lacks_shift() {
+                assuming(placing, assumed)
+            } else {
+                sure(placing)
+            }
         } else {
-            let degrees = "its coordinates are taken as degrees";
-            let mercator = "its coordinates are taken as Web Mercator";
-            placed(alike, None)
-                .or_else(|| placed(in_system(GeoKeys::wgs84(), Ground::DEGREES), Some(degrees)))
-                .or_else(|| placed(in_system(GeoKeys::web_mercator(), Ground::METRES), Some(mercator)))
+            assuming(
+                in_same_system(),
+                "the map and the picture are taken to be in the same coordinate system",
+            )
         };
         found.ok_or_else(|| misses(Some(place), own, map))
     }
 
+    fn stretched(file: &PhotoFile, map: &OpenedLand) -> Option<Self> {
+        let window = map.outline.window;
+        let share = window.region.cells().as_dvec2() / (window.whole - 1).max(UVec2::ONE).as_dvec2();
+        let pixels = (file.orientation.size(file.size).as_dvec2() * share).round().as_uvec2();
+        let placing = Self::of_warp(stretched(file.size, file.orientation, map), file.size, extent(map))?;
+        Some(Self { plain_size: Some(pixels.max(UVec2::ONE)), ..placing })
+    }
+
     /// `None` if the picture misses a world of this extent.
     fn of_warp(warp: Warp, size: UVec2, extent: DVec2) -> Option<Self> {
-        let size = size.as_dvec2();
-        let step = extent / f64::from(STEPS);
-        let is_inside = |pixel: &DVec2| pixel.min_element() >= 0.0 && pixel.cmple(size).all();
-        // Either may be far smaller than the other.
-        let of_picture = lattice([DVec2::ZERO, size]).filter_map(|pixel| warp.world_at(pixel));
-        let of_map =
-            lattice([DVec2::ZERO, extent]).filter(|&place| warp.pixel_at(place).filter(is_inside).is_some());
-        let [low, high] = box_round(of_picture.chain(of_map.flat_map(|place| [place - step, place + step])))?;
-        let margin = (high - low) / f64::from(STEPS);
-        let covered @ [low, high] = [(low - margin).max(DVec2::ZERO), (high + margin).min(extent)];
-
-        let small = (high - low).min_element() / 1e3;
-        let pixels = Vec::from_iter(
-            lattice(covered).filter(|_| small > 0.0).filter_map(|place| Some((place, warp.pixel_at(place)?))),
-        );
-        let densities = pixels.iter().filter(|(_, pixel)| is_inside(pixel)).filter_map(|&(place, pixel)| {
-            let [across, down] =
-                DVec2::AXES.map(|way| Some(warp.pixel_at(place + way * small)?.distance(pixel) / small));
-            // The seam of a picture of the whole planet is no measure of it.
-            Some(across?.max(down?)).filter(|density| density * small < size.max_element() / 2.0 + 1.0)
-        });
-        let density = densities.reduce(f64::max)?;
-        let [first, last] = box_round(pixels.into_iter().map(|(_, pixel)| pixel))?;
+        let covered @ [low, high] = warp.covered(size.as_dvec2(), extent)?;
+        let density = warp.max_density(size.as_dvec2(), covered)?;
+        let [first, last] = box_round(lattice([low, high]).filter_map(|place| warp.pixel_at(place)))?;
         let margin = (last - first) / f64::from(STEPS);
-        let pixels = Region { first: (first - margin).as_uvec2(), last: (last + margin).as_uvec2() }
-            .within(size.as_uvec2() - 1);
-        Some(Self { warp, covered, pixels, density })
+        let pixels =
+            Region { first: (first - margin).as_uvec2(), last: (last + margin).as_uvec2() }.within(size - 1);
+        Some(Self { warp, covered, pixels, density, plain_size: None })
     }
+}
+
+fn extent(map: &OpenedLand) -> DVec2 {
+    map.land.cells().as_dvec2() * map.land.scale().spacing
+}
+
+fn is_inside(pixel: DVec2, size: DVec2) -> bool {
+    pixel.min_element() >= 0.0 && pixel.cmple(size).all()
 }
 
 /// The picture's edges, once it is turned, lie on the first and last samples of the uncropped map.

@@ -5,13 +5,11 @@ use std::sync::Arc;
 use super::asset::{AssetId, TEXELS};
 use super::graded_mesh::{GradedMesh, Mesher};
 use super::summary::Summary;
-use crate::bake::{BakedSurface, Baker};
+use crate::bake::{BakedSurface, Baker, SurfaceLayout};
 use crate::mesh::Cutter;
-use crate::pool::Pool;
 use crate::render::ModeContext;
 use crate::terrain::{
-    FallbackLand, Land, NodeId, Patch, Region, Source, SourceError, TileFailure, Tree, VoidMask,
-    stride_giving,
+    LandReader, NodeId, Patch, Region, Scale, Source, SourceError, Tree, VoidMask, stride_giving,
 };
 
 /// Cells on the side of a draft's grid, and of a leaf. A leaf is split further only for the sake of fine imagery.
@@ -37,7 +35,7 @@ const GAP_SIDE: u32 = 256;
 #[derive(Clone)]
 pub(super) struct AssetBuilder {
     pub tree: Tree,
-    land: Land,
+    scale: Scale,
     pub baker: Option<Arc<Baker>>,
 }
 
@@ -56,14 +54,14 @@ struct NodeLand {
 }
 
 impl NodeLand {
-    fn read(land: &dyn Source, region: Region) -> Result<Self, SourceError> {
+    fn read(land: &LandReader, region: Region) -> Result<Self, SourceError> {
         let patch = land.patch(region)?;
         let gap_stride = patch.stride.min(stride_giving(region, GAP_SIDE));
         let gaps = land.gaps(region, gap_stride)?.as_ref().map(VoidMask::from_flags);
         Ok(Self { patch, gaps, gap_stride })
     }
 
-    fn cutter(&self, land: &dyn Source) -> Option<Cutter<'_>> {
+    fn cutter(&self, land: &LandReader) -> Option<Cutter<'_>> {
         Some(Cutter::of_patch(&self.patch, self.gaps.as_ref()?, self.gap_stride, land.scale()))
     }
 }
@@ -72,22 +70,21 @@ impl AssetBuilder {
     pub fn new(context: &ModeContext) -> Self {
         let cells = context.land.cells();
         let density = context.baker.as_ref().map_or(0.0, |baker| baker.imagery_density(Region::whole(cells)));
-        let tree = Tree::new(cells, 1 << ((f64::from(TEXELS) / density) as u32).clamp(1, LEAF_SIDE).ilog2());
-        Self { tree, land: context.land.clone(), baker: context.baker.clone() }
+        // Under fine imagery, a leaf is no larger than one texture can show.
+        let cells_in_a_texture = (f64::from(TEXELS) / density) as u32;
+        let tree = Tree::new(cells, 1 << cells_in_a_texture.clamp(1, LEAF_SIDE).ilog2());
+        Self { tree, scale: context.land.scale(), baker: context.baker.clone() }
     }
 
-    /// Also returns why the asset was made from coarser land than it should have been.
-    pub fn build(&self, id: AssetId) -> Result<(BuiltAsset, Option<TileFailure>), SourceError> {
-        let land = FallbackLand::new(&self.land);
-        let asset = match id {
-            AssetId::Draft(node) => self.draft(&land, node),
-            AssetId::Mesh(node) => self.mesh(&land, node),
-            AssetId::Surface(node, across) => self.surface(&land, node, across),
-        };
-        Ok((asset?, land.failure().cloned()))
+    pub fn build(&self, id: AssetId, land: &LandReader) -> Result<BuiltAsset, SourceError> {
+        match id {
+            AssetId::Draft(node) => self.draft(land, node),
+            AssetId::Mesh(node) => self.mesh(land, node),
+            AssetId::Surface(node, across) => self.surface(land, node, across),
+        }
     }
 
-    fn draft(&self, land: &dyn Source, id: NodeId) -> Result<BuiltAsset, SourceError> {
+    fn draft(&self, land: &LandReader, id: NodeId) -> Result<BuiltAsset, SourceError> {
         let node = NodeLand::read(land, self.tree.region(id))?;
         let patch = &node.patch;
         let cutter = node.cutter(land);
@@ -98,11 +95,11 @@ impl AssetBuilder {
             && mesher.error() > ROUGH * self.tolerance(id, FINEST_GRADE);
         let within_reach = if will_be_exact { 0.0 } else { self.within_reach(id, mesher.error()) };
         let least_error = f64::from(within_reach.max(2.0 * patch.unmeasured_error())) * scale.height_unit;
-        let summary = Summary::new(patch, cutter, &self.land.bounds(), &scale, least_error);
+        let summary = Summary::new(patch, cutter, &land.land.bounds(), &scale, least_error);
         Ok(BuiltAsset::Draft(Box::new(summary), mesher.mesh))
     }
 
-    fn mesh(&self, land: &dyn Source, id: NodeId) -> Result<BuiltAsset, SourceError> {
+    fn mesh(&self, land: &LandReader, id: NodeId) -> Result<BuiltAsset, SourceError> {
         let node = NodeLand::read(land, self.tree.region(id))?;
         let patch = &node.patch;
         let mut mesher = Mesher::new(patch, node.cutter(land), land.scale(), self.tree.cells);
@@ -121,7 +118,7 @@ impl AssetBuilder {
             mesher.add_finer(0.0, most);
             // However level a leaf is, it cannot be split to follow a planet's curve.
             let must_bend = id.level == 0
-                && self.land.geography().planet.is_some()
+                && land.land.geography().planet.is_some()
                 && mesher.mesh.grades.last().is_some_and(|finest| finest.span_squared > 0.0);
             if mesher.error() > patch.slack || mesher.outline_error() > 0.0 || must_bend {
                 mesher.add_grid(side);
@@ -132,14 +129,15 @@ impl AssetBuilder {
         Ok(BuiltAsset::Mesh(mesher.mesh))
     }
 
-    fn surface(&self, land: &dyn Source, id: NodeId, across: u32) -> Result<BuiltAsset, SourceError> {
+    fn surface(&self, land: &LandReader, id: NodeId, across: u32) -> Result<BuiltAsset, SourceError> {
         let region = self.tree.region(id);
         let side = u64::from(self.tree.side(id.level));
+        // A node that is cut off at the map's edge has its share of the texels.
         let share =
             |cells| (u64::from(cells) * u64::from(across)).div_ceil(side).next_power_of_two().max(2) as u32;
         let baker = self.baker.as_ref().ok_or("this shading has no surface textures")?;
-        BakedSurface::new(baker, land, region, region.cells().map(share), &Pool::NONE, || Ok(()))
-            .map(BuiltAsset::Surface)
+        let layout = SurfaceLayout { region, texels: region.cells().map(share) };
+        Ok(BuiltAsset::Surface(BakedSurface::new(baker, land, layout)?))
     }
 
     /// The least error that a node is expected to be meshed to, where its draft has `grid_error`. An irregular mesh of
@@ -150,7 +148,7 @@ impl AssetBuilder {
 
     /// A node's width divided by `parts`, in stored heights.
     fn tolerance(&self, id: NodeId, parts: f64) -> f32 {
-        let scale = self.land.scale();
+        let scale = self.scale;
         (f64::from(self.tree.side(id.level)) * scale.cell_width() / scale.height_unit / parts) as f32
     }
 }

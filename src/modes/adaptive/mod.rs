@@ -1,29 +1,40 @@
 //! Mode 7: a quadtree of irregular meshes with measured error, built on demand by worker threads.
+//!
+//! A node has up to three [assets](AssetId): a draft, a mesh and a surface texture. A frame goes like this:
+//!
+//! 1. Store the assets that jobs have finished.
+//! 2. Plan: walk the tree from near to far (`walk.rs`), and match the nodes at which the walk stops with the assets
+//!    that there are (`selection.rs`).
+//! 3. Ask for jobs for what the plan lacks. A frame that waits gets those, and goes back to step 2, since each draft
+//!    that arrives lets the walk go deeper. Any other frame makes do with coarser nodes.
+//! 4. Deepen the skirts to close the seams (`skirts.rs`), and list the triangles that may show (`culled_mesh.rs`).
+//! 5. Draw each node in one call.
+//!
+//! Whenever a plan does not fit the budget, it is made again with more error (`error_control.rs`).
 
 mod asset;
 mod build;
 mod cache;
 mod culled_mesh;
 mod demand;
-mod edit_log;
+mod error_control;
 mod eye_path;
 mod graded_mesh;
 mod horizon;
 mod parts;
 mod selection;
 mod skirts;
+mod staleness;
 mod summary;
 mod texturing;
 mod walk;
-mod workers;
 
 use glam::{DVec2, DVec4, UVec2};
-use web_time::Instant;
 
 use self::asset::AssetId;
 use self::build::{AssetBuilder, BuiltAsset, LEAF_SIDE};
 use self::cache::Cache;
-use self::edit_log::{EditLog, Staleness};
+use self::error_control::{ErrorControl, ROOMY};
 #[cfg(test)]
 pub(crate) use self::graded_mesh::Mesher;
 use self::graded_mesh::{GradedMesh, MAX_TRIANGLES, NodeVertex};
@@ -31,54 +42,58 @@ use self::graded_mesh::{GradedMesh, MAX_TRIANGLES, NodeVertex};
 pub(crate) use self::parts::Parts;
 use self::selection::Selection;
 use self::skirts::Chosen;
+use self::staleness::Staleness;
 use self::texturing::{MIN_TEXELS, Texturing};
 use self::walk::Criteria;
-use self::workers::{Finished, Workers};
 use crate::gl::{GlError, Mipmaps, Vertex};
-use crate::lod::{Allowance, Camera, Forecast, View};
+use crate::jobs::{Finished, Jobs};
+use crate::lod::{Forecast, View};
 use crate::memory::MEGABYTE;
 use crate::mesh::OutlineEdge;
+use crate::pyramid::TileFailure;
 use crate::render::{
     Detail, ModeContext, ModeShader, Pass, Placement, Range, RenderError, Technique, TriangleList,
 };
-use crate::terrain::{Change, Region, Scale, Source, TileFailure, Wait};
+use crate::terrain::{Change, LandReader, Region, Scale, Source, Wait};
 
 pub(super) const SHADER: ModeShader = ModeShader {
     vertex: include_str!("../../../shaders/adaptive.vert"),
     attributes: &[NodeVertex::ATTRIBUTES],
 };
 
-/// The error is lowered again only once memory use is under this share of the budget. After a failure, it must be
-/// under half of that for some frames, to avoid thrashing.
-const ROOMY: f64 = 0.75;
-const FRAMES_BETWEEN_TRIES: u32 = 60;
 /// A frame that must not wait stops uploading textures once it has sent this much.
 const UPLOAD_BYTES_A_FRAME: u64 = MEGABYTE;
-/// Idle workers build for where the camera will be in this many frames. That is worked out in one frame of a few.
+/// Idle workers build for where the camera will be in this many frames.
 const FRAMES_AHEAD: f64 = 16.0;
+/// That view is planned in one frame of this many.
 const FRAMES_A_FORECAST: u64 = 3;
 
 pub(super) struct Adaptive {
     builder: AssetBuilder,
     cache: Cache,
-    workers: Workers,
-    edit_log: EditLog,
+    jobs: Jobs<AssetId, BuiltAsset, Staleness>,
+    error_control: ErrorControl,
+    /// The plan for the camera.
     selection: Selection,
-    /// What the view lacks, the most urgent first.
+    /// The assets that the plan lacks, the most urgent first.
     needs: Vec<AssetId>,
     forecast: Forecast,
-    /// For the camera that is forecast.
+    /// The plan for the camera that is forecast.
     ahead: Selection,
     frames: u64,
-    allowance: Allowance,
-    /// The camera for which the allowance last had to be loosened, and the frames since.
-    crowded: Option<(Camera, u32)>,
-    /// Whether any asset has ever been built from a stand-in.
+    /// Whether any asset has ever been built from a stand-in. Until then, no frame looks for failures.
     has_failed: bool,
     /// Whether any draft has had a gap. The root's has, if the land has any.
     has_gaps: bool,
-    /// Scratch memory.
+    /// For listing a node's triangles. Reused between frames to avoid allocating.
     triangles: Vec<[u16; 3]>,
+}
+
+/// Whether the assets that a view needs can all be held.
+#[derive(Clone, Copy, PartialEq)]
+enum Room {
+    Enough,
+    TooLittle,
 }
 
 impl Adaptive {
@@ -89,131 +104,163 @@ impl Adaptive {
         Ok(Self {
             builder: AssetBuilder::new(context),
             cache: Cache::default(),
-            workers: Workers::new(&context.pool),
-            edit_log: EditLog::default(),
+            jobs: Jobs::default(),
+            error_control: ErrorControl::default(),
             selection: Selection::default(),
             needs: Vec::new(),
             forecast: Forecast::default(),
             ahead: Selection::default(),
             frames: 0,
-            allowance: Allowance::default(),
-            crowded: None,
             has_failed: false,
             has_gaps: false,
             triangles: Vec::new(),
         })
     }
 
-    /// Finds what the view lacks, and what to draw meanwhile if the frame must not wait. `is_revision` says that nothing
-    /// has changed since the last plan but the arrival of assets.
-    fn plan(
+    fn start_frame(&mut self, context: &ModeContext, view: &View) {
+        self.builder.baker.clone_from(&context.baker);
+        self.error_control.count_frame();
+        self.frames += 1;
+        self.forecast.observe(&view.camera);
+        if context.schedule.waits() {
+            // The last frame's needs must not be waited for.
+            self.needs.clear();
+        }
+    }
+
+    /// Stores what jobs have finished. A frame that waits does so until it has all of its needs.
+    fn store_finished(&mut self, context: &ModeContext) -> Result<Room, RenderError> {
+        let mut uploaded = 0;
+        while uploaded < UPLOAD_BYTES_A_FRAME || context.schedule.waits() {
+            let finished = if self.needs.is_empty() {
+                self.jobs.take_finished()?
+            } else {
+                self.jobs.next(&context.schedule)?
+            };
+            let Some(Finished { key: id, made, failure, missed }) = finished else { break };
+            let was_needed = self.needs.contains(&id);
+            self.needs.retain(|&needed| needed != id);
+            self.has_failed |= failure.is_some();
+            match &made {
+                BuiltAsset::Draft(summary, _) => self.has_gaps |= summary.least_outline_error.is_some(),
+                BuiltAsset::Surface(baked) => uploaded += baked.bytes(),
+                BuiltAsset::Mesh(_) => {}
+            }
+
+            if let Some(cached) = self.cache.insert(context, id, made)? {
+                cached.status.failure = failure;
+                // An asset that edits have overtaken is kept, and marked stale: under a moving brush, all of them are.
+                for staleness in missed {
+                    staleness.apply(&self.builder.tree, id, cached);
+                }
+            } else if was_needed {
+                return Ok(Room::TooLittle);
+            }
+        }
+        Ok(Room::Enough)
+    }
+
+    /// Plans with the least error that seems to fit the budget. `last_error` is that of an earlier plan in this frame.
+    /// Returns the error of the new plan.
+    fn plan_within_budget(
         &mut self,
         context: &ModeContext,
         view: &View,
-        wait: Wait,
-        frame_start: Instant,
-        is_revision: bool,
-    ) {
+        mut room: Room,
+        mut last_error: Option<f64>,
+    ) -> Result<f64, RenderError> {
+        loop {
+            if room == Room::TooLittle && !self.error_control.loosen(&view.camera) {
+                return Err(context.over_budget(context.room() + 1));
+            }
+            let error = self.error_control.pixels(context.settings.error);
+            // With the same error, all that has changed is that assets have arrived. But one that replaces a stand-in
+            // can change everything.
+            let is_revision = last_error.replace(error) == Some(error) && !self.has_failed;
+            self.plan(context, view, error, is_revision);
+            room = self.room_for_drafts(context);
+            if room == Room::Enough && !self.try_tightening(context, view) {
+                return Ok(error);
+            }
+        }
+    }
+
+    /// Finds what the view needs, and in a frame that must not wait, what to draw meanwhile.
+    fn plan(&mut self, context: &ModeContext, view: &View, error: f64, is_revision: bool) {
         let Self { builder, cache, selection, needs, ahead, .. } = self;
+        let waits = context.schedule.waits();
         let criteria = Criteria {
             cache,
             tree: builder.tree,
             map: context.land.bounds(),
             scale: context.land.scale(),
             texturing: Texturing::new(context, builder.tree),
-            error: self.allowance.pixels(context.settings.error),
+            error,
             culling: context.settings.culling,
         };
         if is_revision {
-            selection.revise(criteria, view)
+            selection.revise(criteria, view);
         } else {
-            selection.plan(criteria, view)
+            selection.plan(criteria, view);
         }
 
         // What lies behind a missing draft may turn out to be hidden, and a frame that waits builds nothing in vain.
         let drafts = &selection.cut.missing_drafts;
-        needs.clone_from(if wait == Wait::ForDetail && !drafts.is_empty() {
-            drafts
-        } else {
-            &selection.wanted
-        });
+        needs.clone_from(if waits && !drafts.is_empty() { drafts } else { &selection.wanted });
         if self.has_failed {
+            let failure = |id| cache.get(id)?.status.failure.as_ref();
             let is_due =
-                |id: &&AssetId| cache.failure(**id).is_some_and(|failure| failure.is_due(frame_start));
+                |&&id: &&AssetId| failure(id).is_some_and(|failure| context.schedule.should_retry(failure));
             needs.extend(selection.used.iter().filter(is_due));
         }
 
-        let has_spare = wait == Wait::Never && context.pool.threads() > 0 && cache.pressure(context) < ROOMY;
-        match self.forecast.after(FRAMES_AHEAD).filter(|_| has_spare) {
-            Some(camera) if self.frames.is_multiple_of(FRAMES_A_FORECAST) => {
-                ahead.plan(criteria, &view.seen_by(&camera))
+        let can_build_ahead =
+            !waits && context.schedule.queue.has_threads() && cache.pressure(context) < ROOMY;
+        match self.forecast.after(FRAMES_AHEAD) {
+            Some(camera) if can_build_ahead => {
+                if self.frames.is_multiple_of(FRAMES_A_FORECAST) {
+                    ahead.plan(criteria, &view.seen_by(&camera));
+                }
+                ahead.wanted.retain(|&id| cache.get(id).is_none());
             }
-            Some(_) => {}
-            None => *ahead = Selection::default(),
+            _ => *ahead = Selection::default(),
         }
-        ahead.wanted.retain(|&id| cache.get(id).is_none());
-        if wait == Wait::Never {
+        if !waits {
             selection.make_do(criteria, view);
         }
-        cache.keep(&selection.used);
-        cache.favour(&ahead.used);
+        cache.keep(&selection.used, &ahead.used);
     }
 
-    /// Sets the workers to what the view lacks, and then to what it soon will.
-    fn assign(&mut self) {
-        let wanted = self.needs.iter().chain(&self.ahead.wanted).copied();
-        if !self.workers.assign(wanted, (self.builder.clone(), self.edit_log.revision())) {
-            self.edit_log.forget();
-        }
+    /// Whether the nodes that the missing drafts will lead to can have even their own drafts. This saves building a
+    /// great many before finding out that they cannot.
+    fn room_for_drafts(&self, context: &ModeContext) -> Room {
+        let bytes = self.selection.cut.nodes_to_come * draft_bytes(context) as f64;
+        if bytes < Cache::capacity(context).gpu as f64 { Room::Enough } else { Room::TooLittle }
     }
 
-    /// Stores what the workers have finished: all that is needed if the frame waits. False if there is no room.
-    fn take_deliveries(&mut self, context: &ModeContext, wait: Wait) -> Result<bool, RenderError> {
-        let mut uploaded = 0;
-        while uploaded < UPLOAD_BYTES_A_FRAME || wait == Wait::ForDetail {
-            let must_block = wait == Wait::ForDetail && !self.needs.is_empty();
-            if must_block {
-                self.workers.help_if_alone();
-            }
-            let Some(Finished { id, revision, built }) = self.workers.collect(must_block) else { break };
-            let (built, failure) = built?;
-            let was_needed = self.needs.contains(&id);
-            self.needs.retain(|&needed| needed != id);
-            self.has_failed |= failure.is_some();
-            if let BuiltAsset::Draft(summary, _) = &built {
-                self.has_gaps |= summary.least_outline_error.is_some();
-            }
-            uploaded += if let BuiltAsset::Surface(baked) = &built { baked.bytes() } else { 0 };
-            match self.cache.insert(context, id, built)? {
-                // An asset that edits have overtaken is kept, and marked stale: under a moving brush, all of them are.
-                Some(cached) => {
-                    cached.failure = failure;
-                    self.edit_log
-                        .since(revision)
-                        .iter()
-                        .for_each(|item| item.apply(&self.builder.tree, id, cached));
-                }
-                None if was_needed => return Ok(false),
-                None => {}
-            }
-        }
-        Ok(true)
-    }
-
-    /// Allows a notch more error, since this view does not fit.
-    fn loosen(&mut self, context: &ModeContext, view: &View) -> Result<(), RenderError> {
-        self.allowance = self.allowance.looser().ok_or_else(|| context.over_budget(context.room() + 1))?;
-        self.crowded = Some((view.camera, 0));
-        Ok(())
-    }
-
-    /// Allows a notch less error if there seems to be room, unless that has failed for this very view.
+    /// Only a complete view shows how much room there is.
     fn try_tightening(&mut self, context: &ModeContext, view: &View) -> bool {
-        let pressure = self.cache.pressure(context);
-        let (camera, frames) = self.crowded.unzip();
-        let enough_room = if frames < Some(FRAMES_BETWEEN_TRIES) { ROOMY / 2.0 } else { ROOMY };
-        let promising = camera != Some(view.camera) && pressure < enough_room;
-        self.allowance.tighter().filter(|_| promising).inspect(|&tighter| self.allowance = tighter).is_some()
+        self.needs.is_empty() && self.error_control.try_tightening(&view.camera, self.cache.pressure(context))
+    }
+
+    /// Asks for what the view lacks, and then for what it soon will.
+    fn ask_for_jobs(&mut self, context: &ModeContext) {
+        let wanted = self.needs.iter().chain(&self.ahead.wanted).copied();
+        let builder = self.builder.clone();
+        self.jobs.want(&context.schedule, &context.land, wanted, move |id, land: &LandReader| {
+            builder.build(id, land)
+        });
+    }
+
+    /// Closes the seams between the chosen nodes, and brings their buffers up to date.
+    fn prepare_meshes(&mut self, context: &ModeContext) -> Result<(), GlError> {
+        self.selection.close_seams();
+        for chosen in &self.selection.chosen {
+            if let Some(mesh) = self.cache.get_mut(chosen.mesh).and_then(|cached| cached.mesh_mut()) {
+                mesh.prepare(context, chosen.sight, self.forecast.heading(), &mut self.triangles)?;
+            }
+        }
+        Ok(())
     }
 
     fn draw_node<'a>(&'a self, chosen: &Chosen, scale: &Scale, pass: &mut Pass<'a>) -> Result<(), GlError> {
@@ -235,67 +282,44 @@ impl Adaptive {
     }
 
     fn mark(&mut self, staleness: Staleness) {
-        self.cache.iter_mut().for_each(|(&id, cached)| staleness.apply(&self.builder.tree, id, cached));
-        self.edit_log.add(staleness);
+        for (id, cached) in self.cache.iter_mut() {
+            staleness.apply(&self.builder.tree, id, cached);
+        }
+        self.jobs.note_change(staleness);
     }
 }
 
 impl Technique for Adaptive {
     fn select(&mut self, context: &ModeContext, view: &View, wait: Wait) -> Result<Detail, RenderError> {
-        self.builder.baker.clone_from(&context.baker);
-        self.crowded = self.crowded.map(|(camera, frames)| (camera, frames.saturating_add(1)));
-        self.frames += 1;
-        self.forecast.observe(&view.camera);
-        if wait == Wait::Never {
-            while self.workers.help_if_alone() && context.may_build() {}
-        } else {
-            self.needs.clear();
-        }
-        let mut fits = self.take_deliveries(context, wait)?;
-        if self.has_failed && wait == Wait::ForDetail {
-            self.cache.iter_mut().flat_map(|(_, cached)| &cached.failure).for_each(TileFailure::expire);
-        }
-        let start = Instant::now();
-        let mut planned_error = None;
-        loop {
-            if !fits {
-                self.loosen(context, view)?;
-            }
-            let error = Some(self.allowance.pixels(context.settings.error));
-            let is_revision = std::mem::replace(&mut planned_error, error) == error && !self.has_failed;
-            self.plan(context, view, wait, start, is_revision);
-            fits = self.selection.cut.nodes_to_come * (draft_bytes(context) as f64)
-                < Cache::capacity(context) as f64;
-            if !fits || self.needs.is_empty() && self.try_tightening(context, view) {
-                continue;
-            }
-            self.assign();
+        self.start_frame(context, view);
+        let mut last_error = None;
+        let error = loop {
+            let room = self.store_finished(context)?;
+            let error = self.plan_within_budget(context, view, room, last_error)?;
+            self.ask_for_jobs(context);
             if self.needs.is_empty() || wait == Wait::Never {
-                break;
+                break error;
             }
-            fits = self.take_deliveries(context, wait)?;
-        }
-
-        self.selection.close_seams();
-        for chosen in &self.selection.chosen {
-            if let Some(mesh) = self.cache.get_mut(chosen.mesh).and_then(|cached| cached.mesh_mut()) {
-                mesh.prepare(context, chosen.sight, self.forecast.heading(), &mut self.triangles)?;
-            }
-        }
-        let error = self.allowance.pixels(context.settings.error);
+            last_error = Some(error);
+        };
+        self.prepare_meshes(context)?;
         Ok(if self.needs.is_empty() { context.detail(error) } else { Detail::Refining })
     }
 
+    /// Each range has a program of its own, so the nodes are drawn a range at a time.
     fn draw<'a>(&'a self, context: &ModeContext, pass: &mut Pass<'a>) -> Result<(), GlError> {
+        let scale = context.land.scale();
         for range in Range::ALL {
-            let mut is_set = false;
+            let mut has_program = false;
             for chosen in &self.selection.chosen {
-                if pass.range_at(chosen.pixel_length) == range {
-                    if !std::mem::replace(&mut is_set, true) {
-                        pass.set_range(range);
-                    }
-                    self.draw_node(chosen, &context.land.scale(), pass)?;
+                if pass.range_at(chosen.pixel_length) != range {
+                    continue;
                 }
+                if !has_program {
+                    pass.set_range(range);
+                    has_program = true;
+                }
+                self.draw_node(chosen, &scale, pass)?;
             }
         }
         Ok(())
@@ -318,8 +342,12 @@ impl Technique for Adaptive {
         Ok(())
     }
 
+    /// The failure of the finest asset in use, which names the smallest region.
     fn failure(&self) -> Option<&TileFailure> {
-        self.has_failed.then(|| self.selection.used.iter().rev().find_map(|&id| self.cache.failure(id)))?
+        if !self.has_failed {
+            return None;
+        }
+        self.selection.used.iter().rev().find_map(|&id| self.cache.get(id)?.status.failure.as_ref())
     }
 
     fn relight(&mut self, region: Region) {

@@ -111,12 +111,12 @@ impl Selection {
         let Fit { grade, error, is_within } =
             mesh.grade_within(stop.tolerance.unwrap_or_default(), stop.sag, &scale);
         let is_fine = stop.tolerance.is_some() && is_within;
-        let own_surface = stop.surface.and_then(|id| Some((id, cache.get(id)?.is_stale)));
+        let own_surface = stop.surface.and_then(|id| Some((id, cache.get(id)?.status.is_stale)));
         if stop.tolerance.is_some() {
-            let stale_draft =
-                Some(AssetId::Draft(node)).filter(|&id| cache.get(id).is_some_and(|draft| draft.is_stale));
+            let stale_draft = Some(AssetId::Draft(node))
+                .filter(|&id| cache.get(id).is_some_and(|draft| draft.status.is_stale));
             let is_meshed = id == AssetId::Mesh(node);
-            let is_stale = is_meshed && cached.is_stale;
+            let is_stale = is_meshed && cached.status.is_stale;
             self.wanted.extend(stale_draft);
             if !is_meshed || is_stale {
                 self.wanted.push(AssetId::Mesh(node));
@@ -137,7 +137,7 @@ impl Selection {
             error: error + cached.drift,
             pixel_length: stop.shown_pixel_length,
             skirts: Skirts::default(),
-            is_final: is_fine && id == AssetId::Mesh(node) && !cached.is_stale,
+            is_final: is_fine && id == AssetId::Mesh(node) && !cached.status.is_stale,
             hem_limit: stop.hem_limit,
         };
         let swerve = view

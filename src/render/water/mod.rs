@@ -12,11 +12,13 @@ use glam::{DVec2, UVec2, Vec3Swizzles};
 use self::sheet::{SQUARE_CELLS, Sheet, WaterFrame};
 use self::tiles::{ShoreTiles, TILE_BYTES, TILE_SIDE};
 use super::context::ModeContext;
+use super::error::RenderError;
 use super::projector::Projector;
 use crate::bake::{Light, materials};
 use crate::gl::{Allocation, Attributes, GlError, Gpu, Mipmaps, PassState, Texture};
+use crate::jobs::Progress;
 use crate::lod::View;
-use crate::terrain::{Land, NodeId, Region, Source, Tree, Wait};
+use crate::terrain::{Land, NodeId, Region, Source, Tree};
 
 /// The ripples and the two meshes.
 const FIXED_BYTES: u64 = 384 << 10;
@@ -65,14 +67,14 @@ impl Water {
         self.tiles.invalidate(changed);
     }
 
-    /// False until all that the view needs is there.
-    pub fn select(&mut self, context: &ModeContext, view: &View, wait: Wait) -> Result<bool, GlError> {
-        let Some(level) = context.settings.look.water else { return Ok(true) };
-        let is_complete = self.tiles.select(context, view, level, wait)?;
+    /// Has the shore made for a view.
+    pub fn select(&mut self, context: &ModeContext, view: &View) -> Result<Progress, RenderError> {
+        let Some(level) = context.settings.look.water else { return Ok(Progress::default()) };
+        let progress = self.tiles.select(context, view, level)?;
         if self.cut_square.is_none() && self.tiles.has_gaps() {
             self.cut_square = Some(Sheet::square(&self.gpu, &["GAPS"])?);
         }
-        Ok(is_complete)
+        Ok(progress)
     }
 
     /// Returns whether any ripples show.
@@ -119,7 +121,7 @@ impl Water {
         let is_lake = land.geography().has_true_heights
             && self.tiles.level.abs() > HIGHEST_SEA * land.geography().exaggeration;
         let has_open_sea = root.rim_deepness.is_some() && settings.look.open_sea && !is_lake;
-        if let Some(rim) = root.texture.as_ref().filter(|_| has_open_sea) {
+        if has_open_sea && let Some(rim) = &root.texture {
             rim.bind(0);
             let map = land.bounds();
             let origin = camera.eye.with_y(self.tiles.level);

@@ -3,7 +3,7 @@
 use glam::{IVec2, UVec2};
 
 use crate::bake::{colours, metres_in_height};
-use crate::terrain::{FallbackLand, Grid, Land, Sampling, Source, TileFailure, coordinates};
+use crate::terrain::{Grid, LandReader, Sampling, Source, coordinates};
 
 /// A sea that is stored as exactly level has its shore at a sample, and this puts that just in the water.
 const LEVEL_SHORE: f32 = 0.1;
@@ -14,25 +14,18 @@ pub(super) struct Shore {
     /// How deep the water round its rim looks, if a quarter of that is wet.
     pub rim_deepness: Option<f32>,
     pub has_gaps: bool,
-    pub failure: Option<TileFailure>,
 }
 
 impl Shore {
     /// `level` is a stored height.
-    pub fn read(land: &Land, tile: Sampling, level: f32) -> Self {
+    pub fn read(land: &LandReader, tile: Sampling, level: f32) -> Self {
         // With the samples round it, so that neighbours agree along their border.
-        let source = FallbackLand::new(land);
         let around = Sampling { region: tile.region.grown(tile.stride).within(land.cells()), ..tile };
-        let heights = source.heights(around);
+        let heights = land.heights(around);
         let border = (tile.region.first - around.region.first) / tile.stride;
-        let metres = metres_in_height(land);
+        let metres = metres_in_height(land.land);
         if heights.values().iter().all(|&height| height > level) {
-            return Self {
-                texels: None,
-                rim_deepness: None,
-                has_gaps: false,
-                failure: source.failure().cloned(),
-            };
+            return Self { texels: None, rim_deepness: None, has_gaps: false };
         }
         let mut texels = Grid::from_fn(tile.size(), |at| {
             let height =
@@ -57,7 +50,7 @@ impl Shore {
             };
             [offshore / 2.0 + 0.5, colours::deepness(depth * metres)].map(|share| (share * 255.0 + 0.5) as u8)
         });
-        let gaps = source.gap_flags(tile);
+        let gaps = land.gap_flags(tile);
         if let Some(gaps) = &gaps {
             for ([offshore, _], &is_gap) in texels.values_mut().iter_mut().zip(gaps.values()) {
                 if is_gap {
@@ -65,8 +58,7 @@ impl Shore {
                 }
             }
         }
-        let failure = source.failure().cloned();
-        Self { rim_deepness: rim_deepness(&texels), texels: Some(texels), has_gaps: gaps.is_some(), failure }
+        Self { rim_deepness: rim_deepness(&texels), texels: Some(texels), has_gaps: gaps.is_some() }
     }
 }
 

@@ -1,75 +1,72 @@
-//! The tiles of the shore that a view needs, read by workers and kept as textures.
+//! The tiles of the shore that a view needs. Each is a job, and is kept as a texture.
 
-use rustc_hash::FxHashMap;
-use web_time::Instant;
+use glam::UVec2;
 
 use super::shore::Shore;
-use crate::gl::{GlError, Gpu, Texture};
+use crate::cache::{Cache, Footprint};
+use crate::gl::{Gpu, Texture};
+use crate::jobs::{Finished, Jobs, Progress, Schedule, Status};
 use crate::lod::View;
-use crate::pool::Task;
 use crate::render::context::ModeContext;
-use crate::render::mode::Mode;
-use crate::terrain::{Bounds, HeightRange, Land, NodeId, Region, Source, TileFailure, Tree, Wait};
+use crate::render::error::RenderError;
+use crate::terrain::{Bounds, HeightRange, Land, LandReader, NodeId, Region, Source, Tree};
 
-/// In cells of its own stride.
+/// In cells of the tile's own stride.
 pub(super) const TILE_SIDE: u32 = 256;
 pub(super) const TILE_BYTES: u64 = 2 * (TILE_SIDE as u64 + 1).pow(2);
-/// No more are read at a time, for a frame that must not wait.
-const MAX_READS: usize = 4;
+/// For a frame that must not wait.
+const MAX_UPLOADS_A_FRAME: usize = 4;
 
 pub(super) struct Tile {
-    /// `None` if all of it is dry.
+    /// `None` if all of the tile is dry.
     pub texture: Option<Texture>,
     pub rim_deepness: Option<f32>,
     pub has_gaps: bool,
-    is_stale: bool,
-    failure: Option<TileFailure>,
-    last_used: u64,
+    status: Status,
 }
 
 pub(super) struct ShoreTiles {
     gpu: Gpu,
     pub tree: Tree,
-    most: usize,
-    /// The world height that they are for.
+    max_tiles: usize,
+    /// The world height of the water that the tiles are for.
     pub level: f64,
-    tiles: FxHashMap<NodeId, Tile>,
-    /// Each with whether the land has changed under it since.
-    reading: Vec<(NodeId, Task<Shore>, bool)>,
-    /// Those in view.
+    tiles: Cache<NodeId, Tile>,
+    jobs: Jobs<NodeId, Shore>,
+    /// The tiles in view.
     pub chosen: Vec<NodeId>,
-    frames: u64,
+    is_first_frame: bool,
 }
 
 impl ShoreTiles {
-    pub fn new(gpu: &Gpu, land: &Land, most: usize) -> Self {
-        let (tiles, reading, chosen) = Default::default();
+    pub fn new(gpu: &Gpu, land: &Land, max_tiles: usize) -> Self {
         Self {
             gpu: gpu.clone(),
             tree: Tree::new(land.cells(), TILE_SIDE),
-            most,
+            max_tiles,
             level: f64::NAN,
-            tiles,
-            reading,
-            chosen,
-            frames: 0,
+            tiles: Cache::default(),
+            jobs: Jobs::default(),
+            chosen: Vec::new(),
+            is_first_frame: true,
         }
     }
 
     pub fn invalidate(&mut self, changed: Region) {
-        let is_touched = |id: NodeId| self.tree.region(id).grown(id.stride()).touches(changed);
-        self.tiles.iter_mut().for_each(|(&id, tile)| tile.is_stale |= is_touched(id));
-        self.reading.iter_mut().for_each(|(id, _, is_stale)| *is_stale |= is_touched(*id));
+        self.jobs.note_change(changed);
+        for (id, tile) in self.tiles.iter_mut() {
+            tile.status.is_stale |= depends_on(self.tree, id, changed);
+        }
     }
 
-    /// The tile, or the nearest that holds it.
+    /// The tile, or its nearest ancestor that has been made.
     pub fn at_hand(&self, id: NodeId) -> Option<(NodeId, &Tile)> {
         let mut ancestors = (id.level..=self.tree.root().level).map(|level| id.ancestor(level));
-        ancestors.find_map(|id| Some((id, self.tiles.get(&id)?)))
+        ancestors.find_map(|id| Some((id, self.tiles.get(id)?)))
     }
 
     pub fn has_gaps(&self) -> bool {
-        self.tiles.values().any(|tile| tile.has_gaps)
+        self.tiles.iter().any(|(_, tile)| tile.has_gaps)
     }
 
     /// The water over some samples, once it is bent.
@@ -78,90 +75,97 @@ impl ShoreTiles {
         view.bent(&Bounds { min: min.with_y(self.level), max: max.with_y(self.level) })
     }
 
-    /// False until all that the view needs is there.
+    /// Chooses the tiles for a view, and has those made that are missing, stale or failed.
     pub fn select(
         &mut self,
         context: &ModeContext,
         view: &View,
         level: f64,
-        wait: Wait,
-    ) -> Result<bool, GlError> {
+    ) -> Result<Progress, RenderError> {
+        let ModeContext { land, schedule, settings, .. } = context;
         if std::mem::replace(&mut self.level, level) != level {
-            self.invalidate(Region::whole(self.tree.cells));
+            self.invalidate(land.region());
         }
-        self.frames += 1;
-        self.choose(&context.land, view, context.settings.error);
+        self.choose(land, view, settings.error);
         // A mode that builds all the land at once has its first frame whole.
-        let is_first = self.frames == 1 && context.settings.mode != Mode::Adaptive;
-        let must_wait = wait == Wait::ForDetail || is_first;
-        let now = Instant::now();
-        self.collect(must_wait)?;
-        let mut is_complete = true;
-        for id in [self.tree.root()].into_iter().chain(self.chosen.iter().copied()) {
-            let tile = self.tiles.get(&id);
-            if tile.is_some_and(|tile| {
-                !tile.is_stale && !tile.failure.as_ref().is_some_and(|failure| failure.is_due(now))
-            }) {
-                continue;
-            }
-            is_complete = false;
-            if (must_wait || self.reading.is_empty() || self.reading.len() < MAX_READS && context.may_build())
-                && self.reading.iter().all(|(other, ..)| *other != id)
+        let is_first_whole_frame =
+            std::mem::take(&mut self.is_first_frame) && settings.mode.needs_whole_map();
+        let schedule = if is_first_whole_frame { schedule.waiting() } else { schedule.clone() };
+
+        let mut uploads = 0;
+        while self.want_due_tiles(&schedule, land) {
+            while (schedule.waits() || uploads < MAX_UPLOADS_A_FRAME)
+                && let Some(finished) = self.jobs.next(&schedule)?
             {
-                let land = context.land.clone();
-                let tile = self.tree.sampling(id);
-                self.reading.push((
-                    id,
-                    context.pool.spawn(move || Shore::read(&land, tile, land.scale().stored_height(level))),
-                    false,
-                ));
+                self.store(finished)?;
+                uploads += 1;
+            }
+            if !schedule.waits() {
+                break;
             }
         }
-        self.collect(must_wait)?;
-        Ok(is_complete || must_wait)
+        let progress = |id| self.tiles.get(id).map_or(Progress::BUILDING, |tile| tile.status.progress());
+        Ok(needed(self.tree, &self.chosen).map(progress).fold(Progress::default(), Progress::and))
     }
 
     /// Splits the tile whose texels look largest, until they are within the error or there is room for no more.
     fn choose(&mut self, land: &Land, view: &View, error: f64) {
-        let tree = self.tree;
+        struct Candidate {
+            id: NodeId,
+            texel_pixels: f64,
+        }
         let cell = land.scale().spacing.max_element();
-        let seen = |id: NodeId| {
-            let bounds = self.bounds(land, view, tree.region(id));
+        let in_view = |id: NodeId| {
+            let bounds = self.bounds(land, view, self.tree.region(id));
             let pixels = f64::from(id.stride()) * cell / view.rough_pixel_scale(&bounds).pixel_length();
-            view.sees(&bounds).then_some((id, if id.level == 0 { 0.0 } else { pixels }))
+            // A leaf is as fine as can be.
+            view.sees(&bounds)
+                .then_some(Candidate { id, texel_pixels: if id.level == 0 { 0.0 } else { pixels } })
         };
-        let mut open = Vec::from_iter(seen(tree.root()));
-        while let Some(coarsest) = (0..open.len()).max_by(|&a, &b| open[a].1.total_cmp(&open[b].1)) {
-            if open[coarsest].1 <= error || open.len() + 4 > self.most {
+        let mut open = Vec::from_iter(in_view(self.tree.root()));
+        while let Some(coarsest) =
+            (0..open.len()).max_by(|&a, &b| open[a].texel_pixels.total_cmp(&open[b].texel_pixels))
+        {
+            if open[coarsest].texel_pixels <= error || open.len() + 4 > self.max_tiles {
                 break;
             }
-            let (parent, _) = open.swap_remove(coarsest);
-            open.extend(tree.children(parent, glam::UVec2::ZERO).filter_map(seen));
+            let parent = open.swap_remove(coarsest).id;
+            open.extend(self.tree.children(parent, UVec2::ZERO).filter_map(in_view));
         }
-        self.chosen = open.into_iter().map(|(id, _)| id).collect();
-        for id in self.chosen.iter().chain([&tree.root()]) {
-            self.tiles.get_mut(id).into_iter().for_each(|tile| tile.last_used = self.frames);
-        }
+        self.chosen = open.into_iter().map(|candidate| candidate.id).collect();
     }
 
-    fn collect(&mut self, block: bool) -> Result<(), GlError> {
-        for (id, task, is_stale) in std::mem::take(&mut self.reading) {
-            let Some(Shore { texels, rim_deepness, has_gaps, failure }) = task.take(block) else {
-                self.reading.push((id, task, is_stale));
-                continue;
-            };
-            self.tiles.remove(&id);
-            let unused = self
-                .tiles
-                .iter()
-                .filter(|(_, tile)| tile.last_used < self.frames && self.tiles.len() >= self.most);
-            if let Some((&oldest, _)) = unused.min_by_key(|(_, tile)| tile.last_used) {
-                self.tiles.remove(&oldest);
-            }
+    /// False if none is due.
+    fn want_due_tiles(&mut self, schedule: &Schedule, land: &Land) -> bool {
+        let tree = self.tree;
+        let level = land.scale().stored_height(self.level);
+        let is_due = |&id: &NodeId| self.tiles.get(id).is_none_or(|tile| tile.status.is_due(schedule));
+        let read = move |id, land: &LandReader| Ok(Shore::read(land, tree.sampling(id), level));
+        self.jobs.want(schedule, land, needed(tree, &self.chosen).filter(is_due), read);
+        needed(tree, &self.chosen).any(|id| is_due(&id))
+    }
+
+    fn store(&mut self, finished: Finished<NodeId, Shore>) -> Result<(), RenderError> {
+        let Finished { key: id, made: Shore { texels, rim_deepness, has_gaps }, failure, missed } = finished;
+        self.tiles.remove(id);
+        self.tiles.pin_only(needed(self.tree, &self.chosen));
+        // Only a tile that is no longer needed can find no room.
+        if self.tiles.evict_until(|held| held.gpu < self.max_tiles as u64 * TILE_BYTES) {
             let texture = texels.map(|texels| Texture::byte_pairs(&self.gpu, &texels, true)).transpose()?;
-            let last_used = self.frames - u64::from(id != self.tree.root() && !self.chosen.contains(&id));
-            self.tiles.insert(id, Tile { texture, rim_deepness, has_gaps, is_stale, failure, last_used });
+            let is_stale = missed.iter().any(|&changed| depends_on(self.tree, id, changed));
+            let tile = Tile { texture, rim_deepness, has_gaps, status: Status { is_stale, failure } };
+            self.tiles.insert(id, tile, Footprint::on_gpu(TILE_BYTES));
         }
         Ok(())
     }
+}
+
+/// The root is always needed, for the open sea and as the last resort.
+fn needed(tree: Tree, chosen: &[NodeId]) -> impl Iterator<Item = NodeId> {
+    [tree.root()].into_iter().chain(chosen.iter().copied())
+}
+
+/// A tile is made from its own samples and those round it.
+fn depends_on(tree: Tree, id: NodeId, samples: Region) -> bool {
+    tree.region(id).grown(id.stride()).touches(samples)
 }

@@ -12,8 +12,9 @@ use self::shape::{HIGHEST, SPACING, Shape};
 use super::grid::Grid;
 use super::region::{HeightRange, Region, coordinates};
 use super::scale::Scale;
-use super::source::{Patch, Source, SourceError};
+use super::source::{Patch, Source};
 use super::surface::deepest_crease;
+use crate::pyramid::SourceError;
 
 /// Mountain ranges, valleys and plains, made as they are asked for. A smaller map is the north-west corner of
 /// a larger one with the same seed.
@@ -78,6 +79,10 @@ impl Source for GeneratedLand {
 
     fn range(&self) -> HeightRange {
         HeightRange { low: 0.0, high: HIGHEST }
+    }
+
+    fn may_wait(&self) -> bool {
+        false
     }
 
     fn samples(&self, region: Region, stride: u32) -> Result<Grid<f32>, SourceError> {

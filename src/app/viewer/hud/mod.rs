@@ -19,7 +19,7 @@ pub(crate) use self::status::Status;
 use crate::app::console::{notice, printable};
 use crate::app::platform::Rotation;
 use crate::gl::{GlError, Gpu};
-use crate::terrain::TileFailure;
+use crate::pyramid::TileFailure;
 
 pub(super) const MESSAGE_TIME: Duration = Duration::from_secs(8);
 /// The panel is lettered no more often than this, unless a key has changed it.

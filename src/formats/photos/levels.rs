@@ -1,14 +1,16 @@
 //! One picture at every scale. A level comes from the file if it can, and is otherwise halved from the one below.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glam::{DVec2, UVec2};
 
 use super::store::{TileId, TileStore};
-use crate::formats::map::{Progress, Result, limits};
+use crate::formats::map::{Progress, ReadError, Result, limits};
 use crate::formats::read::{ColourImage, PhotoFile, PhotoPixels, read_rows};
 use crate::gl::{Rgba, halve};
 use crate::pool::Pool;
+use crate::pyramid::{Request, SourceError, Subject, TileSource};
 use crate::terrain::{Grid, Region, coordinates, tile_count};
 
 const TILE: UVec2 = UVec2::splat(256);
@@ -17,7 +19,9 @@ const SMALLEST: u32 = 16;
 /// A tile that is this many halvings from the file takes 64 of the file's to make, and so is kept.
 const KEPT_FROM: u32 = 3;
 
-pub(super) struct Pyramid {
+pub(super) struct Levels {
+    path: PathBuf,
+    /// Tells its tiles from those of other pictures in the store.
     photo: usize,
     store: Arc<TileStore>,
     levels: Vec<Level>,
@@ -41,9 +45,42 @@ enum LevelSource {
     Halved(u32),
 }
 
-impl Pyramid {
+impl Level {
+    fn of_image(image: ColourImage, tile: UVec2, full_size: UVec2) -> Self {
+        let size = image.size();
+        Self {
+            size,
+            scale: full_size.as_dvec2() / size.as_dvec2(),
+            tile,
+            source: LevelSource::Tiles(image.into()),
+        }
+    }
+
+    /// Takes the overview that is about half as large, if the file has one in tiles.
+    fn next_among(&self, overviews: &mut Vec<ColourImage>, full_size: UVec2) -> Option<Self> {
+        let is_next = |image: &ColourImage| {
+            (1.5..2.6).contains(&(self.size.as_dvec2() / image.size().as_dvec2()).max_element())
+        };
+        let image = overviews.remove(overviews.iter().position(is_next)?);
+        let tile = image.tile_size()?;
+        Some(Self::of_image(image, tile, full_size))
+    }
+
+    fn halved(&self) -> Self {
+        let times = if let LevelSource::Halved(times) = self.source { times + 1 } else { 1 };
+        Self {
+            size: tile_count(self.size, 2),
+            scale: 2.0 * self.scale,
+            tile: TILE,
+            source: LevelSource::Halved(times),
+        }
+    }
+}
+
+impl Levels {
     /// Reads all of the wanted part, unless the file has tiles and overviews.
     pub fn new(
+        path: &Path,
         photo: usize,
         file: PhotoFile,
         wanted: Region,
@@ -51,46 +88,29 @@ impl Pyramid {
         progress: &Progress,
     ) -> Result<Self> {
         let full = Level { size: file.size, scale: DVec2::ONE, tile: TILE, source: LevelSource::Kept };
-        let mut pyramid = Self { photo, store, levels: vec![full], wanted };
-        let mut overviews = match file.pixels {
+        let mut levels = Self { path: path.into(), photo, store, levels: vec![full], wanted };
+        let mut overviews = Vec::new();
+        match file.pixels {
             PhotoPixels::Bitmap(input, format) => {
-                pyramid.keep_rows(progress, |put| read_rows(&input, format, put)).map(|()| Vec::new())?
+                levels.keep_rows(progress, |put| read_rows(&input, format, put))?
             }
-            PhotoPixels::Tiff(mut images) => {
-                let image = images.remove(0);
+            PhotoPixels::Tiff(images) => {
+                overviews = images;
+                let image = overviews.remove(0);
                 match image.tile_size() {
-                    Some(tile) => {
-                        (pyramid.levels[0].tile, pyramid.levels[0].source) =
-                            (tile, LevelSource::Tiles(image.into()))
-                    }
-                    None => pyramid.keep_strips(&image, progress)?,
+                    Some(tile) => levels.levels[0] = Level::of_image(image, tile, file.size),
+                    None => levels.keep_strips(&image, progress)?,
                 }
-                images
             }
-        };
-        while let Some(last) = pyramid.levels.last().filter(|last| last.size.max_element() > SMALLEST) {
-            let is_next = |image: &ColourImage| {
-                (1.5..2.6).contains(&(last.size.as_dvec2() / image.size().as_dvec2()).max_element())
-            };
-            let overview = overviews.iter().position(is_next).map(|index| overviews.remove(index));
-            pyramid.levels.push(match overview.and_then(|image| Some((image.tile_size()?, image))) {
-                Some((tile, image)) => Level {
-                    size: image.size(),
-                    scale: file.size.as_dvec2() / image.size().as_dvec2(),
-                    tile,
-                    source: LevelSource::Tiles(image.into()),
-                },
-                None => {
-                    let source = LevelSource::Halved(if let LevelSource::Halved(times) = last.source {
-                        times + 1
-                    } else {
-                        1
-                    });
-                    Level { size: tile_count(last.size, 2), scale: 2.0 * last.scale, tile: TILE, source }
-                }
-            });
         }
-        pyramid.make_kept_level(progress).map(|()| pyramid)
+        while let Some(last) = levels.levels.last()
+            && last.size.max_element() > SMALLEST
+        {
+            let next = last.next_among(&mut overviews, file.size).unwrap_or_else(|| last.halved());
+            levels.levels.push(next);
+        }
+        levels.make_kept_level(progress)?;
+        Ok(levels)
     }
 
     /// The coarsest level whose pixels are no larger than so many of the full picture's, and its scale.
@@ -100,25 +120,44 @@ impl Pyramid {
     }
 
     /// The pixels of a level round a rectangle of them, and the first of those.
-    pub fn read_round(&self, level: usize, low: DVec2, high: DVec2) -> Result<(UVec2, Grid<Rgba>)> {
+    pub fn read_round(
+        &self,
+        level: usize,
+        low: DVec2,
+        high: DVec2,
+        request: &Request,
+    ) -> Result<(UVec2, Grid<Rgba>)> {
         let region =
             Region { first: low.as_uvec2(), last: high.as_uvec2() }.within(self.levels[level].size).grown(1);
         let region = region.within(self.levels[level].size - 1);
-        Ok((region.first, self.read(level, region)?))
+        Ok((region.first, self.pixels(level, region, request)?))
     }
 
-    fn read(&self, level: usize, region: Region) -> Result<Grid<Rgba>> {
+    fn pixels(&self, level: usize, region: Region, request: &Request) -> Result<Grid<Rgba>> {
         let mut pixels = Grid::filled(region.cells() + 1, Rgba::default());
         let side = self.levels[level].tile;
         for at in self.tiles_in(level, region) {
-            let tile = self.tile(TileId { photo: self.photo, level, at })?;
-            (0..tile.size().y)
-                .for_each(|row| copy_run(&mut pixels, region, at * side + UVec2::Y * row, tile.row(row)));
+            self.with_tile(level, at, request, |tile| {
+                for row in 0..tile.size().y {
+                    copy_run(&mut pixels, region, at * side + UVec2::Y * row, tile.row(row));
+                }
+            })?;
         }
         Ok(pixels)
     }
 
-    /// Those that hold any of a level's region, and of the wanted part.
+    fn with_tile(
+        &self,
+        level: usize,
+        at: UVec2,
+        request: &Request,
+        ask: impl FnMut(&Grid<Rgba>),
+    ) -> Result<()> {
+        let asked = self.store.pyramid.with_tile(self, TileId { photo: self.photo, level, at }, request, ask);
+        asked.map_err(|failure| ReadError::Source(failure.cause().to_string().into()))
+    }
+
+    /// The tiles that hold any of a level's region, and of the wanted part.
     fn tiles_in(&self, level: usize, region: Region) -> impl Iterator<Item = UVec2> + use<> {
         let Level { scale, tile, .. } = self.levels[level];
         let [first, last] =
@@ -129,35 +168,43 @@ impl Pyramid {
         coordinates((last + 1).saturating_sub(first)).map(move |at| first + at)
     }
 
-    fn tile(&self, id: TileId) -> Result<Arc<Grid<Rgba>>> {
-        let Level { size, tile: side, ref source, .. } = self.levels[id.level];
-        let region = Region { first: id.at * side, last: ((id.at + 1) * side).min(size) - 1 };
-        self.store.get_or(id, || {
-            let mut tile = Grid::filled(region.cells() + 1, Rgba::default());
-            match source {
-                LevelSource::Tiles(image) => {
-                    image.read(region, &mut |first, run| copy_run(&mut tile, region, first, run))?
-                }
-                LevelSource::Kept => {}
-                LevelSource::Halved(times) => {
-                    let below = Region { first: 2 * region.first, last: 2 * region.last + 1 };
-                    let finer = self.read(id.level - 1, below.within(self.levels[id.level - 1].size - 1))?;
-                    let is_whole = finer.size() == below.cells() + 1;
-                    tile = halve(&if is_whole {
-                        finer
-                    } else {
-                        Grid::from_fn(below.cells() + 1, |at| finer[at.min(finer.size() - 1)])
-                    });
-                    if *times >= KEPT_FROM {
-                        self.store.keep(id, &tile)?;
-                    }
-                }
-            }
-            Ok(tile)
-        })
+    /// A tile's pixels, in its level.
+    fn region_of(&self, id: TileId) -> Region {
+        let Level { size, tile, .. } = self.levels[id.level];
+        Region { first: id.at * tile, last: ((id.at + 1) * tile).min(size) - 1 }
     }
 
-    /// Otherwise one thread would have to make it all, for the first frame.
+    /// `None` for a tile that was left out, since it is off the map.
+    fn make_tile(&self, id: TileId, request: &Request) -> Result<Option<Grid<Rgba>>> {
+        if let Some(kept) = self.store.kept(id)? {
+            return Ok(Some(kept));
+        }
+        let region = self.region_of(id);
+        match &self.levels[id.level].source {
+            LevelSource::Kept => Ok(None),
+            LevelSource::Tiles(image) => {
+                let mut tile = Grid::filled(region.cells() + 1, Rgba::default());
+                image.read(region, &mut |first, run| copy_run(&mut tile, region, first, run))?;
+                Ok(Some(tile))
+            }
+            LevelSource::Halved(times) => {
+                let below = Region { first: 2 * region.first, last: 2 * region.last + 1 };
+                let mut finer =
+                    self.pixels(id.level - 1, below.within(self.levels[id.level - 1].size - 1), request)?;
+                if finer.size() != below.cells() + 1 {
+                    // An odd last row or column is repeated.
+                    finer = Grid::from_fn(below.cells() + 1, |at| finer[at.min(finer.size() - 1)]);
+                }
+                let tile = halve(&finer);
+                if *times >= KEPT_FROM {
+                    self.store.keep(id, &tile)?;
+                }
+                Ok(Some(tile))
+            }
+        }
+    }
+
+    /// Makes the finest level that is kept, on all cores. Otherwise one job would have to, for the first frame.
     fn make_kept_level(&self, progress: &Progress) -> Result<()> {
         let Some(level) =
             self.levels.iter().position(|level| matches!(level.source, LevelSource::Halved(KEPT_FROM)))
@@ -170,7 +217,7 @@ impl Pyramid {
         let count = batches.len() as f64;
         for (done, batch) in (0..).zip(batches) {
             progress.report(f64::from(done) / count);
-            pool.map(batch, |&at| self.tile(TileId { photo: self.photo, level, at }).map(drop))
+            pool.map(batch, |&at| self.with_tile(level, at, &Request::default(), |_| ()))
                 .into_iter()
                 .collect::<Result<()>>()?;
         }
@@ -228,6 +275,37 @@ impl Pyramid {
             }
         })?;
         outcome
+    }
+}
+
+impl TileSource<TileId, Grid<Rgba>> for Levels {
+    fn subject(&self, id: TileId) -> Subject {
+        Subject::Pixels(self.region_of(id))
+    }
+
+    fn may_wait(&self) -> bool {
+        false
+    }
+
+    fn read(&self, id: TileId, request: &Request) -> Result<Option<Grid<Rgba>>, SourceError> {
+        self.make_tile(id, request).map_err(|error| {
+            let cause = error.to_string();
+            self.store.first_error.get_or_init(|| error.in_file(&self.path));
+            cause.into()
+        })
+    }
+
+    /// Where a picture lacks a tile, what lies under it shows.
+    fn parent(&self, _: TileId) -> Option<TileId> {
+        None
+    }
+
+    fn stand_in(&self, id: TileId, _: Option<&Grid<Rgba>>) -> Grid<Rgba> {
+        Grid::filled(self.region_of(id).cells() + 1, Rgba::default())
+    }
+
+    fn bytes(&self, tile: &Grid<Rgba>) -> u64 {
+        size_of_val(tile.values()) as u64
     }
 }
 

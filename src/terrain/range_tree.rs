@@ -5,31 +5,31 @@ use glam::UVec2;
 use super::grid::Grid;
 use super::region::{HeightRange, Region, coordinates, tile_count};
 
-/// Cells on the side of the smallest block. At 8, the pyramid adds 4% to the heights' memory.
+/// Cells on the side of the smallest block. At 8, the tree adds 4% to the heights' memory.
 const FINEST_SIDE: u32 = 8;
 
 #[derive(Clone, Debug)]
-pub(super) struct Pyramid {
+pub(super) struct RangeTree {
     map_cells: UVec2,
     /// The finest first; the last is a single block.
     levels: Vec<Grid<HeightRange>>,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct PyramidBlock {
+pub(super) struct RangeBlock {
     level: usize,
     at: UVec2,
     pub region: Region,
     pub range: HeightRange,
 }
 
-impl PyramidBlock {
+impl RangeBlock {
     pub fn is_finest(&self) -> bool {
         self.level == 0
     }
 }
 
-impl Pyramid {
+impl RangeTree {
     pub fn new(heights: &Grid<f32>) -> Self {
         let map_cells = heights.size() - 1;
         let finest = Grid::from_fn(tile_count(map_cells, FINEST_SIDE), |at| {
@@ -54,12 +54,12 @@ impl Pyramid {
         }
     }
 
-    pub fn root(&self) -> PyramidBlock {
+    pub fn root(&self) -> RangeBlock {
         self.block(self.levels.len() - 1, UVec2::ZERO)
     }
 
     /// The up to four blocks inside one that is not the finest.
-    pub fn children(&self, block: PyramidBlock) -> impl Iterator<Item = PyramidBlock> {
+    pub fn children(&self, block: RangeBlock) -> impl Iterator<Item = RangeBlock> {
         let level = block.level - 1;
         quarters(block.at, self.levels[level].size()).map(move |at| self.block(level, at))
     }
@@ -69,7 +69,7 @@ impl Pyramid {
         self.range_within(self.root(), region)
     }
 
-    fn range_within(&self, block: PyramidBlock, region: Region) -> HeightRange {
+    fn range_within(&self, block: RangeBlock, region: Region) -> HeightRange {
         let Region { first, last } = block.region;
         if first.cmpge(region.last).any() || last.cmple(region.first).any() {
             HeightRange::EMPTY
@@ -81,9 +81,9 @@ impl Pyramid {
         }
     }
 
-    fn block(&self, level: usize, at: UVec2) -> PyramidBlock {
+    fn block(&self, level: usize, at: UVec2) -> RangeBlock {
         let region = Region::tile(at, FINEST_SIDE << level, self.map_cells);
-        PyramidBlock { level, at, region, range: self.levels[level][at] }
+        RangeBlock { level, at, region, range: self.levels[level][at] }
     }
 }
 
