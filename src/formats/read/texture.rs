@@ -26,10 +26,13 @@ pub fn read_texture(path: &Path, window: Window) -> Result<Grid<[u8; 4]>> {
     let texels_a_cell = whole.as_dvec2() / (window.whole - 1).max(UVec2::ONE).as_dvec2();
     let texel = |sample: UVec2| (sample.as_dvec2() * texels_a_cell).round().as_uvec2();
     let first = texel(window.region.first).min(whole - 1);
-    let size = texel(window.region.last).clamp(first + 1, whole) - first;
-    let (start, [width, rows]) = (first.as_usizevec2(), size.as_usizevec2().to_array());
+    let size = (texel(window.region.last).max(first + 1) - first).min(whole - first.with_x(0));
+    let start = first.as_usizevec2();
+    let [width, rows] = size.as_usizevec2().to_array();
     for row in 0..rows {
-        let from = (start.y + row) * whole.x as usize + start.x;
+        let from = (start.y + row) * whole.x as usize;
+        // A window across the seam of a whole planet goes on at the first column.
+        texels[from..][..whole.x as usize].rotate_left(start.x);
         texels.copy_within(from..from + width, row * width);
     }
     texels.truncate(width * rows);
