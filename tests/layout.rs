@@ -100,3 +100,51 @@ fn every_link_in_the_manual_has_its_file_and_heading() {
         }
     }
 }
+
+/// The names by which code would use each thing that docs/architecture.md says a folder has not.
+fn signs_of(thing: &str) -> &'static [&'static str] {
+    match thing {
+        "GL" => &["glow", "crate::gl", "crate::render", "crate::modes"],
+        "files" => &["std::fs", "std::path", "crate::formats", "crate::geo"],
+        "map files" => &["crate::formats"],
+        "windows" => &["winit", "glutin", "crate::app"],
+        "land" => &["Land", "Terrain", "Source", "crate::lod", "crate::mesh", "crate::bake", "crate::render"],
+        "threads" => &["std::thread", "crate::pool", "crate::queue", "crate::jobs"],
+        _ => panic!("nothing checks that a folder has no {thing}"),
+    }
+}
+
+/// Each line of code under a path, without its comment.
+fn code_lines(path: &Path) -> Vec<String> {
+    if path.is_dir() {
+        return fs::read_dir(path).unwrap().flat_map(|entry| code_lines(&entry.unwrap().path())).collect();
+    }
+    let text = if path.extension() == Some("rs".as_ref()) { fs::read_to_string(path).unwrap() } else { String::new() };
+    text.lines().map(|line| format!("{}: {}", path.display(), line.split("//").next().unwrap())).collect()
+}
+
+fn names(line: &str, name: &str) -> bool {
+    let is_in_word = |letter: char| letter.is_alphanumeric() || letter == '_';
+    line.match_indices(name)
+        .any(|(start, _)| !line[..start].ends_with(is_in_word) && !line[start + name.len()..].starts_with(is_in_word))
+}
+
+#[test]
+fn no_folder_has_what_the_manual_says_that_it_has_not() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let manual = fs::read_to_string(root.join("docs/architecture.md")).unwrap();
+    let mut listed = BTreeSet::new();
+    let mut faults = Vec::new();
+    for row in manual.lines().filter(|line| line.starts_with("| `src/")) {
+        let [folder, _, lacks] = Vec::from_iter(row.trim_matches('|').split('|').map(str::trim))[..] else { continue };
+        let path = root.join(folder.trim_matches('`'));
+        for &sign in lacks.split(", ").filter(|thing| !thing.is_empty()).flat_map(signs_of) {
+            faults.extend(code_lines(&path).into_iter().filter(|line| names(line.split_once(": ").unwrap().1, sign)));
+        }
+        listed.insert(path);
+    }
+    assert!(faults.is_empty(), "{faults:#?}");
+    for folder in fs::read_dir(root.join("src")).unwrap().map(|entry| entry.unwrap().path()) {
+        assert!(!folder.is_dir() || listed.contains(&folder), "{} is not in the manual", folder.display());
+    }
+}

@@ -290,7 +290,9 @@ impl TileSource<TileId, Grid<Rgba>> for Levels {
     fn read(&self, id: TileId, request: &Request) -> Result<Option<Grid<Rgba>>, SourceError> {
         self.make_tile(id, request).map_err(|error| {
             let cause = error.to_string();
-            self.store.first_error.get_or_init(|| error.in_file(&self.path));
+            if !request.is_cancelled() {
+                self.store.first_error.get_or_init(|| error.in_file(&self.path));
+            }
             cause.into()
         })
     }
