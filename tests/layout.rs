@@ -119,14 +119,19 @@ fn code_lines(path: &Path) -> Vec<String> {
     if path.is_dir() {
         return fs::read_dir(path).unwrap().flat_map(|entry| code_lines(&entry.unwrap().path())).collect();
     }
-    let text = if path.extension() == Some("rs".as_ref()) { fs::read_to_string(path).unwrap() } else { String::new() };
+    let text = if path.extension() == Some("rs".as_ref()) {
+        fs::read_to_string(path).unwrap()
+    } else {
+        String::new()
+    };
     text.lines().map(|line| format!("{}: {}", path.display(), line.split("//").next().unwrap())).collect()
 }
 
 fn names(line: &str, name: &str) -> bool {
     let is_in_word = |letter: char| letter.is_alphanumeric() || letter == '_';
-    line.match_indices(name)
-        .any(|(start, _)| !line[..start].ends_with(is_in_word) && !line[start + name.len()..].starts_with(is_in_word))
+    line.match_indices(name).any(|(start, _)| {
+        !line[..start].ends_with(is_in_word) && !line[start + name.len()..].starts_with(is_in_word)
+    })
 }
 
 #[test]
@@ -136,10 +141,14 @@ fn no_folder_has_what_the_manual_says_that_it_has_not() {
     let mut listed = BTreeSet::new();
     let mut faults = Vec::new();
     for row in manual.lines().filter(|line| line.starts_with("| `src/")) {
-        let [folder, _, lacks] = Vec::from_iter(row.trim_matches('|').split('|').map(str::trim))[..] else { continue };
+        let [folder, _, lacks] = Vec::from_iter(row.trim_matches('|').split('|').map(str::trim))[..] else {
+            continue;
+        };
         let path = root.join(folder.trim_matches('`'));
         for &sign in lacks.split(", ").filter(|thing| !thing.is_empty()).flat_map(signs_of) {
-            faults.extend(code_lines(&path).into_iter().filter(|line| names(line.split_once(": ").unwrap().1, sign)));
+            faults.extend(
+                code_lines(&path).into_iter().filter(|line| names(line.split_once(": ").unwrap().1, sign)),
+            );
         }
         listed.insert(path);
     }

@@ -55,6 +55,8 @@ impl MapSurface {
             go_on()?;
             image.paste(&baked, piece * PIECE);
         }
+        // The first jobs have grown the table and the channel to hold the whole map.
+        pieces.jobs = Jobs::default();
         let baked = BakedSurface { layout, mipmaps: Mipmaps::new(image) };
         let means = baked.mipmaps.level(PIECE.ilog2()).clone();
         Ok(Self { whole: SurfaceTexture::new(gpu, &baked)?, means, pieces })

@@ -287,7 +287,7 @@ fn the_same_pixels_give_the_same_picture_in_the_same_memory_from_any_file() {
         .save(folder.join("b.png"))
         .unwrap();
     tool(folder, "gdal_translate -q -co TILED=YES b.png b.tif");
-    for options in ["", "--mode strip", "--shade texture"] {
+    for options in ["--shade relief", "--mode strip", "--shade texture"] {
         let [png, tiff] = ["b.png", "b.tif"].map(|name| {
             let arguments = format!("a.tif --window 200x150 --texture {name} {options}");
             let run =

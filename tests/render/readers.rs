@@ -10,7 +10,7 @@ use drumlin::glam::{DVec2, DVec3, UVec2};
 use drumlin::platform::Canvas;
 use drumlin::{
     Camera, Detail, Grid, HeightRange, Imagery, Land, Line, Look, Mode, Paints, Patch, Region, Renderer,
-    Scale, Settings, Shade, Source, SourceError, Tracks, Wait, Waypoint,
+    Scale, Settings, Shade, Source, SourceError, Terrain, Tracks, Wait, Waypoint,
 };
 
 use crate::command_line::folder;
@@ -95,7 +95,11 @@ fn assert_fails_and_heals(
 
 #[test]
 fn each_reader_reports_a_failed_tile_and_draws_the_true_picture_once_it_heals() {
-    let truth = Kind::Smooth.of(SIZE);
+    // Gentle land, whose meshes are coarser than its textures.
+    let hills = Kind::Smooth.of(SIZE).overview().unwrap();
+    let truth = Land::from(
+        Terrain::new(hills.heights().clone(), Scale { height_unit: 0.2, ..hills.scale() }).unwrap(),
+    );
     let looking = |eye, target| Camera::looking_at(eye, target, VIEWPORT).clipped_to(&truth);
     let from_above = |height| looking(above(&truth, [0.4, 0.4], height), above(&truth, [0.4, 0.4], 0.0));
     let look = Look { plinth: false, ..Look::default() };
@@ -109,17 +113,17 @@ fn each_reader_reports_a_failed_tile_and_draws_the_true_picture_once_it_heals() 
 
     let mask = with(settings(Mode::Adaptive, Shade::Mask));
     let meshes = Scene {
-        camera: looking(above(&truth, [0.3, 0.3], 90.0), above(&truth, [0.4, 0.4], 0.0)),
+        camera: looking(above(&truth, [0.3, 0.3], 20.0), above(&truth, [0.4, 0.4], 0.0)),
         ..mask.clone()
     };
-    let coarse = Scene { camera: from_above(260.0), ..with(Settings { error: 1.5, ..mask.settings }) };
-    let surface = Scene { settings: Settings { error: 1.5, ..distant.settings }, ..coarse.clone() };
+    let coarse = Scene { camera: from_above(400.0), ..mask.clone() };
+    let surface = Scene { settings: distant.settings, ..coarse.clone() };
     let dry = with(Settings { error: 0.3, ..distant.settings });
     let water = with(Settings { look: Look { water: Some(900.0), ..look }, ..dry.settings });
     let label = Tracks { waypoints: vec![Waypoint { place, name: "Cairn".into() }], lines: Vec::new() };
     let path = Line { points: vec![place / 4.0, place * 2.0], colour: Line::COLOUR };
     let beside = Scene {
-        camera: looking(above(&truth, [-1.0, 0.5], 0.0) - DVec3::Y * 60.0, above(&truth, [0.5, 0.5], 0.0)),
+        camera: looking(above(&truth, [-1.0, 0.5], 0.0) - DVec3::Y * 10.0, above(&truth, [0.5, 0.5], 0.0)),
         ..distant.clone()
     };
     let plinth = Scene { settings: Settings::default(), ..beside.clone() };
@@ -170,13 +174,13 @@ fn a_photo_that_fails_is_reported_and_drawn_once_it_heals() {
     let folder = folder();
     let folder = folder.path();
     Sheet::UTM.write(folder, "a.tif", |sample| 300.0 + sample.y);
-    let pixels = image::RgbImage::from_fn(256, 256, |x, y| [x as u8, y as u8, (x * y) as u8 | 64].into());
+    let pixels = image::RgbImage::from_fn(1024, 1024, |x, y| [x as u8, y as u8, (x * y) as u8 | 64].into());
     pixels.save(folder.join("plain.png")).unwrap();
     let flags = Sheet::UTM.flags();
     tool(
         folder,
         &format!(
-            "gdal_translate -q {flags} -b 1 -b 2 -b 3 -b mask -co ALPHA=YES -co TILED=YES -co BLOCKXSIZE=64 -co BLOCKYSIZE=64 -co COMPRESS=DEFLATE plain.png photo.tif"
+            "gdal_translate -q {flags} -of COG -co BLOCKSIZE=128 -b 1 -b 2 -b 3 -b mask -colorinterp_4 alpha plain.png photo.tif"
         ),
     );
     let path = folder.join("photo.tif");
@@ -194,7 +198,7 @@ fn a_photo_that_fails_is_reported_and_drawn_once_it_heals() {
             };
             let (clean, _) = stage.draw(&mut renderer(photos()), &camera);
             let opened = photos();
-            fs::write(&path, &sound[..sound.len() / 2]).unwrap();
+            fs::write(&path, &sound[..2000]).unwrap();
             let heal = || fs::write(&path, &sound).unwrap();
             assert_fails_and_heals(&format!("{mode}"), stage, &mut renderer(opened), &camera, heal, &clean);
         }
