@@ -16,8 +16,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     // The length picks the options, so that any real file can serve as a seed.
     let chosen = |bit: u32| bytes.len() >> bit & 3 == 3;
     let part = Some(Region { first: UVec2::new(1, 2), last: UVec2::new(3, 4) });
-    let options =
-        ReadOptions { transpose: chosen(0), flip: chosen(1), crop: part.filter(|_| chosen(2)), ..Default::default() };
+    let crop = if chosen(2) { part } else { None };
+    let options = ReadOptions { transpose: chosen(0), flip: chosen(1), crop, ..Default::default() };
     let read = match FORMAT.as_str() {
         // All that a tile has to parse is its name.
         "hgt" => {

@@ -1,11 +1,12 @@
 //! Standard output and standard error. Text from files and their names must not steer the terminal.
 
+use std::error::Error;
 use std::fmt::Display;
 use std::io::{self, Write};
 
 use anyhow::{Context, Result};
 
-use crate::formats::{Guess, rounded};
+use crate::formats::{Guess, ReadError, WriteError, rounded};
 
 /// Prints a line to standard error. If nobody is reading that, the work still goes on.
 pub fn notice(text: impl Display) {
@@ -26,6 +27,21 @@ pub fn printable(text: impl Display) -> String {
         if letter.is_control() { letter.escape_default().collect() } else { letter.to_string() }
     };
     text.to_string().chars().map(spelled).collect()
+}
+
+/// An error and its causes on one line, with each setting named by its flag.
+pub fn with_causes(error: &anyhow::Error) -> String {
+    Vec::from_iter(error.chain().map(with_flags)).join(": ")
+}
+
+fn with_flags(error: &(dyn Error + 'static)) -> String {
+    if let Some(error) = error.downcast_ref::<ReadError>() {
+        error.message().with_flags()
+    } else if let Some(error) = error.downcast_ref::<WriteError>() {
+        error.message().with_flags()
+    } else {
+        error.to_string()
+    }
 }
 
 /// A guess, and how to say otherwise.

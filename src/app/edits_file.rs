@@ -23,7 +23,7 @@ pub(super) struct Subject {
 
 pub(super) struct EditsFile {
     pub subject: Subject,
-    /// The last version of each.
+    /// The last version of each square.
     pub squares: Vec<EditSquare>,
     /// False if a record was damaged or cut off. That one and any after it are left out.
     pub is_whole: bool,
@@ -32,13 +32,17 @@ pub(super) struct EditsFile {
 impl Subject {
     /// Reads the start of a file.
     pub fn read(file: &mut impl Read) -> io::Result<Self> {
+        Self::decode(file).ok_or_else(|| io::Error::other("this is not a .drumlin-edits file of version 1"))
+    }
+
+    fn decode(file: &mut impl Read) -> Option<Self> {
         let mut signature = [0; SIGNATURE.len()];
-        let subject =
-            file.read_exact(&mut signature).ok().filter(|()| signature == SIGNATURE).and_then(|()| {
-                let mut fields = &read_record(file)?[..];
-                Some(Self { size: read_pair(&mut fields)?, command: String::from_utf8_lossy(fields).into() })
-            });
-        subject.ok_or_else(|| io::Error::other("this is not a .drumlin-edits file of version 1"))
+        file.read_exact(&mut signature).ok()?;
+        if signature != SIGNATURE {
+            return None;
+        }
+        let mut fields = &read_record(file)?[..];
+        Some(Self { size: read_pair(&mut fields)?, command: String::from_utf8_lossy(fields).into() })
     }
 
     /// Starts a file, to which squares can then be added.
@@ -82,9 +86,12 @@ fn decode(mut fields: &[u8], map_size: UVec2) -> Option<Vec<EditSquare>> {
         let first = read_pair(&mut fields)?;
         let size = read_pair(&mut fields)?;
         let is_on_map = size.min_element() > 0 && size.cmple(map_size.saturating_sub(first)).all();
+        if !is_on_map {
+            return None;
+        }
         let pairs = (0..size.as_u64vec2().element_product()).map_while(|_| read_pair(&mut fields));
         let edits = pairs.map(|bits| Edit { from: f32::from_bits(bits.x), to: f32::from_bits(bits.y) });
-        squares.push(EditSquare { first, edits: Grid::new(size, edits.collect()).filter(|_| is_on_map)? });
+        squares.push(EditSquare { first, edits: Grid::new(size, edits.collect())? });
     }
     Some(squares)
 }

@@ -21,13 +21,12 @@ use std::time::Instant;
 
 use self::cli::{convert, frames, info, view_args};
 use self::commands::{Cli, Command};
-use self::console::notice;
+use self::console::{notice, with_causes};
 
 /// Runs the program on the process's arguments.
 pub fn main() -> ExitCode {
     let start = Instant::now();
     platform::address_space::economise();
-    crate::formats::name_settings_as_flags();
     let (cli, options) = Cli::from_arguments();
     let outcome = match &cli.command {
         Some(Command::Bench(args)) => bench::run(args, options, start),
@@ -40,7 +39,8 @@ pub fn main() -> ExitCode {
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            notice(format_args!("{error:#}{}", error.downcast_ref().map_or("", view_args::advice)));
+            let advice = error.downcast_ref().map_or("", view_args::advice);
+            notice(format_args!("{}{advice}", with_causes(&error)));
             ExitCode::FAILURE
         }
     }

@@ -1,21 +1,29 @@
 //! Heightmap files, in and out. No GL.
 //!
-//! [`open_land`] opens any map to be drawn, and [`Origin::edited_map`] gives it back to be saved.
+//! [`MapFile`] opens any map. It gives the map's description, which is a [`MapInfo`], and its samples in the form
+//! that the job needs:
 //!
-//! [`read`] gives a [`Heightmap`]: the file's own values, with voids as NaN. [`Heightmap::scale`] places
-//! it in the world, and [`Heightmap::into_terrain`] makes it fit to draw. For maps larger than memory,
-//! [`LazyMap`] reads a block at a time, [`write_drum`] stores one, and [`stream`] opens that to be drawn.
+//! | Form | Is | Then |
+//! |---|---|---|
+//! | [`OpenedLand`] | land to draw, in memory or streamed | [`Origin::edited_map`] gives it back to be saved |
+//! | [`Heightmap`] | the file's own values, with voids as NaN | [`Heightmap::into_land`], [`write_heightmap`] |
+//! | [`LazyMap`] | the same a block at a time, for maps larger than memory | [`write_drum`] stores it to be streamed |
+//!
+//! [`open_land`] and [`read`] are shorthands for the first two.
 //!
 //! [`Photos`], [`read_tracks`] and [`read_colour_table`] read what goes on opened land, and [`WorldFile`] places a
 //! picture of it.
 //!
-//! Messages name the fields of the options in backticks, unless [`name_settings_as_flags`] was called.
+//! An error's [`Message`] and a [`Guess`] name each option as a [`Setting`], which you can match on, or spell in your
+//! own way. An error displays one as its name in the library, in backticks.
 
 mod colour_table;
 mod drum;
 mod join;
 mod land;
 mod map;
+mod map_file;
+mod message;
 mod open;
 mod photos;
 mod read;
@@ -29,20 +37,23 @@ pub use self::drum::{Precision, write_drum};
 pub(crate) use self::join::{EDITED_SUFFIX, files_of};
 pub use self::land::{OpenedLand, Streamed};
 pub use self::map::{
-    Encoding, Guess, HeightOptions, Heightmap, LazyMap, LengthUnit, Origin, Overview, Progress, RawFormat,
-    ReadError, ReadOptions, Window,
+    Encoding, Guess, HeightOptions, Heightmap, LazyMap, LengthUnit, MapInfo, Origin, Overview, Progress,
+    RawFormat, ReadError, ReadOptions, Window,
 };
-pub(crate) use self::map::{MOSAIC_FORMAT, Measured, extension, limits, rounded, shell_word};
-pub(crate) use self::open::MapFile;
+pub(crate) use self::map::{HeightUnit, MOSAIC_FORMAT, extension, limits, rounded, shell_word};
+#[cfg(feature = "app")]
+pub(crate) use self::map_file::ConversionSpace;
+pub use self::map_file::MapFile;
+pub use self::message::Message;
 pub use self::open::{open_land, open_land_in_memory, read, read_bytes, stream};
 pub use self::photos::Photos;
 pub(crate) use self::read::SCREENSHOT_MARK;
 pub use self::read::read_texture;
-pub use self::setting::name_settings_as_flags;
+pub use self::setting::Setting;
 pub use self::tracks::{TrackFile, read_tracks};
 pub use self::world_file::WorldFile;
 pub(crate) use self::write::{
-    Export, Output, is_free_name, other_owner, own_side_files, remove_side_files, resolve_links,
+    Export, Exported, Output, is_free_name, other_owner, own_side_files, remove_side_files, resolve_links,
 };
 pub use self::write::{
     HeightmapFormat, MeshFormat, MeshOptions, OutputFormat, WriteError, Written, WrittenMesh,

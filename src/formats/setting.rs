@@ -1,36 +1,83 @@
-//! Naming a setting in a message, as in `format!("give {CROP}")`.
-//!
-//! The name is spelled as the message is made. Rewriting a finished message would also rewrite the user's text in it.
+//! The options that a message can name.
 
 use std::fmt;
-use std::sync::atomic::{AtomicBool, Ordering};
 
-static ARE_FLAGS: AtomicBool = AtomicBool::new(false);
-
-/// From now on, messages name a setting by the `drumlin` program's flag, and not by its field in the options.
-/// It holds for the whole process.
-pub fn name_settings_as_flags() {
-    ARE_FLAGS.store(true, Ordering::Relaxed);
+/// An option that an error asks for or objects to, or that overrides a [`Guess`](super::Guess).
+///
+/// It displays as its name in the library, in backticks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Setting {
+    /// [`ReadOptions::band`](super::ReadOptions::band).
+    Band,
+    /// The corners that [`MapFile::within`](super::MapFile::within) takes.
+    Bounds,
+    /// [`ReadOptions::crop`](super::ReadOptions::crop).
+    Crop,
+    /// [`ReadOptions::encoding`](super::ReadOptions::encoding).
+    Encoding,
+    /// [`HeightOptions::exaggeration`](super::HeightOptions::exaggeration).
+    Exaggeration,
+    /// [`ReadOptions::flip`](super::ReadOptions::flip).
+    Flip,
+    /// [`ReadOptions::format`](super::ReadOptions::format).
+    Format,
+    /// [`HeightOptions::range`](super::HeightOptions::range).
+    HeightRange,
+    /// [`ReadOptions::nodata`](super::ReadOptions::nodata).
+    Nodata,
+    /// [`ReadOptions::size`](super::ReadOptions::size).
+    Size,
+    /// [`Heightmap::smooth`](super::Heightmap::smooth).
+    Smooth,
+    /// [`ReadOptions::spacing`](super::ReadOptions::spacing).
+    Spacing,
+    /// [`ReadOptions::transpose`](super::ReadOptions::transpose).
+    Transpose,
+    /// [`MeshOptions::triangles`](super::MeshOptions::triangles).
+    Triangles,
+    /// [`HeightOptions::unit`](super::HeightOptions::unit).
+    Unit,
+    /// [`Look::water`](crate::Look::water).
+    Water,
 }
 
-pub(crate) struct Setting {
-    field: &'static str,
+struct Names {
+    in_library: &'static str,
     flag: &'static str,
 }
 
-pub(crate) const BAND: Setting = Setting { field: "band", flag: "--band" };
-pub(crate) const BOUNDS: Setting = Setting { field: "bounds", flag: "--bounds" };
-pub(crate) const CROP: Setting = Setting { field: "crop", flag: "--crop" };
-pub(crate) const ENCODING: Setting = Setting { field: "encoding", flag: "--encoding" };
-pub(crate) const FORMAT: Setting = Setting { field: "format", flag: "--format" };
-pub(crate) const SIZE: Setting = Setting { field: "size", flag: "--size" };
-pub(crate) const SPACING: Setting = Setting { field: "spacing", flag: "--spacing" };
-pub(crate) const TRANSPOSE: Setting = Setting { field: "transpose", flag: "--transpose" };
-pub(crate) const TRIANGLES: Setting = Setting { field: "triangles", flag: "--triangles" };
-pub(crate) const UNIT: Setting = Setting { field: "unit", flag: "--z-unit" };
+impl Setting {
+    /// The `drumlin` program's flag, such as `--crop`.
+    pub fn flag(self) -> &'static str {
+        self.names().flag
+    }
+
+    fn names(self) -> Names {
+        let named = |in_library, flag| Names { in_library, flag };
+        match self {
+            Self::Band => named("band", "--band"),
+            Self::Bounds => named("bounds", "--bounds"),
+            Self::Crop => named("crop", "--crop"),
+            Self::Encoding => named("encoding", "--encoding"),
+            Self::Exaggeration => named("exaggeration", "--exaggerate"),
+            Self::Flip => named("flip", "--flip"),
+            Self::Format => named("format", "--format"),
+            Self::HeightRange => named("range", "--height-range"),
+            Self::Nodata => named("nodata", "--nodata"),
+            Self::Size => named("size", "--size"),
+            Self::Smooth => named("smooth", "--smooth"),
+            Self::Spacing => named("spacing", "--spacing"),
+            Self::Transpose => named("transpose", "--transpose"),
+            Self::Triangles => named("triangles", "--triangles"),
+            Self::Unit => named("unit", "--z-unit"),
+            Self::Water => named("water", "--water"),
+        }
+    }
+}
 
 impl fmt::Display for Setting {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        if ARE_FLAGS.load(Ordering::Relaxed) { f.write_str(self.flag) } else { write!(f, "`{}`", self.field) }
+        write!(f, "`{}`", self.names().in_library)
     }
 }

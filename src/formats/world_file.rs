@@ -27,7 +27,7 @@ impl WorldFile {
         };
         let transform = map.coordinates_from_world()
             * DAffine2::from_cols(exact(across - first), exact(down - first), first);
-        let keys = map.outline.true_place().and_then(|place| place.keys.as_ref());
+        let keys = map.info.true_place().and_then(|place| place.keys.as_ref());
         let system = keys.and_then(|keys| keys.wkt().map(String::from).or_else(|| keys.name())).map(|name| {
             format!(
                 "<PAMDataset>\n  <SRS>{}</SRS>\n</PAMDataset>\n",

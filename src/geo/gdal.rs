@@ -21,6 +21,13 @@ const MAX_ANSWERS: usize = 32;
 /// Each question, in any words that tell it from the others, and its answer.
 static ANSWERS: Mutex<VecDeque<(String, Option<String>)>> = Mutex::new(VecDeque::new());
 
+/// One of GDAL's programs, set up to fetch nothing: neither an address that a file names, nor PROJ's grids.
+pub(crate) fn offline_command(program: &str) -> Command {
+    let mut command = Command::new(program);
+    command.env("CPL_VSIL_CURL_ALLOWED_FILENAME", "none").env("PROJ_NETWORK", "OFF");
+    command
+}
+
 pub(super) fn is_installed() -> bool {
     static IS_INSTALLED: LazyLock<bool> =
         LazyLock::new(|| run("gdaltransform", &["--version"], "").is_some());
@@ -93,9 +100,8 @@ fn remembered(question: String, ask: impl FnOnce() -> Option<String>) -> Option<
 
 /// What a program prints. `None` if it is not installed, fails, or prints nothing.
 fn run(program: &str, arguments: &[&str], input: &str) -> Option<String> {
-    let mut child = Command::new(program)
+    let mut child = offline_command(program)
         .args(arguments)
-        .envs([("PROJ_NETWORK", "OFF"), ("CPL_VSIL_CURL_ALLOWED_FILENAME", "none")])
         // A code that has been withdrawn still means what it did.
         .env("OSR_USE_NON_DEPRECATED", "NO")
         .stdin(Stdio::piped())

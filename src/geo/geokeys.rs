@@ -262,7 +262,7 @@ impl GeoKeys {
         let projected = self.code(PROJECTED_SYSTEM);
         let is_projected =
             model == Some(MODEL_PROJECTED) || projected.is_some() || self.code(LINEAR_UNIT).is_some();
-        let cited = self.wkt().filter(|_| model == Some(USER_DEFINED)).and_then(prj_ground);
+        let cited = if model == Some(USER_DEFINED) { self.wkt().and_then(prj_ground) } else { None };
         if cited.is_some() {
             cited
         } else if model == Some(MODEL_GEOGRAPHIC) || (!is_projected && self.code(GEOGRAPHIC_SYSTEM).is_some())
@@ -335,7 +335,6 @@ impl GeoKeys {
 fn epsg_metres(code: u16) -> f64 {
     let holds_code = |listed: &str| listed.parse() == Ok(code);
     let mut lines = include_str!("epsg_lengths.txt").lines().filter_map(|line| line.split_once(' '));
-    let metres =
-        lines.find_map(|(metres, codes)| metres.parse().ok().filter(|_| codes.split(' ').any(holds_code)));
-    metres.unwrap_or(1.0)
+    let line = lines.find(|(_, codes)| codes.split(' ').any(holds_code));
+    line.and_then(|(metres, _)| metres.parse().ok()).unwrap_or(1.0)
 }

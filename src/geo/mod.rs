@@ -14,6 +14,7 @@ mod system_text;
 mod units;
 
 pub(crate) use self::crs::Ellipsoid;
+pub(crate) use self::gdal::offline_command;
 pub(crate) use self::geokeys::{GeoKeys, KeyTags};
 pub(crate) use self::georeference::{Georeference, box_round, north_up};
 pub use self::locator::{LatLon, Locator};

@@ -92,8 +92,10 @@ fn units(wkt: &str) -> impl Iterator<Item = f64> {
 /// The code of a projected or geographic system, which is the last thing inside its own brackets.
 pub(crate) fn epsg_code(wkt: &str) -> Option<u16> {
     let plain = wkt.to_uppercase().replace(|letter: char| letter.is_whitespace() || letter == '"', "");
-    let code = plain.rsplit_once("[EPSG,")?.1.strip_suffix("]]")?.parse().ok();
-    code.filter(|_| plain.starts_with("PROJ") || plain.starts_with("GEOG"))
+    if !plain.starts_with("PROJ") && !plain.starts_with("GEOG") {
+        return None;
+    }
+    plain.rsplit_once("[EPSG,")?.1.strip_suffix("]]")?.parse().ok()
 }
 
 pub(crate) fn arcinfo_value<'a>(text: &'a str, keyword: &str) -> Option<&'a str> {

@@ -63,7 +63,10 @@ fn arcinfo_keys(text: &str, ground: Ground) -> GeoKeys {
         _ => None,
     };
     let is_shifted = ["XSHIFT", "YSHIFT"].into_iter().filter_map(value).any(|shift| shift.parse() != Ok(0.0));
-    let coded = geographic.filter(|_| !is_shifted).and_then(|geographic| match value("PROJECTION")? {
+    if is_shifted {
+        return GeoKeys::citing(text, ground);
+    }
+    let coded = geographic.and_then(|geographic| match value("PROJECTION")? {
         "GEOGRAPHIC" => GeoKeys::geographic(geographic, ground),
         "UTM" => GeoKeys::utm(geographic, value("ZONE")?.parse().ok()?, ground),
         _ => None,

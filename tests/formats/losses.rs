@@ -2,9 +2,9 @@
 
 use std::fs;
 
-use drumlin::formats::{self, HeightOptions};
+use drumlin::formats::{self, HeightOptions, OpenedLand};
 use drumlin::glam::UVec2;
-use drumlin::{Brush, Land, Tool};
+use drumlin::{Brush, Source, Tool};
 use tiff::tags::Tag;
 
 use crate::fixtures::*;
@@ -121,9 +121,8 @@ fn a_brush_turns_only_the_voids_that_it_moves_into_data() {
     let mut heights = hills(UVec2::splat(21), 0.0, 9.0);
     (9..13).for_each(|row| (9..13).for_each(|column| heights[UVec2::new(column, row)] = f32::NAN));
     let map = read("a.r32", bytes(&heights, f32::to_le_bytes));
-    let scale = map.scale(&HeightOptions::default()).0;
-    let (terrain, origin) = map.into_terrain_and_origin(scale).unwrap();
-    let land = Land::from(terrain);
+    let OpenedLand { land, origin, .. } = map.into_land(&HeightOptions::default()).unwrap();
+    let scale = land.scale();
     let brush = Brush { centre: 10.0 * scale.spacing, radius: 1.9 * scale.spacing.x, tool: Tool::Raise(1.0) };
     let undo = land.sculpt(&brush).unwrap();
     let region = undo.region();
@@ -160,23 +159,4 @@ fn a_grid_is_never_left_with_another_maps_prj_file_nor_gives_one_to_another_map(
 
     assert!(folder.run("convert metres.asc site.asc", 0)[1].contains("not the name of their system"));
     assert!(!folder.path("site.prj").exists());
-}
-
-#[test]
-fn an_outline_is_refused_wherever_samples_are_needed() {
-    let folder = Folder::with("a.asc", GRID.replace("1.5", "-9999"));
-    folder.run("convert a.asc a.drum", 0);
-    let streamed = formats::stream(&folder.path("a.drum"), &Default::default(), &Default::default());
-    let mut outline = streamed.unwrap().unwrap().outline;
-    let out = folder.path("b.tif");
-    outline.smooth();
-    let (heights, progress) = Default::default();
-    let written =
-        formats::write_heightmap(&out, formats::HeightmapFormat::Tiff, outline.clone(), &heights, &progress);
-    assert!(matches!(written, Err(formats::WriteError::NoSamples)));
-    assert!(
-        formats::write_drum(&out, &outline.clone().into(), &heights, formats::Precision::Exact, &progress)
-            .is_err()
-    );
-    assert!(outline.into_terrain(Default::default()).is_err() && !out.exists());
 }

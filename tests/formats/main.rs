@@ -17,6 +17,7 @@ mod images;
 mod joining;
 mod leftovers;
 mod losses;
+mod map_file;
 mod meshes;
 mod messages;
 mod outputs;

@@ -128,7 +128,8 @@ impl Tiff {
             let before = std::iter::repeat_n(&0, bands.len()).chain(&values);
             values.iter().zip(before).map(|(value, before)| value.wrapping_sub(*before)).collect::<Vec<_>>()
         };
-        let (bits, bytes): (Vec<u64>, _) = (bits.collect(), self.sample_bytes);
+        let bits: Vec<u64> = bits.collect();
+        let bytes = self.sample_bytes;
         if self.predictor == 3 {
             let gathered = (0..bytes).rev().flat_map(|byte| bits.iter().map(move |bits| bits >> (8 * byte)));
             return differences(gathered.collect()).into_iter().map(|byte| byte as u8).collect();

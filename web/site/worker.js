@@ -6,9 +6,6 @@ import { Timing } from "./timing.js";
 // WebAssembly has at most 4 GB, for the file and all that is made of it.
 const MAX_FILE_MB = 512;
 const MEASURING_MS = 700;
-// The library's messages may ask for an option, a path or a second file, and the page can give none of those.
-const NEEDS_PROGRAM = /(^| )--[a-z]|in memory|beside it/;
-const ADVICE = ". This page takes one file and no options: give them to drumlin convert, and open the .tif that it writes.";
 const DEFAULTS = { mode: "adaptive", shade: "relief" };
 const LOST = "The browser took the GPU away. If it does not come back, reload the page.";
 
@@ -28,8 +25,7 @@ function attempt(what, work) {
       reportError(error);
       close();
     } else if (!gl.isContextLost()) {
-      const advice = NEEDS_PROGRAM.test(error.message) ? ADVICE : "";
-      tell("add", `${what}: ${error.message}${advice}`);
+      tell("add", `${what}: ${error.message}`);
     }
     return false;
   }

@@ -1,11 +1,13 @@
 //! An opened heightmap. It holds nothing of GL, and so outlasts a lost context.
 
-use drumlin::formats::{self, HeightOptions, ReadOptions};
+use drumlin::formats::{self, HeightOptions, ReadError, ReadOptions};
 use drumlin::glam::{DQuat, DVec2, DVec3, EulerRot};
 use drumlin::{Land, Look};
 use wasm_bindgen::prelude::*;
 
 use crate::circuit::Circuit;
+
+const ADVICE: &str = "This page takes one file and no options: give them to drumlin convert, and open the .tif that it writes.";
 
 #[wasm_bindgen]
 pub struct Map {
@@ -38,9 +40,7 @@ impl Map {
         options: &ReadOptions,
         heights: &HeightOptions,
     ) -> Result<Map, JsError> {
-        // The page sends a user who needs an option to the program.
-        formats::name_settings_as_flags();
-        let opened = formats::open_land_in_memory(name, bytes, options, heights)?;
+        let opened = formats::open_land_in_memory(name, bytes, options, heights).map_err(explained)?;
         let (water, _) = opened.sea_level();
         Ok(Self {
             circuit: Circuit::over(&opened.land, water),
@@ -60,5 +60,19 @@ impl Map {
         let (eye, heading) = self.circuit.pose(seconds);
         let ahead = DQuat::from_euler(EulerRot::YXZ, heading + yaw, pitch, 0.0) * DVec3::NEG_Z;
         [eye.to_array(), (eye + ahead * eye.length()).to_array()].concat()
+    }
+}
+
+/// An error may ask for an option, a path or a second file. The page can give none, so it points to the program.
+fn explained(error: ReadError) -> JsError {
+    let text = error.message().with_flags();
+    if needs_program(&error) { JsError::new(&format!("{text}. {ADVICE}")) } else { JsError::new(&text) }
+}
+
+fn needs_program(error: &ReadError) -> bool {
+    match error {
+        ReadError::InFile(_, cause) => needs_program(cause),
+        ReadError::NeedsPath(_) | ReadError::MissingHeader(_) => true,
+        _ => error.message().settings().next().is_some(),
     }
 }

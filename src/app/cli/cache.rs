@@ -23,7 +23,8 @@ use crate::app::console::notice;
 use crate::app::progress::ProgressBar;
 use crate::app::stamp::Stamp;
 use crate::formats::{
-    self, Export, Guess, HeightOptions, Heightmap, MapFile, Output, Precision, ReadError, ReadOptions, Window,
+    self, ConversionSpace, Export, Guess, HeightOptions, MapFile, MapInfo, Output, Overview, Precision,
+    ReadError, ReadOptions, Window,
 };
 use crate::memory::MEGABYTE;
 use crate::terrain::{Region, Source};
@@ -40,13 +41,14 @@ pub(super) struct CacheSlot {
 #[derive(Serialize, Deserialize)]
 pub(super) struct Record {
     pub description: String,
-    pub mean: Option<f64>,
-    /// Those that a sea is guessed by. JSON has no NaN.
-    pub probes: Vec<Option<f32>>,
+    mean: Option<f64>,
+    /// The samples that a sea is guessed by. A void is `None`, since JSON has no NaN.
+    probes: Vec<Option<f32>>,
+    /// What each guess assumed, and its flag.
     guesses: Vec<(String, String)>,
     /// The first and last samples of the crop, and the size of the whole.
     window: [[u32; 2]; 3],
-    /// Of the .drum file, as it was written.
+    /// The .drum file's stamp, as it was written.
     stamp: Option<Stamp>,
 }
 
@@ -72,7 +74,7 @@ impl CachedCopy {
 }
 
 impl CacheSlot {
-    /// `flags` are those that change what is read.
+    /// `flags` are the options that change what is read.
     pub fn of(paths: &[PathBuf], flags: &[String]) -> Self {
         let stamped = |path: PathBuf| {
             let stamp = Stamp::of(&path)?;
@@ -103,45 +105,23 @@ impl CacheSlot {
         Some(copy)
     }
 
-    pub fn fill(&self, source: &MapFile, outline: &Heightmap) -> Result<CachedCopy> {
+    /// Makes the copy of `source`, which `info` describes.
+    pub fn fill(&self, source: &MapFile, info: &MapInfo) -> Result<CachedCopy> {
         let folder = folder();
-        let UVec2 { x, y } = outline.size();
         fs::create_dir_all(&folder).with_context(|| {
             format!("cannot make the cache folder {}; set XDG_CACHE_HOME to another", folder.display())
         })?;
-        let (expected, scratch) = source.space_to_convert(outline)?;
-        make_room(&folder, expected, scratch)?;
+        let space = source.space_to_convert(info)?;
+        make_room(&folder, space)?;
+        let UVec2 { x, y } = info.size();
         notice(format_args!(
             "{x}x{y} samples are too many for memory, so they are converted once, to about {} MB in {}",
-            expected.div_ceil(MEGABYTE),
+            space.drum_bytes.div_ceil(MEGABYTE),
             self.drum.display()
         ));
-        let map = source.blocks(&folder)?;
-        let bar = ProgressBar::new("Converting");
-        let export = Export::new(
-            Output { path: &self.drum, replace: true },
-            &HeightOptions::default(),
-            bar.listener(),
-        );
-        let measured = export
-            .measured_drum(&map, Precision::Exact)
-            .with_context(|| format!("cannot write {}", self.drum.display()))?
-            .2;
-        drop(bar);
-        let Heightmap { guesses, window: Window { region, whole }, .. } = map.outline().clone();
+        let overview = self.convert(source, &folder)?;
         return_freed_memory();
-        let record = Record {
-            description: outline.description(),
-            mean: measured.mean,
-            probes: measured
-                .probes
-                .into_iter()
-                .map(|probe| Some(probe).filter(|probe| !probe.is_nan()))
-                .collect(),
-            guesses: guesses.into_iter().map(|guess| (guess.assumed, guess.flag)).collect(),
-            window: [region.first, region.last, whole].map(Into::into),
-            stamp: Stamp::of_metadata(&self.drum),
-        };
+        let record = Record::new(overview, Stamp::of_metadata(&self.drum));
         record.write(&self.record_path())?;
         notice(format_args!(
             "the copy takes {} MB, and is used until the sources change",
@@ -150,8 +130,19 @@ impl CacheSlot {
         self.open(record)
     }
 
+    /// Writes the .drum file, and returns what that found out about the map.
+    fn convert(&self, source: &MapFile, scratch: &Path) -> Result<Overview> {
+        let map = source.blocks(scratch)?;
+        let bar = ProgressBar::new("Converting");
+        let output = Output { path: &self.drum, replace: true };
+        let exported = Export::new(output, &HeightOptions::default(), bar.listener())
+            .drum(&map, Precision::Exact)
+            .with_context(|| format!("cannot write {}", self.drum.display()))?;
+        Ok(exported.overview.expect("writing a .drum file starts with an overview"))
+    }
+
     fn open(&self, record: Record) -> Result<CachedCopy> {
-        let file = MapFile::open(std::slice::from_ref(&self.drum), &ReadOptions::default())?;
+        let file = MapFile::open(&self.drum, &ReadOptions::default())?;
         file.stream(&HeightOptions::default())?.context("the cached copy is no .drum file")?;
         Ok(CachedCopy { file, record, record_path: self.record_path() })
     }
@@ -162,6 +153,18 @@ impl CacheSlot {
 }
 
 impl Record {
+    fn new(Overview { outline: info, mean, sea_probes }: Overview, stamp: Option<Stamp>) -> Self {
+        let Window { region, whole } = info.window;
+        Self {
+            description: info.description(),
+            mean,
+            probes: sea_probes.into_iter().map(|probe| (!probe.is_nan()).then_some(probe)).collect(),
+            guesses: info.guesses.into_iter().map(|guess| (guess.assumed, guess.flag)).collect(),
+            window: [region.first, region.last, whole].map(Into::into),
+            stamp,
+        }
+    }
+
     /// The file is a line of JSON, and a line with its checksum.
     fn write(&self, path: &Path) -> Result<()> {
         let json = serde_json::to_string(self)?;
@@ -170,7 +173,7 @@ impl Record {
         })?)
     }
 
-    /// `None` if it is missing or damaged.
+    /// `None` if the file is missing or damaged.
     fn read(path: &Path) -> Option<Self> {
         let text = fs::read_to_string(path).ok()?;
         let (json, checksum) = text.split_once('\n')?;
@@ -178,15 +181,23 @@ impl Record {
         if is_sound { serde_json::from_str(json).ok() } else { None }
     }
 
-    /// Makes the copy's outline tell of its source.
-    pub fn restore(&self, outline: &mut Heightmap) {
+    /// Makes the copy's description tell of its source.
+    pub fn restore(&self, info: &mut MapInfo) {
         let [first, last, whole] = self.window.map(UVec2::from);
-        outline.window = Window { region: Region { first, last }, whole };
-        outline.guesses = self.guesses.iter().map(|(assumed, flag)| Guess::new(assumed, flag)).collect();
+        info.window = Window { region: Region { first, last }, whole };
+        // The program only prints these guesses, and so needs none of their settings.
+        let guess = |(assumed, flag)| Guess { assumed, flag, settings: Vec::new() };
+        info.guesses = self.guesses.iter().cloned().map(guess).collect();
+    }
+
+    /// What a pass over the source found. `info` is the copy's restored description.
+    pub fn overview(&self, info: MapInfo) -> Overview {
+        let sea_probes = self.probes.iter().map(|probe| probe.unwrap_or(f32::NAN)).collect();
+        Overview { outline: info, mean: self.mean, sea_probes }
     }
 }
 
-/// For nameless files. The system's own folder for them may be in memory, so it is the second choice.
+/// The folder for nameless files. The system's own folder for them may be in memory, so it is the second choice.
 pub(super) fn scratch_folder() -> PathBuf {
     Some(folder()).filter(|folder| fs::create_dir_all(folder).is_ok()).unwrap_or_else(std::env::temp_dir)
 }
@@ -195,27 +206,44 @@ fn folder() -> PathBuf {
     dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join("drumlin").join("maps")
 }
 
-/// Removes nothing if even that would not be enough.
-fn make_room(folder: &Path, expected: u64, scratch: u64) -> Result<()> {
-    let copies = fs::read_dir(folder)?
-        .flatten()
-        .map(|entry| entry.path())
-        .filter(|path| path.extension() == Some("drum".as_ref()));
-    let last_use = |drum: &Path| drum.with_extension("json").metadata().and_then(|json| json.modified()).ok();
-    let mut copies =
-        Vec::from_iter(copies.filter_map(|drum| Some((last_use(&drum), drum.metadata().ok()?.len(), drum))));
-    copies.sort();
-    let mut held = copies.iter().map(|(_, bytes, _)| bytes).sum::<u64>();
+/// A copy that is in the cache's folder.
+struct StoredCopy {
+    drum: PathBuf,
+    bytes: u64,
+    /// `None` if the copy has lost its record.
+    last_use: Option<SystemTime>,
+}
+
+impl StoredCopy {
+    /// `None` if the path is not that of a copy.
+    fn at(drum: PathBuf) -> Option<Self> {
+        if drum.extension()? != "drum" {
+            return None;
+        }
+        let bytes = drum.metadata().ok()?.len();
+        let last_use = drum.with_extension("json").metadata().and_then(|record| record.modified()).ok();
+        Some(Self { drum, bytes, last_use })
+    }
+}
+
+/// Removes the copies used longest ago, until there is room. Removes none if even all would not be enough.
+fn make_room(folder: &Path, space: ConversionSpace) -> Result<()> {
+    let entries = fs::read_dir(folder)?.flatten();
+    let mut copies = Vec::from_iter(entries.filter_map(|entry| StoredCopy::at(entry.path())));
+    copies.sort_by_key(|copy| (copy.last_use, copy.bytes));
+    let needed = space.drum_bytes + space.scratch_bytes;
+    let mut held: u64 = copies.iter().map(|copy| copy.bytes).sum();
     let mut free = fs4::available_space(folder)?;
     ensure!(
-        free + held >= expected + scratch,
+        free + held >= needed,
         "converting it needs about {} MB in {}, which has {} MB; make room, set XDG_CACHE_HOME, or read a part with --bounds or --crop",
-        (expected + scratch).div_ceil(MEGABYTE),
+        needed.div_ceil(MEGABYTE),
         folder.display(),
         (free + held) / MEGABYTE
     );
-    for (_, bytes, drum) in copies {
-        if (held + expected > MAX_BYTES || free < expected + scratch) && fs::remove_file(&drum).is_ok() {
+    for StoredCopy { drum, bytes, .. } in copies {
+        let lacks_room = held + space.drum_bytes > MAX_BYTES || free < needed;
+        if lacks_room && fs::remove_file(&drum).is_ok() {
             let _ = fs::remove_file(drum.with_extension("json"));
             held -= bytes;
             free += bytes;

@@ -12,8 +12,8 @@ use super::terrain_args::{TerrainArgs, range, size_within};
 use crate::app::console::{notice, rounded_up, with_override};
 use crate::app::progress::ProgressBar;
 use crate::formats::{
-    Export, Guess, HeightOptions, Heightmap, HeightmapFormat, LazyMap, Output, OutputFormat, Precision,
-    WriteError, Written, files_of,
+    Export, Exported, HeightOptions, HeightUnit, HeightmapFormat, LazyMap, MapInfo, Output, OutputFormat,
+    Precision, WriteError, files_of,
 };
 
 #[derive(Debug, clap::Args)]
@@ -79,7 +79,7 @@ pub fn run(args: &ConvertArgs) -> anyhow::Result<()> {
     match format {
         OutputFormat::Drum => {
             let map = if args.resize.is_some() { whole()?.into() } else { blocks()? };
-            check_range(map.outline(), &loader.heights)?;
+            check_range(&map.info, &loader.heights)?;
             args.write_drum(map, &loader.heights)
         }
         OutputFormat::Heightmap(format) => {
@@ -96,13 +96,25 @@ pub fn run(args: &ConvertArgs) -> anyhow::Result<()> {
     .with_context(cannot_write)
 }
 
-fn check_range(map: &Heightmap, heights: &HeightOptions) -> anyhow::Result<()> {
+fn check_range(map: &MapInfo, heights: &HeightOptions) -> anyhow::Result<()> {
     ensure!(
-        !heights.range.is_some_and(|range| map.is_misscaled_by(range)),
+        !heights.range.is_some_and(|range| is_misscaled(map, range)),
         "this map holds heights already, and --height-range would multiply them; to choose what 0 and 65535 stand for in \
          the output, give --output-range, and to scale the heights, --exaggerate"
     );
     Ok(())
+}
+
+/// Whether a height range would multiply values that are heights already. From 0 to at most 1 it names a unit.
+fn is_misscaled(map: &MapInfo, [low, high]: [f64; 2]) -> bool {
+    let has_unit = map.unit != HeightUnit::Unknown;
+    let is_beyond_one = map.range.map_or(has_unit, |range| range.low < -1.0 || range.high > 2.0);
+    // Levels of grey with a position may still be spread over all of their 16 bits.
+    let are_whole_metres =
+        map.has_position() && map.sample.bytes() > 1 && map.range.is_some_and(|range| range.high < 9000.0);
+    let are_heights = are_whole_metres || map.sample.is_float() || (has_unit && !map.sample.is_grey_level());
+    let names_unit = low == 0.0 && high <= 1.0;
+    are_heights && map.holds_heights() && is_beyond_one && !names_unit
 }
 
 impl ConvertArgs {
@@ -150,28 +162,32 @@ impl ConvertArgs {
             (Some(SixteenBits::F16), _) => Precision::F16,
             (None, error) => error.map_or(Precision::Exact, Precision::Within),
         };
-        self.export(map.outline().size(), heights, |export| export.drum(&map, precision))
+        self.export(map.info.size(), heights, |export| export.drum(&map, precision))
     }
 
     fn export(
         &self,
         UVec2 { x, y }: UVec2,
         heights: &HeightOptions,
-        write: impl FnOnce(Export) -> Result<(Written, Vec<Guess>), WriteError>,
+        write: impl FnOnce(Export) -> Result<Exported, WriteError>,
     ) -> anyhow::Result<()> {
         let bar = ProgressBar::new("Writing");
-        let (written, guesses) = write(Export {
+        let written = write(Export {
             output_range: self.output_range,
             ..Export::new(self.output(), heights, bar.listener())
         })?;
         drop(bar);
-        guesses.iter().map(with_override).for_each(notice);
+        for guess in &written.guesses {
+            notice(with_override(guess));
+        }
         let error = rounded_up(written.largest_error);
         notice(format_args!(
             "wrote {}: {x}x{y} samples, largest error {error}",
             self.output().path.display()
         ));
-        written.losses.iter().for_each(notice);
+        for loss in &written.losses {
+            notice(loss.with_flags());
+        }
         if let Some(command) = &written.read_back {
             notice(format_args!("read it back with: {command}"));
         }

@@ -6,15 +6,16 @@ use anyhow::{Context, ensure};
 use glam::{DVec2, UVec2};
 use serde::Serialize;
 
+use super::cache::CachedCopy;
 use super::camera_args::{Standpoint, parse_at};
 use super::load::{Inspected, MapLoader};
 use super::terrain_args::{TerrainArgs, numbers};
 use crate::app::console::{notice, print, printable, with_override};
 use crate::app::progress::ProgressBar;
-use crate::formats::{Guess, Heightmap, LazyMap, MOSAIC_FORMAT, Measured, rounded};
+use crate::formats::{Guess, LazyMap, MOSAIC_FORMAT, MapInfo, Overview, rounded};
 use crate::terrain::{Region, Scale};
 
-/// A vertex with its position, texture coordinates, normal and tangent, and its share of the indices.
+/// The size of a vertex with its position, texture coordinates, normal and tangent, and its share of the indices.
 const VERTEX_BYTES: f64 = 50.0;
 
 #[derive(Debug, clap::Args)]
@@ -34,8 +35,17 @@ pub struct InfoArgs {
     terrain_args: TerrainArgs,
 }
 
-/// A column, a row, and the sample there unless it is void.
-type Probe = (u32, u32, Option<f32>);
+/// A column, a row, and the sample there unless it is void. In JSON it is an array.
+#[derive(Serialize)]
+struct Probe(u32, u32, Option<f32>);
+
+/// All that was read from a map.
+struct Findings {
+    /// The format and the kind of sample of the user's own file, even if a copy was read.
+    description: String,
+    overview: Overview,
+    probes: Vec<Probe>,
+}
 
 /// The file's own values, before any height range or guessed scale.
 #[derive(Serialize)]
@@ -53,7 +63,7 @@ struct MapReport {
     /// West, south, east and north, in degrees.
     bounds: Option<[f64; 4]>,
     probes: Vec<Probe>,
-    /// Of the file on disk.
+    /// The size of the file on disk, over its samples.
     #[serde(skip)]
     bytes_per_sample: Option<f64>,
     guesses: Vec<String>,
@@ -61,87 +71,102 @@ struct MapReport {
 
 pub fn run(args: &InfoArgs) -> anyhow::Result<()> {
     let loader = MapLoader::new(&args.terrain_args, &args.terrain);
-    let (probes, outline, measured, description) = match loader.inspect()? {
-        Inspected::Cached(copy) => {
-            let outline = loader.streamed(&copy)?.outline;
-            let probes = loader
-                .explained(copy.file.blocks(&std::env::temp_dir()))
-                .and_then(|map| args.probes(&map))
-                .map_err(|error| copy.discard_if_damaged(error))?;
-            let sea_probes = copy.record.probes.iter().map(|probe| probe.unwrap_or(f32::NAN)).collect();
-            (
-                probes,
-                outline,
-                Measured { mean: copy.record.mean, probes: sea_probes },
-                copy.record.description,
-            )
-        }
-        Inspected::Blocks(map) if map.is_too_vast_to_measure() => {
-            notice(
-                "this land is too large to measure; for its lowest, highest and mean height, --crop a part",
-            );
-            (args.probes(&map)?, map.outline().clone(), Measured::default(), map.outline().description())
-        }
-        Inspected::Blocks(map) => {
-            let probes = args.probes(&map)?;
-            let bar = ProgressBar::new("Reading");
-            let progress = bar.listener();
-            let (outline, measured) = loader.explained(map.measure(|_, _, done| progress.report(done)))?;
-            (probes, outline, measured, map.outline().description())
-        }
+    let Findings { description, overview, probes } = match loader.inspect()? {
+        Inspected::Cached(copy) => args.read_copy(&loader, &copy)?,
+        Inspected::Blocks(map) => args.read_blocks(&loader, &map)?,
     };
-    let (scale, mut guesses) = outline.scale(&loader.heights);
-    guesses
-        .extend(outline.guess_sea(&measured.probes, &loader.heights).1.filter(|_| !args.terrain.is_empty()));
-    guesses.extend(outline.datum_guess());
-    let file = if let [path] = &args.terrain[..] {
-        path.metadata().ok().filter(|file| file.is_file() && outline.format != MOSAIC_FORMAT)
-    } else {
-        None
-    };
-    let report =
-        MapReport::new((&outline, &scale), measured.mean, probes, file.map(|file| file.len()), &guesses);
-    let text = if args.json {
+    let info = &overview.outline;
+    let (scale, mut guesses) = info.scale(&loader.heights);
+    let is_built_in = args.terrain.is_empty();
+    if !is_built_in {
+        guesses.extend(info.guess_sea(&overview.sea_probes, &loader.heights).notice);
+    }
+    guesses.extend(info.datum_guess());
+    let report = MapReport::new(&overview, &scale, probes, args.file_bytes(info), &guesses);
+    if args.json {
         report.guesses.iter().for_each(notice);
-        serde_json::to_string(&report)?
+        print(serde_json::to_string(&report)?)
     } else {
-        report.for_people(&format!("{} ({description})", loader.name()), &scale)
-    };
-    print(text)
+        print(report.for_people(&format!("{} ({description})", loader.name()), &scale))
+    }
 }
 
 impl InfoArgs {
-    fn probes(&self, map: &LazyMap) -> anyhow::Result<Vec<Probe>> {
-        let size @ UVec2 { x: width, y: height } = map.outline().size();
-        let probe = |&at: &UVec2| {
-            let [column, row] = at.to_array();
-            ensure!(
-                at.cmplt(size).all(),
-                "--probe {column},{row} is outside the {width}x{height} map; count from 0"
+    /// A copy's record has what a pass over the map would find, so only the probes are read.
+    fn read_copy(&self, loader: &MapLoader, copy: &CachedCopy) -> anyhow::Result<Findings> {
+        let info = loader.stream_copy(copy)?.outline;
+        let probes = loader
+            .explained(copy.file.blocks(&std::env::temp_dir()))
+            .and_then(|map| self.probes(&map))
+            .map_err(|error| copy.discard_if_damaged(error))?;
+        Ok(Findings {
+            description: copy.record.description.clone(),
+            overview: copy.record.overview(info),
+            probes,
+        })
+    }
+
+    fn read_blocks(&self, loader: &MapLoader, map: &LazyMap) -> anyhow::Result<Findings> {
+        let is_too_vast = map.is_too_vast_to_measure();
+        if is_too_vast {
+            notice(
+                "this land is too large to measure; for its lowest, highest and mean height, --crop a part",
             );
-            let sample = map
-                .read(Region { first: at, last: at })
-                .with_context(|| format!("cannot read {column},{row}"))?;
-            Ok((column, row, Some(sample[UVec2::ZERO]).filter(|height| !height.is_nan())))
+        }
+        let probes = self.probes(map)?;
+        let overview = if is_too_vast {
+            Overview::unmeasured(map.info.clone())
+        } else {
+            let bar = ProgressBar::new("Reading");
+            loader.explained(map.overview(&bar.listener()))?
         };
-        let nearest = |at: &Standpoint| {
-            Ok(map.outline().world_at(at.place, DVec2::ONE).context("cannot use --at")?.round().as_uvec2())
-        };
-        let places = self.at.iter().map(nearest).collect::<anyhow::Result<Vec<_>>>()?;
-        self.probe.iter().chain(&places).map(probe).collect()
+        Ok(Findings { description: map.info.description(), overview, probes })
+    }
+
+    /// The samples that `--probe` and then `--at` ask for.
+    fn probes(&self, map: &LazyMap) -> anyhow::Result<Vec<Probe>> {
+        let mut places = self.probe.clone();
+        for standpoint in &self.at {
+            let place = map.info.world_at(standpoint.place, DVec2::ONE).context("cannot use --at")?;
+            places.push(place.round().as_uvec2());
+        }
+        places.into_iter().map(|at| Probe::read(map, at)).collect()
+    }
+
+    /// The length of the map's file, if one file holds all its samples.
+    fn file_bytes(&self, info: &MapInfo) -> Option<u64> {
+        let [path] = &self.terrain[..] else { return None };
+        let file = path.metadata().ok()?;
+        (file.is_file() && info.format != MOSAIC_FORMAT).then_some(file.len())
+    }
+}
+
+impl Probe {
+    fn read(map: &LazyMap, at: UVec2) -> anyhow::Result<Self> {
+        let [column, row] = at.to_array();
+        let [width, height] = map.info.size().to_array();
+        ensure!(
+            column < width && row < height,
+            "--probe {column},{row} is outside the {width}x{height} map; count from 0"
+        );
+        let samples = map
+            .read(Region { first: at, last: at })
+            .with_context(|| format!("cannot read {column},{row}"))?;
+        let sample = samples[UVec2::ZERO];
+        Ok(Self(column, row, (!sample.is_nan()).then_some(sample)))
     }
 }
 
 impl MapReport {
     fn new(
-        (map, scale): (&Heightmap, &Scale),
-        mean: Option<f64>,
+        overview: &Overview,
+        scale: &Scale,
         probes: Vec<Probe>,
         file_bytes: Option<u64>,
         scale_guesses: &[Guess],
     ) -> Self {
+        let map = &overview.outline;
         let across = (map.size() - 1).as_dvec2() * scale.spacing;
-        let place = map.place.as_ref().filter(|_| map.has_position());
         let relief = map
             .range
             .or(map.whole_range)
@@ -151,12 +176,10 @@ impl MapReport {
             height: map.size().y,
             min: map.range.map(|range| range.low),
             max: map.range.map(|range| range.high),
-            mean,
+            mean: overview.mean,
             drawn: [across.x, relief, across.y],
-            crs: place.and_then(|place| place.keys.as_ref()?.name()),
-            bounds: place
-                .and_then(|place| place.bounds(map.size()))
-                .map(|[low, high]| [low.x, low.y, high.x, high.y]),
+            crs: map.crs(),
+            bounds: map.bounds(),
             nodata: map.voids,
             spacing: map.spacing().map(Into::into),
             probes,
@@ -191,7 +214,7 @@ impl MapReport {
                 format!("{bytes:.3} bytes a sample ({bits:.2} bits), against {VERTEX_BYTES} as a full mesh"),
             )
         }));
-        rows.extend(self.probes.iter().map(|(column, row, value)| {
+        rows.extend(self.probes.iter().map(|Probe(column, row, value)| {
             ("Probe", format!("{column},{row}: {}", value.map_or("void".into(), |value| value.to_string())))
         }));
         rows.extend(self.guesses.iter().map(|guess| ("Guess", printable(guess))));

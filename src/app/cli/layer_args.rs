@@ -43,7 +43,7 @@ impl LayerArgs {
             Ok(Layer { picture: picture.into(), size: size.unwrap_or(USUAL_SIZE) })
         });
         // They cover the uncropped map, so that what is saved serves for any crop.
-        let Window { region, whole } = map.outline.window;
+        let Window { region, whole } = map.info.window;
         let spacing = map.land.scale().spacing;
         let extent = (whole - 1).as_dvec2() * spacing;
         let weights = match &self.splat {

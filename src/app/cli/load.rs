@@ -11,7 +11,8 @@ use crate::app::console::{notice, printable, with_override};
 use crate::app::platform::address_space;
 use crate::app::progress::ProgressBar;
 use crate::formats::{
-    HeightOptions, Heightmap, LazyMap, MapFile, OpenedLand, ReadError, ReadOptions, Streamed, limits,
+    HeightOptions, Heightmap, LatLon, LazyMap, MapFile, MapInfo, OpenedLand, ReadError, ReadOptions,
+    Streamed, limits,
 };
 use crate::memory::MEGABYTE;
 
@@ -25,7 +26,7 @@ const MAX_JOINED: u64 = 8193 * 8193;
 /// A map that has been named, and what the options say about it.
 pub struct MapLoader<'a> {
     args: &'a TerrainArgs,
-    /// None for the built-in sample.
+    /// Empty for the built-in sample.
     paths: &'a [PathBuf],
     bar: ProgressBar,
     pub heights: HeightOptions,
@@ -49,29 +50,47 @@ impl<'a> MapLoader<'a> {
             .unwrap_or("sample".into())
     }
 
-    /// Streamed if it can be, or must be.
+    /// Opens the map to be drawn. It is streamed if it can be, or if it is too large to hold.
     pub fn land(&self) -> Result<OpenedLand> {
         if self.args.smooth {
             return self.land_of(self.whole()?);
         }
         let slot = self.cache_slot();
-        let copy = match slot.find() {
-            Some(copy) => copy,
-            None => {
-                let file = self.open()?;
-                if let Some(streamed) = self.explained(file.stream(&self.heights))? {
-                    return self.announced(OpenedLand::streamed(streamed, &self.heights));
-                }
-                match self.explained(file.read_if(|size| !needs_copy(&file, size)))? {
-                    Ok(map) => return self.land_of(self.with_land(map)?),
-                    Err(outline) => self.copied(&slot, &file, &outline)?,
-                }
-            }
-        };
-        self.announced(OpenedLand::streamed(self.streamed(&copy)?, &self.heights))
+        if let Some(copy) = slot.find() {
+            return self.streamed_land(self.stream_copy(&copy)?);
+        }
+        let file = self.open()?;
+        if let Some(streamed) = self.explained(file.stream(&self.heights))? {
+            return self.streamed_land(streamed);
+        }
+        let pending = self.explained(file.start_reading())?;
+        if needs_copy(&file, pending.info.size()) {
+            let copy = self.make_copy(&slot, &file, &pending.into_info())?;
+            return self.streamed_land(self.stream_copy(&copy)?);
+        }
+        let map = self.explained(pending.finish())?;
+        self.land_of(self.with_land(map)?)
     }
 
-    pub(super) fn streamed(&self, copy: &CachedCopy) -> Result<Streamed> {
+    /// Opens the map for `info`. A single file is read where it is, unless it has a copy already.
+    pub(super) fn inspect(&self) -> Result<Inspected> {
+        let slot = self.cache_slot();
+        if let Some(copy) = slot.find() {
+            return Ok(Inspected::Cached(copy));
+        }
+        let file = self.open()?;
+        if file.is_joined() {
+            let info = self.explained(file.info())?;
+            if needs_copy(&file, info.size()) {
+                return Ok(Inspected::Cached(self.make_copy(&slot, &file, &info)?));
+            }
+        }
+        self.explained(file.verify())?;
+        Ok(Inspected::Blocks(self.explained(file.blocks(&std::env::temp_dir()))?))
+    }
+
+    /// Streams a copy's tiles, under the description of the map that it was made from.
+    pub(super) fn stream_copy(&self, copy: &CachedCopy) -> Result<Streamed> {
         let mut streamed =
             self.explained(copy.file.stream(&self.heights))?.context("the cached copy is no .drum file")?;
         streamed.source = copy.guarded(streamed.source);
@@ -79,24 +98,12 @@ impl<'a> MapLoader<'a> {
         Ok(streamed)
     }
 
-    /// A single file is read where it is, unless it has a copy already.
-    pub(super) fn inspect(&self) -> Result<Inspected> {
-        let slot = self.cache_slot();
-        if let Some(copy) = slot.find() {
-            return Ok(Inspected::Cached(copy));
-        }
-        let file = self.open()?;
-        let outline = self.explained(file.is_joined().then(|| file.outline()).transpose())?;
-        match outline.filter(|outline| needs_copy(&file, outline.size())) {
-            Some(outline) => self.copied(&slot, &file, &outline).map(Inspected::Cached),
-            None => self
-                .explained(file.verify().and_then(|()| file.blocks(&std::env::temp_dir())))
-                .map(Inspected::Blocks),
-        }
+    pub fn land_of(&self, map: Heightmap) -> Result<OpenedLand> {
+        self.announced(map.into_land(&self.heights))
     }
 
-    pub fn land_of(&self, map: Heightmap) -> Result<OpenedLand> {
-        self.announced(OpenedLand::in_memory(map, &self.heights))
+    fn streamed_land(&self, streamed: Streamed) -> Result<OpenedLand> {
+        self.announced(streamed.into_land(&self.heights))
     }
 
     /// Reads a map that must have some land in it, and smooths it if asked.
@@ -108,7 +115,7 @@ impl<'a> MapLoader<'a> {
         Ok(map)
     }
 
-    /// Smoothing needs the whole map. Any working copy goes in `scratch`.
+    /// Opens the map a block at a time, unless smoothing needs all of it. Any working copy goes in `scratch`.
     pub fn blocks(&self, scratch: &Path) -> Result<LazyMap> {
         if self.args.smooth { Ok(self.whole()?.into()) } else { self.explained(self.open()?.blocks(scratch)) }
     }
@@ -118,7 +125,7 @@ impl<'a> MapLoader<'a> {
         self.bar.clear();
         let with_advice = |error| match error {
             ReadError::TooLarge(_) | ReadError::OutOfMemory(_) if self.args.smooth => {
-                anyhow!("{error}; or leave out --smooth")
+                anyhow!("{}; or leave out --smooth", error.message().with_flags())
             }
             error => error.into(),
         };
@@ -129,22 +136,23 @@ impl<'a> MapLoader<'a> {
         let mut options = ReadOptions { progress: self.bar.listener(), ..self.args.read_options() };
         let file = if self.paths.is_empty() {
             options.spacing.get_or_insert(SAMPLE_SPACING);
-            MapFile::in_memory("sample.png", SAMPLE.into(), &options)
+            MapFile::in_memory("sample.png", SAMPLE, &options)
         } else {
-            MapFile::open(self.paths, &options)
+            MapFile::open_all(self.paths, &options)
         };
-        self.explained(file.and_then(|file| match self.args.bounds {
-            Some([west, south, east, north]) => file.within(DVec2::new(west, south), DVec2::new(east, north)),
-            None => Ok(file),
-        }))
+        let file = self.explained(file)?;
+        let Some([west, south, east, north]) = self.args.bounds else { return Ok(file) };
+        let south_west = LatLon { latitude: south, longitude: west };
+        let north_east = LatLon { latitude: north, longitude: east };
+        self.explained(file.within(south_west, north_east))
     }
 
     fn cache_slot(&self) -> CacheSlot {
         CacheSlot::of(self.paths, &self.args.reading_flags())
     }
 
-    fn copied(&self, slot: &CacheSlot, file: &MapFile, outline: &Heightmap) -> Result<CachedCopy> {
-        let copy = slot.fill(file, outline);
+    fn make_copy(&self, slot: &CacheSlot, file: &MapFile, info: &MapInfo) -> Result<CachedCopy> {
+        let copy = slot.fill(file, info);
         self.bar.clear();
         copy.with_context(|| self.cannot_read())
     }
@@ -162,8 +170,10 @@ impl<'a> MapLoader<'a> {
     /// States each guess on standard error.
     fn announced(&self, opened: Result<OpenedLand, ReadError>) -> Result<OpenedLand> {
         let opened = opened.with_context(|| format!("cannot use {}", self.name()))?;
-        opened.guesses.iter().map(with_override).for_each(notice);
-        if let voids @ 1.. = opened.outline.voids {
+        for guess in &opened.guesses {
+            notice(with_override(guess));
+        }
+        if let voids @ 1.. = opened.info.voids {
             notice(format_args!(
                 "{voids} void samples: small holes are filled, and larger ones are left out"
             ));
@@ -178,6 +188,7 @@ impl<'a> MapLoader<'a> {
         )
     }
 
+    /// The first path, as `spell` writes it, and how many follow. `None` for the built-in sample.
     fn named(&self, spell: impl Fn(&Path) -> String) -> Option<String> {
         let (first, others) = self.paths.split_first()?;
         Some(if others.is_empty() {
@@ -188,14 +199,16 @@ impl<'a> MapLoader<'a> {
     }
 }
 
-/// Generated land could take days to copy.
+/// Whether a map of this size is drawn from a copy in the cache, and not from memory.
 fn needs_copy(file: &MapFile, size: UVec2) -> bool {
+    // Generated land could take days to copy.
+    if file.is_generated() {
+        return false;
+    }
     let bytes = limits::area(size) * size_of::<f32>() as u64;
     // Streaming a small map would save nothing.
     let crowds_out_drawing =
         bytes > 64 * MEGABYTE && !address_space::has_room(bytes + bytes / 2 + address_space::DRAWING_BYTES);
-    !file.is_generated()
-        && (!limits::fits_in_memory(size)
-            || crowds_out_drawing
-            || (file.is_joined() && limits::area(size) > MAX_JOINED))
+    let is_slow_to_join = file.is_joined() && limits::area(size) > MAX_JOINED;
+    !limits::fits_in_memory(size) || crowds_out_drawing || is_slow_to_join
 }

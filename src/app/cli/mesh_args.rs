@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
+use glam::DVec3;
 
 use super::colour_args::ColourArgs;
 use super::load::MapLoader;
@@ -13,9 +14,9 @@ use crate::app::console::{notice, rounded_up};
 use crate::app::figures::grouped;
 use crate::app::progress::ProgressBar;
 use crate::bake::{Baker, Imagery, Painting};
-use crate::formats::{Heightmap, MeshFormat, MeshOptions, OpenedLand, Output, OutputFormat};
+use crate::formats::{Heightmap, MapInfo, MeshFormat, MeshOptions, OpenedLand, Output, OutputFormat};
 use crate::gl::Rgba;
-use crate::terrain::Grid;
+use crate::terrain::{Grid, Terrain};
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Mesh options")]
@@ -69,14 +70,11 @@ impl MeshArgs {
         map: Heightmap,
         loader: &MapLoader,
     ) -> Result<()> {
-        let has_position = map.has_position();
-        let rounding = map.rounding_error();
         let map = loader.land_of(map)?;
-        let OpenedLand { land, outline, .. } = &map;
         let texture = (format == MeshFormat::Glb).then(|| self.colour_map(&map)).transpose()?;
-        let terrain = land.overview().map_err(anyhow::Error::from_boxed)?;
+        let terrain = map.land.overview().map_err(anyhow::Error::from_boxed)?;
         let bar = ProgressBar::new("Meshing");
-        let rounding = rounding * terrain.scale().height_unit;
+        let rounding = map.info.rounding_error() * terrain.scale().height_unit;
         let exaggeration = loader.heights.exaggeration.unwrap_or(1.0);
         let options = MeshOptions {
             max_error: self.max_error.map(|error| (error - rounding).max(0.0)),
@@ -95,22 +93,27 @@ impl MeshArgs {
             written.triangles
         ));
         if format == MeshFormat::Stl {
-            let ratio = terrain.bounds().size().x * 1e3 / printed.x;
-            let scale = match outline.spacing() {
-                Some(_) if ratio >= 10.0 => format!("at a scale of 1:{}", grouped(ratio.round() as u64)),
-                Some(_) => format!("at a scale of 1:{ratio:.2}"),
-                None => "at no known scale, since the map has no spacing".into(),
-            };
-            let floor = self.floor.unwrap_or(terrain.bounds().min.y / exaggeration);
-            notice(format_args!(
-                "it prints {:.1} x {:.1} x {:.1} mm, {scale}, with heights x{exaggeration} and its floor at {floor:.2}",
-                printed.x, printed.z, printed.y
-            ));
+            notice(self.describe_print(printed, &terrain, &map.info, exaggeration));
         }
-        if has_position {
+        if map.info.has_position() {
             notice("a mesh holds no position on Earth and no coordinate system");
         }
         Ok(())
+    }
+
+    /// `size` is the print's, in millimetres.
+    fn describe_print(&self, size: DVec3, terrain: &Terrain, info: &MapInfo, exaggeration: f64) -> String {
+        let ratio = terrain.bounds().size().x * 1e3 / size.x;
+        let scale = match info.spacing() {
+            Some(_) if ratio >= 10.0 => format!("at a scale of 1:{}", grouped(ratio.round() as u64)),
+            Some(_) => format!("at a scale of 1:{ratio:.2}"),
+            None => "at no known scale, since the map has no spacing".into(),
+        };
+        let floor = self.floor.unwrap_or(terrain.bounds().min.y / exaggeration);
+        format!(
+            "it prints {:.1} x {:.1} x {:.1} mm, {scale}, with heights x{exaggeration} and its floor at {floor:.2}",
+            size.x, size.z, size.y
+        )
     }
 
     fn colour_map(&self, map: &OpenedLand) -> Result<Arc<Grid<Rgba>>> {

@@ -26,7 +26,7 @@ impl Pictures {
             [] => return Ok(Self::None),
             [path] if Photos::is_plain_picture(path) => {
                 let cannot_read = || format!("cannot read the texture {}", path.display());
-                let picture = read_texture(path, map.outline.window).with_context(cannot_read)?;
+                let picture = read_texture(path, map.info.window).with_context(cannot_read)?;
                 if is_opaque(&picture) {
                     return Ok(Self::Whole(picture.into()));
                 }
@@ -43,7 +43,8 @@ impl Pictures {
         let bar = ProgressBar::new("Reading pictures");
         let photos = Photos::open(paths, map, &cache::scratch_folder(), &bar.listener());
         drop(bar);
-        let photos = photos.map_err(|error| anyhow!("cannot use the texture {error}"))?;
+        let photos =
+            photos.map_err(|error| anyhow!("cannot use the texture {}", error.message().with_flags()))?;
         photos.guesses.iter().for_each(notice);
         Ok(Self::Placed(photos.into()))
     }
@@ -51,6 +52,8 @@ impl Pictures {
     /// Fails once a part that came into view could not be read.
     pub fn check(&self) -> Result<()> {
         let Self::Placed(photos) = self else { return Ok(()) };
-        photos.failure().map_or(Ok(()), |error| Err(anyhow!("cannot read the texture {error}")))
+        photos
+            .failure()
+            .map_or(Ok(()), |error| Err(anyhow!("cannot read the texture {}", error.message().with_flags())))
     }
 }

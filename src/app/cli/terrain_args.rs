@@ -97,7 +97,7 @@ impl TerrainArgs {
         words.chain(self.smooth.then(|| "--smooth".into())).collect::<Vec<_>>().join(" ")
     }
 
-    /// Those that change which samples are read, or where they lie.
+    /// The flags that change which samples are read, or where they lie.
     pub(super) fn reading_flags(&self) -> Vec<String> {
         Self { height_range: None, z_unit: None, exaggerate: None, ..self.clone() }.flags().collect()
     }

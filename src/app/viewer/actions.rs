@@ -16,7 +16,7 @@ use super::state::Viewer;
 use crate::app::cli::camera_args::grid_bearing;
 use crate::app::cli::look_args::true_sun;
 use crate::app::cli::screenshot;
-use crate::app::console::{notice, print, printable};
+use crate::app::console::{notice, print, printable, with_causes};
 use crate::bake::{Look, Palette, Shade, Sun};
 use crate::formats::{Output, WorldFile};
 use crate::render::{Mode, Settings};
@@ -105,7 +105,7 @@ impl Viewer<'_> {
             | Action::ToggleFullscreen
             | Action::Screenshot => {
                 if let Err(error) = self.attempt(action) {
-                    self.hud.announce(format_args!("{error:#}"));
+                    self.hud.announce(with_causes(&error));
                 }
                 self.discount_pause();
             }

@@ -152,7 +152,7 @@ impl Viewer<'_> {
         let away = camera.curvature(land).apparent(ground) - camera.eye;
         let distance = match away.with_y(away.y / land.geography().exaggeration).length() {
             _ if self.lens.is_ortho => String::new(),
-            length if self.world.map.outline.spacing().is_none() => format!("{length:.1} away"),
+            length if self.world.map.info.spacing().is_none() => format!("{length:.1} away"),
             metres @ ..1000.0 => format!("{metres:.1} m away"),
             metres => format!("{:.2} km away", metres / 1000.0),
         };

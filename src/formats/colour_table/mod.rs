@@ -27,7 +27,7 @@ pub fn read_colour_table(path: &Path, map: &OpenedLand) -> Result<Vec<ColourStop
         gdaldem::read(&text, Heights(map))?
     };
     if stops.is_empty() {
-        return Err(ReadError::Unclear("it has no colours; give one a line, as HEIGHT R G B".into()));
+        return Err(ReadError::unclear("it has no colours; give one a line, as HEIGHT R G B"));
     }
     sort(&mut stops);
     Ok(stops)
@@ -50,7 +50,7 @@ impl Heights<'_> {
 
     /// The map's lowest and highest.
     fn range(self) -> HeightRange {
-        let HeightRange { low, high } = self.0.outline.range.unwrap_or(self.0.land.range());
+        let HeightRange { low, high } = self.0.info.range.unwrap_or(self.0.land.range());
         HeightRange { low: self.of_sample(low), high: self.of_sample(high) }
     }
 

@@ -3,40 +3,40 @@
 use super::fill::{CornerSearch, Filler};
 use super::layout::tile_tree;
 use super::precision::StepSearch;
-use crate::formats::map::{Heightmap, LazyMap, Measured, Progress, Result};
+use crate::formats::map::{LazyMap, MapInfo, Overview, Progress, Result};
 use crate::terrain::HeightRange;
 
-/// Its share of the time that writing takes.
-pub(super) const FIRST_PASS_SHARE: f64 = 0.3;
+/// The first pass's share of the time that writing takes.
+const FIRST_PASS_SHARE: f64 = 0.3;
 
 pub(super) struct FirstPass {
-    /// With its range and its count of voids.
-    pub outline: Heightmap,
-    pub measured: Measured,
+    pub overview: Overview,
     pub steps: StepSearch,
     pub filler: Filler,
+    /// The share of the writing that is done after this pass.
+    pub share_done: f64,
 }
 
 impl FirstPass {
     pub fn of(map: &LazyMap, progress: &Progress) -> Result<Self> {
-        let mut steps = StepSearch::new(&map.outline);
-        let mut corners = CornerSearch::new(tile_tree(map.outline.size()));
-        let (outline, measured) = map.measure(|region, block, done| {
+        let mut steps = StepSearch::new(&map.info);
+        let mut corners = CornerSearch::new(tile_tree(map.info.size()));
+        let overview = map.measure(|region, block, done| {
             steps.add(block);
             corners.add(region, block);
             progress.report(FIRST_PASS_SHARE * done);
         })?;
-        Ok(Self { outline, measured, steps, filler: corners.finish() })
+        Ok(Self { overview, steps, filler: corners.finish(), share_done: FIRST_PASS_SHARE })
     }
 
-    /// Of a map that has no voids and lies on no even steps.
+    /// Stands in for the pass over a map that has no voids and lies on no even steps.
     pub fn predicted(map: &LazyMap, range: HeightRange) -> Self {
-        let outline = Heightmap { range: Some(range), ..map.outline.clone() };
+        let info = MapInfo { range: Some(range), ..map.info.clone() };
         Self {
-            outline,
-            measured: Measured::default(),
+            overview: Overview::unmeasured(info),
             steps: StepSearch::default(),
             filler: Filler::unneeded(),
+            share_done: 0.0,
         }
     }
 }

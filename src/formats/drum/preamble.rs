@@ -4,7 +4,7 @@ use glam::{DAffine2, UVec2};
 
 use super::coding::{Coding, Steps};
 use super::fields::{Fields, Record};
-use crate::formats::map::{Header, HeightUnit, Heightmap, Input, ReadError, Result, Sample};
+use crate::formats::map::{Header, HeightUnit, Input, MapInfo, ReadError, Result, Sample};
 use crate::geo::{GeoKeys, Georeference, Ground, KeyTags};
 use crate::terrain::{GeneratedLand, HeightRange};
 
@@ -45,8 +45,8 @@ pub(super) struct Preamble {
 
 impl Preamble {
     /// Its `file_length` is left at 0.
-    pub fn new(map: &Heightmap, original_range: HeightRange, coding: Coding) -> Self {
-        let Heightmap { voids, sample, storable, unit, .. } = *map;
+    pub fn new(map: &MapInfo, original_range: HeightRange, coding: Coding) -> Self {
+        let MapInfo { voids, sample, storable, unit, .. } = *map;
         let size = map.size();
         let place = map.place.clone();
         Self { file_length: 0, size, voids, coding, original_range, sample, storable, unit, place }

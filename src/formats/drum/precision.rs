@@ -3,7 +3,7 @@
 use half::f16;
 
 use super::coding::{Coding, Steps};
-use crate::formats::map::Heightmap;
+use crate::formats::map::{MapInfo, Rescaling};
 use crate::formats::write::WriteError;
 use crate::terrain::{Grid, HeightRange};
 
@@ -28,7 +28,7 @@ const WHOLE_NUMBERS: Steps = Steps { offset: 0.0, step: 1.0 };
 pub(super) struct StepSearch(Vec<Steps>);
 
 impl StepSearch {
-    pub fn new(map: &Heightmap) -> Self {
+    pub fn new(map: &MapInfo) -> Self {
         let [bottom, top] = map.sample.storable();
         let [low, high] = map.storable;
         let step = (high - low) / (top - bottom);
@@ -45,12 +45,14 @@ impl StepSearch {
         self.0.retain(|&steps| Coding::Steps(steps).keeps(heights.values()));
     }
 
-    /// The largest steps that hold the heights, after they are multiplied by `factor` and `offset` is added.
-    pub fn finish(self, factor: f64, offset: f64) -> Option<Steps> {
-        if (factor, offset) == (1.0, 0.0) {
-            self.0.first().copied()
+    /// The largest steps that hold the heights, once they have been rescaled.
+    pub fn finish(self, rescaling: Rescaling) -> Option<Steps> {
+        if rescaling.changes_values() {
+            self.0
+                .contains(&WHOLE_NUMBERS)
+                .then_some(Steps { offset: rescaling.offset, step: rescaling.factor })
         } else {
-            self.0.contains(&WHOLE_NUMBERS).then_some(Steps { offset, step: factor })
+            self.0.first().copied()
         }
     }
 }

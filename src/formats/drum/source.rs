@@ -8,7 +8,7 @@ use super::contents::Contents;
 use super::layout::TILE;
 use super::tile::{self, DecodedTile};
 use crate::formats::land::Streamed;
-use crate::formats::map::{HeightOptions, Heightmap, Input, ReadOptions, Result};
+use crate::formats::map::{HeightOptions, Input, MapInfo, ReadOptions, Result};
 use crate::terrain::{Grid, HeightRange, NodeId, PatchPlan, Region, Sampling, Scale, Source, SourceError};
 
 struct DrumSource {
@@ -20,18 +20,18 @@ struct DrumSource {
 
 pub(crate) fn open(input: Input, options: &ReadOptions, heights: &HeightOptions) -> Result<Streamed> {
     let contents = Contents::read(&input)?;
-    let outline = Heightmap {
+    let info = MapInfo {
         voids: contents.preamble.voids,
         range: Some(contents.preamble.original_range),
-        ..contents.preamble.header().outline(options)?
+        ..contents.preamble.header().info(options)?
     };
     let stream = DrumSource {
         range: contents.entry(&input, contents.tree.root())?.summary.range,
-        scale: outline.scale(heights).0,
+        scale: info.scale(heights).0,
         contents,
         input,
     };
-    Ok(Streamed { source: Arc::new(stream), outline })
+    Ok(Streamed { source: Arc::new(stream), outline: info })
 }
 
 impl DrumSource {
@@ -74,27 +74,32 @@ impl Source for DrumSource {
     }
 
     fn voids(&self, region: Region) -> Result<Option<Grid<bool>>, SourceError> {
+        if self.contents.preamble.voids == 0 {
+            return Ok(None);
+        }
+        let tree = self.contents.tree;
         let mut flags = None;
-        for node in self.contents.tree.covering(region, 0).filter(|_| self.contents.preamble.voids > 0) {
+        for node in tree.covering(region, 0) {
             let DecodedTile { heights, voids } = self.tile(node)?;
             if let Some(voids) = Grid::new(heights.size(), voids) {
                 let flags = flags.get_or_insert_with(|| Grid::filled(region.cells() + 1, false));
-                self.contents
-                    .tree
-                    .sampling(node)
-                    .within(region)
-                    .for_each(|(index, at)| flags[at] = voids[index] != 0);
+                for (index, at) in tree.sampling(node).within(region) {
+                    flags[at] = voids[index] != 0;
+                }
             }
         }
         Ok(flags)
     }
 
     fn gaps(&self, region: Region, stride: u32) -> Result<Option<Grid<bool>>, SourceError> {
+        if self.contents.preamble.voids == 0 {
+            return Ok(None);
+        }
         let tree = self.contents.tree;
         let sampling = Sampling { region, stride };
         let level = self.stored_stride(stride).ilog2();
         let mut flags = None;
-        for node in tree.covering(region, level).filter(|_| self.contents.preamble.voids > 0) {
+        for node in tree.covering(region, level) {
             let size = tree.sampling(node).size();
             let voids = tile::decode_voids(&self.contents.fetch(&self.input, node)?, size)?;
             if let Some(gaps) = if level == 0 { tile::gaps(&voids, size) } else { Grid::new(size, voids) } {

@@ -53,11 +53,10 @@ pub(super) fn decode(bytes: &[u8], size: UVec2, coding: Coding) -> Result<Decode
     predictor.restore(&mut codes, size.x as usize);
     let heights = coding.heights(codes);
     let is_finite = heights.iter().fold(true, |so_far, height| so_far & height.is_finite());
-    let heights = Grid::new(size, heights).filter(|_| progress.n_processed == count && is_finite);
-    Ok(DecodedTile {
-        heights: heights.ok_or_else(|| ReadError::damaged("a tile lacks some heights"))?,
-        voids,
-    })
+    match Grid::new(size, heights) {
+        Some(heights) if progress.n_processed == count && is_finite => Ok(DecodedTile { heights, voids }),
+        _ => Err(ReadError::damaged("a tile lacks some heights")),
+    }
 }
 
 /// As [`DecodedTile::voids`], without the cost of the heights.

@@ -6,16 +6,16 @@ use std::path::Path;
 
 use super::coding::Coding;
 use super::fill::Filler;
-use super::first_pass::{FIRST_PASS_SHARE, FirstPass};
+use super::first_pass::FirstPass;
 use super::index::{ENTRY_BYTES, Entry, Extent};
 use super::layout::{entry_count, entry_number, has_tile, tile_tree};
 use super::node_samples::{NodeSamples, Quarter};
 use super::preamble::{MAX_DRUM_SIDE, Preamble};
 use super::precision::Precision;
 use super::tile;
-use crate::formats::map::{Guess, HeightOptions, Heightmap, LazyMap, Measured, Progress};
+use crate::formats::map::{HeightOptions, LazyMap, MapInfo, Progress, Rescaling};
 use crate::formats::write::{
-    Export, ExportLosses, KeptCoordinates, Output, OutputFormat, WriteError, Written,
+    Export, ExportLosses, Exported, KeptCoordinates, Output, OutputFormat, WriteError, Written,
 };
 use crate::pool::Pool;
 use crate::terrain::{Grid, NodeId, Region, Tree};
@@ -29,66 +29,70 @@ pub fn write_drum(
     precision: Precision,
     progress: &Progress,
 ) -> Result<Written, WriteError> {
-    Ok(Export::new(Output { path, replace: true }, heights, progress.clone()).drum(map, precision)?.0)
+    let export = Export::new(Output { path, replace: true }, heights, progress.clone());
+    Ok(export.drum(map, precision)?.into())
 }
 
 impl Export<'_> {
-    pub fn drum(&self, map: &LazyMap, precision: Precision) -> Result<(Written, Vec<Guess>), WriteError> {
-        self.measured_drum(map, precision).map(|(written, guesses, _)| (written, guesses))
-    }
-
-    /// Also gives what its first pass found.
-    pub fn measured_drum(
-        &self,
-        map: &LazyMap,
-        precision: Precision,
-    ) -> Result<(Written, Vec<Guess>, Measured), WriteError> {
-        let size = map.outline.size();
+    pub fn drum(&self, map: &LazyMap, precision: Precision) -> Result<Exported, WriteError> {
+        let size = map.info.size();
         if size.min_element() < 2 || size.max_element() > MAX_DRUM_SIDE {
             return Err(WriteError::Size(size));
         }
-        let old_side_files = self.old_side_files(OutputFormat::Drum, &map.outline)?;
-        let (mut written, guesses, measured) = self.output.write(|file| {
-            // Generating land twice would double the time, and only 16 bits need the range to be exact.
-            let (FirstPass { mut outline, measured, steps, filler }, started) =
-                match map.predicted_range.filter(|_| precision != Precision::U16) {
-                    Some(range) => (FirstPass::predicted(map, range), 0.0),
-                    None => (FirstPass::of(map, &self.progress)?, FIRST_PASS_SHARE),
-                };
-            let guesses = outline.all_guesses(&self.heights);
-            let (factor, offset) = self.heights.factor_and_offset(&outline);
-            let rounding = outline.apply(&self.heights)?;
-            let range = outline.range.ok_or(WriteError::AllVoid)?;
-            let metres = metres_per_unit(&outline);
-            let precision = precision.less(rounding * metres);
-            let coding = precision.coding(range, steps.finish(factor, offset), metres)?;
-            let encoder = Encoder { tree: tile_tree(size), coding, filler, factor, offset };
+        let old_side_files = self.old_side_files(OutputFormat::Drum, &map.info)?;
+        let mut exported = self.output.write(|file| self.write_both_passes(file, map, precision))?;
+        exported.losses.extend(old_side_files.remove()?);
+        Ok(exported)
+    }
 
-            let mut preamble = Preamble::new(&outline, range, coding);
-            let mut writer = Writer::new(file, &encoder, preamble.to_bytes().len() as u64);
-            let mut largest_error = 0.0_f64;
-            for (region, done) in map.blocks() {
-                largest_error = largest_error.max(writer.add_block(region, &map.read(region)?)?);
-                self.progress.report(started + (1.0 - started) * done);
-            }
-            preamble.file_length = writer.end;
-            writer.put(0, &preamble.to_bytes())?;
-            let lost = ExportLosses {
-                names_unit: true,
-                coordinates: KeptCoordinates::WithSystem,
-                ..ExportLosses::default()
-            };
-            let largest_error = (largest_error + rounding) * metres;
-            let losses = lost.losses(&outline);
-            Ok::<_, WriteError>((Written { largest_error, read_back: None, losses }, guesses, measured))
-        })?;
-        written.losses.extend(old_side_files.remove()?);
-        Ok((written, guesses, measured))
+    fn write_both_passes(
+        &self,
+        file: impl Write + Seek,
+        map: &LazyMap,
+        precision: Precision,
+    ) -> Result<Exported, WriteError> {
+        let FirstPass { overview, steps, filler, share_done } = match map.predicted_range {
+            // Generating land twice would double the time, and only 16 bits need the range to be exact.
+            Some(range) if precision != Precision::U16 => FirstPass::predicted(map, range),
+            _ => FirstPass::of(map, &self.progress)?,
+        };
+
+        let mut info = overview.outline.clone();
+        let guesses = info.all_guesses(&self.heights);
+        let rescaling = self.heights.rescaling(&info);
+        let rounding = info.apply(&self.heights)?;
+        let range = info.range.ok_or(WriteError::AllVoid)?;
+        let metres = metres_per_unit(&info);
+        let coding = precision.less(rounding * metres).coding(range, steps.finish(rescaling), metres)?;
+        let encoder = Encoder { tree: tile_tree(info.size()), coding, filler, rescaling };
+
+        let mut preamble = Preamble::new(&info, range, coding);
+        let mut writer = Writer::new(file, &encoder, preamble.to_bytes().len() as u64);
+        let mut coding_error = 0.0_f64;
+        for (region, done) in map.blocks() {
+            coding_error = coding_error.max(writer.add_block(region, &map.read(region)?)?);
+            self.progress.report(share_done + (1.0 - share_done) * done);
+        }
+        preamble.file_length = writer.end;
+        writer.put(0, &preamble.to_bytes())?;
+
+        let lost = ExportLosses {
+            names_unit: true,
+            coordinates: KeptCoordinates::WithSystem,
+            ..ExportLosses::default()
+        };
+        Ok(Exported {
+            largest_error: (coding_error + rounding) * metres,
+            read_back: None,
+            losses: lost.losses(&info),
+            guesses,
+            overview: Some(overview),
+        })
     }
 }
 
 /// 1 for a map with no scale.
-fn metres_per_unit(map: &Heightmap) -> f64 {
+fn metres_per_unit(map: &MapInfo) -> f64 {
     if map.holds_heights() { map.scale(&HeightOptions::default()).0.height_unit } else { 1.0 }
 }
 
@@ -97,8 +101,7 @@ struct Encoder {
     tree: Tree,
     coding: Coding,
     filler: Filler,
-    factor: f64,
-    offset: f64,
+    rescaling: Rescaling,
 }
 
 struct Encoded {
@@ -116,11 +119,10 @@ impl Encoder {
         if voids.contains(&1) {
             self.filler.fill(node, &mut heights);
         }
-        let is_scaled = (self.factor, self.offset) != (1.0, 0.0);
+        let is_scaled = self.rescaling.changes_values();
         let mut error = 0.0_f64;
         for (height, &void) in heights.values_mut().iter_mut().zip(&voids) {
-            let meant =
-                if is_scaled { (self.offset + self.factor * f64::from(*height)) as f32 } else { *height };
+            let meant = if is_scaled { self.rescaling.apply(*height) } else { *height };
             *height = self.coding.height(self.coding.code(meant));
             if void == 0 {
                 error = error.max((f64::from(*height) - f64::from(meant)).abs());

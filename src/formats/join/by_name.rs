@@ -36,7 +36,7 @@ pub(super) fn arrange(tiles: Vec<Tile>) -> Result<Mosaic> {
     let addresses: Option<Vec<Address>> =
         tiles.iter().map(|tile| Address::of(&tile.name, tile.size())).collect();
     let Some(addresses) = addresses else {
-        return Err(ReadError::Unclear(format!(
+        return Err(ReadError::unclear(format!(
             "there are {} maps, such as {} and {}, with no positions, and no names such as land_x0_y1 or z/x/y; open one",
             tiles.len(),
             tiles[0].label(),
@@ -54,7 +54,7 @@ pub(super) fn arrange(tiles: Vec<Tile>) -> Result<Mosaic> {
         addresses.into_iter().zip(tiles).filter(|(address, _)| address.zoom == zoom).unzip();
 
     let edges = inspect(&addresses, &tiles)?;
-    let resource = zoom.and_then(|_| tile_map_resource(&tiles[0]));
+    let resource = if zoom.is_some() { tile_map_resource(&tiles[0]) } else { None };
     let way = best_way(&addresses, &edges, resource.is_some());
     let places = way.places(&addresses);
     let seams = Seams::of(&places, &edges);
@@ -71,17 +71,16 @@ pub(super) fn arrange(tiles: Vec<Tile>) -> Result<Mosaic> {
     let sharing = if overlap > 0 { "overlap" } else { "share no samples" };
     let order = if way.is_swapped && zoom.is_some() { "are named z/y/x, " } else { "" };
     let has_one_row = places.iter().all(|place| place.y == places[0].y);
-    guesses.push(Guess::new(
+    guesses.push(Guess::note(
         if zoom.is_some() && has_one_row && resource.is_none() {
             format!("one row of tiles is taken to count from the north; if it counts from the south, put a file named {RESOURCE} in the folder of zoom levels")
         } else {
             format!("going by their edges, the tiles {order}count from the {from} and {sharing}")
         },
-        "",
     ));
     let origins = origins(&places, &tiles, overlap)?;
     let size = tiles[0].size();
-    let spacing = tiles[0].outline.spacing();
+    let spacing = tiles[0].info.spacing();
     let placed = tiles.into_iter().zip(origins).map(|(tile, origin)| {
         let placement = Placement::new(origin, DVec2::ONE, tile.size());
         (tile, placement)
@@ -190,7 +189,8 @@ fn numbers_in(name: &str) -> Vec<(Option<char>, i64)> {
             .rsplit(|letter: char| !letter.is_alphabetic())
             .next()
             .unwrap_or_default();
-        let label = word.chars().next().filter(|_| word.len() == 1 || ["row", "col"].contains(&word));
+        let names_axis = word.len() == 1 || ["row", "col"].contains(&word);
+        let label = if names_axis { word.chars().next() } else { None };
         // If the dash only parts words, the edges will show that the axis runs the other way.
         let is_negative = before.ends_with('-') && (label.is_some() || before.ends_with("_-"));
         numbers.extend(
@@ -270,7 +270,7 @@ fn origins(places: &[I64Vec2], tiles: &[Tile], overlap: u32) -> Result<Vec<DVec2
     let mut lengths = [BTreeMap::new(), BTreeMap::new()];
     for (place, tile) in places.iter().zip(tiles) {
         let clash = |other: &Tile, why| {
-            ReadError::Unclear(format!(
+            ReadError::unclear(format!(
                 "{} and {} {why}; name the files to open",
                 other.label(),
                 tile.label()

@@ -20,7 +20,7 @@ pub(super) fn arrange(tiles: Vec<Tile>) -> Result<Mosaic> {
     let all = 0..tiles.len();
 
     // The system is that of the tile with the finest cells on the ground, among those that name one.
-    let ground_area = |index: usize| tiles[index].outline.spacing().map_or(f64::MAX, DVec2::element_product);
+    let ground_area = |index: usize| tiles[index].info.spacing().map_or(f64::MAX, DVec2::element_product);
     let named = finest(all.clone().filter(|&index| places[index].names_system()), ground_area, 0.8);
     let step_area = |index: usize| places[index].step().element_product();
     let leader = named.or(finest(all.clone(), step_area, 0.999)).unwrap_or(0);
@@ -50,7 +50,7 @@ pub(super) fn arrange(tiles: Vec<Tile>) -> Result<Mosaic> {
             in_other_system(locator.as_ref(), &places[index], tile.size())
         };
         let Some(placement) = placement else {
-            return Err(ReadError::Unclear(format!(
+            return Err(ReadError::unclear(format!(
                 "{} and {leader_name} are in different coordinate systems, and are far apart or have no place on one \
                  planet; open them apart, or bring them into one with gdalwarp",
                 tile.label()
@@ -126,10 +126,9 @@ fn in_other_system(reference: Option<&Locator>, place: &Georeference, size: UVec
 }
 
 fn place_of(tile: &Tile, all: &[Tile]) -> Result<Georeference> {
-    tile.outline.place.clone().filter(|place| !place.is_local).ok_or_else(|| {
-        let other =
-            all.iter().find(|other| other.outline.has_position()).map(Tile::label).unwrap_or_default();
-        ReadError::Unclear(format!(
+    tile.info.place.clone().filter(|place| !place.is_local).ok_or_else(|| {
+        let other = all.iter().find(|other| other.info.has_position()).map(Tile::label).unwrap_or_default();
+        ReadError::unclear(format!(
             "{} has no position, and {other} has one; name the files to open",
             tile.label()
         ))

@@ -51,9 +51,7 @@ impl Listing {
             listing.maps = listing.without_screenshots(maps);
         }
         if listing.maps.is_empty() {
-            return Err(ReadError::Unclear(
-                "these files only describe maps; name the maps themselves".into(),
-            ));
+            return Err(ReadError::unclear("these files only describe maps; name the maps themselves"));
         }
         Ok(listing)
     }
@@ -100,7 +98,9 @@ impl Listing {
                 Self::of_archive(Archive::new(&input, is_one_of_many.then_some(&entry))?)?;
             self.is_chosen = true;
             self.maps.extend(maps);
-            self.notes.extend(notes.into_iter().filter(|_| !is_one_of_many));
+            if !is_one_of_many {
+                self.notes.extend(notes);
+            }
         } else {
             self.maps.push(entry);
         }
@@ -185,14 +185,14 @@ pub(super) fn left_out<'a>(mut paths: impl Iterator<Item = &'a Path>, reason: &s
         1 => format!("{name} is"),
         count => format!("{count} files, such as {name}, are"),
     };
-    Some(Guess::new(format!("{files} left out, {reason}"), ""))
+    Some(Guess::note(format!("{files} left out, {reason}")))
 }
 
 /// Says what one of the files is instead, if that is known.
 fn holds_no_map(files: &[PathBuf], otherwise: &str) -> ReadError {
     let mut others = files.iter().filter(|path| !is_hidden(path) && !has_side_extension(path));
     let known = others.find_map(|path| Some(not_maps::by_name(path)?.in_file(path)));
-    known.unwrap_or_else(|| ReadError::Unclear(otherwise.into()))
+    known.unwrap_or_else(|| ReadError::unclear(otherwise))
 }
 
 /// An Arc/Info grid is a folder of .adf files, and its header stands for them all.
@@ -248,7 +248,7 @@ impl FolderContents {
                 let path = entry.map_err(ReadError::Open)?.path();
                 seen += 1;
                 if seen > MAX_FILES {
-                    return Err(ReadError::Unclear(format!(
+                    return Err(ReadError::unclear(format!(
                         "the folder holds over {MAX_FILES} files; name a smaller one"
                     )));
                 } else if path.is_file() {

@@ -37,7 +37,7 @@ pub(crate) fn join(Listing { maps, mut notes, is_chosen }: Listing, options: &Re
         notes.extend(left_out(strays.iter().map(|tile| &*tile.name), "as unlike the tiles in name and size"));
     }
     Tile::agree_on_format(&mut tiles)?;
-    let mut mosaic = if tiles.iter().any(|tile| tile.outline.has_position()) {
+    let mut mosaic = if tiles.iter().any(|tile| tile.info.has_position()) {
         by_position::arrange(tiles)?
     } else {
         by_name::arrange(tiles)?

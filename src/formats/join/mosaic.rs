@@ -35,7 +35,7 @@ impl Mosaic {
                 |(_, placed): &&(Tile, Placement)| (placed.edges[0] - tiles[0].1.edges[0]).length() as u64;
             let near = tiles[0].0.label();
             let far = tiles.iter().max_by_key(distance).unwrap_or(&tiles[0]).0.label();
-            return Err(ReadError::Unclear(format!(
+            return Err(ReadError::unclear(format!(
                 "{near} and {far} are too far apart to make one map; open fewer files"
             )));
         }
@@ -48,24 +48,24 @@ impl Mosaic {
 
     /// `tiles` must not be empty.
     pub(super) fn new(size: UVec2, mut tiles: Vec<(Tile, Placement)>) -> Self {
-        let first = tiles[0].0.outline.clone();
+        let first = tiles[0].0.info.clone();
         let mut header = Header {
             storable: first.storable,
             unit: first.unit,
             ..Header::new(MOSAIC_FORMAT, size, first.sample)
         };
         let all = |holds: &dyn Fn(&Tile) -> bool| tiles.iter().all(|(tile, _)| holds(tile));
-        let has_one_unit = all(&|tile| tile.outline.unit == first.unit);
-        let has_one_range = all(&|tile| tile.outline.storable == first.storable);
+        let has_one_unit = all(&|tile| tile.info.unit == first.unit);
+        let has_one_range = all(&|tile| tile.info.storable == first.storable);
         header.nodata = all(&|tile| tile.declares_voids).then_some(f32::NAN);
-        header.is_wide = !all(&|tile| !tile.outline.is_wide);
+        header.is_wide = !all(&|tile| !tile.info.is_wide);
         for (tile, placed) in &mut tiles {
             let [bottom, top] = first.storable;
-            let [own_bottom, own_top] = tile.outline.storable;
-            match tile.outline.unit {
+            let [own_bottom, own_top] = tile.info.storable;
+            match tile.info.unit {
                 // Shades of grey in 8 bits and in 16 share their black and white.
                 HeightUnit::Unknown
-                    if bottom == 0.0 && own_bottom == 0.0 && tile.outline.sample.is_grey_level() =>
+                    if bottom == 0.0 && own_bottom == 0.0 && tile.info.sample.is_grey_level() =>
                 {
                     placed.scale *= top / own_top
                 }
@@ -73,7 +73,7 @@ impl Mosaic {
                 HeightUnit::LikelyFeet if !has_one_unit => placed.scale *= FOOT,
                 _ => {}
             }
-            for guess in &tile.outline.guesses {
+            for guess in &tile.info.guesses {
                 if header.guesses.len() < 8 && !header.guesses.contains(guess) {
                     header.guesses.push(guess.clone());
                 }
@@ -94,7 +94,7 @@ impl Mosaic {
                 tiles.len(),
                 example.label()
             );
-            header.guesses.push(Guess::new(note, ""));
+            header.guesses.push(Guess::note(note));
         }
         Self { header, tiles }
     }
@@ -131,7 +131,7 @@ impl Mosaic {
             {
                 let a = a.0.label();
                 let b = b.0.label();
-                return Err(ReadError::Unclear(format!(
+                return Err(ReadError::unclear(format!(
                     "{a} and {b} give the same ground different heights; name the files to open"
                 )));
             }
@@ -141,10 +141,7 @@ impl Mosaic {
 
     /// The bytes of all the tiles' samples, before any compression.
     pub fn stored_bytes(&self) -> u64 {
-        self.tiles
-            .iter()
-            .map(|(tile, _)| limits::area(tile.size()) * tile.outline.sample.bytes() as u64)
-            .sum()
+        self.tiles.iter().map(|(tile, _)| limits::area(tile.size()) * tile.info.sample.bytes() as u64).sum()
     }
 
     pub fn reading(self: &Arc<Self>) -> Reading {

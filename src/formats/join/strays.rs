@@ -9,11 +9,11 @@ use crate::formats::read::detect::{self, Content};
 /// Takes out and returns each picture that is unlike the tiles both in its size, and in its name or its lack of a
 /// position.
 pub(super) fn take_strays(tiles: &mut Vec<Tile>) -> Vec<Tile> {
-    let has_positions = tiles.iter().any(|tile| tile.outline.has_position());
+    let has_positions = tiles.iter().any(|tile| tile.info.has_position());
     let usual_pattern = usual_pattern(tiles);
     let belongs = |tile: &Tile| {
         if has_positions {
-            tile.outline.has_position()
+            tile.info.has_position()
         } else {
             usual_pattern.is_some() && name_pattern(tile) == usual_pattern
         }

@@ -5,31 +5,32 @@ use std::path::{Path, PathBuf};
 use glam::{DVec2, UVec2};
 
 use super::warp::Warp;
-use crate::formats::map::{Entry, Heightmap, RawFormat, ReadError, ReadOptions, Reading, Result};
+use crate::formats::map::{Entry, MapInfo, RawFormat, ReadError, ReadOptions, Reading, Result};
 use crate::formats::read::SourceFile;
 use crate::terrain::{Grid, Region};
 
 pub(super) struct Tile {
-    /// As the user knows it.
+    /// The path by which the user knows the tile.
     pub name: PathBuf,
     entry: Entry,
     options: ReadOptions,
     is_as_stored: bool,
-    pub outline: Heightmap,
+    pub info: MapInfo,
     pub declares_voids: bool,
 }
 
 /// Where a tile lies in its mosaic, and what becomes of its values there.
 pub(super) struct Placement {
-    /// Of its first sample, and from one to the next, in the mosaic's samples.
+    /// Where the tile's first sample is, in the mosaic's samples.
     pub origin: DVec2,
+    /// The mosaic's samples from one of the tile's to the next.
     pub step: DVec2,
-    /// The outer edges of the part that is used, likewise.
+    /// The outer edges of the part that is used, in the mosaic's samples.
     pub edges: [DVec2; 2],
     pub scale: f64,
     pub offset: f64,
     pub nodata: Option<f32>,
-    /// With one, `origin` is where the samples that it starts from begin, and `step` is not used.
+    /// With a warp, `origin` is where the samples that it starts from begin, and `step` is not used.
     pub warp: Option<Warp>,
 }
 
@@ -59,16 +60,9 @@ impl Tile {
             let header = reading(&file, &options, is_as_stored)?.header;
             let declares_voids = header.nodata.is_some();
             let options = header.settled(&options);
-            let outline = header.outline(&options)?;
+            let info = header.info(&options)?;
             let source = file.translation.map_or(entry.clone(), |(translated, _)| translated);
-            Ok(Self {
-                name: entry.path.clone(),
-                entry: source,
-                options,
-                is_as_stored,
-                outline,
-                declares_voids,
-            })
+            Ok(Self { name: entry.path.clone(), entry: source, options, is_as_stored, info, declares_voids })
         };
         open().map_err(|error: ReadError| error.in_file(&entry.path))
     }
@@ -95,7 +89,7 @@ impl Tile {
     }
 
     pub fn size(&self) -> UVec2 {
-        self.outline.size()
+        self.info.size()
     }
 
     /// The file's name, to quote.

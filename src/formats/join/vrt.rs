@@ -22,7 +22,7 @@ pub(crate) fn open_vrt(input: &Input, options: &ReadOptions) -> Result<Mosaic> {
     let dataset = document.root_element();
     let size = pair(dataset, "rasterXSize", "rasterYSize")?.as_uvec2();
     let layer =
-        band_of(dataset, band).ok_or_else(|| ReadError::Option(format!("the .vrt has no band {band}")))?;
+        band_of(dataset, band).ok_or_else(|| ReadError::option(format!("the .vrt has no band {band}")))?;
     if let Some(kind) = [dataset, layer]
         .iter()
         .find_map(|node| node.attribute("subClass"))
@@ -45,10 +45,10 @@ pub(crate) fn open_vrt(input: &Input, options: &ReadOptions) -> Result<Mosaic> {
 
 /// The files that a path names, if it is a `.vrt`.
 pub(super) fn sources_of(path: &Path) -> Vec<PathBuf> {
-    let text = Input::open(path)
-        .ok()
-        .filter(|_| extension(path) == "vrt")
-        .and_then(|input| input.text(MAX_BYTES).ok());
+    if extension(path) != "vrt" {
+        return Vec::new();
+    }
+    let text = Input::open(path).ok().and_then(|input| input.text(MAX_BYTES).ok());
     let Some(document) = text.as_deref().and_then(|text| parse(text).ok()) else { return Vec::new() };
     document.root_element().children().flat_map(sources).flat_map(|source| file_of(source, path)).collect()
 }
@@ -63,7 +63,7 @@ fn file_of(source: Node, vrt: &Path) -> Result<PathBuf> {
     let name = element.text().unwrap_or_default().trim();
     let has_scheme = name.find(':').is_some_and(|colon| colon > 1);
     if has_scheme || ["/vsi", "//", "\\\\", "/\\", "\\/"].iter().any(|start| name.starts_with(start)) {
-        return Err(ReadError::Unclear(format!(
+        return Err(ReadError::unclear(format!(
             "a .vrt may name only local files, and this names {name:?}; download that first"
         )));
     }
@@ -79,16 +79,13 @@ fn place(source: Node, vrt: &Input, options: &ReadOptions) -> Result<(Tile, Plac
         return Err(ReadError::unsupported(format_args!("a .vrt with a {feature}"), FLATTEN));
     }
     let path = file_of(source, &vrt.path)?;
-    let directory = vrt
-        .directory
-        .clone()
-        .ok_or_else(|| ReadError::unsupported("a .vrt in memory", "give the path of a file"))?;
-    let band = text_of(source, "SourceBand").and_then(|band| band.parse::<NonZeroU16>().ok());
-    let tile = Tile::open(
-        &Entry { directory, path },
-        &ReadOptions { band: band.filter(|_| options.encoding.is_none()), ..options.clone() },
-        true,
-    )?;
+    let directory = vrt.directory.clone().ok_or_else(|| ReadError::NeedsPath("a .vrt in memory".into()))?;
+    let band = match options.encoding {
+        // Packed heights are in three bands at once.
+        Some(_) => None,
+        None => text_of(source, "SourceBand").and_then(|band| band.parse::<NonZeroU16>().ok()),
+    };
+    let tile = Tile::open(&Entry { directory, path }, &ReadOptions { band, ..options.clone() }, true)?;
     let rectangle = |name| match child(source, name) {
         Some(node) => Ok::<_, ReadError>((pair(node, "xOff", "yOff")?, pair(node, "xSize", "ySize")?)),
         None => Ok((DVec2::ZERO, tile.size().as_dvec2())),

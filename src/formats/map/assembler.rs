@@ -7,11 +7,13 @@ use glam::UVec2;
 
 use super::error::{ReadError, Result};
 use super::header::Header;
-use super::heightmap::{HeightUnit, Heightmap, PositionStatus, Window};
+use super::heightmap::Heightmap;
+use super::info::{HeightUnit, MapInfo, PositionStatus, Window};
 use super::limits;
 use super::options::{Progress, ReadOptions};
 use super::reading::{Reading, Sink};
-use crate::formats::setting::CROP;
+use crate::formats::message::message;
+use crate::formats::setting::Setting;
 use crate::geo::Georeference;
 use crate::terrain::{Grid, HeightRange, Region};
 
@@ -22,9 +24,9 @@ pub(crate) const VOID_MAGNITUDE: f32 = 1e38;
 const MAX_SURVEYED: u64 = 1 << 28;
 
 impl Header {
-    /// The map that reading would give, less its samples and what only they can tell.
-    pub fn outline(self, options: &ReadOptions) -> Result<Heightmap> {
-        Ok(Assembler::without_samples(self, options)?.finish())
+    /// Describes the map that reading would give, less what only its samples can tell.
+    pub fn info(&self, options: &ReadOptions) -> Result<MapInfo> {
+        Ok(Assembler::without_samples(self.clone(), options)?.info())
     }
 }
 
@@ -35,7 +37,7 @@ impl Reading {
         let is_stored = self.header.range.is_some();
         let mut assembler = Assembler::new(self.header, options)?;
         (self.fill)(&mut assembler)?;
-        let mut map = assembler.finish();
+        let mut map = Heightmap { info: assembler.info(), samples: assembler.samples };
         if !is_stored {
             map.check_encoding()?;
             map.note_terraces();
@@ -85,7 +87,8 @@ impl<'a> Assembler<'a> {
         let region = options.crop.unwrap_or(Region::whole(whole - 1));
         if region.last.cmpge(whole).any() || region.first.cmpgt(region.last).any() {
             let UVec2 { x, y } = whole;
-            return Err(ReadError::Option(format!("{CROP} must lie within the map, which is {x}x{y}")));
+            let rule = format!(" must lie within the map, which is {x}x{y}");
+            return Err(ReadError::Option(message![Setting::Crop, rule]));
         }
         let [a, b] = [region.first, region.last].map(|at| header.orientation.inverse().apply(at, whole));
         let spacing = options.spacing.or_else(|| header.place.as_ref()?.spacing(whole));
@@ -107,40 +110,46 @@ impl<'a> Assembler<'a> {
         })
     }
 
-    fn finish(self) -> Heightmap {
-        let Header { format, sample, storable, scale, offset, unit, place, guesses, .. } = self.header;
-        let size = self.window.size();
-        let given = self.options.spacing.map(|spacing| Georeference::local(spacing, size));
-        let cut = |place: Georeference| {
-            if self.options.transpose {
-                place.transposed(self.window.region)
-            } else {
-                place.cropped(self.window.region.first)
-            }
-        };
-        let whole = self.window.whole;
-        let unturned = if self.options.transpose { UVec2::new(whole.y, whole.x) } else { whole };
-        let position = match place.as_ref().filter(|place| place.has_position(unturned)) {
-            None => PositionStatus::Unknown,
-            Some(_) if given.is_some() || self.options.transpose => PositionStatus::Dropped,
-            Some(_) => PositionStatus::Kept,
-        };
-        let [a, b] = storable.map(|sample| offset + scale * sample);
-        Heightmap {
+    /// Describes the map, with the range and the voids of the samples that have been put so far.
+    fn info(&self) -> MapInfo {
+        let header = &self.header;
+        let [a, b] = header.storable.map(|sample| header.offset + header.scale * sample);
+        MapInfo {
             range: self.range.non_empty(),
             whole_range: self.whole_range.union(self.range).non_empty(),
             voids: self.voids,
-            window: Window { whole: whole - UVec2::X * self.header.repeated_columns, ..self.window },
-            position,
-            guessed_spacing: self.header.guessed_spacing,
-            is_wide: self.header.is_wide,
+            window: Window { whole: self.window.whole - UVec2::X * header.repeated_columns, ..self.window },
+            guesses: header.guesses.clone(),
+            format: header.format,
+            sample: header.sample,
             storable: [a.min(b), a.max(b)],
-            unit,
-            place: given.or(place.map(cut)),
-            samples: self.samples,
-            guesses,
-            format,
-            sample,
+            unit: header.unit,
+            place: self.place(),
+            position: self.position(),
+            guessed_spacing: header.guessed_spacing,
+            is_wide: header.is_wide,
+        }
+    }
+
+    /// Where the window lies. A spacing in the options replaces the file's own place.
+    fn place(&self) -> Option<Georeference> {
+        if let Some(spacing) = self.options.spacing {
+            return Some(Georeference::local(spacing, self.window.size()));
+        }
+        let place = self.header.place.clone()?;
+        let region = self.window.region;
+        Some(if self.options.transpose { place.transposed(region) } else { place.cropped(region.first) })
+    }
+
+    fn position(&self) -> PositionStatus {
+        let whole = self.window.whole;
+        let unturned = if self.options.transpose { UVec2::new(whole.y, whole.x) } else { whole };
+        if !self.header.place.as_ref().is_some_and(|place| place.has_position(unturned)) {
+            PositionStatus::Unknown
+        } else if self.options.spacing.is_some() || self.options.transpose {
+            PositionStatus::Dropped
+        } else {
+            PositionStatus::Kept
         }
     }
 
@@ -155,8 +164,10 @@ impl<'a> Assembler<'a> {
         if nodata.is_some() {
             void_where(samples, nodata);
         }
-        if (scale, offset) != (1.0, 0.0) {
-            samples.iter_mut().for_each(|sample| *sample = (offset + scale * f64::from(*sample)) as f32);
+        if scale != 1.0 || offset != 0.0 {
+            for sample in samples.iter_mut() {
+                *sample = (offset + scale * f64::from(*sample)) as f32;
+            }
         }
         void_where(samples, self.options.nodata);
     }
@@ -168,7 +179,9 @@ impl<'a> Assembler<'a> {
         let Header { orientation, size, .. } = self.header;
         let target = |along| orientation.apply(first + UVec2::X * along, size) - self.window.region.first;
         if orientation.transposed || orientation.mirrored.x {
-            (0..).zip(heights).for_each(|(along, &height)| self.samples[target(along)] = height);
+            for (along, &height) in (0..).zip(heights) {
+                self.samples[target(along)] = height;
+            }
         } else {
             let start = target(0).as_usizevec2();
             let width = self.samples.size().x as usize;

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use glam::UVec2;
 
-use crate::formats::setting::{BAND, CROP, ENCODING};
+use crate::formats::message::{Message, message};
+use crate::formats::setting::Setting;
 use crate::terrain::{SourceError, Terrain, TerrainError};
 
 /// The largest map that is read into memory.
@@ -50,6 +51,12 @@ pub enum ReadError {
         /// How to get a file without it.
         remedy: String,
     },
+    /// Something that can be read from a file, but not from bytes in memory.
+    #[error("{0} is not supported; give the path of a file")]
+    NeedsPath(String),
+    /// Bare samples without their header, which is a file of this name.
+    #[error("its header, {0}, is missing; put that beside it")]
+    MissingHeader(String),
     /// A fault at one line of a text file.
     #[error("line {line}: {problem}")]
     Line {
@@ -60,27 +67,18 @@ pub enum ReadError {
     },
     /// The file could be read in more than one way, or in none; the text says how to settle it.
     #[error("{0}")]
-    Unclear(String),
+    Unclear(Message),
     /// A colour image, and nothing to say how its colours become heights.
-    #[error(
-        "this is a colour image; if it packs heights, give {ENCODING} terrain-rgb, terrarium or gsi, \
-         and if one channel holds them, {BAND} N"
-    )]
+    #[error("{}", colour_message())]
     Colour,
     /// An option that does not suit this file.
     #[error("{0}")]
-    Option(String),
+    Option(Message),
     /// More samples than the stated limit.
-    #[error(
-        "{}x{} samples are past the limit of {MAX_SIDE} on a side and {MAX_SAMPLES} in all; \
-         read a part with {CROP} COL,ROW,W,H, or convert it to .drum", .0.x, .0.y
-    )]
+    #[error("{}", too_large_message(*.0))]
     TooLarge(UVec2),
     /// More than the memory that is free.
-    #[error(
-        "reading it needs {} MB of memory, which is not available; use a smaller file, or a part of a map with {CROP}",
-        .0.div_ceil(1 << 20)
-    )]
+    #[error("{}", out_of_memory_message(*.0))]
     OutOfMemory(u64),
     /// Heights or a scale that make no land.
     #[error(transparent)]
@@ -100,6 +98,34 @@ pub enum ReadError {
 }
 
 impl ReadError {
+    /// The text that the error displays, with any settings in it as types.
+    ///
+    /// ```
+    /// use drumlin::formats::{ReadError, Setting};
+    ///
+    /// let message = ReadError::Colour.message();
+    /// assert!(message.settings().any(|setting| setting == Setting::Encoding));
+    /// assert!(message.with_flags().contains("give --encoding"));
+    /// ```
+    pub fn message(&self) -> Message {
+        match self {
+            Self::Unclear(message) | Self::Option(message) => message.clone(),
+            Self::Colour => colour_message(),
+            Self::TooLarge(size) => too_large_message(*size),
+            Self::OutOfMemory(bytes) => out_of_memory_message(*bytes),
+            Self::InFile(path, error) => message![format!("{}: ", path.display()), error.message()],
+            _ => self.to_string().into(),
+        }
+    }
+
+    pub(crate) fn unclear(message: impl Into<Message>) -> Self {
+        Self::Unclear(message.into())
+    }
+
+    pub(crate) fn option(message: impl Into<Message>) -> Self {
+        Self::Option(message.into())
+    }
+
     pub(crate) fn damaged(cause: impl Display) -> Self {
         // Decoders' messages may run over several lines, or quote the file's own bytes.
         let words = cause.to_string().replace(char::is_control, " ");
@@ -113,6 +139,23 @@ impl ReadError {
     pub(crate) fn unsupported(feature: impl Display, remedy: impl Display) -> Self {
         Self::Unsupported { feature: feature.to_string(), remedy: remedy.to_string() }
     }
+}
+
+fn colour_message() -> Message {
+    let if_packed =
+        message!["if it packs heights, give ", Setting::Encoding, " terrain-rgb, terrarium or gsi"];
+    message!["this is a colour image; ", if_packed, ", and if one channel holds them, ", Setting::Band, " N"]
+}
+
+fn too_large_message(UVec2 { x, y }: UVec2) -> Message {
+    let cause =
+        format!("{x}x{y} samples are past the limit of {MAX_SIDE} on a side and {MAX_SAMPLES} in all");
+    message![cause, "; read a part with ", Setting::Crop, " COL,ROW,W,H, or convert it to .drum"]
+}
+
+fn out_of_memory_message(bytes: u64) -> Message {
+    let cause = format!("reading it needs {} MB of memory, which is not available", bytes.div_ceil(1 << 20));
+    message![cause, "; use a smaller file, or a part of a map with ", Setting::Crop]
 }
 
 impl From<io::Error> for ReadError {

@@ -3,7 +3,8 @@
 use glam::{DVec2, UVec2};
 
 use super::error::{ReadError, Result};
-use super::heightmap::{Guess, HeightUnit};
+use super::guess::Guess;
+use super::info::HeightUnit;
 use super::options::{RawFormat, ReadOptions};
 use super::sample::Sample;
 use crate::geo::{Georeference, Orientation};
@@ -101,7 +102,7 @@ impl Header {
         if std::mem::take(&mut self.holds_depths) {
             self.scale = -self.scale;
             self.offset = -self.offset;
-            self.guesses.push(Guess::new("the file holds depths, which are turned into heights below 0", ""));
+            self.guesses.push(Guess::note("the file holds depths, which are turned into heights below 0"));
             if let Some(keys) = self.place.as_mut().and_then(|place| place.keys.as_mut()) {
                 keys.forget_heights();
             }

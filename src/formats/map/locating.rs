@@ -3,17 +3,20 @@
 use glam::DVec2;
 
 use super::error::{ReadError, Result};
-use super::heightmap::{Guess, Heightmap, PositionStatus};
-use crate::formats::setting::{SPACING, TRANSPOSE};
+use super::guess::Guess;
+use super::info::{MapInfo, PositionStatus};
+use crate::formats::message::message;
+use crate::formats::setting::Setting;
 use crate::geo::{LatLon, Locator};
 
-impl Heightmap {
-    /// For a world in which its samples are `spacing` apart. `None` if it has no place on a planet.
+impl MapInfo {
+    /// Converts between degrees and a world in which samples are `spacing` apart. `None` if the map has no place on a
+    /// planet.
     pub(crate) fn locator(&self, spacing: DVec2) -> Option<Locator> {
         Locator::new(self.true_place()?, self.size(), spacing)
     }
 
-    /// A place within half a cell of the outer samples is moved onto them.
+    /// The world (x, z) of a place. A place within half a cell of the outer samples is moved onto them.
     pub(crate) fn world_at(&self, place: LatLon, spacing: DVec2) -> Result<DVec2> {
         let locator = self.locator(spacing).ok_or_else(|| self.why_not_located())?;
         let extent = (self.size() - 1).as_dvec2() * spacing;
@@ -25,7 +28,7 @@ impl Heightmap {
         on_map(place).ok_or_else(|| {
             let is_swapped =
                 on_map(LatLon { latitude: place.longitude, longitude: place.latitude }).is_some();
-            ReadError::Option(format!(
+            ReadError::option(format!(
                 "{place} is off the map, whose west, south, east and north are {}{}",
                 locator.edges(),
                 if is_swapped { "; give the latitude first" } else { "" }
@@ -33,26 +36,31 @@ impl Heightmap {
         })
     }
 
-    /// What is amiss with its place, if it names a coordinate system.
+    /// What is amiss with the map's place, if the map names a coordinate system.
     pub(crate) fn datum_guess(&self) -> Option<Guess> {
         let Some(locator) = self.locator(DVec2::ONE) else {
-            return self.why_system_is_unusable().map(|cause| Guess::new(cause, ""));
+            return self.why_system_is_unusable().map(Guess::note);
         };
         let assumed = "the map's datum has no shift to WGS 84 that is known, so latitudes and longitudes may be off by 100 m or more";
-        locator.lacks_shift().then(|| Guess::new(assumed, ""))
+        locator.lacks_shift().then(|| Guess::note(assumed))
     }
 
     pub(crate) fn why_not_located(&self) -> ReadError {
-        let cause = match self.position {
+        if let Some(cause) = self.why_system_is_unusable() {
+            return ReadError::option(cause);
+        }
+        match self.position {
             PositionStatus::Unknown => {
-                "the map has no place on a planet; use one that has, such as a GeoTIFF"
+                ReadError::option("the map has no place on a planet; use one that has, such as a GeoTIFF")
             }
             PositionStatus::Dropped => {
-                &format!("{SPACING} and {TRANSPOSE} take away the map's place on its planet; leave them out")
+                let effect = " take away the map's place on its planet; leave them out";
+                ReadError::Option(message![Setting::Spacing, " and ", Setting::Transpose, effect])
             }
-            PositionStatus::Kept => "the map does not name its coordinate system; put a .prj file beside it",
-        };
-        ReadError::Option(self.why_system_is_unusable().unwrap_or(cause.into()))
+            PositionStatus::Kept => {
+                ReadError::option("the map does not name its coordinate system; put a .prj file beside it")
+            }
+        }
     }
 
     fn why_system_is_unusable(&self) -> Option<String> {

@@ -2,8 +2,10 @@
 
 mod assembler;
 mod error;
+mod guess;
 mod header;
 mod heightmap;
+mod info;
 mod input;
 mod lazy;
 pub(crate) mod limits;
@@ -22,13 +24,14 @@ mod wrap;
 pub(crate) use self::assembler::VOID_MAGNITUDE;
 pub use self::error::ReadError;
 pub(crate) use self::error::{MAX_SIDE, Result};
+pub use self::guess::Guess;
+pub(crate) use self::guess::rounded;
 pub(crate) use self::header::Header;
-pub use self::heightmap::{Guess, Heightmap, Window};
-pub(crate) use self::heightmap::{HeightUnit, PositionStatus, rounded};
+pub use self::heightmap::Heightmap;
+pub(crate) use self::info::{HeightUnit, PositionStatus};
+pub use self::info::{MapInfo, Window};
 pub(crate) use self::input::{Directory, Entry, Input, Reader, extension, projection_beside, shell_word};
-pub(crate) use self::lazy::{
-    BLOCK_CELLS, BLOCK_STEP, GENERATED_FORMAT, MOSAIC_BLOCK, MOSAIC_FORMAT, Measured,
-};
+pub(crate) use self::lazy::{BLOCK_CELLS, BLOCK_STEP, GENERATED_FORMAT, MOSAIC_BLOCK, MOSAIC_FORMAT};
 pub use self::lazy::{LazyMap, Overview};
 pub(crate) use self::limits::BEST_DEFLATE_RATIO;
 pub use self::options::{Encoding, Progress, RawFormat, ReadOptions};
@@ -36,9 +39,9 @@ pub use self::origin::Origin;
 pub(crate) use self::reading::{Reading, RowLayout, Sink};
 pub(crate) use self::resize::height_between;
 pub(crate) use self::sample::{ByteOrder, DEFAULT_NODATA, Sample};
-pub(crate) use self::scaling::Readout;
 pub use self::scaling::{HeightOptions, LengthUnit};
+pub(crate) use self::scaling::{Readout, Rescaling};
 pub(crate) use self::sea::SEA_PROBES;
 pub(crate) use self::spill::Spill;
-pub(crate) use self::void_guess::{MARKERS, VoidSurvey, make_void};
+pub(crate) use self::void_guess::MARKERS;
 pub(crate) use self::wrap::Wrap;

@@ -37,7 +37,7 @@ pub(crate) struct Reading {
 pub(crate) struct RowLayout {
     pub offset: u64,
     pub order: ByteOrder,
-    /// From the start of a row to that of the next.
+    /// Bytes from the start of one row to the start of the next.
     pub row_bytes: u64,
     /// Samples of all bands to each one that is wanted.
     pub interleaved: u32,
@@ -52,7 +52,7 @@ impl Reading {
         Self { is_in_parts: true, ..Self::sequential(header, fill) }
     }
 
-    /// Of uncompressed samples that follow each other from `offset`.
+    /// Reads uncompressed samples that follow each other from `offset`.
     pub fn rows(header: Header, input: &Input, offset: u64, order: ByteOrder) -> Self {
         let row_bytes = u64::from(header.size.x) * header.sample.bytes() as u64;
         Self::laid_out(header, input, RowLayout { offset, order, row_bytes, interleaved: 1 })

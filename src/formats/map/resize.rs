@@ -3,12 +3,13 @@
 use glam::{DAffine2, DVec2, UVec2};
 
 use super::error::{ReadError, Result};
-use super::heightmap::{Heightmap, Window};
+use super::heightmap::Heightmap;
+use super::info::{MapInfo, Window};
 use super::lazy::LazyMap;
 use super::limits;
 use super::options::Progress;
 use crate::geo::Georeference;
-use crate::terrain::{Grid, HeightRange, Region, coordinates};
+use crate::terrain::{Grid, coordinates};
 
 /// Bilinear, among the samples that are not void. It is void where the nearest sample is.
 pub(crate) fn height_between(heights: &Grid<f32>, position: DVec2) -> f32 {
@@ -28,13 +29,20 @@ pub(crate) fn height_between(heights: &Grid<f32>, position: DVec2) -> f32 {
 }
 
 impl LazyMap {
-    /// It covers the same ground. Each side of `size` must be 2 or more.
-    pub(crate) fn resized(&self, size: UVec2, progress: &Progress) -> Result<Heightmap> {
+    /// Resamples the map to this many columns and rows over the same ground, corner sample to corner sample.
+    ///
+    /// # Errors
+    /// If the map or `size` has a side of fewer than 2 samples, if `size` is too large to hold, or if the map cannot
+    /// be read.
+    pub fn resized(&self, size: UVec2, progress: &Progress) -> Result<Heightmap> {
+        if size.min_element() < 2 {
+            return Err(ReadError::option("a resized map needs two rows and two columns"));
+        }
         limits::check_size(size)?;
-        let old_cells = (self.outline.size() - 1).as_dvec2();
+        let old_cells = (self.info.size() - 1).as_dvec2();
         let cells = (size - 1).as_dvec2();
         if old_cells.min_element() == 0.0 {
-            return Err(ReadError::Option("a map of one row or column cannot be resized".into()));
+            return Err(ReadError::option("a map of one row or column cannot be resized"));
         }
         let mut samples = limits::zeroed_grid(size)?;
         for (region, done) in self.blocks() {
@@ -50,28 +58,29 @@ impl LazyMap {
             }
             progress.report(done);
         }
-        let step = old_cells / cells;
-        let place = self.outline.place.clone().map(|place| {
-            if self.outline.has_position() {
-                Georeference {
-                    transform: place.transform
-                        * DAffine2::from_scale_angle_translation(step, 0.0, (1.0 - step) / 2.0),
-                    ..place
-                }
+        let mut info = self.info.resized(size);
+        info.measure(&samples);
+        Ok(Heightmap { info, samples })
+    }
+}
+
+impl MapInfo {
+    fn resized(&self, size: UVec2) -> Self {
+        // One new cell is this many old ones.
+        let step = (self.size() - 1).as_dvec2() / (size - 1).as_dvec2();
+        let place = self.place.clone().map(|place| {
+            let transform = if self.has_position() {
+                place.transform * DAffine2::from_scale_angle_translation(step, 0.0, (1.0 - step) / 2.0)
             } else {
-                Georeference { transform: Georeference::local(place.step() * step, size).transform, ..place }
-            }
+                Georeference::local(place.step() * step, size).transform
+            };
+            Georeference { transform, ..place }
         });
-        let range = HeightRange::of(samples.values()).non_empty();
-        Ok(Heightmap {
-            voids: samples.values().iter().filter(|height| height.is_nan()).count() as u64,
-            window: Window { region: Region::whole(size - 1), whole: size },
-            guessed_spacing: self.outline.guessed_spacing.map(|spacing| spacing * step),
-            samples,
-            range,
-            whole_range: range,
+        Self {
+            window: Window::uncropped(size),
+            guessed_spacing: self.guessed_spacing.map(|spacing| spacing * step),
             place,
-            ..self.outline.clone()
-        })
+            ..self.clone()
+        }
     }
 }

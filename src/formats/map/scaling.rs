@@ -2,8 +2,11 @@
 
 use glam::DVec2;
 
-use super::heightmap::{Guess, HeightUnit, Heightmap, rounded};
+use super::guess::{Guess, rounded};
+use super::info::{HeightUnit, MapInfo};
 use super::void_guess::MARKERS;
+use crate::formats::message::message;
+use crate::formats::setting::Setting;
 use crate::geo::{FOOT, Ground};
 use crate::terrain::{HeightRange, Scale};
 
@@ -54,18 +57,35 @@ impl LengthUnit {
 }
 
 impl HeightOptions {
-    /// Whether these settle what the samples mean in metres.
+    /// Whether these options settle what the samples mean in metres.
     pub(crate) fn give_metres(&self) -> bool {
         self.range.is_some() || self.unit.is_some()
     }
 
-    /// The factor and then the offset that these ask for, with nothing guessed.
-    pub(crate) fn factor_and_offset(&self, map: &Heightmap) -> (f64, f64) {
+    /// What these options ask to be done to a map's values, with nothing guessed.
+    pub(crate) fn rescaling(&self, map: &MapInfo) -> Rescaling {
         let [bottom, top] = map.storable;
         let [low, high] = self.range.unwrap_or(map.storable);
         let stretch = (high - low) / (top - bottom);
         let factor = self.unit.map_or(1.0, LengthUnit::metres) * self.exaggeration.unwrap_or(1.0);
-        (stretch * factor, (low - bottom * stretch) * factor)
+        Rescaling { factor: stretch * factor, offset: (low - bottom * stretch) * factor }
+    }
+}
+
+/// A value becomes `offset + factor * value`.
+#[derive(Clone, Copy)]
+pub(crate) struct Rescaling {
+    pub factor: f64,
+    pub offset: f64,
+}
+
+impl Rescaling {
+    pub fn changes_values(self) -> bool {
+        self.factor != 1.0 || self.offset != 0.0
+    }
+
+    pub fn apply(self, value: f32) -> f32 {
+        (self.offset + self.factor * f64::from(value)) as f32
     }
 }
 
@@ -93,11 +113,11 @@ impl Readout {
     }
 }
 
-impl Heightmap {
+impl MapInfo {
     /// Where the samples lie in the world, and what had to be guessed for that.
     pub fn scale(&self, options: &HeightOptions) -> (Scale, Vec<Guess>) {
         let mut guesses = Vec::from_iter(self.suspected_nodata());
-        let (factor, height_offset) = options.factor_and_offset(self);
+        let Rescaling { factor, offset: height_offset } = options.rescaling(self);
         let (spacing, unit) = if options.give_metres() || self.holds_heights() {
             let unit = if options.give_metres() { 1.0 } else { self.metres_per_unit(&mut guesses) };
             let unexaggerated = unit * factor / options.exaggeration.unwrap_or(1.0);
@@ -110,23 +130,10 @@ impl Heightmap {
         };
         if let Some(assumed) = self.place.as_ref().and_then(|place| place.assumed) {
             let [x, z] = spacing.to_array().map(rounded);
-            guesses.push(Guess::new(format!("{assumed}: samples are {x} by {z} m apart"), "--spacing X,Z"));
+            let assumed = format!("{assumed}: samples are {x} by {z} m apart");
+            guesses.push(Guess::new(assumed, message![Setting::Spacing, " X,Z"]));
         }
         (Scale { spacing, height_unit: unit * factor, height_offset }, guesses)
-    }
-
-    /// Whether a height range would multiply values that are heights already. From 0 to at most 1 it names a unit.
-    pub(crate) fn is_misscaled_by(&self, [low, high]: [f64; 2]) -> bool {
-        let is_beyond_one =
-            self.range.map_or(self.unit != HeightUnit::Unknown, |range| range.low < -1.0 || range.high > 2.0);
-        // Levels of grey with a position may still be spread over all of their 16 bits.
-        let are_whole_metres = self.has_position()
-            && self.sample.bytes() > 1
-            && self.range.is_some_and(|range| range.high < 9000.0);
-        let are_heights = are_whole_metres
-            || self.sample.is_float()
-            || (self.unit != HeightUnit::Unknown && !self.sample.is_grey_level());
-        are_heights && self.holds_heights() && is_beyond_one && !(low == 0.0 && high <= 1.0)
     }
 
     /// All that was guessed, in reading the map and in scaling it.
@@ -136,8 +143,8 @@ impl Heightmap {
 
     /// How to give a sample as its true height: in the unit of the file or the options, and not exaggerated.
     pub(crate) fn readout(&self, options: &HeightOptions) -> Readout {
-        let (factor, offset) =
-            HeightOptions { range: options.range, ..HeightOptions::default() }.factor_and_offset(self);
+        let Rescaling { factor, offset } =
+            HeightOptions { range: options.range, ..HeightOptions::default() }.rescaling(self);
         let metres = if options.give_metres() {
             Some(options.unit.map_or(1.0, LengthUnit::metres))
         } else {
@@ -155,7 +162,11 @@ impl Heightmap {
         if !self.holds_heights() {
             self.unit = HeightUnit::Guessed(self.guess_unit(spacing, &mut Vec::new()));
         }
-        self.guessed_spacing = self.guessed_spacing.or(Some(spacing)).filter(|_| self.spacing().is_none());
+        if self.spacing().is_some() {
+            self.guessed_spacing = None;
+        } else {
+            self.guessed_spacing.get_or_insert(spacing);
+        }
     }
 
     /// Whether the samples are heights, and not shares of a range that the file leaves unsaid.
@@ -173,14 +184,13 @@ impl Heightmap {
             HeightUnit::Metres(metres) => metres,
             HeightUnit::Unnamed => 1.0,
             HeightUnit::LikelyFeet => {
-                guesses.push(Guess::new("the ground is in feet, so heights are taken as feet", "--z-unit m"));
+                let assumed = "the ground is in feet, so heights are taken as feet";
+                guesses.push(Guess::new(assumed, message![Setting::Unit, " m"]));
                 FOOT
             }
             HeightUnit::Unknown | HeightUnit::Guessed(_) => {
-                guesses.push(Guess::new(
-                    "samples are taken as metres",
-                    "--z-unit ft or --height-range LOW,HIGH",
-                ));
+                let alternative = message![Setting::Unit, " ft or ", Setting::HeightRange, " LOW,HIGH"];
+                guesses.push(Guess::new("samples are taken as metres", alternative));
                 1.0
             }
         }
@@ -194,6 +204,7 @@ impl Heightmap {
         ((self.window.whole - 1).as_dvec2().max(DVec2::ONE) * spacing).max_element()
     }
 
+    /// World units in one unit of a map that holds no heights, chosen to give the land a credible shape.
     fn guess_unit(&self, spacing: DVec2, guesses: &mut Vec<Guess>) -> f64 {
         let [bottom, top] = self.storable;
         let relief = self.relief();
@@ -210,13 +221,17 @@ impl Heightmap {
         };
         let span = rounded(unit * (top - bottom));
         let assumed = format!("heights have no unit, so samples {bottom} to {top} span {span}{reason}");
-        guesses.push(Guess::new(assumed, "--height-range LOW,HIGH"));
+        guesses.push(Guess::new(assumed, message![Setting::HeightRange, " LOW,HIGH"]));
         if self.spacing().is_none() {
-            guesses.push(Guess::new("the spacing is unknown, and taken as 1", "--spacing X[,Z]"));
+            guesses.push(Guess::new(
+                "the spacing is unknown, and taken as 1",
+                message![Setting::Spacing, " X[,Z]"],
+            ));
         }
         unit
     }
 
+    /// A spacing that gives the land a credible shape, if one unit of the map is `unit` metres.
     fn guess_spacing(&self, unit: f64, options: &HeightOptions, guesses: &mut Vec<Guess>) -> DVec2 {
         let relief = self.relief() * unit;
         let share = relief / self.longer_side(DVec2::ONE);
@@ -231,18 +246,16 @@ impl Heightmap {
             }
         };
         let in_degrees = self.place.as_ref().and_then(|place| place.spacing_on(Ground::DEGREES, self.size()));
-        let flag = match (in_degrees, &self.place) {
+        let value = match (in_degrees, &self.place) {
             (Some(degrees), Some(place)) => {
                 let [x, z, step_x, step_z] =
                     [degrees.x, degrees.y, place.step().x, place.step().y].map(rounded);
-                format!("--spacing {x},{z} if the coordinates are degrees, or {step_x},{step_z} if metres")
+                format!(" {x},{z} if the coordinates are degrees, or {step_x},{step_z} if metres")
             }
-            _ => "--spacing X[,Z]".into(),
+            _ => " X[,Z]".into(),
         };
-        guesses.push(Guess::new(
-            format!("the spacing is unknown, and taken as {}{reason}", rounded(spacing.y)),
-            flag,
-        ));
+        let assumed = format!("the spacing is unknown, and taken as {}{reason}", rounded(spacing.y));
+        guesses.push(Guess::new(assumed, message![Setting::Spacing, value]));
         spacing
     }
 
@@ -251,7 +264,7 @@ impl Heightmap {
         MARKERS.contains(&low).then(|| {
             Guess::new(
                 format!("{low} is taken as a height, though it often marks voids"),
-                format!("--nodata {low}"),
+                message![Setting::Nodata, format!(" {low}")],
             )
         })
     }

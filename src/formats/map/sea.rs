@@ -2,8 +2,11 @@
 
 use glam::UVec2;
 
-use super::heightmap::{Guess, Heightmap};
+use super::guess::Guess;
+use super::info::MapInfo;
 use super::scaling::HeightOptions;
+use crate::formats::message::message;
+use crate::formats::setting::Setting;
 
 /// The guess goes by this many samples each way, evenly spread.
 pub(crate) const SEA_PROBES: UVec2 = UVec2::splat(49);
@@ -11,9 +14,25 @@ pub(crate) const SEA_PROBES: UVec2 = UVec2::splat(49);
 /// The Dead Sea's shore is at -430 m, and the deepest trench at -10,935 m.
 const SEA_FLOOR: std::ops::Range<f64> = -11_500.0..-450.0;
 
-impl Heightmap {
-    /// Whether to draw water up to 0, and the notice of that.
-    pub(crate) fn guess_sea(&self, probes: &[f32], options: &HeightOptions) -> (bool, Option<Guess>) {
+/// Whether a map seems to have a sea.
+#[derive(Default)]
+pub(crate) struct SeaGuess {
+    /// Whether to draw water up to height 0.
+    pub has_sea: bool,
+    /// What to tell the user, if there was any doubt.
+    pub notice: Option<Guess>,
+}
+
+impl SeaGuess {
+    fn sea_over(what: &str) -> Self {
+        let alternative = message![Setting::Water, " LEVEL or ", Setting::Water, " none"];
+        Self { has_sea: true, notice: Some(Guess::new(format!("{what} is drawn as sea"), alternative)) }
+    }
+}
+
+impl MapInfo {
+    /// `probes` are evenly spread samples of the map.
+    pub(crate) fn guess_sea(&self, probes: &[f32], options: &HeightOptions) -> SeaGuess {
         let scale = self.scale(&HeightOptions { exaggeration: None, ..*options }).0;
         let heights = Vec::from_iter(probes.iter().map(|&probe| scale.world_height(probe)));
         let share = |is_counted: &dyn Fn(f64) -> bool| {
@@ -27,19 +46,17 @@ impl Heightmap {
         let may_be_sea_floor =
             self.holds_heights() && (self.has_position() || self.is_packed()) && below >= 0.05;
         let lowest = heights.iter().copied().fold(0.0, f64::min);
-        let drawn = |what| {
-            (true, Some(Guess::new(format!("{what} is drawn as sea"), "--water LEVEL or --water none")))
-        };
-        match () {
-            () if is_off_earth => (false, None),
-            () if is_flat_sea => drawn("the flat at height 0"),
-            () if may_be_sea_floor && below < 0.99 && SEA_FLOOR.contains(&lowest) => {
-                drawn("what lies below height 0")
-            }
-            () => (
-                false,
-                may_be_sea_floor.then(|| Guess::new("what lies below height 0 is drawn dry", "--water 0")),
-            ),
+        if is_off_earth {
+            SeaGuess::default()
+        } else if is_flat_sea {
+            SeaGuess::sea_over("the flat at height 0")
+        } else if !may_be_sea_floor {
+            SeaGuess::default()
+        } else if below < 0.99 && SEA_FLOOR.contains(&lowest) {
+            SeaGuess::sea_over("what lies below height 0")
+        } else {
+            let notice = Guess::new("what lies below height 0 is drawn dry", message![Setting::Water, " 0"]);
+            SeaGuess { has_sea: false, notice: Some(notice) }
         }
     }
 }

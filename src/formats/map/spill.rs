@@ -16,7 +16,7 @@ use crate::terrain::Region;
 #[derive(Clone)]
 pub(crate) struct Spill {
     header: Header,
-    /// Its samples as floats. The file has no name, so it goes when the process does.
+    /// The samples, as floats. The file has no name, so it goes when the process does.
     floats: Input,
 }
 
@@ -45,6 +45,13 @@ impl Spill {
     }
 }
 
+impl Writer {
+    fn write_at(&mut self, index: u64, samples: &[f32]) -> io::Result<()> {
+        self.file.seek(SeekFrom::Start(index * size_of::<f32>() as u64))?;
+        self.file.write_all(bytemuck::cast_slice(samples))
+    }
+}
+
 impl Sink for Writer {
     fn wanted(&self) -> Region {
         Region::whole(self.header.size - 1)
@@ -53,8 +60,7 @@ impl Sink for Writer {
     fn put(&mut self, first: UVec2, samples: &mut [f32]) {
         let index = u64::from(first.y) * u64::from(self.header.size.x) + u64::from(first.x);
         if self.outcome.is_ok() && first.y < self.header.size.y {
-            let sought = self.file.seek(SeekFrom::Start(index * size_of::<f32>() as u64));
-            self.outcome = sought.and_then(|_| self.file.write_all(bytemuck::cast_slice(samples)));
+            self.outcome = self.write_at(index, samples);
         }
     }
 

@@ -2,8 +2,12 @@
 
 use glam::UVec2;
 
-use super::heightmap::{Guess, Heightmap};
-use crate::terrain::{Grid, HeightRange, Region};
+use super::guess::Guess;
+use super::heightmap::Heightmap;
+use super::info::MapInfo;
+use crate::formats::message::message;
+use crate::formats::setting::Setting;
+use crate::terrain::{Grid, Region};
 
 /// What programs commonly write for "no data". The second is black in Terrain-RGB.
 pub(crate) const MARKERS: [f32; 6] = [-9999.0, -10_000.0, -32767.0, -32768.0, -99999.0, -999_999.0];
@@ -19,25 +23,43 @@ pub(crate) struct VoidSurvey {
     cells: UVec2,
     /// Only a survey has a collar. In a drawing, zeros round a cliff are the ground.
     has_position: bool,
+    /// Which of the markers the map holds.
     markers: [bool; MARKERS.len()],
-    /// Leaving out markers.
+    /// The lowest height that is no marker.
     lowest: f32,
     has_zero_on_edge: bool,
-    /// Between neighbours that are not zero: their sum and number.
-    steps: (f64, u64),
+    /// The sum and the number of the steps between neighbours that are not zero.
+    step_sum: f64,
+    step_count: u64,
     /// How many heights beside a zero have a magnitude of 2ⁿ or more, up to twice that; or for n = 0, less too.
     shores: [u64; 16],
 }
 
+/// The values that stand for voids, and a notice of each.
+#[derive(Default)]
+pub(crate) struct FoundVoids {
+    pub values: Vec<f32>,
+    pub guesses: Vec<Guess>,
+}
+
+impl FoundVoids {
+    fn add(&mut self, value: f32, reason: &str) {
+        let assumed = format!("{value} {reason}, and is taken as void");
+        self.values.push(value);
+        self.guesses.push(Guess::new(assumed, message![Setting::Nodata, " none"]));
+    }
+}
+
 impl VoidSurvey {
-    pub fn new(map: &Heightmap) -> Self {
+    pub fn new(map: &MapInfo) -> Self {
         Self {
             cells: map.size() - 1,
             has_position: map.has_position(),
             markers: Default::default(),
             lowest: f32::INFINITY,
             has_zero_on_edge: false,
-            steps: (0.0, 0),
+            step_sum: 0.0,
+            step_count: 0,
             shores: Default::default(),
         }
     }
@@ -49,7 +71,9 @@ impl VoidSurvey {
             let above = block.row(row.saturating_sub(1));
             for (column, &height) in heights.iter().enumerate() {
                 if is_marker(height) {
-                    (0..MARKERS.len()).for_each(|index| self.markers[index] |= height == MARKERS[index]);
+                    for (is_present, marker) in self.markers.iter_mut().zip(MARKERS) {
+                        *is_present |= height == marker;
+                    }
                     continue;
                 }
                 self.lowest = self.lowest.min(height);
@@ -57,7 +81,10 @@ impl VoidSurvey {
                     let step = (height - other).abs();
                     match (height == 0.0, other == 0.0) {
                         _ if step.is_nan() || is_marker(other) => {}
-                        (false, false) => self.steps = (self.steps.0 + f64::from(step), self.steps.1 + 1),
+                        (false, false) => {
+                            self.step_sum += f64::from(step);
+                            self.step_count += 1;
+                        }
                         (true, true) => {}
                         _ => self.shores[(step as u16).max(1).ilog2() as usize] += 1,
                     }
@@ -67,22 +94,28 @@ impl VoidSurvey {
         self.has_zero_on_edge |= has_zero_on_edge(region, block, self.cells);
     }
 
-    /// The values that stand for voids, each with its notice.
-    pub fn finish(self) -> (Vec<f32>, Vec<Guess>) {
-        let markers = MARKERS.into_iter().zip(self.markers);
-        let markers = markers.filter(|&(marker, is_present)| is_present && marker < self.lowest - MIN_GAP);
-        let markers = markers.map(|(marker, _)| (marker, "is far below every other height"));
-        let cliff = MIN_CLIFF.max(CLIFF_STEPS * self.steps.0 / self.steps.1 as f64);
-        let [all, cliffs] =
-            [0, cliff.log2().round() as usize].map(|from| self.shores.iter().skip(from).sum::<u64>() as f64);
-        let has_collar =
-            self.has_position && self.has_zero_on_edge && self.steps.0 > 0.0 && cliffs > CLIFF_SHARE * all;
-        let found = markers.chain(has_collar.then_some((0.0, "fills a border that ends in a cliff")));
+    pub fn finish(self) -> FoundVoids {
+        let mut found = FoundVoids::default();
+        for (marker, is_present) in MARKERS.into_iter().zip(self.markers) {
+            if is_present && marker < self.lowest - MIN_GAP {
+                found.add(marker, "is far below every other height");
+            }
+        }
+        if self.has_collar() {
+            found.add(0.0, "fills a border that ends in a cliff");
+        }
         found
-            .map(|(value, why)| {
-                (value, Guess::new(format!("{value} {why}, and is taken as void"), "--nodata none"))
-            })
-            .unzip()
+    }
+
+    /// Whether zeros reach the map's edge, and nearly all the land beside them ends in a cliff.
+    fn has_collar(&self) -> bool {
+        let cliff_height = MIN_CLIFF.max(CLIFF_STEPS * self.step_sum / self.step_count as f64);
+        let shores: u64 = self.shores.iter().sum();
+        let cliffs: u64 = self.shores.iter().skip(cliff_height.log2().round() as usize).sum();
+        self.has_position
+            && self.has_zero_on_edge
+            && self.step_sum > 0.0
+            && cliffs as f64 > CLIFF_SHARE * shores as f64
     }
 }
 
@@ -96,10 +129,13 @@ fn has_zero_on_edge(region: Region, block: &Grid<f32>, cells: UVec2) -> bool {
         || (region.last.x == cells.x && column(last.x))
 }
 
-/// Returns how many samples had one of the values.
-pub(crate) fn make_void(samples: &mut Grid<f32>, values: &[f32]) -> u64 {
-    let found = samples.values_mut().iter_mut().filter(|sample| values.contains(sample));
-    found.map(|sample| *sample = f32::NAN).count() as u64
+/// Makes void every sample that has one of the values.
+pub(crate) fn make_void(samples: &mut Grid<f32>, values: &[f32]) {
+    for sample in samples.values_mut() {
+        if values.contains(sample) {
+            *sample = f32::NAN;
+        }
+    }
 }
 
 impl Heightmap {
@@ -112,12 +148,11 @@ impl Heightmap {
         }
         let mut survey = VoidSurvey::new(self);
         survey.add(whole, &self.samples);
-        let (values, guesses) = survey.finish();
-        if !values.is_empty() {
-            self.voids += make_void(&mut self.samples, &values);
-            self.range = HeightRange::of(self.samples.values()).non_empty();
-            self.whole_range = self.range;
-            self.guesses.extend(guesses);
+        let found = survey.finish();
+        if !found.values.is_empty() {
+            make_void(&mut self.samples, &found.values);
+            self.info.measure(&self.samples);
+            self.info.guesses.extend(found.guesses);
         }
     }
 }

@@ -4,7 +4,7 @@ use glam::{DVec2, UVec2};
 
 use super::error::Result;
 use super::header::Header;
-use super::heightmap::Heightmap;
+use super::info::MapInfo;
 use super::reading::Reading;
 use crate::terrain::{Grid, Region};
 
@@ -22,7 +22,7 @@ pub(crate) struct Wrap {
 impl Wrap {
     /// For a part that starts near a map's last column and ends near its first, with the crop that then holds it.
     /// `None` if no whole number of columns goes round, or if it is shorter to go through the middle of the map.
-    pub fn joining(start: Region, end: Region, whole: &Heightmap) -> Option<(Self, Region)> {
+    pub fn joining(start: Region, end: Region, whole: &MapInfo) -> Option<(Self, Region)> {
         let place = whole.place.as_ref().filter(|place| !place.is_rotated())?;
         let period = place.x_period()? / place.step().x;
         if (period - period.round()).abs() > 0.02 || period > f64::from(i32::MAX) {
@@ -37,7 +37,7 @@ impl Wrap {
     /// The wider map. `whole` describes the map itself, and `read` gives its heights.
     pub fn reading(
         self,
-        whole: &Heightmap,
+        whole: &MapInfo,
         stored: &Header,
         is_in_parts: bool,
         read: impl Fn(Region) -> Result<Grid<f32>> + 'static,
@@ -55,12 +55,7 @@ impl Wrap {
             ..Header::new(whole.format, whole.size() + UVec2::X * self.added, whole.sample)
         };
         // Across Greenwich, longitudes from -10 to 20 are more usual than those from 350 to 380.
-        if whole
-            .place
-            .as_ref()
-            .and_then(|place| place.bounds(whole.size()))
-            .is_some_and(|[_, high]| high.x > 270.0)
-        {
+        if whole.bounds().is_some_and(|[_, _, east, _]| east > 270.0) {
             header.place = header.place.map(|place| place.moved_by(DVec2::NEG_X * f64::from(self.period)));
         }
         let strip_rows = if is_in_parts { STRIP_ROWS } else { whole.size().y };

@@ -82,7 +82,7 @@ impl Placing {
                 DVec2::ONE,
             ))
         };
-        let found = if map.outline.true_place().is_none() {
+        let found = if map.info.true_place().is_none() {
             let assumed =
                 "the map has no coordinates, so the picture's are not used, and it covers the whole map";
             placed(alike.filter(|_| !place.names_system()), None)
@@ -138,7 +138,7 @@ impl Placing {
 
 /// The picture's edges, once it is turned, lie on the first and last samples of the uncropped map.
 fn stretched(size: UVec2, orientation: Orientation, map: &OpenedLand) -> Warp {
-    let window = map.outline.window;
+    let window = map.info.window;
     // A picture's corners turn as the samples of a grid that is one larger do.
     let turned = orientation.size(size);
     let stored_corner = |corner: UVec2| orientation.inverse().apply(corner, turned + 1).as_dvec2();
@@ -162,7 +162,7 @@ fn stretched(size: UVec2, orientation: Orientation, map: &OpenedLand) -> Warp {
 }
 
 fn misses(place: Option<&Georeference>, own: Option<Locator>, map: &OpenedLand) -> ReadError {
-    ReadError::Unclear(match (place.filter(|place| !place.names_system()), own.zip(map.locator.as_ref())) {
+    ReadError::unclear(match (place.filter(|place| !place.names_system()), own.zip(map.locator.as_ref())) {
         (None, Some((picture, map))) => format!(
             "it shows none of the map: its west, south, east and north are {}, and the map's are {}",
             picture.edges(),

@@ -144,7 +144,7 @@ impl Keywords {
         match self.0.get(word) {
             Some(&(value, _)) if is_valid(value) => Ok(value),
             Some(&(_, line)) => Err(fault(line, format_args!("{word} must be {expected}; correct it"))),
-            None => Err(ReadError::Unclear(format!("the header has no {word}; add that line"))),
+            None => Err(ReadError::unclear(format!("the header has no {word}; add that line"))),
         }
     }
 }

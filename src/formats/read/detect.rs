@@ -7,7 +7,8 @@ use image::ImageFormat::{Bmp, Jpeg, Tga, WebP};
 use super::{asc, bitmap, bt, exr, hdr, hgt, not_maps, pgm, png, raw, side_files, table, ter, tiff, xyz};
 use crate::formats::drum;
 use crate::formats::map::{Input, ReadError, ReadOptions, Reading, Result, extension};
-use crate::formats::setting::{BAND, ENCODING, FORMAT, SIZE};
+use crate::formats::message::message;
+use crate::formats::setting::Setting;
 
 /// What a file of some format may hold, from the least likely to be a map to the most.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -142,11 +143,11 @@ pub(crate) fn identify(input: &Input, options: &ReadOptions) -> Result<&'static 
     let format @ Format { content, .. } = recognise(input, options)?;
     let picks_channels = options.encoding.is_some() || options.band.is_some_and(|band| band.get() > 1);
     if gives_layout(options) && !matches!(content, Content::Headerless | Content::Container) {
-        Err(ReadError::Option(format!("{SIZE} and {FORMAT} are for headerless files; leave them out")))
+        let rule = " are for headerless files; leave them out";
+        Err(ReadError::Option(message![Setting::Size, " and ", Setting::Format, rule]))
     } else if picks_channels && !matches!(content, Content::Picture | Content::Bands | Content::Container) {
-        Err(ReadError::Option(format!(
-            "{ENCODING} and {BAND} are for files with several channels; leave them out"
-        )))
+        let rule = " are for files with several channels; leave them out";
+        Err(ReadError::Option(message![Setting::Encoding, " and ", Setting::Band, rule]))
     } else {
         Ok(format)
     }

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use tempfile::TempDir;
 
 use crate::formats::map::{Directory, Entry, Input, ReadError, Result};
+use crate::geo::offline_command;
 
 /// These read local files and nothing else. Every other driver is switched off, since a file can name another to
 /// be opened, and some drivers fetch addresses.
@@ -37,7 +38,7 @@ const DRIVERS: [&str; 19] = [
 /// These decode the tiles inside a GeoPackage.
 const TILE_DRIVERS: [&str; 4] = ["PNG", "JPEG", "WEBP", "MEM"];
 
-/// It is removed with the last of its files to be dropped.
+/// A temporary folder, which is removed with the last of its files to be dropped.
 struct Scratch(TempDir);
 
 impl Directory for Scratch {
@@ -92,15 +93,14 @@ impl<'a> Job<'a> {
         on_disk(input, self.scratch.0.path()).map_err(unwritable)
     }
 
+    /// The program, with every driver but these switched off.
     fn command(&self, drivers: &[&str]) -> Result<Command> {
-        let listed = self.run(Command::new(self.program).arg("--formats"))?.stdout;
+        let listed = self.run(offline_command(self.program).arg("--formats"))?.stdout;
         let listed = String::from_utf8_lossy(&listed);
         let installed = listed.lines().filter_map(|line| Some(line.split_once(" -")?.0.trim()));
         let others = Vec::from_iter(installed.filter(|driver| !drivers.contains(driver)));
-        let mut command = Command::new(self.program);
-        command
-            .env("GDAL_SKIP", others.join(",") + ",")
-            .envs([("CPL_VSIL_CURL_ALLOWED_FILENAME", "none"), ("PROJ_NETWORK", "OFF")]);
+        let mut command = offline_command(self.program);
+        command.env("GDAL_SKIP", others.join(",") + ",");
         Ok(command)
     }
 
@@ -117,12 +117,14 @@ impl<'a> Job<'a> {
     fn finish(self, mut command: Command, path: PathBuf) -> Result<Entry> {
         let output = self.run(&mut command)?;
         let said = String::from_utf8_lossy(&output.stderr);
-        // It leaves a tile that it cannot decode blank, and still succeeds.
+        // GDAL leaves a tile that it cannot decode blank, and still succeeds.
         if !output.status.success()
             || said.lines().any(|line| line.starts_with("ERROR") && !line.contains("PROJ"))
         {
             if said.contains("subdatasets") {
-                return Err(ReadError::Unclear("it holds several grids; list them with gdalinfo, and save one as a GeoTIFF with gdal_translate".into()));
+                return Err(ReadError::unclear(
+                    "it holds several grids; list them with gdalinfo, and save one as a GeoTIFF with gdal_translate",
+                ));
             }
             let cause = said.lines().rfind(|line| !line.starts_with("Warning") && !line.trim().is_empty());
             return Err(ReadError::damaged(format_args!(

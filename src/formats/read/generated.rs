@@ -7,7 +7,8 @@ use glam::UVec2;
 use crate::formats::map::{
     GENERATED_FORMAT, Header, HeightUnit, ReadError, ReadOptions, Reading, Result, Sample, Sink,
 };
-use crate::formats::setting::{BAND, ENCODING, FORMAT, SIZE};
+use crate::formats::message::message;
+use crate::formats::setting::Setting;
 use crate::geo::Georeference;
 use crate::pool::Pool;
 use crate::terrain::{GeneratedLand, Region, Source, coordinates, tile_count};
@@ -27,8 +28,9 @@ pub(crate) fn named(path: &Path, options: &ReadOptions) -> Result<Option<Generat
         || options.encoding.is_some()
         || options.band.is_some()
     {
-        let remedy = format!("{SIZE}, {FORMAT}, {ENCODING} and {BAND} are for files; leave them out");
-        return Err(ReadError::Option(remedy));
+        let settings =
+            message![Setting::Size, ", ", Setting::Format, ", ", Setting::Encoding, " and ", Setting::Band];
+        return Err(ReadError::Option(message![settings, " are for files; leave them out"]));
     }
     let (seed, samples) = match numbers.split_once(':') {
         Some((seed, samples)) => (seed, samples.parse().ok()),
@@ -36,7 +38,7 @@ pub(crate) fn named(path: &Path, options: &ReadOptions) -> Result<Option<Generat
     };
     let land = seed.parse().ok().zip(samples).and_then(|(seed, samples)| GeneratedLand::new(seed, samples));
     land.map(Some).ok_or_else(|| {
-        ReadError::Option(format!(
+        ReadError::option(format!(
             "generated land is named noise:SEED or noise:SEED:SAMPLES, with a whole SEED from 0, and SAMPLES \
              from 2 to {}; try noise:1:{DEFAULT_SAMPLES}",
             GeneratedLand::MOST_SAMPLES

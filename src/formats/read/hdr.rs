@@ -10,20 +10,22 @@ use crate::formats::map::{
     ByteOrder, Guess, Header, HeightUnit, Input, ReadError, ReadOptions, Reading, Result, RowLayout, Sample,
     extension, limits,
 };
-use crate::formats::setting::{BAND, ENCODING};
+use crate::formats::message::message;
+use crate::formats::setting::Setting;
 use crate::geo::{GeoKeys, Georeference, Ground, length_named, north_up};
 
 pub(super) fn open(input: &Input, options: &ReadOptions) -> Result<Reading> {
     let Some(file) = header_file(input) else {
         let name = input.path.with_extension("hdr");
         let name = name.file_name().unwrap_or_default().display();
-        return Err(ReadError::Unclear(format!("its header, {name}, is missing; put that beside it")));
+        return Err(ReadError::MissingHeader(name.to_string()));
     };
     let (mut header, bands) =
         Label::read(&file)?.describe(input).map_err(|error| error.in_file(&file.path))?;
     let band = options.band.map_or(1, u16::from);
     if u32::from(band) > bands.count || options.encoding.is_some() {
-        return Err(ReadError::Option(format!("give {BAND} from 1 to {}, and no {ENCODING}", bands.count)));
+        let band = message![Setting::Band, format!(" from 1 to {}", bands.count)];
+        return Err(ReadError::Option(message!["give ", band, ", and no ", Setting::Encoding]));
     } else if bands.count > 1 && options.band.is_none() {
         header.guesses.push(Guess::first_band(bands.count as usize));
     }

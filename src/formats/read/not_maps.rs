@@ -46,7 +46,7 @@ pub(crate) fn by_name(path: &Path) -> Option<ReadError> {
     }
 }
 
-/// Likewise, by its first lines.
+/// The refusal of a file whose first lines show that it is no map.
 pub(super) fn by_content(input: &Input) -> Option<ReadError> {
     let start = input.text(1024).ok()?;
     refusal(MARKS.iter().find(|(mark, _)| start.contains(mark))?.1)

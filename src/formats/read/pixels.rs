@@ -1,7 +1,8 @@
 //! From pixels of several channels to one sample each.
 
 use crate::formats::map::{Encoding, Guess, Header, HeightUnit, ReadError, ReadOptions, Result, Sample};
-use crate::formats::setting::{BAND, ENCODING};
+use crate::formats::message::message;
+use crate::formats::setting::Setting;
 
 /// How many levels apart the channels of a grey pixel may be: dithering and lossy compression tint a little.
 const GREY_TOLERANCE: f32 = 10.0;
@@ -55,16 +56,13 @@ impl Picker {
                 Pick::Packed { is_signed }
             }
             (Some(_), _) => {
-                return Err(ReadError::Option(format!(
-                    "{ENCODING} is for 8-bit colour images; leave it out"
-                )));
+                let rule = " is for 8-bit colour images; leave it out";
+                return Err(ReadError::Option(message![Setting::Encoding, rule]));
             }
             (None, Some(band)) if band <= channels.count => Pick::Channel(band - 1),
             (None, Some(band)) => {
-                let count = channels.count;
-                return Err(ReadError::Option(format!(
-                    "there is no band {band}; give {BAND} from 1 to {count}"
-                )));
+                let remedy = message!["give ", Setting::Band, format!(" from 1 to {}", channels.count)];
+                return Err(ReadError::Option(message![format!("there is no band {band}; "), remedy]));
             }
             (None, None) if channels.colour => {
                 Pick::Grey { tolerance: if header.sample.is_float() { 0.0 } else { GREY_TOLERANCE } }

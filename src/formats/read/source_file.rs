@@ -25,7 +25,7 @@ impl SourceFile {
                 None => return Ok(Self { input, translation: None }),
             },
         };
-        let note = Guess::new(format!("{what} is read through gdal_translate"), "");
+        let note = Guess::note(format!("{what} is read through gdal_translate"));
         Ok(Self { input: entry.open()?, translation: Some((entry, note)) })
     }
 
@@ -48,7 +48,7 @@ impl SourceFile {
 fn translated(input: &Input, what: &str) -> Result<Entry> {
     // Bytes that a program hands over are not passed to another.
     if input.directory.is_none() {
-        return Err(ReadError::unsupported(format_args!("in memory, {what}"), "give the path of a file"));
+        return Err(ReadError::NeedsPath(format!("in memory, {what}")));
     }
     let mut options = Vec::new();
     if what.contains("-bit") {

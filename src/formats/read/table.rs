@@ -5,6 +5,7 @@ use glam::UVec2;
 use super::text::{Line, Lines, Numbers, fault};
 use super::xyz;
 use crate::formats::map::{Guess, Header, Input, Reading, Result, Sample};
+use crate::formats::setting::Setting;
 
 /// A long file with no more columns than this is a list of points with attributes.
 const MAX_POINT_COLUMNS: usize = 12;
@@ -32,17 +33,17 @@ pub(super) fn open(input: &Input) -> Result<Option<Reading>> {
     let has_numbered_heading = heading.as_ref().is_some_and(is_mostly_heights);
     let start = first.number;
     let mut columns = first.fields().len();
-    let mut rows = 1;
     let mut filled_rows = 1;
     let second = lines.peek().and_then(|next| next.as_ref().ok()).map_or(0, Line::cells);
     if first.cells().max(second) <= 3 + labels {
         return Ok(None);
     }
-    for line in lines {
+    for (rows, line) in (2..).zip(lines) {
         let line = line?;
         columns = columns.max(line.fields().len());
-        rows += 1;
-        filled_rows = if line.is_empty_row() { filled_rows } else { rows };
+        if !line.is_empty_row() {
+            filled_rows = rows;
+        }
     }
     let columns = columns - labels;
     if columns <= 3 || (columns <= MAX_POINT_COLUMNS && filled_rows > 4 * columns) {
@@ -54,7 +55,7 @@ pub(super) fn open(input: &Input) -> Result<Option<Reading>> {
     if has_numbered_heading || labels > 0 {
         header.guesses.push(Guess::new(
             "the table's labels are passed over, and its first row is put in the north",
-            "--flip",
+            Setting::Flip,
         ));
     }
     Ok(Some(Reading::sequential(header, move |sink| {

@@ -59,7 +59,7 @@ fn read_zip(input: &Input) -> Result<Survey> {
     let holds_tracks = |path: &&PathBuf| EXTENSIONS.contains(&extension(path).as_str()) && !is_hidden(path);
     let mut members = Vec::from_iter(archive.paths().iter().filter(holds_tracks));
     if members.is_empty() {
-        return Err(ReadError::Unclear(format!(
+        return Err(ReadError::unclear(format!(
             "the archive has no file of tracks: no .{}",
             EXTENSIONS.join(", .")
         )));
@@ -84,8 +84,8 @@ fn read_unpacked(input: &Input) -> Result<Survey> {
     }
     if head.starts_with(SHAPEFILE) {
         if input.beside("shx").is_none() {
-            return Err(ReadError::Unclear(
-                "a shapefile needs its .shx file beside it, and its .dbf and .prj".into(),
+            return Err(ReadError::unclear(
+                "a shapefile needs its .shx file beside it, and its .dbf and .prj",
             ));
         }
         let translated = gdal::translate_shapefile(input)?.open()?;
@@ -93,7 +93,7 @@ fn read_unpacked(input: &Input) -> Result<Survey> {
     }
     let text = xml::decode(&input.head(MAX_BYTES)?);
     match text.trim_start().chars().next() {
-        None => Err(ReadError::Unclear("the file is empty; export it again".into())),
+        None => Err(ReadError::unclear("the file is empty; export it again")),
         Some('<') => match xml::root_name(&text)?.as_str() {
             "gpx" => gpx::read(&text),
             "kml" | "Document" => kml::read(&text),

@@ -85,7 +85,7 @@ impl Reader {
             DVec2::from(numbers.ok_or_else(|| ReadError::damaged("a position is not two numbers"))?);
         let Some(system) = &self.system else {
             return lat_lon(position.y, position.x).ok_or_else(|| {
-                ReadError::Unclear(format!(
+                ReadError::unclear(format!(
                     "latitude {} and longitude {} are not degrees; give their system in: \
                      ogr2ogr -s_srs EPSG:CODE -t_srs EPSG:4326 converted.geojson FILE",
                     position.y, position.x
@@ -100,7 +100,7 @@ impl Reader {
         }
         let place = self.origin.as_ref().and_then(|(origin, locator)| locator.lat_lon_at(position - origin));
         place.ok_or_else(|| {
-            ReadError::Unclear(format!("{position} is nowhere in the system that its \"crs\" names"))
+            ReadError::unclear(format!("{position} is nowhere in the system that its \"crs\" names"))
         })
     }
 }

@@ -46,7 +46,7 @@ pub fn read_tracks(path: &Path, map: &OpenedLand) -> Result<TrackFile> {
         return Ok(file);
     }
     let is_swapped = map.world_at(LatLon { latitude: first.longitude, longitude: first.latitude }).is_ok();
-    Err(ReadError::Unclear(format!(
+    Err(ReadError::unclear(format!(
         "none of it is on the map: it starts at latitude and longitude {first}, and the map's west, south, east and north are {}{}",
         map.located()?.edges(),
         if is_swapped { "; its latitudes and longitudes seem to be swapped" } else { "" }

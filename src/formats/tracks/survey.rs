@@ -85,9 +85,9 @@ impl Survey {
                 line,
                 problem: "a point needs a latitude and a longitude in degrees".into(),
             }),
-            (None, None) => {
-                Err(ReadError::Unclear("it has no waypoints, and no line of two points or more; links to other files are not followed".into()))
-            }
+            (None, None) => Err(ReadError::unclear(
+                "it has no waypoints, and no line of two points or more; links to other files are not followed",
+            )),
         }
     }
 
@@ -103,7 +103,7 @@ impl Survey {
         if self.strays > 0 {
             notes.push(format!("fixes that are far off the track are left out: {}", self.strays));
         }
-        notes.into_iter().map(|note: String| Guess::new(note, "")).collect()
+        notes.into_iter().map(Guess::note).collect()
     }
 }
 

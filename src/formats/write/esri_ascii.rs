@@ -12,8 +12,10 @@ use crate::geo::Georeference;
 pub(super) fn write(mut file: impl Write, map: &Heightmap, progress: &Progress) -> io::Result<ExportLosses> {
     let size = map.samples.size();
     let loses_rotation = map.place.as_ref().is_some_and(Georeference::is_rotated);
-    let place = map.place.clone().filter(|_| !loses_rotation);
-    let place = place.unwrap_or_else(|| Georeference::local(map.spacing().unwrap_or(DVec2::ONE), size));
+    let place = match &map.place {
+        Some(place) if !loses_rotation => place.clone(),
+        _ => Georeference::local(map.spacing().unwrap_or(DVec2::ONE), size),
+    };
     let corner = place.transform.transform_point2(size.with_x(0).as_dvec2());
     let step = place.step();
     writeln!(file, "ncols {}\nnrows {}\nxllcorner {}\nyllcorner {}", size.x, size.y, corner.x, corner.y)?;

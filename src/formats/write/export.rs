@@ -11,8 +11,10 @@ use super::prj::PrjPlan;
 use super::side_files::{own_side_files, remove_side_files};
 use super::{esri_ascii, geotiff, grey_png, headerless};
 use crate::formats::map::{
-    Guess, HeightOptions, HeightUnit, Heightmap, Progress, Sample, VOID_MAGNITUDE, shell_word,
+    Guess, HeightOptions, HeightUnit, Heightmap, MapInfo, Overview, Progress, Sample, VOID_MAGNITUDE,
+    shell_word,
 };
+use crate::formats::message::Message;
 use crate::terrain::HeightRange;
 
 /// What became of a heightmap that was written.
@@ -35,10 +37,29 @@ pub fn write_heightmap(
     heights: &HeightOptions,
     progress: &Progress,
 ) -> Result<Written, WriteError> {
-    Ok(Export::new(Output { path, replace: true }, heights, progress.clone()).heightmap(format, map)?.0)
+    let export = Export::new(Output { path, replace: true }, heights, progress.clone());
+    Ok(export.heightmap(format, map)?.into())
 }
 
-/// Where and how a map is to be written. Each way of writing it also returns what `info` would list as guessed.
+/// A [`Written`] whose settings are still typed, with what else the program reports.
+#[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only the program reads the last two fields"))]
+pub(crate) struct Exported {
+    pub largest_error: f64,
+    pub read_back: Option<String>,
+    pub losses: Vec<Message>,
+    /// What `drumlin info` would list as guessed.
+    pub guesses: Vec<Guess>,
+    /// What the first pass over the map found, for a .drum file.
+    pub overview: Option<Overview>,
+}
+
+impl From<Exported> for Written {
+    fn from(Exported { largest_error, read_back, losses, .. }: Exported) -> Self {
+        Self { largest_error, read_back, losses: losses.iter().map(Message::to_string).collect() }
+    }
+}
+
+/// Where and how a map is to be written.
 pub(crate) struct Export<'a> {
     pub output: Output<'a>,
     pub heights: HeightOptions,
@@ -52,14 +73,7 @@ impl<'a> Export<'a> {
         Self { output, heights: *heights, progress, output_range: None }
     }
 
-    pub fn heightmap(
-        &self,
-        format: HeightmapFormat,
-        mut map: Heightmap,
-    ) -> Result<(Written, Vec<Guess>), WriteError> {
-        if !map.has_samples() {
-            return Err(WriteError::NoSamples);
-        }
+    pub fn heightmap(&self, format: HeightmapFormat, mut map: Heightmap) -> Result<Exported, WriteError> {
         let Self { output, heights, progress, output_range } = self;
         let guesses = map.all_guesses(&self.heights);
         let rounding = map.apply(heights)?;
@@ -79,16 +93,20 @@ impl<'a> Export<'a> {
         let about_prj = prj.carry_out(*output, &map, &mut lost)?;
         let flags = lost.flags(&map);
         let name = shell_word(output.path);
-        let written = Written {
+        let mut losses = lost.losses(&map);
+        losses.extend(about_prj.map(Message::from));
+        losses.extend(about_removed);
+        Ok(Exported {
             largest_error: lost.largest_error + rounding,
             read_back: (!flags.is_empty()).then(|| format!("drumlin {name} {}", flags.join(" "))),
-            losses: lost.losses(&map).into_iter().chain(about_prj).chain(about_removed).collect(),
-        };
-        Ok((written, guesses))
+            losses,
+            guesses,
+            overview: None,
+        })
     }
 
     /// Refuses a name if the map would be read with a side file that may not be removed.
-    pub fn old_side_files(&self, format: OutputFormat, map: &Heightmap) -> Result<OldSideFiles, WriteError> {
+    pub fn old_side_files(&self, format: OutputFormat, map: &MapInfo) -> Result<OldSideFiles, WriteError> {
         let own = own_side_files(self.output.path);
         let kept = if self.output.replace { None } else { own.first().cloned() };
         match kept.or_else(|| misleading_side_file(self.output.path, format, map)) {
@@ -103,24 +121,38 @@ pub(crate) struct OldSideFiles(Vec<PathBuf>);
 
 impl OldSideFiles {
     /// Call this once the new map is written. Returns what to tell the user.
-    pub fn remove(self) -> Result<Vec<String>, WriteError> {
+    pub fn remove(self) -> Result<Vec<Message>, WriteError> {
         remove_side_files(&self.0)?;
-        Ok(self
-            .0
-            .iter()
-            .map(|file| format!("removed {}, which described an older map", file.display()))
-            .collect())
+        let removal =
+            |file: &PathBuf| format!("removed {}, which described an older map", file.display()).into();
+        Ok(self.0.iter().map(removal).collect())
     }
 }
 
 impl Heightmap {
     /// Changes the values as the options ask, so that they need no options any more. Returns what
+    /// [`MapInfo::apply`] does.
+    fn apply(&mut self, options: &HeightOptions) -> Result<f64, WriteError> {
+        let rescaling = options.rescaling(&self.info);
+        let rounding = self.info.apply(options)?;
+        if rescaling.changes_values() {
+            for value in self.samples.values_mut() {
+                *value = rescaling.apply(*value);
+            }
+        }
+        Ok(rounding)
+    }
+}
+
+impl MapInfo {
+    /// Makes this describe the map once its values have been changed as the options ask. Returns what
     /// [`rounding_error`](Self::rounding_error) comes to in the new values.
     pub(crate) fn apply(&mut self, options: &HeightOptions) -> Result<f64, WriteError> {
-        let (factor, offset) = options.factor_and_offset(self);
-        let convert = |value: f32| (offset + factor * f64::from(value)) as f32;
-        let HeightRange { low, high } = self.range.ok_or(WriteError::AllVoid)?;
-        if convert(low).abs().max(convert(high).abs()) >= VOID_MAGNITUDE || !factor.is_normal() {
+        let rescaling = options.rescaling(self);
+        let old_range = self.range.ok_or(WriteError::AllVoid)?;
+        let range =
+            HeightRange { low: rescaling.apply(old_range.low), high: rescaling.apply(old_range.high) };
+        if range.low.abs().max(range.high.abs()) >= VOID_MAGNITUDE || !rescaling.factor.is_normal() {
             return Err(WriteError::OutOfRange);
         }
         let rounding = self.rounding_error();
@@ -131,18 +163,17 @@ impl Heightmap {
                 keys.forget_cited_heights();
             }
         }
-        if (factor, offset) != (1.0, 0.0) {
+        if rescaling.changes_values() {
             if options.exaggeration.is_some() {
                 self.settle_guesses(self.scale(options).0.spacing);
             }
-            self.samples.values_mut().iter_mut().for_each(|value| *value = convert(*value));
-            self.range = Some(HeightRange { low: convert(low), high: convert(high) });
+            self.range = Some(range);
             self.whole_range = self.range;
             if self.holds_heights() {
                 self.sample = Sample::F32;
                 self.storable = Sample::F32.storable();
             }
         }
-        Ok(rounding * factor)
+        Ok(rounding * rescaling.factor)
     }
 }

@@ -98,7 +98,8 @@ fn metadata(map: &Heightmap, place: Option<&Georeference>) -> String {
     let is_guessed = matches!(map.unit, HeightUnit::Guessed(_)) || (!map.holds_heights() && place.is_some());
     let [black, white] = map.storable;
     let level = map.scale(&HeightOptions::default()).0.height_unit;
-    let spacing = map.spacing().filter(|_| place.is_none()).or(map.guessed_spacing);
+    // A place that is written gives the spacing by itself.
+    let spacing = if place.is_some() { map.guessed_spacing } else { map.spacing().or(map.guessed_spacing) };
     let items = [
         unit_name(map.unit).map(|unit| format!(r#"name="UNITTYPE" sample="0" role="unittype">{unit}"#)),
         is_guessed.then(|| format!(r#"name="{GUESSED_LEVELS}">{black},{white},{level}"#)),

@@ -56,9 +56,10 @@ impl Levels {
             if as_read == 0.0 { 0.0 } else { exactly.max(as_read) }
         };
         let range = [self.low, self.high];
+        let would_be_assumed = !map.holds_heights() && range == map.storable;
         ExportLosses {
             largest_error: map.samples.values().iter().map(error).fold(0.0, f64::max),
-            range: Some(range).filter(|_| map.holds_heights() || range != map.storable),
+            range: if would_be_assumed { None } else { Some(range) },
             ..ExportLosses::default()
         }
     }

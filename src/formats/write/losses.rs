@@ -2,8 +2,9 @@
 
 use glam::DVec2;
 
-use crate::formats::map::{HeightOptions, HeightUnit, Heightmap, PositionStatus};
-use crate::formats::setting::{SPACING, TRANSPOSE, UNIT};
+use crate::formats::map::{HeightOptions, HeightUnit, MapInfo, PositionStatus};
+use crate::formats::message::{Message, message};
+use crate::formats::setting::Setting;
 use crate::geo::{FOOT, Georeference};
 
 /// What a writer's file lacks of a map.
@@ -36,7 +37,7 @@ pub(crate) enum KeptCoordinates {
 
 impl ExportLosses {
     /// The flags that open the file as the map that it was made from.
-    pub fn flags(&self, map: &Heightmap) -> Vec<String> {
+    pub fn flags(&self, map: &MapInfo) -> Vec<String> {
         let (unit, range) = match map.unit {
             HeightUnit::Metres(metres) if self.names_unit || metres == 1.0 => (None, self.range),
             HeightUnit::Metres(metres) if (metres - FOOT).abs() < 1e-4 => {
@@ -67,32 +68,38 @@ impl ExportLosses {
     }
 
     /// A line for each thing that was lost.
-    pub fn losses(&self, map: &Heightmap) -> Vec<String> {
+    pub fn losses(&self, map: &MapInfo) -> Vec<Message> {
+        let mut losses: Vec<Message> = Vec::new();
+        if self.filled_voids {
+            losses.push(format!("this format has no voids, so {} samples were filled", map.voids).into());
+        }
+        match map.position {
+            PositionStatus::Unknown => {}
+            PositionStatus::Dropped => {
+                let effect = " leave a map with no position on Earth and no coordinate system";
+                losses.push(message![Setting::Spacing, " and ", Setting::Transpose, effect]);
+            }
+            PositionStatus::Kept => losses.extend(self.position_loss(map).map(Message::from)),
+        }
+        if self.invents_spacing {
+            losses.push("this format needs a cell size and the map has none, so it says 1".into());
+        }
+        if map.unit == HeightUnit::LikelyFeet && !self.names_unit {
+            let doubt = "the values are unchanged and seem to be feet";
+            losses.push(message![doubt, "; if so, open it with ", Setting::Unit, " ft"]);
+        }
         let has_guessed_scale = matches!(map.unit, HeightUnit::Guessed(_)) || map.guessed_spacing.is_some();
-        let in_feet = format!("the values are unchanged and seem to be feet; if so, open it with {UNIT} ft");
-        let position = match map.position {
-            PositionStatus::Unknown => None,
-            PositionStatus::Dropped => Some(format!(
-                "{SPACING} and {TRANSPOSE} leave a map with no position on Earth and no coordinate system"
-            )),
-            PositionStatus::Kept => self.position_loss(map).map(String::from),
-        };
-        let losses = [
-            position.as_deref(),
-            self.invents_spacing
-                .then_some("this format needs a cell size and the map has none, so it says 1"),
-            (map.unit == HeightUnit::LikelyFeet && !self.names_unit).then_some(&in_feet),
-            (has_guessed_scale && !self.remembers_guesses)
-                .then_some("the scale will be guessed afresh when this file is opened; .tif remembers it"),
-            (map.rounding_error() > 0.0).then_some("the heights are rounded to 32-bit floats"),
-        ];
-        let filled = self
-            .filled_voids
-            .then(|| format!("this format has no voids, so {} samples were filled", map.voids));
-        filled.into_iter().chain(losses.into_iter().flatten().map(String::from)).collect()
+        if has_guessed_scale && !self.remembers_guesses {
+            losses
+                .push("the scale will be guessed afresh when this file is opened; .tif remembers it".into());
+        }
+        if map.rounding_error() > 0.0 {
+            losses.push("the heights are rounded to 32-bit floats".into());
+        }
+        losses
     }
 
-    fn position_loss(&self, map: &Heightmap) -> Option<&'static str> {
+    fn position_loss(&self, map: &MapInfo) -> Option<&'static str> {
         let keys = map
             .place
             .as_ref()

@@ -6,11 +6,11 @@ use glam::DAffine2;
 
 use super::format::{HeightmapFormat, OutputFormat};
 use super::side_files::own_side_files;
-use crate::formats::map::{Heightmap, Input, limits};
+use crate::formats::map::{Input, MapInfo, limits};
 use crate::formats::read::{hdr, raw, side_files};
 
 /// The first such file, for `map` written to `path`.
-pub(super) fn misleading_side_file(path: &Path, format: OutputFormat, map: &Heightmap) -> Option<PathBuf> {
+pub(super) fn misleading_side_file(path: &Path, format: OutputFormat, map: &MapInfo) -> Option<PathBuf> {
     let samples = limits::area(map.size());
     let keeps_place = map.place.as_ref().is_some_and(|place| place.assumed.is_none() || !place.is_local);
     match format {
@@ -29,7 +29,7 @@ pub(super) fn misleading_side_file(path: &Path, format: OutputFormat, map: &Heig
 }
 
 /// A world file that stays, and gives another grid than the map's.
-fn wrong_world_file(path: &Path, map: &Heightmap) -> Option<PathBuf> {
+fn wrong_world_file(path: &Path, map: &MapInfo) -> Option<PathBuf> {
     let removed = own_side_files(path);
     let file =
         side_files::world_files(&Input::planned(path, 0)).find(|file| !removed.contains(&file.path))?;
@@ -38,7 +38,7 @@ fn wrong_world_file(path: &Path, map: &Heightmap) -> Option<PathBuf> {
 }
 
 /// A `.hdr` or `.json` that fits a headerless file of this many bytes.
-fn wrong_layout(path: &Path, length: u64, map: &Heightmap) -> Option<PathBuf> {
+fn wrong_layout(path: &Path, length: u64, map: &MapInfo) -> Option<PathBuf> {
     let planned = Input::planned(path, length);
     let file = if hdr::describes(&planned) {
         hdr::header_file(&planned)

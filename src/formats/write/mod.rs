@@ -21,7 +21,7 @@ mod stl;
 pub use self::atomic::write_atomically;
 pub(crate) use self::atomic::{Output, resolve_links};
 pub use self::error::WriteError;
-pub(crate) use self::export::Export;
+pub(crate) use self::export::{Export, Exported};
 pub use self::export::{Written, write_heightmap};
 pub use self::format::{HeightmapFormat, OutputFormat};
 pub(crate) use self::losses::{ExportLosses, KeptCoordinates};

@@ -6,7 +6,7 @@ use super::atomic::Output;
 use super::error::WriteError;
 use super::losses::{ExportLosses, KeptCoordinates};
 use super::side_files::has_placed_namesake;
-use crate::formats::map::{Heightmap, projection_beside};
+use crate::formats::map::{MapInfo, projection_beside};
 use crate::geo::{GeoKeys, Georeference};
 
 /// Of the files that are read with a .prj of the same name, here or by other programs.
@@ -23,7 +23,7 @@ pub(super) enum PrjPlan {
 
 impl PrjPlan {
     /// Refuses a grid that would be read wrongly. It changes no file that another map is read with.
-    pub fn new(grid: Output, map: &Heightmap) -> Result<Self, WriteError> {
+    pub fn new(grid: Output, map: &MapInfo) -> Result<Self, WriteError> {
         let place = map.place.as_ref().filter(|place| !place.is_rotated());
         let wkt = place.and_then(|place| place.keys.as_ref()?.wkt());
         let mut others = READERS.iter().flat_map(|name| [name.to_string(), name.to_uppercase()]);
@@ -53,7 +53,7 @@ impl PrjPlan {
     pub fn carry_out(
         self,
         grid: Output,
-        map: &Heightmap,
+        map: &MapInfo,
         lost: &mut ExportLosses,
     ) -> Result<Option<String>, WriteError> {
         let path = grid.path.with_extension("prj");

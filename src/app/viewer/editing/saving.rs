@@ -6,10 +6,10 @@ use anyhow::{Context, Result, bail};
 
 use super::save_file::SaveFile;
 use crate::app::cli::{FlyArgs, World, outputs};
-use crate::app::console::{rounded_up, with_override};
+use crate::app::console::{rounded_up, with_causes, with_override};
 use crate::app::edits_file::{EDITS_EXTENSION, Subject, write_squares};
 use crate::app::progress::ProgressBar;
-use crate::formats::{Export, HeightmapFormat, Output, OutputFormat, Precision, shell_word};
+use crate::formats::{Export, HeightmapFormat, Message, Output, OutputFormat, Precision, shell_word};
 use crate::terrain::{Land, Region, Source};
 
 /// Where Ctrl+S writes.
@@ -73,7 +73,7 @@ impl Destination {
                 let Some((lines, spare)) = spares.find_map(|spare| Some((write(&spare).ok()?, spare))) else {
                     return Err(error);
                 };
-                report.push(format!("{error:#}"));
+                report.push(with_causes(&error));
                 report.extend(lines);
                 file = spare;
             }
@@ -125,7 +125,7 @@ fn write(output: Output, World { map, heights, .. }: &World, command: &str) -> R
     let map = origin.edited_map(land);
     let bar = ProgressBar::new("Saving");
     let export = Export::new(output, heights, bar.listener());
-    let (written, guesses) = match format_of(output.path)? {
+    let written = match format_of(output.path)? {
         SaveFormat::Edits => return write_edits(output, land, command),
         _ if map.is_too_vast_to_measure() => bail!("this land is too large to write whole"),
         SaveFormat::Heightmap(format) => export.heightmap(format, map.into_heightmap()?),
@@ -135,8 +135,8 @@ fn write(output: Output, World { map, heights, .. }: &World, command: &str) -> R
     let error = error.map(|error| format!(", largest error {}", rounded_up(error))).unwrap_or_default();
     let mut report = vec![format!("saved {}{error}", output.path.display())];
     report.extend(heights.exaggeration.map(|factor| format!("its heights are exaggerated {factor} times")));
-    report.extend(written.losses);
-    report.extend(guesses.iter().map(with_override));
+    report.extend(written.losses.iter().map(Message::with_flags));
+    report.extend(written.guesses.iter().map(with_override));
     report.extend(written.read_back.map(|command| format!("open it with: {command}")));
     Ok(report)
 }

@@ -4,7 +4,8 @@ use glam::UVec2;
 
 use super::roughness::{Effort, Roughness};
 use crate::formats::map::{Guess, Input, RawFormat, ReadError, ReadOptions, Result, extension, limits};
-use crate::formats::setting::{FORMAT, SIZE};
+use crate::formats::message::{Message, message};
+use crate::formats::setting::Setting;
 
 /// No layout with one side more than this many times the other is suggested.
 const MAX_ASPECT: u64 = 16;
@@ -61,20 +62,27 @@ impl RawLayout {
     }
 
     pub fn guess(&self, options: &ReadOptions) -> Option<Guess> {
-        let flags = match (options.size, options.format) {
+        let alternative = match (options.size, options.format) {
             (Some(_), Some(_)) => return None,
-            (Some(_), None) => "--format",
-            (None, Some(_)) => "--size WxH",
-            (None, None) => "--size WxH and --format",
+            (Some(_), None) => message![Setting::Format],
+            (None, Some(_)) => message![Setting::Size, " WxH"],
+            (None, None) => message![Setting::Size, " WxH and ", Setting::Format],
         };
         let UVec2 { x, y } = self.size;
-        Some(Guess::new(format!("the file has no header, and is read as {x}x{y} {}", self.format), flags))
+        let assumed = format!("the file has no header, and is read as {x}x{y} {}", self.format);
+        Some(Guess::new(assumed, alternative))
     }
 }
 
 impl Candidate {
     fn new(input: &Input, size: UVec2, format: RawFormat, effort: Effort) -> Result<Self> {
         Ok(Self { size, format, roughness: Roughness::measure(input, size, format, effort)? })
+    }
+
+    /// The settings that choose this layout.
+    fn settings(self) -> Message {
+        let UVec2 { x, y } = self.size;
+        message![Setting::Size, format!(" {x}x{y} "), Setting::Format, format!(" {}", self.format)]
     }
 }
 
@@ -115,19 +123,19 @@ fn likeliest(readings: &[Candidate]) -> Option<Candidate> {
 
 fn refusal(input: &Input, options: &ReadOptions, cause: &str) -> ReadError {
     let formats = formats(input, options);
-    let fitting: Vec<String> = formats
+    let suggestions = formats
         .chunk_by(|a, b| a.bytes() == b.bytes())
         .flat_map(|formats| smoothest_layouts(input, formats))
-        .map(|Candidate { size, format, .. }| format!("{SIZE} {}x{} {FORMAT} {format}", size.x, size.y))
-        .collect();
-    let remedy = if fitting.is_empty() {
-        format!(
-            "no likely layout fits, so it may be cut off or have a header; if not, give {SIZE} WxH and {FORMAT}"
-        )
-    } else {
-        format!("give its layout, such as one of these that fit: {}", fitting.join(", "))
+        .map(Candidate::settings)
+        .reduce(|list, next| message![list, ", ", next]);
+    let remedy = match suggestions {
+        Some(list) => message!["give its layout, such as one of these that fit: ", list],
+        None => {
+            let doubt = "no likely layout fits, so it may be cut off or have a header";
+            message![doubt, "; if not, give ", Setting::Size, " WxH and ", Setting::Format]
+        }
     };
-    ReadError::Unclear(format!("its {} bytes {cause}; {remedy}", input.length))
+    ReadError::Unclear(message![format!("its {} bytes {cause}; ", input.length), remedy])
 }
 
 /// A few of the layouts that fit, in formats of one width.

@@ -70,7 +70,7 @@ impl Bands {
             if may_be_infrared && !is_alpha(coloured.map(|pixel| pixel[alpha]).collect()) {
                 let assumed = "its fourth band is marked as alpha, but seems to be infrared, and is not used; \
                                if it is an alpha, save the picture as a PNG with a world file";
-                header.guesses.push(Guess::new(assumed, ""));
+                header.guesses.push(Guess::note(assumed));
                 self.alpha = None;
             } else if self.is_deep {
                 self.opaque = pixels.clone().map(|pixel| pixel[alpha]).fold(1.0, f32::max);

@@ -54,9 +54,9 @@ impl Chunks {
         let compression = Compression::from_code(tags.code(Tag::Compression, 1)?).map_err(odd)?;
         let is_lerc = compression == Compression::Lerc;
         // LERC's blobs may be compressed again.
-        let compression = match tags.codes(LERC_PARAMETERS)?.get(1).filter(|_| is_lerc) {
-            Some(1) => Compression::Deflate,
-            Some(2) => Compression::Zstd,
+        let compression = match tags.codes(LERC_PARAMETERS)?.get(1) {
+            Some(1) if is_lerc => Compression::Deflate,
+            Some(2) if is_lerc => Compression::Zstd,
             _ => compression,
         };
         if tags.code(Tag::FillOrder, 1)? == 2 {

@@ -213,7 +213,9 @@ impl Sink for Colours<'_> {
     fn put(&mut self, first: UVec2, values: &mut [f32]) {
         self.pixels.clear();
         self.image.bands.add_colours(values, &mut self.pixels);
-        if let Some(chunks) = self.image.mask.as_ref().filter(|_| self.outcome.is_ok()) {
+        if let Some(chunks) = &self.image.mask
+            && self.outcome.is_ok()
+        {
             self.outcome = self.apply_mask(chunks, first);
         }
         (self.put)(first, &self.pixels);

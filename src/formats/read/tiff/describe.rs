@@ -5,7 +5,9 @@ use tiff::tags::Tag;
 
 use super::tags::{GDAL_METADATA, GUESSED_LEVELS, GUESSED_SPACING, SOURCE_DIRECTION, SOURCE_UNIT, Tags};
 use crate::formats::map::{Guess, Header, HeightUnit, Result, rounded};
+use crate::formats::message::message;
 use crate::formats::read::side_files::number;
+use crate::formats::setting::Setting;
 use crate::geo::{GeoKeys, Georeference, Ground, KeyTags, Vertical, length_named, north_up};
 
 /// Adds the place, nodata, scale, offset and unit of one band, counted from 0.
@@ -30,7 +32,8 @@ pub(super) fn describe(tags: &mut Tags, band: usize, header: &mut Header) -> Res
         if !names_vertical && scale != 1.0 {
             let assumed =
                 format!("heights are multiplied by the file's ScaleZ of {scale}, which GDAL would ignore");
-            header.guesses.push(Guess::new(assumed, format!("--exaggerate {}", rounded(scale.recip()))));
+            let alternative = message![Setting::Exaggeration, format!(" {}", rounded(scale.recip()))];
+            header.guesses.push(Guess::new(assumed, alternative));
         }
     }
     describe_band(tags, band, header)?;
@@ -45,7 +48,7 @@ pub(super) fn describe(tags: &mut Tags, band: usize, header: &mut Header) -> Res
     if pixel_scale.get(1).is_some_and(|&step| step < 0.0) {
         header.guesses.push(Guess::new(
             "a negative ScaleY puts the first row in the south, though GDAL would put it in the north",
-            "--flip",
+            Setting::Flip,
         ));
     }
     if !keys.as_ref().is_some_and(GeoKeys::names_system) {

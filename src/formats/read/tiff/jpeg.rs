@@ -36,7 +36,10 @@ impl JpegTables {
             DecoderOptions::default().set_max_width(side).set_max_height(side).set_strict_mode(true);
         let mut decoder = JpegDecoder::new_with_options(Cursor::new(stream), options);
         decoder.decode_headers().map_err(ReadError::damaged)?;
-        let colours = decoder.input_colorspace().filter(|_| !self.is_ycbcr).unwrap_or(ColorSpace::RGB);
+        let colours = match decoder.input_colorspace() {
+            Some(colours) if !self.is_ycbcr => colours,
+            _ => ColorSpace::RGB,
+        };
         let (width, height) = decoder.dimensions().unwrap_or_default();
         if (width, colours.num_components()) != (size.x as usize, channels) || height > size.y as usize {
             return Err(ReadError::damaged("a JPEG tile is not of the size that its tags give"));

@@ -24,7 +24,7 @@ pub(super) fn find(mut tags: Tags, input: &Input, size: UVec2) -> Result<Option<
         if UVec2::from(tags.0.dimensions()?) == size {
             Chunks::of_mask(&mut tags, &file)
         } else {
-            Err(ReadError::Unclear("it is the mask of a map of another size; remove it".into()))
+            Err(ReadError::unclear("it is the mask of a map of another size; remove it"))
         }
     });
     beside.map(Some).map_err(|error| error.in_file(&file.path))

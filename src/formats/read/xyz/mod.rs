@@ -14,7 +14,8 @@ use crate::formats::map::{
     Guess, Header, HeightUnit, Input, MARKERS, MAX_SIDE, Progress, ReadError, ReadOptions, Reading, Result,
     Sample, limits,
 };
-use crate::formats::setting::SPACING;
+use crate::formats::message::message;
+use crate::formats::setting::Setting;
 use crate::geo::{Georeference, Ground, Orientation, north_up};
 use crate::terrain::Grid;
 
@@ -37,10 +38,11 @@ pub(super) fn open(input: &Input, options: &ReadOptions) -> Result<Reading> {
     apply(meaning, &mut header);
     let is_swapped = |place: &Georeference| place.assumed.is_some() && looks_latitude_first(axes);
     if options.spacing.is_none() && header.place.as_ref().is_some_and(is_swapped) {
-        let problem = format!(
-            "latitude seems to come before longitude; if so, start the file with the line \"lat lon z\", and if not, give {SPACING}"
-        );
-        return Err(ReadError::Unclear(problem));
+        return Err(ReadError::Unclear(message![
+            "latitude seems to come before longitude; ",
+            "if so, start the file with the line \"lat lon z\", and if not, give ",
+            Setting::Spacing,
+        ]));
     }
 
     let input = input.clone();
@@ -92,7 +94,7 @@ fn looks_latitude_first([x, y]: [Axis; 2]) -> bool {
 
 /// Also tells whether any height has more digits than `f32` holds.
 fn find_grid(input: &Input) -> Result<([Axis; 2], bool, Meaning)> {
-    let scattered = || ReadError::Unclear(format!("its points do not form a regular grid; {GRID_THEM}"));
+    let scattered = || ReadError::unclear(format!("its points do not form a regular grid; {GRID_THEM}"));
     let mut xs = Coordinates::default();
     let mut ys = Coordinates::default();
     let mut count = 0;
@@ -103,9 +105,8 @@ fn find_grid(input: &Input) -> Result<([Axis; 2], bool, Meaning)> {
         if xs.count().max(ys.count()) > 16 * MAX_SIDE as usize { Err(scattered()) } else { Ok(()) }
     })?;
     let (Some(east), Some(north)) = (xs.into_axis(), ys.into_axis()) else {
-        return Err(ReadError::Unclear(
-            "it has neither an ESRI header nor points in two rows and columns; give x, y and z on each line"
-                .into(),
+        return Err(ReadError::unclear(
+            "it has neither an ESRI header nor points in two rows and columns; give x, y and z on each line",
         ));
     };
     let fills_grid = limits::area(UVec2::new(east.count, north.count)) <= count * MAX_PLACES_A_POINT;
