@@ -24,7 +24,7 @@ pub(crate) struct Ellipsoid {
 }
 
 impl Crs {
-    /// From PROJ's words. Its degrees are those of its own datum, from Greenwich.
+    /// Parses PROJ's words. The system's degrees are those of its own datum, from Greenwich.
     pub fn new(definition: &str) -> Option<Self> {
         let mut words = vec!["+nadgrids=@null"];
         for word in definition.split_whitespace() {
@@ -67,7 +67,7 @@ impl Crs {
         CYLINDRICAL.contains(&self.system.projname())
     }
 
-    /// Its scale is far from 1 nearly everywhere.
+    /// Whether this is a Mercator projection, whose scale is far from 1 nearly everywhere.
     pub fn is_mercator(&self) -> bool {
         matches!(self.system.projname(), "merc" | "webmerc")
     }
@@ -118,7 +118,7 @@ impl Ellipsoid {
         DVec2::new(latitude.to_radians().cos(), self.squash() / shrink) * across.to_radians()
     }
 
-    /// From the planet's centre.
+    /// A point of the surface, measured from the planet's centre.
     pub(super) fn point(self, degrees: DVec2) -> DVec3 {
         let (sin, cos) = degrees.y.to_radians().sin_cos();
         let east = DVec2::from_angle(degrees.x.to_radians());

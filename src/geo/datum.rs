@@ -16,9 +16,9 @@ const EARTH_CENTRED: &str = "wgs1984 wgs84 worldgeodeticsystem1984 itrf internat
 
 /// An older datum that is still in wide use.
 struct LocalDatum {
-    /// Of its geographic system, whose definition has the shift.
+    /// The EPSG code of the datum's geographic system, whose definition has the shift.
     code: u16,
-    /// In [`plain`] letters.
+    /// The datum's names, in [`plain`] letters.
     names: &'static [&'static str],
     /// The west, south, east and north within which that one shift serves.
     area: [f64; 4],
@@ -35,7 +35,7 @@ const fn local(code: u16, names: &'static [&'static str], area: [f64; 4]) -> Loc
 const NAD27: &[&str] = &["northamerican1927", "northamericandatum1927"];
 const S_JTSK: &[&str] = &["sjtsk", "systemoftheunifiedtrigonometricalcadastralnetwork"];
 const CZECH_SHIFT: &str = "+ellps=bessel +towgs84=570.8,85.7,462.8,4.998,1.587,5.261,3.56";
-/// Its exact shift takes files of grids. This is the mean over the United States.
+/// NAD27's exact shift takes files of grids. This is the mean over the United States.
 const US_SHIFT: &str = "+ellps=clrk66 +towgs84=-8,160,176";
 
 const LOCAL_DATUMS: &[LocalDatum] = &[
@@ -69,7 +69,7 @@ const LOCAL_DATUMS: &[LocalDatum] = &[
 ];
 
 pub(super) enum Datum {
-    /// It is within a few metres of WGS 84, or is that of a sphere or of another planet.
+    /// The datum is within a few metres of WGS 84, or is that of a sphere or of another planet.
     Unshifted,
     Shifted(Box<Helmert>),
 }
@@ -109,7 +109,7 @@ impl Datum {
             .find_map(|local| local.within(bounds))
     }
 
-    /// By the shift that a definition itself gives.
+    /// The datum with the shift that a definition itself gives.
     pub fn shifted_as(definition: &str) -> Option<Self> {
         let words = datum_words(definition).join(" ");
         Some(Self::Shifted(Box::new(Helmert {

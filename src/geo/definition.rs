@@ -64,7 +64,7 @@ impl GeoKeys {
         }
     }
 
-    /// As `EPSG:32633`, or else in PROJ's words.
+    /// The system's name, as `EPSG:32633`, or else in PROJ's words.
     pub fn name(&self) -> Option<String> {
         let code = self.system_code().map(|code| format!("EPSG:{code}"));
         code.or_else(|| Some(self.own_definition()?.0)).or_else(|| self.gdal_definition())
@@ -96,7 +96,7 @@ impl GeoKeys {
         } else if has_own_shift {
             Datum::shifted_as(&words)
         } else if crs.unit().is_none() && crs.prime_meridian() != 0.0 {
-            // Its angles may be in grads, which the file need not say.
+            // The system's angles may be in grads, which the file need not say.
             None
         } else {
             match source {
@@ -140,7 +140,7 @@ impl GeoKeys {
         match self.system_code().and_then(coded) {
             Some(words) if words.contains("krovak") && self.system_code() != Some(KROVAK_EAST_NORTH) => None,
             Some(words) => Some(words),
-            // Its definitions give an ellipsoid that it does not use, so only its name tells it from true Mercator.
+            // Web Mercator's definitions give an unused ellipsoid, so only its name tells it from true Mercator.
             None if self.cites_web_mercator() => coded(WEB_MERCATOR),
             None => None,
         }
@@ -244,7 +244,7 @@ fn definition_of_wkt(wkt: &str) -> Option<String> {
     let upper = wkt.to_uppercase().replace(char::is_whitespace, "");
     let has_odd_axes =
         upper.contains("\",WEST") || (upper.contains("\",SOUTH") && !matches!(projection, "stere" | "laea"));
-    // It also passes over a scale factor where the projection usually has none.
+    // The parser also passes over a scale factor where the projection usually has none.
     let scale =
         upper.split("\"SCALE_FACTOR\",").nth(1).and_then(|rest| rest.split(']').next()?.parse::<f64>().ok());
     let loses_scale = scale.is_some_and(|scale| scale != 1.0) && !words.contains("+k");

@@ -244,7 +244,7 @@ impl GeoKeys {
         self.forget_cited_heights();
     }
 
-    /// Likewise, but only from the well-known text, which is all that a .prj file is written from.
+    /// Forgets the vertical system only in the well-known text, which is all that a .prj file is written from.
     pub(crate) fn forget_cited_heights(&mut self) {
         if let Some(wkt) = self.wkt().filter(|wkt| has_vertical(wkt)) {
             *self = self.clone().with_text(PROJECTED_CITATION, &format!("{WKT_PREFIX}{}", horizontal(wkt)));

@@ -15,7 +15,7 @@ const EDGE_STEPS: u32 = 32;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Georeference {
-    /// From (column, row) to coordinates. A sample is a cell here: its centre is at a half.
+    /// The transform from (column, row) to coordinates. A sample is a cell here: its centre is at a half.
     pub transform: DAffine2,
     pub ground: Ground,
     /// The coordinate system in full, to be written back.
@@ -126,12 +126,12 @@ impl Georeference {
         }
     }
 
-    /// From a world (x, z), where samples are `spacing` apart, to coordinates.
+    /// The transform from a world (x, z), where samples are `spacing` apart, to coordinates.
     pub fn coordinates_from_world(&self, spacing: DVec2) -> DAffine2 {
         self.transform * DAffine2::from_scale_angle_translation(spacing.recip(), 0.0, DVec2::splat(0.5))
     }
 
-    /// That of WGS 84, unless the system has its own.
+    /// The system's own ellipsoid, or else that of WGS 84.
     pub fn ellipsoid(&self) -> Ellipsoid {
         self.crs().map_or(Ellipsoid::WGS84, |crs| crs.ellipsoid())
     }

@@ -63,7 +63,7 @@ enum Shift {
 }
 
 impl Locator {
-    /// For a grid whose samples are `spacing` apart in the world. `None` if its system or its datum is not known.
+    /// Locates a grid whose samples are `spacing` apart in the world. `None` if its system or its datum is not known.
     pub(crate) fn new(place: &Georeference, size: UVec2, spacing: DVec2) -> Option<Self> {
         let bounds = place.bounds(size)?;
         let crs = place.crs();

@@ -17,7 +17,7 @@ impl Orientation {
         Self { transposed, mirrored: BVec2::new(mirror_columns, mirror_rows) }
     }
 
-    /// From the code in the Orientation tag of TIFF and EXIF.
+    /// The orientation with this code in the Orientation tag of TIFF and EXIF.
     pub fn of_exif(code: u16) -> Self {
         Self::new(matches!(code, 5..=8), matches!(code, 2 | 3 | 6 | 7), matches!(code, 3 | 4 | 7 | 8))
     }

@@ -8,9 +8,9 @@ const VERTICAL_KEYWORDS: [&str; 3] = ["VERTCS[", "VERT_CS[", "VERTCRS["];
 /// What a coordinate system says about a map's samples.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Vertical {
-    /// In one of their units.
+    /// Metres in one unit of height.
     pub metres: Option<f64>,
-    /// Whether they count downwards.
+    /// Whether the samples count downwards.
     pub is_depth: bool,
 }
 
@@ -73,7 +73,7 @@ pub(super) fn datum_name(wkt: &str) -> Option<&str> {
     element(wkt, &["DATUM[", "ENSEMBLE["])?.split('"').nth(1)
 }
 
-/// From the first of these keywords that the text has, to its closing bracket.
+/// The text from the first of these keywords that it has, to its closing bracket.
 fn element<'a>(wkt: &'a str, keywords: &[&str]) -> Option<&'a str> {
     let rest = &wkt[keywords.iter().find_map(|keyword| wkt.find(keyword))?..];
     let mut depth = 0;

@@ -52,12 +52,12 @@ impl ShiftGrid {
         is_answered.then_some(grid)
     }
 
-    /// For a place at this column and row of the map.
+    /// Shifts a place at this column and row of the map.
     pub fn to_wgs84(&self, own: DVec2, sample: DVec2) -> DVec2 {
         degrees_of(up(own) + self.shift_at(sample))
     }
 
-    /// For a place near this column and row of the map.
+    /// Shifts back a place near this column and row of the map.
     pub fn to_own(&self, wgs84: DVec2, sample: DVec2) -> DVec2 {
         degrees_of(up(wgs84) - self.shift_at(sample))
     }

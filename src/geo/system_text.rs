@@ -28,7 +28,7 @@ impl GeoKeys {
     }
 }
 
-/// From `32633`, or `32633+5703` with a vertical system.
+/// Parses `32633`, or `32633+5703` with a vertical system.
 fn of_codes(codes: &str) -> Option<(GeoKeys, Ground)> {
     let numbers: Vec<u16> = codes.split('+').map(|code| code.parse().ok()).collect::<Option<_>>()?;
     // The table does not say which of its systems are in grads, or are compounded with a vertical one.

@@ -31,7 +31,7 @@ impl Model {
 }
 
 impl Colour {
-    /// From one word, or from a word for each of its numbers.
+    /// Parses a colour from one word, or from a word for each of its numbers.
     pub fn parse(words: &[&str], model: Model) -> Option<Self> {
         let [word] = words else { return Self::of_numbers(words.iter().copied(), model) };
         // A transparency may follow.

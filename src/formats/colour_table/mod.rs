@@ -43,7 +43,7 @@ fn sort(stops: &mut [ColourStop]) {
 struct Heights<'a>(&'a OpenedLand);
 
 impl Heights<'_> {
-    /// From the map's own unit.
+    /// Converts a height from the map's own unit.
     fn of(self, height: f64) -> f32 {
         self.of_sample(self.0.readout.sample_at(height))
     }

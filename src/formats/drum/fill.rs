@@ -51,7 +51,7 @@ pub(super) struct Filler {
 }
 
 impl Filler {
-    /// For a map with no voids.
+    /// The filler of a map with no voids.
     pub fn unneeded() -> Self {
         Self { corners: Grid::filled(UVec2::ZERO, 0.0) }
     }

@@ -35,7 +35,7 @@ pub(super) struct Preamble {
     pub size: UVec2,
     pub voids: u64,
     pub coding: Coding,
-    /// Of the heights before any were rounded, so that rounding changes no guess about their scale.
+    /// The range of the heights before any were rounded, so that rounding changes no guess about their scale.
     pub original_range: HeightRange,
     pub sample: Sample,
     pub storable: [f64; 2],
@@ -44,7 +44,7 @@ pub(super) struct Preamble {
 }
 
 impl Preamble {
-    /// Its `file_length` is left at 0.
+    /// Describes a map. `file_length` is left at 0.
     pub fn new(map: &MapInfo, original_range: HeightRange, coding: Coding) -> Self {
         let MapInfo { voids, sample, storable, unit, .. } = *map;
         let size = map.size();
@@ -78,7 +78,7 @@ impl Preamble {
         Record([SIGNATURE, &VERSION.to_le_bytes(), &length.to_le_bytes(), &body.0].concat()).with_checksum()
     }
 
-    /// Also returns its length, which is where the index starts.
+    /// Reads the preamble, and also returns its length, which is where the index starts.
     pub fn read(input: &Input) -> Result<(Self, u64)> {
         let mut opening = input.at(SIGNATURE.len() as u64);
         let [version, length] = [opening.field()?, opening.field()?].map(u32::from_le_bytes);
@@ -124,7 +124,7 @@ impl Preamble {
         })
     }
 
-    /// The same, in the terms that all formats share.
+    /// What the preamble says, in the terms that all formats share.
     pub fn header(&self) -> Header {
         Header {
             storable: self.storable,

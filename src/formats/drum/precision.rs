@@ -63,7 +63,7 @@ impl Precision {
         if let Self::Within(error) = self { Self::Within((error - metres).max(0.0)) } else { self }
     }
 
-    /// For heights in `range` that lie on the steps `found`, if on any. One of their units is `metres` long.
+    /// The coding for heights in `range` that lie on the steps `found`, if on any. One of their units is `metres` long.
     pub(super) fn coding(
         self,
         range: HeightRange,

@@ -73,7 +73,7 @@ fn read_voids(fields: &mut Fields, count: usize) -> Result<Vec<u8>> {
     Ok(voids)
 }
 
-/// Those of a full-resolution tile's voids that are large, going by this tile alone.
+/// The large voids of a full-resolution tile, going by this tile alone.
 pub(super) fn gaps(voids: &[u8], size: UVec2) -> Option<Grid<u8>> {
     if !voids.contains(&0) || !voids.contains(&1) {
         return Grid::new(size, voids.into());

@@ -33,23 +33,13 @@ struct Address {
 }
 
 pub(super) fn arrange(tiles: Vec<Tile>) -> Result<Mosaic> {
-    let addresses: Option<Vec<Address>> =
-        tiles.iter().map(|tile| Address::of(&tile.name, tile.size())).collect();
-    let Some(addresses) = addresses else {
-        return Err(ReadError::unclear(format!(
-            "there are {} maps, such as {} and {}, with no positions, and no names such as land_x0_y1 or z/x/y; open one",
-            tiles.len(),
-            tiles[0].label(),
-            tiles[tiles.len() - 1].label()
-        )));
-    };
+    let addresses = addresses_of(&tiles)?;
     let zoom = addresses.iter().map(|address| address.zoom).max().flatten();
-    let mut guesses = Vec::from_iter(addresses.iter().any(|address| address.zoom != zoom).then(|| {
-        Guess::new(
-            format!("only the finest zoom level, {}, is read", zoom.unwrap_or_default()),
-            "the path of another",
-        )
-    }));
+    let mut guesses = Vec::new();
+    if addresses.iter().any(|address| address.zoom != zoom) {
+        let assumed = format!("only the finest zoom level, {}, is read", zoom.unwrap_or_default());
+        guesses.push(Guess::new(assumed, "the path of another"));
+    }
     let (addresses, tiles): (Vec<_>, Vec<_>) =
         addresses.into_iter().zip(tiles).filter(|(address, _)| address.zoom == zoom).unzip();
 
@@ -57,29 +47,23 @@ pub(super) fn arrange(tiles: Vec<Tile>) -> Result<Mosaic> {
     let resource = if zoom.is_some() { tile_map_resource(&tiles[0]) } else { None };
     let way = best_way(&addresses, &edges, resource.is_some());
     let places = way.places(&addresses);
-    let seams = Seams::of(&places, &edges);
-    let is_flipped = way.sign.y < 0;
-    // A web tile may have a margin round its power of two.
-    let margin = zoom.map(|_| tiles[0].size().x - (1 << tiles[0].size().x.ilog2()));
-    let is_shared = if seams.roughness > 0.0 {
-        seams.mismatch < SHARED_MISMATCH * seams.roughness
-    } else {
-        seams.mismatch == 0.0 && tiles[0].size() % 2 == UVec2::ONE
-    };
-    let overlap = margin.unwrap_or(is_shared.into());
-    let from = if is_flipped { "south" } else { "north" };
-    let sharing = if overlap > 0 { "overlap" } else { "share no samples" };
-    let order = if way.is_swapped && zoom.is_some() { "are named z/y/x, " } else { "" };
-    let has_one_row = places.iter().all(|place| place.y == places[0].y);
-    guesses.push(Guess::note(
-        if zoom.is_some() && has_one_row && resource.is_none() {
-            format!("one row of tiles is taken to count from the north; if it counts from the south, put a file named {RESOURCE} in the folder of zoom levels")
-        } else {
-            format!("going by their edges, the tiles {order}count from the {from} and {sharing}")
-        },
-    ));
-    let origins = origins(&places, &tiles, overlap)?;
     let size = tiles[0].size();
+    let overlap = match zoom {
+        // A web tile may have a margin round its power of two.
+        Some(_) => size.x - (1 << size.x.ilog2()),
+        None => Seams::of(&places, &edges).share_samples(size).into(),
+    };
+    let has_one_row = places.iter().all(|place| place.y == places[0].y);
+    guesses.push(if zoom.is_some() && has_one_row && resource.is_none() {
+        Guess::note(format!(
+            "one row of tiles is taken to count from the north; if it counts from the south, put a file named \
+             {RESOURCE} in the folder of zoom levels"
+        ))
+    } else {
+        way.note(zoom.is_some(), overlap)
+    });
+
+    let origins = origins(&places, &tiles, overlap)?;
     let spacing = tiles[0].info.spacing();
     let placed = tiles.into_iter().zip(origins).map(|(tile, origin)| {
         let placement = Placement::new(origin, DVec2::ONE, tile.size());
@@ -87,17 +71,32 @@ pub(super) fn arrange(tiles: Vec<Tile>) -> Result<Mosaic> {
     });
     let (mut mosaic, moved) = Mosaic::fitted(placed.collect())?;
     mosaic.header.guesses.extend(guesses);
-    // Its other profiles have grids of their own.
+    // The other profiles of gdal2tiles have grids of their own.
     let is_mercator = resource.is_none_or(|text| !text.contains("profile=") || text.contains("mercator\""));
     mosaic.header.place = match zoom {
         Some(zoom) if is_mercator => {
-            let first = places.iter().copied().fold(I64Vec2::MAX, I64Vec2::min)
-                + I64Vec2::Y * i64::from(is_flipped) * ((1 << zoom) - 1);
+            let mut first = places.iter().copied().fold(I64Vec2::MAX, I64Vec2::min);
+            if way.counts_from_south() {
+                first.y += (1 << zoom) - 1;
+            }
             Some(web_mercator(zoom, first.as_dvec2(), size.x - overlap, overlap).moved_by(-moved))
         }
         _ => spacing.map(|spacing| Georeference::local(spacing, mosaic.header.size)),
     };
     Ok(mosaic)
+}
+
+fn addresses_of(tiles: &[Tile]) -> Result<Vec<Address>> {
+    let addresses: Option<Vec<Address>> =
+        tiles.iter().map(|tile| Address::of(&tile.name, tile.size())).collect();
+    addresses.ok_or_else(|| {
+        ReadError::unclear(format!(
+            "there are {} maps, such as {} and {}, with no positions, and no names such as land_x0_y1 or z/x/y; open one",
+            tiles.len(),
+            tiles[0].label(),
+            tiles[tiles.len() - 1].label()
+        ))
+    })
 }
 
 pub(super) fn has_address(tile: &Tile) -> bool {
@@ -117,6 +116,18 @@ struct Way {
 }
 
 impl Way {
+    fn counts_from_south(self) -> bool {
+        self.sign.y < 0
+    }
+
+    /// Tells the user what the tiles' edges showed.
+    fn note(self, are_web_tiles: bool, overlap: u32) -> Guess {
+        let order = if self.is_swapped && are_web_tiles { "are named z/y/x, " } else { "" };
+        let from = if self.counts_from_south() { "south" } else { "north" };
+        let sharing = if overlap > 0 { "overlap" } else { "share no samples" };
+        Guess::note(format!("going by their edges, the tiles {order}count from the {from} and {sharing}"))
+    }
+
     fn places(self, addresses: &[Address]) -> Vec<I64Vec2> {
         let place =
             |address: &Address| if self.is_swapped { address.at.yx() } else { address.at } * self.sign;
@@ -207,7 +218,7 @@ fn numbers_in(name: &str) -> Vec<(Option<char>, i64)> {
 /// A tile's outermost samples: along each axis, the line at its start and that at its end.
 type Edges = [[Vec<f32>; 2]; 2];
 
-/// Of the tiles nearest the middle, by their indices.
+/// Reads the edges of the tiles nearest the middle. Each comes with its tile's index.
 fn inspect(addresses: &[Address], tiles: &[Tile]) -> Result<Vec<(usize, Edges)>> {
     let mut order = Vec::from_iter(0..tiles.len());
     let middle = addresses[tiles.len() / 2].at;
@@ -226,11 +237,20 @@ struct Seams {
     mismatch: f64,
     /// The mean difference between neighbours along them.
     roughness: f64,
-    /// By how much, in all, the samples across them are closer than unrelated ones would be. Voids add nothing.
+    /// By how much, in all, the samples across the seams are closer than unrelated ones would be. Voids add nothing.
     agreement: f64,
 }
 
 impl Seams {
+    /// Whether neighbours have the same samples along their edge. On flat land, only the tiles' size can tell.
+    fn share_samples(&self, tile_size: UVec2) -> bool {
+        if self.roughness > 0.0 {
+            self.mismatch < SHARED_MISMATCH * self.roughness
+        } else {
+            self.mismatch == 0.0 && tile_size % 2 == UVec2::ONE
+        }
+    }
+
     fn of(places: &[I64Vec2], edges: &[(usize, Edges)]) -> Self {
         let by_place: HashMap<_, _> = edges.iter().map(|(index, edges)| (places[*index], edges)).collect();
         let mut sum = 0.0;

@@ -11,7 +11,7 @@ use crate::formats::read::{Archive, is_screenshot, not_maps};
 
 const MAX_FILES: usize = 200_000;
 
-/// Of files that describe the one whose stem they share.
+/// The extensions of files that describe the one whose stem they share.
 pub(super) const SIDE_EXTENSIONS: [&str; 13] =
     ["lbl", "prj", "hdr", "json", "xml", "msk", "ovr", "sgrd", "gri", "ige", "stx", "aux", "rdc"];
 
@@ -70,7 +70,7 @@ impl Listing {
         Ok(listing)
     }
 
-    /// Those of these paths that [`Self::of`] does not pass over as a screenshot or a saved edit.
+    /// The paths that [`Self::of`] does not pass over as a screenshot or a saved edit.
     pub fn used_of_named(paths: &[PathBuf]) -> Vec<PathBuf> {
         if paths.len() == 1 {
             return paths.to_vec();
@@ -81,7 +81,7 @@ impl Listing {
         entries.into_iter().map(|entry| entry.path).collect()
     }
 
-    /// Those of a folder's files that [`Self::of`] takes for maps, and all its archives, which are slow to look into.
+    /// The files of a folder that [`Self::of`] takes for maps, and all its archives, which are slow to look into.
     pub fn used_in_folder(files: Vec<PathBuf>) -> Vec<PathBuf> {
         let mut listing = Self::default();
         let files = listing.without_saved_edits(files);

@@ -6,8 +6,8 @@ use glam::{DVec2, UVec2};
 
 use super::tile::{Placement, Tile};
 use crate::formats::map::{
-    Guess, Header, HeightUnit, MARKERS, MOSAIC_BLOCK, MOSAIC_FORMAT, ReadError, Reading, Result, Sample,
-    height_between, limits,
+    Guess, Header, HeightUnit, MARKERS, MOSAIC_BLOCK, MOSAIC_FORMAT, MapInfo, ReadError, Reading, Result,
+    Sample, height_between, limits,
 };
 use crate::geo::FOOT;
 use crate::terrain::{GeneratedLand, Grid, Region, coordinates, tile_count};
@@ -19,6 +19,42 @@ pub(crate) struct Mosaic {
     pub header: Header,
     /// Where they overlap, the first that has a height gives it.
     tiles: Vec<(Tile, Placement)>,
+}
+
+/// What a tile's values are multiplied by to be on one scale with the others, of which `first` is one.
+fn factor_to_match(tile: &MapInfo, first: &MapInfo, has_one_unit: bool) -> f64 {
+    let [black, white] = first.storable;
+    let [own_black, own_white] = tile.storable;
+    match tile.unit {
+        // Shades of grey in 8 bits and in 16 share their black and white.
+        HeightUnit::Unknown if black == 0.0 && own_black == 0.0 && tile.sample.is_grey_level() => {
+            white / own_white
+        }
+        HeightUnit::Metres(metres) if !has_one_unit => metres,
+        HeightUnit::LikelyFeet if !has_one_unit => FOOT,
+        _ => 1.0,
+    }
+}
+
+/// The first few of the tiles' own guesses, each once, and a note if any tiles are resampled.
+fn guesses_of(tiles: &[(Tile, Placement)]) -> Vec<Guess> {
+    const MAX_GUESSES: usize = 8;
+    let mut guesses = Vec::new();
+    for guess in tiles.iter().flat_map(|(tile, _)| &tile.info.guesses) {
+        if guesses.len() < MAX_GUESSES && !guesses.contains(guess) {
+            guesses.push(guess.clone());
+        }
+    }
+    let resampled = Vec::from_iter(tiles.iter().filter(|(_, placed)| !placed.is_on_grid()));
+    if let Some((example, _)) = resampled.first() {
+        guesses.push(Guess::note(format!(
+            "{} of {} tiles, such as {}, lie on another grid and are resampled",
+            resampled.len(),
+            tiles.len(),
+            example.label()
+        )));
+    }
+    guesses
 }
 
 impl Mosaic {
@@ -60,24 +96,7 @@ impl Mosaic {
         header.nodata = all(&|tile| tile.declares_voids).then_some(f32::NAN);
         header.is_wide = !all(&|tile| !tile.info.is_wide);
         for (tile, placed) in &mut tiles {
-            let [bottom, top] = first.storable;
-            let [own_bottom, own_top] = tile.info.storable;
-            match tile.info.unit {
-                // Shades of grey in 8 bits and in 16 share their black and white.
-                HeightUnit::Unknown
-                    if bottom == 0.0 && own_bottom == 0.0 && tile.info.sample.is_grey_level() =>
-                {
-                    placed.scale *= top / own_top
-                }
-                HeightUnit::Metres(metres) if !has_one_unit => placed.scale *= metres,
-                HeightUnit::LikelyFeet if !has_one_unit => placed.scale *= FOOT,
-                _ => {}
-            }
-            for guess in &tile.info.guesses {
-                if header.guesses.len() < 8 && !header.guesses.contains(guess) {
-                    header.guesses.push(guess.clone());
-                }
-            }
+            placed.scale *= factor_to_match(&tile.info, &first, has_one_unit);
         }
         if !has_one_unit {
             header.unit = HeightUnit::Metres(1.0);
@@ -86,16 +105,7 @@ impl Mosaic {
             header.sample = Sample::F32;
             header.storable = Sample::F32.storable();
         }
-        let resampled = Vec::from_iter(tiles.iter().filter(|(_, placed)| !placed.is_on_grid()));
-        if let Some((example, _)) = resampled.first() {
-            let note = format!(
-                "{} of {} tiles, such as {}, lie on another grid and are resampled",
-                resampled.len(),
-                tiles.len(),
-                example.label()
-            );
-            header.guesses.push(Guess::note(note));
-        }
+        header.guesses = guesses_of(&tiles);
         Self { header, tiles }
     }
 
@@ -140,6 +150,7 @@ impl Mosaic {
     }
 
     /// The bytes of all the tiles' samples, before any compression.
+    #[cfg(feature = "app")]
     pub fn stored_bytes(&self) -> u64 {
         self.tiles.iter().map(|(tile, _)| limits::area(tile.size()) * tile.info.sample.bytes() as u64).sum()
     }
@@ -154,7 +165,9 @@ impl Mosaic {
             {
                 let mut block =
                     mosaic.compose(Region { first, last: (first + side - 1).min(wanted.last) })?;
-                (0..block.size().y).for_each(|row| sink.put(first + UVec2::Y * row, block.row_mut(row)));
+                for row in 0..block.size().y {
+                    sink.put(first + UVec2::Y * row, block.row_mut(row));
+                }
             }
             Ok(())
         })

@@ -51,7 +51,7 @@ impl Placement {
 }
 
 impl Tile {
-    /// With `is_as_stored` it is neither turned north up nor scaled, since a .vrt does that itself.
+    /// With `is_as_stored` the tile is neither turned north up nor scaled, since a .vrt does that itself.
     pub fn open(entry: &Entry, options: &ReadOptions, is_as_stored: bool) -> Result<Self> {
         let ReadOptions { size, format, encoding, band, .. } = *options;
         let options = ReadOptions { size, format, encoding, band, ..ReadOptions::default() };

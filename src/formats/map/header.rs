@@ -15,7 +15,7 @@ pub(crate) struct Header {
     pub format: &'static str,
     /// Samples in a stored row, and stored rows.
     pub size: UVec2,
-    /// From the stored order to the one that `place` describes.
+    /// The turn from the stored order to the one that `place` describes.
     pub orientation: Orientation,
     pub sample: Sample,
     pub storable: [f64; 2],

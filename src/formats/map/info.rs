@@ -9,7 +9,7 @@ use crate::terrain::{Grid, HeightRange, Region};
 
 /// Everything about a map but its samples: its size, its place, what its values mean, and what was guessed.
 ///
-/// It describes the map north up and cropped. Only the samples can tell `range` and `voids`, so those are `None`
+/// The map is north up and cropped. Only the samples can tell `range` and `voids`, so those are `None`
 /// and 0 until the map has been read, unless it is a streamed .drum file, which stores them.
 #[derive(Clone, Debug)]
 pub struct MapInfo {
@@ -135,13 +135,13 @@ pub(crate) enum PositionStatus {
 pub(crate) enum HeightUnit {
     /// Nothing: the samples may be heights, or only shades of grey.
     Unknown,
-    /// They are heights, in a unit that is not named.
+    /// The samples are heights, in a unit that is not named.
     Unnamed,
-    /// They are heights, in a unit that is not named, over ground that is measured in feet.
+    /// The samples are heights, in a unit that is not named, over ground that is measured in feet.
     LikelyFeet,
     /// One unit is this many metres.
     Metres(f64),
-    /// They are shades of grey, whatever their values, and one was guessed to be this many world units.
+    /// The samples are shades of grey, whatever their values, and one was guessed to be this many world units.
     Guessed(f64),
 }
 

@@ -104,7 +104,7 @@ impl Input {
             .find_map(|spelling| self.directory.clone()?.open(&self.path.with_extension(spelling)).ok())
     }
 
-    /// Likewise, but with this extension after this one's, as in `a.tif.aux.xml`.
+    /// The file that has this extension added to the input's whole name, as in `a.tif.aux.xml`.
     pub fn beside_whole_name(&self, extension: &str) -> Option<Self> {
         Self { path: self.path.with_added_extension("x"), ..self.clone() }.beside(extension)
     }

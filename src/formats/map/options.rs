@@ -66,7 +66,7 @@ pub enum Encoding {
     TerrainRgb,
     /// Mapzen's: 256ths of a metre, from -32,768 m.
     Terrarium,
-    /// That of Japan's Geospatial Information Authority: signed centimetres, with 128,0,0 as void.
+    /// The encoding of Japan's Geospatial Information Authority: signed centimetres, with 128,0,0 as void.
     Gsi,
 }
 
@@ -85,7 +85,7 @@ pub enum RawFormat {
 }
 
 impl RawFormat {
-    /// In order of preference, for ties.
+    /// Every format, in order of preference, for ties.
     pub(crate) const ALL: [Self; 7] =
         [Self::U8, Self::U16le, Self::I16le, Self::U16be, Self::I16be, Self::F32le, Self::F32be];
 

@@ -20,7 +20,7 @@ pub(crate) struct Wrap {
 }
 
 impl Wrap {
-    /// For a part that starts near a map's last column and ends near its first, with the crop that then holds it.
+    /// The wrap for a part that starts near a map's last column and ends near its first, and the crop that holds it.
     /// `None` if no whole number of columns goes round, or if it is shorter to go through the middle of the map.
     pub fn joining(start: Region, end: Region, whole: &MapInfo) -> Option<(Self, Region)> {
         let place = whole.place.as_ref().filter(|place| !place.is_rotated())?;
@@ -64,23 +64,34 @@ impl Wrap {
             for top in (wanted.first.y..=wanted.last.y).step_by(strip_rows as usize) {
                 let bottom = (top + strip_rows - 1).min(wanted.last.y);
                 let strip = Region { first: wanted.first.with_y(top), last: wanted.last.with_y(bottom) };
-                let mut heights = Grid::filled(strip.cells() + 1, f32::NAN);
-                for start in [0, self.period] {
-                    let first = strip.first.x.max(start);
-                    let last = strip.last.x.min(start + width - 1);
-                    if first <= last {
-                        let part = Region {
-                            first: UVec2::new(first - start, top),
-                            last: UVec2::new(last - start, bottom),
-                        };
-                        heights.paste(&read(part)?, UVec2::X * (first - strip.first.x));
-                    }
-                }
+                let mut heights = self.read_strip(strip, width, &read)?;
                 for row in 0..heights.size().y {
                     sink.put(strip.first + UVec2::Y * row, heights.row_mut(row));
                 }
             }
             Ok(())
         })
+    }
+
+    /// Reads some of the wider map, from the map itself, which has `width` columns, and from its repeat.
+    fn read_strip(
+        self,
+        strip: Region,
+        width: u32,
+        read: impl Fn(Region) -> Result<Grid<f32>>,
+    ) -> Result<Grid<f32>> {
+        let mut heights = Grid::filled(strip.cells() + 1, f32::NAN);
+        for start in [0, self.period] {
+            let first = strip.first.x.max(start);
+            let last = strip.last.x.min(start + width - 1);
+            if first <= last {
+                let part = Region {
+                    first: strip.first.with_x(first - start),
+                    last: strip.last.with_x(last - start),
+                };
+                heights.paste(&read(part)?, UVec2::X * (first - strip.first.x));
+            }
+        }
+        Ok(heights)
     }
 }

@@ -43,7 +43,7 @@ enum Availability {
 
 enum Contents {
     Zip(ZipArchive<BufReader<Reader>>, u64),
-    /// With each member's offset and length.
+    /// The archive, and each member's offset and length.
     Tar(Input, Vec<(u64, u64)>),
 }
 

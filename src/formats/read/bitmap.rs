@@ -52,7 +52,9 @@ pub(super) fn decode_picture(input: &Input, format: ImageFormat, room: usize) ->
             if let Some(alpha) = Channels::of_image(picture.channels).alpha
                 && is_padded
             {
-                picture.pixels_mut().chunks_exact_mut(alpha + 1).for_each(|pixel| pixel[alpha] = u8::MAX);
+                for pixel in picture.pixels_mut().chunks_exact_mut(alpha + 1) {
+                    pixel[alpha] = u8::MAX;
+                }
             }
             Ok(picture)
         }

@@ -1,6 +1,6 @@
 //! The Virtual Terrain Project's binary terrain, 1.0 to 1.3: columns from west to east, each south to north.
 
-use glam::{DVec2, UVec2, Vec2Swizzles};
+use glam::{DAffine2, DVec2, UVec2, Vec2Swizzles};
 
 use super::prj;
 use crate::formats::map::{
@@ -28,35 +28,12 @@ pub(super) fn open(input: &Input, _: &ReadOptions) -> Result<Reading> {
             ));
         }
     };
-    let sample = match (short(18)?, is_float) {
-        (2, 0) => Sample::I16,
-        (4, 0) => Sample::I32,
-        (4, 1) => Sample::F32,
-        _ => return Err(ReadError::damaged("its kind of sample is unknown")),
-    };
-    let ground = match short(22)? {
-        0 => Ground::DEGREES,
-        1 => Ground::METRES,
-        2 => Ground::Length(FOOT),
-        3 => Ground::Length(US_SURVEY_FOOT),
-        _ => return Err(ReadError::damaged("its horizontal unit is unknown")),
-    };
+    let sample = sample_of(short(18)?, is_float)?;
+    let ground = ground_of(short(22)?)?;
     let size = UVec2::new(int(10)?, int(14)?);
     limits::check_claim(size, input.length.saturating_sub(HEADER_BYTES) / sample.bytes() as u64)?;
 
-    // The extents should be those of the outer samples, but GDAL writes those of the cells round them.
-    let extent = DVec2::new(east - west, north - south);
-    let [by_samples, by_cells] = [1.0, 0.0].map(|fewer| extent / (size.as_dvec2() - fewer));
-    let in_unit = if ground == Ground::DEGREES { 3600.0 } else { 1.0 };
-    let is_round =
-        |step: DVec2| (step * in_unit * 100.0).map(|step| step - step.round()).abs_diff_eq(DVec2::ZERO, 1e-5);
-    let is_square = |step: DVec2| (step.x / step.y - 1.0).abs() < 1e-9;
-    let transform =
-        if (is_round(by_cells), is_square(by_cells)) > (is_round(by_samples), is_square(by_samples)) {
-            north_up(DVec2::new(west, north), by_cells)
-        } else {
-            north_up(DVec2::new(west - by_samples.x / 2.0, north + by_samples.y / 2.0), by_samples)
-        };
+    let transform = transform_of([west, east, south, north], size, ground);
     let scale = if version == b'3' { float(62)? } else { 0.0 };
     let has_own_projection = version >= b'2' && short(60)? == 1;
     let zone = short(24)?.cast_signed();
@@ -80,6 +57,44 @@ pub(super) fn open(input: &Input, _: &ReadOptions) -> Result<Reading> {
         }
     }
     Ok(Reading::rows(header, input, HEADER_BYTES, ByteOrder::Little))
+}
+
+fn sample_of(bytes: u16, is_float: u16) -> Result<Sample> {
+    match (bytes, is_float) {
+        (2, 0) => Ok(Sample::I16),
+        (4, 0) => Ok(Sample::I32),
+        (4, 1) => Ok(Sample::F32),
+        _ => Err(ReadError::damaged("its kind of sample is unknown")),
+    }
+}
+
+fn ground_of(unit_code: u16) -> Result<Ground> {
+    match unit_code {
+        0 => Ok(Ground::DEGREES),
+        1 => Ok(Ground::METRES),
+        2 => Ok(Ground::Length(FOOT)),
+        3 => Ok(Ground::Length(US_SURVEY_FOOT)),
+        _ => Err(ReadError::damaged("its horizontal unit is unknown")),
+    }
+}
+
+/// The extents should be those of the outer samples, but GDAL writes those of the cells round them. The reading that
+/// gives a round step is taken, or failing that the one that gives square cells.
+fn transform_of([west, east, south, north]: [f64; 4], size: UVec2, ground: Ground) -> DAffine2 {
+    let extent = DVec2::new(east - west, north - south);
+    let by_samples = extent / (size.as_dvec2() - 1.0);
+    let by_cells = extent / size.as_dvec2();
+    // A step in degrees is round in seconds of arc.
+    let in_unit = if ground == Ground::DEGREES { 3600.0 } else { 1.0 };
+    let is_round =
+        |step: DVec2| (step * in_unit * 100.0).map(|step| step - step.round()).abs_diff_eq(DVec2::ZERO, 1e-5);
+    let is_square = |step: DVec2| (step.x / step.y - 1.0).abs() < 1e-9;
+    let likelihood = |step| (is_round(step), is_square(step));
+    if likelihood(by_cells) > likelihood(by_samples) {
+        north_up(DVec2::new(west, north), by_cells)
+    } else {
+        north_up(DVec2::new(west - by_samples.x / 2.0, north + by_samples.y / 2.0), by_samples)
+    }
 }
 
 /// The EPSG code of longitude and latitude on a datum. Version 1.3 gives a datum's EPSG code, and older ones

@@ -111,7 +111,7 @@ const FORMATS: &[Format] = {
     ]
 };
 
-/// Of a file that drumlin reads itself, with what the files beside it add.
+/// Opens a file that drumlin reads itself, with what the files beside it add.
 pub(crate) fn open(input: &Input, options: &ReadOptions) -> Result<Reading> {
     let Route::Own(open) = identify(input, options)?.route else {
         return Err(ReadError::unsupported(

@@ -24,17 +24,7 @@ pub(super) fn open(input: &Input, options: &ReadOptions) -> Result<Reading> {
         return Err(ReadError::unsupported("lossy DWA compression", REMEDY));
     }
     let size = extent(layer.layer_size);
-    let block_size = match layer.blocks {
-        BlockDescription::ScanLines => {
-            size.with_y(size.y.min(layer.compression.scan_lines_per_block() as u32))
-        }
-        BlockDescription::Tiles(tiles) => extent(tiles.tile_size).min(size),
-    };
-    limits::check_claim(size, input.length * 8 * limits::BEST_DEFLATE_RATIO)?;
-    limits::check_memory(limits::area(block_size).saturating_mul(3 * layer.channels.bytes_per_pixel as u64))?;
-    if reader.headers().iter().any(|layer| layer.chunk_count as u64 > input.length / 8) {
-        return Err(ReadError::damaged("it is too short for its table of blocks"));
-    }
+    check_claims(reader.headers(), input.length)?;
 
     let (channels, bands) = arrange(&layer.channels);
     let list = layer.channels.list.clone();
@@ -71,6 +61,24 @@ pub(super) fn open(input: &Input, options: &ReadOptions) -> Result<Reading> {
         }
         if area == limits::area(size) { Ok(()) } else { Err(ReadError::damaged("blocks are missing")) }
     }))
+}
+
+/// Refuses headers that ask for more than a file of this length can hold, or than memory can.
+fn check_claims(layers: &[exr::meta::header::Header], file_length: u64) -> Result<()> {
+    let layer = &layers[0];
+    let size = extent(layer.layer_size);
+    let block_size = match layer.blocks {
+        BlockDescription::ScanLines => {
+            size.with_y(size.y.min(layer.compression.scan_lines_per_block() as u32))
+        }
+        BlockDescription::Tiles(tiles) => extent(tiles.tile_size).min(size),
+    };
+    limits::check_claim(size, file_length * 8 * limits::BEST_DEFLATE_RATIO)?;
+    limits::check_memory(limits::area(block_size).saturating_mul(3 * layer.channels.bytes_per_pixel as u64))?;
+    if layers.iter().any(|layer| layer.chunk_count as u64 > file_length / 8) {
+        return Err(ReadError::damaged("it is too short for its table of blocks"));
+    }
+    Ok(())
 }
 
 fn extent(Vec2(x, y): Vec2<usize>) -> UVec2 {

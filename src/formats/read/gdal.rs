@@ -11,7 +11,7 @@ use tempfile::TempDir;
 use crate::formats::map::{Directory, Entry, Input, ReadError, Result};
 use crate::geo::offline_command;
 
-/// These read local files and nothing else. Every other driver is switched off, since a file can name another to
+/// Drivers that read only local files. Every other driver is switched off, since a file can name another to
 /// be opened, and some drivers fetch addresses.
 const DRIVERS: [&str; 19] = [
     "GTiff",
@@ -35,7 +35,7 @@ const DRIVERS: [&str; 19] = [
     "ZMap",
 ];
 
-/// These decode the tiles inside a GeoPackage.
+/// Drivers that decode the tiles inside a GeoPackage.
 const TILE_DRIVERS: [&str; 4] = ["PNG", "JPEG", "WEBP", "MEM"];
 
 /// A temporary folder, which is removed with the last of its files to be dropped.

@@ -48,7 +48,7 @@ pub(crate) fn header_file(input: &Input) -> Option<Input> {
 struct Bands {
     count: u32,
     first: RowLayout,
-    /// From a band's first sample to the next band's.
+    /// Bytes from a band's first sample to the next band's.
     band_bytes: u64,
 }
 
@@ -112,42 +112,11 @@ impl Label {
         let name = extension(&input.path);
         let size = UVec2::new(self.needed("ncols")?, self.needed("nrows")?);
         let nodata = self.number("nodata")?.or(self.number("nodata_value")?);
-        let is_float = self.word("pixeltype").map_or(name == "flt", |kind| kind.starts_with("float"));
-        // GTOPO30 and its like leave the sign unsaid.
-        let is_signed = self
-            .word("pixeltype")
-            .map_or(nodata.is_some_and(|nodata| nodata < 0.0), |kind| kind.starts_with("signed"));
-        let sample =
-            match (self.count("nbits")?.unwrap_or(if is_float { 32 } else { 8 }), is_float, is_signed) {
-                (32, true, _) => Sample::F32,
-                (64, true, _) => Sample::F64,
-                (8, false, false) => Sample::U8,
-                (8, false, true) => Sample::I8,
-                (16, false, false) => Sample::U16,
-                (16, false, true) => Sample::I16,
-                (32, false, false) => Sample::U32,
-                (32, false, true) => Sample::I32,
-                (bits, ..) => {
-                    return Err(ReadError::unsupported(
-                        format_args!("this kind of {bits}-bit sample"),
-                        "export it as a GeoTIFF",
-                    ));
-                }
-            };
+        let sample = self.esri_sample(&name, nodata)?;
         let mut header =
             Header { nodata: nodata.map(|nodata| nodata as f32), ..Header::new("ESRI binary", size, sample) };
-        let pair = |x, y| Ok::<_, ReadError>(self.number(x)?.zip(self.number(y)?).map(DVec2::from));
-        if let Some(step) = pair("xdim", "ydim")?.or(pair("cellsize", "cellsize")?) {
-            let up = DVec2::Y * step * size.as_dvec2();
-            let half = step / 2.0;
-            let corner = pair("ulxmap", "ulymap")?.map(|centre| centre - half + DVec2::Y * step);
-            let south_west = pair("xllcorner", "yllcorner")?
-                .or(pair("xllcenter", "yllcenter")?.map(|centre| centre - half));
-            prj::place(
-                input,
-                north_up(corner.unwrap_or(south_west.unwrap_or_default() + up), step),
-                &mut header,
-            );
+        if let Some(transform) = self.esri_transform(size)? {
+            prj::place(input, transform, &mut header);
         }
         let order = if self.word("byteorder").is_some_and(|order| order.starts_with('m')) {
             ByteOrder::Big
@@ -160,6 +129,41 @@ impl Label {
         let bands =
             Bands::new(&header, self.count("nbands")?.unwrap_or(1), storage, self.count("bandrowbytes")?)?;
         Ok((header, bands))
+    }
+
+    fn esri_sample(&self, extension: &str, nodata: Option<f64>) -> Result<Sample> {
+        let kind = self.word("pixeltype");
+        let is_float = kind.as_ref().map_or(extension == "flt", |kind| kind.starts_with("float"));
+        // GTOPO30 and its like leave the sign unsaid.
+        let is_signed =
+            kind.map_or(nodata.is_some_and(|nodata| nodata < 0.0), |kind| kind.starts_with("signed"));
+        let bits = self.count("nbits")?.unwrap_or(if is_float { 32 } else { 8 });
+        match (bits, is_float, is_signed) {
+            (32, true, _) => Ok(Sample::F32),
+            (64, true, _) => Ok(Sample::F64),
+            (8, false, false) => Ok(Sample::U8),
+            (8, false, true) => Ok(Sample::I8),
+            (16, false, false) => Ok(Sample::U16),
+            (16, false, true) => Ok(Sample::I16),
+            (32, false, false) => Ok(Sample::U32),
+            (32, false, true) => Ok(Sample::I32),
+            _ => Err(ReadError::unsupported(
+                format_args!("this kind of {bits}-bit sample"),
+                "export it as a GeoTIFF",
+            )),
+        }
+    }
+
+    /// `None` if the header gives no cell size. It may place the north-west sample, or the south-west one or its corner.
+    fn esri_transform(&self, size: UVec2) -> Result<Option<DAffine2>> {
+        let pair = |x, y| Ok::<_, ReadError>(self.number(x)?.zip(self.number(y)?).map(DVec2::from));
+        let Some(step) = pair("xdim", "ydim")?.or(pair("cellsize", "cellsize")?) else { return Ok(None) };
+        let up = DVec2::Y * step * size.as_dvec2();
+        let half = step / 2.0;
+        let north_west = pair("ulxmap", "ulymap")?.map(|centre| centre - half + DVec2::Y * step);
+        let south_west =
+            pair("xllcorner", "yllcorner")?.or(pair("xllcenter", "yllcenter")?.map(|centre| centre - half));
+        Ok(Some(north_up(north_west.unwrap_or(south_west.unwrap_or_default() + up), step)))
     }
 
     fn envi(&self, input: &Input) -> Result<(Header, Bands)> {

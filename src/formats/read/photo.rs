@@ -86,7 +86,9 @@ impl PhotoFile {
 
     pub fn set_tones(&mut self, tones: Tones) {
         if let PhotoPixels::Tiff(images) = &mut self.pixels {
-            images.iter_mut().for_each(|image| image.set_tones(tones));
+            for image in images.iter_mut() {
+                image.set_tones(tones);
+            }
         }
     }
 }

@@ -7,7 +7,7 @@ use crate::formats::setting::Setting;
 /// How many levels apart the channels of a grey pixel may be: dithering and lossy compression tint a little.
 const GREY_TOLERANCE: f32 = 10.0;
 
-/// Of 24 bits.
+/// The sign bit of a 24-bit number.
 const SIGN_BIT: f32 = 8_388_608.0;
 
 /// What a pixel holds.
@@ -39,7 +39,7 @@ enum Pick {
 }
 
 impl Picker {
-    /// Also tells the header what packed samples mean.
+    /// Chooses how pixels become samples, and tells the header what packed samples mean.
     pub fn new(channels: Channels, header: &mut Header, options: &ReadOptions) -> Result<Self> {
         let pick = match (options.encoding, options.band.map(|band| usize::from(band.get()))) {
             (Some(encoding), _) if channels.count >= 3 && header.sample == Sample::U8 => {

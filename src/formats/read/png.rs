@@ -34,7 +34,7 @@ fn reader(input: &Input, transformations: Transformations) -> Result<png::Reader
     Ok(decoder.read_info()?)
 }
 
-/// As a picture, at 8 bits a channel.
+/// Decodes a PNG as a picture, at 8 bits a channel.
 pub(super) fn decode(input: &Input, room: usize) -> Result<Picture> {
     let mut reader = reader(input, Transformations::normalize_to_color8())?;
     let mut picture =

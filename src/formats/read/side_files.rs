@@ -29,7 +29,7 @@ pub(crate) fn world_files(input: &Input) -> impl Iterator<Item = Input> {
     world_extensions(&extension(&input.path)).into_iter().filter_map(|name| input.beside(&name))
 }
 
-/// For `tif`: `tfw`, `tifw` and `wld`.
+/// The extensions of a format's world files. Those of `tif` are `tfw`, `tifw` and `wld`.
 pub(crate) fn world_extensions(extension: &str) -> [String; 3] {
     let short: String = extension.chars().take(1).chain(extension.chars().last()).collect();
     [short + "w", format!("{extension}w"), "wld".into()]
@@ -95,7 +95,7 @@ pub(crate) fn text_of<'a>(parent: Node<'a, '_>, name: &str) -> Option<&'a str> {
         .filter(|text| !text.is_empty())
 }
 
-/// With a decimal point or comma.
+/// Parses a number with a decimal point or comma.
 pub(crate) fn number(text: &str) -> Result<f64> {
     text.trim()
         .replace(',', ".")

@@ -60,7 +60,7 @@ fn widened(mut bytes: Vec<u8>, channels: usize) -> Vec<[u8; 4]> {
     bytemuck::cast_vec(bytes)
 }
 
-/// From grey, grey and alpha, RGB or RGBA.
+/// Makes RGBA from grey, grey and alpha, RGB or RGBA.
 #[inline]
 pub(super) fn rgba_of(pixel: &[u8]) -> [u8; 4] {
     match *pixel {

@@ -19,7 +19,7 @@ const EXTENSIONS: [&str; 6] = ["gpx", "geojson", "kml", "tcx", "fit", "shp"];
 /// The program that turns a format into one that drumlin reads.
 enum Converter {
     Ogr2ogr,
-    /// With its name for the format.
+    /// GPSBabel, with its name for the format.
     Gpsbabel(&'static str),
 }
 

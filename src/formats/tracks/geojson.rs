@@ -105,7 +105,7 @@ impl Reader {
     }
 }
 
-/// From a name such as `urn:ogc:def:crs:EPSG::32633` or `EPSG:32633`.
+/// The coordinate system with a name such as `urn:ogc:def:crs:EPSG::32633` or `EPSG:32633`.
 fn system_of(crs: &Value) -> Result<Option<Georeference>> {
     let properties = &crs["properties"];
     let name =

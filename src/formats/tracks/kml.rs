@@ -37,7 +37,7 @@ fn places_in(coordinates: &Element, survey: &mut Survey) -> Vec<LatLon> {
     text.split_whitespace().filter_map(|place| place_of(place.split(','), coordinates, survey)).collect()
 }
 
-/// From a longitude, a latitude and any height.
+/// Parses a longitude, a latitude and any height.
 fn place_of<'a>(
     mut numbers: impl Iterator<Item = &'a str>,
     element: &Element,

@@ -22,7 +22,7 @@ use crate::tracks::Tracks;
 
 /// What a file has that lies on a map.
 pub struct TrackFile {
-    /// To draw.
+    /// The lines and waypoints to draw.
     pub tracks: Tracks,
     /// The way for a camera to follow, without stray fixes: the first recorded track, or with none the first line,
     /// and those that go on from its end. Each point is a world (x, z).

@@ -47,7 +47,7 @@ fn without_stray_ends(line: &[LatLon], jump: f64) -> &[LatLon] {
     &line[at_start..line.len() - at_end]
 }
 
-/// Of the steps that move.
+/// The median length of the steps that move, in metres.
 fn median_step(line: &[LatLon]) -> f64 {
     let steps = line.windows(2).map(|step| metres_between(step[0], step[1]));
     let mut steps = Vec::from_iter(steps.filter(|&step| step > 0.0));
@@ -55,7 +55,7 @@ fn median_step(line: &[LatLon]) -> f64 {
     steps.get(steps.len() / 2).copied().unwrap_or(0.0)
 }
 
-/// Only roughly, if they are far apart.
+/// The distance between two places. It is only rough if they are far apart.
 fn metres_between(from: LatLon, to: LatLon) -> f64 {
     (degrees_between(from, to) * Ellipsoid::WGS84.metres_in_a_degree(from.latitude)).length()
 }

@@ -75,7 +75,7 @@ impl Survey {
         self.paths.iter().flat_map(|path| &path.pieces).filter(|line| line.len() > 1)
     }
 
-    /// It is an error if there is nothing to draw.
+    /// The first place in the file, or an error if there is nothing to draw.
     pub fn first_place(&self) -> Result<LatLon> {
         let mut places = self.lines().flatten().chain(self.points.iter().map(|(place, _)| place));
         match (places.next(), self.first_unreadable) {

@@ -13,7 +13,7 @@ const MAX_DEPTH: usize = 256;
 
 pub(super) struct Element<'a> {
     tag: BytesStart<'a>,
-    /// Its own, without that of its children.
+    /// The element's own text, without that of its children.
     pub text: String,
     /// All of the file before it.
     before: &'a [u8],
@@ -36,7 +36,7 @@ impl Element<'_> {
     }
 }
 
-/// In the encoding of its byte order mark or its declaration, or else UTF-8.
+/// Decodes a file by the encoding of its byte order mark or its declaration, or else UTF-8.
 pub(super) fn decode(bytes: &[u8]) -> String {
     let declared = match Reader::from_reader(bytes.trim_ascii_start()).read_event() {
         Ok(Event::Decl(declaration)) => declaration.encoder(),

@@ -24,7 +24,7 @@ pub(crate) struct Output<'a> {
 }
 
 impl Output<'_> {
-    /// As [`write_atomically`].
+    /// Writes the file whole or not at all, as [`write_atomically`] does.
     pub fn write<T, E: From<io::Error>>(
         self,
         write: impl FnOnce(&mut BufWriter<AtomicWriteFile>) -> Result<T, E>,

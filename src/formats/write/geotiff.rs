@@ -9,7 +9,7 @@ use tiff::tags::Tag;
 use tiff::{TiffError, TiffResult};
 
 use super::losses::{ExportLosses, KeptCoordinates};
-use crate::formats::map::{HeightOptions, HeightUnit, Heightmap, Progress, Sample};
+use crate::formats::map::{HeightOptions, HeightUnit, Heightmap, MapInfo, Progress, Sample};
 use crate::formats::read::{GDAL_METADATA, GUESSED_LEVELS, GUESSED_SPACING};
 use crate::geo::{GeoKeys, Georeference, Ground, length_named};
 
@@ -33,46 +33,10 @@ fn write_image<K: TiffKind>(
     map: &Heightmap,
     progress: &Progress,
 ) -> TiffResult<ExportLosses> {
-    let size = map.samples.size();
     let sample = exact_sample(map);
     let mut image = encoder.image_directory()?;
-    let rows_a_strip = STRIP_SAMPLES.div_ceil(size.x).min(size.y);
-    let mut rows = map.rows(progress).peekable();
-    let mut offsets = Vec::new();
-    let mut lengths = Vec::new();
-    while rows.peek().is_some() {
-        let mut strip = ZlibEncoder::new(Vec::new(), flate2::Compression::default());
-        for row in rows.by_ref().take(rows_a_strip as usize) {
-            strip.write_all(&predicted(row, sample))?;
-        }
-        let strip = strip.finish()?;
-        offsets.push(K::convert_offset(image.write_data(&strip[..])?)?);
-        lengths.push(K::convert_offset(strip.len() as u64)?);
-    }
-    image.write_tag(Tag::StripOffsets, K::convert_slice(&offsets))?;
-    image.write_tag(Tag::StripByteCounts, K::convert_slice(&lengths))?;
-    for (tag, count) in
-        [(Tag::ImageWidth, size.x), (Tag::ImageLength, size.y), (Tag::RowsPerStrip, rows_a_strip)]
-    {
-        image.write_tag(tag, count)?;
-    }
-    let (format, predictor, nodata) = match sample {
-        Sample::F32 => (3, 3, "nan"),
-        Sample::I16 => (2, 2, "-32768"),
-        _ => (1, 2, ""),
-    };
-    let codes: [(Tag, u16); 6] = [
-        (Tag::BitsPerSample, 8 * sample.bytes() as u16),
-        (Tag::SamplesPerPixel, 1),
-        (Tag::SampleFormat, format),
-        (Tag::Predictor, predictor),
-        (Tag::Compression, tiff::tags::CompressionMethod::Deflate.to_u16()),
-        (Tag::PhotometricInterpretation, tiff::tags::PhotometricInterpretation::BlackIsZero.to_u16()),
-    ];
-    codes.into_iter().try_for_each(|(tag, code)| image.write_tag(tag, code))?;
-    if map.voids > 0 {
-        image.write_tag(Tag::GdalNodata, nodata)?;
-    }
+    write_strips(&mut image, map, sample, progress)?;
+    write_sample_tags(&mut image, sample, map.voids > 0)?;
     // Coordinates that were made up from a guess are no facts.
     let place = map.place.as_ref().filter(|place| !(place.is_local && place.assumed.is_some()));
     let items = metadata(map, place);
@@ -93,8 +57,65 @@ fn write_image<K: TiffKind>(
     })
 }
 
+/// Writes the samples, and the tags that say where they are.
+fn write_strips<K: TiffKind>(
+    image: &mut DirectoryEncoder<impl Write + Seek, K>,
+    map: &Heightmap,
+    sample: Sample,
+    progress: &Progress,
+) -> TiffResult<()> {
+    let size = map.samples.size();
+    let rows_a_strip = STRIP_SAMPLES.div_ceil(size.x).min(size.y);
+    let mut rows = map.rows(progress).peekable();
+    let mut offsets = Vec::new();
+    let mut lengths = Vec::new();
+    while rows.peek().is_some() {
+        let mut strip = ZlibEncoder::new(Vec::new(), flate2::Compression::default());
+        for row in rows.by_ref().take(rows_a_strip as usize) {
+            strip.write_all(&predicted(row, sample))?;
+        }
+        let strip = strip.finish()?;
+        offsets.push(K::convert_offset(image.write_data(&strip[..])?)?);
+        lengths.push(K::convert_offset(strip.len() as u64)?);
+    }
+    image.write_tag(Tag::StripOffsets, K::convert_slice(&offsets))?;
+    image.write_tag(Tag::StripByteCounts, K::convert_slice(&lengths))?;
+    for (tag, count) in
+        [(Tag::ImageWidth, size.x), (Tag::ImageLength, size.y), (Tag::RowsPerStrip, rows_a_strip)]
+    {
+        image.write_tag(tag, count)?;
+    }
+    Ok(())
+}
+
+/// Writes the tags that say how a sample is stored.
+fn write_sample_tags<K: TiffKind>(
+    image: &mut DirectoryEncoder<impl Write + Seek, K>,
+    sample: Sample,
+    has_voids: bool,
+) -> TiffResult<()> {
+    let (format, predictor, nodata) = match sample {
+        Sample::F32 => (3, 3, "nan"),
+        Sample::I16 => (2, 2, "-32768"),
+        _ => (1, 2, ""),
+    };
+    let codes: [(Tag, u16); 6] = [
+        (Tag::BitsPerSample, 8 * sample.bytes() as u16),
+        (Tag::SamplesPerPixel, 1),
+        (Tag::SampleFormat, format),
+        (Tag::Predictor, predictor),
+        (Tag::Compression, tiff::tags::CompressionMethod::Deflate.to_u16()),
+        (Tag::PhotometricInterpretation, tiff::tags::PhotometricInterpretation::BlackIsZero.to_u16()),
+    ];
+    codes.into_iter().try_for_each(|(tag, code)| image.write_tag(tag, code))?;
+    if has_voids {
+        image.write_tag(Tag::GdalNodata, nodata)?;
+    }
+    Ok(())
+}
+
 /// GDAL's items for the unit of the heights, and for the guesses that a reader could not make again.
-fn metadata(map: &Heightmap, place: Option<&Georeference>) -> String {
+fn metadata(map: &MapInfo, place: Option<&Georeference>) -> String {
     let is_guessed = matches!(map.unit, HeightUnit::Guessed(_)) || (!map.holds_heights() && place.is_some());
     let [black, white] = map.storable;
     let level = map.scale(&HeightOptions::default()).0.height_unit;

@@ -74,7 +74,7 @@ pub fn write_mesh(
 }
 
 impl Output<'_> {
-    /// Also returns the size of a print, in millimetres.
+    /// Writes a mesh, and also returns the size of a print, in millimetres.
     pub(crate) fn mesh(
         self,
         format: MeshFormat,

@@ -9,7 +9,7 @@ use super::side_files::has_placed_namesake;
 use crate::formats::map::{MapInfo, projection_beside};
 use crate::geo::{GeoKeys, Georeference};
 
-/// Of the files that are read with a .prj of the same name, here or by other programs.
+/// The extensions of the files that are read with a .prj of the same name, here or by other programs.
 const READERS: [&str; 9] = ["xyz", "csv", "tsv", "txt", "dat", "bt", "shp", "bil", "flt"];
 
 pub(super) enum PrjPlan {

@@ -34,7 +34,7 @@ pub(super) fn check_size(input: &Input, options: &ReadOptions) -> Result<()> {
     RawLayout::check_size(input, options)
 }
 
-/// From the .json that Unreal Engine keeps beside a heightmap, if that fits this file.
+/// The size in the .json that Unreal Engine keeps beside a heightmap, if that fits this file.
 pub(crate) fn size_beside(input: &Input) -> Option<UVec2> {
     let json: Value = serde_json::from_str(&input.beside("json")?.side_text().ok()?).ok()?;
     let count = |name| Some(json[name].as_f64()? as u32);

@@ -61,7 +61,7 @@ impl Bands {
         self.is_deep || self.alpha.is_some()
     }
 
-    /// With what the values of some of the pixels show. The header gets a guess for each thing that is assumed.
+    /// Settles the bands by the values of some pixels. The header gets a guess for each thing that is assumed.
     pub fn settled(mut self, surveyed: &[f32], header: &mut Header) -> Self {
         let pixels = surveyed.chunks_exact(self.count);
         if let Some(alpha) = self.alpha {

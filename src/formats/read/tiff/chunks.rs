@@ -206,7 +206,7 @@ impl Chunks {
         }
     }
 
-    /// As a decoder gives them.
+    /// The bytes in a row, as a decoder gives them.
     fn row_bytes(&self) -> u64 {
         let samples = u64::from(self.chunk_size.x) * self.channels_in_chunk as u64;
         if self.is_bits {

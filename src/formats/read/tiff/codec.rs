@@ -14,9 +14,9 @@ pub(super) enum Compression {
     Deflate,
     PackBits,
     Zstd,
-    /// Its blobs are passed on as they are.
+    /// LERC's blobs are passed on undecoded.
     Lerc,
-    /// Likewise.
+    /// JPEG's streams are passed on undecoded.
     Jpeg,
 }
 

@@ -34,7 +34,7 @@ pub(crate) fn open(input: &Input) -> Result<(Header, Vec<ColourImage>)> {
     let mut tags = Tags::open(input)?;
     let mut header = Header::new("TIFF", tags.0.dimensions()?.into(), tags.sample()?);
     describe(&mut tags, 0, &mut header)?;
-    // These are about heights.
+    // The guesses so far are about heights, which a picture does not have.
     header.guesses.clear();
     header.orientation = tags.orientation()?;
     let bands = Bands::new(&mut tags, header.nodata)?;
@@ -181,7 +181,7 @@ struct Colours<'a> {
     region: Region,
     put: &'a mut dyn FnMut(UVec2, &[Rgba]),
     pixels: Vec<Rgba>,
-    /// Of the rows round the last one.
+    /// The mask of the rows round the last one that was put.
     mask: Option<Mask>,
     outcome: Result<()>,
 }

@@ -19,32 +19,15 @@ pub(super) fn describe(tags: &mut Tags, band: usize, header: &mut Header) -> Res
     });
     let pixel_scale = tags.numbers(Tag::ModelPixelScaleTag)?;
     let tiepoint = tags.numbers(Tag::ModelTiepointTag)?;
-    let unit = keys.as_ref().and_then(GeoKeys::height_unit);
-    let names_vertical = keys.as_ref().is_some_and(GeoKeys::names_vertical_system);
-    header.unit = unit.map_or(header.unit, HeightUnit::Metres);
-    // The third axis of the pixel scale counts only in a system that has one.
-    if let (&[_, _, scale], &[_, _, sample, _, _, height]) = (&pixel_scale[..], &tiepoint[..])
-        && scale != 0.0
-        && (unit.is_some() || names_vertical)
-    {
-        header.scale = scale;
-        header.offset = height - sample * scale;
-        if !names_vertical && scale != 1.0 {
-            let assumed =
-                format!("heights are multiplied by the file's ScaleZ of {scale}, which GDAL would ignore");
-            let alternative = message![Setting::Exaggeration, format!(" {}", rounded(scale.recip()))];
-            header.guesses.push(Guess::new(assumed, alternative));
-        }
+    if let Some(keys) = &keys {
+        describe_third_axis(keys, &pixel_scale, &tiepoint, header);
     }
     describe_band(tags, band, header)?;
     let metadata = tags.text(GDAL_METADATA)?;
-    let cited = keys.as_ref().map(GeoKeys::vertical).unwrap_or_default();
-    for vertical in [cited, vertical_in(&metadata, band)] {
-        header.holds_depths |= vertical.is_depth;
-        if let (HeightUnit::Unknown | HeightUnit::Unnamed, Some(metres)) = (header.unit, vertical.metres) {
-            header.unit = HeightUnit::Metres(metres);
-        }
+    if let Some(keys) = &keys {
+        describe_vertical(keys.vertical(), header);
     }
+    describe_vertical(vertical_in(&metadata, band), header);
     if pixel_scale.get(1).is_some_and(|&step| step < 0.0) {
         header.guesses.push(Guess::new(
             "a negative ScaleY puts the first row in the south, though GDAL would put it in the north",
@@ -54,31 +37,69 @@ pub(super) fn describe(tags: &mut Tags, band: usize, header: &mut Header) -> Res
     if !keys.as_ref().is_some_and(GeoKeys::names_system) {
         describe_guesses(&metadata, header);
     }
+    let matrix = tags.numbers(Tag::ModelTransformationTag)?;
+    if let Some(transform) = transform_of(&pixel_scale, &tiepoint, &matrix) {
+        describe_place(transform, keys, &metadata, header);
+    }
+    Ok(())
+}
 
-    let mut transform =
-        match (&pixel_scale[..], &tiepoint[..], &tags.numbers(Tag::ModelTransformationTag)?[..]) {
-            (&[step_x, step_y, ..], &[column, row, _, x, y, ..], matrix)
-                if step_x != 0.0 || matrix.is_empty() =>
-            {
-                north_up(DVec2::new(x, y), DVec2::new(step_x, step_y))
-                    * DAffine2::from_translation(-DVec2::new(column, row))
-            }
-            (_, _, &[a, b, _, x, c, d, _, y, ..]) => DAffine2::from_cols_array(&[a, c, b, d, x, y]),
-            (&[step_x, step_y, ..], ..) => north_up(DVec2::ZERO, DVec2::new(step_x, step_y)),
-            _ => return Ok(()),
-        };
+/// Adds the unit that the keys name, and the scale and offset in the third axis of the pixel scale and the tiepoint.
+fn describe_third_axis(keys: &GeoKeys, pixel_scale: &[f64], tiepoint: &[f64], header: &mut Header) {
+    let unit = keys.height_unit();
+    let names_vertical = keys.names_vertical_system();
+    header.unit = unit.map_or(header.unit, HeightUnit::Metres);
+    let &[_, _, scale] = pixel_scale else { return };
+    let &[_, _, sample, _, _, height] = tiepoint else { return };
+    // The third axis counts only in a system that has one.
+    if scale == 0.0 || (unit.is_none() && !names_vertical) {
+        return;
+    }
+    header.scale = scale;
+    header.offset = height - sample * scale;
+    if !names_vertical && scale != 1.0 {
+        let assumed =
+            format!("heights are multiplied by the file's ScaleZ of {scale}, which GDAL would ignore");
+        let alternative = message![Setting::Exaggeration, format!(" {}", rounded(scale.recip()))];
+        header.guesses.push(Guess::new(assumed, alternative));
+    }
+}
+
+/// Adds a vertical system's direction, and its unit unless one has been named already.
+fn describe_vertical(vertical: Vertical, header: &mut Header) {
+    header.holds_depths |= vertical.is_depth;
+    if let Some(metres) = vertical.metres
+        && matches!(header.unit, HeightUnit::Unknown | HeightUnit::Unnamed)
+    {
+        header.unit = HeightUnit::Metres(metres);
+    }
+}
+
+/// The transform from pixels to coordinates, by whichever of GeoTIFF's three tags the file has.
+fn transform_of(pixel_scale: &[f64], tiepoint: &[f64], matrix: &[f64]) -> Option<DAffine2> {
+    match (pixel_scale, tiepoint, matrix) {
+        (&[step_x, step_y, ..], &[column, row, _, x, y, ..], _) if step_x != 0.0 || matrix.is_empty() => {
+            let from_tiepoint = north_up(DVec2::new(x, y), DVec2::new(step_x, step_y));
+            Some(from_tiepoint * DAffine2::from_translation(-DVec2::new(column, row)))
+        }
+        (_, _, &[a, b, _, x, c, d, _, y, ..]) => Some(DAffine2::from_cols_array(&[a, c, b, d, x, y])),
+        (&[step_x, step_y, ..], ..) => Some(north_up(DVec2::ZERO, DVec2::new(step_x, step_y))),
+        _ => None,
+    }
+}
+
+fn describe_place(mut transform: DAffine2, keys: Option<GeoKeys>, metadata: &str, header: &mut Header) {
     if keys.as_ref().is_some_and(GeoKeys::pixel_is_point) {
         transform *= DAffine2::from_translation(DVec2::splat(-0.5));
     }
     let place = match keys.as_ref().and_then(GeoKeys::ground) {
         Some(ground) => Georeference::new(transform, ground),
-        None if has_axes_in_degrees(&metadata) => Georeference::new(transform, Ground::DEGREES),
+        None if has_axes_in_degrees(metadata) => Georeference::new(transform, Ground::DEGREES),
         None => Georeference::unprojected(transform, header.size),
     };
     header.format = "GeoTIFF";
     header.place = Some(Georeference { keys, ..place });
     header.unit = header.unit.over(header.place.as_ref());
-    Ok(())
 }
 
 /// Reads GDAL's own two tags, which nearly every elevation model has.

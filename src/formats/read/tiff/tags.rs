@@ -86,7 +86,7 @@ impl Tags {
         let colour = match self.code(Tag::PhotometricInterpretation, 1)? {
             0 | 1 | 3 => false,
             2 => count >= 3,
-            // Its decoder gives RGB.
+            // The JPEG decoder turns YCbCr into RGB.
             YCBCR
                 if count == 3
                     && self.code(Tag::Compression, 1)? == 7

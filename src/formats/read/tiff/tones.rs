@@ -23,7 +23,7 @@ pub(crate) struct Tones {
 }
 
 impl Tones {
-    /// For samples of over 8 bits, from some of their values.
+    /// The tones of samples of over 8 bits, from some of their values.
     pub(super) fn of(mut values: Vec<f32>, sample: Sample) -> Self {
         values.sort_unstable_by(f32::total_cmp);
         let quantile =

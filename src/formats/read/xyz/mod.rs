@@ -63,7 +63,9 @@ pub(super) fn open(input: &Input, options: &ReadOptions) -> Result<Reading> {
         {
             *height = -*height;
         }
-        (0..size.y).for_each(|row| sink.put(UVec2::new(0, row), heights.row_mut(row)));
+        for row in 0..size.y {
+            sink.put(UVec2::new(0, row), heights.row_mut(row));
+        }
         Ok(())
     }))
 }
@@ -92,7 +94,7 @@ fn looks_latitude_first([x, y]: [Axis; 2]) -> bool {
     x.step.max(y.step) < 0.01 && x.first.abs() <= 90.0 && (90.1..=180.0).contains(&y.first.abs())
 }
 
-/// Also tells whether any height has more digits than `f32` holds.
+/// Finds the axes of the points' grid, and whether any height has more digits than `f32` holds.
 fn find_grid(input: &Input) -> Result<([Axis; 2], bool, Meaning)> {
     let scattered = || ReadError::unclear(format!("its points do not form a regular grid; {GRID_THEM}"));
     let mut xs = Coordinates::default();
