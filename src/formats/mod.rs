@@ -34,30 +34,37 @@ mod write;
 
 pub use self::colour_table::read_colour_table;
 pub use self::drum::{Precision, write_drum};
-pub(crate) use self::join::{EDITED_SUFFIX, files_of};
+pub use self::join::files_of;
 pub use self::land::{OpenedLand, Streamed};
 pub use self::map::{
     Encoding, Guess, HeightOptions, Heightmap, LazyMap, LengthUnit, MapInfo, Origin, Overview, Progress,
     RawFormat, ReadError, ReadOptions, Window,
 };
-pub(crate) use self::map::{HeightUnit, MOSAIC_FORMAT, extension, limits, rounded, shell_word};
-#[cfg(feature = "app")]
-pub(crate) use self::map_file::ConversionSpace;
 pub use self::map_file::MapFile;
 pub use self::message::Message;
 pub use self::open::{open_land, open_land_in_memory, read, read_bytes, stream};
 pub use self::photos::Photos;
-pub(crate) use self::read::SCREENSHOT_MARK;
 pub use self::read::read_texture;
 pub use self::setting::Setting;
 pub use self::tracks::{TrackFile, read_tracks};
 pub use self::world_file::WorldFile;
-pub(crate) use self::write::{
-    Export, Exported, Output, is_free_name, other_owner, own_side_files, remove_side_files, resolve_links,
-};
 pub use self::write::{
     HeightmapFormat, MeshFormat, MeshOptions, OutputFormat, WriteError, Written, WrittenMesh,
     write_atomically, write_heightmap, write_mesh,
 };
 pub use crate::geo::{LatLon, Locator};
 pub use crate::terrain::VoidMask;
+
+// For the program alone.
+#[cfg(feature = "app")]
+pub(crate) use self::join::EDITED_SUFFIX;
+#[cfg(feature = "app")]
+pub(crate) use self::map::{HeightUnit, MOSAIC_FORMAT, extension, limits, rounded, shell_word};
+#[cfg(feature = "app")]
+pub(crate) use self::map_file::ConversionSpace;
+#[cfg(feature = "app")]
+pub(crate) use self::read::SCREENSHOT_MARK;
+#[cfg(feature = "app")]
+pub(crate) use self::write::{
+    Export, Exported, Output, is_free_name, other_owner, own_side_files, remove_side_files, resolve_links,
+};

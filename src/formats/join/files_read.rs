@@ -8,8 +8,9 @@ use super::vrt;
 use crate::formats::map::extension;
 use crate::formats::read::world_extensions;
 
-/// Every file that opening these may read. The side files of one that is named need not exist yet.
-pub(crate) fn files_of(paths: &[PathBuf]) -> Vec<PathBuf> {
+/// Every file that [`MapFile::open_all`](crate::formats::MapFile::open_all) may read for these paths: the files to
+/// watch for changes, and never to write over. The side files of a file that is named need not exist yet.
+pub fn files_of(paths: &[PathBuf]) -> Vec<PathBuf> {
     let mut files = Vec::new();
     for path in Listing::used_of_named(paths) {
         if path.is_dir() {

@@ -12,9 +12,10 @@ mod tile;
 mod vrt;
 mod warp;
 
-pub(crate) use self::files_read::files_of;
+pub use self::files_read::files_of;
 pub(crate) use self::listing::Listing;
 pub(crate) use self::mosaic::Mosaic;
+#[cfg(feature = "app")]
 pub(crate) use self::saved_edits::EDITED_SUFFIX;
 pub(crate) use self::vrt::open_vrt;
 

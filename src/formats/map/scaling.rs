@@ -94,6 +94,7 @@ impl Rescaling {
 pub(crate) struct Readout {
     factor: f64,
     offset: f64,
+    #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only the program prints heights"))]
     unit: Option<&'static str>,
 }
 
@@ -103,6 +104,7 @@ impl Readout {
         ((height - self.offset) / self.factor) as f32
     }
 
+    #[cfg(feature = "app")]
     pub fn of(self, sample: f32) -> String {
         let height = self.offset + self.factor * f64::from(sample);
         match self.unit {

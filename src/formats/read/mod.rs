@@ -30,7 +30,9 @@ mod xyz;
 
 pub(crate) use self::archive::{Archive, gunzip};
 pub(crate) use self::photo::{Filler, PhotoFile, PhotoPixels, read_rows};
-pub(crate) use self::png::{SCREENSHOT_MARK, is_screenshot};
+#[cfg(feature = "app")]
+pub(crate) use self::png::SCREENSHOT_MARK;
+pub(crate) use self::png::is_screenshot;
 pub(crate) use self::side_files::world_extensions;
 pub(crate) use self::source_file::SourceFile;
 pub use self::texture::read_texture;

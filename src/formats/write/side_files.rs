@@ -18,6 +18,7 @@ const PLACED_FORMATS: [&str; 21] = [
 ];
 
 /// Whether nothing has this name, and no side file is waiting for a file that does.
+#[cfg(feature = "app")]
 pub(crate) fn is_free_name(path: &Path) -> bool {
     path.symlink_metadata().is_err() && !side_names(path).iter().any(|file| file.exists())
 }
