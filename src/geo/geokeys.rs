@@ -244,7 +244,7 @@ impl GeoKeys {
         self.forget_cited_heights();
     }
 
-    /// Likewise, but only from the well-known text, which is all that a .prj file is written from.
+    /// Forgets the vertical system only in the well-known text, which is all that a .prj file is written from.
     pub(crate) fn forget_cited_heights(&mut self) {
         if let Some(wkt) = self.wkt().filter(|wkt| has_vertical(wkt)) {
             *self = self.clone().with_text(PROJECTED_CITATION, &format!("{WKT_PREFIX}{}", horizontal(wkt)));
@@ -262,7 +262,7 @@ impl GeoKeys {
         let projected = self.code(PROJECTED_SYSTEM);
         let is_projected =
             model == Some(MODEL_PROJECTED) || projected.is_some() || self.code(LINEAR_UNIT).is_some();
-        let cited = self.wkt().filter(|_| model == Some(USER_DEFINED)).and_then(prj_ground);
+        let cited = if model == Some(USER_DEFINED) { self.wkt().and_then(prj_ground) } else { None };
         if cited.is_some() {
             cited
         } else if model == Some(MODEL_GEOGRAPHIC) || (!is_projected && self.code(GEOGRAPHIC_SYSTEM).is_some())
@@ -335,7 +335,6 @@ impl GeoKeys {
 fn epsg_metres(code: u16) -> f64 {
     let holds_code = |listed: &str| listed.parse() == Ok(code);
     let mut lines = include_str!("epsg_lengths.txt").lines().filter_map(|line| line.split_once(' '));
-    let metres =
-        lines.find_map(|(metres, codes)| metres.parse().ok().filter(|_| codes.split(' ').any(holds_code)));
-    metres.unwrap_or(1.0)
+    let line = lines.find(|(_, codes)| codes.split(' ').any(holds_code));
+    line.and_then(|(metres, _)| metres.parse().ok()).unwrap_or(1.0)
 }

@@ -28,7 +28,7 @@ impl GeoKeys {
     }
 }
 
-/// From `32633`, or `32633+5703` with a vertical system.
+/// Parses `32633`, or `32633+5703` with a vertical system.
 fn of_codes(codes: &str) -> Option<(GeoKeys, Ground)> {
     let numbers: Vec<u16> = codes.split('+').map(|code| code.parse().ok()).collect::<Option<_>>()?;
     // The table does not say which of its systems are in grads, or are compounded with a vertical one.
@@ -63,7 +63,10 @@ fn arcinfo_keys(text: &str, ground: Ground) -> GeoKeys {
         _ => None,
     };
     let is_shifted = ["XSHIFT", "YSHIFT"].into_iter().filter_map(value).any(|shift| shift.parse() != Ok(0.0));
-    let coded = geographic.filter(|_| !is_shifted).and_then(|geographic| match value("PROJECTION")? {
+    if is_shifted {
+        return GeoKeys::citing(text, ground);
+    }
+    let coded = geographic.and_then(|geographic| match value("PROJECTION")? {
         "GEOGRAPHIC" => GeoKeys::geographic(geographic, ground),
         "UTM" => GeoKeys::utm(geographic, value("ZONE")?.parse().ok()?, ground),
         _ => None,

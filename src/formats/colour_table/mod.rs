@@ -27,7 +27,7 @@ pub fn read_colour_table(path: &Path, map: &OpenedLand) -> Result<Vec<ColourStop
         gdaldem::read(&text, Heights(map))?
     };
     if stops.is_empty() {
-        return Err(ReadError::Unclear("it has no colours; give one a line, as HEIGHT R G B".into()));
+        return Err(ReadError::unclear("it has no colours; give one a line, as HEIGHT R G B"));
     }
     sort(&mut stops);
     Ok(stops)
@@ -43,14 +43,14 @@ fn sort(stops: &mut [ColourStop]) {
 struct Heights<'a>(&'a OpenedLand);
 
 impl Heights<'_> {
-    /// From the map's own unit.
+    /// Converts a height from the map's own unit.
     fn of(self, height: f64) -> f32 {
         self.of_sample(self.0.readout.sample_at(height))
     }
 
     /// The map's lowest and highest.
     fn range(self) -> HeightRange {
-        let HeightRange { low, high } = self.0.outline.range.unwrap_or(self.0.land.range());
+        let HeightRange { low, high } = self.0.info.range.unwrap_or(self.0.land.range());
         HeightRange { low: self.of_sample(low), high: self.of_sample(high) }
     }
 

@@ -11,7 +11,7 @@ use crate::formats::read::{Archive, is_screenshot, not_maps};
 
 const MAX_FILES: usize = 200_000;
 
-/// Of files that describe the one whose stem they share.
+/// The extensions of files that describe the one whose stem they share.
 pub(super) const SIDE_EXTENSIONS: [&str; 13] =
     ["lbl", "prj", "hdr", "json", "xml", "msk", "ovr", "sgrd", "gri", "ige", "stx", "aux", "rdc"];
 
@@ -51,9 +51,7 @@ impl Listing {
             listing.maps = listing.without_screenshots(maps);
         }
         if listing.maps.is_empty() {
-            return Err(ReadError::Unclear(
-                "these files only describe maps; name the maps themselves".into(),
-            ));
+            return Err(ReadError::unclear("these files only describe maps; name the maps themselves"));
         }
         Ok(listing)
     }
@@ -72,7 +70,7 @@ impl Listing {
         Ok(listing)
     }
 
-    /// Those of these paths that [`Self::of`] does not pass over as a screenshot or a saved edit.
+    /// The paths that [`Self::of`] does not pass over as a screenshot or a saved edit.
     pub fn used_of_named(paths: &[PathBuf]) -> Vec<PathBuf> {
         if paths.len() == 1 {
             return paths.to_vec();
@@ -83,7 +81,7 @@ impl Listing {
         entries.into_iter().map(|entry| entry.path).collect()
     }
 
-    /// Those of a folder's files that [`Self::of`] takes for maps, and all its archives, which are slow to look into.
+    /// The files of a folder that [`Self::of`] takes for maps, and all its archives, which are slow to look into.
     pub fn used_in_folder(files: Vec<PathBuf>) -> Vec<PathBuf> {
         let mut listing = Self::default();
         let files = listing.without_saved_edits(files);
@@ -100,7 +98,9 @@ impl Listing {
                 Self::of_archive(Archive::new(&input, is_one_of_many.then_some(&entry))?)?;
             self.is_chosen = true;
             self.maps.extend(maps);
-            self.notes.extend(notes.into_iter().filter(|_| !is_one_of_many));
+            if !is_one_of_many {
+                self.notes.extend(notes);
+            }
         } else {
             self.maps.push(entry);
         }
@@ -185,14 +185,14 @@ pub(super) fn left_out<'a>(mut paths: impl Iterator<Item = &'a Path>, reason: &s
         1 => format!("{name} is"),
         count => format!("{count} files, such as {name}, are"),
     };
-    Some(Guess::new(format!("{files} left out, {reason}"), ""))
+    Some(Guess::note(format!("{files} left out, {reason}")))
 }
 
 /// Says what one of the files is instead, if that is known.
 fn holds_no_map(files: &[PathBuf], otherwise: &str) -> ReadError {
     let mut others = files.iter().filter(|path| !is_hidden(path) && !has_side_extension(path));
     let known = others.find_map(|path| Some(not_maps::by_name(path)?.in_file(path)));
-    known.unwrap_or_else(|| ReadError::Unclear(otherwise.into()))
+    known.unwrap_or_else(|| ReadError::unclear(otherwise))
 }
 
 /// An Arc/Info grid is a folder of .adf files, and its header stands for them all.
@@ -248,7 +248,7 @@ impl FolderContents {
                 let path = entry.map_err(ReadError::Open)?.path();
                 seen += 1;
                 if seen > MAX_FILES {
-                    return Err(ReadError::Unclear(format!(
+                    return Err(ReadError::unclear(format!(
                         "the folder holds over {MAX_FILES} files; name a smaller one"
                     )));
                 } else if path.is_file() {

@@ -4,7 +4,7 @@ use glam::{DVec2, UVec2};
 
 use super::error::Result;
 use super::header::Header;
-use super::heightmap::Heightmap;
+use super::info::MapInfo;
 use super::reading::Reading;
 use crate::terrain::{Grid, Region};
 
@@ -20,9 +20,9 @@ pub(crate) struct Wrap {
 }
 
 impl Wrap {
-    /// For a part that starts near a map's last column and ends near its first, with the crop that then holds it.
+    /// The wrap for a part that starts near a map's last column and ends near its first, and the crop that holds it.
     /// `None` if no whole number of columns goes round, or if it is shorter to go through the middle of the map.
-    pub fn joining(start: Region, end: Region, whole: &Heightmap) -> Option<(Self, Region)> {
+    pub fn joining(start: Region, end: Region, whole: &MapInfo) -> Option<(Self, Region)> {
         let place = whole.place.as_ref().filter(|place| !place.is_rotated())?;
         let period = place.x_period()? / place.step().x;
         if (period - period.round()).abs() > 0.02 || period > f64::from(i32::MAX) {
@@ -37,7 +37,7 @@ impl Wrap {
     /// The wider map. `whole` describes the map itself, and `read` gives its heights.
     pub fn reading(
         self,
-        whole: &Heightmap,
+        whole: &MapInfo,
         stored: &Header,
         is_in_parts: bool,
         read: impl Fn(Region) -> Result<Grid<f32>> + 'static,
@@ -55,12 +55,7 @@ impl Wrap {
             ..Header::new(whole.format, whole.size() + UVec2::X * self.added, whole.sample)
         };
         // Across Greenwich, longitudes from -10 to 20 are more usual than those from 350 to 380.
-        if whole
-            .place
-            .as_ref()
-            .and_then(|place| place.bounds(whole.size()))
-            .is_some_and(|[_, high]| high.x > 270.0)
-        {
+        if whole.bounds().is_some_and(|[_, _, east, _]| east > 270.0) {
             header.place = header.place.map(|place| place.moved_by(DVec2::NEG_X * f64::from(self.period)));
         }
         let strip_rows = if is_in_parts { STRIP_ROWS } else { whole.size().y };
@@ -69,23 +64,34 @@ impl Wrap {
             for top in (wanted.first.y..=wanted.last.y).step_by(strip_rows as usize) {
                 let bottom = (top + strip_rows - 1).min(wanted.last.y);
                 let strip = Region { first: wanted.first.with_y(top), last: wanted.last.with_y(bottom) };
-                let mut heights = Grid::filled(strip.cells() + 1, f32::NAN);
-                for start in [0, self.period] {
-                    let first = strip.first.x.max(start);
-                    let last = strip.last.x.min(start + width - 1);
-                    if first <= last {
-                        let part = Region {
-                            first: UVec2::new(first - start, top),
-                            last: UVec2::new(last - start, bottom),
-                        };
-                        heights.paste(&read(part)?, UVec2::X * (first - strip.first.x));
-                    }
-                }
+                let mut heights = self.read_strip(strip, width, &read)?;
                 for row in 0..heights.size().y {
                     sink.put(strip.first + UVec2::Y * row, heights.row_mut(row));
                 }
             }
             Ok(())
         })
+    }
+
+    /// Reads some of the wider map, from the map itself, which has `width` columns, and from its repeat.
+    fn read_strip(
+        self,
+        strip: Region,
+        width: u32,
+        read: impl Fn(Region) -> Result<Grid<f32>>,
+    ) -> Result<Grid<f32>> {
+        let mut heights = Grid::filled(strip.cells() + 1, f32::NAN);
+        for start in [0, self.period] {
+            let first = strip.first.x.max(start);
+            let last = strip.last.x.min(start + width - 1);
+            if first <= last {
+                let part = Region {
+                    first: strip.first.with_x(first - start),
+                    last: strip.last.with_x(last - start),
+                };
+                heights.paste(&read(part)?, UVec2::X * (first - strip.first.x));
+            }
+        }
+        Ok(heights)
     }
 }

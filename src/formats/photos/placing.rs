@@ -124,7 +124,7 @@ impl Placing {
         let sure = |placing: Option<Self>| Some((placing?, None));
         let assuming = |placing: Option<Self>, assumed: &str| Some((placing?, Some(Guess::new(assumed, ""))));
 
-        let found = if map.outline.true_place().is_none() {
+        let found = if map.info.true_place().is_none() {
             let assumed =
                 "the map has no coordinates, so the picture's are not used, and it covers the whole map";
             let by_coordinates = if place.names_system() { None } else { in_same_system() };
@@ -159,7 +159,7 @@ impl Placing {
     }
 
     fn stretched(file: &PhotoFile, map: &OpenedLand) -> Option<Self> {
-        let window = map.outline.window;
+        let window = map.info.window;
         let share = window.region.cells().as_dvec2() / (window.whole - 1).max(UVec2::ONE).as_dvec2();
         let pixels = (file.orientation.size(file.size).as_dvec2() * share).round().as_uvec2();
         let placing = Self::of_warp(stretched(file.size, file.orientation, map), file.size, extent(map))?;
@@ -188,7 +188,7 @@ fn is_inside(pixel: DVec2, size: DVec2) -> bool {
 
 /// The picture's edges, once it is turned, lie on the first and last samples of the uncropped map.
 fn stretched(size: UVec2, orientation: Orientation, map: &OpenedLand) -> Warp {
-    let window = map.outline.window;
+    let window = map.info.window;
     // A picture's corners turn as the samples of a grid that is one larger do.
     let turned = orientation.size(size);
     let stored_corner = |corner: UVec2| orientation.inverse().apply(corner, turned + 1).as_dvec2();
@@ -212,7 +212,7 @@ fn stretched(size: UVec2, orientation: Orientation, map: &OpenedLand) -> Warp {
 }
 
 fn misses(place: Option<&Georeference>, own: Option<Locator>, map: &OpenedLand) -> ReadError {
-    ReadError::Unclear(match (place.filter(|place| !place.names_system()), own.zip(map.locator.as_ref())) {
+    ReadError::unclear(match (place.filter(|place| !place.names_system()), own.zip(map.locator.as_ref())) {
         (None, Some((picture, map))) => format!(
             "it shows none of the map: its west, south, east and north are {}, and the map's are {}",
             picture.edges(),

@@ -1,12 +1,13 @@
 //! From pixels of several channels to one sample each.
 
 use crate::formats::map::{Encoding, Guess, Header, HeightUnit, ReadError, ReadOptions, Result, Sample};
-use crate::formats::setting::{BAND, ENCODING};
+use crate::formats::message::message;
+use crate::formats::setting::Setting;
 
 /// How many levels apart the channels of a grey pixel may be: dithering and lossy compression tint a little.
 const GREY_TOLERANCE: f32 = 10.0;
 
-/// Of 24 bits.
+/// The sign bit of a 24-bit number.
 const SIGN_BIT: f32 = 8_388_608.0;
 
 /// What a pixel holds.
@@ -38,7 +39,7 @@ enum Pick {
 }
 
 impl Picker {
-    /// Also tells the header what packed samples mean.
+    /// Chooses how pixels become samples, and tells the header what packed samples mean.
     pub fn new(channels: Channels, header: &mut Header, options: &ReadOptions) -> Result<Self> {
         let pick = match (options.encoding, options.band.map(|band| usize::from(band.get()))) {
             (Some(encoding), _) if channels.count >= 3 && header.sample == Sample::U8 => {
@@ -55,16 +56,13 @@ impl Picker {
                 Pick::Packed { is_signed }
             }
             (Some(_), _) => {
-                return Err(ReadError::Option(format!(
-                    "{ENCODING} is for 8-bit colour images; leave it out"
-                )));
+                let rule = " is for 8-bit colour images; leave it out";
+                return Err(ReadError::Option(message![Setting::Encoding, rule]));
             }
             (None, Some(band)) if band <= channels.count => Pick::Channel(band - 1),
             (None, Some(band)) => {
-                let count = channels.count;
-                return Err(ReadError::Option(format!(
-                    "there is no band {band}; give {BAND} from 1 to {count}"
-                )));
+                let remedy = message!["give ", Setting::Band, format!(" from 1 to {}", channels.count)];
+                return Err(ReadError::Option(message![format!("there is no band {band}; "), remedy]));
             }
             (None, None) if channels.colour => {
                 Pick::Grey { tolerance: if header.sample.is_float() { 0.0 } else { GREY_TOLERANCE } }

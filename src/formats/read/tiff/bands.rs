@@ -61,7 +61,7 @@ impl Bands {
         self.is_deep || self.alpha.is_some()
     }
 
-    /// With what the values of some of the pixels show. The header gets a guess for each thing that is assumed.
+    /// Settles the bands by the values of some pixels. The header gets a guess for each thing that is assumed.
     pub fn settled(mut self, surveyed: &[f32], header: &mut Header) -> Self {
         let pixels = surveyed.chunks_exact(self.count);
         if let Some(alpha) = self.alpha {
@@ -70,7 +70,7 @@ impl Bands {
             if may_be_infrared && !is_alpha(coloured.map(|pixel| pixel[alpha]).collect()) {
                 let assumed = "its fourth band is marked as alpha, but seems to be infrared, and is not used; \
                                if it is an alpha, save the picture as a PNG with a world file";
-                header.guesses.push(Guess::new(assumed, ""));
+                header.guesses.push(Guess::note(assumed));
                 self.alpha = None;
             } else if self.is_deep {
                 self.opaque = pixels.clone().map(|pixel| pixel[alpha]).fold(1.0, f32::max);

@@ -34,7 +34,7 @@ pub(crate) fn open(input: &Input) -> Result<(Header, Vec<ColourImage>)> {
     let mut tags = Tags::open(input)?;
     let mut header = Header::new("TIFF", tags.0.dimensions()?.into(), tags.sample()?);
     describe(&mut tags, 0, &mut header)?;
-    // These are about heights.
+    // The guesses so far are about heights, which a picture does not have.
     header.guesses.clear();
     header.orientation = tags.orientation()?;
     let bands = Bands::new(&mut tags, header.nodata)?;
@@ -181,7 +181,7 @@ struct Colours<'a> {
     region: Region,
     put: &'a mut dyn FnMut(UVec2, &[Rgba]),
     pixels: Vec<Rgba>,
-    /// Of the rows round the last one.
+    /// The mask of the rows round the last one that was put.
     mask: Option<Mask>,
     outcome: Result<()>,
 }
@@ -213,7 +213,9 @@ impl Sink for Colours<'_> {
     fn put(&mut self, first: UVec2, values: &mut [f32]) {
         self.pixels.clear();
         self.image.bands.add_colours(values, &mut self.pixels);
-        if let Some(chunks) = self.image.mask.as_ref().filter(|_| self.outcome.is_ok()) {
+        if let Some(chunks) = &self.image.mask
+            && self.outcome.is_ok()
+        {
             self.outcome = self.apply_mask(chunks, first);
         }
         (self.put)(first, &self.pixels);
