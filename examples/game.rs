@@ -8,109 +8,158 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use drumlin::glam::{DMat3, DMat4, DVec2, DVec3, UVec2, Vec3Swizzles};
 use drumlin::{
-    Brush, Camera, Grid, Land, Layer, Light, Look, Painting, Paints, PicturePart, Renderer, Scale, Settings,
-    Sky, Splat, Sun, Terrain, Tool, Wait,
+    Brush, Frame, Gpu, Grid, Land, Layer, Lens, Light, Look, Painting, Paints, Pose, Renderer, Scale,
+    Settings, Sky, Splat, Sun, Terrain, Tool, Wait,
 };
 use stage::Model;
 
-/// In metres.
+// Lengths are in metres.
 const MIDDLE: DVec2 = DVec2::splat(512.0);
 const ROAD_RADIUS: f64 = 130.0;
 const SPEED: f64 = 9.0;
 const SECONDS_BETWEEN_SHOTS: f64 = 3.0;
 
+/// The weights of the splat's layers, for each kind of paint.
+const ROAD: [u8; 4] = [255, 0, 0, 0];
+const SCORCH: [u8; 4] = [0, 255, 0, 0];
+
 fn main() -> Result<()> {
     let land = valley()?;
-    let on_ground = |place: DVec2| place.extend(land.height_at(place).unwrap_or_default()).xzy();
-    let road = |metres: f64| MIDDLE + ROAD_RADIUS * DVec2::from_angle(metres / ROAD_RADIUS + 0.6);
-
-    // The first layer is the road, and the second is for scorch marks.
-    let weights = Painting::new(Grid::filled(UVec2::splat(1024), [0; 4]), &land).context("it has pixels")?;
-    (0..(TAU * ROAD_RADIUS) as u32)
-        .for_each(|metres| weights.dab(road(metres.into()), 3.5, [255, 0, 0, 0], 1.0));
-    let splat = Arc::new(Splat::new(weights, vec![cobbles(165.0), cobbles(45.0)]).context("it has layers")?);
-
-    let sun = Sun { azimuth: 235.0, elevation: 27.0 };
+    let splat = Arc::new(paint_road(&land)?);
     let look = Look {
-        sun,
+        sun: Sun { azimuth: 235.0, elevation: 27.0 },
         water: Some(0.0),
         haze_distance: Some(1500.0),
         snow_line: Some(200.0),
         ..Look::default()
     };
     let light = Light::of(&look);
+
     let mut stage = stage::Stage::open()?;
     let gpu = stage.gpu();
     let paints = Paints { splat: Some(splat.clone()), ..Paints::default() };
     let mut renderer = Renderer::painted(gpu, &land, paints, Settings { look, ..Settings::default() })?;
     let sky = Sky::new(gpu)?;
+    let models = Models::new(gpu)?;
+    let trees = plant_trees(&renderer);
 
-    let fir =
-        [[0.0, 9.0], [1.3, 6.0], [0.6, 6.1], [1.9, 3.7], [1.0, 3.8], [2.4, 1.5], [0.25, 1.6], [0.3, -1.0]];
-    let fir =
-        Model::lathed(gpu, &fir, 2.0, "position.y < 1.0 ? vec3(0.3, 0.2, 0.1) : vec3(0.16, 0.33, 0.17)")?;
-    let body = [[0.0, 1.5], [0.55, 1.48], [0.56, 1.42], [0.66, 1.05], [0.68, 1.0], [0.9, 0.9], [0.9, 0.35]];
-    let body = Model::lathed(
-        gpu,
-        &body,
-        6.0,
-        "abs(position.y - 1.24) < 0.2 ? vec3(0.15, 0.2, 0.3) : vec3(0.85, 0.15, 0.1)",
-    )?;
-    let wheel =
-        Model::lathed(gpu, &[[0.0, 0.15], [0.38, 0.15], [0.38, -0.15], [0.0, -0.15]], 2.0, "vec3(0.12)")?;
-    let trees =
-        (0..700).map(f64::from).map(|tree| MIDDLE + DVec2::from_angle(2.4 * tree) * (137.0 + 0.3 * tree));
-    let trees = Vec::from_iter(trees.filter(|&place| renderer.water_depth_at(place).is_none()));
-
-    let mut shots = 0.0;
-    stage.run(light.horizon, |viewport, seconds| {
-        let [eye, car, ahead, aim] =
-            [-9.0, 0.0, 2.0, 35.0].map(|metres| on_ground(road(SPEED * seconds + metres)));
-        if seconds > shots * SECONDS_BETWEEN_SHOTS {
-            shots += 1.0;
-            let muzzle = car + DVec3::Y * 2.0;
-            let aim = on_ground(aim.xz().lerp(MIDDLE, -0.07));
-            if let Some(hit) = land.cast_ray(muzzle, aim - muzzle) {
-                land.sculpt(&Brush { centre: hit.xz(), radius: 5.0, tool: Tool::Crater(1.2) })?;
-                splat.weights().dab(hit.xz(), 5.0, [0, 255, 0, 0], 1.0);
-            }
+    let mut next_shot = 0.0;
+    stage.run(|tick| {
+        let driven = SPEED * tick.seconds;
+        if tick.seconds > next_shot {
+            next_shot += SECONDS_BETWEEN_SHOTS;
+            shoot(&land, &splat, driven)?;
         }
 
-        let camera = Camera::looking_at(
-            on_ground(eye.xz().lerp(MIDDLE, -0.025)) + DVec3::Y * 2.6,
-            car + DVec3::Y * 1.6,
-            viewport,
-        )
-        .clipped_to(&land);
-        renderer.set_time(seconds);
-        // Only the first frame waits. After it, a crater shows as soon as a worker has meshed it.
-        renderer.draw(&camera, if seconds == 0.0 { Wait::ForDetail } else { Wait::Never })?;
-
-        // With the land's own projection, these share its depth buffer, and hills hide them.
+        let camera = Lens::default().camera(behind_car(&land, driven), &land, tick.viewport, Wait::Never);
         let uniforms = light.uniforms(&camera, &land);
+        // With the land's own projection, a model shares its depth buffer, and hills hide it.
         let draw = |model: &Model, place: DVec3, shape: DMat4| {
             let clip = camera.clip_from_offset() * DMat4::from_translation(place - camera.eye) * shape;
             let is_sunlit = !light.is_in_shadow(land.query(Wait::Never), place + DVec3::Y * 2.0);
             model.draw(clip.as_mat4(), shape.inverse().transpose().as_mat4(), &uniforms, is_sunlit);
         };
-        let forward = (ahead - car).normalize();
-        let up = land.normal_at(car.xz()).unwrap_or(DVec3::Y);
-        let heading = DMat4::from_mat3(DMat3::from_cols(up.cross(forward), up, forward));
-        draw(&body, car, heading * DMat4::from_scale(DVec3::new(1.0, 1.0, 2.1)));
-        for (side, end) in [(-0.85, -1.2), (0.85, -1.2), (-0.85, 1.2), (0.85, 1.2)] {
-            draw(
-                &wheel,
-                car,
-                heading
-                    * DMat4::from_translation(DVec3::new(side, 0.38, end))
-                    * DMat4::from_rotation_z(FRAC_PI_2),
-            );
-        }
-        for &place in &trees {
-            draw(&fir, on_ground(place), DMat4::from_scale(DVec3::splat(1.0 + 0.35 * place.x.sin())));
-        }
-        Ok(sky.draw(&camera, PicturePart::whole(viewport), &light)?)
+        renderer.set_time(tick.seconds);
+        // A frame that does not wait shows a crater as soon as a worker has meshed it.
+        Frame::new(&camera, tick.wait).draw_with(&mut renderer, &sky, |_| {
+            draw_car(&models, &land, driven, draw);
+            for &place in &trees {
+                let size = 1.0 + 0.35 * place.x.sin();
+                draw(&models.fir, on_ground(&land, place), DMat4::from_scale(DVec3::splat(size)));
+            }
+        })?;
+        Ok(())
     })
+}
+
+/// The (x, z) of the road, some metres from its start.
+fn road(metres: f64) -> DVec2 {
+    MIDDLE + ROAD_RADIUS * DVec2::from_angle(metres / ROAD_RADIUS + 0.6)
+}
+
+fn on_ground(land: &Land, place: DVec2) -> DVec3 {
+    place.extend(land.height_at(place).unwrap_or_default()).xzy()
+}
+
+fn behind_car(land: &Land, driven: f64) -> Pose {
+    let roadside = road(driven - 9.0).lerp(MIDDLE, -0.025);
+    Pose {
+        eye: on_ground(land, roadside) + DVec3::Y * 2.6,
+        target: on_ground(land, road(driven)) + DVec3::Y * 1.6,
+    }
+}
+
+/// Blasts a crater beside the road ahead, or in whatever is in the way.
+fn shoot(land: &Land, splat: &Splat, driven: f64) -> Result<()> {
+    let muzzle = on_ground(land, road(driven)) + DVec3::Y * 2.0;
+    let aim = on_ground(land, road(driven + 35.0).lerp(MIDDLE, -0.07));
+    if let Some(hit) = land.cast_ray(muzzle, aim - muzzle) {
+        land.sculpt(&Brush { centre: hit.xz(), radius: 5.0, tool: Tool::Crater(1.2) })?;
+        splat.weights().dab(hit.xz(), 5.0, SCORCH, 1.0);
+    }
+    Ok(())
+}
+
+/// `draw` takes a model, its place, and how it is turned and scaled.
+fn draw_car(models: &Models, land: &Land, driven: f64, draw: impl Fn(&Model, DVec3, DMat4)) {
+    let place = on_ground(land, road(driven));
+    let forward = (on_ground(land, road(driven + 2.0)) - place).normalize();
+    let up = land.normal_at(place.xz()).unwrap_or(DVec3::Y);
+    let heading = DMat4::from_mat3(DMat3::from_cols(up.cross(forward), up, forward));
+    draw(&models.body, place, heading * DMat4::from_scale(DVec3::new(1.0, 1.0, 2.1)));
+    for side in [-0.85, 0.85] {
+        for end in [-1.2, 1.2] {
+            let hub = DMat4::from_translation(DVec3::new(side, 0.38, end));
+            draw(&models.wheel, place, heading * hub * DMat4::from_rotation_z(FRAC_PI_2));
+        }
+    }
+}
+
+/// The dry places on a spiral outside the road.
+fn plant_trees(renderer: &Renderer) -> Vec<DVec2> {
+    let place = |tree: f64| MIDDLE + DVec2::from_angle(2.4 * tree) * (137.0 + 0.3 * tree);
+    (0..700).map(f64::from).map(place).filter(|&place| renderer.water_depth_at(place).is_none()).collect()
+}
+
+struct Models {
+    fir: Model,
+    body: Model,
+    wheel: Model,
+}
+
+impl Models {
+    fn new(gpu: &Gpu) -> Result<Self> {
+        let fir = [
+            [0.0, 9.0],
+            [1.3, 6.0],
+            [0.6, 6.1],
+            [1.9, 3.7],
+            [1.0, 3.8],
+            [2.4, 1.5],
+            [0.25, 1.6],
+            [0.3, -1.0],
+        ];
+        let fir_colour = "position.y < 1.0 ? vec3(0.3, 0.2, 0.1) : vec3(0.16, 0.33, 0.17)";
+        let body =
+            [[0.0, 1.5], [0.55, 1.48], [0.56, 1.42], [0.66, 1.05], [0.68, 1.0], [0.9, 0.9], [0.9, 0.35]];
+        let body_colour = "abs(position.y - 1.24) < 0.2 ? vec3(0.15, 0.2, 0.3) : vec3(0.85, 0.15, 0.1)";
+        let wheel = [[0.0, 0.15], [0.38, 0.15], [0.38, -0.15], [0.0, -0.15]];
+        Ok(Self {
+            fir: Model::lathed(gpu, &fir, 2.0, fir_colour)?,
+            body: Model::lathed(gpu, &body, 6.0, body_colour)?,
+            wheel: Model::lathed(gpu, &wheel, 2.0, "vec3(0.12)")?,
+        })
+    }
+}
+
+/// The first layer is the road, and the second is for scorch marks.
+fn paint_road(land: &Land) -> Result<Splat> {
+    let blank = Grid::filled(UVec2::splat(1024), [0; 4]);
+    let weights = Painting::new(blank, land).context("a painting needs pixels")?;
+    for metres in 0..(TAU * ROAD_RADIUS) as u32 {
+        weights.dab(road(metres.into()), 3.5, ROAD, 1.0);
+    }
+    Splat::new(weights, vec![cobbles(165.0), cobbles(45.0)]).context("a splat needs layers")
 }
 
 /// A kilometre of the sample's mountains, with a bowl in the middle.

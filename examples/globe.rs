@@ -25,10 +25,13 @@ fn main() -> anyhow::Result<()> {
     let globe = stage::Model::new(stage.gpu(), strip, &strip.sphere_vertices(&terrain, RELIEF), &colour)?;
     let land = Land::from(terrain);
     let look = Look { sun: Sun { azimuth: 225.0, elevation: 30.0 }, haze: None, ..Look::default() };
-    stage.run(Look::HAZE, |viewport, seconds| {
+    let gpu = stage.gpu().clone();
+    stage.run(|tick| {
+        // There is no renderer here, so there is no `Frame` to clear the picture.
+        gpu.start_frame(tick.viewport, Look::HAZE);
         let camera =
-            Camera { far: 10.0, ..Camera::looking_at(DVec3::new(0.0, 0.8, 2.3), DVec3::ZERO, viewport) };
-        let turn = Mat4::from_rotation_y(0.3 * seconds as f32);
+            Camera { far: 10.0, ..Camera::looking_at(DVec3::new(0.0, 0.8, 2.3), DVec3::ZERO, tick.viewport) };
+        let turn = Mat4::from_rotation_y(0.3 * tick.seconds as f32);
         globe.draw(
             camera.clip_from_offset().as_mat4() * Mat4::from_translation(-camera.eye.as_vec3()) * turn,
             turn,

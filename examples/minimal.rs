@@ -3,7 +3,7 @@
 mod stage;
 
 use drumlin::glam::UVec2;
-use drumlin::{Camera, Grid, Land, Look, Renderer, Scale, Settings, Terrain, Wait};
+use drumlin::{Camera, Frame, Grid, Land, Renderer, Scale, Settings, Sky, Terrain, Wait};
 
 fn main() -> anyhow::Result<()> {
     let heights =
@@ -12,8 +12,10 @@ fn main() -> anyhow::Result<()> {
 
     let mut stage = stage::Stage::open()?;
     let mut renderer = Renderer::new(stage.gpu(), &land, Settings::default())?;
-    stage.run(Look::HAZE, |viewport, _seconds| {
-        renderer.draw(&Camera::overlooking(&land, viewport), Wait::ForDetail)?;
+    let sky = Sky::new(stage.gpu())?;
+    stage.run(|tick| {
+        let camera = Camera::overlooking(&land, tick.viewport);
+        Frame::new(&camera, Wait::ForDetail).draw(&mut renderer, &sky)?;
         Ok(())
     })
 }

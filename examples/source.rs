@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use drumlin::glam::{DVec2, UVec2};
 use drumlin::{
-    Camera, Grid, HeightRange, Land, Look, Region, Renderer, Scale, Settings, Source, SourceError, Wait,
+    Camera, Frame, Grid, HeightRange, Land, Region, Renderer, Scale, Settings, Sky, Source, SourceError, Wait,
 };
 
 /// Dunes that are worked out when they are asked for. Yours might come from a file or a server.
@@ -39,8 +39,10 @@ fn main() -> anyhow::Result<()> {
 
     let mut stage = stage::Stage::open()?;
     let mut renderer = Renderer::new(stage.gpu(), &land, Settings::default())?;
-    stage.run(Look::HAZE, |viewport, _seconds| {
-        renderer.draw(&Camera::overlooking(&land, viewport), Wait::ForDetail)?;
+    let sky = Sky::new(stage.gpu())?;
+    stage.run(|tick| {
+        let camera = Camera::overlooking(&land, tick.viewport);
+        Frame::new(&camera, Wait::ForDetail).draw(&mut renderer, &sky)?;
         Ok(())
     })
 }

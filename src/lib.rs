@@ -2,7 +2,7 @@
 //!
 //! ```no_run
 //! use drumlin::glam::UVec2;
-//! use drumlin::{Camera, Gpu, Grid, Land, Renderer, Scale, Settings, Terrain, Wait};
+//! use drumlin::{Camera, Frame, Gpu, Grid, Land, Renderer, Scale, Settings, Sky, Terrain, Wait};
 //!
 //! # fn show(gl: std::sync::Arc<drumlin::glow::Context>) -> Result<(), Box<dyn std::error::Error>> {
 //! let heights = Grid::from_fn(UVec2::splat(257), |at| 14.0 * (at.x as f32 / 19.0).sin());
@@ -10,8 +10,10 @@
 //! // SAFETY: your context is current, and stays so while these are used and dropped.
 //! let gpu = unsafe { Gpu::new(gl, None, None)? };
 //! let mut renderer = Renderer::new(&gpu, &land, Settings::default())?;
-//! // In each frame, after clearing colour and depth:
-//! renderer.draw(&Camera::overlooking(&land, UVec2::new(1280, 720)), Wait::Never)?;
+//! let sky = Sky::new(&gpu)?;
+//! // In each frame:
+//! let camera = Camera::overlooking(&land, UVec2::new(1280, 720));
+//! Frame::new(&camera, Wait::Never).draw(&mut renderer, &sky)?;
 //! # Ok(()) }
 //! ```
 //!
@@ -20,6 +22,8 @@
 //! | make land from heights, or from a file | [`Terrain`], [`formats`] |
 //! | stream land of any size | [`Source`], [`Land::streamed`] |
 //! | ask for heights, normals and ray hits, or sculpt | [`Land`], [`Query`], [`Brush`] |
+//! | draw a whole frame, with its sky and tracks | [`Frame`] |
+//! | fly, walk or orbit, by hand or along a path | [`Pilot`], [`Flight`] |
 //! | choose the technique, the error and the look | [`Settings`] |
 //! | put land on a planet, with photos and tracks | [`Geography`], [`Curvature`], [`Imagery`], [`Tracks`] |
 //! | make a triangle strip or a globe, with no GL | [`GridStrip`] |
@@ -43,6 +47,7 @@ mod lod;
 mod memory;
 mod mesh;
 mod modes;
+mod navigation;
 mod pool;
 mod render;
 mod terrain;
@@ -60,7 +65,10 @@ pub use self::bake::{ColourStop, Imagery, Layer, Light, Look, Painting, Palette,
 pub use self::gl::{Api, Capabilities, Emulation, GlError, Gpu, Loader};
 pub use self::lod::{Camera, Curvature, PicturePart, Projection};
 pub use self::mesh::{GridStrip, SphereVertex};
-pub use self::render::{Detail, FrameStats, Mode, Paints, RenderError, Renderer, Resolution, Settings, Sky};
+pub use self::navigation::{Controls, Flight, Lens, Movement, Orientation, ParsePoseError, Pilot, Pose};
+pub use self::render::{
+    Detail, Frame, FrameStats, Mode, Paints, RenderError, Renderer, Resolution, Settings, Sky,
+};
 pub use self::terrain::{
     Bounds, Brush, GeneratedLand, Geography, Grid, HeightRange, Land, Patch, PatchPlan, Planet, Query,
     Region, Scale, SculptError, Source, SourceError, Terrain, TerrainError, TileFailure, Tool, Undo, Wait,

@@ -11,7 +11,8 @@ use drumlin::{Api, Gpu, GridStrip, Light, SphereVertex};
 pub struct Model {
     gpu: Gpu,
     program: glow::Program,
-    buffers: [(u32, glow::Buffer); 2],
+    vertices: glow::Buffer,
+    indices: glow::Buffer,
     index_count: i32,
 }
 
@@ -61,13 +62,15 @@ impl Model {
                 let buffer = gl.create_buffer().map_err(|error| anyhow!(error))?;
                 gl.bind_buffer(target, Some(buffer));
                 gl.buffer_data_u8_slice(target, bytes, glow::STATIC_DRAW);
-                Ok::<_, anyhow::Error>((target, buffer))
+                Ok::<_, anyhow::Error>(buffer)
             };
-            let buffers = [
-                upload(glow::ARRAY_BUFFER, bytemuck::cast_slice(vertices))?,
-                upload(glow::ELEMENT_ARRAY_BUFFER, bytemuck::cast_slice(&indices))?,
-            ];
-            Ok(Self { gpu: gpu.clone(), program, buffers, index_count: indices.len() as i32 })
+            Ok(Self {
+                gpu: gpu.clone(),
+                program,
+                vertices: upload(glow::ARRAY_BUFFER, bytemuck::cast_slice(vertices))?,
+                indices: upload(glow::ELEMENT_ARRAY_BUFFER, bytemuck::cast_slice(&indices))?,
+                index_count: indices.len() as i32,
+            })
         }
     }
 
@@ -112,7 +115,8 @@ impl Model {
             gl.uniform_matrix_4_f32_slice(uniform("turn").as_ref(), false, turn.as_ref());
             gl.uniform_4_f32_slice(uniform("drumlin_light").as_ref(), bytemuck::cast_slice(light));
             gl.uniform_1_f32(uniform("sunlit").as_ref(), is_sunlit.into());
-            self.buffers.iter().for_each(|&(target, buffer)| gl.bind_buffer(target, Some(buffer)));
+            gl.bind_buffer(glow::ARRAY_BUFFER, Some(self.vertices));
+            gl.bind_buffer(glow::ELEMENT_ARRAY_BUFFER, Some(self.indices));
             for (location, offset) in [(0, 0), (1, std::mem::offset_of!(SphereVertex, normal))] {
                 gl.enable_vertex_attrib_array(location);
                 gl.vertex_attrib_pointer_f32(

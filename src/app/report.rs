@@ -4,17 +4,33 @@ use std::fmt;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use glam::UVec2;
 use serde::Serialize;
 
 use super::contender::Contender;
 use super::figures::{counted, grouped, megabytes};
-use super::flight::{Lens, Pose};
 use super::platform::{Canvas, draw_first_land};
 use super::progress::noticing_delay;
 use super::times::{Times, has_percentile, milliseconds};
 use crate::lod::Camera;
+use crate::navigation::{Lens, Pose};
 use crate::render::{Detail, FrameStats, RenderError, Renderer};
 use crate::terrain::Wait;
+
+/// What one frame of a run shows.
+#[derive(Clone, Copy)]
+pub(super) struct Shot {
+    pub pose: Pose,
+    pub lens: Lens,
+}
+
+impl Shot {
+    /// The camera, with its clip planes fitted to the renderer's land and water.
+    pub fn camera(self, renderer: &Renderer, viewport: UVec2, wait: Wait) -> Camera {
+        let camera = self.lens.camera(self.pose, renderer.land(), viewport.max(UVec2::ONE), wait);
+        camera.clipped_to_water(renderer.settings().look.water)
+    }
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct TimedFrame {
@@ -24,25 +40,19 @@ pub(super) struct TimedFrame {
 
 impl TimedFrame {
     /// Draws a frame, and stops the clock when the GPU has finished it and it has been shown.
-    pub fn draw(
-        canvas: &mut dyn Canvas,
-        renderer: &mut Renderer,
-        shot: (Pose, Lens),
-        wait: Wait,
-    ) -> Result<Self> {
+    pub fn draw(canvas: &mut dyn Canvas, renderer: &mut Renderer, shot: Shot, wait: Wait) -> Result<Self> {
         Self::of(canvas, renderer, shot, wait, |canvas, renderer, camera| canvas.draw(renderer, camera, wait))
     }
 
     fn of(
         canvas: &mut dyn Canvas,
         renderer: &mut Renderer,
-        (pose, lens): (Pose, Lens),
+        shot: Shot,
         wait: Wait,
         draw: impl FnOnce(&dyn Canvas, &mut Renderer, &Camera) -> Result<FrameStats>,
     ) -> Result<Self> {
         let start = Instant::now();
-        let camera = lens.camera(pose, renderer.land(), canvas.size().max(glam::UVec2::ONE), wait);
-        let camera = camera.clipped_to_water(renderer.settings().look.water);
+        let camera = shot.camera(renderer, canvas.size(), wait);
         let stats = draw(canvas, renderer, &camera)?;
         if let Some(failure) = renderer.failure() {
             return Err(RenderError::Source(failure.clone().into()).into());
@@ -56,15 +66,17 @@ impl TimedFrame {
     pub fn draw_first(
         canvas: &mut dyn Canvas,
         renderer: &mut Renderer,
-        shot: (Pose, Lens),
+        shot: Shot,
         wait: Wait,
     ) -> Result<Self> {
         const SLOW: &str =
             "still building the first frame, up to the size of --gpu-budget; a larger --error is quicker";
-        match renderer.land().is_streamed() && renderer.settings().mode.has_levels() {
-            _ if wait == Wait::Never => Self::of(canvas, renderer, shot, wait, draw_first_land),
-            true => noticing_delay(SLOW, || Self::draw(canvas, renderer, shot, wait)),
-            false => Self::draw(canvas, renderer, shot, wait),
+        if wait == Wait::Never {
+            Self::of(canvas, renderer, shot, wait, draw_first_land)
+        } else if renderer.land().is_streamed() && renderer.settings().mode.has_levels() {
+            noticing_delay(SLOW, || Self::draw(canvas, renderer, shot, wait))
+        } else {
+            Self::draw(canvas, renderer, shot, wait)
         }
     }
 

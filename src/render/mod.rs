@@ -7,6 +7,7 @@ mod contours;
 mod detail;
 mod drape;
 mod error;
+mod frame;
 mod governor;
 mod layers;
 mod map_surface;
@@ -34,6 +35,9 @@ pub(crate) use self::context::{MAP_SHADER, ModeContext};
 pub use self::detail::Detail;
 pub use self::drape::Paints;
 pub use self::error::RenderError;
+pub use self::frame::Frame;
+#[cfg(feature = "app")]
+pub(crate) use self::frame::Panel;
 pub use self::mode::Mode;
 pub(crate) use self::pass::{Pass, Placement};
 pub(crate) use self::prefetch::Prefetch;

@@ -13,6 +13,7 @@ mod culling;
 mod embedding;
 mod failures;
 mod film;
+mod frame;
 mod full_grid;
 mod gaps;
 mod ground;

@@ -2,14 +2,20 @@
 
 const SHADES = ["relief", "wire", "lod"];
 const $ = (selector) => document.querySelector(selector);
-const [canvas, picker, modes] = [$("canvas"), $("input"), [...document.querySelectorAll("nav button")]];
-const say = (text) => ([$("#message").textContent, $("#frame").textContent] = [text, ""]);
+const canvas = $("canvas");
+const picker = $("input");
+const modes = [...document.querySelectorAll("nav button")];
+
+function say(text) {
+  $("#message").textContent = text;
+  $("#frame").textContent = "";
+}
 
 const worker = new Worker("worker.js", { type: "module" });
 const tell = (name, ...args) => worker.postMessage([name, ...args]);
 let shade = SHADES[0];
 
-// It stands until the next figures come.
+// The text stands until the next figures come.
 function busy(text) {
   say("");
   $("#frame").textContent = text;

@@ -6,6 +6,8 @@ import { Timing } from "./timing.js";
 // WebAssembly has at most 4 GB, for the file and all that is made of it.
 const MAX_FILE_MB = 512;
 const MEASURING_MS = 700;
+// In radians. The tour looks a little down, so this stops just short of straight down.
+const MAX_TILT = 1.35;
 // The library's messages may ask for an option, a path or a second file, and the page can give none of those.
 const NEEDS_PROGRAM = /(^| )--[a-z]|in memory|beside it/;
 const ADVICE = ". This page takes one file and no options: give them to drumlin convert, and open the .tif that it writes.";
@@ -15,8 +17,14 @@ const LOST = "The browser took the GPU away. If it does not come back, reload th
 const tell = (name, ...args) => postMessage([name, ...args]);
 let canvas, gl, map, name, scene, modes, camera, last, measure, timing;
 // What is drawn, and what is to be from the next frame on. Quick changes cost one build.
-let [choice, wanted] = [DEFAULTS, {}];
-let [size, flown, yaw, pitch, paused] = [[1, 1], 0, 0, -0.25, false];
+let choice = DEFAULTS;
+let wanted = {};
+let size = [1, 1];
+// The seconds of the tour that have been flown.
+let flown = 0;
+let paused = false;
+// The radians by which drags have turned the head from the way that the tour faces.
+const head = { right: 0, down: 0 };
 
 // A trap leaves the module unusable, so it goes on to the page's error handler.
 function attempt(what, work) {
@@ -35,7 +43,7 @@ function attempt(what, work) {
   }
 }
 
-const pose = () => camera ?? map.pose(flown, yaw, pitch);
+const pose = () => camera ?? map.pose(flown, head.right, head.down);
 
 function timeAfresh() {
   timing = new Timing(gl);
@@ -59,7 +67,8 @@ function buildScene() {
   if (gl.isContextLost()) return tell("say", LOST);
   if (!map || !attempt("Cannot draw", () => (scene = new Scene(gl, map)))) return;
   tell("opened", name, Object.fromEntries(modes.map((mode) => [mode, scene.unsupported(mode)])));
-  [choice, wanted] = [DEFAULTS, { ...choice, ...wanted }];
+  wanted = { ...choice, ...wanted };
+  choice = DEFAULTS;
 }
 
 function switchToWanted() {
@@ -118,7 +127,9 @@ function report(now, drawn) {
 
 const handlers = {
   async start(offscreen, query, modeNames) {
-    [canvas, modes, name] = [offscreen, modeNames, "sample"];
+    canvas = offscreen;
+    modes = modeNames;
+    name = "sample";
     wanted = { mode: query.mode ?? choice.mode, shade: query.shade ?? choice.shade };
     gl = canvas.getContext("webgl", { alpha: false, antialias: false });
     if (!gl) {
@@ -154,7 +165,10 @@ const handlers = {
     let opened;
     if (!bytes || !attempt(cannot, () => (opened = Map.open(file.name, new Uint8Array(bytes))))) return;
     map?.free();
-    [map, name, camera, flown] = [opened, file.name, undefined, 0];
+    map = opened;
+    name = file.name;
+    camera = undefined;
+    flown = 0;
     tell("say", map.guesses().join("; "));
     buildScene();
   },
@@ -169,7 +183,10 @@ const handlers = {
     if (scene && paused) timeNewPicture();
   },
   turn(across, down) {
-    [camera, yaw, pitch] = [undefined, yaw + across, Math.min(Math.max(pitch + down, -1.5), 1.5)];
+    camera = undefined;
+    // The land follows the pointer, so the head turns the other way.
+    head.right -= across;
+    head.down = Math.min(Math.max(head.down - down, -MAX_TILT), MAX_TILT);
     if (!scene) buildScene();
     else if (paused) timeNewPicture();
   },

@@ -2,6 +2,5 @@
 
 #![cfg(target_arch = "wasm32")]
 
-mod circuit;
 mod map;
 mod scene;

@@ -1,17 +1,15 @@
 //! An opened heightmap. It holds nothing of GL, and so outlasts a lost context.
 
 use drumlin::formats::{self, HeightOptions, ReadOptions};
-use drumlin::glam::{DQuat, DVec2, DVec3, EulerRot};
-use drumlin::{Land, Look};
+use drumlin::glam::DVec2;
+use drumlin::{Flight, Land, Look, Pilot, Pose};
 use wasm_bindgen::prelude::*;
-
-use crate::circuit::Circuit;
 
 #[wasm_bindgen]
 pub struct Map {
     pub(crate) land: Land,
     pub(crate) look: Look,
-    circuit: Circuit,
+    tour: Flight,
     guesses: Vec<String>,
 }
 
@@ -43,7 +41,7 @@ impl Map {
         let opened = formats::open_land_in_memory(name, bytes, options, heights)?;
         let (water, _) = opened.sea_level();
         Ok(Self {
-            circuit: Circuit::over(&opened.land, water),
+            tour: Flight::tour(&opened.land, water),
             look: Look { water, ..Look::default() },
             guesses: opened.guesses.iter().map(ToString::to_string).collect(),
             land: opened.land,
@@ -55,10 +53,11 @@ impl Map {
         self.guesses.clone()
     }
 
-    /// The eye and the target after some seconds of flight, with the head turned by some radians.
-    pub fn pose(&self, seconds: f64, yaw: f64, pitch: f64) -> Vec<f64> {
-        let (eye, heading) = self.circuit.pose(seconds);
-        let ahead = DQuat::from_euler(EulerRot::YXZ, heading + yaw, pitch, 0.0) * DVec3::NEG_Z;
-        [eye.to_array(), (eye + ahead * eye.length()).to_array()].concat()
+    /// The eye and the target after some seconds of the tour, with the head turned right and down by some radians.
+    pub fn pose(&self, seconds: f64, right: f64, down: f64) -> Vec<f64> {
+        let mut pilot = Pilot::new(self.tour.pose_at(seconds));
+        pilot.turn(DVec2::new(right, down));
+        let Pose { eye, target } = pilot.pose();
+        [eye.to_array(), target.to_array()].concat()
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use drumlin::glam::{DVec3, UVec2};
 use drumlin::glow;
-use drumlin::{Camera, Detail, Gpu, Light, Mode, PicturePart, Renderer, Settings, Shade, Sky, Wait};
+use drumlin::{Camera, Detail, Frame, Gpu, Lens, Mode, Pose, Renderer, Settings, Shade, Sky, Wait};
 use wasm_bindgen::prelude::*;
 use web_sys::WebGlRenderingContext;
 
@@ -21,8 +21,9 @@ pub struct Scene {
     gpu: Gpu,
 }
 
+/// What the page shows of a frame's figures.
 #[wasm_bindgen(getter_with_clone)]
-pub struct Frame {
+pub struct Drawn {
     pub triangles: f64,
     pub calls: u32,
     pub detail: String,
@@ -81,18 +82,14 @@ impl Scene {
         pose: &[f64],
         seconds: f64,
         build_seconds: f64,
-    ) -> Result<Frame, JsError> {
+    ) -> Result<Drawn, JsError> {
         let settings =
             Settings { build_time: Duration::try_from_secs_f64(build_seconds)?, ..self.renderer.settings() };
         let camera = self.camera(width, height, pose)?;
-        self.gpu.start_frame(camera.viewport, settings.background());
         self.renderer.set_settings(settings)?;
         self.renderer.set_time(seconds);
-        let stats = self.renderer.draw(&camera, Wait::Never)?;
-        if settings.shade == Shade::Relief {
-            self.sky.draw(&camera, PicturePart::whole(camera.viewport), &Light::of(&settings.look))?;
-        }
-        Ok(Frame {
+        let stats = Frame::new(&camera, Wait::Never).draw(&mut self.renderer, &self.sky)?;
+        Ok(Drawn {
             triangles: stats.triangles as f64,
             calls: stats.draw_calls,
             detail: stats.detail.to_string(),
@@ -102,9 +99,10 @@ impl Scene {
 
     fn camera(&self, width: u32, height: u32, pose: &[f64]) -> Result<Camera, JsError> {
         let &[ex, ey, ez, tx, ty, tz] = pose else { return Err(JsError::new("a camera is six numbers")) };
+        let pose = Pose { eye: DVec3::new(ex, ey, ez), target: DVec3::new(tx, ty, tz) };
         let camera =
-            Camera::looking_at(DVec3::new(ex, ey, ez), DVec3::new(tx, ty, tz), UVec2::new(width, height));
-        Ok(camera.clipped_to(self.renderer.land()).clipped_to_water(self.renderer.settings().look.water))
+            Lens::default().camera(pose, self.renderer.land(), UVec2::new(width, height), Wait::Never);
+        Ok(camera.clipped_to_water(self.renderer.settings().look.water))
     }
 }
 

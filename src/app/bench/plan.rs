@@ -9,8 +9,8 @@ use super::arguments::BenchArgs;
 use super::{standard, sweep};
 use crate::app::cli::{Pictures, World};
 use crate::app::contender::Contender;
-use crate::app::flight::Flight;
 use crate::app::platform::Canvas;
+use crate::app::playback::Playback;
 use crate::bake::Shade;
 use crate::render::{Mode, Settings};
 use crate::terrain::Grid;
@@ -34,7 +34,7 @@ pub(super) struct Plan {
     pub settings: Settings,
     /// A heat is a race of its own. A sweep has one for each count of triangles, and the rest have one with no count.
     pub heats: Vec<Option<u32>>,
-    pub flight: Flight,
+    pub flight: Playback,
     pub frames: Frames,
     pub warmup: Option<u32>,
     pub rounds: u32,
@@ -100,7 +100,7 @@ impl Plan {
             Workload::Sweep => sweep::sizes(settings, world, canvas)?.into_iter().map(Some).collect(),
             Workload::Modes | Workload::Standard => vec![None],
         };
-        let flight = world.flight(canvas.size()).unwrap_or_else(|| Flight::circuit(world.land()));
+        let flight = world.playback(canvas.size()).unwrap_or_else(|| Playback::circuit(world.land()));
         let frames = match (args.frames, workload) {
             (Some(count), _) => Frames::First(count as usize),
             (None, Workload::Standard) => Frames::Spread(standard::POSES),

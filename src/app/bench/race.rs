@@ -12,11 +12,12 @@ use crate::app::cli::World;
 use crate::app::conditions::Machine;
 use crate::app::console::notice;
 use crate::app::contender::Contender;
-use crate::app::flight::{Flight, Pose};
 use crate::app::platform::Canvas;
+use crate::app::playback::Playback;
 use crate::app::progress::ProgressBar;
-use crate::app::report::TimedFrame;
+use crate::app::report::{Shot, TimedFrame};
 use crate::gl::GlError;
+use crate::navigation::Pose;
 use crate::render::{RenderError, Renderer, Resolution, Settings};
 use crate::terrain::Wait;
 
@@ -40,13 +41,13 @@ pub(super) struct Entrant {
     pub contender: Contender,
     /// As in [`Plan::heats`].
     pub heat: Option<u32>,
-    /// Or why the contender cannot run.
+    /// The error says why the contender cannot run.
     pub measurements: Result<Measurements, String>,
 }
 
 /// What every turn of a heat flies. It is settled in the first, when it is known how slow the device is.
 struct Course {
-    flight: Flight,
+    flight: Playback,
     frames: usize,
     skylines: Option<Skylines>,
 }
@@ -130,7 +131,7 @@ impl Race<'_> {
         let resolution = heat.map_or(self.plan.settings.resolution, Resolution::Triangles);
         let settings = contender.chosen_in(Settings { resolution, ..self.plan.settings });
         let mut renderer = self.world.renderer(self.canvas.gpu(), settings)?;
-        let shot = (self.plan.flight.pose(0), self.world.lens);
+        let shot = Shot { pose: self.plan.flight.pose(0), lens: self.world.lens };
         TimedFrame::draw_first(self.canvas, &mut renderer, shot, Wait::ForDetail)?;
         Ok(renderer)
     }
@@ -158,14 +159,14 @@ impl Race<'_> {
         Ok(Course { flight, frames, skylines })
     }
 
-    /// Going by the time of one.
+    /// How many frames fit in a time, going by how long one takes.
     fn frames_in(&mut self, time: Duration, renderer: &mut Renderer) -> Result<usize> {
         let pace = self.draw(renderer, self.plan.flight.pose(0))?.time;
         Ok((time.div_duration_f64(pace) as usize).clamp(*FILLING_FRAMES.start(), *FILLING_FRAMES.end()))
     }
 
     fn draw(&mut self, renderer: &mut Renderer, pose: Pose) -> Result<TimedFrame> {
-        TimedFrame::draw(self.canvas, renderer, (pose, self.world.lens), Wait::ForDetail)
+        TimedFrame::draw(self.canvas, renderer, Shot { pose, lens: self.world.lens }, Wait::ForDetail)
     }
 }
 

@@ -5,10 +5,11 @@
 use anyhow::Result;
 use glam::{DVec2, UVec2, Vec3};
 
-use crate::app::flight::{Flight, Lens};
 use crate::app::platform::Canvas;
+use crate::app::playback::Playback;
 use crate::bake::Look;
 use crate::lod::Camera;
+use crate::navigation::Lens;
 use crate::pool::Pool;
 use crate::render::{Renderer, Settings};
 use crate::terrain::{Land, Wait};
@@ -23,8 +24,11 @@ pub(super) struct Skylines(Vec<(Camera, Vec<f64>)>);
 
 impl Skylines {
     /// `None` for land that is too large to have in memory at full resolution.
-    pub fn trace(land: &Land, flight: &Flight, lens: Lens, viewport: UVec2) -> Option<Self> {
-        let terrain = (land.overview_step() == 1).then(|| land.overview().ok())??;
+    pub fn trace(land: &Land, flight: &Playback, lens: Lens, viewport: UVec2) -> Option<Self> {
+        if land.overview_step() > 1 {
+            return None;
+        }
+        let terrain = land.overview().ok()?;
         let whole = &Land::from(terrain).with_geography(land.geography().clone());
         let columns = Vec::from_iter(0..viewport.x);
         let pool = Pool::for_all_cores();
@@ -68,8 +72,13 @@ fn true_skyline(land: &Land, camera: &Camera, column: u32) -> f64 {
         curvature.cast_ray(land.query(Wait::ForDetail), origin, direction).is_some()
     };
     let mut centres = (0..camera.viewport.y).map(|row| f64::from(row) + 0.5);
-    let Some(land) = centres.find(|&down| is_land(down)) else { return camera.viewport.y.into() };
-    (1..=6)
-        .map(|halvings| 0.5_f64.powi(halvings))
-        .fold(land, |land, step| if is_land(land - step) { land - step } else { land })
+    let Some(mut skyline) = centres.find(|&down| is_land(down)) else { return camera.viewport.y.into() };
+    // Bisect between this pixel's centre and the one above.
+    for halvings in 1..=6 {
+        let higher = skyline - 0.5_f64.powi(halvings);
+        if is_land(higher) {
+            skyline = higher;
+        }
+    }
+    skyline
 }

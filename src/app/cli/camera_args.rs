@@ -2,16 +2,18 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
 use super::terrain_args::{numbers, positive};
-use crate::app::flight::{Flight, Lens, Pose, Timing, USUAL_FPS};
+use crate::app::path_file;
+use crate::app::playback::{DEFAULT_FPS, Playback};
 use crate::formats::{LatLon, OpenedLand};
-use crate::lod::{Camera, turned_by, yaw_and_pitch};
+use crate::lod::Camera;
+use crate::navigation::{Flight, Lens, Orientation, Pose};
 use crate::terrain::{Land, Terrain};
 
-/// In metres above the ground.
+/// The default for `--at`, in metres above the ground.
 const EYE_HEIGHT: f64 = 2.0;
 
 #[derive(Clone, clap::Args)]
@@ -48,13 +50,14 @@ pub(crate) struct CameraArgs {
 
 const MOVES: [&str; 4] = ["camera", "path", "follow", "duration"];
 
+/// The value of `--at`.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Standpoint {
     pub place: LatLon,
     above: Option<f64>,
 }
 
-/// In degrees.
+/// The value of `--look`, in degrees.
 #[derive(Clone, Copy)]
 struct Aim {
     bearing: f64,
@@ -64,10 +67,10 @@ struct Aim {
 /// What the options make of the eye, once the map is open.
 #[derive(Clone)]
 pub(crate) enum Viewpoint {
-    /// None was asked for.
+    /// The options ask for no view.
     Unsaid,
-    Flight(Flight),
-    /// The whole land, which takes the picture's size to fit. It faces `ahead`, and a map may be centred on a place.
+    Poses(Playback),
+    /// The whole land. The pose depends on the picture's size, and so is found later. A map may be centred on a place.
     Overview {
         ahead: Option<DVec3>,
         centre: Option<DVec2>,
@@ -83,35 +86,47 @@ impl CameraArgs {
         self.duration.is_some() || self.follow
     }
 
-    /// Before the map, which may take long to open.
-    pub(super) fn read_path(&self) -> Result<Option<Flight>> {
-        Ok(self.path.as_deref().map(Flight::read).transpose()?.or(self.camera.map(Flight::still)))
+    /// The poses of `--path` or `--camera`. Call this before opening the map, which may take long.
+    pub(super) fn read_poses(&self) -> Result<Option<Vec<Pose>>> {
+        match &self.path {
+            Some(path) => path_file::read_poses(path).map(Some),
+            None => Ok(self.camera.map(|pose| vec![pose])),
+        }
     }
 
-    /// With no duration, a flight along `route` is spread over any number of `frames` that was asked for.
+    /// `poses` are from [`read_poses`](Self::read_poses), and `frames` is the value of `--frames`.
     pub(super) fn viewpoint(
         &self,
-        path: Option<Flight>,
-        (map, water): (&OpenedLand, Option<f64>),
+        poses: Option<Vec<Pose>>,
+        map: &OpenedLand,
+        water: Option<f64>,
         route: &[DVec2],
         frames: Option<u32>,
     ) -> Result<Viewpoint> {
-        let land = &map.land;
-        let fps = self.fps;
-        Ok(Viewpoint::Flight(match (path, self.duration) {
-            _ if self.follow => {
-                ensure!(!route.is_empty(), "--follow needs a line, and --track has only points on this map");
-                let spread = frames
-                    .filter(|_| self.duration.is_none())
-                    .map(|frames| (frames, fps.unwrap_or(USUAL_FPS)));
-                let seconds = spread.map(|(frames, fps)| f64::from(frames) / fps).or(self.duration);
-                Flight::following(route, land, seconds, spread.map(|(_, fps)| fps).or(fps))
-            }
-            (Some(path), None) => path,
-            (Some(path), Some(seconds)) => path.timed(Timing { seconds, fps }),
-            (None, Some(seconds)) => Flight::tour(land, Some(seconds), fps),
+        if self.follow {
+            return self.following(route, &map.land, frames).map(Viewpoint::Poses);
+        }
+        let flight = match (poses, self.duration) {
             (None, None) => return self.standing(map, water),
-        }))
+            (Some(poses), None) => return Ok(Viewpoint::Poses(Playback::PosePerFrame(poses))),
+            (Some(poses), Some(seconds)) => Flight::through(poses, seconds).context("--path has no poses")?,
+            (None, Some(seconds)) => Flight::tour(&map.land, None).lasting(seconds),
+        };
+        Ok(Viewpoint::Poses(Playback::Timed { flight, fps: self.fps }))
+    }
+
+    /// With no `--duration`, the flight is spread over any number of `frames` that was asked for.
+    fn following(&self, route: &[DVec2], land: &Land, frames: Option<u32>) -> Result<Playback> {
+        let flight = Flight::following(route, land)
+            .context("--follow needs a line, and --track has only points on this map")?;
+        Ok(match (self.duration, frames) {
+            (Some(seconds), _) => Playback::Timed { flight: flight.lasting(seconds), fps: self.fps },
+            (None, Some(frames)) => {
+                let fps = self.fps.unwrap_or(DEFAULT_FPS);
+                Playback::Timed { flight: flight.lasting(f64::from(frames) / fps), fps: Some(fps) }
+            }
+            (None, None) => Playback::Timed { flight, fps: self.fps },
+        })
     }
 
     /// The world (x, z) of `--at`.
@@ -119,43 +134,60 @@ impl CameraArgs {
         self.at.map(|at| map.world_at(at.place)).transpose().context("cannot use --at")
     }
 
+    /// The view of `--at`, `--look` and `--ortho`.
     fn standing(&self, map: &OpenedLand, water: Option<f64>) -> Result<Viewpoint> {
         let place = self.place(map)?;
-        let north = grid_bearing_from(map, place);
-        let level = if place.is_some() { 0.0 } else { yaw_and_pitch(Camera::OVERLOOKING).1.to_degrees() };
-        let aim = self.look.or(place.filter(|_| !self.ortho).map(|_| Aim { bearing: 0.0, pitch: None }));
-        let ahead = aim.map(|Aim { bearing, pitch }| {
-            // Straight down has no yaw.
-            let pitch = if self.ortho { 0.0 } else { pitch.unwrap_or(level).clamp(-89.999, 89.999) };
-            turned_by((north - bearing).to_radians(), pitch.to_radians()) * DVec3::NEG_Z
-        });
-        let above = self.at.and_then(|at| at.above.or((!self.ortho).then_some(EYE_HEIGHT)));
-        let Some((place, above)) = place.zip(above) else {
-            let is_said = self.ortho || ahead.is_some();
-            return Ok(if is_said {
-                Viewpoint::Overview { ahead, centre: place }
-            } else {
-                Viewpoint::Unsaid
-            });
+        let ahead = self.direction(map, place);
+        if let Some(place) = place
+            && let Some(above) = self.metres_above()
+        {
+            let datum = EyeDatum::at(place, &map.land, water, self.lens())
+                .context("the ground at --at cannot be read")?;
+            let eye = place.extend(datum.level + above * datum.metre).xzy();
+            return Ok(Viewpoint::Poses(Playback::still(Pose::facing(eye, ahead.unwrap_or(DVec3::NEG_Z)))));
+        }
+        if self.ortho || ahead.is_some() {
+            Ok(Viewpoint::Overview { ahead, centre: place })
+        } else {
+            Ok(Viewpoint::Unsaid)
+        }
+    }
+
+    /// The ABOVE of `--at`. A map has no default for that, and shows the whole land instead.
+    fn metres_above(&self) -> Option<f64> {
+        let above = self.at?.above;
+        if self.ortho { above } else { above.or(Some(EYE_HEIGHT)) }
+    }
+
+    /// The way to face, if the options say. `place` is that of `--at`.
+    fn direction(&self, map: &OpenedLand, place: Option<DVec2>) -> Option<DVec3> {
+        /// In degrees. A direction that is straight down would lose its bearing.
+        const MAX_PITCH: f64 = 89.999;
+        let aim = match self.look {
+            Some(aim) => aim,
+            None if place.is_some() && !self.ortho => Aim { bearing: 0.0, pitch: None },
+            None => return None,
         };
-        let (ground, metre) = datum_of_eye(&map.land, water, place, self.lens())
-            .context("the ground at --at cannot be read")?;
-        Ok(Viewpoint::Flight(Flight::still(Pose::facing(
-            place.extend(ground + above * metre).xzy(),
-            ahead.unwrap_or(DVec3::NEG_Z),
-        ))))
+        let pitch = match aim.pitch {
+            _ if self.ortho => 0.0,
+            Some(pitch) => pitch.clamp(-MAX_PITCH, MAX_PITCH),
+            None if place.is_some() => 0.0,
+            None => Orientation::towards(Camera::OVERLOOKING).pitch.to_degrees(),
+        };
+        let yaw = grid_bearing_from(map, place) - aim.bearing;
+        Some(Orientation { yaw: yaw.to_radians(), pitch: pitch.to_radians() }.ahead())
     }
 }
 
 impl Viewpoint {
-    pub fn flight(&self, land: &Land, lens: Lens, viewport: UVec2) -> Option<Flight> {
+    pub fn playback(&self, land: &Land, lens: Lens, viewport: UVec2) -> Option<Playback> {
         match *self {
             Self::Unsaid => None,
-            Self::Flight(ref flight) => Some(flight.clone()),
+            Self::Poses(ref playback) => Some(playback.clone()),
             Self::Overview { ahead, centre } => {
                 let Pose { eye, target } = lens.overlooking(land, ahead, viewport);
                 let shift = centre.map_or(DVec3::ZERO, |centre| (centre - eye.xz()).extend(0.0).xzy());
-                Some(Flight::still(Pose { eye: eye + shift, target: target + shift }))
+                Some(Playback::still(Pose { eye: eye + shift, target: target + shift }))
             }
         }
     }
@@ -172,12 +204,22 @@ pub(super) fn grid_bearing_from(map: &OpenedLand, at: Option<DVec2>) -> f64 {
     grid_bearing(map, at.unwrap_or(map.land.bounds().centre().xz()))
 }
 
-/// The world height that ABOVE counts from, and the length of one of its metres.
-fn datum_of_eye(land: &Land, water: Option<f64>, place: DVec2, lens: Lens) -> Option<(f64, f64)> {
-    if lens.is_ortho {
-        Some((land.bounds().min.y, 1.0))
-    } else {
-        Some((land.height_at(place)?.max(water.unwrap_or(f64::MIN)), land.geography().exaggeration))
+/// What the ABOVE of `--at` is measured by.
+struct EyeDatum {
+    /// The world height that ABOVE counts from.
+    level: f64,
+    /// The world length of one of its metres.
+    metre: f64,
+}
+
+impl EyeDatum {
+    /// The ground or the water, or for a map the land's lowest level. `None` if the ground cannot be read.
+    fn at(place: DVec2, land: &Land, water: Option<f64>, lens: Lens) -> Option<Self> {
+        if lens.is_ortho {
+            return Some(Self { level: land.bounds().min.y, metre: 1.0 });
+        }
+        let level = land.height_at(place)?.max(water.unwrap_or(f64::MIN));
+        Some(Self { level, metre: land.geography().exaggeration })
     }
 }
 
@@ -188,26 +230,12 @@ pub(crate) struct CameraFlags {
     pub grid_bearing: f64,
 }
 
-/// They are in degrees if the eye is over a map that has them.
+/// Gives `--at` and `--look` where they can say the pose, and otherwise `--camera`.
 pub(crate) fn flags_for(pose: Pose, lens: Lens, map: &OpenedLand, water: Option<f64>) -> CameraFlags {
-    let place = pose.eye.xz();
-    let (yaw, pitch) = yaw_and_pitch(pose.target - pose.eye);
-    let in_degrees = || {
-        let (ground, metre) = datum_of_eye(&map.land, water, place, lens)?;
-        let at = map
-            .locator
-            .as_ref()?
-            .lat_lon_at(place)
-            .filter(|&at| map.world_at(at).is_ok() && pose.eye.y >= ground)?;
-        let north = grid_bearing(map, place);
-        let bearing = (north - yaw.to_degrees()).rem_euclid(360.0);
-        let above = (pose.eye.y - ground) / metre;
-        let text = format!("--at {at:.7},{above:.2} --look {bearing:.3},{:.3}", pitch.to_degrees() + 0.0);
-        Some(CameraFlags { text, grid_bearing: north })
-    };
-    let in_world_units =
-        || CameraFlags { text: format!("--camera {pose}"), grid_bearing: grid_bearing_from(map, None) };
-    let mut flags = in_degrees().unwrap_or_else(in_world_units);
+    let mut flags = flags_in_degrees(pose, lens, map, water).unwrap_or_else(|| CameraFlags {
+        text: format!("--camera {pose}"),
+        grid_bearing: grid_bearing_from(map, None),
+    });
     if lens.fov != Camera::DEFAULT_FOV {
         flags.text += &format!(" --fov {:.3}", lens.fov.to_degrees());
     }
@@ -217,15 +245,34 @@ pub(crate) fn flags_for(pose: Pose, lens: Lens, map: &OpenedLand, water: Option<
     flags
 }
 
+/// `None` unless the eye is above the ground of a map that has degrees.
+fn flags_in_degrees(pose: Pose, lens: Lens, map: &OpenedLand, water: Option<f64>) -> Option<CameraFlags> {
+    let place = pose.eye.xz();
+    let datum = EyeDatum::at(place, &map.land, water, lens)?;
+    let at = map.locator.as_ref()?.lat_lon_at(place)?;
+    if map.world_at(at).is_err() || pose.eye.y < datum.level {
+        return None;
+    }
+    let above = (pose.eye.y - datum.level) / datum.metre;
+    let orientation = pose.orientation();
+    let north = grid_bearing(map, place);
+    let bearing = (north - orientation.yaw.to_degrees()).rem_euclid(360.0);
+    // Adding zero turns -0 into 0.
+    let pitch = orientation.pitch.to_degrees() + 0.0;
+    let text = format!("--at {at:.7},{above:.2} --look {bearing:.3},{pitch:.3}");
+    Some(CameraFlags { text, grid_bearing: north })
+}
+
 pub(super) fn parse_at(text: &str) -> Result<Standpoint, &'static str> {
-    let with_height =
-        numbers(text, &[',']).map(|[latitude, longitude, above]| (latitude, longitude, Some(above)));
-    let parts = with_height
-        .or_else(|| numbers(text, &[',']).map(|[latitude, longitude]| (latitude, longitude, None)));
-    let at =
-        parts.map(|(latitude, longitude, above)| Standpoint { place: LatLon { latitude, longitude }, above });
-    at.filter(|at| at.place.is_valid() && at.above.is_none_or(|above| (0.0..Terrain::WORLD_LIMIT).contains(&above)))
-        .ok_or("expected a latitude from -90 to 90, a longitude, and perhaps metres above the ground, such as 43.355,42.439,50")
+    const EXPECTED: &str = "expected a latitude from -90 to 90, a longitude, and perhaps metres above the ground, such as 43.355,42.439,50";
+    let at = if let Some([latitude, longitude, above]) = numbers(text, &[',']) {
+        Standpoint { place: LatLon { latitude, longitude }, above: Some(above) }
+    } else {
+        let [latitude, longitude] = numbers(text, &[',']).ok_or(EXPECTED)?;
+        Standpoint { place: LatLon { latitude, longitude }, above: None }
+    };
+    let is_height_valid = at.above.is_none_or(|above| (0.0..Terrain::WORLD_LIMIT).contains(&above));
+    if at.place.is_valid() && is_height_valid { Ok(at) } else { Err(EXPECTED) }
 }
 
 fn parse_look(text: &str) -> Result<Aim, &'static str> {
@@ -236,7 +283,8 @@ fn parse_look(text: &str) -> Result<Aim, &'static str> {
 }
 
 fn parse_fov(text: &str) -> Result<f64, String> {
-    let [least, most] = Lens::FOVS;
+    let least = Lens::MIN_FOV_DEGREES;
+    let most = Lens::MAX_FOV_DEGREES;
     positive(text)
         .ok()
         .filter(|fov| (least..=most).contains(fov))

@@ -32,10 +32,10 @@ impl ColourArgs {
 
     /// The colour table, if `--palette` names one.
     pub fn table(&self) -> Option<&PathBuf> {
-        self.palette.as_ref().filter(|_| self.built_in().is_none())
+        if self.built_in().is_some() { None } else { self.palette.as_ref() }
     }
 
-    /// If it is to `announce` that, it says what it takes for a sea.
+    /// With `announce`, a sea that is only guessed gets a notice.
     pub(super) fn look(&self, map: &OpenedLand, announce: bool) -> Result<Look> {
         let table = self.table().map(|path| {
             let names = Palette::BUILT_IN.map(|palette| palette.to_string()).join(", ");
@@ -89,11 +89,16 @@ fn misses_the_land(stops: &[ColourStop], map: &OpenedLand) -> bool {
 
 fn sea_level(map: &OpenedLand, announce: bool) -> Option<f64> {
     let (level, guess) = map.sea_level();
-    guess.iter().filter(|_| announce).map(with_override).for_each(notice);
+    if announce && let Some(guess) = &guess {
+        notice(with_override(guess));
+    }
     level
 }
 
 fn parse_level(text: &str) -> Result<Level, &'static str> {
-    let level = text.parse().ok().filter(|level: &f64| level.is_finite());
-    (level.is_some() || text == "none").then_some(Level(level)).ok_or("expected a height, or none")
+    match text.parse::<f64>() {
+        Ok(level) if level.is_finite() => Ok(Level(Some(level))),
+        _ if text == "none" => Ok(Level(None)),
+        _ => Err("expected a height, or none"),
+    }
 }

@@ -8,7 +8,7 @@ use glam::UVec2;
 use super::fly_args::FlyArgs;
 use super::screenshot;
 use super::video::Video;
-use crate::app::flight::USUAL_FPS;
+use crate::app::playback::DEFAULT_FPS;
 use crate::formats::{OpenedLand, Output, WorldFile};
 use crate::gl::Rgba;
 use crate::lod::Camera;
@@ -52,7 +52,7 @@ impl<'a> Film<'a> {
     }
 
     pub fn start(args: &'a FlyArgs, frames: usize, size: UVec2) -> Result<Self> {
-        let fps = args.view.camera.fps.unwrap_or(USUAL_FPS);
+        let fps = args.view.camera.fps.unwrap_or(DEFAULT_FPS);
         Ok(Self {
             args,
             frames,

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
+use glam::UVec2;
 use serde::Serialize;
 
 use super::film::Film;
@@ -12,10 +13,11 @@ use super::view_args::Purpose;
 use super::world::World;
 use crate::app::conditions::{Conditions, Machine, Options};
 use crate::app::console::{notice, print};
-use crate::app::flight::{Flight, Pose, USUAL_FPS};
 use crate::app::platform::Canvas;
+use crate::app::playback::{DEFAULT_FPS, Playback};
 use crate::app::progress::ProgressBar;
-use crate::app::report::{Report, TimedFrame, labelled};
+use crate::app::report::{Report, Shot, TimedFrame, labelled};
+use crate::navigation::Pose;
 use crate::render::{Detail, Mode, Renderer};
 use crate::terrain::Wait;
 
@@ -24,44 +26,64 @@ const PACE: f64 = 60.0;
 
 pub(crate) fn run(args: &FlyArgs, options: Options, process_start: Instant) -> Result<()> {
     Film::check(args, 1)?;
-    args.video.iter().try_for_each(|path| Video::check(path, args.view.force))?;
+    if let Some(path) = &args.video {
+        Video::check(path, args.view.force)?;
+    }
     let world = args.view.load(args.frames)?;
-    args.view.with_canvas(if args.saves_pictures() { Purpose::Pictures } else { Purpose::Timing }, |canvas| {
-        let flight = world.flight(canvas.size()).unwrap_or_else(|| match (args.frames, &args.video) {
-            (Some(_), _) => Flight::circuit(world.land()),
-            (None, Some(_)) => Flight::tour(world.land(), None, args.view.camera.fps),
-            (None, None) => Flight::still(world.lens.overlooking(world.land(), None, canvas.size())),
-        });
-        let is_flown = args.view.camera.is_timed() || Film::has_every_frame(args);
-        let count = args.frames.map_or(if is_flown { flight.frames() } else { 1 }, |frames| frames as usize);
-        ensure!(
-            args.video.is_none() || args.frames.is_some() || count > 1,
-            "this view is still, so --video would have one frame; give --path, --follow or --frames"
-        );
+    let purpose = if args.saves_pictures() { Purpose::Pictures } else { Purpose::Timing };
+    args.view.with_canvas(purpose, |canvas| {
+        let playback =
+            world.playback(canvas.size()).unwrap_or_else(|| default_playback(args, &world, canvas.size()));
+        let count = frame_count(args, &playback)?;
         Film::check(args, count)?;
         let renderer = world.renderer(canvas.gpu(), args.settings(&world))?;
-        if let step @ 2.. = world.land().overview_step()
-            && args.mode != Mode::Adaptive
-        {
-            notice(format_args!(
-                "{} needs the whole map, so it has one sample in {step} each way; --crop gives all of a part",
-                args.mode
-            ));
-        }
-        let machine = Machine::inspect();
-        Run {
+        notice_thinning(args.mode, &world);
+        let run = Run {
             args,
             options,
-            machine,
+            machine: Machine::inspect(),
             world: &world,
             canvas,
             renderer,
             process_start,
             load: None,
-            most_asked: 0.0,
-        }
-        .fly(&flight, count)
+            max_asked_error: 0.0,
+        };
+        run.fly(&playback, count)
     })
+}
+
+/// What a run shows when the options ask for no view.
+fn default_playback(args: &FlyArgs, world: &World, viewport: UVec2) -> Playback {
+    if args.frames.is_some() {
+        Playback::circuit(world.land())
+    } else if args.video.is_some() {
+        Playback::tour(world.land(), args.view.camera.fps)
+    } else {
+        Playback::still(world.lens.overlooking(world.land(), None, viewport))
+    }
+}
+
+fn frame_count(args: &FlyArgs, playback: &Playback) -> Result<usize> {
+    if let Some(frames) = args.frames {
+        return Ok(frames as usize);
+    }
+    let is_flown = args.view.camera.is_timed() || Film::has_every_frame(args);
+    let count = if is_flown { playback.frames() } else { 1 };
+    ensure!(
+        args.video.is_none() || count > 1,
+        "this view is still, so --video would have one frame; give --path, --follow or --frames"
+    );
+    Ok(count)
+}
+
+fn notice_thinning(mode: Mode, world: &World) {
+    let step = world.land().overview_step();
+    if step > 1 && mode != Mode::Adaptive {
+        notice(format_args!(
+            "{mode} needs the whole map, so it has one sample in {step} each way; --crop gives all of a part"
+        ));
+    }
 }
 
 struct Run<'a> {
@@ -72,37 +94,41 @@ struct Run<'a> {
     canvas: &'a mut dyn Canvas,
     renderer: Renderer,
     process_start: Instant,
-    /// From then to the first complete frame.
+    /// The time from the process's start to the first complete frame.
     load: Option<Duration>,
     /// The most error that was asked of the mode.
-    most_asked: f64,
+    max_asked_error: f64,
 }
 
 impl Run<'_> {
     /// A flight that goes by the real clock has as many frames as it has time for, unless `--frames` says.
-    fn fly(mut self, flight: &Flight, count: usize) -> Result<()> {
+    fn fly(mut self, playback: &Playback, count: usize) -> Result<()> {
         let args = self.args;
-        (0..args.warmup as usize).try_for_each(|frame| self.draw(frame, flight.pose(frame)).map(drop))?;
+        for frame in 0..args.warmup as usize {
+            self.draw(frame, playback.pose(frame))?;
+        }
         // A picture that is saved must be the same in every run.
-        let live_seconds = flight.live_seconds().filter(|_| !args.saves_pictures());
+        let live_flight = if args.saves_pictures() { None } else { playback.live_flight() };
         let mut film = Film::start(args, count, self.canvas.size())?;
         let bar = ProgressBar::new("Filming");
+        let progress = bar.listener();
         let mut frames = Vec::new();
         let mut start = None::<Instant>;
-        let progress = bar.listener();
-        loop {
-            // The clock starts after the first frame, which may take long to build.
-            let frame = frames.len();
-            let flown = start.map(|start| start.elapsed()).unwrap_or_default();
-            if live_seconds
-                .filter(|_| args.frames.is_none())
-                .map_or(frame >= count, |seconds| flown.as_secs_f64() >= seconds)
-            {
+        for frame in 0.. {
+            let flown = start.map_or(0.0, |start| start.elapsed().as_secs_f64());
+            let is_over = match live_flight {
+                Some(flight) if args.frames.is_none() => flown >= flight.seconds(),
+                _ => frame >= count,
+            };
+            if is_over {
                 break;
             }
-            let pose =
-                if live_seconds.is_some() { flight.live_pose(frame, flown) } else { flight.pose(frame) };
+            let pose = match live_flight {
+                Some(flight) => flight.pose_at(flown),
+                None => playback.pose(frame),
+            };
             frames.push(self.draw(frame, pose)?);
+            // The clock starts after the first frame, which may take long to build.
             start.get_or_insert_with(Instant::now);
             if film.wants(frame) {
                 self.save(&mut film, frame, pose)?;
@@ -119,11 +145,11 @@ impl Run<'_> {
         let wait = if self.args.no_wait { Wait::Never } else { Wait::ForDetail };
         // A single screenshot is the same however many frames come before it.
         if Film::has_every_frame(self.args) || !self.args.saves_pictures() {
-            self.renderer.set_time(frame as f64 / self.args.view.camera.fps.unwrap_or(USUAL_FPS));
+            self.renderer.set_time(frame as f64 / self.args.view.camera.fps.unwrap_or(DEFAULT_FPS));
         }
-        let timed = draw(self.canvas, &mut self.renderer, (pose, self.world.lens), wait)?;
+        let timed = draw(self.canvas, &mut self.renderer, Shot { pose, lens: self.world.lens }, wait)?;
         self.world.pictures.check()?;
-        self.most_asked = self.most_asked.max(self.renderer.governed_error());
+        self.max_asked_error = self.max_asked_error.max(self.renderer.governed_error());
         if timed.stats.detail != Detail::Refining {
             self.load.get_or_insert_with(|| self.process_start.elapsed());
         }
@@ -138,8 +164,8 @@ impl Run<'_> {
 
     /// Showing a frame on a screen gives it away, so there it is drawn once more.
     fn save(&mut self, film: &mut Film, frame: usize, pose: Pose) -> Result<()> {
-        let camera = self.world.lens.camera(pose, self.world.land(), self.canvas.size(), Wait::ForDetail);
-        let camera = camera.clipped_to_water(self.world.look.water);
+        let shot = Shot { pose, lens: self.world.lens };
+        let camera = shot.camera(&self.renderer, self.canvas.size(), Wait::ForDetail);
         let picture = if self.canvas.keeps_picture() && !self.args.no_wait {
             self.canvas.picture()?
         } else {
@@ -157,7 +183,7 @@ impl Run<'_> {
             report.late_frames =
                 Some(frames.iter().filter(|frame| frame.stats.detail == Detail::Refining).count());
         }
-        if report.error.is_none_or(|error| error > self.most_asked) {
+        if report.error.is_none_or(|error| error > self.max_asked_error) {
             args.view.note_shortfall(args.mode, report.detail(), self.world.land().overview_step());
         }
         let is_one_still = frames.len() == 1 && args.frames.is_none() && args.saves_pictures();

@@ -93,9 +93,9 @@ pub(crate) struct ViewArgs {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Purpose {
     Timing,
-    /// It goes headless if no window opens.
+    /// A benchmark goes headless if no window opens.
     Benchmark,
-    /// They may be larger than the device can draw at once.
+    /// Pictures may be larger than the device can draw at once.
     Pictures,
 }
 
@@ -105,21 +105,23 @@ const SAFE_SIDE: u32 = 2048;
 impl ViewArgs {
     /// `frames` is the number that was asked for.
     pub fn load(&self, frames: Option<u32>) -> Result<World> {
-        let path = self.camera.read_path()?;
+        let poses = self.camera.read_poses()?;
         let loader = MapLoader::new(&self.terrain_options, &self.terrain);
         let mut map = loader.land()?;
         if self.look.flat {
             map.land =
                 map.land.clone().with_geography(Geography { planet: None, ..map.land.geography().clone() });
         }
-        self.edits.iter().try_for_each(|path| apply_edits(path, &map.land))?;
+        if let Some(path) = &self.edits {
+            apply_edits(path, &map.land)?;
+        }
         let (tracks, route) = read_all_tracks(&self.look.track, &map)?;
         if self.camera.follow {
             notice_lines_not_followed(&tracks, &route);
         }
         let grid_bearing = grid_bearing_from(&map, self.camera.place(&map)?);
         let look = self.look.look(&map, grid_bearing, !self.terrain.is_empty())?;
-        let viewpoint = self.camera.viewpoint(path, (&map, look.water), &route, frames)?;
+        let viewpoint = self.camera.viewpoint(poses, &map, look.water, &route, frames)?;
         let lens = self.camera.lens();
         Ok(World {
             name: loader.name(),

@@ -11,10 +11,11 @@ use super::camera_args::Viewpoint;
 use super::pictures::Pictures;
 use crate::app::console::notice;
 use crate::app::edits_file::EditsFile;
-use crate::app::flight::{Flight, Lens};
+use crate::app::playback::Playback;
 use crate::bake::{Imagery, Look, Splat};
 use crate::formats::{HeightOptions, OpenedLand, read_tracks};
 use crate::gl::Gpu;
+use crate::navigation::Lens;
 use crate::render::{Paints, RenderError, Renderer, Settings};
 use crate::terrain::{Land, Source};
 use crate::tracks::{Line, Route, Tracks, can_letter};
@@ -40,14 +41,14 @@ impl World {
         &self.map.land
     }
 
-    /// It grows with each edit to the land or to its paint.
+    /// A number that grows with each edit to the land or to its paint.
     pub fn revision(&self) -> u64 {
         self.land().revision() + self.splat.as_ref().map_or(0, |splat| splat.weights().revision())
     }
 
     /// `None` if the options ask for no view.
-    pub fn flight(&self, viewport: UVec2) -> Option<Flight> {
-        self.viewpoint.flight(self.land(), self.lens, viewport)
+    pub fn playback(&self, viewport: UVec2) -> Option<Playback> {
+        self.viewpoint.playback(self.land(), self.lens, viewport)
     }
 
     pub fn renderer(&self, gpu: &Gpu, settings: Settings) -> Result<Renderer, RenderError> {
@@ -66,7 +67,7 @@ impl World {
     }
 }
 
-/// Also returns the route to follow, which is empty if there are only points.
+/// Returns the tracks of all the files, and the route to follow, which is empty if they have only points.
 pub(super) fn read_all_tracks(paths: &[PathBuf], map: &OpenedLand) -> Result<(Tracks, Vec<DVec2>)> {
     let mut all = Tracks::default();
     let mut route = Route::default();
@@ -85,7 +86,9 @@ pub(super) fn read_all_tracks(paths: &[PathBuf], map: &OpenedLand) -> Result<(Tr
                 point.name
             ));
         }
-        if let Some(colour) = lines.first().and_then(|_| colours.next()) {
+        if !lines.is_empty()
+            && let Some(colour) = colours.next()
+        {
             all.lines.extend(lines.into_iter().map(|line| Line { colour, ..line }));
         }
         all.waypoints.extend(waypoints);

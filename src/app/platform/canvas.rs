@@ -6,10 +6,9 @@ use anyhow::Result;
 use glam::{UVec2, Vec3};
 
 use super::rotation::Rotation;
-use crate::bake::{Light, Shade};
 use crate::gl::{Gpu, Offscreen};
 use crate::lod::{Camera, PicturePart};
-use crate::render::{Detail, FrameStats, Renderer, Sky};
+use crate::render::{Detail, Frame, FrameStats, Panel, Renderer, Sky};
 use crate::terrain::{Grid, Wait};
 
 /// A current GL context and the picture that it draws.
@@ -54,7 +53,7 @@ pub trait Canvas {
 
     /// Draws a frame of the land, its sky and its tracks.
     fn draw(&self, renderer: &mut Renderer, camera: &Camera, wait: Wait) -> Result<FrameStats> {
-        let stats = paint(self, renderer, camera, PicturePart::whole(camera.viewport), wait)?;
+        let stats = draw_passes(self, renderer, camera, PicturePart::whole(camera.viewport), wait)?;
         self.finish_frame();
         Ok(stats)
     }
@@ -66,8 +65,10 @@ pub trait Canvas {
         let size = self.rotation().size(self.size());
         let samples = gpu.samples().min(gpu.most_samples());
         let offscreen = (samples > 1).then(|| Offscreen::new(gpu, size, samples)).transpose()?;
-        paint(self, renderer, camera, PicturePart::whole(camera.viewport), Wait::ForDetail)?;
-        offscreen.iter().for_each(Offscreen::finish_frame);
+        draw_passes(self, renderer, camera, PicturePart::whole(camera.viewport), Wait::ForDetail)?;
+        if let Some(offscreen) = &offscreen {
+            offscreen.finish_frame();
+        }
         self.picture()
     }
 
@@ -77,27 +78,23 @@ pub trait Canvas {
     }
 }
 
-/// A canvas that is turned draws only whole pictures.
-pub(super) fn paint(
+/// Draws a frame's passes as they lie on the canvas. A canvas that is turned draws only whole pictures.
+pub(super) fn draw_passes(
     canvas: &(impl Canvas + ?Sized),
     renderer: &mut Renderer,
     upright: &Camera,
     part: PicturePart,
     wait: Wait,
 ) -> Result<FrameStats> {
-    let settings = renderer.settings();
     let rotation = canvas.rotation();
-    let camera = rotation.camera(upright);
-    let turned = PicturePart { size: rotation.size(part.size), ..part };
-    canvas.clear(settings.background());
-    let mut stats = renderer.draw_part(&camera, turned, wait)?;
-    if settings.shade == Shade::Relief {
-        canvas.sky().draw(&camera, turned, &Light::of(&settings.look))?;
-    }
-    if !renderer.draw_tracks_turned(upright, part, rotation.x_axis().as_vec2(), wait)? {
-        stats.detail = Detail::Refining;
-    }
-    Ok(stats)
+    let panel = Panel {
+        camera: rotation.camera(upright),
+        part: PicturePart { size: rotation.size(part.size), ..part },
+        x_axis: rotation.x_axis().as_vec2(),
+    };
+    let clear = |colour| canvas.clear(colour);
+    let frame = Frame::new(upright, wait).part(part).on_panel(panel).cleared_by(&clear);
+    Ok(frame.draw(renderer, canvas.sky())?)
 }
 
 /// Draws until a new mode has some land to show, however coarse. A slow source is waited for only briefly.

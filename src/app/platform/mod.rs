@@ -17,6 +17,7 @@ mod open;
 mod poster;
 mod rotation;
 mod screen;
+mod steering;
 
 pub use self::canvas::Canvas;
 pub(crate) use self::canvas::draw_first_land;
@@ -29,3 +30,5 @@ pub use self::open::open_screen;
 pub use self::poster::Poster;
 pub use self::rotation::Rotation;
 pub use self::screen::{Screen, ScreenOptions, WindowSize};
+pub use self::steering::Steering;
+pub(crate) use self::steering::thrust_of;

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use anyhow::{Result, ensure};
 use glam::{UVec2, Vec3};
 
-use super::canvas::{Canvas, paint};
+use super::canvas::{Canvas, draw_passes};
 use crate::gl::{Gpu, Offscreen, Rgba};
 use crate::lod::{Camera, PicturePart};
 use crate::memory::{MEGABYTE, can_allocate};
@@ -27,7 +27,7 @@ impl Poster {
         // For the framebuffer, the meshes and the shaders, which come after this.
         const RENDERER_BYTES: u64 = 128 * MEGABYTE;
         let gpu = host.gpu();
-        // It is copied once to be saved.
+        // The picture is copied once to be saved.
         let bytes = 2 * size.as_u64vec2().element_product() * size_of::<Rgba>() as u64 + RENDERER_BYTES;
         ensure!(
             can_allocate(bytes),
@@ -82,23 +82,13 @@ impl Canvas for Poster {
         let mut total = None::<FrameStats>;
         let count = UVec2::new(tile_count(size, self.part_size.x).x, tile_count(size, self.part_size.y).y);
         for corner in coordinates(count).map(|at| at * self.part_size) {
-            let stats = paint(self, renderer, camera, PicturePart { corner, size: self.part_size }, wait)?;
+            let stats =
+                draw_passes(self, renderer, camera, PicturePart { corner, size: self.part_size }, wait)?;
             self.target.finish_frame();
             let part = self.gpu().read_picture(self.part_size)?;
             let shown = self.part_size.min(size - corner);
             self.picture.borrow_mut().paste(&part.thinned(Region::whole(shown - 1), 1), corner);
-            total = Some(total.map_or(stats, |so_far| {
-                let is_coarser = so_far.detail != Detail::Refining
-                    && (stats.detail == Detail::Refining || stats.detail.error() > so_far.detail.error());
-                FrameStats {
-                    triangles: so_far.triangles + stats.triangles,
-                    draw_calls: so_far.draw_calls + stats.draw_calls,
-                    detail: if is_coarser { stats.detail } else { so_far.detail },
-                    failed_tile: so_far.failed_tile.or(stats.failed_tile),
-                    select_time: so_far.select_time + stats.select_time,
-                    ..stats
-                }
-            }));
+            total = Some(total.map_or(stats, |so_far| combined(so_far, stats)));
         }
         Ok(total.expect("a framebuffer has some pixels, and so the picture has"))
     }
@@ -110,5 +100,19 @@ impl Canvas for Poster {
 
     fn picture(&self) -> Result<Grid<Rgba>> {
         Ok(self.picture.borrow().clone())
+    }
+}
+
+/// The figures of the parts drawn so far, with those of one more.
+fn combined(so_far: FrameStats, part: FrameStats) -> FrameStats {
+    let is_coarser = so_far.detail != Detail::Refining
+        && (part.detail == Detail::Refining || part.detail.error() > so_far.detail.error());
+    FrameStats {
+        triangles: so_far.triangles + part.triangles,
+        draw_calls: so_far.draw_calls + part.draw_calls,
+        detail: if is_coarser { part.detail } else { so_far.detail },
+        failed_tile: so_far.failed_tile.or(part.failed_tile),
+        select_time: so_far.select_time + part.select_time,
+        ..part
     }
 }

@@ -10,7 +10,6 @@ use super::describe::UNSAVED;
 use super::keys::{Action, Fineness};
 use super::kiosk::Kiosk;
 use super::numbered_file::first_free;
-use super::pilot::Movement;
 use super::recorder::Recorder;
 use super::state::Viewer;
 use crate::app::cli::camera_args::grid_bearing;
@@ -19,6 +18,7 @@ use crate::app::cli::screenshot;
 use crate::app::console::{notice, print, printable};
 use crate::bake::{Look, Palette, Shade, Sun};
 use crate::formats::{Output, WorldFile};
+use crate::navigation::Movement;
 use crate::render::{Mode, Settings};
 use crate::terrain::Wait;
 
@@ -31,8 +31,8 @@ impl Viewer<'_> {
             return;
         }
         self.hud.clear_messages();
-        let quit_was_asked =
-            std::mem::replace(&mut self.quit_asked, (action == Action::Quit).then(Instant::now)).is_some();
+        // Any other action takes back a request to quit.
+        let quit_was_asked = self.quit_asked.take().is_some();
         let settings @ Settings { look, .. } = self.switcher.wanted(&self.renderer);
         let device = self.screen.gpu().capabilities();
         match action {
@@ -42,25 +42,8 @@ impl Viewer<'_> {
             }
             Action::NextMode => self.switcher.step(&self.renderer, 1, device),
             Action::PreviousMode => self.switcher.step(&self.renderer, Mode::ALL.len() - 1, device),
-            Action::NextShade => {
-                let shades = Shade::value_variants();
-                let next =
-                    Settings { shade: shades[(settings.shade as usize + 1) % shades.len()], ..settings };
-                self.apply(if settings.shade == Shade::Wire { self.grid_step.solid(next) } else { next });
-            }
-            Action::NextPalette => {
-                let table = self.world.look.palette.filter(|palette| !Palette::BUILT_IN.contains(palette));
-                let palettes = Palette::BUILT_IN.into_iter().chain(table);
-                let shown = look.palette_of(self.world.land());
-                let palette = palettes.cycle().skip_while(|&palette| palette != shown).nth(1);
-                let legend = if palette == Some(Palette::Slope) {
-                    ": yellow from 30°, orange 35°, red 40°, purple 45°"
-                } else {
-                    ""
-                };
-                palette.iter().for_each(|palette| self.hud.show(format_args!("--palette {palette}{legend}")));
-                self.apply(Settings { look: Look { palette, ..look }, ..settings });
-            }
+            Action::NextShade => self.next_shade(settings),
+            Action::NextPalette => self.next_palette(settings),
             Action::PrintCommand => match print(printable(self.command())) {
                 Ok(()) => self.hud.show("printed the command for this view"),
                 Err(error) => self.hud.announce(format_args!("{error:#}")),
@@ -73,48 +56,37 @@ impl Viewer<'_> {
             Action::ToggleTargetRate => {
                 self.apply(Settings { target_fps: settings.target_fps.xor(self.rate_to_hold()), ..settings })
             }
-            Action::MoveSun { round, up } => {
-                let sun = Sun {
-                    azimuth: (look.sun.azimuth + round).rem_euclid(360.0),
-                    elevation: (look.sun.elevation + up).clamp(0.0, 90.0),
-                };
-                let shown = true_sun(sun, grid_bearing(&self.world.map, self.pilot.pose().eye.xz()));
-                self.hud.show(format_args!("--sun {:.0},{}", shown.azimuth, shown.elevation));
-                self.apply(Settings { look: Look { sun, ..look }, ..settings });
-            }
+            Action::MoveSun { round, up } => self.move_sun(settings, round, up),
             Action::ToggleDetail => {
                 self.apply(Settings { look: Look { detail: !look.detail, ..look }, ..settings })
             }
-            Action::ToggleVariant => match settings.mode {
-                Mode::Triangles => self.apply(Settings { indexed: !settings.indexed, ..settings }),
-                Mode::Geomip if !device.instancing => self.hud.announce("this device has no instancing"),
-                Mode::Geomip => self.apply(Settings { instancing: !settings.instancing, ..settings }),
-                _ => self.apply(Settings { mode: Mode::Triangles, indexed: true, ..settings }),
-            },
+            Action::ToggleVariant => self.toggle_variant(settings),
             Action::ToggleFocus => {
                 self.apply(Settings { focus: settings.focus.xor(Some(self.point_of_interest())), ..settings })
             }
-            Action::ToggleWalking | Action::ToggleOrbit | Action::Overlook => self.change_movement(action),
+            Action::ToggleWalking => self.toggle_walking(),
+            Action::ToggleOrbit => self.toggle_orbit(),
+            Action::Overlook => {
+                self.autopilot.is_engaged = false;
+                let pose = self.overlook();
+                self.pilot.jump_to(pose);
+            }
             Action::RestoreEdits | Action::DiscardEdits if self.editor.offers() == 0 => {}
+            Action::RestoreEdits => self.attempt(Self::restore_edits),
             Action::DiscardEdits => self.editor.discard_offer(),
             Action::ToggleBrush => self.editor.brush.is_held ^= true,
-            Action::Undo
-            | Action::Redo
-            | Action::Save
-            | Action::RestoreEdits
-            | Action::ToggleFullscreen
-            | Action::Screenshot => {
-                if let Err(error) = self.attempt(action) {
-                    self.hud.announce(format_args!("{error:#}"));
-                }
-                self.discount_pause();
-            }
             Action::NextTool => self.editor.brush.next_tip(),
+            Action::Undo => self.attempt(|viewer| viewer.editor.undo(viewer.world.land())),
+            Action::Redo => self.attempt(|viewer| viewer.editor.redo(viewer.world.land())),
+            Action::Save => self.attempt(Self::save_edits),
+            Action::Screenshot => self.attempt(Self::save_screenshot),
+            Action::ToggleFullscreen => self.attempt(|viewer| viewer.screen.toggle_fullscreen()),
             Action::ToggleVsync => self.screen.set_vsync(!self.screen.vsync()),
             Action::ToggleRecording => self.toggle_recording(),
             Action::ToggleHelp => self.hud.shows_help ^= true,
             Action::TogglePanel => self.hud.shows_panel ^= true,
             Action::Quit if self.editor.has_unsaved_edits() && !quit_was_asked => {
+                self.quit_asked = Some(Instant::now());
                 self.hud.shows_help = false;
                 notice(UNSAVED);
             }
@@ -122,7 +94,52 @@ impl Viewer<'_> {
         }
     }
 
-    /// Shows the reason if the old settings have to stay.
+    fn next_shade(&mut self, settings: Settings) {
+        let shades = Shade::value_variants();
+        let next = Settings { shade: shades[(settings.shade as usize + 1) % shades.len()], ..settings };
+        self.apply(if settings.shade == Shade::Wire { self.grid_step.solid(next) } else { next });
+    }
+
+    /// Goes round the built-in palettes, and any table that the command line gave.
+    fn next_palette(&mut self, settings: Settings) {
+        let look = settings.look;
+        let table = self.world.look.palette.filter(|palette| !Palette::BUILT_IN.contains(palette));
+        let palettes = Palette::BUILT_IN.into_iter().chain(table);
+        let shown = look.palette_of(self.world.land());
+        let palette = palettes.cycle().skip_while(|&palette| palette != shown).nth(1);
+        match palette {
+            Some(Palette::Slope) => {
+                self.hud.show("--palette slope: yellow from 30°, orange 35°, red 40°, purple 45°")
+            }
+            Some(palette) => self.hud.show(format_args!("--palette {palette}")),
+            None => {}
+        }
+        self.apply(Settings { look: Look { palette, ..look }, ..settings });
+    }
+
+    /// `round` and `up` are in degrees.
+    fn move_sun(&mut self, settings: Settings, round: f64, up: f64) {
+        let look = settings.look;
+        let sun = Sun {
+            azimuth: (look.sun.azimuth + round).rem_euclid(360.0),
+            elevation: (look.sun.elevation + up).clamp(0.0, 90.0),
+        };
+        let shown = true_sun(sun, grid_bearing(&self.world.map, self.pilot.eye().xz()));
+        self.hud.show(format_args!("--sun {:.0},{}", shown.azimuth, shown.elevation));
+        self.apply(Settings { look: Look { sun, ..look }, ..settings });
+    }
+
+    fn toggle_variant(&mut self, settings: Settings) {
+        let can_instance = self.screen.gpu().capabilities().instancing;
+        match settings.mode {
+            Mode::Triangles => self.apply(Settings { indexed: !settings.indexed, ..settings }),
+            Mode::Geomip if !can_instance => self.hud.announce("this device has no instancing"),
+            Mode::Geomip => self.apply(Settings { instancing: !settings.instancing, ..settings }),
+            _ => self.apply(Settings { mode: Mode::Triangles, indexed: true, ..settings }),
+        }
+    }
+
+    /// Asks for new settings, and shows the reason if the old ones have to stay.
     pub(super) fn apply(&mut self, settings: Settings) {
         let look = self.renderer.settings().look;
         if let Err(error) =
@@ -158,45 +175,52 @@ impl Viewer<'_> {
         }
     }
 
-    fn change_movement(&mut self, action: Action) {
-        let point = self.point_of_interest();
+    fn toggle_walking(&mut self) {
         self.autopilot.is_engaged = false;
-        match (action, self.pilot.movement) {
-            (Action::ToggleWalking, Movement::Walking) | (Action::ToggleOrbit, Movement::Orbiting(_)) => {
-                self.pilot.movement = Movement::Flying
-            }
-            (Action::ToggleWalking, _) => self.pilot.start_walking(self.world.land(), point),
-            (Action::ToggleOrbit, _) => self.pilot.movement = Movement::Orbiting(point),
-            _ => {
-                let pose = self.overlook();
-                self.pilot.jump_to(pose);
-            }
+        if self.pilot.movement() == Movement::Walking {
+            self.pilot.start_flying();
+        } else {
+            self.pilot.start_walking(self.world.land(), self.point_of_interest());
         }
     }
 
-    /// The actions that can fail, or take a while.
-    fn attempt(&mut self, action: Action) -> Result<()> {
-        let land = self.world.land();
-        match action {
-            Action::Undo => self.editor.undo(land)?,
-            Action::Redo => self.editor.redo(land)?,
-            Action::Save => {
-                self.editor.save(&self.world)?.into_iter().for_each(|line| self.hud.announce(line))
-            }
-            Action::RestoreEdits => self.hud.announce(self.editor.restore(land)?),
-            Action::ToggleFullscreen => self.screen.toggle_fullscreen()?,
-            _ => {
-                let path = first_free("screenshot", "png");
-                let camera = self.camera();
-                let picture = self.screen.screenshot(&mut self.renderer, &camera)?;
-                screenshot::save(
-                    Output { path: &path, replace: false },
-                    &picture,
-                    WorldFile::of(&camera, &self.world.map),
-                )?;
-                self.hud.announce(format_args!("saved {}", path.display()));
-            }
+    fn toggle_orbit(&mut self) {
+        self.autopilot.is_engaged = false;
+        if self.is_orbiting() {
+            self.pilot.start_flying();
+        } else {
+            self.pilot.start_orbiting(self.point_of_interest());
         }
+    }
+
+    /// Runs an action that can fail or take a while. Its error is shown, and its time is not counted as a frame's.
+    fn attempt(&mut self, action: impl FnOnce(&mut Self) -> Result<()>) {
+        if let Err(error) = action(self) {
+            self.hud.announce(format_args!("{error:#}"));
+        }
+        self.discount_pause();
+    }
+
+    fn restore_edits(&mut self) -> Result<()> {
+        let outcome = self.editor.restore(self.world.land())?;
+        self.hud.announce(outcome);
+        Ok(())
+    }
+
+    fn save_edits(&mut self) -> Result<()> {
+        for line in self.editor.save(&self.world)? {
+            self.hud.announce(line);
+        }
+        Ok(())
+    }
+
+    fn save_screenshot(&mut self) -> Result<()> {
+        let path = first_free("screenshot", "png");
+        let camera = self.camera();
+        let picture = self.screen.screenshot(&mut self.renderer, &camera)?;
+        let world_file = WorldFile::of(&camera, &self.world.map);
+        screenshot::save(Output { path: &path, replace: false }, &picture, world_file)?;
+        self.hud.announce(format_args!("saved {}", path.display()));
         Ok(())
     }
 

@@ -5,12 +5,11 @@ use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
 use super::grid_step::fitted_step;
 use super::hud::{Scene, Status};
-use super::pilot::Movement;
 use super::state::Viewer;
 use crate::app::cli::camera_args::{flags_for, grid_bearing};
 use crate::app::contender::Contender;
-use crate::app::flight::Lens;
 use crate::bake::Shade;
+use crate::navigation::{Lens, Movement};
 use crate::render::{Resolution, Settings};
 use crate::terrain::{Source, Wait};
 
@@ -23,28 +22,11 @@ impl Viewer<'_> {
     /// Brings the title and the panel up to date.
     pub(super) fn describe(&mut self) -> Result<()> {
         let settings = self.switcher.wanted(&self.renderer);
-        let reminders = [
-            (self.pilot.movement == Movement::Walking).then(|| "walking; G flies".into()),
-            matches!(self.pilot.movement, Movement::Orbiting(_)).then(|| "orbiting; O flies".into()),
-            self.editor.brush.is_held.then(|| self.editor.brush.to_string()),
-            settings
-                .target_fps
-                .filter(|_| settings.mode.has_levels())
-                .map(|fps| format!("aiming for {fps:.0} FPS; K stops")),
-            (settings.shade == Shade::Wire && !settings.mode.has_levels())
-                .then(|| "- and + change the step".into()),
-            settings.focus.map(|_| "focus detached: no error promise".into()),
-            self.recorder.as_ref().map(|_| "recording; R stops".into()),
-            self.renderer.failure().map(|_| "some land cannot be read: no error promise".into()),
-            self.editor.is_unsafe.then(|| "edits are not safe from a crash; save often".into()),
-            (self.editor.offers() > 1)
-                .then(|| format!("{} runs left edits; the newest is first", self.editor.offers())),
-        ];
-        let questions = [self.quit_asked.map(|_| UNSAVED), (self.editor.offers() > 0).then_some(OFFER)];
         let ground = self.ground_under_cursor();
-        ground
-            .into_iter()
-            .for_each(|point| self.pointer.prefetch.request(self.world.land(), self.renderer.pool(), point));
+        if let Some(point) = ground {
+            self.pointer.prefetch.request(self.world.land(), self.renderer.pool(), point);
+        }
+        let could_hold_rate = settings.target_fps.is_none() && settings.mode.has_levels();
         let status = Status {
             contender: self.contender(),
             is_building: self.switcher.is_building(),
@@ -52,15 +34,64 @@ impl Viewer<'_> {
             scene: Scene::new(self.camera(), settings, self.world.revision()),
             eye: self.describe_eye(),
             ground: ground.map(|ground| self.read_out(ground)).unwrap_or_default(),
-            questions: questions.into_iter().flatten().collect(),
-            reminders: reminders.into_iter().flatten().collect(),
+            questions: self.questions(),
+            reminders: self.reminders(),
             vsync_rate: if self.screen.vsync() { self.screen.refresh_rate() } else { None },
-            rate_on_offer: self
-                .rate_to_hold()
-                .filter(|_| settings.target_fps.is_none() && settings.mode.has_levels()),
+            rate_on_offer: if could_hold_rate { self.rate_to_hold() } else { None },
         };
         self.screen.set_title(self.title(&status))?;
-        Ok(self.hud.letter(Some(&status).filter(|_| self.kiosk.is_none()))?)
+        let has_panel = self.kiosk.is_none();
+        Ok(self.hud.letter(has_panel.then_some(&status))?)
+    }
+
+    /// The lines that wait for a key.
+    fn questions(&self) -> Vec<&'static str> {
+        let mut questions = Vec::new();
+        if self.quit_asked.is_some() {
+            questions.push(UNSAVED);
+        }
+        if self.editor.offers() > 0 {
+            questions.push(OFFER);
+        }
+        questions
+    }
+
+    /// A line for each state that the user might forget, or not know of.
+    fn reminders(&self) -> Vec<String> {
+        let settings = self.switcher.wanted(&self.renderer);
+        let mut reminders = Vec::new();
+        match self.pilot.movement() {
+            Movement::Flying => {}
+            Movement::Walking => reminders.push("walking; G flies".into()),
+            Movement::Orbiting(_) => reminders.push("orbiting; O flies".into()),
+        }
+        if self.editor.brush.is_held {
+            reminders.push(self.editor.brush.to_string());
+        }
+        if settings.mode.has_levels()
+            && let Some(fps) = settings.target_fps
+        {
+            reminders.push(format!("aiming for {fps:.0} FPS; K stops"));
+        }
+        if settings.shade == Shade::Wire && !settings.mode.has_levels() {
+            reminders.push("- and + change the step".into());
+        }
+        if settings.focus.is_some() {
+            reminders.push("focus detached: no error promise".into());
+        }
+        if self.recorder.is_some() {
+            reminders.push("recording; R stops".into());
+        }
+        if self.renderer.failure().is_some() {
+            reminders.push("some land cannot be read: no error promise".into());
+        }
+        if self.editor.is_unsafe {
+            reminders.push("edits are not safe from a crash; save often".into());
+        }
+        if self.editor.offers() > 1 {
+            reminders.push(format!("{} runs left edits; the newest is first", self.editor.offers()));
+        }
+        reminders
     }
 
     pub(super) fn rate_to_hold(&self) -> Option<f64> {
@@ -89,20 +120,20 @@ impl Viewer<'_> {
         let UVec2 { x, y } = self.screen.size();
         let usual = Settings::default();
         let camera = flags_for(self.pilot.pose(), self.lens, &self.world.map, look.water);
-        let view = [self.args.command(), camera.text];
-        let drawing = [
-            (mode != usual.mode).then(|| format!("--mode {mode}")),
-            self.contender().is_indexed().then(|| "--indexed".into()),
-            self.grid_flag(),
-            (error != usual.error).then(|| format!("--error {error}")),
-            Some(format!("--window {x}x{y}")),
-        ];
-        Vec::from_iter(
-            view.into_iter()
-                .chain(self.args.look.flags_for(shade, &look, camera.grid_bearing))
-                .chain(drawing.into_iter().flatten()),
-        )
-        .join(" ")
+        let mut words = vec![self.args.command(), camera.text];
+        words.extend(self.args.look.flags_for(shade, &look, camera.grid_bearing));
+        if mode != usual.mode {
+            words.push(format!("--mode {mode}"));
+        }
+        if self.contender().is_indexed() {
+            words.push("--indexed".into());
+        }
+        words.extend(self.grid_flag());
+        if error != usual.error {
+            words.push(format!("--error {error}"));
+        }
+        words.push(format!("--window {x}x{y}"));
+        words.join(" ")
     }
 
     /// The option for the grid of modes 1 to 3, unless they would take that one anyway.
@@ -120,10 +151,9 @@ impl Viewer<'_> {
     fn describe_eye(&self) -> String {
         let eye = self.pilot.eye();
         let map = &self.world.map;
-        let heading = (grid_bearing(map, eye.xz()) - self.pilot.yaw_and_pitch().0.to_degrees())
-            .round()
-            .rem_euclid(360.0)
-            + 0.0;
+        let bearing = grid_bearing(map, eye.xz()) - self.pilot.orientation().yaw.to_degrees();
+        // Adding zero turns -0 into 0.
+        let heading = bearing.round().rem_euclid(360.0) + 0.0;
         let altitude = map.readout.of(map.land.scale().stored_height(eye.y));
         match self.lens {
             Lens { is_ortho: true, .. } => format!("heading {heading}°"),
@@ -132,30 +162,47 @@ impl Viewer<'_> {
         }
     }
 
-    /// Its place and its height, and its distance.
+    /// Two pieces of text about a point on the ground: its place and height, and its distance.
     fn read_out(&self, ground: DVec3) -> [String; 2] {
+        [
+            format!("{}  {}", self.describe_place(ground), self.describe_height(ground)),
+            self.describe_distance(ground),
+        ]
+    }
+
+    fn describe_place(&self, ground: DVec3) -> String {
+        match self.world.map.locator.as_ref().and_then(|locator| locator.lat_lon_at(ground.xz())) {
+            Some(degrees) => degrees.to_string(),
+            None => format!("x {:.1}  z {:.1}", ground.x.abs(), ground.z.abs()),
+        }
+    }
+
+    fn describe_height(&self, ground: DVec3) -> String {
         let land = self.world.land();
-        let scale = self.world.land().scale();
-        let height = self.world.map.readout.of(scale.stored_height(ground.y));
-        let height =
-            match land.query(Wait::Never).is_void(ground.xz().clamp(DVec2::ZERO, land.bounds().max.xz())) {
-                Some(false) => format!("height {height}"),
-                Some(true) => "no data".into(),
-                None => format!("height about {height}"),
-            };
-        let degrees = self.world.map.locator.as_ref().and_then(|locator| locator.lat_lon_at(ground.xz()));
-        let place = degrees.map_or_else(
-            || format!("x {:.1}  z {:.1}", ground.x.abs(), ground.z.abs()),
-            |degrees| degrees.to_string(),
-        );
+        let height = self.world.map.readout.of(land.scale().stored_height(ground.y));
+        let place = ground.xz().clamp(DVec2::ZERO, land.bounds().max.xz());
+        match land.query(Wait::Never).is_void(place) {
+            Some(false) => format!("height {height}"),
+            Some(true) => "no data".into(),
+            None => format!("height about {height}"),
+        }
+    }
+
+    fn describe_distance(&self, ground: DVec3) -> String {
+        if self.lens.is_ortho {
+            return String::new();
+        }
+        let land = self.world.land();
         let camera = self.camera();
         let away = camera.curvature(land).apparent(ground) - camera.eye;
-        let distance = match away.with_y(away.y / land.geography().exaggeration).length() {
-            _ if self.lens.is_ortho => String::new(),
-            length if self.world.map.outline.spacing().is_none() => format!("{length:.1} away"),
-            metres @ ..1000.0 => format!("{metres:.1} m away"),
-            metres => format!("{:.2} km away", metres / 1000.0),
-        };
-        [format!("{place}  {height}"), distance]
+        let distance = away.with_y(away.y / land.geography().exaggeration).length();
+        let is_in_metres = self.world.map.outline.spacing().is_some();
+        if !is_in_metres {
+            format!("{distance:.1} away")
+        } else if distance < 1000.0 {
+            format!("{distance:.1} m away")
+        } else {
+            format!("{:.2} km away", distance / 1000.0)
+        }
     }
 }

@@ -3,9 +3,7 @@
 //! Movement goes by position, so that it has the same shape on every keyboard. Everything else goes by the symbol
 //! on the key, or by position where that symbol means nothing here, as on a Russian keyboard.
 
-use glam::DVec3;
-
-use crate::app::platform::{Event, Key, Keystroke, Modifiers, PadButton};
+use crate::app::platform::{Event, Key, Keystroke, Modifiers, PadButton, thrust_of};
 use crate::render::Mode;
 
 const SUN_STEP_DEGREES: f64 = 10.0;
@@ -78,19 +76,6 @@ pub(super) const HELP: [(&str, &str); 21] = [
     ("", "if a key here moves you, add Ctrl"),
 ];
 
-/// The way that the key at a position moves: to the right, straight up, and backwards.
-pub(super) fn thrust_of(position: Key) -> Option<DVec3> {
-    Some(match position {
-        Key::Character('w') | Key::Up => DVec3::NEG_Z,
-        Key::Character('s') | Key::Down => DVec3::Z,
-        Key::Character('a') | Key::Left => DVec3::NEG_X,
-        Key::Character('d') | Key::Right => DVec3::X,
-        Key::Character('e') => DVec3::Y,
-        Key::Character('q') => DVec3::NEG_Y,
-        _ => return None,
-    })
-}
-
 impl Action {
     pub fn of(event: Event) -> Option<Self> {
         match event {
@@ -111,15 +96,16 @@ impl Action {
     fn of_key(Keystroke { position, symbol, modifiers }: Keystroke) -> Option<Self> {
         let is_latin = matches!(symbol, Key::Character(character) if character.is_ascii_alphanumeric());
         let by_symbol_or_position = |action: fn(Key, Modifiers) -> Option<Self>| {
-            action(symbol, modifiers).or_else(|| action(position, modifiers).filter(|_| !is_latin))
+            let by_symbol = action(symbol, modifiers);
+            if is_latin { by_symbol } else { by_symbol.or(action(position, modifiers)) }
         };
-        match (modifiers.control, thrust_of(position).is_some()) {
-            (false, true) => None,
-            (false, false) => by_symbol_or_position(Self::plain),
-            (true, false) => by_symbol_or_position(Self::with_control),
-            // Ctrl reaches a symbol that the layout has put on a movement key, such as Colemak's R.
-            (true, true) => by_symbol_or_position(Self::with_control).or(Self::plain(symbol, modifiers)),
+        let is_movement_key = thrust_of(position).is_some();
+        if !modifiers.control {
+            return if is_movement_key { None } else { by_symbol_or_position(Self::plain) };
         }
+        let command = by_symbol_or_position(Self::with_control);
+        // Ctrl reaches a symbol that the layout has put on a movement key, such as Colemak's R.
+        if is_movement_key { command.or(Self::plain(symbol, modifiers)) } else { command }
     }
 
     fn with_control(key: Key, modifiers: Modifiers) -> Option<Self> {

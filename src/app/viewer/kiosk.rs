@@ -8,7 +8,7 @@ use crate::render::Settings;
 const IDLE_TIME: Duration = Duration::from_secs(20);
 
 pub(super) struct Kiosk {
-    /// Those that it started with.
+    /// The settings that the show started with.
     settings: Settings,
     last_use: Option<Instant>,
 }
@@ -18,7 +18,7 @@ impl Kiosk {
         Self { settings, last_use: None }
     }
 
-    /// Only what changes the view, and is undone by starting again.
+    /// A visitor may do only what changes the view, and is undone by starting again.
     pub fn allows(action: Action) -> bool {
         use Action::*;
         matches!(

@@ -10,7 +10,7 @@ use crate::render::Prefetch;
 #[derive(Default)]
 pub(super) struct Pointer {
     pub cursor: Option<DVec2>,
-    /// Whether it was the mouse that last moved that, and not a finger.
+    /// Whether the mouse last moved the cursor, and not a finger.
     pub is_mouse: bool,
     pub gestures: Gestures,
     /// The point in the world that fingers hold.

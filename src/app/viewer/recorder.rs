@@ -5,7 +5,7 @@ use std::io::{self, LineWriter, Write};
 use std::path::PathBuf;
 
 use super::numbered_file::first_free;
-use crate::app::flight::Pose;
+use crate::navigation::Pose;
 
 /// Writes each frame's pose as it is flown, so that quitting loses none.
 pub(super) struct Recorder {

@@ -6,21 +6,22 @@ use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
 use super::hud::Marker;
 use super::state::Viewer;
-use crate::app::flight::Pose;
 use crate::lod::Camera;
+use crate::navigation::Pose;
 use crate::terrain::Wait;
 
 impl Viewer<'_> {
     pub(super) fn camera(&self) -> Camera {
-        let eye = self.pilot.eye();
-        let land = self.world.land();
-        let camera =
-            self.lens.camera_at(eye, self.pilot.yaw_and_pitch(), land, self.viewport()).clipped_to(land);
-        let camera = camera.clipped_to_water(self.world.look.water);
+        let camera = self.pilot.camera(self.lens, self.world.land(), self.viewport());
+        let mut camera = camera.clipped_to_water(self.world.look.water);
         // At a large step, the surface drawn can be much nearer than the true one.
-        let headroom =
-            self.renderer.floor_at(eye.xz()).map(|floor| eye.y - floor).filter(|&headroom| headroom > 0.0);
-        Camera { near: headroom.map_or(camera.near, |headroom| camera.near.min(headroom / 3.0)), ..camera }
+        let eye = self.pilot.eye();
+        if let Some(floor) = self.renderer.floor_at(eye.xz())
+            && eye.y > floor
+        {
+            camera.near = camera.near.min((eye.y - floor) / 3.0);
+        }
+        camera
     }
 
     /// Goes back to the first lens, and gives the pose that shows all the land through it.
@@ -40,26 +41,34 @@ impl Viewer<'_> {
         self.ground_at(self.pointer.cursor?)
     }
 
-    /// A detached focus, and the brush's rim.
+    /// The marks on the land: the brush's rim, and a detached focus.
     pub(super) fn markers(&self, camera: &Camera) -> Vec<Marker> {
-        const RIM_DOTS: u32 = 40;
+        const DOT_SIZE: f32 = 1.0 / 3.0;
+        let curvature = camera.curvature(self.world.land());
+        let marker = |point: DVec3, size| {
+            let centre = camera.pixel_of(curvature.apparent(point))?.as_vec2();
+            Some(Marker { centre, size })
+        };
+        let dots = self.brush_rim().into_iter().filter_map(|point| marker(point, DOT_SIZE));
+        let focus = self.renderer.settings().focus.and_then(|focus| marker(focus, 1.0));
+        dots.chain(focus).collect()
+    }
+
+    /// Points on the ground round the brush, if that is in hand and over the land.
+    fn brush_rim(&self) -> Vec<DVec3> {
+        const DOTS: u32 = 40;
         let brush = &self.editor.brush;
-        let land = self.world.land();
-        let rim =
-            brush.is_held.then(|| self.ground_under_cursor()).flatten().into_iter().flat_map(move |centre| {
-                (0..RIM_DOTS).filter_map(move |dot| {
-                    let place = centre.xz()
-                        + DVec2::from_angle(TAU * f64::from(dot) / f64::from(RIM_DOTS)) * brush.radius;
-                    Some((place.extend(land.query(Wait::Never).height_at(place)?).xzy(), 1.0 / 3.0))
-                })
-            });
-        let points = rim.chain(self.renderer.settings().focus.map(|focus| (focus, 1.0)));
-        let curvature = camera.curvature(land);
-        points
-            .filter_map(|(point, size)| {
-                Some(Marker { centre: camera.pixel_of(curvature.apparent(point))?.as_vec2(), size })
-            })
-            .collect()
+        if !brush.is_held {
+            return Vec::new();
+        }
+        let Some(centre) = self.ground_under_cursor() else { return Vec::new() };
+        let point = |dot| {
+            let place =
+                centre.xz() + DVec2::from_angle(TAU * f64::from(dot) / f64::from(DOTS)) * brush.radius;
+            let height = self.world.land().query(Wait::Never).height_at(place)?;
+            Some(place.extend(height).xzy())
+        };
+        (0..DOTS).filter_map(point).collect()
     }
 
     fn viewport(&self) -> UVec2 {

@@ -7,13 +7,12 @@ use super::editing::Editor;
 use super::grid_step::GridStep;
 use super::hud::{Hud, Scene};
 use super::kiosk::Kiosk;
-use super::pilot::Pilot;
 use super::pointer::Pointer;
 use super::recorder::Recorder;
 use super::switcher::Switcher;
 use crate::app::cli::{ViewArgs, World};
-use crate::app::flight::Lens;
-use crate::app::platform::Screen;
+use crate::app::platform::{Screen, Steering};
+use crate::navigation::{Lens, Pilot};
 use crate::render::{FrameStats, Renderer, Settings};
 
 pub(crate) struct Viewer<'a> {
@@ -25,9 +24,10 @@ pub(crate) struct Viewer<'a> {
     /// The last frame, if the renderer has not been built again since.
     pub drawn: Option<Drawn>,
     pub grid_step: GridStep,
-    /// The rate that the key holds, if not the display's.
+    /// The rate that K holds, if that is not the display's.
     pub target_fps: Option<f64>,
     pub pilot: Pilot,
+    pub steering: Steering,
     pub lens: Lens,
     pub autopilot: Autopilot,
     pub kiosk: Option<Kiosk>,
@@ -42,6 +42,7 @@ pub(crate) struct Viewer<'a> {
     pub last_frame: Instant,
 }
 
+/// A frame that has been shown.
 #[derive(Clone, Copy)]
 pub(crate) struct Drawn {
     pub stats: FrameStats,

@@ -4,35 +4,34 @@ use glam::DVec2;
 
 use super::gestures::Gesture;
 use super::keys::Action;
-use super::pilot::Movement;
 use super::state::Viewer;
+use crate::navigation::Movement;
 
 impl Viewer<'_> {
-    pub(super) fn follow(&mut self, gesture: Option<Gesture>) {
+    pub(super) fn follow_gesture(&mut self, gesture: Option<Gesture>) {
         self.pointer.is_mouse = false;
-        let per_pixel = self.lens.spread() / f64::from(self.screen.size().y.max(1));
+        let radians_per_pixel = self.lens.spread() / f64::from(self.screen.size().y.max(1));
         match gesture {
             Some(Gesture::Grip(pixel)) => self.grip(pixel),
             Some(Gesture::Tap(pixel)) if self.hud.panel_covers(pixel, self.screen.scale_factor()) => {
                 self.act(Action::NextMode)
             }
-            Some(Gesture::Drag(pixels))
-                if self.lens.is_ortho || matches!(self.pilot.movement, Movement::Orbiting(_)) =>
-            {
-                self.turn(pixels)
-            }
+            Some(Gesture::Drag(pixels)) if self.lens.is_ortho || self.is_orbiting() => self.turn(pixels),
             Some(Gesture::Drag(pixels)) => {
                 self.autopilot.is_engaged = false;
-                self.pilot.turn(-pixels * per_pixel);
+                self.pilot.turn(-pixels * radians_per_pixel);
             }
             Some(Gesture::Pinch { spread, slide }) => {
                 self.autopilot.is_engaged = false;
-                self.pilot.pinch(self.pointer.grip, spread, slide * per_pixel, self.world.land());
+                self.pilot.pinch(self.pointer.grip, spread, slide * radians_per_pixel, self.world.land());
             }
             // A screen with no keyboard has no other way into an orbit, or out.
-            Some(Gesture::Tap(_)) if self.pilot.movement != Movement::Walking => {
+            Some(Gesture::Tap(_)) if self.pilot.movement() != Movement::Walking => {
                 self.autopilot.is_engaged = false;
-                self.pilot.movement = self.ground_under_cursor().map_or(Movement::Flying, Movement::Orbiting);
+                match self.ground_under_cursor() {
+                    Some(pivot) => self.pilot.start_orbiting(pivot),
+                    None => self.pilot.start_flying(),
+                }
             }
             Some(Gesture::Tap(_)) | None => {}
         }

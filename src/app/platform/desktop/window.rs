@@ -56,7 +56,7 @@ impl DesktopWindow {
         let mut connection = Connection::open()?;
         let parts = connection.when_ready(|event_loop| {
             // Asking for the display's size too gives it from the first frame, and with no window manager.
-            let monitor = event_loop.primary_monitor().filter(|_| options.fullscreen);
+            let monitor = if options.fullscreen { event_loop.primary_monitor() } else { None };
             let attributes = Window::default_attributes()
                 .with_title("drumlin")
                 .with_inner_size(monitor.as_ref().map_or(size, |monitor| monitor.size().into()))
@@ -99,8 +99,9 @@ impl DesktopWindow {
         }
         self.parts.surface.swap_buffers(&self.parts.context).context("the frame could not be shown")?;
         let start = Instant::now();
-        while let Some(left) =
-            LONGEST_WAIT.checked_sub(start.elapsed()).filter(|_| for_compositor && self.awaits_compositor)
+        while for_compositor
+            && self.awaits_compositor
+            && let Some(left) = LONGEST_WAIT.checked_sub(start.elapsed())
         {
             self.receive(left)?;
         }
@@ -109,10 +110,11 @@ impl DesktopWindow {
 
     /// Wayland tells a window its scale only once it has been shown.
     fn learn_scale(&mut self) -> Result<()> {
-        (0..3).try_for_each(|_| {
+        for _ in 0..3 {
             self.clear(Look::HAZE);
-            self.swap_and_wait(true)
-        })
+            self.swap_and_wait(true)?;
+        }
+        Ok(())
     }
 
     fn receive(&mut self, timeout: Duration) -> Result<()> {

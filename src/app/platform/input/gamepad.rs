@@ -73,8 +73,12 @@ impl Gamepad {
             }
             EventSummary::Key(_, code, value @ 0..=1) => {
                 self.held.retain(|&held| held != code);
-                self.held.extend((value == 1).then_some(code));
-                button(code).filter(|_| value == 1).map(Event::PadButton)
+                let is_release = value == 0;
+                if is_release {
+                    return None;
+                }
+                self.held.push(code);
+                button(code).map(Event::PadButton)
             }
             EventSummary::Synchronization(..) => {
                 self.learn_layout();

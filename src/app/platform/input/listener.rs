@@ -43,13 +43,15 @@ impl Listener {
 
     fn spawn(mut devices: Devices, mut deliver: impl FnMut(Event) + Send + 'static) -> io::Result<Self> {
         let (stopped, stop) = io::pipe()?;
-        // These signals end the process as usual, but only once no key is left repeating into the shell.
+        // SIGINT and SIGTERM end the process as usual, but only once no key is left repeating into the shell.
         let caught = Arc::new(AtomicUsize::new(0));
         let has_ended = Arc::new(AtomicBool::new(false));
-        for signal in [SIGINT, SIGTERM].into_iter().filter(|_| devices.claim != Claim::Gamepads) {
-            flag::register_conditional_default(signal, Arc::clone(&has_ended))?;
-            flag::register_usize(signal, Arc::clone(&caught), signal as usize)?;
-            low_level::pipe::register(signal, stop.try_clone()?)?;
+        if devices.claim != Claim::Gamepads {
+            for signal in [SIGINT, SIGTERM] {
+                flag::register_conditional_default(signal, Arc::clone(&has_ended))?;
+                flag::register_usize(signal, Arc::clone(&caught), signal as usize)?;
+                low_level::pipe::register(signal, stop.try_clone()?)?;
+            }
         }
         let thread = thread::Builder::new().name("input".into()).spawn(move || {
             devices.scan();

@@ -46,10 +46,14 @@ impl PaintFiles {
         }
         let map = map.file_stem().unwrap_or_default().to_string_lossy();
         let name = format!("{COPY_PREFIX}{map:.40}-{}.png", std::process::id());
+        let source = match source {
+            // A copy is no place to save beside.
+            Some(source) if restored.is_none() => source,
+            _ => Path::new("splat"),
+        };
         Self {
             splat,
-            // A copy is no place to save beside.
-            source: source.filter(|_| restored.is_none()).unwrap_or("splat".as_ref()).into(),
+            source: source.into(),
             destination: None,
             restored: restored.map(PathBuf::from),
             copies: folders.iter().map(|folder| free_name_beside(&folder.join(&name), "png")).collect(),

@@ -1,0 +1,107 @@
+//! The order of a frame's passes.
+
+use glam::{Vec2, Vec3};
+
+use super::detail::Detail;
+use super::error::RenderError;
+use super::renderer::Renderer;
+use super::sky::Sky;
+use super::stats::FrameStats;
+use crate::bake::{Light, Shade};
+use crate::lod::{Camera, PicturePart};
+use crate::terrain::Wait;
+
+/// One whole picture, drawn into the framebuffer that is bound. Its passes come in this order:
+///
+/// 1. The clear, to the settings' [background](crate::Settings::background).
+/// 2. The land and its water.
+/// 3. Your own opaque things, with [`draw_with`](Self::draw_with).
+/// 4. The sky, under relief shading. It comes late so that only the pixels left over are shaded.
+/// 5. The tracks and their labels, which blend with all of that.
+///
+/// ```no_run
+/// # use drumlin::{Camera, Frame, RenderError, Renderer, Sky, Wait};
+/// # fn show(mut renderer: Renderer, sky: Sky, camera: Camera) -> Result<(), RenderError> {
+/// let stats = Frame::new(&camera, Wait::Never).draw(&mut renderer, &sky)?;
+/// # Ok(()) }
+/// ```
+#[derive(Clone, Copy)]
+#[must_use = "a frame does nothing until it is drawn"]
+pub struct Frame<'a> {
+    camera: Camera,
+    part: PicturePart,
+    wait: Wait,
+    own_clear: Option<&'a dyn Fn(Vec3)>,
+    turned_panel: Option<Panel>,
+}
+
+/// How a picture lies on a display's panel, which may be mounted sideways or upside down.
+#[derive(Clone, Copy)]
+pub(crate) struct Panel {
+    /// The camera and the part, rolled with the picture.
+    pub camera: Camera,
+    pub part: PicturePart,
+    /// Where the picture's x axis points on the panel, with y down.
+    pub x_axis: Vec2,
+}
+
+impl<'a> Frame<'a> {
+    /// All of a camera's picture. `wait` says whether to wait for the land and the tracks that it lacks.
+    pub fn new(camera: &Camera, wait: Wait) -> Self {
+        let part = PicturePart::whole(camera.viewport);
+        Self { camera: *camera, part, wait, own_clear: None, turned_panel: None }
+    }
+
+    /// Fills the viewport with only a part of the picture.
+    pub fn part(self, part: PicturePart) -> Self {
+        Self { part, ..self }
+    }
+
+    /// Leaves the viewport and the clear to your function, for a picture that shares its window. The function must clear
+    /// depth, and colour to the sRGB that it is given. The default is [`Gpu::start_frame`](crate::Gpu::start_frame).
+    pub fn cleared_by(self, clear: &'a dyn Fn(Vec3)) -> Self {
+        Self { own_clear: Some(clear), ..self }
+    }
+
+    #[cfg(feature = "app")]
+    pub(crate) fn on_panel(self, panel: Panel) -> Self {
+        Self { turned_panel: Some(panel), ..self }
+    }
+
+    /// Draws the passes. The detail is [`Detail::Refining`] while either the land or the tracks have more to come.
+    ///
+    /// # Errors
+    /// Those of [`Renderer::draw`] and [`Renderer::draw_tracks`]. The passes after the one that failed are not drawn.
+    pub fn draw(self, renderer: &mut Renderer, sky: &Sky) -> Result<FrameStats, RenderError> {
+        self.draw_with(renderer, sky, |_| {})
+    }
+
+    /// As [`draw`](Self::draw), and calls `draw_opaque` between the land and the sky. Draw there with
+    /// [`Camera::clip_from_offset`], and hills hide your things.
+    pub fn draw_with(
+        self,
+        renderer: &mut Renderer,
+        sky: &Sky,
+        draw_opaque: impl FnOnce(&Renderer),
+    ) -> Result<FrameStats, RenderError> {
+        let settings = renderer.settings();
+        let upright = Panel { camera: self.camera, part: self.part, x_axis: Vec2::X };
+        let panel = self.turned_panel.unwrap_or(upright);
+
+        match self.own_clear {
+            Some(clear) => clear(settings.background()),
+            None => sky.gpu().start_frame(panel.part.size, settings.background()),
+        }
+        let mut stats = renderer.draw_part(&panel.camera, panel.part, self.wait)?;
+        draw_opaque(renderer);
+        if settings.shade == Shade::Relief {
+            sky.draw(&panel.camera, panel.part, &Light::of(&settings.look))?;
+        }
+        // Labels are laid out in the upright picture, and turned as they are drawn.
+        let has_all_tracks = renderer.draw_tracks_turned(&self.camera, self.part, panel.x_axis, self.wait)?;
+        if !has_all_tracks {
+            stats.detail = Detail::Refining;
+        }
+        Ok(stats)
+    }
+}
