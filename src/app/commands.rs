@@ -45,7 +45,7 @@ impl Cli {
         Self::command().mut_subcommand("bench", BenchArgs::with_rules)
     }
 
-    /// Also returns the options as a report lists them. Exits on bad usage.
+    /// Returns the arguments, and their options as a report lists them. Exits on bad usage.
     pub fn from_arguments() -> (Self, Options) {
         let mut parser = Self::parser();
         let matches = parser.try_get_matches_from_mut(std::env::args_os()).unwrap_or_else(|error| {

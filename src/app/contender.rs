@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::render::{Mode, Settings};
 
-/// They sort in the order of the viewer's keys.
+/// Contenders sort in the order of the viewer's keys.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Contender {
     pub mode: Mode,

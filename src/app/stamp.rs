@@ -15,7 +15,7 @@ pub(crate) struct Stamp {
     modified: Option<Duration>,
     /// Seconds and nanoseconds of the last change of any kind. `cp -p` and `tar` set `modified` back, but not this.
     changed: Option<(i64, i64)>,
-    /// Of the contents. It stands in for `changed`, which Windows and FAT disks do not give.
+    /// A checksum of the contents, which stands in for `changed`, which Windows and FAT disks do not give.
     checksum: Option<u32>,
 }
 

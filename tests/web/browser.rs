@@ -15,7 +15,7 @@ const FLAGS: &str = "--headless --use-angle=swiftshader --enable-unsafe-swiftsha
 struct Server(Child, String);
 
 impl Server {
-    /// Its port is the number after `before_port` in its output.
+    /// The server's port is the number after `before_port` in its output.
     fn start(command: &mut Command, before_port: &str) -> Self {
         let mut child = command
             .stdout(Stdio::piped())

@@ -1,6 +1,6 @@
 //! The example page, in Chromium. These need `scripts/install-packages --web` and `scripts/build-web`.
 //!
-//! They leave the page's screenshots in `target/tmp`.
+//! The tests leave the page's screenshots in `target/tmp`.
 
 mod browser;
 

@@ -57,8 +57,8 @@ impl BenchArgs {
         refusing_all_but(command, "compare", &["json", "chart", "force"])
     }
 
-    /// Of these modes, in the order of the keys, which is roughly from the slowest to the fastest. A mode with a
-    /// variant runs both ways, unless an option asks for the variant.
+    /// The contenders for these modes, in the order of the keys, which is roughly from the slowest to the fastest. A mode
+    /// with a variant runs both ways, unless an option asks for the variant.
     pub fn contenders(&self, modes: &[Mode]) -> Vec<Contender> {
         let asked = modes.iter().map(|&mode| self.view.contender(mode));
         let variants = [Contender::INDEXED, Contender::NO_INSTANCING];

@@ -36,8 +36,12 @@ pub(super) fn run(args: &BenchArgs, options: Options, process_start: Instant) ->
     let outputs = Vec::from_iter(args.csv.iter().chain(&args.chart).map(PathBuf::as_path));
     args.view.check_distinct(&outputs)?;
     let force = args.view.force;
-    args.csv.iter().try_for_each(|path| TABLE.check_may_replace(path, force))?;
-    args.chart.iter().try_for_each(|path| CHART.check_may_replace(path, force))?;
+    if let Some(path) = &args.csv {
+        TABLE.check_may_replace(path, force)?;
+    }
+    if let Some(path) = &args.chart {
+        CHART.check_may_replace(path, force)?;
+    }
     if let [a, b] = &args.compare[..] {
         outputs::check_distinct(&args.compare, &outputs)?;
         let compared = Compared::read(a, b)?;

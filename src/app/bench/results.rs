@@ -32,7 +32,7 @@ pub(super) struct Results {
     #[serde(skip)]
     pub workload: Workload,
     pub conditions: Conditions,
-    /// Of the standard, if every contender ran.
+    /// The standard's score, if every contender ran.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub score: Option<f64>,
     #[serde(rename = "results")]
@@ -106,6 +106,14 @@ impl Figures {
             measurements,
         }
     }
+
+    /// Whether the median frame lasts a whole number of the display's refreshes.
+    fn seems_capped_by(&self, canvas: &dyn Canvas) -> bool {
+        let Some(hertz) = canvas.refresh_rate() else { return false };
+        let Some(refreshes) = refreshes_waited(self.report.frame_ms.p50 / 1e3, hertz) else { return false };
+        // Some compositors hold every window to the display's rate, even with vsync off.
+        canvas.vsync() || refreshes <= 1
+    }
 }
 
 impl Row {
@@ -174,7 +182,7 @@ impl Results {
         self.rows.chunk_by(Row::is_in_heat_of)
     }
 
-    /// Every heat has the same ones.
+    /// Every heat has the same contenders.
     pub fn contenders(&self) -> impl Iterator<Item = Contender> {
         self.heats().take(1).flatten().map(|row| row.contender)
     }
@@ -199,37 +207,37 @@ impl Results {
 
     fn doubts(&self, canvas: &dyn Canvas) -> Vec<String> {
         const NOISY: f64 = 0.2;
-        let steps = || self.figures().map(|row| row.report.step.or(row.report.error.and(Some(1))));
-        // Some compositors hold every window to the display's rate, whatever it asks for.
-        let most_refreshes = if canvas.vsync() { u32::MAX } else { 1 };
-        let is_capped = |row: &Figures| {
-            let refreshes = canvas
-                .refresh_rate()
-                .and_then(|hertz| refreshes_waited(row.report.frame_ms.p50 / 1e3, hertz));
-            refreshes.is_some_and(|count| count <= most_refreshes)
-        };
-        let doubts = [
-            (
-                canvas.gpu().capabilities().is_software(),
-                "this is a software renderer: the figures are a CPU's, and a GPU may rank the modes otherwise",
-            ),
-            (cfg!(debug_assertions), "this is a debug build, which is slower; build with --release"),
-            (self.figures().any(is_capped), "the window seems capped by vsync; --headless is never capped"),
-            (
-                self.workload == Workload::Modes && steps().min() != steps().max(),
-                "the modes are at different steps: some of them do not draw from every sample",
-            ),
-            (!self.conditions.machine.throttling.is_empty(), "the machine was throttled, and can do better"),
-            (
-                self.figures().any(|row| row.spread > NOISY),
+        let mut doubts = Vec::new();
+        if canvas.gpu().capabilities().is_software() {
+            doubts.push("this is a software renderer: the figures are a CPU's, and a GPU may rank the modes otherwise");
+        }
+        if cfg!(debug_assertions) {
+            doubts.push("this is a debug build, which is slower; build with --release");
+        }
+        if self.figures().any(|row| row.seems_capped_by(canvas)) {
+            doubts.push("the window seems capped by vsync; --headless is never capped");
+        }
+        if self.workload == Workload::Modes && self.has_different_steps() {
+            doubts.push("the modes are at different steps: some of them do not draw from every sample");
+        }
+        if !self.conditions.machine.throttling.is_empty() {
+            doubts.push("the machine was throttled, and can do better");
+        }
+        if self.figures().any(|row| row.spread > NOISY) {
+            doubts.push(
                 "rounds differ by over a fifth: something else is using the machine, or it is throttling",
-            ),
-            (
-                self.workload == Workload::Standard && self.score.is_none(),
-                "there is no score, as a mode did not run",
-            ),
-        ];
-        doubts.into_iter().filter(|&(applies, _)| applies).map(|(_, text)| text.into()).collect()
+            );
+        }
+        if self.workload == Workload::Standard && self.score.is_none() {
+            doubts.push("there is no score, as a mode did not run");
+        }
+        doubts.into_iter().map(String::from).collect()
+    }
+
+    /// A mode that keeps to an error draws from every sample, and so counts as step 1.
+    fn has_different_steps(&self) -> bool {
+        let steps = || self.figures().map(|row| row.report.step.or(row.report.error.and(Some(1))));
+        steps().min() != steps().max()
     }
 
     /// A row for each timed frame. No field holds any text but a mode's name.

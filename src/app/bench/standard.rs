@@ -1,6 +1,6 @@
 //! `bench --standard`: work that is the same on every device, and fits a Pi 3 and a Zero 2.
 //!
-//! It flies the built-in circuit over the built-in sample, under the plain texture.
+//! The standard flies the built-in circuit over the built-in sample, under the plain texture.
 
 use crate::render::Mode;
 
@@ -8,14 +8,14 @@ use crate::render::Mode;
 /// plain texture.
 pub(super) const VERSION: u32 = 1;
 
-/// Those that every device can run: a core profile has no `arrays`, and a Mali-400 no `geomip`.
+/// The modes that every device can run: a core profile has no `arrays`, and a Mali-400 no `geomip`.
 pub(super) const MODES: [Mode; 5] =
     [Mode::Triangles, Mode::Strip, Mode::Tiles, Mode::Quadtree, Mode::Adaptive];
 
-/// They are spread over the circuit. With twice as many, `adaptive` still waits for meshes after its warm-up.
+/// The poses are spread over the circuit. With twice as many, `adaptive` still waits for meshes after its warm-up.
 pub(super) const POSES: usize = 40;
 
-/// What the standard sets. It has the defaults of the rest.
+/// The options that the standard sets. The rest have their defaults.
 pub(super) const OPTIONS: [(&str, &str); 7] = [
     ("rounds", "5"),
     ("window", "1280x720"),
@@ -28,7 +28,7 @@ pub(super) const OPTIONS: [(&str, &str); 7] = [
     ("headless", if cfg!(target_os = "linux") { "true" } else { "false" }),
 ];
 
-/// The options that may be given with it, since they leave its work as it is.
+/// The options that may be given with the standard, since they leave its work as it is.
 pub(super) const FREE_OPTIONS: [&str; 7] = ["json", "csv", "chart", "force", "headless", "api", "emulate"];
 
 /// The geometric mean of the frame rates that some median frames allow, so that no one mode outweighs the rest.

@@ -15,11 +15,11 @@ pub(super) struct Encoder {
     pub name: &'static str,
     /// Options for a constant, high quality. By default MPEG-4 has 200 kbit/s, whatever the size.
     pub quality: &'static [&'static str],
-    /// Of the files that can hold it.
+    /// The extensions of the files that can hold its video.
     extensions: &'static [&'static str],
 }
 
-/// Those that most players take come first. Every build of ffmpeg has the last.
+/// The encoders that most players take come first. Every build of ffmpeg has the last.
 const ENCODERS: [Encoder; 3] = [
     Encoder { name: "libx264", quality: &["-crf", "18"], extensions: &["mp4", "mov", "mkv"] },
     Encoder {

@@ -66,7 +66,7 @@ fn is_disposable(side_file: &Path, picture: &Path) -> bool {
     }
 }
 
-/// Its world file, and the one that names its coordinate system.
+/// A picture's world file, and the file that names its coordinate system.
 pub(super) fn side_files(picture: &Path) -> [PathBuf; 2] {
     [picture.with_extension("pgw"), picture.with_added_extension("aux.xml")]
 }

@@ -10,7 +10,7 @@ use sysinfo::{CpuRefreshKind, RefreshKind, System};
 use crate::app::console::printable;
 
 /// A Raspberry Pi's documentation says that it slows its cores from this temperature, and its GPU from 85°C.
-/// Its sysfs has a `get_throttled` too, but reading that makes the kernel log a warning.
+/// The Pi's sysfs has a `get_throttled` too, but reading that makes the kernel log a warning.
 const PI_THROTTLING_CELSIUS: f64 = 80.0;
 
 /// The field names are those of the JSON, which is a contract.

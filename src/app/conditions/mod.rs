@@ -27,7 +27,7 @@ pub(super) struct Conditions {
     pub standard: Option<u32>,
     terrain: String,
     samples: [u32; 2],
-    /// It tells apart two maps, pictures or paths that have the same name.
+    /// Tells apart two maps, pictures or paths that have the same name.
     input_checksum: Option<String>,
     /// The poses that a benchmark spread over its flight.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -113,7 +113,9 @@ impl Conditions {
         let mut parts: Vec<String> = machine.board.iter().chain(&machine.cpu).cloned().collect();
         parts.push(counted(machine.cores as u64, "core"));
         parts.push(machine.system.clone());
-        if let (Some(first), Some(peak)) = (machine.temperature_c, machine.peak_temperature_c) {
+        if let Some(first) = machine.temperature_c
+            && let Some(peak) = machine.peak_temperature_c
+        {
             parts.push(format!("{first}°C at first and {peak}°C at most"));
         }
         parts.extend(machine.throttling.iter().map(|cause| format!("throttled by {cause}")));
@@ -121,7 +123,7 @@ impl Conditions {
     }
 }
 
-/// Of each file's length and first megabyte, in any order. `None` if no file was read.
+/// A checksum of each file's length and first megabyte, in any order. `None` if no file was read.
 fn checksum(files: &[PathBuf]) -> Option<String> {
     // Opening a pipe again would wait for ever.
     let plain_files = files.iter().filter(|file| file.is_file());

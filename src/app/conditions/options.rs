@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use crate::app::console::printable;
 
-/// These only say where a result goes.
+/// The options that only say where a result goes.
 const OUTPUTS: [&str; 7] = ["json", "csv", "chart", "screenshot", "video", "save", "force"];
 /// For these, the conditions have what came of them.
 const REPLACED: [&str; 9] =

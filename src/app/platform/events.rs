@@ -19,17 +19,17 @@ pub enum Event {
     Modifiers(Modifiers),
     /// Pressed a mouse button.
     ButtonDown(Button),
-    /// Let go of it.
+    /// Let go of a mouse button.
     ButtonUp(Button),
     /// Moved the cursor to this pixel, counted from the top left.
     CursorMoved(DVec2),
-    /// Moved it out of the window.
+    /// Moved the cursor out of the window.
     CursorLeft,
     /// Turned the wheel forwards by this many notches.
     Wheel(f64),
     /// Put the finger with this number on a pixel, or slid it there.
     FingerAt(u64, DVec2),
-    /// Lifted it.
+    /// Lifted the finger with this number.
     FingerLifted(u64),
     /// Pressed a gamepad's button.
     PadButton(PadButton),
@@ -82,7 +82,7 @@ pub struct Modifiers {
 pub enum Button {
     /// The left one, for most people.
     Primary,
-    /// Any other.
+    /// Any other button.
     Secondary,
 }
 
@@ -103,7 +103,7 @@ pub enum PadButton {
 pub struct Sticks {
     /// The left stick or the direction pad: to the right, and towards the user.
     pub left: DVec2,
-    /// The right stick, likewise.
+    /// The right stick: to the right, and towards the user.
     pub right: DVec2,
     /// The right trigger less the left.
     pub triggers: f64,

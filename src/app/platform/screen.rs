@@ -75,7 +75,7 @@ pub enum WindowSize {
     Exact(UVec2),
     /// In pixels, for a window. With no desktop, the display decides.
     Suggested(UVec2),
-    /// Likewise, but multiplied by the display's scale.
+    /// As `Suggested`, but multiplied by the display's scale.
     Scaled(UVec2),
 }
 

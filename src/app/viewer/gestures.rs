@@ -25,42 +25,49 @@ pub(super) enum Gesture {
 #[derive(Default)]
 pub(super) struct Gestures {
     /// In the order that they came. Only the first two count.
-    fingers: Vec<(u64, DVec2)>,
+    fingers: Vec<Finger>,
     /// Whether there has been just one finger, which has not strayed.
     may_be_tap: bool,
 }
 
+struct Finger {
+    id: u64,
+    place: DVec2,
+}
+
 impl Gestures {
     pub fn finger_at(&mut self, finger: u64, now: DVec2) -> Option<Gesture> {
-        let Some(index) = self.fingers.iter().position(|&(known, _)| known == finger) else {
+        let Some(index) = self.fingers.iter().position(|known| known.id == finger) else {
             self.may_be_tap = self.fingers.is_empty();
-            self.fingers.push((finger, now));
+            self.fingers.push(Finger { id: finger, place: now });
             return self.grip();
         };
-        let before = self.fingers[index].1;
+        let before = self.fingers[index].place;
         self.may_be_tap &= before.distance(now) < SLOP;
         if self.may_be_tap {
             return None;
         }
-        self.fingers[index].1 = now;
-        match (index, self.fingers.len()) {
-            (_, 1) => Some(Gesture::Drag(now - before)),
-            (0 | 1, _) => {
-                let span = |place: DVec2| place.distance(self.fingers[1 - index].1).max(MIN_SPAN);
-                Some(Gesture::Pinch { spread: span(now) / span(before), slide: (now - before) / 2.0 })
-            }
-            _ => None,
+        self.fingers[index].place = now;
+        if self.fingers.len() == 1 {
+            return Some(Gesture::Drag(now - before));
         }
+        if index > 1 {
+            return None;
+        }
+        let other = self.fingers[1 - index].place;
+        let span = |place: DVec2| place.distance(other).max(MIN_SPAN);
+        Some(Gesture::Pinch { spread: span(now) / span(before), slide: (now - before) / 2.0 })
     }
 
     pub fn finger_lifted(&mut self, finger: u64) -> Option<Gesture> {
-        let index = self.fingers.iter().position(|&(known, _)| known == finger)?;
-        let (_, place) = self.fingers.remove(index);
-        std::mem::take(&mut self.may_be_tap).then_some(Gesture::Tap(place)).or(self.grip())
+        let index = self.fingers.iter().position(|known| known.id == finger)?;
+        let lifted = self.fingers.remove(index);
+        let is_tap = std::mem::take(&mut self.may_be_tap);
+        if is_tap { Some(Gesture::Tap(lifted.place)) } else { self.grip() }
     }
 
     fn grip(&self) -> Option<Gesture> {
-        let places = self.fingers.iter().take(2).map(|&(_, place)| place);
+        let places = self.fingers.iter().take(2).map(|finger| finger.place);
         places.reduce(DVec2::midpoint).map(Gesture::Grip)
     }
 }

@@ -10,7 +10,7 @@ use crate::formats::rounded;
 const PLOT_LEFT: f64 = 76.0;
 const PLOT_SIZE: DVec2 = DVec2::new(560.0, 280.0);
 const GRID_INK: &str = "#dde2e8";
-/// They stay apart for the colour-blind too.
+/// These colours stay apart for the colour-blind too.
 const COLOURS: [&str; 4] = ["#999999", "#d55e00", "#0072b2", "#009e73"];
 
 pub(crate) struct Curve {

@@ -21,7 +21,7 @@ pub(crate) const CHART: Kind = Kind { name: "chart", is_one: |path| starts_with(
 
 pub(crate) struct Page {
     content: Group,
-    /// Of all that has been added.
+    /// The lower edge of all that has been added.
     pub(super) bottom: f64,
 }
 

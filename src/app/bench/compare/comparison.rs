@@ -16,7 +16,7 @@ pub(super) const SIDES: [&str; 2] = ["A", "B"];
 #[derive(Serialize)]
 pub(super) struct Comparison {
     pub reports: [String; 2],
-    /// Those that the two have in common.
+    /// The conditions that the two have in common.
     pub conditions: BTreeMap<String, Value>,
     pub differences: BTreeMap<String, [Value; 2]>,
     /// Only if both are of the same standard.
@@ -47,7 +47,9 @@ impl Comparison {
             results: pairs(&a.rows, &b.rows),
             warnings: Vec::new(),
         };
-        if let (Some(of_a), Some(of_b)) = (&a.conditions, &b.conditions) {
+        if let Some(of_a) = &a.conditions
+            && let Some(of_b) = &b.conditions
+        {
             comparison.sort_conditions(of_a, of_b);
         }
         for (side, report) in SIDES.into_iter().zip([a, b]) {
@@ -61,7 +63,9 @@ impl Comparison {
         if comparison.results.iter().all(|pair| pair.ratio.is_none()) {
             comparison.warnings.push("the two have no result in common".into());
         }
-        if let (Some(of_a), Some(of_b)) = (a.score, b.score) {
+        if let Some(of_a) = a.score
+            && let Some(of_b) = b.score
+        {
             if comparison.conditions.contains_key("standard") {
                 comparison.scores = Some([of_a, of_b]);
             } else {
@@ -129,13 +133,21 @@ fn caveat(a: &SavedFigures, b: &SavedFigures) -> Option<String> {
     let gap = (a.frame_ms.p50 - b.frame_ms.p50).abs() / a.frame_ms.p50.midpoint(b.frame_ms.p50);
     let spread = a.spread.into_iter().chain(b.spread).fold(0.0, f64::max);
     let has_other_triangles = a.triangles.abs_diff(b.triangles) > a.triangles / 100;
-    match ((a.step, b.step), (a.error, b.error)) {
-        ((Some(a), Some(b)), _) if a != b => Some(format!("step {a} and {b}")),
-        (_, (Some(a), Some(b))) if a != b => Some(format!("error {a:.2} and {b:.2} px")),
-        _ if has_other_triangles => {
-            Some(format!("{} and {} triangles", grouped(a.triangles), grouped(b.triangles)))
-        }
-        _ if gap < spread => Some("within the spread".into()),
-        _ => None,
+    if let Some(a) = a.step
+        && let Some(b) = b.step
+        && a != b
+    {
+        Some(format!("step {a} and {b}"))
+    } else if let Some(a) = a.error
+        && let Some(b) = b.error
+        && a != b
+    {
+        Some(format!("error {a:.2} and {b:.2} px"))
+    } else if has_other_triangles {
+        Some(format!("{} and {} triangles", grouped(a.triangles), grouped(b.triangles)))
+    } else if gap < spread {
+        Some("within the spread".into())
+    } else {
+        None
     }
 }

@@ -30,7 +30,7 @@ pub(crate) struct DesktopWindow {
     size: UVec2,
     /// The pixels that were asked for, which a change of the display's scale must not multiply.
     exact_size: Option<PhysicalSize<u32>>,
-    /// Of a window that opened full screen, and so has no earlier size to go back to.
+    /// The size to leave full screen for, if the window opened that way and so has no earlier size.
     windowed_size: Option<Size>,
     vsync: bool,
     /// On Wayland: the compositor has not yet asked for the next frame. It never does while the window is hidden.
@@ -39,7 +39,7 @@ pub(crate) struct DesktopWindow {
     is_damaged: bool,
     /// A gamepad is heard in every program at once, and is meant for the one that has the keyboard.
     has_lost_focus: bool,
-    /// Those that have arrived, and that the caller has not yet taken.
+    /// The events that have arrived, and that the caller has not yet taken.
     events: Vec<Event>,
     modifiers: Modifiers,
 }

@@ -20,7 +20,7 @@ use crate::app::platform::events::Event;
 pub(super) struct Device {
     file: RawDevice,
     kind: Kind,
-    /// As the events so far have left it.
+    /// The device's state after the events so far.
     state: DeviceState,
 }
 
@@ -29,9 +29,9 @@ pub(super) struct Device {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Claim {
     Gamepads,
-    /// Also those that type or point.
+    /// Gamepads, and the devices that type or point.
     Console,
-    /// Also the Power and Sleep keys of keyboards, which are devices of their own.
+    /// As `Console`, with the Power and Sleep keys of keyboards, which are devices of their own.
     Kiosk,
 }
 
@@ -86,7 +86,9 @@ impl Device {
     /// Takes the events that are ready. False if the device has been unplugged.
     pub fn read(&mut self, mut seat: Option<&mut Seat>, events: &mut Vec<Event>) -> bool {
         let Ok(fetched) = self.fetch() else {
-            seat.into_iter().for_each(|seat| seat.let_go(events));
+            if let Some(seat) = seat {
+                seat.let_go(events);
+            }
             events.push(Event::FocusLost);
             return false;
         };
@@ -110,7 +112,9 @@ impl Device {
             )
         });
         fetched.truncate(gap.unwrap_or(fetched.len()));
-        fetched.iter().for_each(|&event| self.state.follow(event));
+        for &event in &fetched {
+            self.state.follow(event);
+        }
         if gap.is_some() {
             // Whatever is still queued is older than the state that is about to be read.
             while poll(&mut [PollFd::new(&self.file, PollFlags::IN)], Some(&Timespec::default()))? > 0 {

@@ -32,7 +32,7 @@ struct Layout {
 impl Layout {
     const KERNELS: Self =
         Self { right_stick: Some([Axis::ABS_RX, Axis::ABS_RY]), triggers: [Axis::ABS_Z, Axis::ABS_RZ] };
-    /// That of most pads which the kernel has no driver of their own for.
+    /// The layout of most pads which the kernel has no driver of their own for.
     const GENERIC: Self =
         Self { right_stick: Some([Axis::ABS_Z, Axis::ABS_RZ]), triggers: [Axis::ABS_BRAKE, Axis::ABS_GAS] };
 }
@@ -142,7 +142,7 @@ impl Gamepad {
     }
 }
 
-/// It grows from nothing at the zone's edge, so that a gentle push is possible.
+/// The tilt beyond the dead zone. It grows from nothing at the zone's edge, so that a gentle push is possible.
 fn past_dead_zone(tilt: DVec2) -> DVec2 {
     tilt.normalize_or_zero() * ((tilt.length() - DEAD_ZONE) / (1.0 - DEAD_ZONE)).clamp(0.0, 1.0)
 }
@@ -165,7 +165,7 @@ mod tests {
     use super::*;
     use crate::app::platform::input::testing::report;
 
-    /// Its axes run from 0 to 200. Each is at 0 when the pad is opened, unless it is written as `X=100`.
+    /// A pad whose axes run from 0 to 200. Each is at 0 when the pad is opened, unless it is written as `X=100`.
     fn pad(axes: &str) -> impl FnMut(&str) -> Vec<Event> {
         let axis = |word: &str| {
             let (name, value) = word.split_once('=').unwrap_or((word, "0"));

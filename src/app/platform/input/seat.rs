@@ -9,7 +9,7 @@ use crate::app::platform::events::{Button, Event, Modifiers};
 use crate::app::platform::rotation::Rotation;
 
 pub(crate) struct Seat {
-    /// Of the upright picture.
+    /// The size of the upright picture.
     size: DVec2,
     rotation: Rotation,
     cursor: DVec2,

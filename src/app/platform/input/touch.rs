@@ -23,7 +23,7 @@ pub(super) struct TouchSurface {
 
 #[derive(Clone, Copy)]
 struct Finger {
-    /// It outlasts the touch, since the kernel does not repeat a value for the next one.
+    /// The place outlasts the touch, since the kernel does not repeat a value for the next one.
     place: DVec2,
     is_down: bool,
     reported: Option<DVec2>,

@@ -34,9 +34,9 @@ impl Head {
             Ok((_, connectors)) => Ok(connectors.iter().map(describe).collect()),
             Err(error) => Err(error.kind().into()),
         });
-        let (card, connector) = choose_output(&Vec::from_iter(outputs), name)?;
-        let (card, mut connectors) = cards.swap_remove(card)?;
-        let connector = connectors.swap_remove(connector);
+        let chosen = choose_output(&Vec::from_iter(outputs), name)?;
+        let (card, mut connectors) = cards.swap_remove(chosen.card)?;
+        let connector = connectors.swap_remove(chosen.output);
         ensure!(
             card.is_master(),
             "another program has the screen; stop it (for a desktop: sudo systemctl stop display-manager), \

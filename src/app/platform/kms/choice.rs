@@ -26,10 +26,21 @@ pub(super) struct VideoMode {
     pub is_interlaced: bool,
 }
 
-/// The indices of a card and of its output. A card that can only render has an error, or no outputs.
-pub(super) fn choose_output(cards: &[io::Result<Vec<Output>>], name: Option<&str>) -> Result<(usize, usize)> {
+/// An output, by its card's place in a list and its own place among that card's.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct OutputIndex {
+    pub card: usize,
+    pub output: usize,
+}
+
+/// Prefers an output that is connected. A card that can only render has an error, or no outputs.
+pub(super) fn choose_output(cards: &[io::Result<Vec<Output>>], name: Option<&str>) -> Result<OutputIndex> {
     let outputs = cards.iter().enumerate().flat_map(|(card, outputs)| {
-        outputs.iter().flatten().enumerate().map(move |(index, output)| ((card, index), output))
+        outputs
+            .iter()
+            .flatten()
+            .enumerate()
+            .map(move |(index, output)| (OutputIndex { card, output: index }, output))
     });
     let (usable, unused): (Vec<_>, Vec<_>) = outputs.partition(|(_, output)| !output.modes.is_empty());
     let named =
@@ -68,7 +79,7 @@ struct Drawbacks {
     /// A forced mode may be the only one that the panel can show.
     is_not_forced: bool,
     is_stretched: bool,
-    /// Its pixels, if they are more than the GPU can fill.
+    /// The mode's pixels, if they are more than the GPU can fill.
     excess: u32,
     is_not_preferred: bool,
     is_interlaced: bool,
@@ -148,12 +159,12 @@ mod tests {
             Ok(vec![composite, output("HDMI-A-1", ""), output("HDMI-A-2", "1920x1080@60*")]),
             Ok(vec![output("DSI-1", "800x480@60*")]),
         ];
-        assert_eq!(choose_output(&cards, None).unwrap(), (1, 2));
-        assert_eq!(choose_output(&cards, Some("dsi-1")).unwrap(), (2, 0));
+        assert_eq!(choose_output(&cards, None).unwrap(), OutputIndex { card: 1, output: 2 });
+        assert_eq!(choose_output(&cards, Some("dsi-1")).unwrap(), OutputIndex { card: 2, output: 0 });
         assert!(refusal(&cards, Some("HDMI-A-1")).ends_with("--output Composite-1 or HDMI-A-2 or DSI-1"));
         cards[1].as_mut().unwrap().pop();
-        assert_eq!(choose_output(&cards, None).unwrap(), (2, 0));
-        assert_eq!(choose_output(&cards[..2], None).unwrap(), (1, 0));
+        assert_eq!(choose_output(&cards, None).unwrap(), OutputIndex { card: 2, output: 0 });
+        assert_eq!(choose_output(&cards[..2], None).unwrap(), OutputIndex { card: 1, output: 0 });
     }
 
     #[test]

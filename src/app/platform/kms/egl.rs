@@ -14,7 +14,7 @@ use super::card::Card;
 use super::gbm;
 use crate::app::platform::context::Driver;
 
-/// It starts with no surface, since the size to draw at depends on which GPU it proves to be.
+/// A context starts with no surface, since the size to draw at depends on which GPU it proves to have.
 pub(super) struct Context {
     // Dropped in this order, so that EGL lets go of GBM's objects before they are destroyed.
     context: PossiblyCurrentContext,

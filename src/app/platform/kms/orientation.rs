@@ -11,7 +11,7 @@ pub(super) struct Orientation {
     /// What makes a picture upright on the panel, as it is built into its case.
     panel: Rotation,
     /// For `rotate=180` the console has the card turn all that it shows, and that goes on under any program.
-    /// It makes quarter turns by itself, so those do not.
+    /// The console draws quarter turns itself, so those end with it.
     card_turns_half: bool,
 }
 
@@ -47,7 +47,7 @@ impl Orientation {
 /// The kernel's `DRM_MODE_ROTATE_180`.
 const ROTATE_180: u64 = 1 << 2;
 
-/// That of the plane which shows the console, and will show the frames.
+/// The rotation of the plane which shows the console, and will show the frames.
 fn plane_rotation(Head { card, crtc, .. }: &Head) -> Option<u64> {
     // Otherwise that plane is not listed.
     card.set_client_capability(ClientCapability::UniversalPlanes, true).ok()?;

@@ -31,7 +31,7 @@ pub(crate) struct KmsScreen {
     scanout: Scanout,
     _listener: Listener,
     incoming: Receiver<Event>,
-    /// Those that have arrived, and that the caller has not yet taken.
+    /// The events that have arrived, and that the caller has not yet taken.
     events: Vec<Event>,
     mode: VideoMode,
     rotation: Rotation,

@@ -33,7 +33,7 @@ pub(crate) struct HandBrush {
     pub radius: f64,
     /// The height at which the stroke began, which flattening keeps to.
     level: f64,
-    /// How many it can paint.
+    /// How many layers there are to paint.
     layers: usize,
 }
 
@@ -61,7 +61,7 @@ impl HandBrush {
             (self.radius * 1.2_f64.powf(wheel_notches)).clamp(RADII.start() * cell, RADII.end() * cell);
     }
 
-    /// What holding it to the ground for some seconds does, if anything.
+    /// What holding the brush to the ground for some seconds does, if anything.
     pub(super) fn dab(
         &mut self,
         ground: DVec3,

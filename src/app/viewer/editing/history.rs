@@ -20,19 +20,28 @@ pub(super) struct History {
     done: VecDeque<Stroke>,
     /// The next to redo last.
     undone: Vec<Stroke>,
-    /// The squares that the stroke under way has remembered, and whether each is of paint.
-    open: Option<HashSet<(UVec2, bool)>>,
-    /// Strokes are numbered from 1: how many were ever begun, the last that cannot be undone, and the last saved.
+    /// The squares that the stroke under way has remembered. `None` between strokes.
+    open: Option<HashSet<Square>>,
+    /// How many strokes were ever begun. They are numbered from 1.
     count: u64,
+    /// The number of the last stroke that cannot be undone.
     forgotten: u64,
+    /// The number of the last stroke that was saved.
     saved: u64,
+}
+
+/// A square, by its column and row.
+#[derive(PartialEq, Eq, Hash)]
+enum Square {
+    Heights(UVec2),
+    Paint(UVec2),
 }
 
 struct Stroke {
     number: u64,
     /// Neighbours share their borders, so they are put back in the opposite order to that in which they were taken.
     squares: Vec<Undo>,
-    /// Likewise, of the layers' weights.
+    /// The layers' weights, which are put back in the same way.
     paint: Vec<PaintSquare>,
 }
 
@@ -64,11 +73,10 @@ impl Stroke {
             match land.undo(heights.clone()) {
                 Ok(replaced) => squares.push(replaced),
                 Err(error) => {
-                    return squares
-                        .into_iter()
-                        .rev()
-                        .try_for_each(|square| land.undo(square).map(drop))
-                        .and(Err(error));
+                    for square in squares.into_iter().rev() {
+                        land.undo(square)?;
+                    }
+                    return Err(error);
                 }
             }
         }
@@ -89,24 +97,28 @@ impl History {
     pub fn prepare(&mut self, land: &Land, region: Region) -> Result<(), SculptError> {
         let (open, stroke) = self.stroke();
         for square in region.tiles(SQUARE, land.cells()) {
-            if !open.contains(&(square, false)) {
+            if !open.contains(&Square::Heights(square)) {
                 stroke.squares.push(land.remember(Region::tile(square, SQUARE, land.cells()))?);
-                open.insert((square, false));
+                open.insert(Square::Heights(square));
             }
         }
         Ok(())
     }
 
-    /// The same, for some pixels of the weights.
+    /// As [`prepare`](Self::prepare), for some pixels of the weights.
     pub fn prepare_paint(&mut self, splat: &Arc<Splat>, pixels: Region) {
         let (open, stroke) = self.stroke();
         let size = splat.weights().picture().size();
-        for square in pixels.tiles(SQUARE, size).filter(|&square| open.insert((square, true))) {
-            stroke.paint.push(PaintSquare::of(splat, Region::tile(square, SQUARE, size - 1)));
+        for square in pixels.tiles(SQUARE, size) {
+            let is_new = open.insert(Square::Paint(square));
+            if is_new {
+                stroke.paint.push(PaintSquare::of(splat, Region::tile(square, SQUARE, size - 1)));
+            }
         }
     }
 
-    fn stroke(&mut self) -> (&mut HashSet<(UVec2, bool)>, &mut Stroke) {
+    /// The squares remembered so far, and the stroke under way, which is begun if there is none.
+    fn stroke(&mut self) -> (&mut HashSet<Square>, &mut Stroke) {
         if self.open.is_none() {
             self.forget_oldest();
             self.undone.clear();
@@ -125,7 +137,8 @@ impl History {
         self.end_stroke();
         let Some(stroke) = self.done.back() else { return Ok(false) };
         self.undone.push(stroke.reverse(land)?);
-        Ok(self.done.pop_back().is_some())
+        self.done.pop_back();
+        Ok(true)
     }
 
     /// False if there was no stroke to redo.
@@ -133,7 +146,8 @@ impl History {
         self.end_stroke();
         let Some(stroke) = self.undone.last() else { return Ok(false) };
         self.done.push_back(stroke.reverse(land)?);
-        Ok(self.undone.pop().is_some())
+        self.undone.pop();
+        Ok(true)
     }
 
     pub fn has_unsaved_edits(&self) -> bool {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use crate::app::edits_file::{EDITS_EXTENSION, EditsFile, Subject, write_squares};
 use crate::terrain::EditSquare;
 
-/// It is locked while it is open, which tells other runs that it is in use.
+/// A recovery file. It is locked while it is open, which tells other runs that it is in use.
 pub(super) struct Journal {
     pub path: PathBuf,
     pub subject: Subject,
@@ -32,9 +32,10 @@ impl Journal {
 
     /// `None` if another run is using it, or it cannot be read.
     pub fn open(path: PathBuf) -> Option<Self> {
-        let mut file = File::open(&path)
-            .ok()
-            .filter(|file| !matches!(file.try_lock(), Err(TryLockError::WouldBlock)))?;
+        let mut file = File::open(&path).ok()?;
+        if let Err(TryLockError::WouldBlock) = file.try_lock() {
+            return None;
+        }
         Some(Self { path, subject: Subject::read(&mut file).ok()?, file })
     }
 
@@ -49,14 +50,14 @@ impl Journal {
         self.file.metadata().map_or(0, |file| file.len())
     }
 
-    /// Up to any record that was cut off.
+    /// The squares in the file, up to any record that was cut off.
     pub fn squares(&self) -> io::Result<Vec<EditSquare>> {
         (&self.file).rewind()?;
         Ok(EditsFile::read(&mut &self.file)?.squares)
     }
 
     pub fn delete(self) {
-        // One that stays is offered again, which does no harm.
+        // A file that stays is offered again, which does no harm.
         let _ = fs::remove_file(&self.path);
     }
 }

@@ -35,7 +35,7 @@ pub(super) struct Editor {
     paint: Option<PaintFiles>,
     /// When the stroke under way was last written to the recovery file.
     last_kept: Option<Instant>,
-    /// Whether that has failed since the last save.
+    /// Whether writing the recovery file has failed since the last save.
     pub is_unsafe: bool,
     /// Whether the recovery file has the only copy of an earlier run's edits. Undoing them must not delete it.
     holds_restored: bool,
@@ -177,14 +177,18 @@ impl Editor {
     }
 
     pub fn discard_offer(&mut self) {
-        self.recovery.offers.pop().into_iter().for_each(|journal| journal.delete());
+        if let Some(journal) = self.recovery.offers.pop() {
+            journal.delete();
+        }
     }
 
     /// For when the user has chosen to quit. However else the program ends, the recovery file stays.
     pub fn close(mut self) {
         if self.has_unsaved_edits() {
             self.recovery.delete();
-            self.paint.iter_mut().for_each(PaintFiles::delete_copy);
+            if let Some(paint) = &mut self.paint {
+                paint.delete_copy();
+            }
         }
     }
 }

@@ -85,7 +85,9 @@ impl PaintFiles {
         report.push(format!("saved the paint; open it with --splat {}", shell_word(&file.path)));
         self.destination = Some(SaveFile::as_it_is(file.path));
         self.saved = revision;
-        let _ = self.restored.take().map(fs::remove_file);
+        if let Some(copy) = self.restored.take() {
+            let _ = fs::remove_file(copy);
+        }
         Ok(report)
     }
 
@@ -108,7 +110,9 @@ impl PaintFiles {
 
     pub fn delete_copy(&mut self) {
         if std::mem::take(&mut self.copied) > 0 {
-            self.copies.iter().for_each(|copy| drop(fs::remove_file(copy)));
+            for copy in &self.copies {
+                let _ = fs::remove_file(copy);
+            }
         }
     }
 

@@ -21,13 +21,22 @@ pub(crate) struct Recovery {
     command: String,
     /// The edits that the land was opened with, which the file leaves out.
     opened: FxHashMap<UVec2, Grid<Edit>>,
-    /// This run's file, and the size up to which it is appended to.
-    journal: Option<(Journal, u64)>,
-    /// The land's revision when that was last written, and the corner and size of each square that it then had.
+    /// This run's file.
+    journal: Option<Journal>,
+    /// A file of this size is replaced, and not appended to.
+    max_bytes: u64,
+    /// The land's revision when the file was last written, and the squares of edits that it then had.
     revision: u64,
-    written: FxHashSet<(UVec2, UVec2)>,
+    written: FxHashSet<Extent>,
     /// Files that earlier runs left for this map, the newest last.
     pub(super) offers: Vec<Journal>,
+}
+
+/// Where a square of edits lies, in samples.
+#[derive(PartialEq, Eq, Hash)]
+struct Extent {
+    first: UVec2,
+    size: UVec2,
 }
 
 impl Recovery {
@@ -72,15 +81,18 @@ impl Recovery {
         }
         let mut changed = self.squares_since(land, self.revision);
         let present = extents(land);
-        let blank = |&(first, size)| EditSquare { first, edits: Grid::from_fn(size, |_| Edit::default()) };
+        let blank =
+            |&Extent { first, size }| EditSquare { first, edits: Grid::from_fn(size, |_| Edit::default()) };
         changed.extend(self.written.difference(&present).map(blank));
         self.revision = land.revision();
         self.written = present;
-        let usable = self.journal.as_mut().filter(|(journal, most)| journal.bytes() < *most);
-        if usable.is_none_or(|(journal, _)| journal.append(&changed).is_err()) {
-            self.start_afresh(land)?;
+        if let Some(journal) = &mut self.journal
+            && journal.bytes() < self.max_bytes
+            && journal.append(&changed).is_ok()
+        {
+            return Ok(());
         }
-        Ok(())
+        self.start_afresh(land)
     }
 
     /// Writes every edit to a new file, and only then deletes the old one.
@@ -96,17 +108,19 @@ impl Recovery {
             created = created.or_else(|_| Ok(create()?));
         }
         // The old file may end in half a record, after which nothing could be read.
-        self.journal.iter_mut().for_each(|(_, most)| *most = 0);
+        self.max_bytes = 0;
         let journal = created.context("edits cannot be kept safe from a crash")?;
         self.delete();
         // Going over the same ground again and again must not fill the disk.
-        let most = 4 * journal.bytes() + 16 * MEGABYTE;
-        self.journal = Some((journal, most));
+        self.max_bytes = 4 * journal.bytes() + 16 * MEGABYTE;
+        self.journal = Some(journal);
         Ok(())
     }
 
     pub(super) fn delete(&mut self) {
-        self.journal.take().into_iter().for_each(|(journal, _)| journal.delete());
+        if let Some(journal) = self.journal.take() {
+            journal.delete();
+        }
     }
 
     /// The squares that changed after a revision, as edits of the land that was opened.
@@ -131,8 +145,8 @@ impl Recovery {
     }
 }
 
-fn extents(land: &Land) -> FxHashSet<(UVec2, UVec2)> {
-    land.edits(|square, _| (square.first, square.edits.size())).into_iter().collect()
+fn extents(land: &Land) -> FxHashSet<Extent> {
+    land.edits(|square, _| Extent { first: square.first, size: square.edits.size() }).into_iter().collect()
 }
 
 fn state_folder() -> Option<PathBuf> {

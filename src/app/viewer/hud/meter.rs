@@ -38,7 +38,7 @@ pub(crate) struct ShownFrame {
     pub contender: Contender,
     /// `None` if the picture was not yet as fine as it will be.
     pub scene: Option<Scene>,
-    /// Since the frame before, with any wait for the display.
+    /// The time since the frame before, with any wait for the display.
     pub period: Duration,
     /// From the first call until the GPU had finished, if the frame was timed.
     pub drawing_time: Option<Duration>,
@@ -73,7 +73,7 @@ struct Timing {
 pub(crate) struct Meter {
     readings: BTreeMap<Contender, Reading>,
     timing: Option<Timing>,
-    /// Of the last frame, unless there has been a switch since.
+    /// The last frame's contender, unless there has been a switch since.
     contender: Option<Contender>,
     scene: Option<Scene>,
     still_for: Duration,
@@ -119,7 +119,8 @@ impl Meter {
     }
 
     fn add_to_timing(&mut self, frame: ShownFrame) {
-        let (Some(timing), Some(drawing_time)) = (&mut self.timing, frame.drawing_time) else { return };
+        let Some(timing) = &mut self.timing else { return };
+        let Some(drawing_time) = frame.drawing_time else { return };
         timing.times.add(drawing_time);
         timing.elapsed += frame.period;
         if timing.times.count() < MIN_FRAMES {
@@ -165,7 +166,7 @@ impl Meter {
 
 #[derive(Default)]
 struct FrameRate {
-    /// Over the last whole interval.
+    /// The rate over the last whole interval.
     fps: Option<f64>,
     frames: u32,
     elapsed: Duration,

@@ -81,7 +81,7 @@ impl Hud {
         self.lettered = None;
     }
 
-    /// Also makes the panel due.
+    /// Clears the messages, and makes the panel due.
     pub fn clear_messages(&mut self) {
         self.messages.clear();
         self.lettered = None;
@@ -99,11 +99,14 @@ impl Hud {
         self.lettered = Some(Instant::now());
         let Some(status) = status else { return self.overlay.set_lines(Vec::new()) };
         let must_show = status.is_building || !status.questions.is_empty() || !self.messages.is_empty();
-        self.overlay.set_lines(match (self.shows_help, self.shows_panel || must_show) {
-            (true, _) => panel::help(),
-            (false, true) => panel::lines(status, &self.meter, &self.messages),
-            (false, false) => Vec::new(),
-        })
+        let lines = if self.shows_help {
+            panel::help()
+        } else if self.shows_panel || must_show {
+            panel::lines(status, &self.meter, &self.messages)
+        } else {
+            Vec::new()
+        };
+        self.overlay.set_lines(lines)
     }
 
     /// `cursor` is where to draw an arrow.
@@ -115,7 +118,7 @@ impl Hud {
         self.overlay.card_covers(pixel.as_vec2(), scale_factor)
     }
 
-    /// Since it was last drawn.
+    /// Whether the overlay has changed since it was last drawn.
     pub fn has_changed(&self) -> bool {
         self.overlay.has_changed
     }

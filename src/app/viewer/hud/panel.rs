@@ -48,7 +48,8 @@ pub(super) fn lines(status: &Status, meter: &Meter, messages: &[String]) -> Vec<
     if status.contender == Contender::plain(Mode::Triangles) {
         lines.push(Tone::Faded.line("I draws them indexed"));
     }
-    if let (Some(offered), Some(fps)) = (status.rate_on_offer, meter.fps())
+    if let Some(offered) = status.rate_on_offer
+        && let Some(fps) = meter.fps()
         && fps < POOR_RATE * offered
     {
         lines.push(Tone::Faded.line(format!("K raises the error to hold {offered:.0} FPS")));

@@ -8,19 +8,19 @@ use crate::render::FrameStats;
 pub(crate) struct Status {
     pub contender: Contender,
     pub is_building: bool,
-    /// Of this mode's last frame.
+    /// The figures of this mode's last frame.
     pub stats: Option<FrameStats>,
     pub scene: Scene,
     /// The point under the cursor.
     pub ground: [String; 2],
     /// The heading and the altitude.
     pub eye: String,
-    /// These wait for a key, and show even when the panel is hidden.
+    /// Lines that wait for a key, and show even when the panel is hidden.
     pub questions: Vec<&'static str>,
     /// States that are easy to forget.
     pub reminders: Vec<String>,
     /// The display's frames a second, while vsync is on.
     pub vsync_rate: Option<f64>,
-    /// What the key would hold, if none is held and the mode can.
+    /// The rate that K would hold, if none is held and the mode can.
     pub rate_on_offer: Option<f64>,
 }
