@@ -9,6 +9,7 @@ mod drape;
 mod error;
 mod fitted_plinth;
 mod fitting;
+mod frame;
 mod governor;
 mod layers;
 mod map_surface;
@@ -38,6 +39,9 @@ pub use self::detail::Detail;
 pub(crate) use self::drape::Drape;
 pub use self::drape::Paints;
 pub use self::error::RenderError;
+pub use self::frame::Frame;
+#[cfg(feature = "app")]
+pub(crate) use self::frame::Panel;
 pub use self::mode::Mode;
 pub(crate) use self::pass::{Pass, Placement};
 pub(crate) use self::prefetch::Prefetch;

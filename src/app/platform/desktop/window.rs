@@ -30,7 +30,7 @@ pub(crate) struct DesktopWindow {
     size: UVec2,
     /// The pixels that were asked for, which a change of the display's scale must not multiply.
     exact_size: Option<PhysicalSize<u32>>,
-    /// Of a window that opened full screen, and so has no earlier size to go back to.
+    /// The size to leave full screen for, if the window opened that way and so has no earlier size.
     windowed_size: Option<Size>,
     vsync: bool,
     /// On Wayland: the compositor has not yet asked for the next frame. It never does while the window is hidden.
@@ -39,7 +39,7 @@ pub(crate) struct DesktopWindow {
     is_damaged: bool,
     /// A gamepad is heard in every program at once, and is meant for the one that has the keyboard.
     has_lost_focus: bool,
-    /// Those that have arrived, and that the caller has not yet taken.
+    /// The events that have arrived, and that the caller has not yet taken.
     events: Vec<Event>,
     modifiers: Modifiers,
 }
@@ -56,7 +56,7 @@ impl DesktopWindow {
         let mut connection = Connection::open()?;
         let parts = connection.when_ready(|event_loop| {
             // Asking for the display's size too gives it from the first frame, and with no window manager.
-            let monitor = event_loop.primary_monitor().filter(|_| options.fullscreen);
+            let monitor = if options.fullscreen { event_loop.primary_monitor() } else { None };
             let attributes = Window::default_attributes()
                 .with_title("drumlin")
                 .with_inner_size(monitor.as_ref().map_or(size, |monitor| monitor.size().into()))
@@ -99,8 +99,9 @@ impl DesktopWindow {
         }
         self.parts.surface.swap_buffers(&self.parts.context).context("the frame could not be shown")?;
         let start = Instant::now();
-        while let Some(left) =
-            LONGEST_WAIT.checked_sub(start.elapsed()).filter(|_| for_compositor && self.awaits_compositor)
+        while for_compositor
+            && self.awaits_compositor
+            && let Some(left) = LONGEST_WAIT.checked_sub(start.elapsed())
         {
             self.receive(left)?;
         }
@@ -109,10 +110,11 @@ impl DesktopWindow {
 
     /// Wayland tells a window its scale only once it has been shown.
     fn learn_scale(&mut self) -> Result<()> {
-        (0..3).try_for_each(|_| {
+        for _ in 0..3 {
             self.clear(Look::HAZE);
-            self.swap_and_wait(true)
-        })
+            self.swap_and_wait(true)?;
+        }
+        Ok(())
     }
 
     fn receive(&mut self, timeout: Duration) -> Result<()> {

@@ -32,7 +32,7 @@ struct Layout {
 impl Layout {
     const KERNELS: Self =
         Self { right_stick: Some([Axis::ABS_RX, Axis::ABS_RY]), triggers: [Axis::ABS_Z, Axis::ABS_RZ] };
-    /// That of most pads which the kernel has no driver of their own for.
+    /// The layout of most pads which the kernel has no driver of their own for.
     const GENERIC: Self =
         Self { right_stick: Some([Axis::ABS_Z, Axis::ABS_RZ]), triggers: [Axis::ABS_BRAKE, Axis::ABS_GAS] };
 }
@@ -73,8 +73,12 @@ impl Gamepad {
             }
             EventSummary::Key(_, code, value @ 0..=1) => {
                 self.held.retain(|&held| held != code);
-                self.held.extend((value == 1).then_some(code));
-                button(code).filter(|_| value == 1).map(Event::PadButton)
+                let is_release = value == 0;
+                if is_release {
+                    return None;
+                }
+                self.held.push(code);
+                button(code).map(Event::PadButton)
             }
             EventSummary::Synchronization(..) => {
                 self.learn_layout();
@@ -138,7 +142,7 @@ impl Gamepad {
     }
 }
 
-/// It grows from nothing at the zone's edge, so that a gentle push is possible.
+/// The tilt beyond the dead zone. It grows from nothing at the zone's edge, so that a gentle push is possible.
 fn past_dead_zone(tilt: DVec2) -> DVec2 {
     tilt.normalize_or_zero() * ((tilt.length() - DEAD_ZONE) / (1.0 - DEAD_ZONE)).clamp(0.0, 1.0)
 }
@@ -161,7 +165,7 @@ mod tests {
     use super::*;
     use crate::app::platform::input::testing::report;
 
-    /// Its axes run from 0 to 200. Each is at 0 when the pad is opened, unless it is written as `X=100`.
+    /// A pad whose axes run from 0 to 200. Each is at 0 when the pad is opened, unless it is written as `X=100`.
     fn pad(axes: &str) -> impl FnMut(&str) -> Vec<Event> {
         let axis = |word: &str| {
             let (name, value) = word.split_once('=').unwrap_or((word, "0"));

@@ -46,10 +46,14 @@ impl PaintFiles {
         }
         let map = map.file_stem().unwrap_or_default().to_string_lossy();
         let name = format!("{COPY_PREFIX}{map:.40}-{}.png", std::process::id());
+        let source = match source {
+            // A copy is no place to save beside.
+            Some(source) if restored.is_none() => source,
+            _ => Path::new("splat"),
+        };
         Self {
             splat,
-            // A copy is no place to save beside.
-            source: source.filter(|_| restored.is_none()).unwrap_or("splat".as_ref()).into(),
+            source: source.into(),
             destination: None,
             restored: restored.map(PathBuf::from),
             copies: folders.iter().map(|folder| free_name_beside(&folder.join(&name), "png")).collect(),
@@ -81,7 +85,9 @@ impl PaintFiles {
         report.push(format!("saved the paint; open it with --splat {}", shell_word(&file.path)));
         self.destination = Some(SaveFile::as_it_is(file.path));
         self.saved = revision;
-        let _ = self.restored.take().map(fs::remove_file);
+        if let Some(copy) = self.restored.take() {
+            let _ = fs::remove_file(copy);
+        }
         Ok(report)
     }
 
@@ -104,7 +110,9 @@ impl PaintFiles {
 
     pub fn delete_copy(&mut self) {
         if std::mem::take(&mut self.copied) > 0 {
-            self.copies.iter().for_each(|copy| drop(fs::remove_file(copy)));
+            for copy in &self.copies {
+                let _ = fs::remove_file(copy);
+            }
         }
     }
 
