@@ -16,8 +16,8 @@ const DEEPS: Vec3 = vec3(0.05, 0.20, 0.35);
 
 /// `f32::clamp` takes twice the instructions, to pass on a NaN.
 #[inline(always)]
-pub(super) fn clamped(value: f32, least: f32, most: f32) -> f32 {
-    value.max(least).min(most)
+pub(super) fn clamped(value: f32, min: f32, max: f32) -> f32 {
+    value.max(min).min(max)
 }
 
 #[inline(always)]

@@ -11,19 +11,23 @@ use crate::terrain::Grid;
 
 /// All that decides a rectangle of texels, but for their paint. Heights are stored ones.
 pub(super) struct Ground {
-    /// With a border of one texel.
+    /// The height at each texel, with a border of one texel.
     pub heights: Grid<f32>,
     /// For each column and for each row, the slope that a rise of 1 between its two neighbours makes.
     pub slopes_per_rise: [Vec<f32>; 2],
+    /// At each texel, the slope up to the skyline towards the sun.
     pub skylines: Grid<f32>,
+    /// How far each texel lies below its surroundings, as a sum of slopes.
     pub hollows: Grid<f32>,
     pub light: Light,
+    /// The tangent of the sun's elevation.
     pub sun_slope: f32,
     pub is_lit: bool,
     pub zones: Zones,
     pub exaggeration: f32,
+    /// The water's level, or `f32::MIN` if there is none.
     pub water: f32,
-    /// In a stored height of 1.
+    /// The metres in a stored height of 1.
     pub metres: f32,
 }
 
@@ -41,11 +45,15 @@ impl Ground {
         texels
     }
 
-    /// Gives what is under water its colour. Under a surface of water, that is only what is well under: a texel's colour
-    /// spreads to its neighbours, and would climb a cliff.
+    /// Gives what is under water its colour. Under a surface of water, that is only what is well under: a texel's
+    /// colour spreads to its neighbours, and would climb a cliff.
     pub fn flood(&self, texels: &mut Grid<Rgba>, has_surface: bool, fourth_channel: f32) {
+        let has_water = self.water > f32::MIN;
+        if !has_water {
+            return;
+        }
         let light = if self.is_lit { self.light.on_level_ground() } else { Vec3::ONE };
-        for row in (0..texels.size().y).filter(|_| self.water > f32::MIN) {
+        for row in 0..texels.size().y {
             let [own, west, east, north, south] = self.neighbours(row, texels.size().x as usize);
             for (i, texel) in texels.row_mut(row).iter_mut().enumerate() {
                 let depth = self.water - own[i];
@@ -56,13 +64,14 @@ impl Ground {
                     let wet = if rise == 0.0 { 1.0 } else { (2.0 * (depth - start) / rise).min(1.0) };
                     let wet = if has_surface { wet.min(4.0 * deepness) } else { wet };
                     let water = (colours::water(deepness) * light).extend(fourth_channel);
-                    *texel = (Vec4::from(texel.map(f32::from)) / 255.0).lerp(water, wet).to_array().map(byte);
+                    let dry = Vec4::from(texel.map(f32::from)) / 255.0;
+                    *texel = dry.lerp(water, wet).to_array().map(byte);
                 }
             }
         }
     }
 
-    /// Every slice is cut to one length, so that the loop has no bounds to check and is vectorised.
+    /// Shades one row. Every slice is cut to one length, so that the loop has no bounds to check and is vectorised.
     #[inline(never)]
     fn shade_row<T: Copy>(
         &self,
@@ -73,8 +82,10 @@ impl Ground {
     ) {
         let count = texels.len();
         let &Self { light, sun_slope, is_lit, zones, exaggeration, water, .. } = self;
-        let [per_span, per_snow_span, flattening, per_penumbra] =
-            [zones.span, zones.snow_span, exaggeration, 1.0 + sun_slope].map(f32::recip);
+        let per_span = zones.span.recip();
+        let per_snow_span = zones.snow_span.recip();
+        let flattening = exaggeration.recip();
+        let per_penumbra = (1.0 + sun_slope).recip();
         let [own, west, east, north, south] = self.neighbours(row, count);
         let skylines = &self.skylines.row(row)[..count];
         let hollows = &self.hollows.row(row)[..count];
@@ -85,20 +96,15 @@ impl Ground {
             let slope = Vec2::new((east[i] - west[i]) * across[i], (south[i] - north[i]) * down);
             let normal = Vec3::new(-slope.x, 1.0, -slope.y) * (1.0 + slope.length_squared()).sqrt().recip();
             let sunlit = ramp(-0.07, 0.07, (sun_slope - skylines[i]) * per_penumbra);
-            let light = light.on(normal, sunlit, 1.0 - 0.3 * clamped(hollows[i], -0.3, 0.9));
+            let open_sky = 1.0 - 0.3 * clamped(hollows[i], -0.3, 0.9);
+            let light = light.on(normal, sunlit, open_sky);
             let rise = slope.length_squared() * flattening * flattening;
             let site = Site {
                 height: own[i],
                 altitude: (own[i] - zones.lowest) * per_span,
                 over_snow_line: (own[i] - zones.snow_line) * per_snow_span,
                 steepness: (rise / (1.0 + rise)).sqrt(),
-                cliff: if normal.y > 0.55 {
-                    0.0
-                } else if normal.x * normal.z > 0.3 {
-                    0.4
-                } else {
-                    0.14
-                },
+                cliff: cliff_code(normal),
                 hollow: clamped(hollows[i] * flattening, -0.6, 0.9),
                 noise: 0.0,
                 shore: ramp(0.004, 0.001, (own[i] - water) * per_span),
@@ -118,7 +124,21 @@ impl Ground {
     }
 }
 
-/// Adding 2²³ leaves the nearest whole number in a float's lowest bits, which unlike a cast is vectorised everywhere.
+/// Tells `materials.frag` how to map rock: 0 for from above, 0.14 for from the side, and 0.4 for a cliff that runs
+/// along the diagonal on which x + z does not change.
+#[inline(always)]
+fn cliff_code(normal: Vec3) -> f32 {
+    if normal.y > 0.55 {
+        0.0
+    } else if normal.x * normal.z > 0.3 {
+        0.4
+    } else {
+        0.14
+    }
+}
+
+/// From 0 to 1, as a byte. Adding 2²³ leaves the nearest whole number in a float's lowest bits, which unlike a cast is
+/// vectorised everywhere.
 #[inline(always)]
 fn byte(channel: f32) -> u8 {
     (colours::saturated(channel) * 255.0 + (1 << 23) as f32).to_bits() as u8

@@ -7,12 +7,12 @@ use super::look::Look;
 use crate::lod::Camera;
 use crate::terrain::{Land, Query, Source};
 
-/// Each under a high sun, and under one that is setting.
+/// Each of these colours is given under a high sun, and under one that is setting.
 const SUNLIGHT: [Vec3; 2] = [vec3(0.78, 0.72, 0.58), vec3(1.22, 0.72, 0.32)];
 const SKYLIGHT: [Vec3; 2] = [vec3(0.62, 0.67, 0.78), vec3(0.64, 0.65, 0.82)];
 const HORIZON: [Vec3; 2] = [Look::HAZE, vec3(0.90, 0.74, 0.63)];
 const ZENITH: [Vec3; 2] = [vec3(0.27, 0.47, 0.80), vec3(0.22, 0.32, 0.58)];
-/// The sun's elevations between which the one turns into the other.
+/// The sun's elevations, in degrees, between which a high sun turns into a setting one.
 const SETTING: [f32; 2] = [22.0, 2.0];
 
 /// A real place is half hidden by haze at this many metres. Other land is at this many times its width, or on a vast
@@ -25,13 +25,13 @@ const HAZE_CELLS: f64 = 12_000.0;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Light {
-    /// Of length 1.
+    /// The way to the sun, of length 1.
     pub towards_sun: Vec3,
-    /// On a surface that faces the sun.
+    /// The light on a surface that faces the sun.
     pub sunlight: Vec3,
-    /// From the whole sky.
+    /// The light from the whole sky.
     pub skylight: Vec3,
-    /// The sky's colour there, which distant things fade to. Clear the frame to it.
+    /// The sky's colour at the horizon, which distant things fade to. Clear the frame to it.
     pub horizon: Vec3,
     /// The sky's colour overhead.
     pub zenith: Vec3,
@@ -73,7 +73,8 @@ impl Light {
         ]
     }
 
-    /// Whether the land stands between a point and the sun. The shadows that are drawn are softer, and end at 256 cells.
+    /// Whether the land stands between a point and the sun. The shadows that are drawn are softer, and end at 256
+    /// cells.
     pub fn is_in_shadow(&self, land: Query, point: DVec3) -> bool {
         // A point on the very ground must not shade itself.
         let lift = 1e-3 * land.cell_width();
@@ -89,15 +90,16 @@ impl Light {
         let map = land.bounds();
         let cell = land.scale().spacing.max_element();
         let away = map.distance_to(camera.eye);
-        let half_hidden =
-            match self.haze_distance.or(land.geography().has_true_heights.then_some(HAZE_METRES)) {
-                Some(distance) => distance + 4.0 * away,
-                None => (HAZE_WIDTHS * map.size().max_element()).min(HAZE_CELLS * cell + 10.0 * away),
-            };
+        let set_distance = self.haze_distance.or(land.geography().has_true_heights.then_some(HAZE_METRES));
+        let half_hidden = match set_distance {
+            Some(distance) => distance + 4.0 * away,
+            None => (HAZE_WIDTHS * map.size().max_element()).min(HAZE_CELLS * cell + 10.0 * away),
+        };
         (DVec2::new(1.0, -0.5 * away) / half_hidden).as_vec2()
     }
 
-    /// `sunlit` and `open` are the shares of the sun and of the sky that reach the place.
+    /// The light on ground with this normal. `sunlit` and `open` are the shares of the sun and of the sky that reach
+    /// the place.
     #[inline(always)]
     pub(crate) fn on(&self, normal: Vec3, sunlit: f32, open: f32) -> Vec3 {
         let facing = normal.dot(self.towards_sun);

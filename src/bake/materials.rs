@@ -7,9 +7,9 @@ use std::sync::{LazyLock, OnceLock};
 
 use glam::{UVec2, Vec2, Vec3, Vec3Swizzles};
 
-use super::heap::Heap;
+use super::heap::{Heap, Stones};
 use super::look::Sun;
-use super::noise::{fractal, random};
+use super::noise::{Octave, fractal, octave, random};
 use crate::gl::Rgba;
 use crate::pool::Pool;
 use crate::terrain::{Grid, coordinates};
@@ -24,10 +24,11 @@ const CONTRAST: f32 = 0.16;
 /// A pattern is kept in bytes, with this many steps to a standard deviation.
 const STEPS: f32 = 32.0;
 
-/// For each texel its shade, and the rise of its bumps across and down.
+/// One material, before it is lit.
 struct Pattern {
+    /// For each texel its shade, and the rise of its bumps across and down.
     texels: Grid<[i8; 3]>,
-    /// Rock is mapped from the side, and lit from above.
+    /// Whether the pattern is mapped from the side and lit from above, as rock is.
     is_upright: bool,
 }
 
@@ -36,23 +37,8 @@ pub(crate) fn textures(sun: Sun, pool: &Pool) -> [Grid<Rgba>; 2] {
     const MAKERS: [fn() -> Pattern; 8] = [patches, boulders, crags, drifts, grass, soil, stones, rock];
     static PATTERNS: OnceLock<Vec<Pattern>> = OnceLock::new();
     let towards_sun = sun.direction().xz().as_vec2();
-    let channels =
-        Vec::from_iter(PATTERNS.get_or_init(|| pool.map(&MAKERS, |make| make())).iter().map(|pattern| {
-            // A high sun would leave no bumps at all.
-            let light = if pattern.is_upright {
-                Vec2::new(0.3, 0.95)
-            } else {
-                towards_sun.normalize_or(Vec2::NEG_X) * (0.4 + 0.6 * towards_sun.length())
-            };
-            let weights = Vec3::new(1.0, -light.x, -light.y) * 255.0 * CONTRAST / STEPS;
-            Vec::from_iter(
-                pattern
-                    .texels
-                    .values()
-                    .iter()
-                    .map(|texel| (128.0 + Vec3::from(texel.map(f32::from)).dot(weights)) as u8),
-            )
-        }));
+    let patterns = PATTERNS.get_or_init(|| pool.map(&MAKERS, |make| make()));
+    let channels = Vec::from_iter(patterns.iter().map(|pattern| pattern.lit(towards_sun)));
     [0, 4].map(|first| {
         let texels =
             (0..channels[0].len()).map(|index| [0, 1, 2, 3].map(|channel| channels[first + channel][index]));
@@ -62,13 +48,17 @@ pub(crate) fn textures(sun: Sun, pool: &Pool) -> [Grid<Rgba>; 2] {
 
 /// In red and green, the slopes of waves.
 pub(crate) fn ripples() -> Grid<Rgba> {
-    let waves = fractal(RIPPLE_SIDE, &[([7, 5], 1.0), ([19, 11], 0.55), ([41, 27], 0.24), ([83, 61], 0.08)]);
+    let waves = fractal(
+        RIPPLE_SIDE,
+        &[octave(7, 5, 1.0), octave(19, 11, 0.55), octave(41, 27, 0.24), octave(83, 61, 0.08)],
+    );
     Grid::from_fn(waves.size(), |at| {
         let [across, down] = (128.0 + 500.0 * rise(&waves, at)).to_array().map(|channel| channel as u8);
         [across, down, 0, u8::MAX]
     })
 }
 
+/// How much higher the next texels are, across and down.
 fn rise(heights: &Grid<f32>, at: UVec2) -> Vec2 {
     let rise = Vec2::from(UVec2::AXES.map(|step| heights[(at + step) & (heights.size() - 1)])) - heights[at];
     // The edge of a stone would outshine its faces.
@@ -94,9 +84,22 @@ impl Pattern {
         Self { texels, is_upright: false }
     }
 
-    /// `shade` gives a texel's, from its stone's, its height and some grit.
+    /// One channel of a texture. `towards_sun` is the level part of the way to the sun.
+    fn lit(&self, towards_sun: Vec2) -> Vec<u8> {
+        let light = if self.is_upright {
+            Vec2::new(0.3, 0.95)
+        } else {
+            // A high sun would leave no bumps at all.
+            towards_sun.normalize_or(Vec2::NEG_X) * (0.4 + 0.6 * towards_sun.length())
+        };
+        let weights = Vec3::new(1.0, -light.x, -light.y) * 255.0 * CONTRAST / STEPS;
+        let texels = self.texels.values().iter();
+        texels.map(|texel| (128.0 + Vec3::from(texel.map(f32::from)).dot(weights)) as u8).collect()
+    }
+
+    /// `shade` gives a texel's shade, from that of its stone, its height and some grit.
     fn of_heap(heap: Heap, bumpiness: f32, shade: impl Fn(f32, f32, f32) -> f32) -> Self {
-        let [mut shades, mut heights] = heap.build(&GRIT, |_| true);
+        let Stones { mut shades, mut heights } = heap.build(&GRIT, |_| true);
         for ((own, height), &grit) in
             shades.values_mut().iter_mut().zip(heights.values_mut()).zip(GRIT.values())
         {
@@ -107,21 +110,34 @@ impl Pattern {
     }
 }
 
+/// Fine noise, which roughens the stones.
 static GRIT: LazyLock<Grid<f32>> = LazyLock::new(|| {
-    noise(&[([11, 13], 0.6), ([23, 29], 0.55), ([61, 67], 0.4), ([149, 157], 0.25), ([331, 317], 0.2)])
+    noise(&[
+        octave(11, 13, 0.6),
+        octave(23, 29, 0.55),
+        octave(61, 67, 0.4),
+        octave(149, 157, 0.25),
+        octave(331, 317, 0.2),
+    ])
 });
 
-fn noise(octaves: &[([u32; 2], f32)]) -> Grid<f32> {
+fn noise(octaves: &[Octave]) -> Grid<f32> {
     fractal(MATERIAL_SIDE, octaves)
 }
 
-/// With thickets, which close up are tussocks. It also frays the edges between materials. Any broad patch would show
-/// where the pattern repeats, so those are left to the palette's mottle.
+/// Soft ground with thickets, which close up are tussocks. This pattern also frays the edges between materials. Any
+/// broad patch would show where the pattern repeats, so those are left to the palette's mottle.
 fn patches() -> Pattern {
-    let mut shades =
-        noise(&[([11, 9], 0.3), ([19, 23], 0.55), ([37, 41], 0.45), ([139, 149], 0.2), ([293, 283], 0.25)]);
+    let mut shades = noise(&[
+        octave(11, 9, 0.3),
+        octave(19, 23, 0.55),
+        octave(37, 41, 0.45),
+        octave(139, 149, 0.2),
+        octave(293, 283, 0.25),
+    ]);
     let bushes = Heap { count: 3000, radii: [4.5, 12.0], length: 1.0, roughness: 3.0 };
-    let [crowns, heights] = bushes.build(&GRIT, |at| shades[at] + 0.3 * random(at, 9) < -0.2);
+    let Stones { shades: crowns, heights } =
+        bushes.build(&GRIT, |at| shades[at] + 0.3 * random(at, 9) < -0.2);
     for ((shade, crown), height) in shades.values_mut().iter_mut().zip(crowns.values()).zip(heights.values())
     {
         *shade = 0.7 * *shade - (0.8 + 0.25 * crown) * height.min(1.0);
@@ -146,15 +162,19 @@ fn crags() -> Pattern {
     }
 }
 
+/// Snow, with sharp crests.
 fn drifts() -> Pattern {
-    let mut heights = noise(&[([9, 17], 1.0), ([23, 41], 0.42), ([59, 89], 0.14), ([131, 173], 0.04)]);
-    heights.values_mut().iter_mut().for_each(|height| *height = -height.abs());
+    let mut heights =
+        noise(&[octave(9, 17, 1.0), octave(23, 41, 0.42), octave(59, 89, 0.14), octave(131, 173, 0.04)]);
+    for height in heights.values_mut() {
+        *height = -height.abs();
+    }
     Pattern::new(&heights, &heights, 0.85)
 }
 
 /// Blades, each lighter towards its tip, drawn over each other in tufts.
 fn grass() -> Pattern {
-    let tufts = noise(&[([11, 13], 0.5), ([31, 29], 0.6)]);
+    let tufts = noise(&[octave(11, 13, 0.5), octave(31, 29, 0.6)]);
     let mut shades = Grid::filled(tufts.size(), -1.0);
     for blade in coordinates(UVec2::splat(190)) {
         let [x, y, lean, shade] = [1, 2, 3, 4].map(|seed| random(blade, seed));

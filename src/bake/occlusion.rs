@@ -2,29 +2,45 @@
 //!
 //! Both are gathered in a cascade of grids, each twice as coarse as the last and looking twice as far. The grids
 //! are the map's own, so that regions baked apart agree along their borders.
+//!
+//! The shadows are a horizon map for one direction (Max, "Horizon Mapping: Shadows for Bump-Mapped Surfaces", 1988).
 
 use glam::{DVec2, IVec2, UVec2, Vec3Swizzles};
 
 use super::look::Sun;
 use super::texels::Texels;
-use crate::terrain::{Grid, Region, Source, SourceError, tile_count};
+use crate::terrain::{Grid, Region, Scale, Source, SourceError, tile_count};
 
 /// Each grid looks this many of its cells towards the sun.
 const STEPS: u32 = 16;
 const COARSEST_STRIDE: u32 = 16;
 /// Shadows are at most this many cells long.
 const REACH: u32 = STEPS * COARSEST_STRIDE;
-/// How far to each side, in a grid's cells, it looks for higher ground.
+/// How far to each side, in a grid's cells, each grid looks for higher ground.
 const HOLLOW_RADIUS: i32 = 2;
 
-/// At each point of a grid.
+/// The occlusion at each point of a grid.
 pub(super) struct Occlusion {
     /// The slope up to the skyline towards the sun.
     skylines: Grid<f32>,
     /// How far the point lies below its surroundings, as a sum of slopes.
     hollows: Grid<f32>,
+    /// The sample at the grid's first point.
     first: UVec2,
     stride: u32,
+}
+
+/// The heights of one grid of the cascade, with a border that holds all that its points look at.
+struct Surroundings {
+    heights: Grid<f32>,
+    /// If some heights are in a gap, a copy in which those are NaN, and so shade nothing.
+    without_gaps: Option<Grid<f32>>,
+    /// The index in `heights` of the grid's first point.
+    border: IVec2,
+    /// The points in a row of the grid.
+    width: u32,
+    stride: u32,
+    scale: Scale,
 }
 
 /// The samples whose occlusion can depend on those of `changed`.
@@ -49,7 +65,8 @@ impl Occlusion {
         Self::cascade(source, region, stride, 1, sun)
     }
 
-    /// Looks from `nearest_step` on: a finer grid sees to what is nearer.
+    /// One grid, on top of all the coarser ones. It looks from `nearest_step` on, since a finer grid sees to what is
+    /// nearer.
     fn cascade(
         source: &dyn Source,
         region: Region,
@@ -64,52 +81,23 @@ impl Occlusion {
             .then(|| Self::cascade(source, covered, 2 * stride, STEPS / 2 + 1, sun))
             .transpose()?;
 
-        let scale = source.scale();
-        let step = towards(sun, scale.spacing);
+        let step = towards(sun, source.scale().spacing);
         let last_step = STEPS.min(REACH / stride);
         let furthest = (step * f64::from(last_step)).as_ivec2();
-        let before = furthest.min(IVec2::ZERO) - HOLLOW_RADIUS - 1;
-        let after = furthest.max(IVec2::ZERO) + HOLLOW_RADIUS + 1;
-        let (heights, without_gaps) =
-            read(source, first.as_ivec2() + before, last.as_ivec2() + after, stride)?;
-        let land = without_gaps.as_ref().unwrap_or(&heights);
-        let size = last - first + 1;
-        let row_at = |offset: IVec2, row: u32| part_of_row(land, offset - before, row, size.x);
-        let own_row = |row: u32| part_of_row(&heights, -before, row, size.x);
-        let slope_over =
-            |cells: DVec2| (scale.height_unit / (cells * f64::from(stride) * scale.spacing).length()) as f32;
+        let surroundings = Surroundings::read(source, Region { first, last }, furthest, stride)?;
 
+        let size = last - first + 1;
         let [mut skylines, mut hollows] = match coarser {
             Some(Self { skylines, hollows, first: corner, .. }) => {
                 [skylines, hollows].map(|far| doubled(&far, (covered.first - corner) / stride, size))
             }
             None => [(); 2].map(|()| Grid::filled(size, 0.0)),
         };
-        for offset in (nearest_step..=last_step).map(|steps| step * f64::from(steps)) {
-            // One axis is whole, so two samples are enough to interpolate between.
-            let share = (offset - offset.floor()).max_element() as f32;
-            let per_height = slope_over(offset);
-            let offsets = [offset.floor().as_ivec2(), offset.ceil().as_ivec2()];
-            for row in 0..size.y {
-                let [low, high] = offsets.map(|offset| row_at(offset, row));
-                let own = own_row(row);
-                for (((steepest, low), high), own) in
-                    skylines.row_mut(row).iter_mut().zip(low).zip(high).zip(own)
-                {
-                    *steepest = steepest.max((low + (high - low) * share - own) * per_height);
-                }
-            }
+        for steps in nearest_step..=last_step {
+            surroundings.raise_skylines(&mut skylines, step * f64::from(steps));
         }
-        let [across, down] =
-            [DVec2::X, DVec2::Y].map(|way| 0.25 * slope_over(way * f64::from(HOLLOW_RADIUS)));
-        for row in (0..size.y).filter(|_| stride <= COARSEST_STRIDE) {
-            let ways = [IVec2::ZERO, IVec2::NEG_X, IVec2::X, IVec2::NEG_Y, IVec2::Y];
-            let [own, west, east, north, south] = ways.map(|way| row_at(way * HOLLOW_RADIUS, row));
-            for (i, hollow) in hollows.row_mut(row)[..size.x as usize].iter_mut().enumerate() {
-                let bend =
-                    (west[i] + east[i] - 2.0 * own[i]) * across + (north[i] + south[i] - 2.0 * own[i]) * down;
-                *hollow += if bend.is_nan() { 0.0 } else { bend };
-            }
+        if stride <= COARSEST_STRIDE {
+            surroundings.add_hollows(&mut hollows);
         }
         Ok(Self { skylines, hollows, first: covered.first, stride })
     }
@@ -118,6 +106,79 @@ impl Occlusion {
     pub fn at(&self, texels: Texels) -> [Grid<f32>; 2] {
         let place = |position, axis: usize| (position - f64::from(self.first[axis])) / f64::from(self.stride);
         [&self.skylines, &self.hollows].map(|grid| texels.read(grid, place))
+    }
+}
+
+impl Surroundings {
+    /// Reads every `stride`th sample round a rectangle of `points`, which look as far as `furthest` towards the sun.
+    /// Beyond the map, its edge stands in.
+    fn read(source: &dyn Source, points: Region, furthest: IVec2, stride: u32) -> Result<Self, SourceError> {
+        let before = furthest.min(IVec2::ZERO) - HOLLOW_RADIUS - 1;
+        let after = furthest.max(IVec2::ZERO) + HOLLOW_RADIUS + 1;
+        let first = points.first.as_ivec2() + before;
+        let last = points.last.as_ivec2() + after;
+
+        let cells = source.cells();
+        let start = first.max(IVec2::ZERO).as_uvec2().min((cells - 1) / stride);
+        let on_map = Region { first: start * stride, last: (last.as_uvec2() * stride).min(cells) };
+        let heights = source.samples(on_map, stride)?;
+        let without_gaps = source
+            .gaps(on_map, stride)?
+            .map(|gaps| Grid::from_fn(gaps.size(), |at| if gaps[at] { f32::NAN } else { heights[at] }));
+
+        let extend =
+            |read: &Grid<f32>| extended(read, first - start.as_ivec2(), (last - first + 1).as_uvec2());
+        Ok(Self {
+            heights: extend(&heights),
+            without_gaps: without_gaps.as_ref().map(extend),
+            border: -before,
+            width: points.cells().x + 1,
+            stride,
+            scale: source.scale(),
+        })
+    }
+
+    /// Raises each point's skyline to the land that is `offset` cells of the grid away.
+    fn raise_skylines(&self, skylines: &mut Grid<f32>, offset: DVec2) {
+        // One axis is whole, so two samples are enough to interpolate between.
+        let share = (offset - offset.floor()).max_element() as f32;
+        let slope_per_rise = self.slope_per_rise(offset);
+        let offsets = [offset.floor().as_ivec2(), offset.ceil().as_ivec2()];
+        for row in 0..skylines.size().y {
+            let [low, high] = offsets.map(|offset| self.land_row(row, offset));
+            let own = part_of_row(&self.heights, self.border, row, self.width);
+            for (((steepest, low), high), own) in skylines.row_mut(row).iter_mut().zip(low).zip(high).zip(own)
+            {
+                *steepest = steepest.max((low + (high - low) * share - own) * slope_per_rise);
+            }
+        }
+    }
+
+    /// Adds to each point the mean slope up to its four neighbours.
+    fn add_hollows(&self, hollows: &mut Grid<f32>) {
+        let [across, down] =
+            [DVec2::X, DVec2::Y].map(|way| 0.25 * self.slope_per_rise(way * f64::from(HOLLOW_RADIUS)));
+        for row in 0..hollows.size().y {
+            let ways = [IVec2::ZERO, IVec2::NEG_X, IVec2::X, IVec2::NEG_Y, IVec2::Y];
+            let [own, west, east, north, south] = ways.map(|way| self.land_row(row, way * HOLLOW_RADIUS));
+            for (i, hollow) in hollows.row_mut(row)[..self.width as usize].iter_mut().enumerate() {
+                let bend =
+                    (west[i] + east[i] - 2.0 * own[i]) * across + (north[i] + south[i] - 2.0 * own[i]) * down;
+                *hollow += if bend.is_nan() { 0.0 } else { bend };
+            }
+        }
+    }
+
+    /// The height at `offset` from each point of a row, or NaN if that is in a gap.
+    #[inline]
+    fn land_row(&self, row: u32, offset: IVec2) -> &[f32] {
+        let land = self.without_gaps.as_ref().unwrap_or(&self.heights);
+        part_of_row(land, self.border + offset, row, self.width)
+    }
+
+    /// The slope that a stored height of 1 makes, over a run of so many of the grid's cells.
+    fn slope_per_rise(&self, cells: DVec2) -> f32 {
+        (self.scale.height_unit / (cells * f64::from(self.stride) * self.scale.spacing).length()) as f32
     }
 }
 
@@ -130,15 +191,12 @@ fn doubled(grid: &Grid<f32>, first: UVec2, size: UVec2) -> Grid<f32> {
     for row in 0..size.y {
         let north = grid.row((first.y + row) / 2);
         let south = grid.row((first.y + row).div_ceil(2));
-        coarse
-            .iter_mut()
-            .zip(north)
-            .zip(south)
-            .for_each(|((mean, north), south)| *mean = (north + south) / 2.0);
-        fine.iter_mut()
-            .zip(&coarse)
-            .zip(&coarse[1..])
-            .for_each(|((two, &west), east)| *two = [west, (west + east) / 2.0]);
+        for ((mean, north), south) in coarse.iter_mut().zip(north).zip(south) {
+            *mean = (north + south) / 2.0;
+        }
+        for ((two, &west), east) in fine.iter_mut().zip(&coarse).zip(&coarse[1..]) {
+            *two = [west, (west + east) / 2.0];
+        }
         fine[width - 1][0] = coarse[width - 1];
         doubled.row_mut(row).copy_from_slice(&fine.as_flattened()[first.x as usize..][..size.x as usize]);
     }
@@ -149,25 +207,6 @@ fn doubled(grid: &Grid<f32>, first: UVec2, size: UVec2) -> Grid<f32> {
 #[inline]
 fn part_of_row(grid: &Grid<f32>, corner: IVec2, row: u32, length: u32) -> &[f32] {
     &grid.row(corner.y as u32 + row)[corner.x as usize..][..length as usize]
-}
-
-/// Every `stride`th sample between two indices, which may be off the map: its edge stands in there. If some are in a gap,
-/// it also gives a copy in which those are NaN, and so shade nothing.
-fn read(
-    source: &dyn Source,
-    first: IVec2,
-    last: IVec2,
-    stride: u32,
-) -> Result<(Grid<f32>, Option<Grid<f32>>), SourceError> {
-    let cells = source.cells();
-    let start = first.max(IVec2::ZERO).as_uvec2().min((cells - 1) / stride);
-    let region = Region { first: start * stride, last: (last.as_uvec2() * stride).min(cells) };
-    let heights = source.samples(region, stride)?;
-    let without_gaps = source
-        .gaps(region, stride)?
-        .map(|gaps| Grid::from_fn(gaps.size(), |at| if gaps[at] { f32::NAN } else { heights[at] }));
-    let extend = |read: &Grid<f32>| extended(read, first - start.as_ivec2(), (last - first + 1).as_uvec2());
-    Ok((extend(&heights), without_gaps.as_ref().map(extend)))
 }
 
 /// The values of a grid from `offset` on. Its edge stands in for those that it lacks.

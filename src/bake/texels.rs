@@ -18,7 +18,8 @@ impl Texels {
         (0..self.count[axis]).map(move |index| self.first[axis] + f64::from(index) * self.step[axis])
     }
 
-    /// A grid's value at each texel. `place` gives the index there of a position along an axis.
+    /// A grid's value at each texel, interpolated. Given a position on the map and its axis, `place` gives the index in
+    /// the grid.
     pub(super) fn read(self, grid: &Grid<f32>, place: impl Fn(f64, usize) -> f64) -> Grid<f32> {
         let place = &place;
         let [columns, rows] = [0, 1].map(|axis| {
