@@ -6,10 +6,10 @@ use glow::HasContext;
 use crate::memory::MEGABYTE;
 
 pub(super) const IS_WEBGL: bool = cfg!(all(target_arch = "wasm32", not(target_os = "emscripten")));
-/// A browser gives its own name as the renderer's.
+/// The parameter that names the GPU in WebGL, where `RENDERER` only names the browser.
 const UNMASKED_RENDERER: u32 = 0x9246;
 
-/// The name has no `GL_` before it, as in WebGL.
+/// Whether the context has an extension. Give its name with no `GL_` before it, as WebGL does.
 pub(super) fn has_extension(gl: &glow::Context, name: &str) -> bool {
     gl.supported_extensions().iter().any(|known| known.strip_prefix("GL_").unwrap_or(known) == name)
 }

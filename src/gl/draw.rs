@@ -64,9 +64,10 @@ impl<'a> Attributes<'a> {
     }
 
     pub fn point_client<V: Vertex>(&mut self, array: &'a ClientArray<V>) -> Result<(), GlError> {
-        let point =
-            self.gpu.entry_points().vertex_attrib_pointer.filter(|_| self.gpu.capabilities().client_arrays);
-        let point = point.ok_or_else(|| GlError::Beyond("client arrays".into()))?;
+        let point = match self.gpu.entry_points().vertex_attrib_pointer {
+            Some(point) if self.gpu.capabilities().client_arrays => point,
+            _ => return Err(GlError::Beyond("client arrays".into())),
+        };
         // SAFETY: the context is current.
         unsafe { self.gpu.gl().bind_buffer(glow::ARRAY_BUFFER, None) };
         for &Attribute { location, scalar, components, offset, .. } in V::ATTRIBUTES {
@@ -95,7 +96,8 @@ impl<'a> Attributes<'a> {
         Ok(())
     }
 
-    /// Draws a range of indices, once or as that many `instances`. `triangles` are those with an area.
+    /// Draws a range of indices, once or as that many `instances`. `triangles` counts those that have an area, for the
+    /// statistics.
     pub fn draw_indexed(
         &self,
         primitive: Primitive,
@@ -116,17 +118,21 @@ impl<'a> Attributes<'a> {
         let mode = primitive as u32;
         let len = count(range.len())?;
         let offset = range.start * layout.index_bytes;
-        // SAFETY: the context is current, the range lies in the buffer, and every index has a vertex.
+        let Some(instances) = instances else {
+            // SAFETY: the context is current, the range lies in the buffer, and every index has a vertex.
+            unsafe { gl.draw_elements(mode, len, layout.gl_type, count(offset)?) };
+            return Ok(());
+        };
+        let instancing = self.instancing()?;
+        let copies = count(instances)?;
+        // SAFETY: the context is current and has instancing, the range lies in the buffer, every index has a vertex,
+        // and every instance has its attributes.
         unsafe {
-            match instances
-                .map(|instances| Ok::<_, GlError>((self.instancing()?, count(instances)?)))
-                .transpose()?
-            {
-                None => gl.draw_elements(mode, len, layout.gl_type, count(offset)?),
-                Some((Instancing::ThroughGlow, copies)) => {
+            match instancing {
+                Instancing::ThroughGlow => {
                     gl.draw_elements_instanced(mode, len, layout.gl_type, count(offset)?, copies)
                 }
-                Some((Instancing::Suffixed { draw_elements, .. }, copies)) => {
+                Instancing::Suffixed { draw_elements, .. } => {
                     draw_elements(mode, len, layout.gl_type, std::ptr::without_provenance(offset), copies)
                 }
             }
@@ -201,8 +207,10 @@ impl<'a> Attributes<'a> {
     }
 
     fn instancing(&self) -> Result<Instancing, GlError> {
-        let instancing = self.gpu.entry_points().instancing.filter(|_| self.gpu.capabilities().instancing);
-        instancing.ok_or_else(|| GlError::Beyond("instancing".into()))
+        match self.gpu.entry_points().instancing {
+            Some(instancing) if self.gpu.capabilities().instancing => Ok(instancing),
+            _ => Err(GlError::Beyond("instancing".into())),
+        }
     }
 }
 

@@ -38,7 +38,7 @@ struct Device {
     gl: Arc<glow::Context>,
     capabilities: Capabilities,
     entry_points: EntryPoints,
-    /// A core profile draws nothing without one. Elsewhere client arrays work only without one.
+    /// A core profile draws nothing without a vertex array object. Elsewhere client arrays work only without one.
     vertex_array: Option<glow::VertexArray>,
     has_vertex_arrays: bool,
     /// Whether a host can have set a row length for uploads.
@@ -101,7 +101,7 @@ impl Gpu {
         &self.device.gl
     }
 
-    /// It must come before anything is made with this.
+    /// Call this before anything is made with the `Gpu`.
     pub(crate) fn set_default_budget(&mut self, bytes: u64) {
         let device = Rc::get_mut(&mut self.device).expect("nothing shares the device yet");
         device.capabilities.default_budget = bytes;
@@ -132,7 +132,8 @@ impl Gpu {
 
     /// Reports the oldest error that the driver has noted, and forgets the rest.
     pub(crate) fn check(&self) -> Result<(), GlError> {
-        // A browser would stop to wait for another process. It logs errors itself, and loses the context if memory runs out.
+        // A browser would stop to wait for another process. It logs errors itself, and loses the context if memory runs
+        // out.
         if IS_WEBGL {
             return Ok(());
         }

@@ -59,8 +59,8 @@ impl SpriteProgram {
         })
     }
 
-    /// Each comes with its top left pixel and its magnification. `x_axis` is where the picture's points on the panel,
-    /// with y down.
+    /// Each sprite comes with its top left pixel and its magnification. `x_axis` is the way that the picture's x axis
+    /// points on the panel, with y down.
     pub fn draw<'a>(
         &self,
         sprites: impl Iterator<Item = (&'a Sprite, Vec2, f32)>,

@@ -73,7 +73,7 @@ impl Offscreen {
 }
 
 impl Framebuffer {
-    /// `attachments` are places and formats.
+    /// Each of the `attachments` is an attachment point, and the format of the renderbuffer to make for it.
     fn new(gpu: &Gpu, size: UVec2, samples: u8, attachments: &[(u32, u32)]) -> Result<Self, GlError> {
         let gl = gpu.gl();
         let [width, height] = size.as_ivec2().to_array();

@@ -15,7 +15,7 @@ pub(crate) type OutlineEdge = [DVec3; 2];
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Fate {
     Kept,
-    /// It is left out, and its one edge on land is part of the outline.
+    /// The triangle is left out, and its one edge on land is part of the outline.
     Edge([UVec2; 2]),
     Dropped,
 }
@@ -32,11 +32,11 @@ impl Fate {
     }
 }
 
-/// The gaps of a surface. Its positions are the surface's.
+/// Cuts the gaps out of meshes over one surface. It is given positions on that surface.
 #[derive(Clone, Copy)]
 pub(crate) struct Cutter<'a> {
     gaps: &'a VoidMask,
-    /// Of `gaps`. It is no coarser than the surface's.
+    /// The stride of `gaps`, which is no coarser than the surface's.
     stride: u32,
     surface: Surface<'a>,
     /// The map's sample at position 0.
@@ -56,6 +56,7 @@ impl<'a> Cutter<'a> {
         Self { gaps, stride, surface: patch.surface(), first: patch.region.first, scale }
     }
 
+    /// Whether a rectangle is all land, all gap, or some of each.
     pub fn coverage(&self, positions: Region) -> Coverage {
         self.gaps.coverage(Region { first: self.index(positions.first), last: self.index(positions.last) })
     }
@@ -72,8 +73,7 @@ impl<'a> Cutter<'a> {
     /// The outline error of a mesh, in world units.
     pub fn outline_error(&self, triangles: impl Iterator<Item = [UVec2; 3]>) -> f64 {
         let is_inexact = |corners: &[UVec2; 3]| {
-            let (span, _) = longest_edge(*corners);
-            span > 1 && self.coverage_round(*corners) == Coverage::Mixed
+            longest_edge(*corners).span > 1 && self.coverage_round(*corners) == Coverage::Mixed
         };
         triangles.filter(is_inexact).map(|corners| self.length(corners)).fold(0.0, f64::max)
     }
@@ -83,7 +83,7 @@ impl<'a> Cutter<'a> {
         if self.stride == 1 { 0.0 } else { self.scale.spacing.length() * f64::from(self.stride) / 2.0 }
     }
 
-    /// Of the rectangle round a triangle.
+    /// The coverage of the rectangle round a triangle.
     pub(super) fn coverage_round(&self, [a, b, c]: [UVec2; 3]) -> Coverage {
         self.coverage(Region { first: a.min(b).min(c), last: a.max(b).max(c) })
     }
@@ -96,7 +96,7 @@ impl<'a> Cutter<'a> {
 
     /// The two positions nearest to the middle of a triangle's longest edge. `None` for half a cell of the surface.
     pub(super) fn points_to_split(&self, corners: [UVec2; 3]) -> Option<[UVec2; 2]> {
-        let (span, [from, to]) = longest_edge(corners.map(|corner| self.surface.index(corner)));
+        let Edge { span, from, to } = longest_edge(corners.map(|corner| self.surface.index(corner)));
         let middles = [UVec2::X, UVec2::Y].map(|rounding| (from + to + rounding) / 2);
         (span > 1).then(|| middles.map(|index| self.surface.position(index)))
     }
@@ -111,12 +111,18 @@ impl<'a> Cutter<'a> {
     }
 }
 
-/// With its span, x² + xz + z². That is 1 for each edge of the grid's own triangles, and more for any other.
-fn longest_edge([a, b, c]: [UVec2; 3]) -> (i64, [UVec2; 2]) {
-    let with_span = |ends @ [from, to]: [UVec2; 2]| {
+struct Edge {
+    from: UVec2,
+    to: UVec2,
+    /// The square of its length, as x² + xz + z². That is 1 for each edge of the grid's own triangles, and more for any
+    /// other.
+    span: i64,
+}
+
+fn longest_edge([a, b, c]: [UVec2; 3]) -> Edge {
+    let edges = [[a, b], [b, c], [c, a]].map(|[from, to]| {
         let step = to.as_i64vec2() - from.as_i64vec2();
-        (step.length_squared() + step.element_product(), ends)
-    };
-    let edges = [[a, b], [b, c], [c, a]].map(with_span);
-    edges.into_iter().max_by_key(|&(span, _)| span).expect("a triangle has edges")
+        Edge { from, to, span: step.length_squared() + step.element_product() }
+    });
+    edges.into_iter().max_by_key(|edge| edge.span).expect("a triangle has edges")
 }

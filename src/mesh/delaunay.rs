@@ -1,4 +1,8 @@
-//! A Delaunay triangulation of a rectangle, grown a point at a time (Bowyer and Watson, 1981).
+//! A Delaunay triangulation of a rectangle, grown a point at a time (Bowyer, "Computing Dirichlet Tessellations", and
+//! Watson, "Computing the n-dimensional Delaunay Tessellation with Application to Voronoi Polytopes", both 1981).
+//!
+//! A new point removes every triangle whose circumcircle holds it, and is joined to the outline of the *cavity* they
+//! leave.
 //!
 //! Lengths are measured as x² + xz + z². That makes the two triangles of a grid cell equilateral, so a full
 //! grid triangulates into exactly the reference surface. All arithmetic is on integers, and exact.
@@ -15,21 +19,25 @@ pub(crate) struct Delaunay {
     points: Vec<UVec2>,
     /// The point at which each half-edge starts. Triangles run anticlockwise seen from above.
     starts: Vec<u32>,
+    /// For each half-edge, the one that runs the other way in the neighbouring triangle.
     twins: Vec<u32>,
     /// Scratch: the triangles that the last point removed, then those that replaced them.
     cavity: Vec<TriangleId>,
     /// Scratch: the outline of the cavity, in order.
-    outline: Vec<OutlineEdge>,
+    outline: Vec<CavityEdge>,
 }
 
+/// An edge of the cavity, between two points.
 #[derive(Clone, Copy)]
-struct OutlineEdge {
+struct CavityEdge {
     from: u32,
     to: u32,
+    /// Its twin, in the triangle that stays.
     outside: u32,
 }
 
-/// A point as seen from the one being added, and the square of its distance.
+/// A point as seen from the one being added. The square of its distance lifts it onto a paraboloid, for the in-circle
+/// test.
 #[derive(Clone, Copy)]
 struct Lifted {
     number: u32,
@@ -92,6 +100,7 @@ impl Delaunay {
         true
     }
 
+    /// The triangle that holds a point, found by crossing any edge that has the point beyond it.
     fn locate(&self, point: UVec2, mut triangle: TriangleId) -> TriangleId {
         while let Some(edge) = (3 * triangle..3 * triangle + 3)
             .find(|&edge| turn(self.start(edge), self.start(next(edge)), point) < 0)
@@ -118,19 +127,19 @@ impl Delaunay {
             outside = self.twins[third];
             from = apex;
         }
-        self.outline.push(OutlineEdge { from: from.number, to: to.number, outside });
+        self.outline.push(CavityEdge { from: from.number, to: to.number, outside });
     }
 
     /// Joins `point` to each edge of the outline.
     fn fill_cavity(&mut self, point: UVec2) {
         // A point on the border lies on one edge of the outline, and its fan is open there.
-        let lies_on = |edge: &OutlineEdge| {
+        let lies_on = |edge: &CavityEdge| {
             edge.outside == BORDER
                 && turn(self.points[edge.from as usize], self.points[edge.to as usize], point) == 0
         };
-        let gap = self.outline.iter().position(lies_on);
-        if let Some(gap) = gap {
-            self.outline.rotate_left(gap + 1);
+        let opening = self.outline.iter().position(lies_on);
+        if let Some(opening) = opening {
+            self.outline.rotate_left(opening + 1);
             self.outline.pop();
         }
         while self.cavity.len() < self.outline.len() {
@@ -147,8 +156,8 @@ impl Delaunay {
             let spoke = |neighbour: usize, side: usize, open: bool| {
                 if open { BORDER } else { (3 * self.cavity[neighbour % count] + side) as u32 }
             };
-            let after = spoke(i + 1, 2, gap.is_some() && i + 1 == count);
-            let before = spoke(i + count - 1, 1, gap.is_some() && i == 0);
+            let after = spoke(i + 1, 2, opening.is_some() && i + 1 == count);
+            let before = spoke(i + count - 1, 1, opening.is_some() && i == 0);
             self.starts[first..first + 3].copy_from_slice(&[edge.from, edge.to, centre]);
             self.twins[first..first + 3].copy_from_slice(&[edge.outside, after, before]);
             if edge.outside != BORDER {
@@ -162,6 +171,7 @@ impl Delaunay {
     }
 }
 
+/// The next half-edge round the same triangle.
 fn next(edge: usize) -> usize {
     if edge % 3 == 2 { edge - 2 } else { edge + 1 }
 }
@@ -171,6 +181,7 @@ pub(super) fn turn(a: UVec2, b: UVec2, c: UVec2) -> i64 {
     (c.as_i64vec2() - a.as_i64vec2()).perp_dot(b.as_i64vec2() - a.as_i64vec2())
 }
 
+/// The in-circle test: whether the point being added is inside a triangle's circumcircle.
 fn circle_holds_origin(a: &Lifted, b: &Lifted, c: &Lifted) -> bool {
     let term =
         |p: &Lifted, q: &Lifted, r: &Lifted| i128::from(p.square) * i128::from(r.offset.perp_dot(q.offset));

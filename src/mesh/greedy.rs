@@ -5,7 +5,7 @@ use glam::UVec2;
 
 use super::cut::Cutter;
 use super::delaunay::{Delaunay, TriangleId};
-use super::deviation::{self, Deviation, Rows};
+use super::deviation::{self, Deviation, Rows, SampledDeviation};
 use crate::terrain::{Coverage, Surface};
 
 /// A round adds the points that are missed by at least this share of the worst. Triangles are measured only between
@@ -17,14 +17,39 @@ pub(crate) struct GreedyMesh<'a> {
     surface: Surface<'a>,
     cutter: Option<Cutter<'a>>,
     delaunay: Delaunay,
+    /// One for each triangle.
     measures: Vec<Measure>,
     tolerance: f32,
-    /// The triangles beyond the tolerance, each as the bits of its distance above its number.
-    faulty: Vec<u64>,
-    /// Those that this round has made.
+    /// The triangles beyond the tolerance. Some have been replaced since, and no longer match their measures.
+    faulty: Vec<Fault>,
+    /// The triangles that this round has made.
     unmeasured: Vec<TriangleId>,
-    /// Those whose edges are yet to be measured. Some come twice.
+    /// The triangles whose samples have been measured, but not yet their edges. Some come twice.
     half_measured: Vec<TriangleId>,
+}
+
+/// A triangle and its distance from the surface, in one word that sorts by the distance.
+#[derive(Clone, Copy)]
+struct Fault(u64);
+
+impl Fault {
+    /// The bits of floats that are not negative sort as the floats do.
+    fn new(distance: f32, triangle: TriangleId) -> Self {
+        Self(u64::from(distance.to_bits()) << 32 | triangle as u64)
+    }
+
+    fn distance(self) -> f32 {
+        f32::from_bits((self.0 >> 32) as u32)
+    }
+
+    fn triangle(self) -> TriangleId {
+        self.0 as u32 as TriangleId
+    }
+
+    /// False if another triangle has taken this one's place, or it has been measured again.
+    fn is_current(self, measures: &[Measure]) -> bool {
+        measures[self.triangle()].deviation.distance == self.distance()
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -48,7 +73,7 @@ impl<'a> GreedyMesh<'a> {
         Self::round_gaps(surface, None)
     }
 
-    /// The same, for a mesh that is to have its gaps cut out.
+    /// As [`new`](Self::new), for a mesh that is to have its gaps cut out.
     pub fn round_gaps(surface: Surface<'a>, cutter: Option<Cutter<'a>>) -> Self {
         let delaunay = Delaunay::new(surface.extent);
         let measures = vec![Measure::default(); 2];
@@ -66,17 +91,20 @@ impl<'a> GreedyMesh<'a> {
         mesh
     }
 
-    /// Adds points until the mesh is within `tolerance` or one more could exceed `most_triangles`.
+    /// Adds points until the mesh is within `tolerance` or one more could exceed `max_triangles`.
     /// Returns the greatest vertical distance left anywhere between mesh and surface.
-    pub fn refine(&mut self, tolerance: f32, most_triangles: usize) -> f32 {
+    pub fn refine(&mut self, tolerance: f32, max_triangles: usize) -> f32 {
         self.tolerance = tolerance;
         self.faulty.clear();
-        (0..self.measures.len()).for_each(|triangle| self.note_fault(triangle));
-        // If the triangles are going to run out, some must be left for what only a thorough measure finds.
-        for most in [2, 4, 8, usize::MAX].map(|parts| most_triangles - most_triangles / parts) {
+        for triangle in 0..self.measures.len() {
+            self.note_fault(triangle);
+        }
+        // If the triangles are going to run out, some must be left for what only a thorough measure finds. So each
+        // stage may use more of them: a half, three quarters, seven eighths, and then all.
+        for limit in [2, 4, 8, usize::MAX].map(|parts| max_triangles - max_triangles / parts) {
             loop {
-                while !self.faulty.is_empty() && self.triangles().len() + 2 <= most {
-                    self.add_points(most);
+                while !self.faulty.is_empty() && self.triangles().len() + 2 <= limit {
+                    self.add_points(limit);
                 }
                 if !self.measure_thoroughly() {
                     break;
@@ -99,21 +127,19 @@ impl<'a> GreedyMesh<'a> {
         self.delaunay.triangles()
     }
 
-    /// One round.
-    fn add_points(&mut self, most_triangles: usize) {
-        let parts = |entry: u64| (f32::from_bits((entry >> 32) as u32), entry as u32 as TriangleId);
-        self.faulty.sort_unstable();
-        let least = self.faulty.last().map_or(0.0, |&worst| ROUND_SHARE * parts(worst).0);
-        while self.triangles().len() + 2 <= most_triangles
-            && let Some((distance, triangle)) =
-                self.faulty.pop_if(|&mut entry| parts(entry).0 >= least).map(parts)
+    /// One round: adds the worst point of each of the worst triangles, and then measures the new triangles.
+    fn add_points(&mut self, max_triangles: usize) {
+        self.faulty.sort_unstable_by_key(|fault| fault.0);
+        let threshold = self.faulty.last().map_or(0.0, |worst| ROUND_SHARE * worst.distance());
+        while self.triangles().len() + 2 <= max_triangles
+            && let Some(fault) = self.faulty.pop_if(|fault| fault.distance() >= threshold)
         {
-            if self.measures[triangle].deviation.distance == distance {
-                self.insert_worst_point(triangle);
+            if fault.is_current(&self.measures) {
+                self.insert_worst_point(fault.triangle());
             }
         }
-        self.faulty.retain(|&entry| self.measures[parts(entry).1].deviation.distance == parts(entry).0);
-        self.measure_new(if least > self.tolerance { Rows::Few } else { Rows::All });
+        self.faulty.retain(|fault| fault.is_current(&self.measures));
+        self.measure_new(if threshold > self.tolerance { Rows::Few } else { Rows::All });
     }
 
     fn insert_worst_point(&mut self, triangle: TriangleId) {
@@ -135,7 +161,7 @@ impl<'a> GreedyMesh<'a> {
 
     fn measure_new(&mut self, rows: Rows) {
         while let Some(triangle) = self.unmeasured.pop() {
-            let (deviation, rows) =
+            let SampledDeviation { deviation, rows } =
                 deviation::at_samples(&self.surface, self.delaunay.corners(triangle), rows);
             let deviation = self.allowing_for_gaps(triangle, deviation);
             self.measures[triangle] = Measure { deviation, checked: Checked::Samples(rows) };
@@ -144,7 +170,7 @@ impl<'a> GreedyMesh<'a> {
         }
     }
 
-    /// False if there were none left to measure.
+    /// Measures every sample and edge of the half-measured triangles. False if there were none.
     fn measure_thoroughly(&mut self) -> bool {
         let any = !self.half_measured.is_empty();
         while let Some(triangle) = self.half_measured.pop() {
@@ -154,7 +180,7 @@ impl<'a> GreedyMesh<'a> {
             };
             let corners = self.delaunay.corners(triangle);
             if rows == Rows::Few {
-                sample = deviation::at_samples(&self.surface, corners, Rows::All).0;
+                sample = deviation::at_samples(&self.surface, corners, Rows::All).deviation;
             }
             let crossing = deviation::at_crossings(&self.surface, corners);
             let deviation = if crossing.distance > sample.distance { crossing } else { sample };
@@ -185,7 +211,7 @@ impl<'a> GreedyMesh<'a> {
     fn note_fault(&mut self, triangle: TriangleId) {
         let distance = self.measures[triangle].deviation.distance;
         if distance > self.tolerance {
-            self.faulty.push(u64::from(distance.to_bits()) << 32 | triangle as u64);
+            self.faulty.push(Fault::new(distance, triangle));
         }
     }
 }

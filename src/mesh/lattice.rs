@@ -13,7 +13,7 @@ pub(crate) struct Lattice {
 }
 
 impl Lattice {
-    /// Every `step`th sample, and the last.
+    /// A point at every `step`th sample, and at the last.
     pub fn every(step: u32, map_cells: UVec2) -> Self {
         Self { cells: tile_count(map_cells, step), step: DVec2::splat(step.into()), map_cells }
     }
@@ -46,12 +46,12 @@ impl Lattice {
         }
     }
 
-    /// Cuts the lattice into as few equal rectangles of at most `most_points` as will cover it.
-    pub fn bands(self, most_points: u32) -> impl Iterator<Item = Region> + Clone {
+    /// Cuts the lattice into as few equal rectangles of at most `max_points` as will cover it.
+    pub fn bands(self, max_points: u32) -> impl Iterator<Item = Region> + Clone {
         let cells = self.cells;
         let band_cells = |across: u32| {
             let width = cells.x.div_ceil(across);
-            UVec2::new(width, (most_points / (width + 1)).saturating_sub(1).min(cells.y))
+            UVec2::new(width, (max_points / (width + 1)).saturating_sub(1).min(cells.y))
         };
         let count = move |band: UVec2| UVec2::new(cells.x.div_ceil(band.x), cells.y.div_ceil(band.y));
         // On a very wide map a band holds few rows, and narrower ones waste fewer points on shared borders.
@@ -76,14 +76,15 @@ pub(crate) fn grid_triangles(cells: UVec2) -> impl Iterator<Item = [UVec2; 3]> +
     coordinates(cells).flat_map(cell_triangles)
 }
 
-/// Each edge of those triangles, once.
+/// Each edge of the triangles of a rectangle of cells, once.
 pub(crate) fn grid_edges(cells: UVec2) -> impl Iterator<Item = [UVec2; 2]> {
     let east = coordinates(cells + UVec2::Y).map(|at| [at, at + UVec2::X]);
     let south = coordinates(cells + UVec2::X).map(|at| [at, at + UVec2::Y]);
-    east.chain(south).chain(coordinates(cells).map(|at| [at + UVec2::X, at + UVec2::Y]))
+    let diagonals = coordinates(cells).map(|at| [at + UVec2::X, at + UVec2::Y]);
+    east.chain(south).chain(diagonals)
 }
 
 /// Cells on the side of a block of `tiles` or `geomip`: the largest power of two that 16-bit indices can number.
 pub(crate) const BLOCK_SIDE: u32 = 128;
-/// Their levels of detail. Level n has every 2ⁿth sample.
+/// A block's levels of detail. Level n has every 2ⁿth sample.
 pub(crate) const BLOCK_LEVELS: usize = 8;

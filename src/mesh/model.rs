@@ -8,7 +8,7 @@ use crate::terrain::{Grid, Surface, Terrain, VoidMask};
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum ModelShape {
     Sheet,
-    /// With walls and a flat floor, so that every edge has two triangles.
+    /// The land with walls and a flat floor, so that every edge has two triangles.
     Solid(Base),
 }
 
@@ -25,7 +25,7 @@ pub(crate) struct Model {
     pub triangles: Vec<[u32; 3]>,
     /// The greatest vertical distance from the full-resolution surface, in world units.
     pub error: f64,
-    /// Of the whole map, across and down.
+    /// The size of the whole map, across and down.
     extent: DVec2,
 }
 
@@ -34,26 +34,26 @@ impl ModelShape {
         2 + 4 * self.triangles_a_rim_point()
     }
 
-    /// Two of wall and one of floor.
+    /// A solid has two triangles of wall and one of floor for each point on its rim.
     fn triangles_a_rim_point(self) -> usize {
         if self == Self::Sheet { 0 } else { 3 }
     }
 }
 
 impl Model {
-    /// Refines until the error is within `tolerance`, or the whole shape has about `most_triangles`; never
+    /// Refines until the error is within `tolerance`, or the whole shape has about `max_triangles`; never
     /// more. A sheet leaves out the gaps, and a solid drops them to its base. `report` hears the share that is done.
     pub fn new(
         terrain: &Terrain,
         shape: ModelShape,
         tolerance: f64,
-        most_triangles: usize,
+        max_triangles: usize,
         report: impl Fn(f64),
     ) -> Self {
         let heights = terrain.heights();
         let scale = terrain.scale();
         let bounds = terrain.bounds();
-        let mesh = |heights| Self::of(terrain, heights, shape, tolerance, most_triangles, &report);
+        let mesh = |heights| Self::of(terrain, heights, shape, tolerance, max_triangles, &report);
         let Some(gaps) = terrain.gaps.as_deref() else { return mesh(heights) };
         // A cliff that the tolerance cannot hide makes the mesh follow the outline.
         let level = scale.stored_height(match shape {
@@ -95,27 +95,27 @@ impl Model {
         Self { positions, triangles, ..self }
     }
 
-    /// `heights` stand in for the terrain's own.
+    /// Meshes a terrain with no regard to gaps. `heights` stand in for the terrain's own.
     fn of(
         terrain: &Terrain,
         heights: &Grid<f32>,
         shape: ModelShape,
         tolerance: f64,
-        most_triangles: usize,
+        max_triangles: usize,
         report: impl Fn(f64),
     ) -> Self {
         let scale = terrain.scale();
         let tolerance = ((tolerance / scale.height_unit) as f32).next_down().max(0.0);
         let relief = terrain.range().high - terrain.range().low;
-        let most_triangles = most_triangles.min(8 * terrain.heights().values().len());
+        let max_triangles = max_triangles.min(8 * terrain.heights().values().len());
         let mut mesh = GreedyMesh::new(Surface::new(heights, 1, terrain.cells()));
-        // In stages that each spend half of what is left: errors between samples show only at the end of
-        // one, and nobody knows beforehand how many points will fall on the rim.
+        // The mesh is refined in stages that each spend half of what is left: errors between samples show only at the
+        // end of one, and nobody knows beforehand how many points will fall on the rim.
         let error = loop {
             let before = mesh.triangles().len();
             let extra = shape.triangles_a_rim_point();
             let room =
-                most_triangles.saturating_sub(before + extra * rim(mesh.points(), terrain.cells()).len());
+                max_triangles.saturating_sub(before + extra * rim(mesh.points(), terrain.cells()).len());
             let affordable = room / (1 + extra);
             let stage = (affordable / 2).clamp(2, before.max(1 << 14)).min(affordable);
             let error = mesh.refine(tolerance, before + stage);
@@ -123,7 +123,7 @@ impl Model {
                 break error;
             }
             let by_error = (relief / error).log(relief / tolerance);
-            report((before as f64 / most_triangles as f64).max(by_error.into()));
+            report((before as f64 / max_triangles as f64).max(by_error.into()));
         };
         let place = |&point: &UVec2| scale.to_world(point.as_dvec2(), heights[point]);
         let mut model = Self {
@@ -141,7 +141,7 @@ impl Model {
         model
     }
 
-    /// The lowest and the highest corner of the box around it.
+    /// The lowest and the highest corner of the box round the model.
     pub fn bounds(&self) -> (DVec3, DVec3) {
         let widen = |(min, max): (DVec3, DVec3), &at: &DVec3| (min.min(at), max.max(at));
         self.positions.iter().fold((DVec3::INFINITY, DVec3::NEG_INFINITY), widen)
@@ -152,7 +152,10 @@ impl Model {
         let mut sums = vec![DVec3::ZERO; self.positions.len()];
         for triangle in &self.triangles {
             let [a, b, c] = triangle.map(|index| self.positions[index as usize]);
-            triangle.iter().for_each(|&index| sums[index as usize] += (b - a).cross(c - a));
+            let normal_times_area = (b - a).cross(c - a);
+            for &index in triangle {
+                sums[index as usize] += normal_times_area;
+            }
         }
         sums.into_iter().map(|sum| sum.normalize_or(DVec3::Y).as_vec3()).collect()
     }
@@ -162,6 +165,7 @@ impl Model {
         self.positions.iter().map(|position| (position.xz() / self.extent).as_vec2())
     }
 
+    /// Hangs a wall from the rim, and joins its foot to the centre of the floor.
     fn close(&mut self, rim: &[u32], floor_centre: DVec3) {
         let centre = self.positions.len() as u32;
         self.positions.push(floor_centre);

@@ -2,7 +2,7 @@
 
 use glam::{IVec2, UVec2};
 
-/// As a number, the side's place in a shader's `vec4`.
+/// A side of a rectangle. As a number, it is the side's place in a shader's `vec4`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Side {
     West,

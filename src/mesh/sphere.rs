@@ -14,7 +14,7 @@ use crate::terrain::{Grid, Terrain, coordinates};
 pub struct SphereVertex {
     /// Relative to the centre.
     pub position: Vec3,
-    /// Of the displaced surface, and of length 1.
+    /// The unit normal of the displaced surface.
     pub normal: Vec3,
     /// From 0 to 1 eastwards, and from the north pole to the south.
     pub texture_coordinates: Vec2,
@@ -37,19 +37,21 @@ impl GridStrip {
         let mean_of_row = |row| {
             (0..=last.x).map(|column| height(UVec2::new(column, row))).sum::<f64>() / f64::from(last.x + 1)
         };
-        let poles = [mean_of_row(0), mean_of_row(last.y)];
+        let north_pole = mean_of_row(0);
+        let south_pole = mean_of_row(last.y);
 
+        let raised = |direction: DVec3, height: f64| direction * (1.0 + height * per_height);
         let positions = Grid::from_fn(self.size(), |at| {
-            let (direction, height) = match (at.x % last.x, at.y) {
-                (_, 0) => (DVec3::Y, poles[0]),
-                (_, row) if row == last.y => (DVec3::NEG_Y, poles[1]),
-                (0, _) => (
-                    direction(share(at.with_x(0))),
-                    f64::midpoint(height(at.with_x(0)), height(at.with_x(last.x))),
-                ),
-                _ => (direction(share(at)), height(at)),
-            };
-            direction * (1.0 + height * per_height)
+            if at.y == 0 {
+                raised(DVec3::Y, north_pole)
+            } else if at.y == last.y {
+                raised(DVec3::NEG_Y, south_pole)
+            } else if at.x == 0 || at.x == last.x {
+                let seam = f64::midpoint(height(at.with_x(0)), height(at.with_x(last.x)));
+                raised(direction(share(at.with_x(0))), seam)
+            } else {
+                raised(direction(share(at)), height(at))
+            }
         });
         let vertices = coordinates(self.size()).map(|at| {
             let outward = positions[at].normalize();
@@ -58,7 +60,8 @@ impl GridStrip {
             } else {
                 let east = positions[at.with_x(at.x % last.x + 1)]
                     - positions[at.with_x((at.x + last.x - 1) % last.x)];
-                (positions[at + UVec2::Y] - positions[at - UVec2::Y]).cross(east).normalize_or(outward)
+                let south = positions[at + UVec2::Y] - positions[at - UVec2::Y];
+                south.cross(east).normalize_or(outward)
             };
             SphereVertex {
                 position: positions[at].as_vec3(),

@@ -36,7 +36,8 @@ impl GridStrip {
     pub fn with_triangles(wanted: u32) -> Self {
         let cells = f64::from(wanted.max(2)) / 2.0;
         let square = cells.sqrt().round() as u32;
-        let candidates = (square.saturating_sub((square / 10).max(1)).max(1)..=square).rev().map(|down| {
+        let fewest_rows = square.saturating_sub((square / 10).max(1)).max(1);
+        let candidates = (fewest_rows..=square).rev().map(|down| {
             let across = (cells / f64::from(down)).round() as u32;
             Self { size: UVec2::new(across, down) + 1 }
         });
@@ -70,14 +71,14 @@ impl GridStrip {
         (0..self.size.y - 1).flat_map(move |row| {
             let first = row * columns;
             let join = (row > 0).then(|| [first + columns - 1, first]);
-            join.into_iter()
-                .chain((first..first + columns).map(move |north| [north, north + columns]))
-                .flatten()
+            let zigzag = (first..first + columns).map(move |north| [north, north + columns]);
+            join.into_iter().chain(zigzag).flatten()
         })
     }
 }
 
-/// The indices of one strip that draws any triangles. Those that follow each other in a [`GridStrip`] take one each.
+/// The indices of one strip that draws any triangles. Triangles that follow each other in a [`GridStrip`] take one
+/// index each.
 pub(crate) fn strip_through(triangles: impl Iterator<Item = [u32; 3]>) -> Vec<u32> {
     let mut strip = Vec::new();
     for [a, b, c] in triangles {

@@ -1,4 +1,4 @@
-//! Morton order.
+//! Z order (Morton, "A Computer Oriented Geodetic Data Base and a New Technique in File Sequencing", 1966).
 
 use glam::UVec2;
 
