@@ -2,15 +2,17 @@
 
 attribute vec3 a_position;
 
+// SkirtUniforms in modes/adaptive/skirts.rs.
 // The node's far corner.
 #define EXTENT OF_MODE_0.xy
-// How far a hem leans out, if it is a whole step outside.
+// How far a hem leans out, if it is a whole step outside the node.
 #define SKIRT_LEAN OF_MODE_0.zw
-// West, north, east, south.
+// How far the hems hang: in the west, north, east and south.
 #define SKIRT_DEPTHS OF_MODE_1
 
 void main() {
     vec2 ground = clamp(a_position.xz, vec2(0.0), EXTENT);
+    // Zero for all but a hem, so nothing else drops or leans.
     vec2 outward = a_position.xz - ground;
     vec2 side = sign(outward);
     float drop = dot(max(vec4(-side, side), 0.0), SKIRT_DEPTHS);

@@ -1,4 +1,6 @@
 // drumlin's light and haze, for a vertex or a fragment shader. Set the uniform from Light::uniforms.
+// Its four xyz are the way to the sun, the sunlight, the skylight and the haze's colour.
+// Its first two w take a depth to the thickness of the air: times the first, plus the second.
 uniform vec4 drumlin_light[4];
 
 // The normal is in the land's axes, and of length 1. `sunlit` is 0 in shadow, and 1 in the open.

@@ -5,12 +5,12 @@ varying vec3 v_nearness;
 #endif
 
 #ifdef MATERIALS
-// Of soft ground, scree, rock and snow.
+// The patterns of soft ground, scree, rock and snow, one in each channel.
 uniform sampler2D u_coarse;
 varying COORDINATE vec2 v_coarse;
 varying COORDINATE vec2 v_coarse_side;
 #ifdef NEAR
-// Of grass, soil, scree and rock.
+// The patterns of grass, soil, scree and rock, one in each channel.
 uniform sampler2D u_fine;
 varying COORDINATE vec2 v_middle;
 varying COORDINATE vec2 v_middle_side;
@@ -19,6 +19,7 @@ varying COORDINATE vec2 v_fine;
 // The change in colour at each link of the chain of materials, as a share of the colour there.
 uniform mat4 u_links;
 
+// The strength of each coarse pattern.
 #if defined(PICTURED)
 // A picture counts as soft ground, and has a pattern of its own.
 const vec4 COARSE = vec4(0.1, 0.45, 0.8, 0.2);
@@ -27,6 +28,7 @@ const vec4 COARSE = vec4(0.5, 0.55, 0.75, 0.2);
 #else
 const vec4 COARSE = vec4(0.45, 0.6, 0.8, 0.2);
 #endif
+// How much noise frays the edge at each link.
 const vec4 FRAY = vec4(0.62, 1.3, 1.8, 1.3);
 
 // Cliffs are mapped from the side. Where a coordinate loses its precision by being chosen, that is always one side.
@@ -38,14 +40,14 @@ const vec4 FRAY = vec4(0.62, 1.3, 1.8, 1.3);
 
 // The material is a place on the chain: snow at -1, soft ground, soil, scree, and rock at 3. A cliff is at 3.14, or
 // at 3.4 if it runs along the diagonal on which x + z does not change.
-// It works on whole vectors where it can: that makes a Mali-400 spill the fewest registers.
+// This function works on whole vectors where it can, which makes a Mali-400 spill the fewest registers.
 vec3 materials(float material, vec3 baked) {
     vec3 nearness = clamp(v_nearness * vec3(3.0, 1.0, 1.5), 0.0, 1.0);
     vec4 coarse = PATTERN(v_coarse, v_coarse_side, 0.0);
     float noise = coarse.r;
     float sharpness = 1.0 + 5.0 * nearness.y;
     coarse *= COARSE;
-    // Of soft ground, soil, scree and rock; and of snow.
+    // The patterns of soft ground, soil, scree and rock. Snow has a variable of its own.
     vec4 patterns = coarse.rrgb;
     float snow = coarse.a;
 #ifdef NEAR
@@ -82,12 +84,12 @@ vec3 materials(float material, vec3 baked) {
 #endif
 
 #ifdef LAYERS
-// Its channels are the layers' shares. Beyond the near range LAYERS is 0, and they only hide the materials.
+// Each channel is a layer's share. Beyond the near range LAYERS is 0, and the layers only hide the materials.
 uniform sampler2D u_drape;
 varying COORDINATE vec2 v_drape;
-// Its columns are their mean colours.
+// Each column is a layer's mean colour.
 uniform mat4 u_means;
-// This stands in for the colour of the ground that they are mixed with.
+// Stands in for the colour of the ground that the layers are mixed with.
 const float GROUND = 0.4;
 #if LAYERS > 0
 uniform sampler2D u_layer_0;
@@ -100,7 +102,7 @@ varying COORDINATE vec2 v_layer_2;
 varying COORDINATE vec2 v_layer_3;
 #endif
 
-// It is given the factor for the ground under them.
+// The factor is what materials() gave for the ground under the layers.
 vec3 layers(vec3 factor) {
     vec4 shares = texture2D(u_drape, v_drape);
     float ground = GROUND - dot(shares, vec4(GROUND));

@@ -1,13 +1,19 @@
-// What the land's and the plinth's vertex shaders start with.
+// What the vertex shaders of the land, the plinth and the water start with.
 
 // What changes from mesh to mesh is in one array, since the driver's cost goes by the calls that set it.
 uniform vec4 u_mesh[14];
 
-// The first four are a matrix. The next three are the factors of x x, x z and z z, which are a planet's curve.
+// ProjectionUniforms in render/projector.rs. The shader that follows names the rest of the array.
+#define CLIP_FROM_MESH mat4(u_mesh[0], u_mesh[1], u_mesh[2], u_mesh[3])
+// How a planet's curve moves a position: the factors of x x, x z and z z.
+#define BEND_XX u_mesh[4].xyz
+#define BEND_XZ u_mesh[5].xyz
+#define BEND_ZZ u_mesh[6].xyz
+
 vec4 project(vec3 position) {
 #ifdef CURVED
-    vec3 along_x = u_mesh[4].xyz * position.x + u_mesh[5].xyz * position.z;
-    position += along_x * position.x + u_mesh[6].xyz * (position.z * position.z);
+    vec3 along_x = BEND_XX * position.x + BEND_XZ * position.z;
+    position += along_x * position.x + BEND_ZZ * (position.z * position.z);
 #endif
-    return mat4(u_mesh[0], u_mesh[1], u_mesh[2], u_mesh[3]) * vec4(position, 1.0);
+    return CLIP_FROM_MESH * vec4(position, 1.0);
 }

@@ -1,8 +1,7 @@
-// The walls under the map's rim.
+// Follows mesh.vert. The walls under the map's rim, and round its gaps.
 
 attribute vec3 a_position;
 attribute vec3 a_colour;
-
 
 varying vec3 v_colour;
 

@@ -1,8 +1,8 @@
 // Every mode's fragment shader. Small GPUs run out of fill rate first, so the work is baked into textures.
 
 #ifdef SURFACE
-// In rgb the lit colour, and in a the material. If the ground's colour comes from elsewhere, rgb has only that of any
-// water, and a the light on dry ground, divided by BRIGHTEST.
+// The baked texture: rgb is the lit colour, and alpha the material. If the ground's colour comes from elsewhere, rgb
+// has only the colour of any water, and alpha is the light on dry ground, divided by BRIGHTEST.
 uniform sampler2D u_surface;
 varying COORDINATE vec2 v_surface;
 const float BRIGHTEST = 1.4;
@@ -19,7 +19,7 @@ varying COORDINATE vec2 v_index_contour;
 // The share of each colour that a line takes away.
 const vec3 INK = vec3(0.58, 0.72, 0.85);
 #endif
-// All of the colour, or for a draped picture that of the light.
+// With TINT, the ground's colour. With a draped picture, the colour of the light.
 uniform vec3 u_tint;
 #ifdef HAZE
 uniform vec3 u_haze;

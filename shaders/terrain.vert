@@ -1,13 +1,14 @@
 // Follows mesh.vert, and comes before each mode's vertex shader, whose main() ends by calling emit().
 
-// A window turns a mode's ground coordinates into a texture's: times xy, plus zw.
+// MeshUniforms in render/uniforms.rs. A window is a linear map of two coordinates: times its xy, plus its zw.
+// From the mode's ground coordinates to those of the surface texture, and of the draped picture.
 #define SURFACE_WINDOW u_mesh[7]
 #define DRAPE_WINDOW u_mesh[8]
-// This one takes a position's x and z to the coarse materials' coordinates.
+// From a position's x and z to the coordinates of the coarse materials.
 #define MATERIAL_WINDOW u_mesh[9]
-// These take its height to theirs, in x and z, and to the number of contours under it, in y and w.
+// From a position's height to the repeats of the coarse materials under it, and to the contours under it.
 #define HEIGHT_WINDOW u_mesh[10]
-// Each mode names these for itself.
+// Each mode's shader names these for itself.
 #define OF_MODE_0 u_mesh[11]
 #define OF_MODE_1 u_mesh[12]
 #define OF_MODE_2 u_mesh[13]
@@ -47,14 +48,18 @@ varying vec2 v_contour;
 varying vec2 v_index_contour;
 #endif
 #ifdef HAZE
-// From depth to the thickness of the air: times x, plus y.
+// From a depth to the thickness of the air, which is 1 where things are half hidden.
 uniform vec4 u_air;
+#define AIR_PER_DEPTH u_air.x
+#define AIR_AT_EYE u_air.y
 varying float v_haze;
 #endif
 
+// The position is in the mesh's own coordinates. The ground coordinates are where the textures of the land are read.
 void emit(vec3 position, vec2 ground) {
     gl_Position = project(position);
     vec2 top = position.xz * MATERIAL_WINDOW.xy + MATERIAL_WINDOW.zw;
+    // In x the repeats of the materials, and in y the contours.
     vec2 heights = position.y * HEIGHT_WINDOW.xy + HEIGHT_WINDOW.zw;
 #ifdef SURFACE
     v_surface = ground * SURFACE_WINDOW.xy + SURFACE_WINDOW.zw;
@@ -89,7 +94,7 @@ void emit(vec3 position, vec2 ground) {
 #endif
 #ifdef HAZE
     // Not clamped at 0: a vertex behind the eye must not bend the haze of what is in front.
-    float air = gl_Position.w * u_air.x + u_air.y;
+    float air = gl_Position.w * AIR_PER_DEPTH + AIR_AT_EYE;
     v_haze = air / (1.0 + max(air, 0.0));
 #endif
 }

@@ -1,3 +1,5 @@
+// Water: its own colour by its depth, with the sky and the sun mirrored in its waves.
+
 // In rg the slopes of waves.
 uniform sampler2D u_ripples;
 varying COORDINATE vec2 v_swell;
@@ -22,8 +24,10 @@ uniform vec4 u_light[5];
 #define DAYLIGHT u_light[2].rgb
 #define HORIZON u_light[3].rgb
 #define ZENITH u_light[4].rgb
-// From depth to the thickness of the air: times the first, plus the second.
-#define AIR (v_sight.w * u_light[0].w + u_light[1].w)
+// From a depth to the thickness of the air.
+#define AIR_PER_DEPTH u_light[0].w
+#define AIR_AT_EYE u_light[1].w
+#define AIR (v_sight.w * AIR_PER_DEPTH + AIR_AT_EYE)
 // How deep the open sea looks.
 #define OPEN_DEEPNESS u_light[2].w
 // How strong the smaller ripples are.

@@ -1,5 +1,6 @@
 //! Shader programs. They are written in GLSL ES 1.00, and a prelude adapts them to the other dialects.
 
+use bytemuck::Pod;
 use glam::{Mat4, Vec3, Vec4};
 use glow::HasContext;
 
@@ -12,7 +13,7 @@ pub(crate) struct ProgramSource<'a> {
     pub defines: &'a [&'a str],
     /// The vertex shader, in pieces to be joined.
     pub vertex: &'a [&'a str],
-    /// The fragment shader, likewise.
+    /// The fragment shader, in pieces to be joined.
     pub fragment: &'a [&'a str],
     pub attributes: &'a [&'a [Attribute]],
 }
@@ -32,7 +33,7 @@ impl Program {
         let name = unsafe { gl.create_program() }.map_err(GlError::Driver)?;
         let program = Self { gpu: gpu.clone(), name };
         let defines: String = source.defines.iter().map(|name| format!("#define {name}\n")).collect();
-        let [vertex, fragment] = preludes(gpu);
+        let Preludes { vertex, fragment } = Preludes::of(gpu);
         program.attach(glow::VERTEX_SHADER, &(vertex + &defines + &source.vertex.concat()))?;
         program.attach(glow::FRAGMENT_SHADER, &(fragment + &defines + &source.fragment.concat()))?;
         // SAFETY: the context is current, and the program is alive.
@@ -97,6 +98,14 @@ impl Program {
         unsafe { self.gpu.gl().uniform_4_f32_slice(uniform.0.as_ref(), bytemuck::cast_slice(values)) };
     }
 
+    /// Sets an array of `vec4` in one call, from a `#[repr(C)]` struct of floats.
+    pub fn set_struct<T: Pod>(&self, uniform: &Uniform, values: &T) {
+        const { assert!(size_of::<T>() > 0 && size_of::<T>().is_multiple_of(size_of::<Vec4>())) };
+        let floats = bytemuck::cast_slice(std::slice::from_ref(values));
+        // SAFETY: the context is current, and GL reads only the slice.
+        unsafe { self.gpu.gl().uniform_4_f32_slice(uniform.0.as_ref(), floats) };
+    }
+
     pub fn set_matrix(&self, uniform: &Uniform, value: Mat4) {
         // SAFETY: the context is current, and GL reads only the sixteen numbers.
         unsafe { self.gpu.gl().uniform_matrix_4_f32_slice(uniform.0.as_ref(), false, value.as_ref()) };
@@ -119,34 +128,47 @@ impl Drop for Program {
 
 /// What comes before a vertex shader and before a fragment shader.
 ///
-/// `COORDINATE` marks a varying that needs more than 16 bits. A Mali-400 gives it them, whatever it is
-/// declared as, if it goes straight to `texture2D`. `TWO_CHANNELS` is the swizzle of a two-byte texel. `PRECISE` is defined
-/// where a fragment shader can work out such coordinates itself.
-fn preludes(gpu: &Gpu) -> [String; 2] {
-    let capabilities = gpu.capabilities();
-    let version = gpu.gl().version();
-    let precision = if capabilities.precise_fragments { "COORDINATE" } else { "mediump" };
-    let (number, vertex, fragment) = match capabilities.api {
-        Api::Gles => (
-            100,
-            "precision highp sampler2D;",
-            format!(
+/// - `COORDINATE` marks a varying that needs more than 16 bits. A Mali-400 gives it them, whatever it is declared as,
+///   if it goes straight to `texture2D`.
+/// - `PRECISE` is defined where a fragment shader can work out such coordinates itself.
+/// - `TWO_CHANNELS` is the swizzle of a two-byte texel.
+struct Preludes {
+    vertex: String,
+    fragment: String,
+}
+
+impl Preludes {
+    fn of(gpu: &Gpu) -> Self {
+        let capabilities = gpu.capabilities();
+        let version = gpu.gl().version();
+        let number = match capabilities.api {
+            Api::Gles => 100,
+            Api::Gl => 120,
+            Api::Core if (version.major, version.minor) < (3, 2) => 140,
+            Api::Core => 150,
+        };
+        let channels = if capabilities.api == Api::Core { "rg" } else { "ra" };
+        let precise = if capabilities.precise_fragments { "#define PRECISE\n" } else { "" };
+        let start = format!("#version {number}\n#define TWO_CHANNELS {channels}\n{precise}");
+
+        let vertex = match capabilities.api {
+            Api::Gles => "precision highp sampler2D;",
+            Api::Gl => "",
+            Api::Core => "#define attribute in\n#define varying out\n#define texture2D texture",
+        };
+        let precision = if capabilities.precise_fragments { "COORDINATE" } else { "mediump" };
+        let fragment = match capabilities.api {
+            Api::Gles => &format!(
                 "#ifdef GL_FRAGMENT_PRECISION_HIGH\n#define COORDINATE highp\n\
                  #else\n#define COORDINATE mediump\n#endif\n\
                  precision {precision} float;\nprecision {precision} sampler2D;"
             ),
-        ),
-        Api::Gl => (120, "", "#define COORDINATE".into()),
-        Api::Core => (
-            if (version.major, version.minor) < (3, 2) { 140 } else { 150 },
-            "#define attribute in\n#define varying out\n#define texture2D texture",
-            "#define COORDINATE\n#define varying in\n#define texture2D texture\n\
-             #define gl_FragColor fragment_colour\nout vec4 fragment_colour;"
-                .into(),
-        ),
-    };
-    let channels = if capabilities.api == Api::Core { "rg" } else { "ra" };
-    let precise = if capabilities.precise_fragments { "#define PRECISE\n" } else { "" };
-    [vertex, &fragment]
-        .map(|text| format!("#version {number}\n#define TWO_CHANNELS {channels}\n{precise}{text}\n"))
+            Api::Gl => "#define COORDINATE",
+            Api::Core => {
+                "#define COORDINATE\n#define varying in\n#define texture2D texture\n\
+                 #define gl_FragColor fragment_colour\nout vec4 fragment_colour;"
+            }
+        };
+        Self { vertex: format!("{start}{vertex}\n"), fragment: format!("{start}{fragment}\n") }
+    }
 }

@@ -9,7 +9,7 @@ pub(crate) struct Allowance {
 impl Allowance {
     /// A notch saves about a quarter of the triangles.
     const NOTCH: f64 = 1.2;
-    /// By now any view has its coarsest mesh.
+    /// With this many notches, any view has its coarsest mesh.
     const MAX_NOTCHES: i32 = 400;
 
     /// The pixels allowed, where `wanted` were asked for.

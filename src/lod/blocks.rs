@@ -7,21 +7,32 @@ use crate::mesh::{BLOCK_LEVELS, BLOCK_SIDE, Cutter, Side};
 use crate::pool::Pool;
 use crate::terrain::{Bounds, Coverage, Grid, Region, Scale, Terrain, coordinates, tile_count};
 
-/// For each level, how far a block is from the full-resolution surface, in stored height.
+/// The errors of a block at each level.
 #[derive(Clone, Copy)]
 pub(crate) struct BlockErrors {
-    pub plain: [f32; BLOCK_LEVELS],
-    /// With any of its sides stitched to a neighbour of the next level.
-    pub stitched: [f32; BLOCK_LEVELS],
-    /// Only a block that a gap cuts has these.
-    pub outline: Option<OutlineErrors>,
+    /// How far the block is from the full-resolution surface, in stored heights.
+    pub height: [LevelError<f32>; BLOCK_LEVELS],
+    /// How far the outline of its gaps is from the true one, in world units. `None` unless a gap cuts the block.
+    pub outline: Option<[LevelError<f64>; BLOCK_LEVELS]>,
 }
 
-/// For each level, how far the outline of a block's gaps is from the true one, in world units.
+/// The error of a block at one level.
 #[derive(Clone, Copy)]
-pub(crate) struct OutlineErrors {
-    pub plain: [f64; BLOCK_LEVELS],
-    pub stitched: [f64; BLOCK_LEVELS],
+pub(crate) struct LevelError<T> {
+    pub plain: T,
+    /// With any of the block's sides stitched to a neighbour of the next level.
+    pub stitched: T,
+}
+
+impl<T: Copy> LevelError<T> {
+    /// For a mode that never stitches.
+    pub fn unstitched(error: T) -> Self {
+        Self { plain: error, stitched: error }
+    }
+
+    fn get(self, is_stitched: bool) -> T {
+        if is_stitched { self.stitched } else { self.plain }
+    }
 }
 
 struct Block {
@@ -39,24 +50,24 @@ pub(crate) struct SeenBlock {
     /// For each [`Side`], whether the neighbour there is one level coarser and must be met halfway.
     pub stitched: [bool; 4],
     pixel_scale: PixelScale,
-    /// Only a block that a gap cuts has one.
+    /// The pixel scale for the error of an outline. `None` unless a gap cuts the block.
     outline_scale: Option<PixelScale>,
 }
 
 impl SeenBlock {
-    /// Whether it is partly in a gap, and so cannot be drawn with the triangles that blocks share.
+    /// Whether the block is partly in a gap, and so cannot be drawn with the triangles that blocks share.
     pub fn is_cut(&self) -> bool {
         self.outline_scale.is_some()
     }
 }
 
 pub(crate) struct Blocks {
-    /// One that is wholly in a gap is `None`.
+    /// A block that is wholly in a gap is `None`.
     blocks: Grid<Option<Block>>,
     scale: Scale,
     /// What to add to the error of every mesh but the full grid.
     pub added_error: f32,
-    /// Near to far.
+    /// The blocks in view, from near to far.
     pub seen: Vec<SeenBlock>,
     /// The level of each block in view.
     levels: Grid<Option<usize>>,
@@ -94,7 +105,9 @@ impl Blocks {
                 Coverage::Void => None,
             }
         });
-        places.into_iter().zip(blocks).for_each(|(at, block)| self.blocks[at] = block);
+        for (at, block) in places.into_iter().zip(blocks) {
+            self.blocks[at] = block;
+        }
     }
 
     pub fn count(&self) -> UVec2 {
@@ -107,23 +120,26 @@ impl Blocks {
         self.seen.extend(coordinates(self.count()).filter_map(|at| {
             let Block { region, bounds, errors } = self.blocks[at].as_ref()?;
             let bounds = &view.bent(bounds);
-            view.sees(bounds).then(|| SeenBlock {
+            if !view.sees(bounds) {
+                return None;
+            }
+            let pixel_scale = view.pixel_scale(bounds);
+            let outline_scale = errors.outline.is_some().then(|| view.in_any_direction(pixel_scale));
+            Some(SeenBlock {
                 at,
                 region: *region,
                 level: 0,
                 stitched: [false; 4],
-                pixel_scale: view.pixel_scale(bounds),
-                outline_scale: errors
-                    .outline
-                    .is_some()
-                    .then(|| view.in_any_direction(view.pixel_scale(bounds))),
+                pixel_scale,
+                outline_scale,
             })
         }));
         self.seen
             .sort_unstable_by(|a, b| a.pixel_scale.pixel_length().total_cmp(&b.pixel_scale.pixel_length()));
     }
 
-    /// Gives each the coarsest level up to which all are within `pixels`, but none finer than `finest`.
+    /// Gives each block in view the coarsest level up to which every level is within `pixels`, but none finer than
+    /// `finest`.
     pub fn choose_levels(&mut self, pixels: f64, finest: usize) {
         for i in 0..self.seen.len() {
             let good = (finest..BLOCK_LEVELS)
@@ -136,19 +152,23 @@ impl Blocks {
     /// be stitched to it within `pixels`. Then marks the sides to stitch.
     pub fn stitch(&mut self, pixels: f64) {
         self.levels.values_mut().fill(None);
-        self.seen.iter().for_each(|block| self.levels[block.at] = Some(block.level));
+        for block in &self.seen {
+            self.levels[block.at] = Some(block.level);
+        }
         let mut unsettled = true;
-        while std::mem::take(&mut unsettled) {
+        while unsettled {
+            unsettled = false;
             for i in 0..self.seen.len() {
                 let mut block = self.seen[i];
                 block.level = self.levels[block.at].unwrap_or(block.level);
-                let coarsest = block.level + usize::from(self.pixels(&block, block.level, true) <= pixels);
+                let may_stitch = self.pixels(&block, block.level, true) <= pixels;
+                let coarsest_neighbour = block.level + usize::from(may_stitch);
                 for side in Side::ALL {
                     let beside =
                         block.at.checked_add_signed(side.outward()).filter(|at| at.cmplt(self.count()).all());
                     if let Some(level) = beside.and_then(|at| self.levels[at].as_mut()) {
-                        unsettled |= *level > coarsest;
-                        *level = coarsest.min(*level);
+                        unsettled |= *level > coarsest_neighbour;
+                        *level = coarsest_neighbour.min(*level);
                         block.stitched[side as usize] = *level > block.level;
                     }
                 }
@@ -165,19 +185,18 @@ impl Blocks {
             .fold(0.0, f64::max)
     }
 
+    /// The most pixels that a block can be off by at a level.
     fn pixels(&self, block: &SeenBlock, level: usize, stitched: bool) -> f64 {
-        let Some(Block { errors, .. }) = self.blocks[block.at].as_ref().filter(|_| stitched || level > 0)
-        else {
+        if level == 0 && !stitched {
             return 0.0;
-        };
-        let error = self.added_error + if stitched { errors.stitched[level] } else { errors.plain[level] };
+        }
+        let Some(Block { errors, .. }) = &self.blocks[block.at] else { return 0.0 };
+        let error = self.added_error + errors.height[level].get(stitched);
         // Along a border, a triangle can span two of the level's cells.
         let sag = block.pixel_scale.sag((self.scale.spacing * f64::from(2 << level)).length_squared());
         let in_height = block.pixel_scale.error_pixels(f64::from(error) * self.scale.height_unit + sag);
-        let (Some(outline), Some(outline_scale)) = (&errors.outline, block.outline_scale) else {
-            return in_height;
-        };
-        let outline_error = if stitched { outline.stitched[level] } else { outline.plain[level] };
-        in_height.max(outline_scale.error_pixels(outline_error))
+        let Some(outline) = &errors.outline else { return in_height };
+        let Some(outline_scale) = block.outline_scale else { return in_height };
+        in_height.max(outline_scale.error_pixels(outline[level].get(stitched)))
     }
 }

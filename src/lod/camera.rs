@@ -6,7 +6,7 @@ use glam::{DMat4, DQuat, DVec2, DVec3, EulerRot, UVec2, Vec3Swizzles};
 use super::curvature::Curvature;
 use crate::terrain::{Land, Wait};
 
-/// Of far over near. An eye on the very ground needs some limit.
+/// The most that the far plane's depth may be, over the near plane's. An eye on the very ground needs some limit.
 const WIDEST_RANGE: f64 = 1e8;
 
 /// An eye, the way it faces, its projection and the size of its picture.
@@ -16,7 +16,7 @@ pub struct Camera {
     pub eye: DVec3,
     /// Turns a camera that looks north, along -z with y up, to face as this one does.
     pub rotation: DQuat,
-    /// How much it takes in.
+    /// How much the camera takes in.
     pub projection: Projection,
     /// The depth of the near clip plane.
     pub near: f64,
@@ -101,26 +101,28 @@ impl Camera {
     pub fn clipped_with(self, land: &Land, wait: Wait) -> Self {
         let block = land.bounds().with_plinth();
         let curvature = self.curvature(land);
-        let [least_scale, most_scale] = curvature.scales();
+        let scales = curvature.scales();
         let bent = curvature.bend(&block).applied_to(&block);
         let furthest = (self.eye - bent.min).abs().max((bent.max - self.eye).abs()).length();
-        let far = (1.01 * most_scale * furthest).min(curvature.range);
+        let far = (1.01 * scales.max * furthest).min(curvature.range);
         let over_the_map = block.distance_to(self.eye.with_y(block.min.y)) == 0.0 && self.eye.y > block.min.y;
         let clearance =
             if over_the_map { land.query(wait).clearance(self.eye) } else { block.distance_to(self.eye) };
         // A coarse mesh may stand nearer than the ground does.
-        let near = 0.7 * clearance * least_scale * self.least_depth_per_distance();
+        let near = 0.7 * clearance * scales.min * self.least_depth_per_distance();
         Self { near: near.max(far / WIDEST_RANGE), far, ..self }
     }
 
     /// The same camera, with its near plane short of any [water](crate::Look::water) too. Call it after the others.
     #[must_use]
     pub fn clipped_to_water(self, level: Option<f64>) -> Self {
-        let near = level.map(|level| 0.7 * (self.eye.y - level).abs() * self.least_depth_per_distance());
-        Self { near: near.map_or(self.near, |near| near.max(self.far / WIDEST_RANGE).min(self.near)), ..self }
+        let Some(level) = level else { return self };
+        let near = 0.7 * (self.eye.y - level).abs() * self.least_depth_per_distance();
+        Self { near: near.max(self.far / WIDEST_RANGE).min(self.near), ..self }
     }
 
-    /// How it sees the land curve. Land with no [`Planet`](crate::Planet) is flat, and so is any orthographic picture.
+    /// How this camera sees the land curve. Land with no [`Planet`](crate::Planet) is flat, and so is any orthographic
+    /// picture.
     pub fn curvature(&self, land: &Land) -> Curvature {
         if self.is_perspective() { Curvature::new(land, self.eye) } else { Curvature::flat(self.eye) }
     }
@@ -152,9 +154,8 @@ impl Camera {
     /// Where a point appears, counted in pixels from the picture's top left, unless it is behind the eye.
     pub fn pixel_of(&self, point: DVec3) -> Option<DVec2> {
         let seen = self.rotation.inverse() * (point - self.eye);
-        let across = DVec2::new(seen.x, -seen.y)
-            / self.half_extent()
-            / if self.is_perspective() { -seen.z } else { 1.0 };
+        let depth = if self.is_perspective() { -seen.z } else { 1.0 };
+        let across = DVec2::new(seen.x, -seen.y) / self.half_extent() / depth;
         (seen.z < 0.0).then(|| (across + 1.0) / 2.0 * self.viewport.as_dvec2())
     }
 
@@ -182,27 +183,27 @@ impl Camera {
 
     /// Whether the numbers describe a picture at all.
     pub(crate) fn is_valid(&self) -> bool {
+        let has_extent = match self.projection {
+            Projection::Perspective { vertical_fov } => {
+                0.0 < vertical_fov && vertical_fov < std::f64::consts::PI
+            }
+            Projection::Orthographic { height } => 0.0 < height && height.is_finite(),
+        };
+        let has_depth = 0.0 < self.near && self.near < self.far && self.far.is_finite();
         self.eye.is_finite()
             && self.rotation.is_normalized()
             && self.viewport.min_element() > 0
-            && match self.projection {
-                Projection::Perspective { vertical_fov } => {
-                    0.0 < vertical_fov && vertical_fov < std::f64::consts::PI
-                }
-                Projection::Orthographic { height } => 0.0 < height && height.is_finite(),
-            }
-            && 0.0 < self.near
-            && self.near < self.far
-            && self.far.is_finite()
+            && has_extent
+            && has_depth
     }
 
     /// Half the picture's width and height at a depth of 1.
     pub(super) fn half_extent(&self) -> DVec2 {
-        self.viewport.as_dvec2() / f64::from(self.viewport.y)
-            * match self.projection {
-                Projection::Perspective { vertical_fov } => (vertical_fov / 2.0).tan(),
-                Projection::Orthographic { height } => height / 2.0,
-            }
+        let half_height = match self.projection {
+            Projection::Perspective { vertical_fov } => (vertical_fov / 2.0).tan(),
+            Projection::Orthographic { height } => height / 2.0,
+        };
+        self.viewport.as_dvec2() / f64::from(self.viewport.y) * half_height
     }
 
     /// The depth of a point in the picture's corner, at a distance of 1.

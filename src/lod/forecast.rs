@@ -8,8 +8,11 @@ use super::camera::Camera;
 #[derive(Default)]
 pub(crate) struct Forecast {
     last: Option<Camera>,
-    /// The last frame's move, and its turn as an axis times an angle.
-    motion: (DVec3, DVec3),
+    /// How far the eye moved in the last frame.
+    step: DVec3,
+    /// How the camera turned in the last frame, as an axis times an angle.
+    turn: DVec3,
+    /// Whether the last two frames moved the same way.
     is_steady: bool,
 }
 
@@ -19,24 +22,29 @@ impl Forecast {
 
     pub fn observe(&mut self, camera: &Camera) {
         let last = self.last.replace(*camera).unwrap_or(*camera);
-        let turn = camera.rotation * last.rotation.inverse();
-        let motion = (camera.eye - last.eye, if turn.w < 0.0 { -turn } else { turn }.to_scaled_axis());
+        let step = camera.eye - last.eye;
+        let rotation = camera.rotation * last.rotation.inverse();
+        let shorter_way = if rotation.w < 0.0 { -rotation } else { rotation };
+        let turn = shorter_way.to_scaled_axis();
         // A jump, or several cameras in turn, is no motion to follow.
-        self.is_steady = last != *camera && motion.0.dot(self.motion.0) + motion.1.dot(self.motion.1) > 0.0;
-        self.motion = motion;
+        self.is_steady = last != *camera && step.dot(self.step) + turn.dot(self.turn) > 0.0;
+        self.step = step;
+        self.turn = turn;
     }
 
     /// The way that the eye is going, or zero.
     pub fn heading(&self) -> DVec3 {
-        if self.is_steady { self.motion.0.normalize_or_zero() } else { DVec3::ZERO }
+        if self.is_steady { self.step.normalize_or_zero() } else { DVec3::ZERO }
     }
 
     /// The camera some frames on, if it is moving steadily.
     pub fn after(&self, frames: f64) -> Option<Camera> {
-        let camera = self.last.filter(|_| self.is_steady)?;
-        let (step, turn) = self.motion;
-        let rotation =
-            DQuat::from_scaled_axis((turn * frames).clamp_length_max(Self::MAX_TURN)) * camera.rotation;
-        Some(Camera { eye: camera.eye + step * frames, rotation, ..camera })
+        if !self.is_steady {
+            return None;
+        }
+        let camera = self.last?;
+        let turn = (self.turn * frames).clamp_length_max(Self::MAX_TURN);
+        let rotation = DQuat::from_scaled_axis(turn) * camera.rotation;
+        Some(Camera { eye: camera.eye + self.step * frames, rotation, ..camera })
     }
 }

@@ -19,13 +19,14 @@ impl FourBoxes {
         Self { min: lanes(bounds.min), max: lanes(bounds.max) }
     }
 
-    /// How far each reaches in a direction, times that direction's length.
+    /// How far each box reaches in a direction, times that direction's length.
     #[inline(always)]
     pub fn reach(&self, direction: Vec3) -> Vec4 {
         let along = |axis: usize| (self.min[axis] * direction[axis]).max(self.max[axis] * direction[axis]);
         along(0) + along(1) + along(2)
     }
 
+    /// From the origin to the nearest point of each box.
     #[inline(always)]
     pub fn distances(&self) -> Vec4 {
         let gap = |axis: usize| self.min[axis].max(-self.max[axis]).max(Vec4::ZERO);

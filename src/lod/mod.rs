@@ -10,7 +10,7 @@ mod part;
 mod view;
 
 pub(crate) use self::allowance::Allowance;
-pub(crate) use self::blocks::{BlockErrors, Blocks, OutlineErrors, SeenBlock};
+pub(crate) use self::blocks::{BlockErrors, Blocks, LevelError, SeenBlock};
 pub use self::camera::{Camera, Projection};
 pub(crate) use self::camera::{turned_by, yaw_and_pitch};
 pub(crate) use self::curvature::Bend;

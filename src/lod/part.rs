@@ -24,7 +24,7 @@ impl PicturePart {
             * DMat4::from_translation(-low.midpoint(high).extend(0.0))
     }
 
-    /// Its bottom left and top right, where the whole picture's are at -1 and 1.
+    /// The part's bottom left and top right, where the whole picture's are at -1 and 1.
     pub(super) fn corners(self, viewport: UVec2) -> [DVec2; 2] {
         let [first, last] = [self.corner.as_dvec2(), self.corner.as_dvec2() + self.size.as_dvec2()]
             .map(|pixel| pixel / viewport.as_dvec2() * 2.0 - 1.0);

@@ -3,6 +3,7 @@
 //! Raise a point of the picture by δ, and it moves by δ · f · |u.xy - s · u.z| / z pixels: f is the focal length,
 //! u the world's up in the camera's axes, s the point's place in the picture, and z its new depth. Depth is
 //! less than distance towards the corners, which is why a bound from distance alone fails there.
+//! The code calls |u.xy - s · u.z| the *stretch*: it is 1 for a level view, and 0 where an upright is seen end-on.
 //!
 //! The boxes that a view is asked about are those of [bent](super::curvature) land.
 
@@ -37,14 +38,23 @@ pub(crate) struct View {
     /// The bottom left and the top right of the part that is drawn, at a depth of 1.
     window: [DVec2; 2],
     least_depth_per_distance: f64,
-    /// The six planes round what is seen, as inward normals and their distances behind the eye.
-    planes: [(DVec3, f64); 6],
-    /// The most that |u.xy - s · u.z| comes to in the picture.
+    /// The frustum: left, right, bottom, top, near and far.
+    planes: [Plane; 6],
+    /// The largest stretch anywhere in the picture.
     worst_stretch: f64,
-    /// The same for a movement in any direction.
+    /// The largest stretch of a movement in any direction, and not only upwards.
     free_stretch: f64,
-    /// That in perspective, times the most that the land is bent sideways at a distance of 1.
-    swerve: f64,
+    /// The most that the land is bent sideways at a distance of 1, times the free stretch in perspective.
+    sideways_bend: f64,
+}
+
+/// One side of what is seen.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Plane {
+    /// Points inwards. Its length need not be 1.
+    normal: DVec3,
+    /// How far inside the plane the eye is, times the normal's length.
+    behind_eye: f64,
 }
 
 /// How large things look in some box, at most.
@@ -55,13 +65,15 @@ pub(crate) struct PixelScale {
     /// No point of the box that is in the picture has less depth.
     seen_depth: f64,
     focal_length: f64,
+    /// The largest stretch in the box.
     stretch: f64,
+    /// The sag of a triangle whose diagonal is 1 long.
     sag: f64,
 }
 
 impl PixelScale {
-    /// The error in height that covers all that a flat triangle misses of the planet's curve. It is given the square
-    /// of the diagonal of the rectangle that holds it.
+    /// What a flat triangle misses of the planet's curve, as the error in height that would look as large.
+    /// `diagonal_squared` is that of the rectangle round the triangle.
     pub fn sag(&self, diagonal_squared: f64) -> f64 {
         self.sag * diagonal_squared
     }
@@ -80,12 +92,12 @@ impl PixelScale {
         }
     }
 
-    /// The same, of only what is at least this deep.
+    /// The pixel scale of only those parts of the box that are at least this deep.
     pub fn beyond(self, depth: f64) -> Self {
         Self { box_depth: self.box_depth.max(depth), ..self }
     }
 
-    /// The length that one pixel covers.
+    /// The length that one pixel covers, at the nearest point of the box.
     pub fn pixel_length(&self) -> f64 {
         self.box_depth.max(self.seen_depth) / self.focal_length
     }
@@ -107,9 +119,15 @@ impl View {
         let window @ [low, high] = part.corners(camera.viewport).map(|corner| corner * half_extent);
         let side = |across: DVec3, reach: f64| {
             let reach = reach + 1.0 / focal_length;
-            if camera.is_perspective() { (across + ahead * reach, 0.0) } else { (across, reach) }
+            if camera.is_perspective() {
+                Plane { normal: across + ahead * reach, behind_eye: 0.0 }
+            } else {
+                Plane { normal: across, behind_eye: reach }
+            }
         };
-        let [least_scale, most_scale] = curvature.scales();
+        let scales = curvature.scales();
+        // The distance to a corner of the picture, at a depth of 1.
+        let corner_distance = half_extent.extend(1.0).length();
         let mut view = Self {
             camera: *camera,
             curvature,
@@ -122,26 +140,25 @@ impl View {
             axes,
             focal_length,
             window,
-            least_depth_per_distance: camera.least_depth_per_distance() * least_scale,
+            least_depth_per_distance: camera.least_depth_per_distance() * scales.min,
             planes: [
                 side(right, -low.x),
                 side(-right, high.x),
                 side(up, -low.y),
                 side(-up, high.y),
-                (ahead, -camera.near),
-                (-ahead, camera.far),
+                Plane { normal: ahead, behind_eye: -camera.near },
+                Plane { normal: -ahead, behind_eye: camera.far },
             ],
             worst_stretch: 0.0,
-            free_stretch: most_scale
-                * if camera.is_perspective() { half_extent.extend(1.0).length() } else { 1.0 },
-            swerve: curvature.largest.xz().length() * most_scale * half_extent.extend(1.0).length(),
+            free_stretch: scales.max * if camera.is_perspective() { corner_distance } else { 1.0 },
+            sideways_bend: curvature.largest.xz().length() * scales.max * corner_distance,
         };
         let [low, high] = if camera.is_perspective() { window } else { [DVec2::ZERO; 2] };
         view.worst_stretch = view.stretch(low, high);
         view
     }
 
-    /// Holds the land of a box, once it is bent.
+    /// A box round the land of `bounds`, once it is bent.
     pub fn bent(&self, bounds: &Bounds) -> Bounds {
         self.curvature.bend(bounds).applied_to(bounds)
     }
@@ -157,8 +174,8 @@ impl View {
     pub fn widened(&self, pixels: f64) -> Self {
         let mut view = self.clone();
         let more = pixels / self.focal_length;
-        for (normal, behind) in &mut view.planes[..4] {
-            if self.is_perspective() { *normal += self.axes.row(2) * more } else { *behind += more }
+        for Plane { normal, behind_eye } in &mut view.planes[..4] {
+            if self.is_perspective() { *normal += self.axes.row(2) * more } else { *behind_eye += more }
         }
         view
     }
@@ -171,8 +188,9 @@ impl View {
     /// A bit for each box that is not beside, above or below the picture.
     #[inline(always)]
     pub fn sees_of(&self, boxes: &FourBoxes) -> u32 {
-        let inside =
-            self.planes[..4].iter().map(|(normal, behind)| boxes.reach(normal.as_vec3()) + *behind as f32);
+        let inside = self.planes[..4]
+            .iter()
+            .map(|plane| boxes.reach(plane.normal.as_vec3()) + plane.behind_eye as f32);
         inside.fold(Vec4::ZERO, Vec4::min).cmpge(Vec4::ZERO).bitmask()
     }
 
@@ -185,12 +203,12 @@ impl View {
     fn is_inside_every_plane(&self, bounds: &Bounds, side: f64) -> bool {
         let centre = bounds.centre() - self.camera.eye;
         let half_size = bounds.size() * (side / 2.0);
-        self.planes
-            .iter()
-            .all(|(normal, behind)| normal.dot(centre) + normal.abs().dot(half_size) + behind >= 0.0)
+        self.planes.iter().all(|Plane { normal, behind_eye }| {
+            normal.dot(centre) + normal.abs().dot(half_size) + behind_eye >= 0.0
+        })
     }
 
-    /// The tightest bound: it allows for where in the picture the box lies.
+    /// How large things look in a box. This is the tightest bound: it allows for where in the picture the box lies.
     pub fn pixel_scale(&self, bounds: &Bounds) -> PixelScale {
         let rough = self.rough_pixel_scale(bounds);
         if self.focus.is_some() || !self.is_perspective() || rough.box_depth <= self.camera.near {
@@ -219,7 +237,7 @@ impl View {
             .then(|| seen.max(-boxes.reach(-self.axes.row(2).as_vec3())))
     }
 
-    /// A cheaper bound, which depends only on how near the box is.
+    /// A looser and cheaper [`pixel_scale`](Self::pixel_scale), which depends only on how near the box is.
     pub fn rough_pixel_scale(&self, bounds: &Bounds) -> PixelScale {
         let Camera { eye, near, .. } = self.camera;
         if !self.is_perspective() {
@@ -231,17 +249,16 @@ impl View {
         }
         let ahead = self.axes.row(2);
         let box_depth = (ahead.dot(bounds.centre() - eye) - ahead.abs().dot(bounds.size() / 2.0)).max(near);
-        self.scale_with(
-            box_depth,
-            bounds.distance_to(eye) * self.least_depth_per_distance,
-            self.worst_stretch,
-        )
+        let seen_depth = bounds.distance_to(eye) * self.least_depth_per_distance;
+        self.scale_with(box_depth, seen_depth, self.worst_stretch)
     }
 
     #[inline]
     fn scale_with(&self, box_depth: f64, seen_depth: f64, stretch: f64) -> PixelScale {
         let stretch = stretch.max(self.least_stretch);
-        let sag = (self.curvature.largest.y + self.swerve / stretch.max(f64::EPSILON)) / 4.0;
+        // A chord of length l misses a curve c·x² by c·l²/4. A miss to the side counts as the height that looks as
+        // large.
+        let sag = (self.curvature.largest.y + self.sideways_bend / stretch.max(f64::EPSILON)) / 4.0;
         PixelScale { box_depth, seen_depth, focal_length: self.focal_length, stretch, sag }
     }
 
@@ -261,7 +278,8 @@ impl View {
         }
     }
 
-    /// From beside or beneath the map, the land's underside is part of the picture, unless walls hide it.
+    /// Whether only the upper side of the land can be seen. From beside or beneath the map its underside is part of the
+    /// picture, unless walls hide it.
     pub fn hides_undersides(&self) -> bool {
         self.from_above || self.walled
     }
@@ -285,15 +303,15 @@ impl View {
 
     /// The least length of a pixel, on anything that is at least so far from the eye.
     pub fn nearest_pixel_length(&self, distance: f64) -> f64 {
-        (if self.is_perspective() { distance * self.least_depth_per_distance } else { 1.0 })
-            / self.focal_length
+        let depth = if self.is_perspective() { distance * self.least_depth_per_distance } else { 1.0 };
+        depth / self.focal_length
     }
 
     pub fn focal_length(&self) -> f64 {
         self.focal_length
     }
 
-    /// The most that |u.xy - s · u.z| comes to in a rectangle of the picture.
+    /// The largest stretch in a rectangle of the picture.
     fn stretch(&self, low: DVec2, high: DVec2) -> f64 {
         let up = self.axes.y_axis;
         (up.xy() - low * up.z).abs().max((up.xy() - high * up.z).abs()).length()

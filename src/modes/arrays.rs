@@ -1,7 +1,7 @@
 //! Mode 1: the vertices stay in the program's memory, and the driver copies them for every frame.
 
 use super::full_grid::{Geometry, Position, Sampled, TextureCoordinates, VERTEX_BYTES};
-use super::triangles::{Triangles, corners, positions_between};
+use super::triangles::{Triangles, corners, vertex_count, vertices_before};
 use crate::gl::{Attributes, Capabilities, ClientArray, GlError, Gpu};
 use crate::mesh::Lattice;
 use crate::terrain::Region;
@@ -20,16 +20,19 @@ impl Geometry for Arrays {
     }
 
     fn new(_: &Gpu, grid: Sampled) -> Result<Self, GlError> {
-        let (points, count) = corners(grid);
+        let whole = Region::whole(grid.lattice.cells);
+        let count = vertex_count(grid, whole);
         Ok(Self {
-            positions: ClientArray::new(grid.positions(points.clone(), count)?),
-            texture_coordinates: ClientArray::new(grid.texture_coordinates(points, count)?),
+            positions: ClientArray::new(grid.positions(corners(grid, whole), count)?),
+            texture_coordinates: ClientArray::new(grid.texture_coordinates(corners(grid, whole), count)?),
             vertices: count as usize,
         })
     }
 
     fn refresh(&mut self, grid: Sampled, rows: Region) -> Result<(), GlError> {
-        positions_between(grid, rows).map(|(first, positions)| self.positions.overwrite(first, &positions))
+        let positions = grid.positions(corners(grid, rows), vertex_count(grid, rows))?;
+        self.positions.overwrite(vertices_before(grid, rows), &positions);
+        Ok(())
     }
 
     fn client_bytes(&self) -> u64 {

@@ -12,7 +12,7 @@ use crate::terrain::Region;
 pub(super) struct CutBlocks(Vec<CutBlock>);
 
 struct CutBlock {
-    /// What it was made for.
+    /// The block, with the level and the stitching that the list was made for.
     block: SeenBlock,
     triangles: TriangleList,
     outline: Vec<OutlineEdge>,
@@ -20,7 +20,7 @@ struct CutBlock {
 
 impl CutBlock {
     fn serves(&self, other: &SeenBlock) -> bool {
-        (self.block.at, self.block.level, self.block.stitched) == (other.at, other.level, other.stitched)
+        self.block.at == other.at && self.block.level == other.level && self.block.stitched == other.stitched
     }
 }
 

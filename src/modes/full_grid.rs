@@ -40,12 +40,13 @@ pub(super) const SHADER: ModeShader = ModeShader {
 
 /// One way of handing a grid to GL.
 pub(super) trait Geometry: Sized {
-    /// What it takes of the budget.
+    /// What a grid on this lattice takes of the budget.
     fn bytes(lattice: Lattice, device: &Capabilities) -> u64;
     fn new(gpu: &Gpu, grid: Sampled) -> Result<Self, GlError>;
     fn draw<'a>(&'a self, attributes: &mut Attributes<'a>) -> Result<(), GlError>;
     /// Sends again the positions of some rows of the lattice.
     fn refresh(&mut self, grid: Sampled, rows: Region) -> Result<(), GlError>;
+    /// What the vertices take of the program's own memory.
     fn client_bytes(&self) -> u64 {
         0
     }
@@ -69,14 +70,20 @@ impl Sampled<'_> {
         self.gaps.is_some_and(|gaps| gaps.contains(point))
     }
 
-    /// The triangles of a rectangle of points that are not cut out, and their number.
-    pub fn triangles(self, points: Region) -> (impl Iterator<Item = [UVec2; 3]> + Clone, u64) {
+    /// The triangles of a rectangle of points that are not cut out.
+    pub fn triangles(self, points: Region) -> impl Iterator<Item = [UVec2; 3]> {
         let all =
             grid_triangles(points.cells()).map(move |corners| corners.map(|corner| points.first + corner));
-        let kept = all.filter(move |&corners| Fate::of(corners, |point| self.is_gap(point)) == Fate::Kept);
-        let cells = points.cells().as_u64vec2().element_product();
-        let count = if self.has_gaps() { kept.clone().count() as u64 } else { 2 * cells };
-        (kept, count)
+        all.filter(move |&corners| Fate::of(corners, |point| self.is_gap(point)) == Fate::Kept)
+    }
+
+    /// The number of those triangles.
+    pub fn triangle_count(self, points: Region) -> u64 {
+        if self.has_gaps() {
+            self.triangles(points).count() as u64
+        } else {
+            2 * points.cells().as_u64vec2().element_product()
+        }
     }
 
     fn outline(self) -> Vec<OutlineEdge> {
@@ -128,11 +135,10 @@ impl Sampled<'_> {
         }
         let first = band.first.with_y(rows.first.y).max(band.first);
         let last = band.last.with_y(rows.last.y).min(band.last);
-        let (points, count) = points_of(Region { first, last });
-        positions.overwrite(
-            ((first.y - band.first.y) * (band.cells().x + 1)) as usize,
-            &self.positions(points, count)?,
-        )
+        let changed = Region { first, last };
+        let points_before = (first.y - band.first.y) * (band.cells().x + 1);
+        positions
+            .overwrite(points_before as usize, &self.positions(points_of(changed), point_count(changed))?)
     }
 }
 
@@ -156,10 +162,13 @@ pub(super) fn gather<T>(items: impl Iterator<Item = T>, count: u64) -> Result<Ve
     Ok(gathered)
 }
 
-/// The points of a rectangle row by row, and their number.
-pub(super) fn points_of(band: Region) -> (impl Iterator<Item = UVec2> + Clone, u64) {
-    let size = band.cells() + 1;
-    (coordinates(size).map(move |at| band.first + at), size.as_u64vec2().element_product())
+/// The points of a rectangle, row by row.
+pub(super) fn points_of(band: Region) -> impl Iterator<Item = UVec2> {
+    coordinates(band.cells() + 1).map(move |at| band.first + at)
+}
+
+pub(super) fn point_count(band: Region) -> u64 {
+    (band.cells() + 1).as_u64vec2().element_product()
 }
 
 pub(super) struct FullGrid<G> {
@@ -169,6 +178,7 @@ pub(super) struct FullGrid<G> {
     geometry: G,
     wire: Vec<WireBand>,
     detail: Detail,
+    /// The least step that fits the budget, if the step was chosen by that.
     fitting_step: Option<u32>,
 }
 
@@ -182,9 +192,6 @@ struct WireBand {
 impl<G: Geometry> FullGrid<G> {
     pub fn new(context: &ModeContext) -> Result<Self, RenderError> {
         let map_cells = context.terrain()?.cells();
-        let stepped =
-            |step| (Lattice::every(step, map_cells), Detail::Step(step.saturating_mul(context.thinning)));
-        let build = |(lattice, detail)| build(context, lattice, detail);
         match context.settings.resolution {
             Resolution::Step(step) if !step.get().is_multiple_of(context.thinning) => {
                 Err(RenderError::Unsupported {
@@ -192,46 +199,72 @@ impl<G: Geometry> FullGrid<G> {
                     reason: "it draws this streamed land from an overview, which lacks the samples of that step",
                 })
             }
-            Resolution::Step(step) => build(stepped(step.get() / context.thinning)),
+            Resolution::Step(step) => Self::with_step(context, map_cells, step.get() / context.thinning),
             Resolution::Triangles(wanted) => {
                 let cells = GridStrip::with_triangles(wanted).size() - 1;
-                build((Lattice::dividing(cells, map_cells), Detail::Resampled))
+                build(context, Lattice::dividing(cells, map_cells), Detail::Resampled)
             }
-            Resolution::Fit => {
-                // The mode that needs most memory sets the step for all three, so that they can be compared.
-                let coarsest = map_cells.max_element();
-                let fits = |&step: &u32| {
-                    let lattice = stepped(step).0;
-                    unindexed_bytes(lattice) + wire_bytes(context, lattice) <= context.room()
-                };
-                let wanted = context.settings.min_step.div_ceil(context.thinning).min(coarsest);
-                let mut fitting = (1..coarsest).find(fits).unwrap_or(coarsest);
-                loop {
-                    let step = fitting.max(wanted);
-                    match build(stepped(step)) {
-                        Err(RenderError::Gl(GlError::OutOfMemory)) if step < coarsest => {
-                            fitting = step + step.div_ceil(4)
-                        }
-                        built => break Ok(Self { fitting_step: Some(fitting * context.thinning), ..built? }),
-                    }
+            Resolution::Fit => Self::fitting(context, map_cells),
+        }
+    }
+
+    /// `step` counts the samples of the terrain in memory, which may be an overview of streamed land.
+    fn with_step(context: &ModeContext, map_cells: UVec2, step: u32) -> Result<Self, RenderError> {
+        build(context, Lattice::every(step, map_cells), Detail::Step(step.saturating_mul(context.thinning)))
+    }
+
+    /// The finest grid that fits the budget, and for which the driver has the memory.
+    fn fitting(context: &ModeContext, map_cells: UVec2) -> Result<Self, RenderError> {
+        // The mode that needs most memory sets the step for all three, so that they can be compared.
+        let fits = |&step: &u32| {
+            let lattice = Lattice::every(step, map_cells);
+            unindexed_bytes(lattice) + wire_bytes(context, lattice) <= context.room()
+        };
+        let coarsest = map_cells.max_element();
+        let wanted = context.settings.min_step.div_ceil(context.thinning).min(coarsest);
+        let mut fitting = (1..coarsest).find(fits).unwrap_or(coarsest);
+        loop {
+            let step = fitting.max(wanted);
+            match Self::with_step(context, map_cells, step) {
+                Err(RenderError::Gl(GlError::OutOfMemory)) if step < coarsest => {
+                    fitting = step + step.div_ceil(4)
                 }
+                built => return Ok(Self { fitting_step: Some(fitting * context.thinning), ..built? }),
             }
         }
     }
 }
 
+impl WireBand {
+    fn new(gpu: &Gpu, grid: Sampled, region: Region) -> Result<Self, GlError> {
+        let number = |point: UVec2| (point.y * (region.cells().x + 1) + point.x) as u16;
+        let is_on_land = |ends: &[UVec2; 2]| !ends.iter().any(|&end| grid.is_gap(region.first + end));
+        let lines: Vec<u16> = grid_edges(region.cells()).filter(is_on_land).flatten().map(number).collect();
+        Ok(Self {
+            region,
+            positions: VertexBuffer::new(
+                gpu,
+                &grid.positions(points_of(region), point_count(region))?,
+                Usage::Static,
+            )?,
+            lines: IndexBuffer::new(gpu, &lines, Usage::Static)?,
+        })
+    }
+}
+
+/// The bands of the wireframe. There are none in any other shading.
 fn wire_bands(context: &ModeContext, lattice: Lattice) -> impl Iterator<Item = Region> {
     (context.settings.shade == Shade::Wire).then(|| lattice.bands(U16_VERTICES)).into_iter().flatten()
 }
 
-/// Six vertices a cell.
+/// The bytes of a grid with six vertices a cell.
 pub(super) fn unindexed_bytes(lattice: Lattice) -> u64 {
     6 * lattice.cells.as_u64vec2().element_product() * VERTEX_BYTES
 }
 
 fn wire_bytes(context: &ModeContext, lattice: Lattice) -> u64 {
     const WIRE_POINT_BYTES: usize = size_of::<Position>() + 3 * size_of::<[u16; 2]>();
-    let wire_points: u64 = wire_bands(context, lattice).map(|band| points_of(band).1).sum();
+    let wire_points: u64 = wire_bands(context, lattice).map(point_count).sum();
     wire_points * WIRE_POINT_BYTES as u64
 }
 
@@ -244,17 +277,7 @@ fn build<G: Geometry>(
     let terrain = context.terrain()?;
     let gaps = gaps_at_points(&terrain, lattice);
     let grid = Sampled { terrain: &terrain, lattice, gaps: gaps.as_ref() };
-    let wire = wire_bands(context, lattice).map(|band| {
-        let (points, count) = points_of(band);
-        let number = |point: UVec2| (point.y * (band.cells().x + 1) + point.x) as u16;
-        let is_on_land = |ends: &[UVec2; 2]| !ends.iter().any(|&end| grid.is_gap(band.first + end));
-        let lines: Vec<u16> = grid_edges(band.cells()).filter(is_on_land).flatten().map(number).collect();
-        Ok(WireBand {
-            region: band,
-            positions: VertexBuffer::new(&context.gpu, &grid.positions(points, count)?, Usage::Static)?,
-            lines: IndexBuffer::new(&context.gpu, &lines, Usage::Static)?,
-        })
-    });
+    let wire = wire_bands(context, lattice).map(|band| WireBand::new(&context.gpu, grid, band));
     let geometry = G::new(&context.gpu, grid)?;
     let wire = wire.collect::<Result<_, GlError>>()?;
     Ok(FullGrid { lattice, outline: grid.outline(), gaps, geometry, wire, detail, fitting_step: None })
@@ -302,9 +325,9 @@ impl<G: Geometry> Technique for FullGrid<G> {
         let rows = self.lattice.rows_over(change.region);
         self.outline = grid.outline();
         self.geometry.refresh(grid, rows)?;
-        Ok(self
-            .wire
-            .iter_mut()
-            .try_for_each(|band| grid.refresh_band(&mut band.positions, band.region, rows))?)
+        for band in &mut self.wire {
+            grid.refresh_band(&mut band.positions, band.region, rows)?;
+        }
+        Ok(())
     }
 }

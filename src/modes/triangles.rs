@@ -12,17 +12,19 @@ pub(super) struct Triangles {
     texture_coordinates: VertexBuffer<TextureCoordinates>,
 }
 
-/// The corners of every triangle in turn, and their number.
-pub(super) fn corners(grid: Sampled) -> (impl Iterator<Item = UVec2> + Clone, u64) {
-    let (triangles, count) = grid.triangles(Region::whole(grid.lattice.cells));
-    (triangles.flatten(), 3 * count)
+/// The corners of every triangle in a rectangle of points, in turn.
+pub(super) fn corners(grid: Sampled, points: Region) -> impl Iterator<Item = UVec2> {
+    grid.triangles(points).flatten()
 }
 
-/// The positions of the triangles between some rows of points, and the number of vertices before them.
-pub(super) fn positions_between(grid: Sampled, rows: Region) -> Result<(usize, Vec<Position>), GlError> {
-    let (_, before) = grid.triangles(Region::whole(rows.last.with_y(rows.first.y)));
-    let (triangles, count) = grid.triangles(rows);
-    Ok((3 * before as usize, grid.positions(triangles.flatten(), 3 * count)?))
+/// The number of those corners.
+pub(super) fn vertex_count(grid: Sampled, points: Region) -> u64 {
+    3 * grid.triangle_count(points)
+}
+
+/// The number of vertices before those of the triangles between some rows of points.
+pub(super) fn vertices_before(grid: Sampled, rows: Region) -> usize {
+    vertex_count(grid, Region::whole(rows.last.with_y(rows.first.y))) as usize
 }
 
 impl Geometry for Triangles {
@@ -31,16 +33,17 @@ impl Geometry for Triangles {
     }
 
     fn new(gpu: &Gpu, grid: Sampled) -> Result<Self, GlError> {
-        let (points, count) = corners(grid);
-        let positions = VertexBuffer::new(gpu, &grid.positions(points.clone(), count)?, Usage::Static)?;
+        let whole = Region::whole(grid.lattice.cells);
+        let count = vertex_count(grid, whole);
+        let positions = VertexBuffer::new(gpu, &grid.positions(corners(grid, whole), count)?, Usage::Static)?;
         let texture_coordinates =
-            VertexBuffer::new(gpu, &grid.texture_coordinates(points, count)?, Usage::Static)?;
+            VertexBuffer::new(gpu, &grid.texture_coordinates(corners(grid, whole), count)?, Usage::Static)?;
         Ok(Self { positions, texture_coordinates })
     }
 
     fn refresh(&mut self, grid: Sampled, rows: Region) -> Result<(), GlError> {
-        let (first, positions) = positions_between(grid, rows)?;
-        self.positions.overwrite(first, &positions)
+        let positions = grid.positions(corners(grid, rows), vertex_count(grid, rows))?;
+        self.positions.overwrite(vertices_before(grid, rows), &positions)
     }
 
     fn draw<'a>(&'a self, attributes: &mut Attributes<'a>) -> Result<(), GlError> {

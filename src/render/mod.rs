@@ -27,6 +27,7 @@ mod stats;
 mod surface_texture;
 mod technique;
 mod triangle_list;
+mod uniforms;
 mod water;
 mod wire_step;
 
@@ -45,3 +46,4 @@ pub use self::stats::FrameStats;
 pub(crate) use self::surface_texture::SurfaceTexture;
 pub(crate) use self::technique::Technique;
 pub(crate) use self::triangle_list::TriangleList;
+pub(crate) use self::uniforms::Window;

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::ops;
 
+use bytemuck::Pod;
 use glam::{DVec2, DVec3, Vec2, Vec3Swizzles, Vec4};
 
 use super::contours;
@@ -11,6 +12,7 @@ use super::programs::{Linked, Range, Unit};
 use super::projector::Projector;
 use super::surface_texture::SurfaceTexture;
 use super::triangle_list::TriangleList;
+use super::uniforms::{HeightWindow, MeshUniforms, Window};
 use crate::bake::{Light, Shade, colours, materials};
 use crate::gl::{Attributes, GlError, IndexBuffer, PassState, Primitive, Texture};
 use crate::lod::View;
@@ -27,25 +29,50 @@ pub(crate) struct Placement {
     pub base: f32,
 }
 
+/// Where a texture lies on the map: a sample's coordinates in it are `at_origin + sample * per_sample`.
+#[derive(Clone, Copy)]
+struct TexturePlace {
+    per_sample: DVec2,
+    at_origin: DVec2,
+}
+
+impl TexturePlace {
+    /// The place of a texture that covers a rectangle of the world.
+    fn over(corner: DVec2, extent: DVec2, scale: &Scale) -> Self {
+        Self { per_sample: scale.spacing / extent, at_origin: -corner / extent }
+    }
+
+    /// From the ground coordinates of a mesh to the texture's.
+    fn window(self, ground: Placement) -> Window {
+        Window {
+            scale: (ground.stride * self.per_sample).as_vec2(),
+            offset: (self.at_origin + ground.first * self.per_sample).as_vec2(),
+        }
+    }
+}
+
 pub(crate) struct Pass<'a> {
     painter: &'a Painter,
     view: &'a View,
     map: Bounds,
     scale: Scale,
     projector: Projector<'a>,
+    /// From a depth to the thickness of the air: times x, plus y.
     air: Vec2,
     /// The distance from the eye to the drawn ground, at least.
     pub(super) clearance: f64,
     /// As [`Painter::ranges`].
     ranges: [f64; 2],
-    /// The length of one repeat of the coarse materials, and the corner of one near the eye. Counting from there keeps
-    /// their coordinates small, and so precise, where they show.
+    /// The length of one repeat of the coarse materials.
     repeat: f64,
+    /// The corner of a repeat near the eye. Counting from there keeps the materials' coordinates small, and so precise,
+    /// where they show.
     first_repeat: DVec3,
-    /// From a sample to the coordinates of the draped picture or the layers' shares.
-    drape_window: (DVec2, DVec2),
+    /// Where the draped picture lies, or the layers' shares.
+    drape: TexturePlace,
+    /// The program of the range that was chosen last.
     linked: &'a Linked,
-    /// Null unless the surface's unit is the active one.
+    /// The surface texture that is bound. It is null unless the surface's unit is the active one.
     bound_surface: Cell<*const SurfaceTexture>,
     pub attributes: Attributes<'a>,
 }
@@ -65,9 +92,10 @@ impl<'a> Pass<'a> {
         painter.bind_textures();
         let map = land.bounds();
         let repeat = materials::COARSE_METRES * land.metre();
-        let weights = painter.layers.as_ref().map(|layers| layers.splat.weights());
-        let (corner, extent) =
-            weights.map_or((DVec2::ZERO, map.size().xz()), |weights| (weights.corner, weights.extent));
+        let drape = match painter.layers.as_ref().map(|layers| layers.splat.weights()) {
+            Some(weights) => TexturePlace::over(weights.corner, weights.extent, &scale),
+            None => TexturePlace::over(DVec2::ZERO, map.size().xz(), &scale),
+        };
         Self {
             painter,
             view,
@@ -79,14 +107,14 @@ impl<'a> Pass<'a> {
             ranges: painter.ranges(),
             repeat,
             first_repeat: (view.camera.eye.clamp(map.min, map.max) / repeat).round() * repeat,
-            drape_window: (scale.spacing / extent, -corner / extent),
+            drape,
             linked: &painter.programs[0],
             bound_surface: Cell::new(std::ptr::null()),
             attributes: Attributes::new(gpu),
         }
     }
 
-    /// Of ground on which a pixel is at least this long.
+    /// The range of ground on which a pixel is at least this long.
     pub fn range_at(&self, pixel_length: f64) -> Range {
         Range::ALL[self.ranges.iter().filter(|&&end| pixel_length >= end).count()]
     }
@@ -99,23 +127,27 @@ impl<'a> Pass<'a> {
         program.bind();
         program.set_vec4(air, (self.air, 0.0, 0.0).into());
         if range != Range::Far {
-            let ends = DVec3::new(middle, middle.min(self.scale.cell_width() / SHARP_CELL_PIXELS), near);
-            program.set_vec3(ranges, (ends * self.view.focal_length()).recip().as_vec3());
+            let sharp_edges = middle.min(self.scale.cell_width() / SHARP_CELL_PIXELS);
+            let fading_depths = DVec3::new(middle, sharp_edges, near) * self.view.focal_length();
+            program.set_vec3(ranges, fading_depths.recip().as_vec3());
         }
-        if let Some(layers) = self.painter.layers.as_ref().filter(|_| range == Range::Near) {
+        if range == Range::Near
+            && let Some(layers) = &self.painter.layers
+        {
             program.set_array(layer_windows, &layers.windows(self.first_repeat.xz(), self.repeat));
         }
     }
 
-    /// Sets up for a mesh whose ground coordinates are the x and z of its positions, and sets the mode's first
-    /// uniforms in the same call.
-    pub fn place(&self, placement: Placement, surface: Option<&SurfaceTexture>, of_mode: [Vec4; 2]) {
-        self.set_mesh(placement, placement, surface, of_mode);
+    /// Sets up for a mesh whose ground coordinates are the x and z of its positions. `of_mode` is sent in the same
+    /// call, and is what the mode's shader reads as `OF_MODE_0` and `OF_MODE_1`.
+    pub fn place<T: Pod>(&self, placement: Placement, surface: Option<&SurfaceTexture>, of_mode: T) {
+        const { assert!(size_of::<T>() == size_of::<[Vec4; 2]>()) };
+        self.set_mesh(placement, placement, surface, bytemuck::cast(of_mode));
     }
 
     /// Sets up for a mesh in the map's own coordinates, whose shader subtracts `u_origin`, and whose ground
     /// coordinates count in steps of `ground_unit` samples. One matrix for all makes the vertices that two meshes
-    /// share identical to the bit. One range serves for all too: that of the nearest ground.
+    /// share identical to the bit. All are drawn in one range too: that of the nearest ground.
     pub fn place_map(&mut self, ground_unit: DVec2) {
         self.set_range(self.range_at(self.view.nearest_pixel_length(self.clearance)));
         let linked = self.linked;
@@ -125,13 +157,10 @@ impl<'a> Pass<'a> {
         let first = (nearest.xz() / scale.spacing).round();
         let base = scale.stored_height(nearest.y);
         linked.program.set_vec3(&linked.origin, first.as_vec2().extend(base).xzy());
+        let positions = Placement { first, stride: DVec2::ONE, base };
         let ground = Placement { first: DVec2::ZERO, stride: ground_unit, base };
-        self.set_mesh(
-            Placement { first, stride: DVec2::ONE, base },
-            ground,
-            map_surface.as_ref().map(|surface| &surface.whole),
-            [Vec4::ZERO; 2],
-        );
+        let surface = map_surface.as_ref().map(|surface| &surface.whole);
+        self.set_mesh(positions, ground, surface, [Vec4::ZERO; 2]);
     }
 
     /// The map's size in cells, which is the ground unit of coordinates from 0 to 1.
@@ -147,52 +176,50 @@ impl<'a> Pass<'a> {
         surface: Option<&SurfaceTexture>,
         of_mode: [Vec4; 2],
     ) {
-        let linked = self.linked;
-        let scale = &self.scale;
-        let origin = scale.to_world(positions.first, positions.base);
-        let axes = scale.axes() * positions.stride.extend(1.0).xzy();
-        let [x, y, z, w, xx, xz, zz] = self.projector.uniforms(origin, axes);
+        let origin = self.scale.to_world(positions.first, positions.base);
+        let axes = self.scale.axes() * positions.stride.extend(1.0).xzy();
+        let mut surface_window = Window::default();
         if let Some(surface) = surface {
-            match self.bound_surface.replace(surface) {
-                none if none.is_null() => surface.texture.bind(Unit::Surface as u32),
-                other if !std::ptr::eq(other, surface) => surface.texture.bind_to_last_unit(),
-                _ => {}
-            }
+            self.bind_surface(surface);
+            let (per_sample, at_origin) = surface.window();
+            surface_window = TexturePlace { per_sample, at_origin }.window(ground);
         }
-        let window = |(per_sample, at_origin): (DVec2, DVec2)| {
-            Vec4::from((
-                (ground.stride * per_sample).as_vec2(),
-                (at_origin + ground.first * per_sample).as_vec2(),
-            ))
+        let repeats_per_unit = (axes / self.repeat).as_vec3();
+        let repeats_at_origin = ((origin - self.first_repeat) / self.repeat).as_vec3();
+        let [contours_per_unit, contours_at_origin] = match self.painter.contour_interval() {
+            Some(interval) => contours::window(interval, origin.y, axes.y).as_vec2().to_array(),
+            None => [0.0; 2],
         };
-        let per_unit = (axes / self.repeat).as_vec3();
-        let repeats = ((origin - self.first_repeat) / self.repeat).as_vec3();
-        let contours =
-            self.painter.contour_interval().map(|interval| contours::window(interval, origin.y, axes.y));
-        let contours = contours.unwrap_or_default().as_vec2();
-        linked.program.set_array(
-            &linked.mesh,
-            &[
-                x,
-                y,
-                z,
-                w,
-                xx,
-                xz,
-                zz,
-                window(surface.map(SurfaceTexture::window).unwrap_or_default()),
-                window(self.drape_window),
-                Vec4::from((per_unit.xz(), repeats.xz())),
-                Vec4::new(per_unit.y, contours.x, repeats.y, contours.y),
-                of_mode[0],
-                of_mode[1],
-            ],
-        );
+        let uniforms = MeshUniforms {
+            projection: self.projector.uniforms(origin, axes),
+            surface_window,
+            drape_window: self.drape.window(ground),
+            material_window: Window { scale: repeats_per_unit.xz(), offset: repeats_at_origin.xz() },
+            height_window: HeightWindow {
+                repeats_per_unit: repeats_per_unit.y,
+                contours_per_unit,
+                repeats_at_origin: repeats_at_origin.y,
+                contours_at_origin,
+            },
+            of_mode,
+        };
+        self.linked.program.set_struct(&self.linked.mesh, &uniforms);
     }
 
-    /// Sets what the mode's shader reads as `OF_MODE_0` and on.
-    pub fn set_uniforms(&self, values: &[Vec4]) {
-        self.linked.program.set_array(&self.linked.of_mode, values);
+    /// Makes as few GL calls as will do: neighbouring meshes often share a texture.
+    #[inline]
+    fn bind_surface(&self, surface: &SurfaceTexture) {
+        let bound = self.bound_surface.replace(surface);
+        if bound.is_null() {
+            surface.texture.bind(Unit::Surface as u32);
+        } else if !std::ptr::eq(bound, surface) {
+            surface.texture.bind_to_last_unit();
+        }
+    }
+
+    /// Sets what the mode's shader reads as `OF_MODE_0` and on, from a `#[repr(C)]` struct of up to three vectors.
+    pub fn set_uniforms(&self, of_mode: &impl Pod) {
+        self.linked.program.set_struct(&self.linked.of_mode, of_mode);
     }
 
     /// Binds the texture that the vertex shader reads as `u_heights`.
@@ -231,9 +258,10 @@ impl<'a> Pass<'a> {
             instances,
             with_area,
         )?;
-        list.edges
-            .as_ref()
-            .map_or(Ok(()), |edges| self.draw_lines(edges, 6 * start..6 * end, level, instances))
+        if let Some(edges) = &list.edges {
+            self.draw_lines(edges, 6 * start..6 * end, level, instances)?;
+        }
+        Ok(())
     }
 
     /// Draws the lines of wire shading.

@@ -101,7 +101,7 @@ impl Plinth {
     fn begin(&self, view: &View, origin: DVec3, cull_back_faces: bool) -> Attributes<'_> {
         self.gpu.set_state(PassState { depth_test: true, cull_back_faces, ..PassState::default() });
         self.program.bind();
-        self.program.set_array(&self.mesh, &Projector::new(view).uniforms(origin, DVec3::ONE));
+        self.program.set_struct(&self.mesh, &Projector::new(view).uniforms(origin, DVec3::ONE));
         Attributes::new(&self.gpu)
     }
 }

@@ -2,6 +2,7 @@
 
 use glam::{Mat4, Vec3};
 
+use super::uniforms::MeshUniforms;
 use crate::bake::{Light, Look, Palette, SNOW, Shade, colours};
 use crate::gl::{Attribute, GlError, Gpu, Program, ProgramSource, Uniform};
 use crate::terrain::Land;
@@ -10,16 +11,17 @@ use crate::terrain::Land;
 #[derive(Clone, Copy)]
 pub(super) enum Unit {
     Surface,
-    /// Or the layers' shares.
+    /// The draped picture, or the layers' shares.
     Drape,
     Coarse,
     Heights,
     Contours,
     Fine,
-    /// And the next three.
+    /// The first of four, one for each layer.
     Layers,
 }
 
+/// The sampler that reads each [`Unit`].
 const SAMPLERS: [&str; 10] = [
     "u_surface",
     "u_drape",
@@ -36,11 +38,11 @@ const SAMPLERS: [&str; 10] = [
 /// How far off the nearest ground of a mesh is.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Range {
-    /// With all of the materials, and the user's layers.
+    /// Drawn with all of the materials, and the user's layers.
     Near,
-    /// With the coarse materials.
+    /// Drawn with the coarse materials.
     Middle,
-    /// With only what is baked.
+    /// Drawn with only what is baked.
     Far,
 }
 
@@ -50,7 +52,7 @@ impl Range {
 
 /// The part of a program that differs between modes.
 pub(crate) struct ModeShader {
-    /// Follows `terrain.vert`.
+    /// The mode's vertex shader, which follows `terrain.vert`.
     pub vertex: &'static str,
     pub attributes: &'static [&'static [Attribute]],
 }
@@ -66,9 +68,11 @@ pub(super) struct Features {
 }
 
 impl Features {
+    /// The `#define`s that turn on the parts of the shaders that a range needs.
     pub fn defines(self, range: Range, look: &Look, land: &Land) -> Vec<&'static str> {
         let Self { shade, has_drape, has_imagery, layers, .. } = self;
         let materials = self.has_materials && look.detail && range != Range::Far;
+        let count_of_layers = ["", "LAYERS 1", "LAYERS 2", "LAYERS 3", "LAYERS 4"][layers];
         let parts = [
             ("SURFACE", shade.needs_surface(has_drape)),
             ("DRAPE", has_drape),
@@ -79,10 +83,7 @@ impl Features {
             ("NEAR", materials && range == Range::Near),
             ("PICTURED", materials && (has_drape || has_imagery)),
             ("GRASS", materials && !has_drape && !has_imagery && look.palette_of(land) == Palette::Alpine),
-            (
-                ["", "LAYERS 1", "LAYERS 2", "LAYERS 3", "LAYERS 4"][layers],
-                layers > 0 && range == Range::Near,
-            ),
+            (count_of_layers, layers > 0 && range == Range::Near),
             ("LAYERS 0", layers > 0 && materials && range == Range::Middle),
             ("HAZE", shade == Shade::Relief && look.haze.is_some()),
         ];
@@ -90,10 +91,13 @@ impl Features {
     }
 }
 
+/// A program for one range, and the uniforms that change while it draws.
 pub(super) struct Linked {
     pub defines: Vec<&'static str>,
     pub program: Program,
+    /// All of [`MeshUniforms`].
     pub mesh: Uniform,
+    /// The end of the same array, which each mode uses in its own way.
     pub of_mode: Uniform,
     pub origin: Uniform,
     pub tint: Uniform,
@@ -119,11 +123,13 @@ impl Linked {
         };
         let program = Program::new(gpu, &source)?;
         program.bind();
-        (0..).zip(SAMPLERS).for_each(|(unit, name)| program.set_sampler(&program.uniform(name), unit));
+        for (unit, name) in (0..).zip(SAMPLERS) {
+            program.set_sampler(&program.uniform(name), unit);
+        }
         Ok(Self {
             defines,
             mesh: program.uniform("u_mesh"),
-            of_mode: program.uniform("u_mesh[11]"),
+            of_mode: program.uniform(&format!("u_mesh[{}]", MeshUniforms::FIRST_OF_MODE)),
             origin: program.uniform("u_origin"),
             tint: program.uniform("u_tint"),
             air: program.uniform("u_air"),
@@ -142,16 +148,28 @@ impl Linked {
             Shade::Relief => light.on_level_ground() / light.on_level_ground().y,
             _ => Vec3::ONE,
         };
-        // Snow lies on ground of any hue.
-        let [soft, soil, scree, rock] = look.palette_of(land).materials();
-        let links = [(SNOW, Vec3::splat(0.56)), (soft, soil), (soil, scree), (scree, rock)];
-        let [a, b, c, d] = links.map(|(from, to)| ((to - from) / from.midpoint(to)).extend(0.0));
         program.bind();
         program.set_vec3(&self.tint, tint);
         program.set_vec3(&program.uniform("u_haze"), light.horizon);
-        program.set_matrix(&program.uniform("u_links"), Mat4::from_cols(a, b, c, d));
-        let mut means = means.map(|mean| mean.extend(0.0));
-        let [a, b, c, d] = [(); 4].map(|()| means.next().unwrap_or_default());
-        program.set_matrix(&program.uniform("u_means"), Mat4::from_cols(a, b, c, d));
+        program.set_matrix(&program.uniform("u_links"), material_links(look.palette_of(land).materials()));
+        program.set_matrix(&program.uniform("u_means"), as_columns(means));
     }
+}
+
+/// The materials make a chain, from snow to rock. Each column is the change in colour at one link, as a share of the
+/// colour there.
+fn material_links([soft, soil, scree, rock]: [Vec3; 4]) -> Mat4 {
+    let link = |from: Vec3, to: Vec3| (to - from) / from.midpoint(to);
+    // Snow lies on ground of any hue, so its link is to grey.
+    let links = [link(SNOW, Vec3::splat(0.56)), link(soft, soil), link(soil, scree), link(scree, rock)];
+    as_columns(links.into_iter())
+}
+
+/// Up to four colours, as the columns of a matrix that is otherwise zero.
+fn as_columns(colours: impl Iterator<Item = Vec3>) -> Mat4 {
+    let mut matrix = Mat4::ZERO;
+    for (column, colour) in (0..4).zip(colours) {
+        *matrix.col_mut(column) = colour.extend(0.0);
+    }
+    matrix
 }

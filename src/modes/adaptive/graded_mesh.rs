@@ -1,4 +1,7 @@
-//! The meshes of one adaptive node: several grades of detail that share their vertices, each with skirts.
+//! The meshes of one adaptive node: several levels of detail, called *grades*, that share their vertices. Each has
+//! skirts.
+//!
+//! The irregular grades are stages of one [`GreedyMesh`], so each has all the vertices of those before it.
 
 use std::borrow::Cow;
 
@@ -10,17 +13,19 @@ use crate::gl::{Attribute, Scalar, Vertex};
 use crate::mesh::{Cutter, GreedyMesh, OutlineEdge, Side, deviation, grid_triangles, z_order};
 use crate::terrain::{Coverage, Grid, Patch, Region, Scale, Surface, tile_count};
 
-/// Keeps indices within 16 bits, skirts included. Land too rough for it gets a larger error, and splits sooner.
+/// The most triangles in a grade, which keeps its indices within 16 bits, skirts included. Land too rough for so few
+/// gets a larger error, and is split sooner.
 pub(super) const MAX_TRIANGLES: usize = 4096;
 
-/// A hem leans out fully unless the ground rises from the border by more than this slope. In a steeper pit it would come
-/// under ground that is far higher than the border it hangs from.
+/// A hem leans out fully unless the ground rises from the border by more than this slope. In a steeper pit it would
+/// come under ground that is far higher than the border it hangs from.
 const STEEPEST_FULL_LEAN: f64 = 2.0;
-/// Some lean is left, since that marks a hem.
+/// Every hem leans a little, since lying outside the node is what marks a vertex as a hem.
 const MIN_LEAN_SHARE: f64 = 1.0 / 64.0;
 
-/// Its x and z count strides from the node's first sample, and its y counts from `base_height`. The hem of a skirt is up to
-/// one stride outside the node: that tells the shader which side it is on, and its share of the skirt's lean.
+/// A vertex's x and z count strides from the node's first sample, and its y counts from `base_height`. The hem of a
+/// skirt is up to one stride outside the node: that tells the shader which side it is on, and its share of the skirt's
+/// lean.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
 pub(crate) struct NodeVertex(pub Vec3);
@@ -30,27 +35,33 @@ impl Vertex for NodeVertex {
 }
 
 pub(crate) struct GradedMesh {
-    /// Those of coarser grades come first, since a Mali-400 shades every vertex up to the last one used.
+    /// The vertices of coarser grades come first, since a Mali-400 shades every vertex up to the last one used.
     pub vertices: Vec<NodeVertex>,
     /// Coarsest first.
     pub grades: Vec<Grade>,
+    /// The samples that the node covers.
     pub region: Region,
+    /// The cells to one unit of a vertex's x and z.
     pub stride: u32,
+    /// The stored height at which a vertex's y is 0.
     pub base_height: f32,
 }
 
+/// One level of detail of a node.
 pub(crate) struct Grade {
-    /// The furthest that it is above or below the full-resolution surface, in stored heights.
+    /// The furthest that the grade is above or below the full-resolution surface, in stored heights.
     pub error: f32,
     /// The square of the longest diagonal, in cells, of a rectangle round one of its triangles. 0 for the exact grid.
     pub span_squared: f32,
     /// The furthest that the outline of its gaps is from the true one, in world units.
     pub outline_error: f64,
+    /// The edges at which its land ends at a gap.
     pub outline: Vec<OutlineEdge>,
+    /// The triangles of the land itself, with neighbours close together.
     pub ground: Vec<Face>,
-    /// The parts of each four of those.
+    /// For each four faces of the ground, the parts that any of them is in.
     pub parts_of_fours: Vec<PartSet>,
-    /// One for each [`Side`].
+    /// The triangles of the skirt on each [`Side`].
     pub skirts: [Vec<Face>; 4],
 }
 
@@ -63,28 +74,35 @@ pub(crate) struct Face {
 }
 
 /// The errors that a mesh may have, in world units.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(crate) struct Tolerance {
+    /// Up or down from the full-resolution surface.
     pub height: f64,
+    /// In any direction from the true outline of a gap.
     pub outline: f64,
+}
+
+impl Tolerance {
+    /// Asks for the finest grade that there is, unless a coarser one has no error.
+    pub const EXACT: Self = Self { height: 0.0, outline: 0.0 };
 }
 
 /// A grade, and how it meets a [`Tolerance`].
 #[derive(Clone, Copy)]
 pub(crate) struct Fit {
     pub grade: usize,
-    /// In height, in world units.
+    /// The grade's error in height, in world units, with what it misses of the planet's curve.
     pub error: f64,
     pub is_within: bool,
 }
 
 impl GradedMesh {
-    /// The coarsest grade within a tolerance, or else the finest. `sag` is that of a triangle whose diagonal is one cell
-    /// long, in the world.
-    pub fn grade_within(&self, tolerance: Tolerance, sag: f64, scale: &Scale) -> Fit {
+    /// The coarsest grade within a tolerance, or else the finest. `unit_sag` is what a triangle whose diagonal is one
+    /// cell long misses of the planet's curve, in world units.
+    pub fn grade_within(&self, tolerance: Tolerance, unit_sag: f64, scale: &Scale) -> Fit {
         let fit = |grade: usize| {
             let Grade { error, span_squared, outline_error, .. } = self.grades[grade];
-            let error = f64::from(error) * scale.height_unit + f64::from(span_squared) * sag;
+            let error = f64::from(error) * scale.height_unit + f64::from(span_squared) * unit_sag;
             Fit { grade, error, is_within: error <= tolerance.height && outline_error <= tolerance.outline }
         };
         (0..self.grades.len())
@@ -103,14 +121,23 @@ impl Grade {
 /// What is worked out once for a point, and not again for each of its triangles.
 #[derive(Clone, Copy)]
 struct Point {
+    /// In cells from the node's first sample.
     position: UVec2,
+    /// The position, as floats.
     place: Vec2,
     vertex: u16,
     extent: Extent,
-    /// Its square in Z order, of 16 by 16.
+    /// Which of the node's 16 by 16 squares the point is in, counted in Z order.
     square: u8,
-    /// A bit for each [`Side`] with a skirt that it lies on.
+    /// A bit for each [`Side`] that the point lies on, if that side has a skirt.
     sides: u8,
+}
+
+/// The irregular mesh that is refined from grade to grade.
+struct Irregular<'a> {
+    greedy: GreedyMesh<'a>,
+    /// One for each point of `greedy`, in the same order.
+    points: Vec<Point>,
 }
 
 /// Adds grades to a mesh, from the coarsest on.
@@ -118,12 +145,13 @@ pub(crate) struct Mesher<'a> {
     surface: Surface<'a>,
     cutter: Option<Cutter<'a>>,
     scale: Scale,
+    /// How far the patch itself may be from the full-resolution surface. It counts in the error of every grade.
     slack: f32,
     parts: Parts,
-    /// The map's rim gets no skirt.
+    /// The sides that have a skirt: all but those on the map's rim.
     skirted: Vec<Side>,
-    /// The irregular mesh, once it is begun, and its points.
-    greedy: Option<(GreedyMesh<'a>, Vec<Point>)>,
+    /// `None` until the first irregular grade is added.
+    irregular: Option<Irregular<'a>>,
     /// One more than the number of the vertex at each index of the patch, or 0. It has a border, for the hems.
     numbers: Grid<u16>,
     pub mesh: GradedMesh,
@@ -140,7 +168,7 @@ impl<'a> Mesher<'a> {
             slack: patch.unmeasured_error(),
             parts: Parts::new(region.cells()),
             skirted: Side::ALL.into_iter().filter(|side| !on_rim(side)).collect(),
-            greedy: None,
+            irregular: None,
             numbers: Grid::filled(patch.heights.size() + 2, 0),
             mesh: GradedMesh {
                 vertices: Vec::new(),
@@ -152,28 +180,29 @@ impl<'a> Mesher<'a> {
         }
     }
 
-    /// Of the finest grade so far.
+    /// The triangles of the finest grade so far, without its skirts.
     pub fn ground_triangles(&self) -> usize {
         self.mesh.grades.last().map_or(0, |finest| finest.ground.len())
     }
 
-    /// Of the finest grade so far.
+    /// The error of the finest grade so far, in stored heights.
     pub fn error(&self) -> f32 {
         self.mesh.grades.last().map_or(f32::INFINITY, |finest| finest.error)
     }
 
-    /// Of the finest grade so far.
+    /// The outline error of the finest grade so far, in world units.
     pub fn outline_error(&self) -> f64 {
         self.mesh.grades.last().map_or(f64::INFINITY, |finest| finest.outline_error)
     }
 
-    /// Adds an irregular grade within `error`. False if that would be the same as the last. A mesh finer than the
-    /// patch's slack gains less than a split, so twice the slack is the least.
+    /// Adds an irregular grade within `error`, in stored heights. False if it would be the same as the last grade.
+    ///
+    /// A mesh finer than the patch's slack gains less than a split would, so no grade aims under twice the slack.
     pub fn add_within(&mut self, error: f32) -> bool {
-        let (mut greedy, mut points) = self
-            .greedy
-            .take()
-            .unwrap_or_else(|| (GreedyMesh::round_gaps(self.surface, self.cutter), Vec::new()));
+        let Irregular { mut greedy, mut points } = self.irregular.take().unwrap_or_else(|| Irregular {
+            greedy: GreedyMesh::round_gaps(self.surface, self.cutter),
+            points: Vec::new(),
+        });
         let error = greedy.refine((error - self.slack).max(self.slack), MAX_TRIANGLES);
         let new = &greedy.points()[points.len()..];
         let is_finer = !new.is_empty();
@@ -181,17 +210,19 @@ impl<'a> Mesher<'a> {
             points.extend(new.iter().map(|&position| self.point(position)));
             self.add_grade(&points, greedy.triangles(), error + self.slack);
         }
-        self.greedy = Some((greedy, points));
+        self.irregular = Some(Irregular { greedy, points });
         is_finer
     }
 
     /// Adds ever finer grades until one is within `error` or has `enough` triangles, or the slack is reached.
     pub fn add_finer(&mut self, error: f32, enough: usize) {
+        /// Each grade aims for this share of the last one's error.
         const STEP: f32 = 0.75;
-        while self.ground_triangles() < enough
-            && self.error() > error.max(2.01 * self.slack)
-            && self.add_within(STEP * self.error())
-        {}
+        while self.ground_triangles() < enough && self.error() > error.max(2.01 * self.slack) {
+            if !self.add_within(STEP * self.error()) {
+                break;
+            }
+        }
     }
 
     /// Adds a regular grade of up to `cells` on a side. It is exact if the patch has no more.
@@ -203,7 +234,7 @@ impl<'a> Mesher<'a> {
         self.add_grade(&points, &Vec::from_iter(triangles), self.grid_error(cells));
     }
 
-    /// The error that such a grade has.
+    /// The error of the grade that [`add_grid`](Self::add_grid) would add, in stored heights.
     pub fn grid_error(&self, cells: u32) -> f32 {
         let positions = self.grid(cells);
         let triangles = grid_triangles(positions.size() - 1).map(|corners| corners.map(|at| positions[at]));
@@ -213,12 +244,14 @@ impl<'a> Mesher<'a> {
         self.slack + if is_exact { 0.0 } else { deviation::of_mesh(self.surface, triangles) }
     }
 
+    /// The positions of a regular grade's points.
     fn grid(&self, cells: u32) -> Grid<UVec2> {
         let last = self.surface.heights.size() - 1;
         let step = last.max_element().div_ceil(cells);
         Grid::from_fn(tile_count(last, step) + 1, |at| self.surface.position(at * step))
     }
 
+    /// Adds a grade whose `triangles` are indices into `points`. It cuts out the gaps, and hangs the skirts.
     fn add_grade(&mut self, points: &[Point], triangles: &[[u32; 3]], error: f32) {
         let mut outline = Vec::new();
         let mut outline_error = 0.0;
@@ -228,10 +261,7 @@ impl<'a> Mesher<'a> {
             outline_error = cutter.outline_error(triangles.iter().map(positions));
             triangles.to_mut().retain(|corners| cutter.keeps(positions(corners), &mut outline));
         }
-        // A counting sort brings neighbours together, for the GPU's vertex cache.
-        let mut places = [0; 256];
-        triangles.iter().for_each(|&[a, ..]| places[usize::from(points[a as usize].square)] += 1);
-        places.iter_mut().fold(0, |start, place| start + std::mem::replace(place, start));
+        let mut slots = first_slots(points, &triangles);
         let mut span_squared: f32 = 0.0;
         let mut ground = vec![Face::default(); triangles.len()];
         let mut skirts = <[Vec<Face>; 4]>::default();
@@ -239,21 +269,24 @@ impl<'a> Mesher<'a> {
             let a = &points[a as usize];
             let b = &points[b as usize];
             let c = &points[c as usize];
-            let place = &mut places[usize::from(a.square)];
+            let slot = &mut slots[usize::from(a.square)];
             let parts = a.extent.union(b.extent).union(c.extent).parts();
-            ground[*place] = Face { corners: [a.vertex, b.vertex, c.vertex], parts };
-            *place += 1;
+            ground[*slot] = Face { corners: [a.vertex, b.vertex, c.vertex], parts };
+            *slot += 1;
             let span = a.place.max(b.place).max(c.place) - a.place.min(b.place).min(c.place);
             span_squared = span_squared.max(span.length_squared());
+            // Any edge along a side has `a` or `b` at one end.
             if a.sides | b.sides != 0 {
-                for (from, to) in
-                    [(a, b), (b, c), (c, a)].into_iter().filter(|(from, to)| from.sides & to.sides != 0)
-                {
-                    let side = Side::ALL[(from.sides & to.sides).trailing_zeros() as usize];
-                    skirts[side as usize].extend(self.skirt(from, to, side));
+                for [from, to] in [[a, b], [b, c], [c, a]] {
+                    let shared_sides = from.sides & to.sides;
+                    if shared_sides != 0 {
+                        let side = Side::ALL[shared_sides.trailing_zeros() as usize];
+                        skirts[side as usize].extend(self.skirt(from, to, side));
+                    }
                 }
             }
         }
+        // Triangles of one cell are the full-resolution surface, which has no error by definition.
         let span_squared = if span_squared <= 2.0 { 0.0 } else { span_squared };
         let parts_of = |[a, b, c, d]: &[Face; 4]| a.parts | b.parts | c.parts | d.parts;
         let parts_of_fours = ground.as_chunks().0.iter().map(parts_of).collect();
@@ -297,11 +330,8 @@ impl<'a> Mesher<'a> {
             let lean = if outward == IVec2::ZERO { Vec2::ZERO } else { self.lean(index, outward) };
             let place = position.as_vec2() / self.surface.stride as f32 + lean;
             let GradedMesh { vertices, base_height, .. } = &mut self.mesh;
-            vertices.push(NodeVertex(Vec3::new(
-                place.x,
-                self.surface.heights[index] - *base_height,
-                place.y,
-            )));
+            let height = self.surface.heights[index] - *base_height;
+            vertices.push(NodeVertex(Vec3::new(place.x, height, place.y)));
             self.numbers[sample] = vertices.len() as u16;
         }
         self.numbers[sample] - 1
@@ -316,4 +346,21 @@ impl<'a> Mesher<'a> {
         let share = STEEPEST_FULL_LEAN / (rise / run).max(STEEPEST_FULL_LEAN);
         outward.as_vec2() * share.max(MIN_LEAN_SHARE) as f32
     }
+}
+
+/// The first half of a counting sort of triangles by the square of their first corner: where each square's triangles
+/// start. Neighbours that are drawn together share the GPU's vertex cache.
+#[inline(always)]
+fn first_slots(points: &[Point], triangles: &[[u32; 3]]) -> [usize; 256] {
+    let mut slots = [0; 256];
+    for &[first, ..] in triangles {
+        slots[usize::from(points[first as usize].square)] += 1;
+    }
+    let mut start = 0;
+    for slot in &mut slots {
+        let count = *slot;
+        *slot = start;
+        start += count;
+    }
+    slots
 }

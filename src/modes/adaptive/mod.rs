@@ -3,13 +3,16 @@
 mod asset;
 mod build;
 mod cache;
+mod chosen;
 mod culled_mesh;
+mod cut;
 mod demand;
 mod edit_log;
 mod eye_path;
 mod graded_mesh;
 mod horizon;
 mod parts;
+mod seams;
 mod selection;
 mod skirts;
 mod summary;
@@ -17,12 +20,13 @@ mod texturing;
 mod walk;
 mod workers;
 
-use glam::{DVec2, DVec4, UVec2};
+use glam::{DVec2, UVec2};
 use web_time::Instant;
 
 use self::asset::AssetId;
 use self::build::{AssetBuilder, BuiltAsset, LEAF_SIDE};
 use self::cache::Cache;
+use self::chosen::Chosen;
 use self::edit_log::{EditLog, Staleness};
 #[cfg(test)]
 pub(crate) use self::graded_mesh::Mesher;
@@ -30,7 +34,6 @@ use self::graded_mesh::{GradedMesh, MAX_TRIANGLES, NodeVertex};
 #[cfg(test)]
 pub(crate) use self::parts::Parts;
 use self::selection::Selection;
-use self::skirts::Chosen;
 use self::texturing::{MIN_TEXELS, Texturing};
 use self::walk::Criteria;
 use self::workers::{Finished, Workers};
@@ -225,11 +228,8 @@ impl Adaptive {
         let stride = DVec2::splat(stride.into());
         let surface = chosen.surface.and_then(|id| self.cache.get(id)?.surface());
 
-        let extent = region.cells().as_dvec2() / stride;
-        let lean = chosen.skirts.lean / (stride * scale.spacing);
-        let depths = DVec4::from(chosen.skirts.depths) / scale.height_unit;
         let placement = Placement { first: region.first.as_dvec2(), stride, base: base_height };
-        pass.place(placement, surface, [DVec4::from((extent, lean)).as_vec4(), depths.as_vec4()]);
+        pass.place(placement, surface, chosen.skirts.uniforms(&mesh.graded, scale));
         pass.attributes.point(vertices);
         pass.draw(triangles, 0..triangles.len(), chosen.mesh.node().level)
     }

@@ -1,154 +1,220 @@
-//! Matching the nodes that a walk chose with the assets that there are.
+//! From a view to two lists: the nodes to draw, and the assets to build.
+//!
+//! A frame calls, in this order:
+//!
+//! 1. [`Selection::plan`], which walks the tree and matches each stop with what the cache has.
+//! 2. If the frame waits, [`Selection::revise`] whenever assets arrive, until nothing is wanted. If it must not wait,
+//!    [`Selection::make_do`], which chooses again among the meshes that there are.
+//! 3. [`Selection::close_seams`], which sizes the skirts now that each node's neighbours are known.
 
 use super::asset::AssetId;
+use super::cache::Cache;
+use super::chosen::Chosen;
 use super::culled_mesh::Sight;
-use super::graded_mesh::Fit;
-use super::parts::PartSet;
-use super::skirts::{self, Chosen, Skirts};
-use super::walk::{Criteria, Cut, Stop};
+use super::cut::{Cut, Stop};
+use super::graded_mesh::{GradedMesh, Tolerance};
+use super::parts::ALL_PARTS;
+use super::seams::Seams;
+use super::skirts::{self, Skirts};
+use super::walk::{Criteria, Purpose, walk};
 use crate::lod::View;
 use crate::terrain::NodeId;
 
-/// It is kept between frames only for its memory.
+/// Reused between frames to avoid allocating.
 #[derive(Default)]
 pub(super) struct Selection {
+    /// The outcome of the last walk.
     pub cut: Cut,
-    /// Near to far.
+    /// The nodes to draw, from near to far.
     pub chosen: Vec<Chosen>,
-    /// Every built asset that is needed.
+    /// The built assets that are drawn, or that decided what is. The cache must keep them.
     pub used: Vec<AssetId>,
-    /// Those that are missing or stale: drafts first, since they can hide the rest, and then from near to far.
+    /// The assets that are missing or stale. Missing drafts come first, since their land can hide the rest. The others
+    /// follow from near to far.
     pub wanted: Vec<AssetId>,
-    /// Whether building those could change the cut.
+    /// Whether building the wanted assets could change the cut.
     is_provisional: bool,
+    /// The hidden nodes that are drawn because culling is off. They are kept apart until the skirts are sized, so that
+    /// they do not change the picture.
     hidden: Vec<Chosen>,
-    held: Vec<NodeId>,
-    by_place: Vec<(u64, usize)>,
+    /// The nodes that are split only because their hems would be seen to hang too far.
+    forced_splits: Vec<NodeId>,
+    /// As in [`Purpose::MakeDo`].
+    stand_ins: Vec<NodeId>,
+    seams: Seams,
+}
+
+/// What the cache has of an asset.
+#[derive(Clone, Copy, PartialEq)]
+enum Status {
+    Missing,
+    /// An edit has outdated it, but it can be drawn until it is built again.
+    Stale,
+    Fresh,
+}
+
+impl Status {
+    fn of(id: AssetId, cache: &Cache) -> Self {
+        match cache.get(id) {
+            None => Self::Missing,
+            Some(cached) if cached.is_stale => Self::Stale,
+            Some(_) => Self::Fresh,
+        }
+    }
 }
 
 impl Selection {
-    /// Finds what a view needs. If a mesh is missing, the result is not fit to draw.
+    /// Finds what a view needs. While a mesh is missing, the node's draft is chosen, which is coarser than need be.
     pub fn plan(&mut self, criteria: Criteria, view: &View) {
-        self.cut.forced_splits.clear();
-        self.cut.walk(criteria, view, None);
-        self.match_assets(criteria, view);
-        self.shorten_hems(criteria, view);
-    }
-
-    /// Splits the nodes whose skirts would be seen to hang too far, until there are none.
-    fn shorten_hems(&mut self, criteria: Criteria, view: &View) {
-        while skirts::find_long_hems(&self.chosen, &mut self.by_place, &mut self.cut.forced_splits) {
-            // The meshes that showed the need must stay, or they would be built again in every frame.
-            let planned = std::mem::take(&mut self.used);
-            self.cut.walk(criteria, view, None);
-            self.match_assets(criteria, view);
-            self.used.extend(planned);
+        self.forced_splits.clear();
+        walk(criteria, view, Purpose::Plan, &self.forced_splits, &mut self.cut);
+        self.match_assets(&criteria, view);
+        while self.seams.find_long_hems(&self.chosen, &mut self.forced_splits) {
+            walk(criteria, view, Purpose::Plan, &self.forced_splits, &mut self.cut);
+            self.match_assets_again(&criteria, view);
         }
     }
 
-    /// The same, after no more has changed than that assets have arrived.
+    /// Brings a plan up to date, where nothing has changed but that assets have arrived. It walks again only if they
+    /// can have changed the cut.
     pub fn revise(&mut self, criteria: Criteria, view: &View) {
-        // Any mesh that has arrived can change how far an exposed skirt hangs.
+        // Any mesh that has arrived can change how far a visible hem hangs.
         self.is_provisional |= self.cut.stops.iter().any(|stop| stop.hem_limit.is_some());
         if !self.is_provisional {
-            self.match_assets(criteria, view);
+            self.match_assets(&criteria, view);
         }
+        // Matching may have just found a mesh that is coarser than its draft promised.
         if self.is_provisional {
             self.plan(criteria, view);
         }
     }
 
-    /// After a plan, chooses again if need be, among the meshes that there are.
+    /// After a plan that lacks meshes or drafts, chooses again. In place of a draft it takes the parent's mesh if there
+    /// is one, or else the children's.
     pub fn make_do(&mut self, criteria: Criteria, view: &View) {
         let mut drafts =
             self.chosen.iter().filter(|chosen| matches!(chosen.mesh, AssetId::Draft(_))).peekable();
-        if drafts.peek().is_some() || !self.cut.missing_drafts.is_empty() {
-            let parents = drafts.map(|chosen| chosen.mesh.node().parent());
-            self.held.clear();
-            self.held.extend(parents.filter(|&parent| criteria.cache.mesh(parent).is_some()));
-            // What the plan has so far must stay too.
-            let planned = std::mem::take(&mut self.used);
-            self.cut.walk(criteria, view, Some(&self.held));
-            self.match_assets(criteria, view);
-            self.used.extend(planned);
+        if drafts.peek().is_none() && self.cut.missing_drafts.is_empty() {
+            return;
         }
+        let parents = drafts.map(|chosen| chosen.mesh.node().parent());
+        self.stand_ins.clear();
+        self.stand_ins.extend(parents.filter(|&parent| criteria.cache.mesh(parent).is_some()));
+        let purpose = Purpose::MakeDo { stand_ins: &self.stand_ins };
+        walk(criteria, view, purpose, &self.forced_splits, &mut self.cut);
+        self.match_assets_again(&criteria, view);
     }
 
-    /// Call last, before drawing.
+    /// Sizes the skirts, and completes the list of chosen nodes. Call it once, before drawing.
     pub fn close_seams(&mut self) {
-        skirts::reach_neighbours(&mut self.chosen, &mut self.by_place);
+        self.seams.close(&mut self.chosen);
         self.chosen.append(&mut self.hidden);
     }
 
-    fn match_assets(&mut self, criteria: Criteria, view: &View) {
+    /// Makes the lists of chosen nodes, used assets and wanted assets from the cut.
+    fn match_assets(&mut self, criteria: &Criteria, view: &View) {
         self.chosen.clear();
         self.hidden.clear();
         self.used.clone_from(&self.cut.consulted);
         self.wanted.clone_from(&self.cut.missing_drafts);
         self.is_provisional = !self.wanted.is_empty();
-        if let Some(id) = criteria.texturing.map(|texturing| texturing.last_resort()) {
-            if criteria.cache.get(id).is_none() {
-                return self.wanted.insert(0, id);
+        if let Some(texturing) = criteria.texturing {
+            let last_resort = texturing.last_resort();
+            if criteria.cache.get(last_resort).is_none() {
+                // Nothing is drawn until every node can have some texture.
+                self.wanted.insert(0, last_resort);
+                return;
             }
-            self.used.push(id);
+            self.used.push(last_resort);
         }
         for index in 0..self.cut.stops.len() {
             let stop = self.cut.stops[index];
-            if stop.parts != 0 || !criteria.culling {
-                self.choose(criteria, view, stop);
+            if stop.shows() || !criteria.culling {
+                self.choose(criteria, view, &stop);
             }
         }
     }
 
-    fn choose(
-        &mut self,
-        Criteria { cache, scale, texturing, culling, .. }: Criteria,
-        view: &View,
-        stop: Stop,
-    ) {
-        let node = stop.node;
-        let Some((id, mesh, cached)) = cache.best_mesh(node) else { return };
-        let Fit { grade, error, is_within } =
-            mesh.grade_within(stop.tolerance.unwrap_or_default(), stop.sag, &scale);
-        let is_fine = stop.tolerance.is_some() && is_within;
-        let own_surface = stop.surface.and_then(|id| Some((id, cache.get(id)?.is_stale)));
-        if stop.tolerance.is_some() {
-            let stale_draft =
-                Some(AssetId::Draft(node)).filter(|&id| cache.get(id).is_some_and(|draft| draft.is_stale));
-            let is_meshed = id == AssetId::Mesh(node);
-            let is_stale = is_meshed && cached.is_stale;
-            self.wanted.extend(stale_draft);
-            if !is_meshed || is_stale {
-                self.wanted.push(AssetId::Mesh(node));
-            }
-            self.wanted.extend(stop.surface.filter(|_| own_surface.is_none_or(|(_, is_stale)| is_stale)));
-            self.is_provisional |= stale_draft.is_some() || is_stale || is_meshed && !is_fine;
-        }
-        let surface = own_surface.map(|(id, _)| id).or_else(|| texturing?.at_hand(node, cache));
-        self.used.extend(surface.into_iter().chain([id]));
+    /// Matches a frame's second cut. What the first used stays in use, or it would be evicted and built in every frame.
+    fn match_assets_again(&mut self, criteria: &Criteria, view: &View) {
+        let used_before = std::mem::take(&mut self.used);
+        self.match_assets(criteria, view);
+        self.used.extend(used_before);
+    }
 
-        let eye = stop.eye.filter(|_| culling);
-        let parts = if culling && is_fine { stop.parts } else { PartSet::MAX };
-        let sight = Sight { grade, parts, skirts: skirts::facing(view, mesh.region, &scale), eye };
-        let chosen = Chosen {
-            mesh: id,
+    /// Picks the mesh, the grade and the texture that a stop is drawn with, and asks for any that should be better.
+    fn choose(&mut self, criteria: &Criteria, view: &View, stop: &Stop) {
+        let Criteria { cache, scale, culling, .. } = criteria;
+        let Some((mesh_id, mesh, cached)) = cache.best_mesh(stop.node) else { return };
+        let mesh_status = match mesh_id {
+            AssetId::Mesh(_) if cached.is_stale => Status::Stale,
+            AssetId::Mesh(_) => Status::Fresh,
+            _ => Status::Missing,
+        };
+        let surface_status = stop.surface.map_or(Status::Missing, |id| Status::of(id, cache));
+        let fit = mesh.grade_within(stop.tolerance.unwrap_or(Tolerance::EXACT), stop.unit_sag, scale);
+        let is_fine_enough = stop.tolerance.is_some() && fit.is_within;
+
+        if stop.tolerance.is_some() {
+            self.want_geometry(stop.node, cache, mesh_status, is_fine_enough);
+            if surface_status != Status::Fresh {
+                self.wanted.extend(stop.surface);
+            }
+        }
+
+        let surface = match surface_status {
+            Status::Fresh | Status::Stale => stop.surface,
+            Status::Missing => criteria.texturing.and_then(|texturing| texturing.at_hand(stop.node, cache)),
+        };
+        self.used.extend(surface);
+        self.used.push(mesh_id);
+
+        let sight = Sight {
+            grade: fit.grade,
+            // The parts were culled for a mesh within the tolerance. A coarser one may reach outside their boxes.
+            parts: if *culling && is_fine_enough { stop.parts } else { ALL_PARTS },
+            skirts: skirts::sides_to_draw(view, mesh.region, scale),
+            eye: if *culling { stop.eye } else { None },
+        };
+        let error = fit.error + cached.drift;
+        let skirts = if stop.shows() {
+            let sideways_sag = sideways_sag(criteria, view, mesh, fit.grade);
+            Skirts::for_own_error(error, sideways_sag, stop.pixel_length, stop.hem_limit.is_some())
+        } else {
+            Skirts::default()
+        };
+        let list = if stop.shows() { &mut self.chosen } else { &mut self.hidden };
+        list.push(Chosen {
+            mesh: mesh_id,
             surface,
             sight,
-            error: error + cached.drift,
+            error,
             pixel_length: stop.shown_pixel_length,
-            skirts: Skirts::default(),
-            is_final: is_fine && id == AssetId::Mesh(node) && !cached.is_stale,
+            skirts,
+            is_final: is_fine_enough && mesh_status == Status::Fresh,
             hem_limit: stop.hem_limit,
-        };
-        let swerve = view
-            .curvature
-            .swerve(f64::from(mesh.grades[grade].span_squared) * scale.spacing.max_element().powi(2));
-        match stop.parts {
-            0 => self.hidden.push(chosen),
-            _ => self.chosen.push(Chosen {
-                skirts: Skirts::own(chosen.error, swerve, stop.pixel_length, stop.hem_limit.is_some()),
-                ..chosen
-            }),
-        }
+        });
     }
+
+    /// Asks for a node's draft and its mesh, unless they are fresh.
+    #[inline(always)]
+    fn want_geometry(&mut self, node: NodeId, cache: &Cache, mesh: Status, is_fine_enough: bool) {
+        let draft_is_stale = Status::of(AssetId::Draft(node), cache) == Status::Stale;
+        if draft_is_stale {
+            self.wanted.push(AssetId::Draft(node));
+        }
+        if mesh != Status::Fresh {
+            self.wanted.push(AssetId::Mesh(node));
+        }
+        // The walk reads the draft, the drifts, and whether a mesh falls short. A missing mesh is taken on trust.
+        let falls_short = mesh == Status::Fresh && !is_fine_enough;
+        self.is_provisional |= draft_is_stale || mesh == Status::Stale || falls_short;
+    }
+}
+
+/// How far a grade's straight edges can be to one side of a grid that the planet has curved, in world units.
+#[inline(always)]
+fn sideways_sag(criteria: &Criteria, view: &View, mesh: &GradedMesh, grade: usize) -> f64 {
+    let cell_squared = criteria.scale.spacing.max_element().powi(2);
+    view.curvature.sideways_sag(f64::from(mesh.grades[grade].span_squared) * cell_squared)
 }

@@ -6,9 +6,10 @@ use crate::bake::Baker;
 use crate::render::ModeContext;
 use crate::terrain::{NodeId, Source, Tree};
 
-/// The root has no ancestor, and may need few.
+/// The fewest texels on a texture's side. Only the root's can be so small: any other node shares an ancestor's instead.
 pub(super) const MIN_TEXELS: u32 = 64;
-/// A leaf cannot be split, and a draped picture may have much in it.
+/// The most texels on a side. Only a leaf's can be so large: it cannot be split, and a draped picture may have much in
+/// it.
 const MAX_LEAF_TEXELS: u32 = 1024;
 
 #[derive(Clone, Copy)]
@@ -20,6 +21,26 @@ pub(super) struct Texturing<'a> {
     map_density: f64,
 }
 
+/// What a node needs for its texels to be small enough.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum SurfaceNeed {
+    /// The shading has no surface textures.
+    Nothing,
+    /// This texture, which is the node's own or an ancestor's.
+    Texture(AssetId),
+    /// More texels than one texture has, so the node must be split.
+    Split,
+}
+
+impl SurfaceNeed {
+    pub fn texture(self) -> Option<AssetId> {
+        match self {
+            Self::Texture(id) => Some(id),
+            Self::Nothing | Self::Split => None,
+        }
+    }
+}
+
 impl<'a> Texturing<'a> {
     /// `None` if the shading has no surface textures.
     pub fn new(context: &'a ModeContext, tree: Tree) -> Option<Self> {
@@ -28,34 +49,51 @@ impl<'a> Texturing<'a> {
         Some(Self { tree, cell_width: context.land.scale().cell_width(), baker, map_density })
     }
 
-    /// What covers any node that has nothing better yet.
+    /// The root's smallest texture, which covers any node that has nothing better yet.
     pub fn last_resort(self) -> AssetId {
         AssetId::Surface(self.tree.root(), MIN_TEXELS)
     }
 
-    /// The texture whose texels are at most this long in the world. `None` if that takes the node's children.
-    pub fn surface(self, node: NodeId, texel: f64) -> Option<AssetId> {
-        let side = f64::from(self.tree.side(node.level));
-        let density = self.cell_width / texel;
-        let imagery =
-            if density > self.map_density { self.baker.imagery_density(self.tree.region(node)) } else { 0.0 };
-        let wanted = side * density.min(self.map_density.max(imagery));
-        let texels = (wanted.ceil() as u32).min(MAX_LEAF_TEXELS).next_power_of_two();
+    /// What a node needs, if a texel may be `texel_length` long in the world.
+    pub fn need(self, node: NodeId, texel_length: f64) -> SurfaceNeed {
+        let texels = self.texels_across(node, texel_length);
         if texels > TEXELS && node.level > 0 {
-            return None;
+            return SurfaceNeed::Split;
         }
+        // Each level up has twice the texels at the same density. Go up until the texture is of the usual size.
         let levels_up = (TEXELS / texels).max(1).ilog2().min(self.tree.root().level - node.level);
-        Some(AssetId::Surface(node.ancestor(node.level + levels_up), (texels << levels_up).max(MIN_TEXELS)))
+        let owner = node.ancestor(node.level + levels_up);
+        SurfaceNeed::Texture(AssetId::Surface(owner, (texels << levels_up).max(MIN_TEXELS)))
     }
 
-    /// The best that has been built, of the node or an ancestor.
+    /// The texels that a node needs along its side: a power of two, and no more than there is detail to fill.
+    #[inline(always)]
+    fn texels_across(self, node: NodeId, texel_length: f64) -> u32 {
+        let cells = f64::from(self.tree.side(node.level));
+        let wanted_density = self.cell_width / texel_length;
+        let imagery_density = if wanted_density > self.map_density {
+            self.baker.imagery_density(self.tree.region(node))
+        } else {
+            0.0
+        };
+        let density = wanted_density.min(self.map_density.max(imagery_density));
+        ((cells * density).ceil() as u32).min(MAX_LEAF_TEXELS).next_power_of_two()
+    }
+
+    /// The largest texture that has been built for the node, or else for its nearest ancestor that has one.
     pub fn at_hand(self, node: NodeId, cache: &Cache) -> Option<AssetId> {
-        let ancestors = (node.level..=self.tree.root().level).map(|level| node.ancestor(level));
-        let sizes = (MIN_TEXELS.ilog2()..=MAX_LEAF_TEXELS.ilog2()).rev().map(|bits| 1 << bits);
-        let may_exist =
-            |&(node, texels): &(NodeId, u32)| texels == TEXELS || node.level == 0 || node == self.tree.root();
-        let surfaces =
-            ancestors.flat_map(|node| sizes.clone().map(move |texels| (node, texels))).filter(may_exist);
-        surfaces.map(|(node, texels)| AssetId::Surface(node, texels)).find(|&id| cache.get(id).is_some())
+        let root = self.tree.root();
+        for level in node.level..=root.level {
+            let owner = node.ancestor(level);
+            let may_have_any_size = level == 0 || owner == root;
+            for bits in (MIN_TEXELS.ilog2()..=MAX_LEAF_TEXELS.ilog2()).rev() {
+                let texels = 1 << bits;
+                let id = AssetId::Surface(owner, texels);
+                if (texels == TEXELS || may_have_any_size) && cache.get(id).is_some() {
+                    return Some(id);
+                }
+            }
+        }
+        None
     }
 }

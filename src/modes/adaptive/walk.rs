@@ -1,210 +1,366 @@
-//! The choice of nodes: near to far, past what is hidden, down to what is fine enough.
+//! The walk down the quadtree that chooses a frame's nodes (Ulrich, "Rendering Massive Terrains using Chunked Level of
+//! Detail Control", 2002).
 //!
-//! It goes by the drafts, so it is the same whichever meshes and textures happen to have been built.
+//! It asks three things of each node: whether it is hidden, what error it may have, and whether it can meet that or
+//! must be split. Nodes are visited from near to far, so each one that is drawn can hide those that come after it.
+//!
+//! The answers come from the drafts, so a view gets the same cut whichever meshes and textures happen to be built. A
+//! plan heeds a mesh only if it has turned out coarser than its draft promised, or if an edit has moved its ground.
 
 use glam::{UVec2, Vec3Swizzles};
 
 use super::asset::AssetId;
 use super::build::FINEST_GRADE;
 use super::cache::Cache;
+use super::cut::{Cut, Stop};
 use super::demand::Demand;
 use super::eye_path::EyeBox;
-use super::graded_mesh::Tolerance;
+use super::graded_mesh::{GradedMesh, Tolerance};
 use super::horizon::Horizon;
-use super::parts::PartSet;
 use super::skirts;
 use super::summary::Summary;
-use super::texturing::Texturing;
-use crate::lod::View;
+use super::texturing::{SurfaceNeed, Texturing};
+use crate::lod::{Bend, PixelScale, View};
 use crate::terrain::{Bounds, NodeId, Scale, Tree};
 
 /// Where a node's nearest parts are hidden, it may have up to this many times the error that they would allow.
-const MAX_RELIEF: f64 = 1.25;
+const MAX_HIDDEN_ERROR_RATIO: f64 = 1.25;
 
-/// What a walk goes by.
+/// What a walk goes by, beside the view.
 #[derive(Clone, Copy)]
 pub(super) struct Criteria<'a> {
     pub cache: &'a Cache,
     pub tree: Tree,
+    /// The box round all the land.
     pub map: Bounds,
     pub scale: Scale,
+    /// `None` if the shading has no surface textures.
     pub texturing: Option<Texturing<'a>>,
-    /// In pixels.
+    /// The error allowed on the screen, in pixels.
     pub error: f64,
     /// Without culling, nodes are chosen just the same, and the hidden ones are then drawn as well.
     pub culling: bool,
 }
 
-/// The outcome of a walk. It is kept between frames only for its memory.
-#[derive(Default)]
-pub(super) struct Cut {
-    /// Near to far.
-    pub stops: Vec<Stop>,
-    /// What the walk read, or would have.
-    pub consulted: Vec<AssetId>,
-    pub missing_drafts: Vec<AssetId>,
-    /// About how many nodes those will lead to, at the least.
-    pub nodes_to_come: f64,
-    /// Given to the walk: nodes that must be split, however fine they are.
-    pub forced_splits: Vec<NodeId>,
-}
-
-/// A node at which the walk went no deeper.
+/// What a cut is wanted for.
 #[derive(Clone, Copy)]
-pub(super) struct Stop {
-    pub node: NodeId,
-    /// Empty if it is out of view or hidden.
-    pub parts: PartSet,
-    /// `None` if any error will do, or if it only stands in for its children.
-    pub tolerance: Option<Tolerance>,
-    /// Of a triangle whose diagonal is one cell long.
-    pub sag: f64,
-    /// The box in which the eye is, for each of the node's triangles as it is before it is bent.
-    pub eye: Option<EyeBox>,
-    pub surface: Option<AssetId>,
-    /// The least anywhere on it, and on the parts that show.
-    pub pixel_length: f64,
-    pub shown_pixel_length: f64,
-    /// How far under the true ground the hem of a skirt may hang. `None` if no hem can be seen.
-    pub hem_limit: Option<f64>,
+pub(super) enum Purpose<'a> {
+    /// To learn what the view needs, whether or not that has been built.
+    Plan,
+    /// To draw now, with the meshes that there are. The `stand_ins` are not split, since a child of each has no mesh
+    /// yet.
+    MakeDo { stand_ins: &'a [NodeId] },
 }
 
-impl Cut {
-    /// With `held`, the walk makes do with the meshes that there are, and draws those nodes in place of their children.
-    pub fn walk(&mut self, criteria: Criteria, view: &View, held: Option<&[NodeId]>) {
-        self.stops.clear();
-        self.consulted.clear();
-        self.missing_drafts.clear();
-        self.nodes_to_come = 0.0;
-        // A node just out of view may have a skirt that closes a gap just inside it.
-        let view = &view.widened(skirts::HEM_ERRORS * criteria.error);
-        let mut walk = Walk { criteria, view, held, horizon: Horizon::new(view), cut: self };
-        if let Some(root) = walk.draft(criteria.tree.root()) {
-            walk.visit(root);
-        }
+/// Replaces `cut` with the view's. The `forced_splits` are split however small their error is.
+pub(super) fn walk(
+    criteria: Criteria,
+    view: &View,
+    purpose: Purpose,
+    forced_splits: &[NodeId],
+    cut: &mut Cut,
+) {
+    cut.clear();
+    // A node just out of view may have a skirt that closes a crack just inside it.
+    let view = &view.widened(skirts::HEM_ERRORS * criteria.error);
+    let mut walk = Walk { criteria, view, purpose, forced_splits, horizon: Horizon::new(view), cut };
+    if let Some(root) = walk.look_up_draft(criteria.tree.root()) {
+        walk.visit(&root);
     }
 }
 
 struct Walk<'a> {
     criteria: Criteria<'a>,
     view: &'a View,
-    held: Option<&'a [NodeId]>,
+    purpose: Purpose<'a>,
+    forced_splits: &'a [NodeId],
+    /// The skyline of the nodes drawn so far. `None` if the view has no use for one.
     horizon: Option<Horizon>,
     cut: &'a mut Cut,
 }
 
-/// A node, its summary, and how far edits may have moved the ground from that.
-type Drafted<'a> = (NodeId, &'a Summary, f64);
+/// A node whose draft is in the cache.
+#[derive(Clone, Copy)]
+struct Draft<'a> {
+    id: NodeId,
+    summary: &'a Summary,
+    /// How far edits may have moved the ground since the summary was made.
+    drift: f64,
+}
+
+/// The drafts of a node's children, from near to far. A node at the map's edge has fewer than four.
+type Children<'a> = [Option<Draft<'a>>; 4];
+
+/// The node being visited.
+struct Node<'a> {
+    id: NodeId,
+    summary: &'a Summary,
+    /// As [`Draft::drift`].
+    draft_drift: f64,
+    /// How the planet's curve moves the node's land.
+    bend: Bend,
+    /// The box round the bent land.
+    bounds: Bounds,
+}
+
+/// What the view allows a node, going by its whole box.
+struct Limit {
+    pixel_scale: PixelScale,
+    hems_can_show: bool,
+    /// The most error that the node may have, whichever of its parts show.
+    tolerance: Tolerance,
+}
+
+/// What the cache has of a node, beyond its draft.
+struct BuiltMesh<'a> {
+    /// `None` until it is built.
+    graded: Option<&'a GradedMesh>,
+    /// How far edits may have moved the ground: the drifts of the draft and of the mesh, added.
+    drift: f64,
+}
+
+/// What the view needs of a node, going by the parts that show.
+struct Needs {
+    demand: Demand,
+    /// No looser than the limit's.
+    tolerance: Tolerance,
+    surface: SurfaceNeed,
+    /// As [`Stop::unit_sag`].
+    unit_sag: f64,
+    /// As [`BuiltMesh::drift`].
+    drift: f64,
+    /// The mesh is built, and has no grade within the tolerance. Land can be too rough for what its draft promised.
+    mesh_falls_short: bool,
+}
+
+/// What becomes of a node.
+enum Outcome<'a> {
+    /// Its box is outside the view, or behind the horizon.
+    Culled,
+    /// Its box may show, but each of its parts is hidden.
+    PartsHidden(Tolerance),
+    /// Its children are visited in its place.
+    Split(Children<'a>),
+    /// It is fine enough to draw.
+    Drawn(Limit, Needs),
+    /// It is too coarse, but is drawn until its children can be.
+    StandsIn(Limit, Needs),
+}
 
 impl<'a> Walk<'a> {
-    fn visit(&mut self, (node, summary, drift): Drafted) {
-        let Criteria { cache, map, scale, error, texturing, .. } = self.criteria;
-        let bend = self.view.curvature.bend(&summary.bounds);
-        let bounds = &bend.applied_to(&summary.bounds);
-        let mut stop = Stop {
-            node,
-            parts: 0,
-            tolerance: None,
-            sag: 0.0,
-            eye: None,
-            surface: None,
-            pixel_length: 0.0,
-            shown_pixel_length: 0.0,
-            hem_limit: None,
-        };
-        if !self.view.sees(bounds) || self.horizon.as_ref().is_some_and(|horizon| horizon.hides(bounds)) {
-            return self.cut.stops.push(stop);
+    fn visit(&mut self, draft: &Draft<'a>) {
+        let node = self.bent(draft);
+        match &self.decide(&node) {
+            Outcome::Culled => self.cut.stops.push(Stop::hidden(node.id, None)),
+            Outcome::PartsHidden(tolerance) => self.cut.stops.push(Stop::hidden(node.id, Some(*tolerance))),
+            Outcome::Split(children) => {
+                for child in children.iter().flatten() {
+                    self.visit(child);
+                }
+            }
+            outcome @ (Outcome::Drawn(limit, needs) | Outcome::StandsIn(limit, needs)) => {
+                let is_fine_enough = matches!(outcome, Outcome::Drawn(..));
+                self.stop_at(&node, limit, needs, is_fine_enough);
+                self.raise_horizon(&node, needs);
+            }
         }
-        let whole = self.view.pixel_scale(bounds);
-        let exposed = skirts::are_exposed(self.view, &map, bounds);
-        // A neighbour's hem hangs by this node's error, even beside parts that do not show.
-        let most = whole.tolerance(error) * if exposed { skirts::HEM_ERRORS.recip() } else { MAX_RELIEF };
-        let outline = match summary.least_outline_error {
-            Some(_) => self.view.in_any_direction(whole).tolerance(error),
+    }
+
+    #[inline(always)]
+    fn decide(&mut self, node: &Node<'a>) -> Outcome<'a> {
+        if self.is_culled(node) {
+            return Outcome::Culled;
+        }
+
+        // The box alone settles most splits, which saves looking at the node's sixteen parts.
+        let limit = self.limit(node);
+        let must_split = self.must_split(node, &limit);
+        if must_split && let Some(children) = self.try_split(node, &limit) {
+            return Outcome::Split(children);
+        }
+
+        let mesh = self.built_mesh(node);
+        let demand = self.demand(node, &limit, mesh.drift);
+        if demand.parts == 0 && !must_split {
+            return Outcome::PartsHidden(limit.tolerance);
+        }
+
+        let needs = self.needs(node, &limit, demand, &mesh);
+        if must_split {
+            return Outcome::StandsIn(limit, needs);
+        }
+        let is_too_coarse = is_too_coarse(node, &needs);
+        if (is_too_coarse || self.children_will_do(node, &mesh))
+            && let Some(children) = self.try_split(node, &limit)
+        {
+            return Outcome::Split(children);
+        }
+        if is_too_coarse { Outcome::StandsIn(limit, needs) } else { Outcome::Drawn(limit, needs) }
+    }
+
+    #[inline(always)]
+    fn bent(&self, draft: &Draft<'a>) -> Node<'a> {
+        let Draft { id, summary, drift } = *draft;
+        let bend = self.view.curvature.bend(&summary.bounds);
+        Node { id, summary, draft_drift: drift, bend, bounds: bend.applied_to(&summary.bounds) }
+    }
+
+    #[inline(always)]
+    fn is_culled(&self, node: &Node) -> bool {
+        !self.view.sees(&node.bounds)
+            || self.horizon.as_ref().is_some_and(|horizon| horizon.hides(&node.bounds))
+    }
+
+    /// Turns the pixels of error that are allowed into world units, at the node's nearest point.
+    #[inline(always)]
+    fn limit(&self, node: &Node) -> Limit {
+        let pixels = self.criteria.error;
+        let pixel_scale = self.view.pixel_scale(&node.bounds);
+        let hems_can_show = skirts::hems_can_show(self.view, &self.criteria.map, &node.bounds);
+        // Even hidden parts have a limit, because a neighbour's skirt hangs by this node's error.
+        let ratio = if hems_can_show { skirts::HEM_ERRORS.recip() } else { MAX_HIDDEN_ERROR_RATIO };
+        let height = pixel_scale.tolerance(pixels) * ratio;
+        let outline = match node.summary.least_outline_error {
+            Some(_) => self.view.in_any_direction(pixel_scale).tolerance(pixels),
             None => f64::INFINITY,
         };
-        let is_surely_coarse = node.level > 0
-            && (most < summary.least_error
-                || summary.least_outline_error.is_some_and(|least| outline < least)
-                || self.cut.forced_splits.contains(&node));
-        if is_surely_coarse && self.descend(node, bounds, most) {
-            return;
-        }
+        Limit { pixel_scale, hems_can_show, tolerance: Tolerance { height, outline } }
+    }
 
-        let mesh = cache.mesh(node);
-        let sag = whole.sag(scale.spacing.max_element().powi(2));
-        let drift = drift + mesh.map_or(0.0, |(_, drift)| drift);
-        let demand = Demand::new(self.view, self.horizon.as_ref(), summary, &bend, whole, most + drift);
-        if demand.parts == 0 && !is_surely_coarse {
-            return self
-                .cut
-                .stops
-                .push(Stop { tolerance: Some(Tolerance { height: most, outline }), ..stop });
-        }
-        let tolerance = Tolerance { height: most.min(demand.pixel_scale.tolerance(error)), outline };
-        let surface = texturing.map(|texturing| texturing.surface(node, demand.footprint * error.max(1.0)));
-        // Land can be too rough for a mesh to have the grade that its draft promises.
-        let falls_short = mesh.is_some_and(|(mesh, _)| !mesh.grade_within(tolerance, sag, &scale).is_within);
-        if falls_short {
-            self.cut.consulted.push(AssetId::Mesh(node));
-        }
-        let is_coarse = is_surely_coarse
-            || node.level > 0
-                && (tolerance.height < summary.least_error || surface == Some(None) || falls_short);
-        let children_will_do = || self.held.is_some() && mesh.is_none() && self.has_meshed_child(node);
-        if !is_surely_coarse && (is_coarse || children_will_do()) && self.descend(node, bounds, most) {
-            return;
-        }
+    /// Whether the node is too coarse, whichever of its parts show. A leaf never is.
+    #[inline(always)]
+    fn must_split(&self, node: &Node, limit: &Limit) -> bool {
+        let Tolerance { height, outline } = limit.tolerance;
+        node.id.level > 0
+            && (height < node.summary.least_error
+                || node.summary.least_outline_error.is_some_and(|least| outline < least)
+                || self.forced_splits.contains(&node.id))
+    }
 
-        stop.sag = sag;
-        stop.eye = EyeBox::new(self.view, &summary.bounds, &bend);
-        stop.parts = demand.parts;
-        stop.surface = surface.flatten();
-        stop.pixel_length = whole.pixel_length();
-        stop.hem_limit = exposed.then(|| whole.tolerance(error));
-        stop.shown_pixel_length = demand.pixel_scale.pixel_length();
-        stop.tolerance = (!is_coarse).then_some(tolerance);
-        self.cut.stops.push(stop);
-        let drawn_error =
-            self.held.and_then(|_| Some(cache.best_mesh(node)?.1.grade_within(tolerance, sag, &scale).error));
-        if let (Some(horizon), Some(ridges)) = (&mut self.horizon, &summary.ridges) {
-            let error = tolerance.height.max(drawn_error.unwrap_or_default()) + drift;
-            horizon.add(&summary.bounds, &bend, ridges, error.min(bounds.size().y));
+    #[inline(always)]
+    fn built_mesh(&self, node: &Node) -> BuiltMesh<'a> {
+        match self.criteria.cache.mesh(node.id) {
+            Some((graded, drift)) => BuiltMesh { graded: Some(graded), drift: node.draft_drift + drift },
+            None => BuiltMesh { graded: None, drift: node.draft_drift },
         }
     }
 
-    /// Visits the children, if all have their drafts.
-    fn descend(&mut self, node: NodeId, bounds: &Bounds, tolerance: f64) -> bool {
-        if self.held.is_some_and(|held| held.contains(&node)) {
-            return false;
+    /// Culls the node's parts, and finds the nearest that is left.
+    #[inline(always)]
+    fn demand(&self, node: &Node, limit: &Limit, drift: f64) -> Demand {
+        let margin = limit.tolerance.height + drift;
+        Demand::new(self.view, self.horizon.as_ref(), node.summary, &node.bend, limit.pixel_scale, margin)
+    }
+
+    /// Finds the error and the texture that the nearest visible part calls for.
+    #[inline(always)]
+    fn needs(&mut self, node: &Node, limit: &Limit, demand: Demand, mesh: &BuiltMesh) -> Needs {
+        let Criteria { scale, texturing, error: pixels, .. } = &self.criteria;
+        let height = limit.tolerance.height.min(demand.pixel_scale.tolerance(*pixels));
+        let tolerance = Tolerance { height, ..limit.tolerance };
+        let unit_sag = limit.pixel_scale.sag(scale.spacing.max_element().powi(2));
+        let surface = match texturing {
+            Some(texturing) => texturing.need(node.id, demand.footprint * pixels.max(1.0)),
+            None => SurfaceNeed::Nothing,
+        };
+        let mesh_falls_short =
+            mesh.graded.is_some_and(|graded| !graded.grade_within(tolerance, unit_sag, scale).is_within);
+        if mesh_falls_short {
+            // If the mesh were evicted, the next walk would believe the draft and have it built again.
+            self.cut.consulted.push(AssetId::Mesh(node.id));
         }
-        let Criteria { tree, scale, .. } = self.criteria;
-        let missing = self.cut.missing_drafts.len();
-        let mut children = [None; 4];
-        for (slot, child) in
-            children.iter_mut().zip(tree.children_from(node, self.view.sorting_point().xz() / scale.spacing))
+        Needs { demand, tolerance, surface, unit_sag, drift: mesh.drift, mesh_falls_short }
+    }
+
+    /// While a node's own mesh is missing, its children's meshes look better than its draft would.
+    #[inline(always)]
+    fn children_will_do(&self, node: &Node, mesh: &BuiltMesh) -> bool {
+        let Criteria { tree, cache, .. } = &self.criteria;
+        matches!(self.purpose, Purpose::MakeDo { .. })
+            && mesh.graded.is_none()
+            && node.id.level > 0
+            && tree.children(node.id, UVec2::ZERO).any(|child| cache.mesh(child).is_some())
+    }
+
+    /// The node's children. `None` if the node is a stand-in, or if any child has no draft yet.
+    #[inline(always)]
+    fn try_split(&mut self, node: &Node, limit: &Limit) -> Option<Children<'a>> {
+        if let Purpose::MakeDo { stand_ins } = self.purpose
+            && stand_ins.contains(&node.id)
         {
-            *slot = self.draft(child);
+            return None;
         }
-        let has_all = self.cut.missing_drafts.len() == missing;
-        if has_all {
-            children.into_iter().flatten().for_each(|child| self.visit(child));
-        } else if self.view.sees_whole(bounds) {
-            let too_coarse = bounds.size().xz().min_element() / FINEST_GRADE / tolerance;
-            self.cut.nodes_to_come += too_coarse.min(node.stride().into()).powi(2) / 8.0;
+        let eye = self.view.sorting_point().xz() / self.criteria.scale.spacing;
+        let missing_before = self.cut.missing_drafts.len();
+        let mut children = [None; 4];
+        for (slot, child) in children.iter_mut().zip(self.criteria.tree.children_from(node.id, eye)) {
+            *slot = self.look_up_draft(child);
         }
-        has_all
+        if self.cut.missing_drafts.len() == missing_before {
+            return Some(children);
+        }
+        if self.view.sees_whole(&node.bounds) {
+            self.cut.nodes_to_come += descendants_needed(node, limit);
+        }
+        None
     }
 
-    fn draft(&mut self, node: NodeId) -> Option<Drafted<'a>> {
-        let draft = self.criteria.cache.summary(node);
-        if draft.is_some() { &mut self.cut.consulted } else { &mut self.cut.missing_drafts }
-            .push(AssetId::Draft(node));
-        draft.map(|(summary, drift)| (node, summary, drift))
+    /// Notes the draft in the cut, as consulted or as missing.
+    fn look_up_draft(&mut self, id: NodeId) -> Option<Draft<'a>> {
+        let Some((summary, drift)) = self.criteria.cache.summary(id) else {
+            self.cut.missing_drafts.push(AssetId::Draft(id));
+            return None;
+        };
+        self.cut.consulted.push(AssetId::Draft(id));
+        Some(Draft { id, summary, drift })
     }
 
-    fn has_meshed_child(&self, node: NodeId) -> bool {
-        let Criteria { tree, cache, .. } = self.criteria;
-        node.level > 0 && tree.children(node, UVec2::ZERO).any(|child| cache.mesh(child).is_some())
+    /// Adds a node that will be drawn to the cut.
+    #[inline(always)]
+    fn stop_at(&mut self, node: &Node, limit: &Limit, needs: &Needs, is_fine_enough: bool) {
+        self.cut.stops.push(Stop {
+            node: node.id,
+            parts: needs.demand.parts,
+            tolerance: is_fine_enough.then_some(needs.tolerance),
+            unit_sag: needs.unit_sag,
+            eye: EyeBox::new(self.view, &node.summary.bounds, &node.bend),
+            surface: needs.surface.texture(),
+            pixel_length: limit.pixel_scale.pixel_length(),
+            shown_pixel_length: needs.demand.pixel_scale.pixel_length(),
+            hem_limit: limit.hems_can_show.then(|| limit.pixel_scale.tolerance(self.criteria.error)),
+        });
     }
+
+    /// Lets a node that will be drawn hide what is behind it. Its ridges are lowered by as much as its mesh may be.
+    #[inline(always)]
+    fn raise_horizon(&mut self, node: &Node, needs: &Needs) {
+        let Some(horizon) = &mut self.horizon else { return };
+        let Some(ridges) = &node.summary.ridges else { return };
+        let mut error = needs.tolerance.height;
+        // The mesh that a frame makes do with may be coarser than the tolerance.
+        if let Purpose::MakeDo { .. } = self.purpose
+            && let Some((_, mesh, _)) = self.criteria.cache.best_mesh(node.id)
+        {
+            error = error.max(mesh.grade_within(needs.tolerance, needs.unit_sag, &self.criteria.scale).error);
+        }
+        let lowering = (error + needs.drift).min(node.bounds.size().y);
+        horizon.add(&node.summary.bounds, &node.bend, ridges, lowering);
+    }
+}
+
+/// Whether the parts that show need a finer mesh or a finer texture than the node can have. A leaf's never do.
+#[inline(always)]
+fn is_too_coarse(node: &Node, needs: &Needs) -> bool {
+    node.id.level > 0
+        && (needs.tolerance.height < node.summary.least_error
+            || needs.surface == SurfaceNeed::Split
+            || needs.mesh_falls_short)
+}
+
+/// A low estimate of how many nodes will take this one's place, once it has been split as far as it needs.
+fn descendants_needed(node: &Node, limit: &Limit) -> f64 {
+    let finest_error = node.bounds.size().xz().min_element() / FINEST_GRADE;
+    let along_a_side = (finest_error / limit.tolerance.height).min(node.id.stride().into());
+    // Most of the node is further off than its nearest point, or is hidden.
+    along_a_side.powi(2) / 8.0
 }

@@ -1,8 +1,9 @@
 //! A block of `geomip` as its vertex shader makes it (de Boer, "Fast Terrain Rendering Using Geometrical
 //! MipMapping", 2000). `shaders/geomip.vert` must agree with [`BlockMesh::place`].
 
-use glam::UVec2;
+use glam::{IVec2, UVec2, Vec2Swizzles};
 
+use crate::lod::LevelError;
 use crate::mesh::{BLOCK_SIDE, Cutter, Side, cell_triangles, deviation, grid_triangles, z_order};
 use crate::terrain::{Region, Surface, coordinates, tile_count};
 
@@ -39,9 +40,9 @@ impl BlockMesh {
         let stride = 1 << self.level;
         let odd = UVec2::select(point.cmplt(extent), point & stride, UVec2::ZERO).as_ivec2();
         let sides = Side::ALL.into_iter().filter(|&side| self.stitched[side as usize]);
-        let slide: glam::IVec2 = sides
+        let slide: IVec2 = sides
             .filter(|side| side.holds(point, UVec2::splat(BLOCK_SIDE)))
-            .map(|side| glam::Vec2Swizzles::yx(side.outward()))
+            .map(|side| side.outward().yx())
             .sum();
         self.region.first + point.wrapping_add_signed(odd * slide).min(extent)
     }
@@ -60,26 +61,25 @@ impl BlockMesh {
         (2 * cells.element_product() - collapsed).into()
     }
 
-    /// How far the block at a level is from the surface: as it is, and with whichever of its sides stitched.
-    pub fn errors(surface: Surface, region: Region, level: usize) -> (f32, f32) {
-        let plain = Self { region, level, stitched: [false; 4] };
-        let error = if level == 0 { 0.0 } else { deviation::of_mesh(surface, plain.triangles()) };
-        let stitched = STITCHINGS.map(|stitched| {
-            let mesh = Self { stitched, ..plain };
-            let on_border = |point: &UVec2| point % BLOCK_SIDE;
-            let border = mesh
-                .shared_on_map()
-                .filter(|corners| corners.iter().any(|point| on_border(point).min_element() == 0));
+    /// How far the block at a level is from the surface, in stored heights.
+    pub fn errors(surface: Surface, region: Region, level: usize) -> LevelError<f32> {
+        let unstitched = Self { region, level, stitched: [false; 4] };
+        let plain = if level == 0 { 0.0 } else { deviation::of_mesh(surface, unstitched.triangles()) };
+        // Stitching moves only the triangles along the border.
+        let is_on_border = |point: &UVec2| (point % BLOCK_SIDE).min_element() == 0;
+        let along_border = STITCHINGS.map(|stitched| {
+            let mesh = Self { stitched, ..unstitched };
+            let border = mesh.shared_on_map().filter(|corners| corners.iter().any(is_on_border));
             deviation::of_mesh(surface, border.map(|triangle| triangle.map(|point| mesh.place(point))))
         });
-        (error, stitched.into_iter().fold(error, f32::max))
+        LevelError { plain, stitched: along_border.into_iter().fold(plain, f32::max) }
     }
 
-    /// The same, of the outline of its gaps.
-    pub fn outline_errors(cutter: Cutter, region: Region, level: usize) -> (f64, f64) {
+    /// How far the outline of the block's gaps is from the true one at a level, in world units.
+    pub fn outline_errors(cutter: Cutter, region: Region, level: usize) -> LevelError<f64> {
         let error = |stitched| cutter.outline_error(Self { region, level, stitched }.triangles());
         let plain = error([false; 4]);
-        (plain, STITCHINGS.map(error).into_iter().fold(plain, f64::max))
+        LevelError { plain, stitched: STITCHINGS.map(error).into_iter().fold(plain, f64::max) }
     }
 
     /// The point of the shared grid that has this number.
@@ -87,6 +87,7 @@ impl BlockMesh {
         UVec2::new(u32::from(number) % (BLOCK_SIDE + 1), u32::from(number) / (BLOCK_SIDE + 1))
     }
 
+    /// The level's triangles of the shared grid that start on the map, before their points are placed.
     fn shared_on_map(&self) -> impl Iterator<Item = [UVec2; 3]> + use<> {
         let level = self.level as u32;
         grid_triangles(tile_count(self.region.cells(), 1 << level))

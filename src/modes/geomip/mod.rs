@@ -1,4 +1,5 @@
-//! Mode 5: geomipmapping. One flat grid is drawn for every block, and the vertex shader reads the heights.
+//! Mode 5: geomipmapping (de Boer, "Fast Terrain Rendering Using Geometrical MipMapping", 2000). One flat grid is drawn
+//! for every block, and the vertex shader reads the heights.
 
 mod block_mesh;
 mod pages;
@@ -6,15 +7,15 @@ mod pages;
 use std::mem::offset_of;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DVec2, UVec2, Vec4};
+use glam::{DVec2, UVec2, Vec2};
 
 pub(crate) use self::block_mesh::BlockMesh;
-use self::pages::{HeightCode, Pages};
+use self::pages::{Decoding, HeightCode, Pages};
 use super::cut_blocks::CutBlocks;
 use crate::gl::{Attribute, GlError, Scalar, Usage, Vertex, VertexBuffer};
-use crate::lod::{BlockErrors, Blocks, OutlineErrors, SeenBlock, View};
+use crate::lod::{BlockErrors, Blocks, SeenBlock, View};
 use crate::mesh::{BLOCK_LEVELS, BLOCK_SIDE, Cutter, OutlineEdge};
-use crate::render::{Detail, ModeContext, ModeShader, Pass, RenderError, Technique, TriangleList};
+use crate::render::{Detail, ModeContext, ModeShader, Pass, RenderError, Technique, TriangleList, Window};
 use crate::terrain::{Change, Coverage, Region, Terrain, Wait, tile_count};
 
 /// A point of the shared grid.
@@ -28,6 +29,18 @@ struct Point([u16; 2]);
 struct Instance {
     block: [u16; 2],
     stitched: [u8; 4],
+}
+
+/// The uniforms of `geomip.vert`, for the blocks of one level on one page.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct LevelUniforms {
+    last_sample: Vec2,
+    /// The stride of the next coarser level, which a stitched side follows.
+    next_stride: f32,
+    per_next_stride: f32,
+    page_window: Window,
+    decoding: Decoding,
 }
 
 impl Vertex for Point {
@@ -48,6 +61,7 @@ pub(super) const SHADER: ModeShader = ModeShader {
 
 pub(super) struct Geomip {
     grid: VertexBuffer<Point>,
+    /// Each level's triangles in the shared grid.
     levels: Vec<TriangleList>,
     pages: Pages,
     blocks: Blocks,
@@ -66,9 +80,9 @@ impl Geomip {
         let levels: [_; BLOCK_LEVELS] = std::array::from_fn(BlockMesh::shared_triangles);
 
         // Heights that do not fit the budget are thinned, and the finest levels go unused.
-        let most_instances = tile_count(terrain.cells(), BLOCK_SIDE).element_product() as usize;
+        let max_instances = tile_count(terrain.cells(), BLOCK_SIDE).element_product() as usize;
         let fixed_bytes = TriangleList::bytes(levels.iter().map(Vec::len).sum(), settings.shade)
-            + (size_of_val(&points[..]) + most_instances * size_of::<Instance>()) as u64;
+            + (size_of_val(&points[..]) + max_instances * size_of::<Instance>()) as u64;
         let cut_blocks = count_cut_blocks(terrain);
         let bytes = |finest: usize| {
             let own_lists = TriangleList::bytes(cut_blocks * levels[finest].len(), settings.shade);
@@ -95,21 +109,10 @@ impl Geomip {
 
     fn measure(&mut self, context: &ModeContext, terrain: &Terrain, samples: Region) {
         self.blocks.added_error = self.pages.code.error;
-        self.blocks.measure(terrain, samples, &context.pool, |region, cutter| {
-            let errors: [_; BLOCK_LEVELS] =
-                std::array::from_fn(|level| BlockMesh::errors(terrain.surface(), region, level));
-            let outline = cutter.map(|cutter| {
-                let errors = std::array::from_fn(|level| BlockMesh::outline_errors(cutter, region, level));
-                OutlineErrors {
-                    plain: errors.map(|(plain, _)| plain),
-                    stitched: errors.map(|(_, stitched)| stitched),
-                }
-            });
-            BlockErrors {
-                outline,
-                plain: errors.map(|(plain, _)| plain),
-                stitched: errors.map(|(_, stitched)| stitched),
-            }
+        self.blocks.measure(terrain, samples, &context.pool, |region, cutter| BlockErrors {
+            height: std::array::from_fn(|level| BlockMesh::errors(terrain.surface(), region, level)),
+            outline: cutter
+                .map(|cutter| std::array::from_fn(|level| BlockMesh::outline_errors(cutter, region, level))),
         });
         self.cut.invalidate(samples);
     }
@@ -122,6 +125,38 @@ impl Geomip {
         self.instances.clear();
         self.instances.extend(wanted);
         self.instance_buffer.replace(&self.instances)
+    }
+
+    /// Draws blocks that are all of one level, on the page that is bound, and either all cut or all whole. The first of
+    /// them is at `first_instance` in the instance buffer.
+    fn draw_batch<'a>(
+        &'a self,
+        context: &ModeContext,
+        pass: &mut Pass<'a>,
+        blocks: &[SeenBlock],
+        first_instance: usize,
+    ) -> Result<(), GlError> {
+        let level = blocks[0].level as u32;
+        let shared = &self.levels[blocks[0].level];
+        if is_instanced(context) && !blocks[0].is_cut() {
+            pass.attributes.point_instances(&self.instance_buffer, first_instance)?;
+            let with_area = blocks.iter().map(triangle_count).sum();
+            return pass.draw_copies(shared, 0..shared.len(), level, Some(blocks.len()), with_area);
+        }
+        if is_instanced(context) {
+            // Constants take the place of the instances' attributes.
+            pass.attributes.disable();
+            pass.attributes.point(&self.grid);
+        }
+        for block in blocks {
+            pass.attributes.set_constant(BLOCK, [block.at.x as f32, block.at.y as f32, 0.0, 1.0]);
+            pass.attributes.set_constant(STITCHED, block.stitched.map(f32::from));
+            match self.cut.triangles(block) {
+                Some(own) => pass.draw(own, 0..own.len(), level)?,
+                None => pass.draw_copies(shared, 0..shared.len(), level, None, triangle_count(block))?,
+            }
+        }
+        Ok(())
     }
 }
 
@@ -168,6 +203,7 @@ impl Technique for Geomip {
         self.blocks.cull(view);
         self.blocks.choose_levels(context.settings.error, self.pages.finest);
         self.blocks.stitch(context.settings.error);
+        // This brings together the blocks that one call can draw.
         self.blocks
             .seen
             .sort_by_key(|block| (self.pages.place_of(block.at).to_array(), block.level, block.is_cut()));
@@ -204,37 +240,16 @@ impl Technique for Geomip {
             let page = self.pages.at(self.pages.place_of(on_page[0].at));
             pass.set_heights(&page.texture);
             for blocks in on_page.chunk_by(|a, b| a.level == b.level && a.is_cut() == b.is_cut()) {
-                let level = blocks[0].level as u32;
-                let list = &self.levels[blocks[0].level];
-                let next_stride = (2 << level) as f32;
-                let lattice = Vec4::from((pass.map_cells().as_vec2(), next_stride, next_stride.recip()));
-                pass.set_uniforms(&[lattice, page.window, self.pages.decoding()]);
-                let first_instance = drawn;
+                let next_stride = (2 << blocks[0].level) as f32;
+                pass.set_uniforms(&LevelUniforms {
+                    last_sample: pass.map_cells().as_vec2(),
+                    next_stride,
+                    per_next_stride: next_stride.recip(),
+                    page_window: page.window,
+                    decoding: self.pages.decoding(),
+                });
+                self.draw_batch(context, pass, blocks, drawn)?;
                 drawn += blocks.len();
-                if is_instanced(context) && !blocks[0].is_cut() {
-                    pass.attributes.point_instances(&self.instance_buffer, first_instance)?;
-                    pass.draw_copies(
-                        list,
-                        0..list.len(),
-                        level,
-                        Some(blocks.len()),
-                        blocks.iter().map(triangle_count).sum(),
-                    )?;
-                    continue;
-                }
-                if is_instanced(context) {
-                    // Constants take the place of the instances' attributes.
-                    pass.attributes.disable();
-                    pass.attributes.point(&self.grid);
-                }
-                for block in blocks {
-                    pass.attributes.set_constant(BLOCK, [block.at.x as f32, block.at.y as f32, 0.0, 1.0]);
-                    pass.attributes.set_constant(STITCHED, block.stitched.map(f32::from));
-                    match self.cut.triangles(block) {
-                        Some(own) => pass.draw(own, 0..own.len(), level)?,
-                        None => pass.draw_copies(list, 0..list.len(), level, None, triangle_count(block))?,
-                    }
-                }
             }
         }
         Ok(())

@@ -1,9 +1,11 @@
 //! The map's heights as 16-bit codes, in as many textures as the device needs.
 
-use glam::{UVec2, Vec4};
+use bytemuck::{Pod, Zeroable};
+use glam::UVec2;
 
 use crate::gl::{GlError, Gpu, Texture};
 use crate::mesh::BLOCK_SIDE;
+use crate::render::Window;
 use crate::terrain::{Grid, HeightRange, Region, Terrain, coordinates, tile_count};
 
 /// Heights from `low` up, in equal steps.
@@ -25,7 +27,7 @@ impl HeightCode {
         Self::spanning(low, high)
     }
 
-    /// With room above and below, for land that is being sculpted.
+    /// A code with room above and below, for land that is being sculpted.
     pub fn roomy(terrain: &Terrain) -> Self {
         let HeightRange { low, high } = terrain.range();
         let room = ((high - low) / 4.0).max(f32::MIN_POSITIVE * 1e6);
@@ -51,10 +53,21 @@ impl HeightCode {
     }
 }
 
-/// Each texture holds whole blocks. Neighbouring pages both have the samples on their border.
+/// How `geomip.vert` finds a sample's texel, and turns its code into a stored height.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Decoding {
+    texels_per_sample: f32,
+    lowest_height: f32,
+    height_step: f32,
+    unused: f32,
+}
+
+/// The textures of heights, each called a page. A page holds whole blocks. Neighbouring pages both have the samples on
+/// their border.
 pub(super) struct Pages {
     pub code: HeightCode,
-    /// The finest level whose samples they have.
+    /// The finest level whose samples the pages have.
     pub finest: usize,
     blocks_a_side: u32,
     pages: Grid<Page>,
@@ -63,46 +76,57 @@ pub(super) struct Pages {
 pub(super) struct Page {
     texels: Region,
     pub texture: Texture,
-    /// The shader's `u_page`.
-    pub window: Vec4,
+    /// From a texel's column and row, counted over all pages, to its coordinates in this texture.
+    pub window: Window,
 }
 
-/// Cells on the side of a page, and each page's texels as indices at the stride of level `finest`.
-fn layout(gpu: &Gpu, map_cells: UVec2, finest: usize) -> (u32, impl Iterator<Item = Region>) {
-    let side = ((gpu.capabilities().max_texture_side - 1) << finest) / BLOCK_SIDE * BLOCK_SIDE;
-    let last_texel = tile_count(map_cells, 1 << finest);
-    (
-        side,
-        coordinates(tile_count(map_cells, side)).map(move |at| Region::tile(at, side >> finest, last_texel)),
-    )
+/// How a map is spread over pages.
+#[derive(Clone, Copy)]
+struct Layout {
+    map_cells: UVec2,
+    finest: usize,
+    /// The cells on the side of a page.
+    side: u32,
+}
+
+impl Layout {
+    fn new(gpu: &Gpu, map_cells: UVec2, finest: usize) -> Self {
+        let side = ((gpu.capabilities().max_texture_side - 1) << finest) / BLOCK_SIDE * BLOCK_SIDE;
+        Self { map_cells, finest, side }
+    }
+
+    /// The columns and rows of pages.
+    fn count(self) -> UVec2 {
+        tile_count(self.map_cells, self.side)
+    }
+
+    /// Each page's texels, as indices at the stride of the finest level.
+    fn texels(self) -> impl Iterator<Item = Region> {
+        let last_texel = tile_count(self.map_cells, 1 << self.finest);
+        coordinates(self.count()).map(move |at| Region::tile(at, self.side >> self.finest, last_texel))
+    }
 }
 
 impl Pages {
     pub fn bytes(gpu: &Gpu, map_cells: UVec2, finest: usize) -> u64 {
-        layout(gpu, map_cells, finest)
-            .1
-            .map(|texels| 2 * (texels.cells() + 1).as_u64vec2().element_product())
-            .sum()
+        let pages = Layout::new(gpu, map_cells, finest).texels();
+        pages.map(|texels| 2 * (texels.cells() + 1).as_u64vec2().element_product()).sum()
     }
 
     pub fn new(gpu: &Gpu, terrain: &Terrain, finest: usize) -> Result<Self, GlError> {
         let code = HeightCode::new(terrain);
-        let map_cells = terrain.cells();
-        let (side, pages) = layout(gpu, map_cells, finest);
-        let pages = pages.map(|texels| {
+        let layout = Layout::new(gpu, terrain.cells(), finest);
+        let pages = layout.texels().map(|texels| {
             let texture = Texture::byte_pairs(gpu, &code.encode_texels(terrain, texels, finest), false)?;
             let per_texel = (texels.cells() + 1).as_vec2().recip();
-            Ok(Page {
-                texels,
-                texture,
-                window: (per_texel, (0.5 - texels.first.as_vec2()) * per_texel).into(),
-            })
+            let window = Window { scale: per_texel, offset: (0.5 - texels.first.as_vec2()) * per_texel };
+            Ok(Page { texels, texture, window })
         });
-        let pages = Grid::new(tile_count(map_cells, side), pages.collect::<Result<_, GlError>>()?);
+        let pages = Grid::new(layout.count(), pages.collect::<Result<_, GlError>>()?);
         Ok(Self {
             code,
             finest,
-            blocks_a_side: side / BLOCK_SIDE,
+            blocks_a_side: layout.side / BLOCK_SIDE,
             pages: pages.expect("there is one for each place"),
         })
     }
@@ -127,11 +151,16 @@ impl Pages {
         Ok(())
     }
 
-    /// The shader's `u_code`.
-    pub fn decoding(&self) -> Vec4 {
-        Vec4::new(1.0 / (1 << self.finest) as f32, self.code.low, self.code.step, 0.0)
+    pub fn decoding(&self) -> Decoding {
+        Decoding {
+            texels_per_sample: 1.0 / (1 << self.finest) as f32,
+            lowest_height: self.code.low,
+            height_step: self.code.step,
+            unused: 0.0,
+        }
     }
 
+    /// The column and row of the page that holds a block.
     pub fn place_of(&self, block: UVec2) -> UVec2 {
         block / self.blocks_a_side
     }

@@ -11,6 +11,21 @@ use crate::terrain::{Grid, Region};
 /// Vertices are shared through a table of this many recent ones, across and down. A miss only repeats one.
 const RECENT: u32 = 64;
 
+/// A node of the quadtree.
+#[derive(Clone, Copy)]
+pub(crate) struct Square {
+    /// The node's side is 2 to this power, unless the map's edge cuts it off.
+    pub level: u32,
+    pub region: Region,
+}
+
+/// One of a leaf's two triangles, by its right angle.
+#[derive(Clone, Copy, PartialEq)]
+enum Half {
+    NorthWest,
+    SouthEast,
+}
+
 /// Leaves of one level, few enough for 16-bit indices.
 pub(crate) struct LeafBatch {
     pub level: u32,
@@ -22,6 +37,7 @@ pub(crate) struct LeafMesher {
     samples: UVec2,
     /// A bit for each sample: whether a split put a vertex there, in the middle of a side.
     midpoints: Vec<u64>,
+    /// The number of the vertex that was last made at each place. See [`RECENT`].
     recent: Grid<u16>,
     /// Scratch: the points along the two sides of a half.
     sides: [Vec<UVec2>; 2],
@@ -38,43 +54,46 @@ impl LeafMesher {
         }
     }
 
-    /// `splits` are the nodes that were split and `leaves` those to draw, as a level and a region. A whole
-    /// node's side is 2 to the power of its level. Leaves of the same level should come together.
+    /// `splits` are the nodes that were split and `leaves` those to draw. Leaves of the same level should come
+    /// together.
     pub fn mesh(
         &mut self,
         heights: &Grid<f32>,
-        splits: impl Iterator<Item = (u32, Region)>,
-        leaves: impl Iterator<Item = (u32, Region)>,
+        splits: impl Iterator<Item = Square>,
+        leaves: impl Iterator<Item = Square>,
     ) -> Vec<LeafBatch> {
         self.midpoints.fill(0);
-        for (level, Region { first, last }) in splits {
+        for Square { level, region: Region { first, last } } in splits {
             let middle = (first + (1 << level) / 2).min(last);
             for midpoint in
                 [first.with_x(middle.x), last.with_x(middle.x), first.with_y(middle.y), last.with_y(middle.y)]
             {
-                let (word, bit) = self.bit_of(midpoint);
-                self.midpoints[word] |= bit;
+                self.mark_midpoint(midpoint);
             }
         }
         let mut batches = Vec::new();
-        for (level, region) in leaves {
-            let [nw, ne, sw, se] = region.corners();
-            self.find_sides(level, [(nw, sw), (nw, ne)], false);
-            self.add_half(heights, level, &mut batches);
-            self.find_sides(level, [(ne, se), (sw, se)], true);
-            self.add_half(heights, level, &mut batches);
+        for leaf in leaves {
+            self.find_sides(leaf, Half::NorthWest);
+            self.add_half(heights, leaf.level, &mut batches);
+            self.find_sides(leaf, Half::SouthEast);
+            self.add_half(heights, leaf.level, &mut batches);
         }
         batches
     }
 
-    /// Lists the points of each side, from the corner that the two share.
-    fn find_sides(&mut self, level: u32, ends: [(UVec2, UVec2); 2], share_the_last: bool) {
+    /// Lists the points of each of a half's two sides, from the corner that the two share.
+    fn find_sides(&mut self, leaf: Square, half: Half) {
+        let [nw, ne, sw, se] = leaf.region.corners();
+        let ends = match half {
+            Half::NorthWest => [[nw, sw], [nw, ne]],
+            Half::SouthEast => [[ne, se], [sw, se]],
+        };
         let mut sides = std::mem::take(&mut self.sides);
-        for (points, (first, last)) in sides.iter_mut().zip(ends) {
+        for (points, [first, last]) in sides.iter_mut().zip(ends) {
             points.clear();
             points.push(first);
-            self.bisect(first, last, 1 << level, points);
-            if share_the_last {
+            self.bisect(first, last, 1 << leaf.level, points);
+            if half == Half::SouthEast {
                 points.reverse();
             }
         }
@@ -84,10 +103,9 @@ impl LeafMesher {
     /// Adds the points after `first`, up to `last`, of a side that would be `length` long if the map went on.
     fn bisect(&self, first: UVec2, last: UVec2, length: u32, points: &mut Vec<UVec2>) {
         let middle = (first + length / 2).min(last);
-        let (word, bit) = self.bit_of(middle);
         if length > 1 && middle == last {
             self.bisect(first, last, length / 2, points);
-        } else if length > 1 && self.midpoints[word] & bit != 0 {
+        } else if length > 1 && self.is_midpoint(middle) {
             self.bisect(first, middle, length / 2, points);
             self.bisect(middle, last, length / 2, points);
         } else {
@@ -95,6 +113,8 @@ impl LeafMesher {
         }
     }
 
+    /// Joins the two sides with a ladder of triangles, always stepping along the side whose next point is nearer the
+    /// corner.
     fn add_half(&mut self, heights: &Grid<f32>, level: u32, batches: &mut Vec<LeafBatch>) {
         let [left, right] = &self.sides;
         let mut add = |corners: [UVec2; 3]| {
@@ -129,8 +149,17 @@ impl LeafMesher {
         }
     }
 
-    fn bit_of(&self, sample: UVec2) -> (usize, u64) {
-        let number = sample.y as usize * self.samples.x as usize + sample.x as usize;
-        (number / 64, 1 << (number % 64))
+    fn mark_midpoint(&mut self, sample: UVec2) {
+        let number = self.number_of(sample);
+        self.midpoints[number / 64] |= 1 << (number % 64);
+    }
+
+    fn is_midpoint(&self, sample: UVec2) -> bool {
+        let number = self.number_of(sample);
+        self.midpoints[number / 64] >> (number % 64) & 1 == 1
+    }
+
+    fn number_of(&self, sample: UVec2) -> usize {
+        sample.y as usize * self.samples.x as usize + sample.x as usize
     }
 }

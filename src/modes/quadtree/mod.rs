@@ -5,7 +5,7 @@ mod selection;
 
 use glam::{DVec2, U16Vec2};
 
-pub(crate) use self::leaf_mesh::{LeafBatch, LeafMesher};
+pub(crate) use self::leaf_mesh::{LeafBatch, LeafMesher, Square};
 use self::selection::{Cut, NodeErrors, SplitLimits};
 use crate::gl::{GlError, Usage, VertexBuffer};
 use crate::lod::{Allowance, View};
@@ -21,7 +21,7 @@ pub(super) struct Quadtree {
     /// The tree being considered.
     candidate: Cut,
     buffers: Vec<BatchBuffers>,
-    /// Of the gaps in those.
+    /// The outline of the gaps in what the buffers hold.
     outline: Vec<OutlineEdge>,
     mesh_budget: u64,
     allowance: Allowance,
@@ -82,7 +82,7 @@ fn bytes(context: &ModeContext, batches: &[LeafBatch]) -> u64 {
     vertex_bytes as u64 + TriangleList::bytes(triangles, context.settings.shade)
 }
 
-/// Returns the outline that this leaves.
+/// Removes the triangles that have a corner in a gap, and returns the outline of what is left.
 fn cut_out_gaps(cutter: &Cutter, batches: &mut [LeafBatch]) -> Vec<OutlineEdge> {
     let mut outline = Vec::new();
     for LeafBatch { vertices, triangles, .. } in batches {
@@ -98,17 +98,19 @@ impl Technique for Quadtree {
         let settings = &context.settings;
         let tree = self.errors.tree;
         let finest_level = tree.root().level.saturating_sub(settings.max_depth.unwrap_or(u32::MAX));
-        let least_leaf_bytes = TriangleList::bytes(2, settings.shade) + size_of::<GridVertex>() as u64;
-        let most_leaves = usize::try_from(self.mesh_budget / least_leaf_bytes).unwrap_or(usize::MAX);
+        let min_leaf_bytes = TriangleList::bytes(2, settings.shade) + size_of::<GridVertex>() as u64;
+        let max_leaves = usize::try_from(self.mesh_budget / min_leaf_bytes).unwrap_or(usize::MAX);
 
+        // Both are left as the last try set them, and that is the one that fits. `changed` is `None` if the buffers
+        // hold its cut.
         let mut reached = 0.0;
         let mut changed = None;
         let fits = self.allowance.fit(settings.error, |error| {
-            let limits = SplitLimits { error, finest_level, most_leaves };
+            let limits = SplitLimits { error, finest_level, max_leaves };
             let Some(pixels) = self.candidate.update(terrain, &self.errors, view, limits) else {
                 return false;
             };
-            let placed = |id: &NodeId| (id.level, tree.region(*id));
+            let placed = |id: &NodeId| Square { level: id.level, region: tree.region(*id) };
             let Cut { splits, leaves } = &self.candidate;
             reached = pixels;
             changed = (Some(&self.candidate) != self.streamed.as_ref()).then(|| {
@@ -118,7 +120,7 @@ impl Technique for Quadtree {
         });
         if !fits {
             // One leaf, at its worst, when its triangles share no vertex.
-            return Err(context.over_budget(least_leaf_bytes + 5 * size_of::<GridVertex>() as u64));
+            return Err(context.over_budget(min_leaf_bytes + 5 * size_of::<GridVertex>() as u64));
         }
         if let Some(mut batches) = changed {
             if let Some(cutter) = Cutter::of_map(terrain) {

@@ -8,12 +8,14 @@ use glam::{DVec2, Vec3Swizzles};
 use crate::lod::View;
 use crate::mesh::Cutter;
 use crate::pool::Pool;
-use crate::terrain::{Change, Coverage, Grid, HeightRange, NodeId, Terrain, Tree, departure, tile_count};
+use crate::terrain::{
+    Change, Coverage, Grid, HeightRange, NodeId, Region, Terrain, Tree, departure, tile_count,
+};
 
 /// How far each node's ground departs from its two triangles.
 pub(crate) struct NodeErrors {
     pub tree: Tree,
-    /// From level 1 up: a single cell departs from nothing.
+    /// A grid for each level from 1 up. A single cell departs from nothing.
     departures: Vec<Grid<HeightRange>>,
 }
 
@@ -45,25 +47,28 @@ impl NodeErrors {
     }
 
     fn departure(&self, id: NodeId) -> HeightRange {
-        id.level
-            .checked_sub(1)
-            .map_or(HeightRange { low: 0.0, high: 0.0 }, |level| self.departures[level as usize][id.at])
+        match id.level {
+            0 => HeightRange { low: 0.0, high: 0.0 },
+            level => self.departures[level as usize - 1][id.at],
+        }
     }
 }
 
 /// What stops the splitting.
 #[derive(Clone, Copy)]
 pub(crate) struct SplitLimits {
+    /// In pixels.
     pub error: f64,
     pub finest_level: u32,
-    pub most_leaves: usize,
+    pub max_leaves: usize,
 }
 
 /// The shape of the tree for one view.
 #[derive(Default, PartialEq)]
 pub(crate) struct Cut {
+    /// The nodes that were split.
     pub splits: Vec<NodeId>,
-    /// Those in view, from the finest level to the coarsest.
+    /// The leaves in view, from the finest level to the coarsest.
     pub leaves: Vec<NodeId>,
 }
 
@@ -91,49 +96,57 @@ struct Splitter<'a> {
     errors: &'a NodeErrors,
     view: &'a View,
     limits: SplitLimits,
+    /// In samples.
     eye: DVec2,
     cut: &'a mut Cut,
 }
 
 impl Splitter<'_> {
+    /// Returns the most pixels that a leaf under the node can be off by, or `None` if there are too many leaves.
     /// `cutter` is `None` where the node is known to have no gaps.
     fn visit(&mut self, id: NodeId, cutter: Option<&Cutter>) -> Option<f64> {
         let tree = self.errors.tree;
-        let scale = self.terrain.scale();
         let region = tree.region(id);
-        let departure = self.errors.departure(id);
-        let corners = HeightRange::of(&region.corners().map(|corner| self.terrain.heights()[corner]));
-        let bounds = scale.bounds(
-            region,
-            HeightRange { low: corners.low + departure.low, high: corners.high + departure.high },
-        );
         let cutter = match cutter.map(|cutter| cutter.coverage(region)) {
             Some(Coverage::Void) => return Some(0.0),
             Some(Coverage::Mixed) => cutter,
             Some(Coverage::Land) | None => None,
         };
-        let size = bounds.size();
-        let bounds = if cutter.is_some() { bounds.with_walls(&self.terrain.bounds()) } else { bounds };
-        let bounds = self.view.bent(&bounds);
+        let Some(pixels) = self.error_pixels(id, region, cutter.is_some()) else { return Some(0.0) };
+        if pixels > self.limits.error && id.level > self.limits.finest_level {
+            self.cut.splits.push(id);
+            let mut worst = 0.0;
+            for child in tree.children_from(id, self.eye) {
+                worst = self.visit(child, cutter)?.max(worst);
+            }
+            return Some(worst);
+        }
+        self.cut.leaves.push(id);
+        (self.cut.leaves.len() <= self.limits.max_leaves).then_some(pixels)
+    }
+
+    /// The most pixels that the node can be off by, as a leaf. `None` if it is out of view.
+    #[inline(always)]
+    fn error_pixels(&self, id: NodeId, region: Region, has_gap: bool) -> Option<f64> {
+        let scale = self.terrain.scale();
+        let departure = self.errors.departure(id);
+        let corners = HeightRange::of(&region.corners().map(|corner| self.terrain.heights()[corner]));
+        let ground = scale.bounds(region, corners.plus(departure));
+        let size = ground.size();
+        let with_walls = if has_gap { ground.with_walls(&self.terrain.bounds()) } else { ground };
+        let bounds = self.view.bent(&with_walls);
         if !self.view.sees(&bounds) {
-            return Some(0.0);
+            return None;
         }
         // Stitching can lift the mesh to the ground's highest departure just where the ground is at its lowest.
         let error = f64::from(departure.high - departure.low) * scale.height_unit;
         let pixel_scale = self.view.rough_pixel_scale(&bounds);
         let sag = if id.level == 0 { 0.0 } else { pixel_scale.sag(size.xz().length_squared()) };
-        let mut pixels = pixel_scale.error_pixels(error + sag);
-        if cutter.is_some() && id.level > 0 {
+        let in_height = pixel_scale.error_pixels(error + sag);
+        if has_gap && id.level > 0 {
             // The outline could be drawn anywhere in the node.
-            pixels = pixels.max(self.view.in_any_direction(pixel_scale).error_pixels(size.length()));
+            return Some(in_height.max(self.view.in_any_direction(pixel_scale).error_pixels(size.length())));
         }
-        if pixels > self.limits.error && id.level > self.limits.finest_level {
-            self.cut.splits.push(id);
-            return tree
-                .children_from(id, self.eye)
-                .try_fold(0.0, |worst, child| Some(self.visit(child, cutter)?.max(worst)));
-        }
-        self.cut.leaves.push(id);
-        (self.cut.leaves.len() <= self.limits.most_leaves).then_some(pixels)
+        Some(in_height)
     }
 }

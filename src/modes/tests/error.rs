@@ -4,6 +4,7 @@ use glam::{UVec2, Vec3Swizzles};
 use proptest::prelude::*;
 
 use super::{Triangle, assert_watertight, true_error};
+use crate::lod::LevelError;
 use crate::mesh::{BLOCK_LEVELS, GreedyMesh, grid_triangles};
 use crate::modes::adaptive::{Mesher, Parts};
 use crate::modes::geomip::BlockMesh;
@@ -45,8 +46,8 @@ proptest! {
         mesher.add_grid(4);
         [6.0, 2.0, 0.5].into_iter().for_each(|error| _ = mesher.add_within(error));
         mesher.add_grid(48);
-let mesh = mesher.mesh;
-let last = region.cells().as_vec2();
+        let mesh = mesher.mesh;
+        let last = region.cells().as_vec2();
         let samples = |corners: [u16; 3]| corners.map(|index| mesh.vertices[usize::from(index)].0.xz() * mesh.stride as f32);
         for grade in &mesh.grades {
             // Only the west side can be inside the map.
@@ -85,7 +86,7 @@ proptest! {
         let whole = region.cells().cmpeq(UVec2::splat(128));
         let stitched = [sides[0], sides[1], sides[2] && whole.x, sides[3] && whole.y];
         for level in 0..BLOCK_LEVELS - 1 {
-            let (plain, any_mix) = BlockMesh::errors(terrain.surface(), region, level);
+            let LevelError { plain, stitched: any_mix } = BlockMesh::errors(terrain.surface(), region, level);
             let error = |stitched| true_error(&terrain, BlockMesh { region, level, stitched }.triangles());
             prop_assert!((error([false; 4]) - f64::from(plain)).abs() < ROUNDING);
             prop_assert!(error(stitched) <= f64::from(any_mix) + ROUNDING);

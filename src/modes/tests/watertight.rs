@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use super::{assert_watertight, true_error};
 use crate::mesh::{BLOCK_LEVELS, BLOCK_SIDE, Side};
 use crate::modes::geomip::BlockMesh;
-use crate::modes::quadtree::{LeafBatch, LeafMesher};
+use crate::modes::quadtree::{LeafBatch, LeafMesher, Square};
 use crate::modes::tiles::TileShape;
 use crate::terrain::{Grid, NodeId, Region, Tree, coordinates, land, scatter, seeded, tile_count};
 
@@ -62,7 +62,7 @@ let mut leaves = Vec::new();
                 leaves.push(id);
             }
         }
-        let placed = |id: &NodeId| (id.level, tree.region(*id));
+        let placed = |id: &NodeId| Square { level: id.level, region: tree.region(*id) };
         let mut mesher = LeafMesher::new(terrain.heights().size());
         let mut mesh = |leaves: &[NodeId]| -> Vec<_> {
             let batches = mesher.mesh(terrain.heights(), splits.iter().map(placed), leaves.iter().map(placed));

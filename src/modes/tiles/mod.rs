@@ -9,14 +9,15 @@ use glam::{DVec2, UVec2};
 pub(crate) use self::tile_mesh::TileShape;
 use super::cut_blocks::CutBlocks;
 use crate::gl::{GlError, Usage, VertexBuffer};
-use crate::lod::{Allowance, BlockErrors, Blocks, OutlineErrors, SeenBlock, View};
+use crate::lod::{Allowance, BlockErrors, Blocks, LevelError, SeenBlock, View};
 use crate::mesh::{BLOCK_LEVELS, BLOCK_SIDE, GridVertex, OutlineEdge};
 use crate::render::{Detail, ModeContext, Pass, RenderError, Technique, TriangleList};
 use crate::terrain::{Change, Grid, Region, Wait};
 
 pub(super) struct Tiles {
-    /// By size in cells: a whole tile's, and those along the map's edges.
+    /// The meshes for each size of tile, in cells: a whole tile's, and those along the map's edges.
     shapes: HashMap<UVec2, TileShape>,
+    /// For each of those sizes, each level's triangles on the GPU.
     levels: HashMap<UVec2, Vec<TriangleList>>,
     blocks: Blocks,
     cut: CutBlocks,
@@ -31,6 +32,7 @@ impl Tiles {
         let ModeContext { gpu, settings, .. } = context;
         let terrain = context.terrain()?;
         let mut shapes = HashMap::new();
+        // Every size of tile is found in some corner of the map.
         for at in (Region { first: UVec2::ZERO, last: (terrain.cells() - 1) / BLOCK_SIDE }).corners() {
             let cells = Region::tile(at, BLOCK_SIDE, terrain.cells()).cells();
             shapes.entry(cells).or_insert_with(|| TileShape::new(cells));
@@ -79,15 +81,18 @@ impl Tiles {
         self.blocks.measure(&terrain, samples, &context.pool, |region, cutter| {
             let shape = &self.shapes[&region.cells()];
             let outline = cutter.map(|cutter| {
-                let plain =
-                    std::array::from_fn(|level| cutter.outline_error(shape.triangles(level, region.first)));
-                OutlineErrors { plain, stitched: plain }
+                std::array::from_fn(|level| cutter.outline_error(shape.triangles(level, region.first)))
+                    .map(LevelError::unstitched)
             });
-            let plain = shape.errors(terrain.surface(), region.first);
-            BlockErrors { plain, stitched: plain, outline }
+            BlockErrors {
+                height: shape.errors(terrain.surface(), region.first).map(LevelError::unstitched),
+                outline,
+            }
         });
         self.cut.invalidate(samples);
-        samples.tiles(BLOCK_SIDE, terrain.cells()).for_each(|at| self.vertices[at] = None);
+        for at in samples.tiles(BLOCK_SIDE, terrain.cells()) {
+            self.vertices[at] = None;
+        }
         Ok(())
     }
 
@@ -100,7 +105,8 @@ impl Tiles {
         };
         let lacking = blocks.seen.iter().filter(|tile| lacks(tile, &vertices[tile.at]));
         let for_lists: u64 = blocks.seen.iter().map(|tile| cut_bytes(context, shapes, tile)).sum();
-        if for_lists + lacking.map(|tile| vertex_bytes(shapes, tile)).sum::<u64>() > context.room() {
+        let for_vertices: u64 = lacking.map(|tile| vertex_bytes(shapes, tile)).sum();
+        if for_lists + for_vertices > context.room() {
             self.cut = CutBlocks::default();
             let mut kept = Grid::from_fn(vertices.size(), |_| None);
             for tile in &blocks.seen {
@@ -121,6 +127,7 @@ impl Tiles {
     }
 }
 
+/// The points that a tile's level uses.
 fn points_of<'a>(shapes: &'a HashMap<UVec2, TileShape>, tile: &SeenBlock) -> &'a [UVec2] {
     let shape = &shapes[&tile.region.cells()];
     &shape.points[..shape.levels[tile.level].point_count]

@@ -9,7 +9,7 @@ use crate::terrain::{Surface, coordinates};
 pub(crate) struct TileShape {
     /// The border, then the inner points from coarse to fine: each level uses only the start of this list.
     pub points: Vec<UVec2>,
-    /// The full grid first.
+    /// From the full grid to the coarsest level.
     pub levels: Vec<TileLevel>,
 }
 
@@ -30,6 +30,7 @@ impl TileShape {
                 delaunay.insert(point, delaunay.newest().first().copied().unwrap_or_default());
             }
             let mut triangles = delaunay.triangles().to_vec();
+            // Neighbours that are drawn together share the GPU's vertex cache.
             triangles.sort_by_cached_key(|triangle| {
                 z_order(triangle.iter().map(|&i| delaunay.points()[i as usize]).sum())
             });
@@ -47,7 +48,7 @@ impl TileShape {
         triangles.map(move |triangle| triangle.map(|index| first + self.points[usize::from(index)]))
     }
 
-    /// How far each level of that tile is from the surface.
+    /// How far each level is from the surface, for the tile whose first sample is given.
     pub fn errors(&self, surface: Surface, first: UVec2) -> [f32; BLOCK_LEVELS] {
         std::array::from_fn(|level| {
             if level == 0 { 0.0 } else { deviation::of_mesh(surface, self.triangles(level, first)) }

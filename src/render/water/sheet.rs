@@ -13,7 +13,8 @@ use crate::gl::{
 };
 use crate::lod::View;
 use crate::mesh::grid_triangles;
-use crate::render::projector::Projector;
+use crate::render::projector::{ProjectionUniforms, Projector};
+use crate::render::uniforms::Window;
 use crate::terrain::{Land, coordinates};
 
 /// Cells on the side of a square.
@@ -43,6 +44,22 @@ pub(super) struct Sheet {
     programs: [(Program, [Uniform; 4]); 2],
     vertices: VertexBuffer<Place>,
     indices: IndexBuffer,
+}
+
+/// The array `u_mesh`, as `water.vert` reads it.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct SheetUniforms {
+    projection: ProjectionUniforms,
+    shore_window: Window,
+    ripple_window: Window,
+    /// The sheet's size, in the unit of depth.
+    span: Vec2,
+    /// The depth, in that unit, at which a texel of the shore is one pixel wide.
+    texel_depth: f32,
+    unused: f32,
+    /// In xyz, the way from the eye to the sheet's origin, in that unit.
+    offset: Vec4,
 }
 
 /// What all the water of one frame shares.
@@ -137,22 +154,26 @@ impl Sheet {
         let camera = &frame.view.camera;
         let swell = SWELL_METRES * frame.land.metre();
         let unit = frame.depth_unit();
-        let window = |(scale, offset): (DVec2, DVec2)| {
-            Vec4::from(((size * scale).as_vec2(), (origin.xz() * scale + offset).as_vec2()))
+        let window = |scale: DVec2, offset: DVec2| Window {
+            scale: (size * scale).as_vec2(),
+            offset: (origin.xz() * scale + offset).as_vec2(),
         };
-        let [x, y, z, w, xx, xz, zz] = frame.projector.uniforms(origin, size.extend(1.0).xzy());
         let (span, offset) = if camera.is_perspective() {
             (size / unit, (origin - camera.eye) / unit)
         } else {
             (DVec2::ZERO, camera.forward())
         };
-        let ripples = window((DVec2::splat(swell.recip()), -(camera.eye.xz() / swell).round()));
-        let span = span.extend(texel * frame.view.focal_length() / unit).as_vec3().extend(0.0);
+        let uniforms = SheetUniforms {
+            projection: frame.projector.uniforms(origin, size.extend(1.0).xzy()),
+            shore_window: window(shore.0, shore.1),
+            ripple_window: window(DVec2::splat(swell.recip()), -(camera.eye.xz() / swell).round()),
+            span: span.as_vec2(),
+            texel_depth: (texel * frame.view.focal_length() / unit) as f32,
+            unused: 0.0,
+            offset: offset.as_vec3().extend(0.0),
+        };
         let (program, [mesh, ..]) = self.program(frame);
-        program.set_array(
-            mesh,
-            &[x, y, z, w, xx, xz, zz, window(shore), ripples, span, offset.as_vec3().extend(0.0)],
-        );
+        program.set_struct(mesh, &uniforms);
         attributes.draw_indexed(Primitive::Triangles, &self.indices, 0..self.indices.len(), None, 0)
     }
 }
