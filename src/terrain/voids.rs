@@ -49,7 +49,7 @@ impl VoidMask {
 
     pub(super) fn set(&mut self, at: UVec2, is_void: bool) {
         let word = &mut self.words[at.with_x(at.x / 64)];
-        *word &= !(1 << (at.x % 64)) | u64::from(is_void) << (at.x % 64);
+        *word = *word & !(1 << (at.x % 64)) | u64::from(is_void) << (at.x % 64);
     }
 
     /// Every `stride`th flag of a region. `None` if all of its samples are land, those between included.
