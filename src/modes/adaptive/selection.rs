@@ -46,14 +46,14 @@ pub(super) struct Selection {
 
 /// What the cache has of an asset.
 #[derive(Clone, Copy, PartialEq)]
-enum Status {
+enum Readiness {
     Missing,
     /// An edit has outdated it, but it can be drawn until it is built again.
     Stale,
     Fresh,
 }
 
-impl Status {
+impl Readiness {
     fn of(id: AssetId, cache: &Cache) -> Self {
         match cache.get(id) {
             None => Self::Missing,
@@ -146,25 +146,27 @@ impl Selection {
     fn choose(&mut self, criteria: &Criteria, view: &View, stop: &Stop) {
         let Criteria { cache, scale, culling, .. } = criteria;
         let Some((mesh_id, mesh, cached)) = cache.best_mesh(stop.node) else { return };
-        let mesh_status = match mesh_id {
-            AssetId::Mesh(_) if cached.is_stale => Status::Stale,
-            AssetId::Mesh(_) => Status::Fresh,
-            _ => Status::Missing,
+        let mesh_readiness = match mesh_id {
+            AssetId::Mesh(_) if cached.is_stale => Readiness::Stale,
+            AssetId::Mesh(_) => Readiness::Fresh,
+            _ => Readiness::Missing,
         };
-        let surface_status = stop.surface.map_or(Status::Missing, |id| Status::of(id, cache));
+        let surface_readiness = stop.surface.map_or(Readiness::Missing, |id| Readiness::of(id, cache));
         let fit = mesh.grade_within(stop.tolerance.unwrap_or(Tolerance::EXACT), stop.unit_sag, scale);
         let is_fine_enough = stop.tolerance.is_some() && fit.is_within;
 
         if stop.tolerance.is_some() {
-            self.want_geometry(stop.node, cache, mesh_status, is_fine_enough);
-            if surface_status != Status::Fresh {
+            self.want_geometry(stop.node, cache, mesh_readiness, is_fine_enough);
+            if surface_readiness != Readiness::Fresh {
                 self.wanted.extend(stop.surface);
             }
         }
 
-        let surface = match surface_status {
-            Status::Fresh | Status::Stale => stop.surface,
-            Status::Missing => criteria.texturing.and_then(|texturing| texturing.at_hand(stop.node, cache)),
+        let surface = match surface_readiness {
+            Readiness::Fresh | Readiness::Stale => stop.surface,
+            Readiness::Missing => {
+                criteria.texturing.and_then(|texturing| texturing.at_hand(stop.node, cache))
+            }
         };
         self.used.extend(surface);
         self.used.push(mesh_id);
@@ -191,24 +193,24 @@ impl Selection {
             error,
             pixel_length: stop.shown_pixel_length,
             skirts,
-            is_final: is_fine_enough && mesh_status == Status::Fresh,
+            is_final: is_fine_enough && mesh_readiness == Readiness::Fresh,
             hem_limit: stop.hem_limit,
         });
     }
 
     /// Asks for a node's draft and its mesh, unless they are fresh.
     #[inline(always)]
-    fn want_geometry(&mut self, node: NodeId, cache: &Cache, mesh: Status, is_fine_enough: bool) {
-        let draft_is_stale = Status::of(AssetId::Draft(node), cache) == Status::Stale;
+    fn want_geometry(&mut self, node: NodeId, cache: &Cache, mesh: Readiness, is_fine_enough: bool) {
+        let draft_is_stale = Readiness::of(AssetId::Draft(node), cache) == Readiness::Stale;
         if draft_is_stale {
             self.wanted.push(AssetId::Draft(node));
         }
-        if mesh != Status::Fresh {
+        if mesh != Readiness::Fresh {
             self.wanted.push(AssetId::Mesh(node));
         }
         // The walk reads the draft, the drifts, and whether a mesh falls short. A missing mesh is taken on trust.
-        let falls_short = mesh == Status::Fresh && !is_fine_enough;
-        self.is_provisional |= draft_is_stale || mesh == Status::Stale || falls_short;
+        let falls_short = mesh == Readiness::Fresh && !is_fine_enough;
+        self.is_provisional |= draft_is_stale || mesh == Readiness::Stale || falls_short;
     }
 }
 
