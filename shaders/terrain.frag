@@ -1,13 +1,14 @@
 // Every mode's fragment shader. Small GPUs run out of fill rate first, so the work is baked into textures.
 
 #ifdef SURFACE
-// The baked texture: rgb is the lit colour, and alpha the material. If the ground's colour comes from elsewhere, rgb
+// The baked texture: rgb is the lit colour, and alpha the material. With TINT, rgb
 // has only the colour of any water, and alpha is the light on dry ground, divided by BRIGHTEST.
 uniform sampler2D u_surface;
 varying COORDINATE vec2 v_surface;
 const float BRIGHTEST = 1.4;
 #endif
 #ifdef DRAPE
+// A plain picture of the whole map, which unlit shading draws in place of a baked texture.
 uniform sampler2D u_drape;
 varying COORDINATE vec2 v_drape;
 #endif
@@ -19,8 +20,10 @@ varying COORDINATE vec2 v_index_contour;
 // The share of each colour that a line takes away.
 const vec3 INK = vec3(0.58, 0.72, 0.85);
 #endif
-// With TINT, the ground's colour. With a draped picture, the colour of the light.
+#ifdef TINT
+// The ground's colour.
 uniform vec3 u_tint;
+#endif
 #ifdef HAZE
 uniform vec3 u_haze;
 varying float v_haze;
@@ -39,13 +42,8 @@ void main() {
 #endif
 #if defined(SURFACE) && defined(TINT)
     colour = colour * surface.a * BRIGHTEST + surface.rgb;
-#elif defined(SURFACE) && defined(DRAPE)
-    colour *= u_tint * surface.a * BRIGHTEST;
-    colour = min(colour, 0.58 + 0.275 * colour) + surface.rgb;
 #endif
-#if defined(MATERIALS) && defined(DRAPE)
-    vec3 factor = materials(0.0, colour);
-#elif defined(MATERIALS)
+#ifdef MATERIALS
     vec3 factor = materials(surface.a * 5.4 - 2.0, colour);
 #else
     vec3 factor = vec3(1.0);
@@ -57,10 +55,6 @@ void main() {
 #ifdef CONTOURS
     vec4 lines = vec4(texture2D(u_contours, v_contour).rg, texture2D(u_contours, v_index_contour).rg);
     vec2 inked = clamp(lines.xz * vec2(1.6, 1.5) - vec2(0.75, 0.5), 0.0, 1.0) * lines.yw;
-#ifdef SURFACE
-    // Lines keep out of water that is baked over a draped picture, where a is 0.
-    inked *= step(0.15, surface.a);
-#endif
     colour -= colour * INK * max(0.65 * inked.x, inked.y);
 #endif
 #ifdef HAZE

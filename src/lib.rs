@@ -31,9 +31,6 @@
 //! With default features off, this crate pulls in no window, command-line or file code. The feature `formats`
 //! adds the files alone.
 
-// Parts of the lower layers serve only the formats or the program.
-#![cfg_attr(not(feature = "app"), allow(dead_code, unused_imports))]
-
 #[cfg(feature = "app")]
 mod app;
 mod bake;
@@ -48,6 +45,7 @@ mod lock;
 mod lod;
 mod memory;
 mod mesh;
+mod mipmaps;
 mod modes;
 mod navigation;
 mod pool;

@@ -2,26 +2,19 @@
 
 use std::sync::{Arc, OnceLock};
 
-use glam::UVec2;
-
 use super::colouring::Colouring;
 use super::ground::Ground;
 use super::light::Light;
 use super::look::Look;
 use super::occlusion::{self, Occlusion};
 use super::palette::ColourStop;
-use super::pictures::{MAX_IMAGERY_SIDE, Pictures};
+use super::pictures::Pictures;
 use super::shade::Shade;
 use super::texels::{Texels, map_texels};
-use super::whole_map::picture_of_map;
 use super::zones::Zones;
-use crate::gl::Rgba;
-use crate::pool::Pool;
+use crate::mipmaps::Rgba;
 use crate::pyramid::{Request, SourceError};
 use crate::terrain::{Grid, Land, LandReader, Region, Source, resample, stride_for};
-
-/// The most pixels on a side of an exported picture, if it is no more than a plain picture has.
-const MAX_PLAIN_SIDE: u32 = 8192;
 
 /// All that a worker thread needs to bake any part of the land.
 #[derive(Clone)]
@@ -100,7 +93,15 @@ impl Baker {
     }
 
     /// The colours of the whole map and its water, for another program to light. Its texels are opaque.
+    #[cfg(feature = "app")]
     pub fn colour_map(self) -> Result<Grid<Rgba>, SourceError> {
+        use super::pictures::MAX_IMAGERY_SIDE;
+        use super::whole_map::picture_of_map;
+        use crate::pool::Pool;
+        use glam::UVec2;
+
+        // A plain picture keeps its own size, up to this many pixels a side.
+        const MAX_PLAIN_SIDE: u32 = 8192;
         let unlit = Self { is_lit: false, ..self };
         let size = match unlit.pictures.plain_size() {
             Some(size) => size.min(UVec2::splat(MAX_PLAIN_SIDE)),

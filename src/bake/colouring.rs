@@ -9,7 +9,7 @@ use super::look::Look;
 use super::noise::mottle;
 use super::palette::{self, ColourStop, Cover, Palette, Site};
 use super::texels::Texels;
-use crate::gl::Rgba;
+use crate::mipmaps::Rgba;
 use crate::terrain::{Grid, Land, Source};
 
 /// The fourth channel of soft ground, which a picture counts as, and the step from one material to the next.

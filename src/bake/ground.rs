@@ -6,7 +6,7 @@ use super::colours::{self, clamped, ramp};
 use super::light::{Light, with_shoulder};
 use super::palette::Site;
 use super::zones::Zones;
-use crate::gl::Rgba;
+use crate::mipmaps::Rgba;
 use crate::terrain::Grid;
 
 /// All that decides a rectangle of texels, but for their paint. Heights are stored ones.

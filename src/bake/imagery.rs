@@ -2,7 +2,7 @@
 
 use glam::{DVec2, UVec2, Vec2};
 
-use crate::gl::Rgba;
+use crate::mipmaps::Rgba;
 use crate::pyramid::{Request, SourceError};
 use crate::terrain::Grid;
 

@@ -10,7 +10,7 @@ use glam::{UVec2, Vec2, Vec3, Vec3Swizzles};
 use super::heap::{Heap, Stones};
 use super::look::Sun;
 use super::noise::{Octave, fractal, octave, random};
-use crate::gl::Rgba;
+use crate::mipmaps::Rgba;
 use crate::pool::Pool;
 use crate::terrain::{Grid, coordinates};
 

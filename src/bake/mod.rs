@@ -23,7 +23,9 @@ mod zones;
 
 pub(crate) use self::baker::{Baker, metres_in_height};
 pub use self::imagery::Imagery;
-pub(crate) use self::imagery::{filtered, is_opaque, over, premultiplied};
+pub(crate) use self::imagery::is_opaque;
+#[cfg(feature = "formats")]
+pub(crate) use self::imagery::{filtered, over, premultiplied};
 pub use self::light::Light;
 pub use self::look::{Look, Sun};
 pub use self::painting::Painting;

@@ -6,8 +6,8 @@ use std::sync::{Arc, RwLock};
 use glam::{DVec2, UVec2, Vec3Swizzles};
 
 use super::imagery::{Imagery, filtered, is_opaque, premultiplied};
-use crate::gl::{Mipmaps, Rgba};
 use crate::lock::unpoisoned;
+use crate::mipmaps::{Mipmaps, Rgba};
 use crate::terrain::{Grid, Land, Region, coordinates};
 
 /// A renderer that has missed more changes than this takes the whole picture to have changed.

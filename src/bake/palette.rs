@@ -40,7 +40,7 @@ pub enum Palette {
     Slope,
     /// Colours by height, which blend from each stop to the next. The lowest comes first. This is for a constant table.
     Table(&'static [ColourStop]),
-    /// Likewise, from the table that the renderer owns: see [`Renderer::set_colour_table`](crate::Renderer::set_colour_table).
+    /// Colours by height, from the table that the renderer owns: see [`Renderer::set_colour_table`](crate::Renderer::set_colour_table).
     /// Without one it is [`Grey`](Self::Grey).
     OwnedTable,
 }

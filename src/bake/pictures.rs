@@ -6,7 +6,7 @@ use glam::{DVec2, UVec2};
 
 use super::imagery::{Imagery, over};
 use super::texels::{Texels, map_texels};
-use crate::gl::Rgba;
+use crate::mipmaps::Rgba;
 use crate::pyramid::{Attempt, Attempts, Subject};
 use crate::terrain::{Grid, Land, LandReader, Region, Source};
 

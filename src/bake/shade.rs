@@ -19,12 +19,12 @@ pub enum Shade {
 }
 
 impl Shade {
-    /// Whether the draped texture is shown, if there is one.
-    pub(crate) fn shows_drape(self) -> bool {
+    /// Whether any pictures on the land are shown.
+    pub(crate) fn shows_pictures(self) -> bool {
         matches!(self, Self::Relief | Self::Texture)
     }
 
-    /// Whether colour or light comes from a surface texture.
+    /// Whether colour or light comes from a surface texture, given whether a plain picture is bound whole.
     pub(crate) fn needs_surface(self, draped: bool) -> bool {
         match self {
             Self::Relief | Self::Lod => true,

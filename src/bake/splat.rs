@@ -8,7 +8,7 @@ use glam::{DVec2, Vec3, Vec4};
 
 use super::imagery::Imagery;
 use super::painting::Painting;
-use crate::gl::Rgba;
+use crate::mipmaps::Rgba;
 use crate::terrain::Grid;
 
 /// A mean is divided by, so none is darker than this.

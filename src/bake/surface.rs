@@ -6,7 +6,7 @@ use glam::{DVec2, UVec2};
 
 use super::baker::Baker;
 use super::texels::Texels;
-use crate::gl::{Mipmaps, Rgba};
+use crate::mipmaps::{Mipmaps, Rgba};
 use crate::terrain::{Grid, LandReader, Region, SourceError, coordinates, tile_count};
 
 /// A large texture is baked, and baked again after an edit, in squares of this many texels.

@@ -3,7 +3,7 @@
 use glam::{DVec2, UVec2};
 
 use super::texels::Texels;
-use crate::gl::Rgba;
+use crate::mipmaps::Rgba;
 use crate::pool::Pool;
 use crate::pyramid::{Request, SourceError};
 use crate::terrain::{Grid, Land, LandReader, Source};

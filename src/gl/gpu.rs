@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use glam::{UVec2, Vec3};
 use glow::HasContext;
 
 use super::capabilities::{Api, Capabilities, Emulation, IS_WEBGL, has_extension, is_beyond_es2};
@@ -102,9 +103,22 @@ impl Gpu {
     }
 
     /// Call this before anything is made with the `Gpu`.
+    #[cfg(feature = "app")]
     pub(crate) fn set_default_budget(&mut self, bytes: u64) {
         let device = Rc::get_mut(&mut self.device).expect("nothing shares the device yet");
         device.capabilities.default_budget = bytes;
+    }
+
+    /// Sets the viewport to a picture of this size, and clears colour, depth and stencil. Doing that in one call spares
+    /// a tiling GPU from loading the last frame.
+    pub fn start_frame(&self, size: UVec2, background: Vec3) {
+        let gl = self.gl();
+        // SAFETY: the context is current.
+        unsafe {
+            gl.viewport(0, 0, size.x as i32, size.y as i32);
+            gl.clear_color(background.x, background.y, background.z, 1.0);
+            gl.clear(glow::COLOR_BUFFER_BIT | glow::DEPTH_BUFFER_BIT | glow::STENCIL_BUFFER_BIT);
+        }
     }
 
     /// The same context, with memory and draws counted apart.

@@ -10,10 +10,10 @@ mod capabilities;
 mod draw;
 mod entry_points;
 mod gpu;
-mod mipmaps;
 mod program;
 mod sprites;
 mod state;
+#[cfg(feature = "app")]
 mod target;
 mod texture;
 mod vertex;
@@ -24,10 +24,10 @@ pub(crate) use self::draw::{Attributes, Primitive};
 pub use self::entry_points::Loader;
 pub(crate) use self::gpu::Allocation;
 pub use self::gpu::{GlError, Gpu};
-pub(crate) use self::mipmaps::{Mipmaps, Rgba, halve};
 pub(crate) use self::program::{Program, ProgramSource, Uniform};
 pub(crate) use self::sprites::{Sprite, SpriteProgram};
 pub(crate) use self::state::PassState;
+#[cfg(feature = "app")]
 pub(crate) use self::target::Offscreen;
 pub(crate) use self::texture::Texture;
 pub(crate) use self::vertex::{Attribute, Scalar, Vertex};

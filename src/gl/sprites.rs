@@ -6,11 +6,11 @@ use glam::{UVec2, Vec2, Vec4};
 use super::buffer::{Usage, VertexBuffer};
 use super::draw::Attributes;
 use super::gpu::{GlError, Gpu};
-use super::mipmaps::Rgba;
 use super::program::{Program, ProgramSource, Uniform};
 use super::state::PassState;
 use super::texture::Texture;
 use super::vertex::{Attribute, Scalar, Vertex};
+use crate::mipmaps::Rgba;
 use crate::terrain::Grid;
 
 #[derive(Clone, Copy, Pod, Zeroable)]

@@ -1,11 +1,11 @@
-//! What the program draws into, and how it starts, ends and reads a frame there.
+//! What the program draws into, and how it ends and reads a frame there.
 
-use glam::{UVec2, Vec3};
+use glam::UVec2;
 use glow::HasContext;
 
 use super::capabilities::{has_extension, is_beyond_es2};
 use super::gpu::{GlError, Gpu};
-use super::mipmaps::Rgba;
+use crate::mipmaps::Rgba;
 use crate::terrain::Grid;
 
 /// Somewhere to draw with no window, bound from the moment that it is made.
@@ -149,18 +149,6 @@ impl Gpu {
             return Ok(());
         }
         Err(GlError::Beyond(format!("room for a {}x{} picture: its limit is {most}x{most}", size.x, size.y)))
-    }
-
-    /// Sets the viewport to a picture of this size, and clears colour, depth and stencil. Doing that in one call spares
-    /// a tiling GPU from loading the last frame.
-    pub fn start_frame(&self, size: UVec2, background: Vec3) {
-        let gl = self.gl();
-        // SAFETY: the context is current.
-        unsafe {
-            gl.viewport(0, 0, size.x as i32, size.y as i32);
-            gl.clear_color(background.x, background.y, background.z, 1.0);
-            gl.clear(glow::COLOR_BUFFER_BIT | glow::DEPTH_BUFFER_BIT | glow::STENCIL_BUFFER_BIT);
-        }
     }
 
     /// Spares a tiling GPU from writing a window's depth back to memory.

@@ -7,7 +7,7 @@ use glow::HasContext;
 
 use super::capabilities::Api;
 use super::gpu::{Allocation, GlError, Gpu};
-use super::mipmaps::{Mipmaps, Rgba};
+use crate::mipmaps::{Mipmaps, Rgba};
 use crate::terrain::Grid;
 
 const UNFILTERED: [u32; 3] = [glow::NEAREST, glow::NEAREST, glow::CLAMP_TO_EDGE];

@@ -68,13 +68,8 @@ enum Checked {
 }
 
 impl<'a> GreedyMesh<'a> {
-    /// Starts with two triangles.
-    pub fn new(surface: Surface<'a>) -> Self {
-        Self::round_gaps(surface, None)
-    }
-
-    /// As [`new`](Self::new), for a mesh that is to have its gaps cut out.
-    pub fn round_gaps(surface: Surface<'a>, cutter: Option<Cutter<'a>>) -> Self {
+    /// Starts with two triangles. A `cutter` is for a mesh that is to have its gaps cut out.
+    pub fn new(surface: Surface<'a>, cutter: Option<Cutter<'a>>) -> Self {
         let delaunay = Delaunay::new(surface.extent);
         let measures = vec![Measure::default(); 2];
         let mut mesh = Self {

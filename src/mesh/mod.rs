@@ -5,6 +5,7 @@ mod delaunay;
 pub(crate) mod deviation;
 mod greedy;
 mod lattice;
+#[cfg(feature = "formats")]
 mod model;
 mod side;
 mod sphere;
@@ -20,6 +21,7 @@ pub(crate) use self::greedy::GreedyMesh;
 pub(crate) use self::lattice::{
     BLOCK_LEVELS, BLOCK_SIDE, Lattice, cell_triangles, grid_edges, grid_triangles,
 };
+#[cfg(feature = "formats")]
 pub(crate) use self::model::{Base, Model, ModelShape};
 pub(crate) use self::side::Side;
 pub use self::sphere::SphereVertex;

@@ -10,7 +10,7 @@ use crate::gl::{
 use crate::lod::View;
 use crate::mesh::{Fate, GridStrip, Lattice, OutlineEdge, grid_edges, grid_triangles};
 use crate::render::{Detail, ModeContext, ModeShader, Pass, RenderError, Resolution, Technique};
-use crate::terrain::{Change, Grid, Region, Terrain, VoidMask, Wait, coordinates};
+use crate::terrain::{Change, Grid, Region, Terrain, VoidMask, coordinates};
 
 /// Column, height and row.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -284,7 +284,7 @@ fn build<G: Geometry>(
 }
 
 impl<G: Geometry> Technique for FullGrid<G> {
-    fn select(&mut self, _: &ModeContext, _: &View, _: Wait) -> Result<Detail, RenderError> {
+    fn select(&mut self, _: &ModeContext, _: &View) -> Result<Detail, RenderError> {
         Ok(self.detail)
     }
 

@@ -30,15 +30,13 @@ struct Failure {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Subject {
     Heights(Region),
-    /// The imagery over some of the land's samples.
+    /// The imagery over some of the land's samples, or within a picture, some of its pixels.
     Imagery(Region),
-    /// Some of one picture's own pixels.
-    Pixels(Region),
 }
 
 impl Subject {
     pub fn region(self) -> Region {
-        let (Self::Heights(region) | Self::Imagery(region) | Self::Pixels(region)) = self;
+        let (Self::Heights(region) | Self::Imagery(region)) = self;
         region
     }
 }
@@ -85,7 +83,7 @@ impl fmt::Display for TileFailure {
         let Region { first, last } = self.region();
         let place = format!("columns {} to {}, rows {} to {}", first.x, last.x, first.y, last.y);
         match self.0.subject {
-            Subject::Heights(_) | Subject::Pixels(_) => {
+            Subject::Heights(_) => {
                 write!(formatter, "{place}, cannot be read: {}", self.cause())
             }
             Subject::Imagery(_) => {

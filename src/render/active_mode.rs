@@ -10,9 +10,9 @@ use super::detail::Detail;
 use super::error::RenderError;
 use super::fitted_plinth::FittedPlinth;
 use super::mode_plan::{ModePlan, Surroundings};
-use super::painter::Painter;
 use super::pass::Pass;
 use super::settings::Settings;
+use super::shading::Shading;
 use super::stats::FrameStats;
 use super::technique::Technique;
 use super::water::Water;
@@ -24,7 +24,7 @@ use crate::terrain::{Change, LandReader, Query, Region, Source, Wait};
 
 pub(super) struct ActiveMode {
     context: ModeContext,
-    painter: Painter,
+    shading: Shading,
     plinth: Option<FittedPlinth>,
     water: Option<Water>,
     technique: Box<dyn Technique>,
@@ -61,10 +61,10 @@ impl ActiveMode {
         let land_revision = plan.land.revision();
         let imagery = plan.drape.pictures.imagery.iter();
         let imagery_revisions = imagery.map(|imagery| imagery.changed_since(0).0).collect();
-        let Surroundings { context, painter, plinth, water } = plan.build(&mut go_on)?;
+        let Surroundings { context, shading, plinth, water } = plan.build(&mut go_on)?;
         go_on()?;
         let technique = plan.settings.mode.build(&context)?;
-        Ok(Self { context, painter, plinth, water, technique, land_revision, imagery_revisions })
+        Ok(Self { context, shading, plinth, water, technique, land_revision, imagery_revisions })
     }
 
     /// The world height of the surface that is drawn, or of the one that it is held to. It reads nothing.
@@ -81,7 +81,7 @@ impl ActiveMode {
         let old = std::mem::replace(&mut self.context.settings, settings).look;
         let look = settings.look;
         if look != old {
-            self.painter.set_look(look, &self.context.pool)?;
+            self.shading.set_look(look, &self.context.pool)?;
         }
         if !look.bakes_like(&old) {
             self.change_baker(|baker| baker.look = look);
@@ -97,7 +97,7 @@ impl ActiveMode {
     pub fn catch_up(&mut self) -> Result<(), RenderError> {
         self.catch_up_with_land()?;
         self.catch_up_with_imagery();
-        if let Some(layers) = &mut self.painter.layers {
+        if let Some(layers) = &mut self.shading.layers {
             layers.update()?;
         }
         Ok(())
@@ -167,7 +167,7 @@ impl ActiveMode {
         if let Some(water) = &mut self.water {
             progress = progress.and(water.select(&self.context, view)?);
         }
-        if let (Some(surface), Some(baker)) = (&mut self.painter.map_surface, &self.context.baker) {
+        if let (Some(surface), Some(baker)) = (&mut self.shading.map_surface, &self.context.baker) {
             progress = progress.and(surface.update(&self.context.schedule, &self.context.land, baker)?);
         }
         Ok(Prepared { detail, progress, ground, shows_plinth, shows_gap_walls })
@@ -193,7 +193,7 @@ impl ActiveMode {
         let ground = ground.or(is_over_map.then_some(map.max.y));
         view.from_above = view.camera.is_perspective() && ground.is_some_and(|ground| eye.y > ground);
         view.focus = self.context.settings.focus;
-        if let Some(interval) = self.painter.contour_interval() {
+        if let Some(interval) = self.shading.contour_interval() {
             view.least_stretch = view.least_stretch.max(contours::stretch(interval, view, &map));
         }
         if self.water.is_some() {
@@ -210,7 +210,7 @@ impl ActiveMode {
             view.from_above = false;
             view.walled = false;
         }
-        let detail = self.technique.select(&self.context, view, self.context.schedule.wait)?;
+        let detail = self.technique.select(&self.context, view)?;
         if !had_gaps && self.technique.has_gaps(&self.context) {
             return self.select(view, has_plinth);
         }
@@ -218,9 +218,9 @@ impl ActiveMode {
     }
 
     fn draw_land(&self, view: &View, ground: Option<f64>) -> Result<(), RenderError> {
-        let mut pass = Pass::begin(&self.painter, view);
+        let mut pass = Pass::begin(&self.shading, view);
         // One program draws a whole map, and it is that of the nearest ground.
-        if self.context.settings.mode.needs_whole_map() && self.painter.ranges()[1] > 0.0 {
+        if self.context.settings.mode.needs_whole_map() && self.shading.ranges()[1] > 0.0 {
             let eye = view.camera.eye;
             let headroom = ground.map_or(f64::INFINITY, |ground| (eye.y - ground).abs());
             pass.clearance = self.context.land.clearance(eye).min(headroom);
@@ -268,7 +268,7 @@ impl ActiveMode {
     /// Marks all that was baked of a region as stale.
     fn relight(&mut self, region: Region) {
         self.technique.relight(region);
-        if let Some(surface) = &mut self.painter.map_surface {
+        if let Some(surface) = &mut self.shading.map_surface {
             surface.mark_stale(region);
         }
         if let Some(plinth) = &mut self.plinth {

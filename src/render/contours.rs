@@ -5,8 +5,8 @@
 
 use glam::{DVec2, UVec2};
 
-use crate::gl::Mipmaps;
 use crate::lod::View;
+use crate::mipmaps::Mipmaps;
 use crate::terrain::{Bounds, Grid};
 
 /// From one line to the next. A Pi 0-3 has no wider textures.

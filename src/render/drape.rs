@@ -6,8 +6,9 @@ use glam::UVec2;
 
 use super::error::RenderError;
 use crate::bake::{ColourStop, Imagery, Painting, Pictures, Splat, is_opaque, picture_of_map};
-use crate::gl::{Gpu, Mipmaps, Texture};
+use crate::gl::{Gpu, Texture};
 use crate::memory::can_allocate;
+use crate::mipmaps::Mipmaps;
 use crate::pool::Pool;
 use crate::terrain::{Grid, Land};
 

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use glam::{UVec2, Vec2, Vec4};
 
-use crate::gl::{Gpu, Mipmaps, Rgba};
+use crate::gl::Gpu;
+use crate::mipmaps::{Mipmaps, Rgba};
 use crate::terrain::{Grid, coordinates};
 
 /// The size at which a picture fits the device and `max_bytes`: its own if it can.

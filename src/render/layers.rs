@@ -7,7 +7,8 @@ use glam::{DVec2, UVec2, Vec4};
 use super::fitting::{fitted_size, resized};
 use super::programs::Unit;
 use crate::bake::{Imagery, Splat};
-use crate::gl::{GlError, Gpu, Mipmaps, Rgba, Texture};
+use crate::gl::{GlError, Gpu, Texture};
+use crate::mipmaps::{Mipmaps, Rgba};
 use crate::terrain::{Grid, Region};
 
 pub(super) struct Layers {
@@ -15,27 +16,27 @@ pub(super) struct Layers {
     pictures: Vec<Texture>,
     shares: Texture,
     shares_size: UVec2,
-    /// That of the weights which the shares were made from.
+    /// The revision of the weights which the shares were made from.
     revision: u64,
 }
 
 impl Layers {
-    /// Of the shares, and then of each picture. The shares may take half of the bytes.
-    pub fn sizes(gpu: &Gpu, splat: &Splat, most_bytes: u64) -> impl Iterator<Item = UVec2> {
-        let each = most_bytes / 2 / splat.layers.len() as u64;
+    /// The size of the shares' texture, and then that of each picture's. The shares may take half of the bytes.
+    pub fn sizes(gpu: &Gpu, splat: &Splat, max_bytes: u64) -> impl Iterator<Item = UVec2> {
+        let each = max_bytes / 2 / splat.layers.len() as u64;
         let pictures = splat.layers.iter().map(move |(layer, _)| {
             // OpenGL ES 2.0 repeats no other size.
             fitted_size(gpu, layer.picture.size().map(u32::next_power_of_two), each)
         });
-        [fitted_size(gpu, splat.weights().picture().size(), most_bytes / 2)].into_iter().chain(pictures)
+        [fitted_size(gpu, splat.weights().picture().size(), max_bytes / 2)].into_iter().chain(pictures)
     }
 
-    pub fn new(gpu: &Gpu, splat: Arc<Splat>, most_bytes: u64) -> Result<Self, GlError> {
+    pub fn new(gpu: &Gpu, splat: Arc<Splat>, max_bytes: u64) -> Result<Self, GlError> {
         let free_units = gpu.capabilities().texture_units.saturating_sub(Unit::Layers as u32);
         if splat.layers.len() > free_units as usize {
             return Err(GlError::Beyond(format!("texture units for more than {free_units} layers")));
         }
-        let sizes = Vec::from_iter(Self::sizes(gpu, &splat, most_bytes));
+        let sizes = Vec::from_iter(Self::sizes(gpu, &splat, max_bytes));
         let revision = splat.weights().revision();
         let pictures = splat.layers.iter().zip(&sizes[1..]).map(|((layer, _), &size)| {
             Texture::smoothly_tiling(gpu, &Mipmaps::new(resized(&layer.picture, size)))
@@ -52,9 +53,9 @@ impl Layers {
 
     /// Uploads what has been repainted.
     pub fn update(&mut self) -> Result<(), GlError> {
-        let (weights, changed);
-        weights = self.splat.weights();
-        (self.revision, changed) = self.splat.changed_since(self.revision);
+        let weights = self.splat.weights();
+        let (revision, changed) = self.splat.changed_since(self.revision);
+        self.revision = revision;
         let Some(corners) = changed else { return Ok(()) };
         let [first, last] = corners.map(|corner| {
             ((corner - weights.corner) / weights.extent * self.shares_size.as_dvec2()).as_uvec2()
@@ -65,15 +66,17 @@ impl Layers {
 
     pub fn bind(&self) {
         self.shares.bind(Unit::Drape as u32);
-        (Unit::Layers as u32..).zip(&self.pictures).for_each(|(unit, picture)| picture.bind(unit));
+        for (unit, picture) in (Unit::Layers as u32..).zip(&self.pictures) {
+            picture.bind(unit);
+        }
     }
 
-    /// The length of a pixel at which the largest has faded into its mean.
+    /// The length of a pixel at which the largest layer has faded into its mean.
     pub fn range(&self) -> f64 {
         self.splat.layers.iter().map(|(layer, _)| layer.size / 6.0).fold(0.0, f64::max)
     }
 
-    /// For coordinates that count in `unit` from the world (x, z) `origin`.
+    /// Each layer's window, for coordinates that count in `unit` from the world (x, z) `origin`.
     pub fn windows(&self, origin: DVec2, unit: f64) -> [Vec4; 4] {
         std::array::from_fn(|index| {
             let Some((layer, _)) = self.splat.layers.get(index) else { return Vec4::ZERO };

@@ -7,8 +7,9 @@ use glam::UVec2;
 use super::error::RenderError;
 use super::surface_texture::SurfaceTexture;
 use crate::bake::{BakedSurface, Baker, PIECE, SurfaceLayout};
-use crate::gl::{GlError, Gpu, Mipmaps, Rgba};
+use crate::gl::{GlError, Gpu};
 use crate::jobs::{Finished, Jobs, Progress, Schedule, Status};
+use crate::mipmaps::{Mipmaps, Rgba};
 use crate::terrain::{Grid, Land, LandReader, Region};
 
 /// A frame that must not wait asks for no more pieces than this, and uploads no more than that, which is 1 MB.

@@ -16,7 +16,6 @@ mod map_surface;
 mod mode;
 mod mode_plan;
 mod overview;
-mod painter;
 mod pass;
 mod plinth;
 mod plinth_mesh;
@@ -26,6 +25,7 @@ mod projector;
 mod renderer;
 mod rim;
 mod settings;
+mod shading;
 mod sky;
 mod stats;
 mod surface_texture;
@@ -37,6 +37,7 @@ mod wire_step;
 
 pub(crate) use self::context::{MAP_SHADER, ModeContext};
 pub use self::detail::Detail;
+#[cfg(feature = "app")]
 pub(crate) use self::drape::Drape;
 pub use self::drape::Paints;
 pub use self::error::RenderError;
@@ -45,6 +46,7 @@ pub use self::frame::Frame;
 pub(crate) use self::frame::Panel;
 pub use self::mode::Mode;
 pub(crate) use self::pass::{Pass, Placement};
+#[cfg(feature = "app")]
 pub(crate) use self::prefetch::Prefetch;
 pub(crate) use self::programs::{ModeShader, Range};
 pub use self::renderer::Renderer;

@@ -9,9 +9,9 @@ use super::error::RenderError;
 use super::fitted_plinth::FittedPlinth;
 use super::layers::Layers;
 use super::map_surface::MapSurface;
-use super::painter::Painter;
 use super::programs::Features;
 use super::settings::Settings;
+use super::shading::Shading;
 use super::water::Water;
 use crate::bake::{Baker, Shade};
 use crate::gl::{Gpu, Texture};
@@ -35,7 +35,7 @@ pub(super) struct ModePlan<'a> {
 /// All that is drawn with a mode, and is the same for every mode.
 pub(super) struct Surroundings {
     pub context: ModeContext,
-    pub painter: Painter,
+    pub shading: Shading,
     pub plinth: Option<FittedPlinth>,
     pub water: Option<Water>,
 }
@@ -46,7 +46,7 @@ impl ModePlan<'_> {
         let Self { gpu, schedule, land, thinning, settings, texture_budget, .. } = self;
         let Settings { mode, shade, look, .. } = settings;
         let pool = settings.pool();
-        let drape = if shade.shows_drape() { self.drape } else { &Drape::default() };
+        let drape = if shade.shows_pictures() { self.drape } else { &Drape::default() };
         let mut demands = self.demands(drape);
         let plain_texture = self.plain_texture(&mut demands)?;
         let shares = demands.shares(texture_budget);
@@ -70,11 +70,11 @@ impl ModePlan<'_> {
             has_materials: shares.materials,
             layers: drape.splat.as_ref().map_or(0, |splat| splat.layers.len()),
         };
-        let mut painter = Painter::new(gpu, mode.shader(), land, features, plain_texture, layers);
-        painter.set_look(look, &pool)?;
+        let mut shading = Shading::new(gpu, mode.shader(), land, features, plain_texture, layers);
+        shading.set_look(look, &pool)?;
         let water = shares.water.map(|bytes| Water::new(gpu, land, bytes)).transpose()?;
         if let (Some(baker), Some(texels)) = (&baker, shares.map_surface) {
-            painter.map_surface = Some(MapSurface::new(gpu, schedule, land, baker, texels, go_on)?);
+            shading.map_surface = Some(MapSurface::new(gpu, schedule, land, baker, texels, go_on)?);
         }
         let plinth = shares.plinth.then(|| FittedPlinth::new(gpu, land, &look)).transpose()?;
 
@@ -89,7 +89,7 @@ impl ModePlan<'_> {
             shared_bytes: gpu.held_bytes(),
             baker,
         };
-        Ok(Surroundings { context, painter, plinth, water })
+        Ok(Surroundings { context, shading, plinth, water })
     }
 
     fn demands(self, drape: &Drape) -> Demands {

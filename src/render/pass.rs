@@ -1,4 +1,4 @@
-//! One frame's drawing with a [`Painter`]: the uniforms and calls that all modes make alike.
+//! One frame's drawing with a [`Shading`]: the uniforms and calls that all modes make alike.
 
 use std::cell::Cell;
 use std::ops;
@@ -7,9 +7,9 @@ use bytemuck::Pod;
 use glam::{DVec2, DVec3, Vec2, Vec3Swizzles, Vec4};
 
 use super::contours;
-use super::painter::{Painter, SHARP_CELL_PIXELS};
 use super::programs::{Linked, Range, Unit};
 use super::projector::Projector;
+use super::shading::{SHARP_CELL_PIXELS, Shading};
 use super::surface_texture::SurfaceTexture;
 use super::triangle_list::TriangleList;
 use super::uniforms::{HeightWindow, MeshUniforms, Window};
@@ -52,7 +52,7 @@ impl TexturePlace {
 }
 
 pub(crate) struct Pass<'a> {
-    painter: &'a Painter,
+    shading: &'a Shading,
     view: &'a View,
     map: Bounds,
     scale: Scale,
@@ -61,7 +61,7 @@ pub(crate) struct Pass<'a> {
     air: Vec2,
     /// The distance from the eye to the drawn ground, at least.
     pub(super) clearance: f64,
-    /// As [`Painter::ranges`].
+    /// As [`Shading::ranges`].
     ranges: [f64; 2],
     /// The length of one repeat of the coarse materials.
     repeat: f64,
@@ -79,36 +79,36 @@ pub(crate) struct Pass<'a> {
 
 impl<'a> Pass<'a> {
     /// A range must be chosen before anything is drawn.
-    pub fn begin(painter: &'a Painter, view: &'a View) -> Self {
-        let Painter { gpu, land, .. } = painter;
-        let scale = painter.land.scale();
-        let depth_offset = if painter.shade() == Shade::Wire { WIRE_FILL_OFFSET } else { 0.0 };
+    pub fn begin(shading: &'a Shading, view: &'a View) -> Self {
+        let Shading { gpu, land, .. } = shading;
+        let scale = shading.land.scale();
+        let depth_offset = if shading.shade() == Shade::Wire { WIRE_FILL_OFFSET } else { 0.0 };
         gpu.set_state(PassState {
             depth_test: true,
             cull_back_faces: view.hides_undersides(),
             depth_offset,
             ..PassState::default()
         });
-        painter.bind_textures();
+        shading.bind_textures();
         let map = land.bounds();
         let repeat = materials::COARSE_METRES * land.metre();
-        let drape = match painter.layers.as_ref().map(|layers| layers.splat.weights()) {
+        let drape = match shading.layers.as_ref().map(|layers| layers.splat.weights()) {
             Some(weights) => TexturePlace::over(weights.corner, weights.extent, &scale),
             None => TexturePlace::over(DVec2::ZERO, map.size().xz(), &scale),
         };
         Self {
-            painter,
+            shading,
             view,
             map,
             scale,
             projector: Projector::new(view),
-            air: Light::of(&painter.look).air(&view.camera, land),
+            air: Light::of(&shading.look).air(&view.camera, land),
             clearance: 0.0,
-            ranges: painter.ranges(),
+            ranges: shading.ranges(),
             repeat,
             first_repeat: (view.camera.eye.clamp(map.min, map.max) / repeat).round() * repeat,
             drape,
-            linked: &painter.programs[0],
+            linked: &shading.programs[0],
             bound_surface: Cell::new(std::ptr::null()),
             attributes: Attributes::new(gpu),
         }
@@ -121,7 +121,7 @@ impl<'a> Pass<'a> {
 
     /// Chooses the program for what follows.
     pub fn set_range(&mut self, range: Range) {
-        self.linked = &self.painter.programs[range as usize];
+        self.linked = &self.shading.programs[range as usize];
         let Linked { program, air, ranges, layer_windows, .. } = self.linked;
         let [near, middle] = self.ranges;
         program.bind();
@@ -132,7 +132,7 @@ impl<'a> Pass<'a> {
             program.set_vec3(ranges, fading_depths.recip().as_vec3());
         }
         if range == Range::Near
-            && let Some(layers) = &self.painter.layers
+            && let Some(layers) = &self.shading.layers
         {
             program.set_array(layer_windows, &layers.windows(self.first_repeat.xz(), self.repeat));
         }
@@ -152,7 +152,7 @@ impl<'a> Pass<'a> {
         self.set_range(self.range_at(self.view.nearest_pixel_length(self.clearance)));
         let linked = self.linked;
         let scale = self.scale;
-        let map_surface = &self.painter.map_surface;
+        let map_surface = &self.shading.map_surface;
         let nearest = self.view.camera.eye.clamp(self.map.min, self.map.max);
         let first = (nearest.xz() / scale.spacing).round();
         let base = scale.stored_height(nearest.y);
@@ -165,7 +165,7 @@ impl<'a> Pass<'a> {
 
     /// The map's size in cells, which is the ground unit of coordinates from 0 to 1.
     pub fn map_cells(&self) -> DVec2 {
-        self.painter.land.cells().as_dvec2()
+        self.shading.land.cells().as_dvec2()
     }
 
     /// Sets the matrix for the positions given to `emit`, and the textures for its ground coordinates.
@@ -186,7 +186,7 @@ impl<'a> Pass<'a> {
         }
         let repeats_per_unit = (axes / self.repeat).as_vec3();
         let repeats_at_origin = ((origin - self.first_repeat) / self.repeat).as_vec3();
-        let [contours_per_unit, contours_at_origin] = match self.painter.contour_interval() {
+        let [contours_per_unit, contours_at_origin] = match self.shading.contour_interval() {
             Some(interval) => contours::window(interval, origin.y, axes.y).as_vec2().to_array(),
             None => [0.0; 2],
         };
@@ -230,7 +230,7 @@ impl<'a> Pass<'a> {
 
     /// Colours what follows by its level of detail, if that is the shading.
     pub fn set_level(&self, level: u32) {
-        if self.painter.shade() == Shade::Lod {
+        if self.shading.shade() == Shade::Lod {
             self.linked.program.set_vec3(&self.linked.tint, colours::level(level));
         }
     }
@@ -275,9 +275,9 @@ impl<'a> Pass<'a> {
         let linked = self.linked;
         linked.program.set_vec3(&linked.tint, colours::level(level));
         // Chromium's software renderer would push the lines back too.
-        self.painter.gpu.set_depth_offset(0.0);
+        self.shading.gpu.set_depth_offset(0.0);
         let drawn = self.attributes.draw_indexed(Primitive::Lines, lines, indices, instances, 0);
-        self.painter.gpu.set_depth_offset(WIRE_FILL_OFFSET);
+        self.shading.gpu.set_depth_offset(WIRE_FILL_OFFSET);
         linked.program.set_vec3(&linked.tint, colours::WIRE_FILL);
         drawn
     }

@@ -61,6 +61,7 @@ pub(crate) struct ModeShader {
 #[derive(Clone, Copy)]
 pub(super) struct Features {
     pub shade: Shade,
+    /// Whether a plain picture is bound whole, which only unlit shading does.
     pub has_drape: bool,
     pub has_imagery: bool,
     pub has_materials: bool,
@@ -77,12 +78,12 @@ impl Features {
             ("SURFACE", shade.needs_surface(has_drape)),
             ("DRAPE", has_drape),
             ("CURVED", land.geography().planet.is_some()),
-            ("CONTOURS", shade.shows_drape() && look.contours.is_some()),
-            ("TINT", !shade.shows_drape()),
+            ("CONTOURS", shade.shows_pictures() && look.contours.is_some()),
+            ("TINT", !shade.shows_pictures()),
             ("MATERIALS", materials),
             ("NEAR", materials && range == Range::Near),
-            ("PICTURED", materials && (has_drape || has_imagery)),
-            ("GRASS", materials && !has_drape && !has_imagery && look.palette_of(land) == Palette::Alpine),
+            ("PICTURED", materials && has_imagery),
+            ("GRASS", materials && !has_imagery && look.palette_of(land) == Palette::Alpine),
             (count_of_layers, layers > 0 && range == Range::Near),
             ("LAYERS 0", layers > 0 && materials && range == Range::Middle),
             ("HAZE", shade == Shade::Relief && look.haze.is_some()),
@@ -143,11 +144,7 @@ impl Linked {
     pub fn set_look(&self, shade: Shade, look: &Look, land: &Land, means: impl Iterator<Item = Vec3>) {
         let program = &self.program;
         let light = Light::of(look);
-        let tint = match shade {
-            Shade::Wire => colours::WIRE_FILL,
-            Shade::Relief => light.on_level_ground() / light.on_level_ground().y,
-            _ => Vec3::ONE,
-        };
+        let tint = if shade == Shade::Wire { colours::WIRE_FILL } else { Vec3::ONE };
         program.bind();
         program.set_vec3(&self.tint, tint);
         program.set_vec3(&program.uniform("u_haze"), light.horizon);

@@ -146,8 +146,8 @@ impl Renderer {
         self.governor.raised(self.settings.error)
     }
 
-    /// The finest step that fits the budget, if a full grid was fitted to that.
-    pub(crate) fn fitting_step(&self) -> Option<u32> {
+    /// The finest step that fits the budget, in a full-grid mode with [`Resolution::Fit`](super::Resolution::Fit).
+    pub fn fitting_step(&self) -> Option<u32> {
         self.active.as_ref()?.fitting_step()
     }
 

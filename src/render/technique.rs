@@ -8,12 +8,12 @@ use crate::gl::GlError;
 use crate::lod::View;
 use crate::mesh::OutlineEdge;
 use crate::pyramid::TileFailure;
-use crate::terrain::{Change, Region, Wait};
+use crate::terrain::{Change, Region};
 
 /// What a mode does, once built.
 pub(crate) trait Technique {
     /// Chooses what to draw, and uploads whatever that lacks: all of it before the frame's first draw call.
-    fn select(&mut self, context: &ModeContext, view: &View, wait: Wait) -> Result<Detail, RenderError>;
+    fn select(&mut self, context: &ModeContext, view: &View) -> Result<Detail, RenderError>;
 
     /// Draws what was last chosen.
     fn draw<'a>(&'a self, context: &ModeContext, pass: &mut Pass<'a>) -> Result<(), GlError>;

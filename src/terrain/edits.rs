@@ -56,6 +56,7 @@ struct Held {
     /// The furthest that it lowers and raises any sample.
     rise: HeightRange,
     /// The land's revision when it last changed.
+    #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only the viewer's journal asks"))]
     revision: u64,
 }
 
@@ -117,6 +118,7 @@ impl EditLayer {
     }
 
     /// Each square, and the revision at which it last changed.
+    #[cfg(feature = "app")]
     pub fn squares(&self) -> impl Iterator<Item = (&EditSquare, u64)> {
         self.0.values().map(|held| (&held.square, held.revision))
     }

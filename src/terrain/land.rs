@@ -162,6 +162,7 @@ impl Land {
     }
 
     /// Maps each square of edits, and the revision at which it last changed.
+    #[cfg(feature = "app")]
     pub(crate) fn edits<T>(&self, map: impl Fn(&EditSquare, u64) -> T) -> Vec<T> {
         self.tiles().state().edits.squares().map(|(square, revision)| map(square, revision)).collect()
     }

@@ -6,7 +6,6 @@ mod checked;
 mod clearance;
 mod edits;
 mod error;
-mod gaps;
 mod generated;
 mod geography;
 mod grid;
@@ -24,7 +23,6 @@ mod scale;
 mod sculpt;
 mod source;
 mod surface;
-mod terraces;
 #[cfg(test)]
 mod testing;
 mod tile;
@@ -35,9 +33,9 @@ mod wait;
 
 pub use self::brush::{Brush, Tool};
 pub(crate) use self::changes::Change;
+#[cfg(feature = "app")]
 pub(crate) use self::edits::{Edit, EditSquare};
 pub use self::error::TerrainError;
-pub(crate) use self::gaps::find_gaps;
 pub use self::generated::GeneratedLand;
 pub use self::geography::{Geography, Planet};
 pub use self::grid::Grid;
@@ -54,12 +52,13 @@ pub use self::scale::{Bounds, Scale};
 pub use self::sculpt::{SculptError, Undo};
 pub(crate) use self::source::stride_giving;
 pub use self::source::{Patch, PatchPlan, Source};
-pub(crate) use self::surface::{Surface, crease, departure, height_in_cell};
-pub(crate) use self::terraces::remove_terraces;
+#[cfg(feature = "formats")]
+pub(crate) use self::surface::crease;
+pub(crate) use self::surface::{Surface, departure, height_in_cell};
 #[cfg(test)]
 pub(crate) use self::testing::{land, scatter, seeded};
 pub(crate) use self::tree::{NodeId, Tree};
+pub(crate) use self::voids::Coverage;
 pub use self::voids::VoidMask;
-pub(crate) use self::voids::{Coverage, fill_voids};
 pub use self::wait::Wait;
 pub use crate::pyramid::SourceError;

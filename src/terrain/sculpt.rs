@@ -102,6 +102,7 @@ impl Land {
 
     /// Makes stored edits again, except where they are made already. Returns the number of samples that were at
     /// neither of an edit's heights, and so were moved by as much as it moved them.
+    #[cfg(feature = "app")]
     pub(crate) fn apply_edits(&self, square: &EditSquare) -> Result<usize, SculptError> {
         let mut changed = 0;
         let _turn = self.turn_to_edit();

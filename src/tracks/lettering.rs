@@ -6,7 +6,7 @@ use ab_glyph::{Font, FontRef, ScaleFont, point};
 use glam::{IVec2, UVec2};
 use unicode_bidi::ParagraphBidiInfo;
 
-use crate::gl::Rgba;
+use crate::mipmaps::Rgba;
 use crate::terrain::{Grid, coordinates};
 
 /// In pixels, at a zoom of 1.
@@ -19,6 +19,7 @@ static FONT: LazyLock<FontRef> =
     LazyLock::new(|| FontRef::try_from_slice(dejavu::sans::regular()).expect("the font is built in"));
 
 /// Whether the font has all of its letters.
+#[cfg(feature = "formats")]
 pub(crate) fn can_letter(name: &str) -> bool {
     letters(name).all(|letter| FONT.glyph_id(letter).0 != 0)
 }

@@ -11,8 +11,10 @@ mod ribbons;
 #[cfg(feature = "formats")]
 mod route;
 
+#[cfg(feature = "formats")]
 pub(crate) use self::draped::parts_on_map;
 pub(crate) use self::frame::{DrawnGround, TrackFrame};
+#[cfg(feature = "formats")]
 pub(crate) use self::lettering::can_letter;
 pub use self::lines::{Line, Tracks, Waypoint};
 pub(crate) use self::pass::TrackPass;

@@ -2,12 +2,15 @@
 
 use std::fs;
 
-use drumlin::glam::DVec2;
+use drumlin::glam::{DVec2, Vec3};
+use drumlin::{ColourStop, Mode, Palette, Shade};
 use image::RgbImage;
 use tempfile::TempDir;
 
 use crate::command_line::{drumlin, folder, refusal};
+use crate::lands::{Kind, RAGGED, cameras};
 use crate::maps::{Sheet, differing, picture, tool};
+use crate::stage::{GLES, VIEWPORT, differing_pixels, on_stage, settings};
 
 /// A pixel for each cell.
 const FROM_ABOVE: &str = "a.tif --ortho --shade texture --window 200x200";
@@ -145,4 +148,34 @@ fn contours_keep_their_place_on_a_plain_and_keep_out_of_voids() {
     let truly = inked(&exact);
     assert!(drawn.len() > 500 && drawn.iter().all(|pixel| pixel.min_element() < 123.0));
     assert!(drawn.iter().all(|pixel| truly.iter().any(|other| other.distance(*pixel) < 2.5)));
+}
+
+#[test]
+fn a_renderer_draws_its_own_table_as_a_constant_one_and_takes_another_at_any_time() {
+    const FIRE: &[ColourStop] =
+        &[ColourStop { height: 850.0, colour: Vec3::X }, ColourStop { height: 950.0, colour: Vec3::Y }];
+    const ICE: &[ColourStop] =
+        &[ColourStop { height: 850.0, colour: Vec3::Z }, ColourStop { height: 950.0, colour: Vec3::ONE }];
+    let land = Kind::Smooth.of(RAGGED);
+    let (_, camera) = cameras(&land, VIEWPORT)[0];
+    on_stage(GLES, VIEWPORT, |stage| {
+        for mode in [Mode::Strip, Mode::Adaptive] {
+            let renderer_with = |palette| {
+                let mut settings = settings(mode, Shade::Relief);
+                settings.look.palette = palette;
+                stage.renderer(&land, settings)
+            };
+            let mut owner = renderer_with(Palette::OwnedTable);
+            let (mut before, _) = stage.draw(&mut owner, &camera);
+            for table in [FIRE, ICE] {
+                owner.set_colour_table(table.to_vec()).unwrap();
+                let (owned, _) = stage.draw(&mut owner, &camera);
+                let (constant, _) = stage.draw(&mut renderer_with(Palette::Table(table)), &camera);
+                assert_eq!(differing_pixels(&owned, &constant, 0), 0, "{mode:?}");
+                assert!(differing_pixels(&owned, &before, 10) > 1000, "{mode:?}");
+                before = owned;
+            }
+            assert!(owner.set_colour_table([FIRE[1], FIRE[0]]).is_err());
+        }
+    });
 }

@@ -1,6 +1,7 @@
 //! The options that colour the ground.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 
@@ -35,22 +36,24 @@ impl ColourArgs {
         if self.built_in().is_some() { None } else { self.palette.as_ref() }
     }
 
+    /// The stops of the colour table, if `--palette` names one.
+    pub(super) fn read_table(&self, map: &OpenedLand) -> Result<Option<Arc<[ColourStop]>>> {
+        let Some(path) = self.table() else { return Ok(None) };
+        let names = Palette::BUILT_IN.map(|palette| palette.to_string()).join(", ");
+        ensure!(path.exists(), "--palette {} is no file, and none of {names}", path.display());
+        let stops = read_colour_table(path, map)
+            .with_context(|| format!("cannot read the palette {}", path.display()))?;
+        if misses_the_land(&stops, map) {
+            notice(format_args!(
+                "{}: none of its heights is on this map, so all the land has one colour",
+                path.display()
+            ));
+        }
+        Ok(Some(stops.into()))
+    }
+
     /// With `announce`, a sea that is only guessed gets a notice.
-    pub(super) fn look(&self, map: &OpenedLand, announce: bool) -> Result<Look> {
-        let table = self.table().map(|path| {
-            let names = Palette::BUILT_IN.map(|palette| palette.to_string()).join(", ");
-            ensure!(path.exists(), "--palette {} is no file, and none of {names}", path.display());
-            let stops = read_colour_table(path, map)
-                .with_context(|| format!("cannot read the palette {}", path.display()))?;
-            if misses_the_land(&stops, map) {
-                notice(format_args!(
-                    "{}: none of its heights is on this map, so all the land has one colour",
-                    path.display()
-                ));
-            }
-            // The look is copied for each frame, and the table is needed to the end.
-            Ok(Palette::Table(stops.leak()))
-        });
+    pub(super) fn look(&self, map: &OpenedLand, announce: bool) -> Look {
         if let Some(Level(Some(level))) = self.water
             && level < map.land.bounds().min.y
         {
@@ -59,14 +62,14 @@ impl ColourArgs {
                 map.land.bounds().min.y
             ));
         }
-        Ok(Look {
-            palette: table.transpose()?.or(self.built_in()),
+        Look {
+            palette: if self.table().is_some() { Some(Palette::OwnedTable) } else { self.built_in() },
             snow_line: self.snow_line.map(|Level(height)| height.unwrap_or(f64::INFINITY)),
             water: self.water.map_or_else(|| sea_level(map, announce), |Level(height)| height),
             // A photo shows the sea better than a guess does.
             floods_pictures: self.water.is_some(),
             ..Look::default()
-        })
+        }
     }
 
     fn built_in(&self) -> Option<Palette> {

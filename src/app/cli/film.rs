@@ -10,8 +10,8 @@ use super::screenshot;
 use super::video::Video;
 use crate::app::playback::DEFAULT_FPS;
 use crate::formats::{OpenedLand, Output, WorldFile};
-use crate::gl::Rgba;
 use crate::lod::Camera;
+use crate::mipmaps::Rgba;
 use crate::terrain::Grid;
 
 /// The most frames that are saved as files of their own.

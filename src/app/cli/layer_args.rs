@@ -10,7 +10,7 @@ use image::ImageDecoder;
 use super::terrain_args::{absolute_word, positive};
 use crate::bake::{Layer, Painting, Splat, is_opaque};
 use crate::formats::{OpenedLand, Window, read_texture};
-use crate::gl::Rgba;
+use crate::mipmaps::Rgba;
 use crate::terrain::{Grid, Region, Source};
 
 const USUAL_SIZE: f64 = 4.0;

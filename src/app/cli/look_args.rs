@@ -23,7 +23,7 @@ pub(crate) struct LookArgs {
     #[arg(long, value_name = "FILE")]
     pub track: Vec<PathBuf>,
     #[command(flatten)]
-    colours: ColourArgs,
+    pub colours: ColourArgs,
     #[command(flatten)]
     pub layers: LayerArgs,
     /// Draw a contour line every so many metres
@@ -42,16 +42,15 @@ pub(crate) struct LookArgs {
 
 impl LookArgs {
     /// `grid_bearing` is the true bearing of the map's own north, which a [`Sun`] counts from.
-    pub(super) fn look(&self, map: &OpenedLand, grid_bearing: f64, announce: bool) -> Result<Look> {
+    pub(super) fn look(&self, map: &OpenedLand, grid_bearing: f64, announce: bool) -> Look {
         let sun = self.sun.unwrap_or_default();
-        let look =
-            self.colours.look(map, announce && self.shade == Shade::Relief && self.texture.is_empty())?;
-        Ok(Look {
+        let look = self.colours.look(map, announce && self.shade == Shade::Relief && self.texture.is_empty());
+        Look {
             sun: Sun { azimuth: sun.azimuth - grid_bearing, ..sun },
             contours: self.contours,
             detail: !self.no_detail,
             ..look
-        })
+        }
     }
 
     pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
@@ -65,7 +64,7 @@ impl LookArgs {
             Vec::from_iter(paths.iter().map(|path| format!("{flag} {}", absolute_word(path))))
         };
         let palette = look.palette.and_then(|palette| match palette {
-            Palette::Table(_) => self.colours.table().map(|path| absolute_word(path)),
+            Palette::OwnedTable => self.colours.table().map(|path| absolute_word(path)),
             built_in => Some(built_in.to_string()),
         });
         let flags = [

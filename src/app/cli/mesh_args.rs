@@ -15,7 +15,7 @@ use crate::app::figures::grouped;
 use crate::app::progress::ProgressBar;
 use crate::bake::{Baker, Pictures, Shade};
 use crate::formats::{Heightmap, MapInfo, MeshFormat, MeshOptions, OpenedLand, Output, OutputFormat};
-use crate::gl::Rgba;
+use crate::mipmaps::Rgba;
 use crate::terrain::{Grid, Terrain};
 
 #[derive(Debug, clap::Args)]
@@ -118,8 +118,12 @@ impl MeshArgs {
 
     fn colour_map(&self, map: &OpenedLand) -> Result<Arc<Grid<Rgba>>> {
         let pictures = Pictures::new(Vec::from_iter(read_pictures(&self.texture, map)?));
-        let look = self.colours.look(map, self.texture.is_empty())?;
-        let baked = Baker::new(&map.land, Shade::Relief, &look, pictures.into()).and_then(Baker::colour_map);
+        let colour_table = self.colours.read_table(map)?;
+        let look = self.colours.look(map, self.texture.is_empty());
+        let baked = Baker::new(&map.land, Shade::Relief, &look, pictures.into()).and_then(|mut baker| {
+            baker.colour_table = colour_table;
+            baker.colour_map()
+        });
         Ok(baked.map_err(anyhow::Error::from_boxed)?.into())
     }
 }

@@ -26,7 +26,8 @@ pub(super) fn read_pictures(paths: &[PathBuf], map: &OpenedLand) -> Result<Optio
     let bar = ProgressBar::new("Reading pictures");
     let photos = Photos::open(paths, map, &cache::scratch_folder(), &bar.listener());
     drop(bar);
-    let photos = photos.map_err(|error| anyhow!("cannot use the texture {}", error.message().with_flags()))?;
+    let photos =
+        photos.map_err(|error| anyhow!("cannot use the texture {}", error.message().with_flags()))?;
     photos.guesses.iter().for_each(notice);
     Ok(Some(Arc::new(photos)))
 }

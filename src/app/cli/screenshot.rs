@@ -10,7 +10,7 @@ use super::outputs::Kind;
 use crate::formats::{
     Output, SCREENSHOT_MARK, WorldFile, extension, other_owner, own_side_files, remove_side_files,
 };
-use crate::gl::Rgba;
+use crate::mipmaps::Rgba;
 use crate::terrain::Grid;
 
 const PLACED_MARK: (&str, &str) = ("Comment", "saved with a world file");

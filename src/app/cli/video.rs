@@ -14,7 +14,7 @@ use super::ffmpeg::{self, Encoder};
 use super::outputs::{self, Kind};
 use crate::app::platform::address_space;
 use crate::formats::write_atomically;
-use crate::gl::Rgba;
+use crate::mipmaps::Rgba;
 use crate::terrain::Grid;
 
 const PREFIX: &str = "drumlin-video-";

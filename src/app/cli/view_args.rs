@@ -120,7 +120,8 @@ impl ViewArgs {
             notice_lines_not_followed(&tracks, &route);
         }
         let grid_bearing = grid_bearing_from(&map, self.camera.place(&map)?);
-        let look = self.look.look(&map, grid_bearing, !self.terrain.is_empty())?;
+        let colour_table = self.look.colours.read_table(&map)?;
+        let look = self.look.look(&map, grid_bearing, !self.terrain.is_empty());
         let viewpoint = self.camera.viewpoint(poses, &map, look.water, &route, frames)?;
         let lens = self.camera.lens();
         Ok(World {
@@ -128,6 +129,7 @@ impl ViewArgs {
             viewpoint,
             // On a map, the materials would be only noise, and a sea round it false.
             look: Look { detail: look.detail && !lens.is_ortho, open_sea: !lens.is_ortho, ..look },
+            colour_table,
             pictures: read_pictures(&self.look.texture, &map)?,
             splat: self.look.layers.read(&map)?,
             heights: loader.heights,

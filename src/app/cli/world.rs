@@ -11,11 +11,11 @@ use super::camera_args::Viewpoint;
 use crate::app::console::notice;
 use crate::app::edits_file::EditsFile;
 use crate::app::playback::Playback;
-use crate::bake::{Imagery, Look, Splat};
+use crate::bake::{ColourStop, Imagery, Look, Splat};
 use crate::formats::{HeightOptions, OpenedLand, read_tracks};
 use crate::gl::Gpu;
 use crate::navigation::Lens;
-use crate::render::{Paints, RenderError, Renderer, Settings};
+use crate::render::{Drape, Paints, RenderError, Renderer, Settings};
 use crate::terrain::{Land, Source};
 use crate::tracks::{Line, Route, Tracks, can_letter};
 
@@ -28,6 +28,7 @@ pub(crate) struct World {
     pub map: OpenedLand,
     pub heights: HeightOptions,
     pub look: Look,
+    pub colour_table: Option<Arc<[ColourStop]>>,
     pub pictures: Option<Arc<dyn Imagery>>,
     pub splat: Option<Arc<Splat>>,
     pub tracks: Arc<Tracks>,
@@ -52,7 +53,10 @@ impl World {
 
     pub fn renderer(&self, gpu: &Gpu, settings: Settings) -> Result<Renderer, RenderError> {
         let paints = Paints { picture: None, imagery: self.pictures.clone(), splat: self.splat.clone() };
-        let mut renderer = Renderer::painted(gpu, self.land(), paints, settings)?;
+        let mut drape = Drape::new(paints, self.land())?;
+        // Giving the table afterwards would have the whole map baked twice.
+        drape.colour_table.clone_from(&self.colour_table);
+        let mut renderer = Renderer::with_drape(gpu, self.land(), drape, settings)?;
         renderer.set_tracks(self.tracks.clone()).map(|()| renderer)
     }
 }

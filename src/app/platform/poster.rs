@@ -6,9 +6,10 @@ use anyhow::{Result, ensure};
 use glam::{UVec2, Vec3};
 
 use super::canvas::{Canvas, draw_passes};
-use crate::gl::{Gpu, Offscreen, Rgba};
+use crate::gl::{Gpu, Offscreen};
 use crate::lod::{Camera, PicturePart};
 use crate::memory::{MEGABYTE, can_allocate};
+use crate::mipmaps::Rgba;
 use crate::render::{Detail, FrameStats, Renderer, Sky};
 use crate::terrain::{Grid, Region, Wait, coordinates, tile_count};
 

@@ -46,7 +46,7 @@ impl Viewer<'_> {
             Action::NextPalette => self.next_palette(settings),
             Action::PrintCommand => match print(printable(self.command())) {
                 Ok(()) => self.hud.show("printed the command for this view"),
-                Err(error) => self.hud.announce(format_args!("{error:#}")),
+                Err(error) => self.hud.announce(with_causes(&error)),
             },
             Action::ChangeDetail(change) if settings.mode.has_levels() => self.change_error(change),
             Action::ChangeDetail(change) => self.grid_step.presses.push(change),

@@ -33,7 +33,7 @@ use self::pointer::Pointer;
 use self::state::{Drawn, Viewer};
 use self::switcher::Switcher;
 use super::cli::{FlyArgs, World};
-use super::console::notice;
+use super::console::{notice, with_causes};
 use super::platform::{SOFTWARE_WARNING, Screen, ScreenOptions, Steering, draw_first_land, open_screen};
 use super::playback::Playback;
 use crate::bake::Look;
@@ -150,7 +150,7 @@ impl<'a> Viewer<'a> {
             let activity = self.update_screen()?;
             self.take_input(activity)?;
             if let Err(error) = self.editor.keep_safe(self.world.land()) {
-                self.hud.announce(format_args!("{error:#}"));
+                self.hud.announce(with_causes(&error));
             }
             if activity == Activity::Idle {
                 self.discount_pause();

@@ -13,7 +13,8 @@ use crate::terrain::{HeightRange, Source};
 
 const MAX_BYTES: u64 = 4 << 20;
 
-/// The stops of a [`Palette::Table`](crate::Palette::Table). The file's heights are in the map's own unit. Its alphas
+/// The stops for [`Renderer::set_colour_table`](crate::Renderer::set_colour_table).
+/// The file's heights are in the map's own unit. Its alphas
 /// and its colour for voids are passed over. One of GMT's that is not made for the map's heights is stretched over them.
 pub fn read_colour_table(path: &Path, map: &OpenedLand) -> Result<Vec<ColourStop>> {
     let input = Input::open(path)?;

@@ -5,7 +5,8 @@
 use glam::{FloatExt, UVec2};
 
 use super::layout::TILE;
-use crate::terrain::{Grid, NodeId, Region, Tree, fill_voids, tile_count};
+use crate::formats::map::fill_voids;
+use crate::terrain::{Grid, NodeId, Region, Tree, tile_count};
 
 /// Looks for the height that is nearest to each corner of a tile, among the samples nearer to no other.
 pub(super) struct CornerSearch {

@@ -10,8 +10,8 @@ use pco::{ChunkConfig, DeltaSpec, ModeSpec, standalone};
 use super::coding::Coding;
 use super::fields::Fields;
 use super::predictor::{Predictor, WEIGHTS};
-use crate::formats::map::{ReadError, Result};
-use crate::terrain::{Grid, VoidMask, find_gaps};
+use crate::formats::map::{ReadError, Result, find_gaps};
+use crate::terrain::{Grid, VoidMask};
 
 /// Higher levels save little, and take longer.
 const PCO_LEVEL: usize = 6;

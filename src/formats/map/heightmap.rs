@@ -3,15 +3,16 @@
 use std::ops::{Deref, DerefMut, Range};
 
 use super::error::ReadError;
+use super::filling::fill_voids;
+use super::gaps::find_gaps;
 use super::guess::Guess;
 use super::info::MapInfo;
 use super::options::Progress;
 use super::sample::Sample;
+use super::terraces::remove_terraces;
 use crate::formats::message::message;
 use crate::formats::setting::Setting;
-use crate::terrain::{
-    Grid, HeightRange, Scale, Terrain, TerrainError, VoidMask, fill_voids, find_gaps, remove_terraces,
-};
+use crate::terrain::{Grid, HeightRange, Scale, Terrain, TerrainError, VoidMask};
 
 /// The highest point of a map of any planet is within this, in metres.
 const CREDIBLE_HEIGHTS: Range<f32> = -20_000.0..50_000.0;

@@ -2,6 +2,8 @@
 
 mod assembler;
 mod error;
+mod filling;
+mod gaps;
 mod guess;
 mod header;
 mod heightmap;
@@ -18,12 +20,15 @@ mod sample;
 mod scaling;
 mod sea;
 mod spill;
+mod terraces;
 mod void_guess;
 mod wrap;
 
 pub(crate) use self::assembler::VOID_MAGNITUDE;
 pub use self::error::ReadError;
 pub(crate) use self::error::{MAX_SIDE, Result};
+pub(crate) use self::filling::fill_voids;
+pub(crate) use self::gaps::find_gaps;
 pub use self::guess::Guess;
 pub(crate) use self::guess::rounded;
 pub(crate) use self::header::Header;

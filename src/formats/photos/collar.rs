@@ -5,7 +5,7 @@ use glam::{DVec2, IVec2, UVec2};
 use super::levels::Levels;
 use crate::formats::map::Result;
 use crate::formats::read::Filler;
-use crate::gl::Rgba;
+use crate::mipmaps::Rgba;
 use crate::pyramid::Request;
 use crate::terrain::{Grid, Region, coordinates};
 

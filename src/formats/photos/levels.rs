@@ -8,7 +8,7 @@ use glam::{DVec2, UVec2};
 use super::store::{TileId, TileStore};
 use crate::formats::map::{Progress, ReadError, Result, limits};
 use crate::formats::read::{ColourImage, PhotoFile, PhotoPixels, read_rows};
-use crate::gl::{Rgba, halve};
+use crate::mipmaps::{Rgba, halve};
 use crate::pool::Pool;
 use crate::pyramid::{Request, SourceError, Subject, TileSource};
 use crate::terrain::{Grid, Region, coordinates, tile_count};
@@ -280,7 +280,7 @@ impl Levels {
 
 impl TileSource<TileId, Grid<Rgba>> for Levels {
     fn subject(&self, id: TileId) -> Subject {
-        Subject::Pixels(self.region_of(id))
+        Subject::Imagery(self.region_of(id))
     }
 
     fn may_wait(&self) -> bool {

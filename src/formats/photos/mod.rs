@@ -18,7 +18,7 @@ use super::land::OpenedLand;
 use super::map::{Guess, Progress, ReadError, Result, rounded};
 use super::read::PhotoFile;
 use crate::bake::Imagery;
-use crate::gl::Rgba;
+use crate::mipmaps::Rgba;
 use crate::pyramid::{Request, SourceError};
 use crate::terrain::Grid;
 

@@ -13,7 +13,7 @@ use crate::bake::{filtered, over};
 use crate::formats::map::{Progress, Result};
 use crate::formats::read::PhotoFile;
 use crate::geo::box_round;
-use crate::gl::Rgba;
+use crate::mipmaps::Rgba;
 use crate::pyramid::Request;
 use crate::terrain::{Grid, Region, coordinates, tile_count};
 

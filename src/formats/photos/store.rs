@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 use tempfile::SpooledTempFile;
 
 use crate::formats::map::{ReadError, Result};
-use crate::gl::Rgba;
 use crate::lock::unpoisoned;
+use crate::mipmaps::Rgba;
 use crate::pyramid::Pyramid;
 use crate::terrain::Grid;
 

@@ -14,7 +14,7 @@ use super::{bitmap, gdal, png, side_files, tiff};
 use crate::bake::premultiplied;
 use crate::formats::map::{Guess, Header, Input, ReadError, ReadOptions, Result, Sample, extension};
 use crate::geo::{Georeference, Orientation};
-use crate::gl::Rgba;
+use crate::mipmaps::Rgba;
 
 /// The most pixels on a side.
 const MAX_PHOTO_SIDE: u32 = 1 << 20;

@@ -8,8 +8,7 @@ use png::{BitDepth, ColorType, Encoder};
 
 use super::levels::Levels;
 use super::losses::ExportLosses;
-use crate::formats::map::{Heightmap, Progress};
-use crate::terrain::fill_voids;
+use crate::formats::map::{Heightmap, Progress, fill_voids};
 
 /// Voids are transparent. They are filled as well, for programs that ignore alpha.
 pub(super) fn write(

@@ -4,8 +4,7 @@ use std::io::{self, Write};
 
 use super::levels::Levels;
 use super::losses::ExportLosses;
-use crate::formats::map::{Heightmap, Progress, RawFormat};
-use crate::terrain::fill_voids;
+use crate::formats::map::{Heightmap, Progress, RawFormat, fill_voids};
 
 pub fn write_r16(
     file: impl Write,

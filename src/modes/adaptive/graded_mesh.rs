@@ -200,7 +200,7 @@ impl<'a> Mesher<'a> {
     /// A mesh finer than the patch's slack gains less than a split would, so no grade aims under twice the slack.
     pub fn add_within(&mut self, error: f32) -> bool {
         let Irregular { mut greedy, mut points } = self.irregular.take().unwrap_or_else(|| Irregular {
-            greedy: GreedyMesh::round_gaps(self.surface, self.cutter),
+            greedy: GreedyMesh::new(self.surface, self.cutter),
             points: Vec::new(),
         });
         let error = greedy.refine((error - self.slack).max(self.slack), MAX_TRIANGLES);

@@ -7,14 +7,14 @@
 //!    that there are (`selection.rs`).
 //! 3. Ask for jobs for what the plan lacks. A frame that waits gets those, and goes back to step 2, since each draft
 //!    that arrives lets the walk go deeper. Any other frame makes do with coarser nodes.
-//! 4. Deepen the skirts to close the seams (`skirts.rs`), and list the triangles that may show (`culled_mesh.rs`).
+//! 4. Deepen the skirts until they close the cracks between nodes (`seams.rs`), and list the triangles that may show (`culled_mesh.rs`).
 //! 5. Draw each node in one call.
 //!
 //! Whenever a plan does not fit the budget, it is made again with more error (`error_control.rs`).
 
 mod asset;
+mod assets;
 mod build;
-mod cache;
 mod chosen;
 mod culled_mesh;
 mod cut;
@@ -35,8 +35,8 @@ mod walk;
 use glam::{DVec2, UVec2};
 
 use self::asset::AssetId;
+use self::assets::Assets;
 use self::build::{AssetBuilder, BuiltAsset, LEAF_SIDE};
-use self::cache::Cache;
 use self::chosen::Chosen;
 use self::error_control::{ErrorControl, ROOMY};
 #[cfg(test)]
@@ -48,16 +48,17 @@ use self::selection::Selection;
 use self::staleness::Staleness;
 use self::texturing::{MIN_TEXELS, Texturing};
 use self::walk::Criteria;
-use crate::gl::{GlError, Mipmaps, Vertex};
+use crate::gl::{GlError, Vertex};
 use crate::jobs::{Finished, Jobs};
 use crate::lod::{Forecast, View};
 use crate::memory::MEGABYTE;
 use crate::mesh::OutlineEdge;
+use crate::mipmaps::Mipmaps;
 use crate::pyramid::TileFailure;
 use crate::render::{
     Detail, ModeContext, ModeShader, Pass, Placement, Range, RenderError, Technique, TriangleList,
 };
-use crate::terrain::{Change, LandReader, Region, Scale, Source, Wait};
+use crate::terrain::{Change, LandReader, Region, Scale, Source};
 
 pub(super) const SHADER: ModeShader = ModeShader {
     vertex: include_str!("../../../shaders/adaptive.vert"),
@@ -73,7 +74,7 @@ const FRAMES_A_FORECAST: u64 = 3;
 
 pub(super) struct Adaptive {
     builder: AssetBuilder,
-    cache: Cache,
+    assets: Assets,
     jobs: Jobs<AssetId, BuiltAsset, Staleness>,
     error_control: ErrorControl,
     /// The plan for the camera.
@@ -106,7 +107,7 @@ impl Adaptive {
         context.admit(mesh_bytes(context, MAX_TRIANGLES) + draft_bytes(context) + texture)?;
         Ok(Self {
             builder: AssetBuilder::new(context),
-            cache: Cache::default(),
+            assets: Assets::default(),
             jobs: Jobs::default(),
             error_control: ErrorControl::default(),
             selection: Selection::default(),
@@ -150,7 +151,7 @@ impl Adaptive {
                 BuiltAsset::Mesh(_) => {}
             }
 
-            if let Some(cached) = self.cache.insert(context, id, made)? {
+            if let Some(cached) = self.assets.insert(context, id, made)? {
                 cached.status.failure = failure;
                 // An asset that edits have overtaken is kept, and marked stale: under a moving brush, all of them are.
                 for staleness in missed {
@@ -190,10 +191,10 @@ impl Adaptive {
 
     /// Finds what the view needs, and in a frame that must not wait, what to draw meanwhile.
     fn plan(&mut self, context: &ModeContext, view: &View, error: f64, is_revision: bool) {
-        let Self { builder, cache, selection, needs, ahead, .. } = self;
+        let Self { builder, assets, selection, needs, ahead, .. } = self;
         let waits = context.schedule.waits();
         let criteria = Criteria {
-            cache,
+            assets,
             tree: builder.tree,
             map: context.land.bounds(),
             scale: context.land.scale(),
@@ -211,39 +212,40 @@ impl Adaptive {
         let drafts = &selection.cut.missing_drafts;
         needs.clone_from(if waits && !drafts.is_empty() { drafts } else { &selection.wanted });
         if self.has_failed {
-            let failure = |id| cache.get(id)?.status.failure.as_ref();
+            let failure = |id| assets.get(id)?.status.failure.as_ref();
             let is_due =
                 |&&id: &&AssetId| failure(id).is_some_and(|failure| context.schedule.should_retry(failure));
             needs.extend(selection.used.iter().filter(is_due));
         }
 
         let can_build_ahead =
-            !waits && context.schedule.queue.has_threads() && cache.pressure(context) < ROOMY;
+            !waits && context.schedule.queue.has_threads() && assets.pressure(context) < ROOMY;
         match self.forecast.after(FRAMES_AHEAD) {
             Some(camera) if can_build_ahead => {
                 if self.frames.is_multiple_of(FRAMES_A_FORECAST) {
                     ahead.plan(criteria, &view.seen_by(&camera));
                 }
-                ahead.wanted.retain(|&id| cache.get(id).is_none());
+                ahead.wanted.retain(|&id| assets.get(id).is_none());
             }
             _ => *ahead = Selection::default(),
         }
         if !waits {
             selection.make_do(criteria, view);
         }
-        cache.keep(&selection.used, &ahead.used);
+        assets.keep(&selection.used, &ahead.used);
     }
 
     /// Whether the nodes that the missing drafts will lead to can have even their own drafts. This saves building a
     /// great many before finding out that they cannot.
     fn room_for_drafts(&self, context: &ModeContext) -> Room {
         let bytes = self.selection.cut.nodes_to_come * draft_bytes(context) as f64;
-        if bytes < Cache::capacity(context).gpu as f64 { Room::Enough } else { Room::TooLittle }
+        if bytes < Assets::capacity(context).gpu as f64 { Room::Enough } else { Room::TooLittle }
     }
 
     /// Only a complete view shows how much room there is.
     fn try_tightening(&mut self, context: &ModeContext, view: &View) -> bool {
-        self.needs.is_empty() && self.error_control.try_tightening(&view.camera, self.cache.pressure(context))
+        self.needs.is_empty()
+            && self.error_control.try_tightening(&view.camera, self.assets.pressure(context))
     }
 
     /// Asks for what the view lacks, and then for what it soon will.
@@ -259,7 +261,7 @@ impl Adaptive {
     fn prepare_meshes(&mut self, context: &ModeContext) -> Result<(), GlError> {
         self.selection.close_seams();
         for chosen in &self.selection.chosen {
-            if let Some(mesh) = self.cache.get_mut(chosen.mesh).and_then(|cached| cached.mesh_mut()) {
+            if let Some(mesh) = self.assets.get_mut(chosen.mesh).and_then(|cached| cached.mesh_mut()) {
                 mesh.prepare(context, chosen.sight, self.forecast.heading(), &mut self.triangles)?;
             }
         }
@@ -267,13 +269,13 @@ impl Adaptive {
     }
 
     fn draw_node<'a>(&'a self, chosen: &Chosen, scale: &Scale, pass: &mut Pass<'a>) -> Result<(), GlError> {
-        let Some(mesh) = self.cache.get(chosen.mesh).and_then(|cached| cached.mesh()) else { return Ok(()) };
+        let Some(mesh) = self.assets.get(chosen.mesh).and_then(|cached| cached.mesh()) else { return Ok(()) };
         let Some((vertices, triangles)) = mesh.buffers.as_ref().filter(|(_, list)| list.len() > 0) else {
             return Ok(());
         };
         let GradedMesh { region, stride, base_height, .. } = mesh.graded;
         let stride = DVec2::splat(stride.into());
-        let surface = chosen.surface.and_then(|id| self.cache.get(id)?.surface());
+        let surface = chosen.surface.and_then(|id| self.assets.get(id)?.surface());
 
         let placement = Placement { first: region.first.as_dvec2(), stride, base: base_height };
         pass.place(placement, surface, chosen.skirts.uniforms(&mesh.graded, scale));
@@ -282,7 +284,7 @@ impl Adaptive {
     }
 
     fn mark(&mut self, staleness: Staleness) {
-        for (id, cached) in self.cache.iter_mut() {
+        for (id, cached) in self.assets.iter_mut() {
             staleness.apply(&self.builder.tree, id, cached);
         }
         self.jobs.note_change(staleness);
@@ -290,14 +292,14 @@ impl Adaptive {
 }
 
 impl Technique for Adaptive {
-    fn select(&mut self, context: &ModeContext, view: &View, wait: Wait) -> Result<Detail, RenderError> {
+    fn select(&mut self, context: &ModeContext, view: &View) -> Result<Detail, RenderError> {
         self.start_frame(context, view);
         let mut last_error = None;
         let error = loop {
             let room = self.store_finished(context)?;
             let error = self.plan_within_budget(context, view, room, last_error)?;
             self.ask_for_jobs(context);
-            if self.needs.is_empty() || wait == Wait::Never {
+            if self.needs.is_empty() || !context.schedule.waits() {
                 break error;
             }
             last_error = Some(error);
@@ -331,7 +333,7 @@ impl Technique for Adaptive {
 
     fn add_outline(&self, outline: &mut Vec<OutlineEdge>) {
         for chosen in &self.selection.chosen {
-            if let Some(mesh) = self.cache.get(chosen.mesh).and_then(|cached| cached.mesh()) {
+            if let Some(mesh) = self.assets.get(chosen.mesh).and_then(|cached| cached.mesh()) {
                 outline.extend(&mesh.graded.grades[chosen.sight.grade].outline);
             }
         }
@@ -347,7 +349,7 @@ impl Technique for Adaptive {
         if !self.has_failed {
             return None;
         }
-        self.selection.used.iter().rev().find_map(|&id| self.cache.get(id)?.status.failure.as_ref())
+        self.selection.used.iter().rev().find_map(|&id| self.assets.get(id)?.status.failure.as_ref())
     }
 
     fn relight(&mut self, region: Region) {

@@ -8,7 +8,7 @@
 //! 3. [`Selection::close_seams`], which sizes the skirts now that each node's neighbours are known.
 
 use super::asset::AssetId;
-use super::cache::Cache;
+use super::assets::Assets;
 use super::chosen::Chosen;
 use super::culled_mesh::Sight;
 use super::cut::{Cut, Stop};
@@ -54,8 +54,8 @@ enum Readiness {
 }
 
 impl Readiness {
-    fn of(id: AssetId, cache: &Cache) -> Self {
-        match cache.get(id) {
+    fn of(id: AssetId, assets: &Assets) -> Self {
+        match assets.get(id) {
             None => Self::Missing,
             Some(cached) if cached.status.is_stale => Self::Stale,
             Some(_) => Self::Fresh,
@@ -99,7 +99,7 @@ impl Selection {
         }
         let parents = drafts.map(|chosen| chosen.mesh.node().parent());
         self.stand_ins.clear();
-        self.stand_ins.extend(parents.filter(|&parent| criteria.cache.mesh(parent).is_some()));
+        self.stand_ins.extend(parents.filter(|&parent| criteria.assets.mesh(parent).is_some()));
         let purpose = Purpose::MakeDo { stand_ins: &self.stand_ins };
         walk(criteria, view, purpose, &self.forced_splits, &mut self.cut);
         self.match_assets_again(&criteria, view);
@@ -120,7 +120,7 @@ impl Selection {
         self.is_provisional = !self.wanted.is_empty();
         if let Some(texturing) = criteria.texturing {
             let last_resort = texturing.last_resort();
-            if criteria.cache.get(last_resort).is_none() {
+            if criteria.assets.get(last_resort).is_none() {
                 // Nothing is drawn until every node can have some texture.
                 self.wanted.insert(0, last_resort);
                 return;
@@ -144,19 +144,19 @@ impl Selection {
 
     /// Picks the mesh, the grade and the texture that a stop is drawn with, and asks for any that should be better.
     fn choose(&mut self, criteria: &Criteria, view: &View, stop: &Stop) {
-        let Criteria { cache, scale, culling, .. } = criteria;
-        let Some((mesh_id, mesh, cached)) = cache.best_mesh(stop.node) else { return };
+        let Criteria { assets, scale, culling, .. } = criteria;
+        let Some((mesh_id, mesh, cached)) = assets.best_mesh(stop.node) else { return };
         let mesh_readiness = match mesh_id {
             AssetId::Mesh(_) if cached.status.is_stale => Readiness::Stale,
             AssetId::Mesh(_) => Readiness::Fresh,
             _ => Readiness::Missing,
         };
-        let surface_readiness = stop.surface.map_or(Readiness::Missing, |id| Readiness::of(id, cache));
+        let surface_readiness = stop.surface.map_or(Readiness::Missing, |id| Readiness::of(id, assets));
         let fit = mesh.grade_within(stop.tolerance.unwrap_or(Tolerance::EXACT), stop.unit_sag, scale);
         let is_fine_enough = stop.tolerance.is_some() && fit.is_within;
 
         if stop.tolerance.is_some() {
-            self.want_geometry(stop.node, cache, mesh_readiness, is_fine_enough);
+            self.want_geometry(stop.node, assets, mesh_readiness, is_fine_enough);
             if surface_readiness != Readiness::Fresh {
                 self.wanted.extend(stop.surface);
             }
@@ -165,7 +165,7 @@ impl Selection {
         let surface = match surface_readiness {
             Readiness::Fresh | Readiness::Stale => stop.surface,
             Readiness::Missing => {
-                criteria.texturing.and_then(|texturing| texturing.at_hand(stop.node, cache))
+                criteria.texturing.and_then(|texturing| texturing.at_hand(stop.node, assets))
             }
         };
         self.used.extend(surface);
@@ -200,8 +200,8 @@ impl Selection {
 
     /// Asks for a node's draft and its mesh, unless they are fresh.
     #[inline(always)]
-    fn want_geometry(&mut self, node: NodeId, cache: &Cache, mesh: Readiness, is_fine_enough: bool) {
-        let draft_is_stale = Readiness::of(AssetId::Draft(node), cache) == Readiness::Stale;
+    fn want_geometry(&mut self, node: NodeId, assets: &Assets, mesh: Readiness, is_fine_enough: bool) {
+        let draft_is_stale = Readiness::of(AssetId::Draft(node), assets) == Readiness::Stale;
         if draft_is_stale {
             self.wanted.push(AssetId::Draft(node));
         }

@@ -1,7 +1,7 @@
 //! Marking assets out of date. They stay drawable, and are made again only when they are next drawn.
 
 use super::asset::AssetId;
-use super::cache::{Asset, CachedAsset};
+use super::assets::{Asset, CachedAsset};
 use crate::terrain::{Change, Region, Scale, Tree};
 
 /// Something that has happened to the land.

@@ -1,7 +1,7 @@
 //! Which surface texture a node is drawn with: the coarsest that the view cannot tell from a finer one.
 
 use super::asset::{AssetId, TEXELS};
-use super::cache::Cache;
+use super::assets::Assets;
 use crate::bake::Baker;
 use crate::render::ModeContext;
 use crate::terrain::{NodeId, Source, Tree};
@@ -81,7 +81,7 @@ impl<'a> Texturing<'a> {
     }
 
     /// The largest texture that has been built for the node, or else for its nearest ancestor that has one.
-    pub fn at_hand(self, node: NodeId, cache: &Cache) -> Option<AssetId> {
+    pub fn at_hand(self, node: NodeId, assets: &Assets) -> Option<AssetId> {
         let root = self.tree.root();
         for level in node.level..=root.level {
             let owner = node.ancestor(level);
@@ -89,7 +89,7 @@ impl<'a> Texturing<'a> {
             for bits in (MIN_TEXELS.ilog2()..=MAX_LEAF_TEXELS.ilog2()).rev() {
                 let texels = 1 << bits;
                 let id = AssetId::Surface(owner, texels);
-                if (texels == TEXELS || may_have_any_size) && cache.get(id).is_some() {
+                if (texels == TEXELS || may_have_any_size) && assets.get(id).is_some() {
                     return Some(id);
                 }
             }

@@ -10,8 +10,8 @@
 use glam::{UVec2, Vec3Swizzles};
 
 use super::asset::AssetId;
+use super::assets::Assets;
 use super::build::FINEST_GRADE;
-use super::cache::Cache;
 use super::cut::{Cut, Stop};
 use super::demand::Demand;
 use super::eye_path::EyeBox;
@@ -29,7 +29,7 @@ const MAX_HIDDEN_ERROR_RATIO: f64 = 1.25;
 /// What a walk goes by, beside the view.
 #[derive(Clone, Copy)]
 pub(super) struct Criteria<'a> {
-    pub cache: &'a Cache,
+    pub assets: &'a Assets,
     pub tree: Tree,
     /// The box round all the land.
     pub map: Bounds,
@@ -239,7 +239,7 @@ impl<'a> Walk<'a> {
 
     #[inline(always)]
     fn built_mesh(&self, node: &Node) -> BuiltMesh<'a> {
-        match self.criteria.cache.mesh(node.id) {
+        match self.criteria.assets.mesh(node.id) {
             Some((graded, drift)) => BuiltMesh { graded: Some(graded), drift: node.draft_drift + drift },
             None => BuiltMesh { graded: None, drift: node.draft_drift },
         }
@@ -275,11 +275,11 @@ impl<'a> Walk<'a> {
     /// While a node's own mesh is missing, its children's meshes look better than its draft would.
     #[inline(always)]
     fn children_will_do(&self, node: &Node, mesh: &BuiltMesh) -> bool {
-        let Criteria { tree, cache, .. } = &self.criteria;
+        let Criteria { tree, assets, .. } = &self.criteria;
         matches!(self.purpose, Purpose::MakeDo { .. })
             && mesh.graded.is_none()
             && node.id.level > 0
-            && tree.children(node.id, UVec2::ZERO).any(|child| cache.mesh(child).is_some())
+            && tree.children(node.id, UVec2::ZERO).any(|child| assets.mesh(child).is_some())
     }
 
     /// The node's children. `None` if the node is a stand-in, or if any child has no draft yet.
@@ -307,7 +307,7 @@ impl<'a> Walk<'a> {
 
     /// Notes the draft in the cut, as consulted or as missing.
     fn look_up_draft(&mut self, id: NodeId) -> Option<Draft<'a>> {
-        let Some((summary, drift)) = self.criteria.cache.summary(id) else {
+        let Some((summary, drift)) = self.criteria.assets.summary(id) else {
             self.cut.missing_drafts.push(AssetId::Draft(id));
             return None;
         };
@@ -339,7 +339,7 @@ impl<'a> Walk<'a> {
         let mut error = needs.tolerance.height;
         // The mesh that a frame makes do with may be coarser than the tolerance.
         if let Purpose::MakeDo { .. } = self.purpose
-            && let Some((_, mesh, _)) = self.criteria.cache.best_mesh(node.id)
+            && let Some((_, mesh, _)) = self.criteria.assets.best_mesh(node.id)
         {
             error = error.max(mesh.grade_within(needs.tolerance, needs.unit_sag, &self.criteria.scale).error);
         }

@@ -16,7 +16,7 @@ use crate::gl::{Attribute, GlError, Scalar, Usage, Vertex, VertexBuffer};
 use crate::lod::{BlockErrors, Blocks, SeenBlock, View};
 use crate::mesh::{BLOCK_LEVELS, BLOCK_SIDE, Cutter, OutlineEdge};
 use crate::render::{Detail, ModeContext, ModeShader, Pass, RenderError, Technique, TriangleList, Window};
-use crate::terrain::{Change, Coverage, Region, Terrain, Wait, tile_count};
+use crate::terrain::{Change, Coverage, Region, Terrain, tile_count};
 
 /// A point of the shared grid.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -199,7 +199,7 @@ fn triangles_with_area(block: &SeenBlock) -> Vec<[u16; 3]> {
 }
 
 impl Technique for Geomip {
-    fn select(&mut self, context: &ModeContext, view: &View, _: Wait) -> Result<Detail, RenderError> {
+    fn select(&mut self, context: &ModeContext, view: &View) -> Result<Detail, RenderError> {
         self.blocks.cull(view);
         self.blocks.choose_levels(context.settings.error, self.pages.finest);
         self.blocks.stitch(context.settings.error);

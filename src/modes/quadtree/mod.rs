@@ -11,7 +11,7 @@ use crate::gl::{GlError, Usage, VertexBuffer};
 use crate::lod::{Allowance, View};
 use crate::mesh::{Cutter, GridVertex, OutlineEdge};
 use crate::render::{Detail, ModeContext, Pass, RenderError, Technique, TriangleList};
-use crate::terrain::{Change, NodeId, Wait};
+use crate::terrain::{Change, NodeId};
 
 pub(super) struct Quadtree {
     errors: NodeErrors,
@@ -93,7 +93,7 @@ fn cut_out_gaps(cutter: &Cutter, batches: &mut [LeafBatch]) -> Vec<OutlineEdge> 
 }
 
 impl Technique for Quadtree {
-    fn select(&mut self, context: &ModeContext, view: &View, _: Wait) -> Result<Detail, RenderError> {
+    fn select(&mut self, context: &ModeContext, view: &View) -> Result<Detail, RenderError> {
         let terrain = &*context.terrain()?;
         let settings = &context.settings;
         let tree = self.errors.tree;

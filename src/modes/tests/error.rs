@@ -23,7 +23,7 @@ proptest! {
 
     #[test]
     fn a_greedy_mesh_meets_its_tolerance_and_knows_its_error(terrain in land(48), tolerance in 0.01_f32..8.0) {
-        let mut mesh = GreedyMesh::new(terrain.surface());
+        let mut mesh = GreedyMesh::new(terrain.surface(), None);
         let error = mesh.refine(tolerance, usize::MAX);
         assert_watertight(terrain.region(), triangles_of(&mesh));
         prop_assert!(error <= tolerance);
@@ -32,7 +32,7 @@ proptest! {
 
     #[test]
     fn a_greedy_mesh_cut_short_knows_its_error(terrain in land(48), most in 2_usize..200) {
-        let mut mesh = GreedyMesh::new(terrain.surface());
+        let mut mesh = GreedyMesh::new(terrain.surface(), None);
         let error = mesh.refine(0.0, most);
         prop_assert!(mesh.triangles().len() <= most);
         prop_assert!((true_error(&terrain, triangles_of(&mesh)) - f64::from(error)).abs() < ROUNDING);
@@ -98,7 +98,7 @@ proptest! {
 fn with_every_sample_the_triangulation_is_the_reference_surface() {
     let terrain =
         Terrain::new(Grid::from_fn(UVec2::new(23, 17), |at| scatter(at, 1)), Scale::default()).unwrap();
-    let mut mesh = GreedyMesh::new(terrain.surface());
+    let mut mesh = GreedyMesh::new(terrain.surface(), None);
     mesh.refine(0.0, usize::MAX);
     let sorted = |triangles: Vec<Triangle>| {
         let mut triangles: Vec<_> =

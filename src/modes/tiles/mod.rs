@@ -12,7 +12,7 @@ use crate::gl::{GlError, Usage, VertexBuffer};
 use crate::lod::{Allowance, BlockErrors, Blocks, LevelError, SeenBlock, View};
 use crate::mesh::{BLOCK_LEVELS, BLOCK_SIDE, GridVertex, OutlineEdge};
 use crate::render::{Detail, ModeContext, Pass, RenderError, Technique, TriangleList};
-use crate::terrain::{Change, Grid, Region, Wait};
+use crate::terrain::{Change, Grid, Region};
 
 pub(super) struct Tiles {
     /// The meshes for each size of tile, in cells: a whole tile's, and those along the map's edges.
@@ -149,7 +149,7 @@ fn cut_bytes(context: &ModeContext, shapes: &HashMap<UVec2, TileShape>, tile: &S
 }
 
 impl Technique for Tiles {
-    fn select(&mut self, context: &ModeContext, view: &View, _: Wait) -> Result<Detail, RenderError> {
+    fn select(&mut self, context: &ModeContext, view: &View) -> Result<Detail, RenderError> {
         self.blocks.cull(view);
         let mut needed = 0;
         let fits = self.allowance.fit(context.settings.error, |pixels| {

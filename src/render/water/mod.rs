@@ -9,15 +9,16 @@ mod tiles;
 
 use glam::{DVec2, UVec2, Vec3Swizzles};
 
-use self::sheet::{SQUARE_CELLS, Sheet, WaterFrame};
+use self::sheet::{SQUARE_CELLS, Sheet, ShoreMapping, WaterFrame};
 use self::tiles::{ShoreTiles, TILE_BYTES, TILE_SIDE};
 use super::context::ModeContext;
 use super::error::RenderError;
 use super::projector::Projector;
 use crate::bake::{Light, materials};
-use crate::gl::{Allocation, Attributes, GlError, Gpu, Mipmaps, PassState, Texture};
+use crate::gl::{Allocation, Attributes, GlError, Gpu, PassState, Texture};
 use crate::jobs::Progress;
 use crate::lod::View;
+use crate::mipmaps::Mipmaps;
 use crate::terrain::{Land, NodeId, Region, Source, Tree};
 
 /// The ripples and the two meshes.
@@ -43,7 +44,7 @@ pub(super) struct Water {
 }
 
 impl Water {
-    /// The least and the most that it can use.
+    /// The least and the most bytes that the water can use.
     pub fn bytes(map_cells: UVec2) -> [u64; 2] {
         let leaves = Tree::new(map_cells, TILE_SIDE).count(0).as_u64vec2().element_product();
         [1, (leaves + 3).min(MAX_TILES)].map(|tiles| FIXED_BYTES + tiles * TILE_BYTES)
@@ -80,71 +81,87 @@ impl Water {
     /// Returns whether any ripples show.
     pub fn draw(&self, context: &ModeContext, view: &View, seconds: f64) -> Result<bool, GlError> {
         let ModeContext { land, settings, .. } = context;
-        let camera = &view.camera;
         let Some((_, root)) = self.tiles.at_hand(self.tiles.tree.root()) else { return Ok(false) };
         // Water behind a bank shows through that many pixels of its foot, so an error that no mesh follows is not used.
         let error = if settings.mode.has_levels() { settings.error } else { settings.error.min(1.0) };
-        // The slope of a triangle's depth allows for the error, but for that of land which is seen from above.
-        let pixels = error * camera.forward().y.abs() / View::OVERLAID_STRETCH;
-        let per_length =
-            if camera.is_perspective() { 2.0 * camera.near } else { 2.0 / (camera.far - camera.near) };
         let frame = WaterFrame {
             land,
             view,
             projector: Projector::new(view),
             light: Light::of(&settings.look),
             seconds,
-            depth_bias: per_length * pixels / view.focal_length(),
+            depth_bias: depth_bias(view, error),
             open_deepness: root.rim_deepness.unwrap_or_default(),
-            pixel_length: view.nearest_pixel_length((camera.eye.y - self.tiles.level).abs()),
+            pixel_length: view.nearest_pixel_length((view.camera.eye.y - self.tiles.level).abs()),
         };
-        let state = PassState { depth_test: true, blend: true, ..PassState::default() };
-        self.gpu.set_state(PassState { depth_offset: -(error as f32).max(0.125), ..state });
         self.ripples.bind(1);
         let mut attributes = Attributes::new(&self.gpu);
-        let mut least_pixel = f64::INFINITY;
+        let mut min_pixel_length = self.draw_over_map(&frame, &mut attributes, error)?;
+        let has_open_sea = root.rim_deepness.is_some() && settings.look.open_sea && !self.is_lake(land);
+        if has_open_sea && let Some(shore) = &root.texture {
+            shore.bind(0);
+            self.draw_open_sea(&frame, &mut attributes)?;
+            min_pixel_length = min_pixel_length.min(frame.pixel_length);
+        }
+        // A host expects this of the land's own passes.
+        self.gpu.set_state(PassState { depth_test: true, ..PassState::default() });
+        Ok(min_pixel_length < RIPPLE_PIXEL * land.metre())
+    }
+
+    fn is_lake(&self, land: &Land) -> bool {
+        land.geography().has_true_heights
+            && self.tiles.level.abs() > HIGHEST_SEA * land.geography().exaggeration
+    }
+
+    /// Draws each chosen tile that has any water. Returns the least length of a pixel on them.
+    fn draw_over_map<'a>(
+        &'a self,
+        frame: &WaterFrame,
+        attributes: &mut Attributes<'a>,
+        error: f64,
+    ) -> Result<f64, GlError> {
+        self.gpu.set_state(PassState { depth_offset: -(error as f32).max(0.125), ..blended() });
+        let mut min_pixel_length = f64::INFINITY;
         for (square, has_gaps) in [(Some(&self.square), false), (self.cut_square.as_ref(), true)] {
             let Some(square) = square else { continue };
-            square.begin(&frame, &mut attributes);
+            square.begin(frame, attributes);
             for &id in &self.tiles.chosen {
                 if let Some((held, tile)) = self.tiles.at_hand(id)
                     && let Some(texture) = &tile.texture
                     && tile.has_gaps == has_gaps
                 {
                     texture.bind(0);
-                    let region = self.tiles.tree.region(id);
-                    least_pixel =
-                        least_pixel.min(self.draw_squares(square, &frame, &attributes, region, held)?);
+                    let pixel_length =
+                        self.draw_squares(square, frame, attributes, self.tiles.tree.region(id), held)?;
+                    min_pixel_length = min_pixel_length.min(pixel_length);
                 }
             }
         }
-        let is_lake = land.geography().has_true_heights
-            && self.tiles.level.abs() > HIGHEST_SEA * land.geography().exaggeration;
-        let has_open_sea = root.rim_deepness.is_some() && settings.look.open_sea && !is_lake;
-        if has_open_sea && let Some(rim) = &root.texture {
-            rim.bind(0);
-            let map = land.bounds();
-            let origin = camera.eye.with_y(self.tiles.level);
-            let height = (camera.eye.y - origin.y).abs();
-            let radius = view.curvature.sea_radius().min(30.0 * camera.far + 2000.0 * height);
-            // Depth cannot hide what lies beyond the horizon: it is all at the far plane.
-            self.gpu.set_state(PassState { cull_back_faces: camera.eye.y > origin.y, ..state });
-            self.disc.begin(&frame, &mut attributes);
-            self.disc.draw(
-                &frame,
-                &attributes,
-                (origin, DVec2::splat(radius)),
-                (map.size().xz().recip(), DVec2::ZERO),
-                0.0,
-            )?;
-            least_pixel = least_pixel.min(frame.pixel_length);
-        }
-        // A host expects this of the land's own passes.
-        self.gpu.set_state(PassState { depth_test: true, ..PassState::default() });
-        Ok(least_pixel < RIPPLE_PIXEL * land.metre())
+        Ok(min_pixel_length)
     }
 
-    /// Covers a region with as few as follow the curve, from the bound texture of a tile. Returns the least length of a pixel.
+    /// Draws a disc round the eye that reaches the horizon. The root's shore must be bound.
+    fn draw_open_sea<'a>(
+        &'a self,
+        frame: &WaterFrame,
+        attributes: &mut Attributes<'a>,
+    ) -> Result<(), GlError> {
+        let camera = &frame.view.camera;
+        let origin = camera.eye.with_y(self.tiles.level);
+        let height = (camera.eye.y - origin.y).abs();
+        let radius = frame.view.curvature.sea_radius().min(30.0 * camera.far + 2000.0 * height);
+        // Depth cannot hide what lies beyond the horizon: it is all at the far plane.
+        self.gpu.set_state(PassState { cull_back_faces: camera.eye.y > origin.y, ..blended() });
+        self.disc.begin(frame, attributes);
+        let shore = ShoreMapping {
+            scale: frame.land.bounds().size().xz().recip(),
+            offset: DVec2::ZERO,
+            texel_width: 0.0,
+        };
+        self.disc.draw(frame, attributes, origin, DVec2::splat(radius), shore)
+    }
+
+    /// Covers a region with as few squares as follow the curve, from the bound texture of a tile. Returns the least length of a pixel.
     fn draw_squares(
         &self,
         square: &Sheet,
@@ -172,9 +189,26 @@ impl Water {
         let origin = (region.first.as_dvec2() * spacing).extend(self.tiles.level).xzy();
         let texels = sampling.size().as_dvec2();
         let texel = spacing * f64::from(sampling.stride);
-        let shore =
-            ((texels * texel).recip(), (0.5 - (sampling.region.first / sampling.stride).as_dvec2()) / texels);
-        square.draw(frame, attributes, (origin, size), shore, texel.min_element())?;
+        let shore = ShoreMapping {
+            scale: (texels * texel).recip(),
+            offset: (0.5 - (sampling.region.first / sampling.stride).as_dvec2()) / texels,
+            texel_width: texel.min_element(),
+        };
+        square.draw(frame, attributes, origin, size, shore)?;
         Ok(scale.pixel_length())
     }
+}
+
+fn blended() -> PassState {
+    PassState { depth_test: true, blend: true, ..PassState::default() }
+}
+
+/// What to take off the water's z in clip space, so that it wins over land that is `error` pixels too high. The polygon
+/// offset does that for land that is seen at a slant, but not for land that is seen from above.
+fn depth_bias(view: &View, error: f64) -> f64 {
+    let camera = &view.camera;
+    let pixels = error * camera.forward().y.abs() / View::OVERLAID_STRETCH;
+    let per_length =
+        if camera.is_perspective() { 2.0 * camera.near } else { 2.0 / (camera.far - camera.near) };
+    per_length * pixels / view.focal_length()
 }

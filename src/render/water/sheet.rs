@@ -62,6 +62,15 @@ struct SheetUniforms {
     offset: Vec4,
 }
 
+/// From a world (x, z) to the coordinates of the shore's texture: times `scale`, plus `offset`.
+#[derive(Clone, Copy)]
+pub(super) struct ShoreMapping {
+    pub scale: DVec2,
+    pub offset: DVec2,
+    /// In world units.
+    pub texel_width: f64,
+}
+
 /// What all the water of one frame shares.
 pub(super) struct WaterFrame<'a> {
     pub land: &'a Land,
@@ -141,15 +150,14 @@ impl Sheet {
         attributes.point(&self.vertices);
     }
 
-    /// `shore` takes a world (x, z) to that texture's coordinates: times the first, plus the second. Its texels are
-    /// `texel` wide.
+    /// Draws the mesh at a world `origin`, stretched to `size`.
     pub fn draw(
         &self,
         frame: &WaterFrame,
         attributes: &Attributes,
-        (origin, size): (DVec3, DVec2),
-        shore: (DVec2, DVec2),
-        texel: f64,
+        origin: DVec3,
+        size: DVec2,
+        shore: ShoreMapping,
     ) -> Result<(), GlError> {
         let camera = &frame.view.camera;
         let swell = SWELL_METRES * frame.land.metre();
@@ -165,10 +173,10 @@ impl Sheet {
         };
         let uniforms = SheetUniforms {
             projection: frame.projector.uniforms(origin, size.extend(1.0).xzy()),
-            shore_window: window(shore.0, shore.1),
+            shore_window: window(shore.scale, shore.offset),
             ripple_window: window(DVec2::splat(swell.recip()), -(camera.eye.xz() / swell).round()),
             span: span.as_vec2(),
-            texel_depth: (texel * frame.view.focal_length() / unit) as f32,
+            texel_depth: (shore.texel_width * frame.view.focal_length() / unit) as f32,
             unused: 0.0,
             offset: offset.as_vec3().extend(0.0),
         };

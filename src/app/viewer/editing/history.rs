@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::UVec2;
 
 use crate::bake::Splat;
-use crate::gl::Rgba;
+use crate::mipmaps::Rgba;
 use crate::terrain::{Grid, Land, Region, SculptError, Source, Undo};
 
 /// Edits are remembered in squares of this many cells.

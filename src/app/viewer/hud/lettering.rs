@@ -10,7 +10,7 @@ use embedded_graphics::text::{Baseline, Text};
 use glam::UVec2;
 
 use super::panel::{PanelLine, Tone};
-use crate::gl::Rgba;
+use crate::mipmaps::Rgba;
 use crate::terrain::Grid;
 
 const FONT: MonoFont = iso_8859_1::FONT_8X13;

@@ -60,15 +60,8 @@ impl Hud {
 
     /// One damaged tile can fail many reads, so each cause is announced once.
     pub fn announce_failure(&mut self, failure: &TileFailure) {
-        self.announce_once(
-            failure.cause().to_string(),
-            format_args!("coarser land stands in where {failure}"),
-        );
-    }
-
-    pub fn announce_once(&mut self, cause: String, text: impl std::fmt::Display) {
-        if self.failures.insert(cause) {
-            self.announce(text);
+        if self.failures.insert(failure.cause().to_string()) {
+            self.announce(format_args!("a stand-in is drawn where {failure}"));
         }
     }
 

@@ -8,7 +8,7 @@ use super::tones::{Tones, is_alpha};
 use crate::bake::premultiplied;
 use crate::formats::map::{Guess, Header, ReadError, Result, Sample};
 use crate::formats::read::filler::Filler;
-use crate::gl::Rgba;
+use crate::mipmaps::Rgba;
 
 #[derive(Clone)]
 pub(super) struct Bands {

@@ -11,7 +11,7 @@ use super::tags::Tags;
 use super::tones::Tones;
 use crate::formats::map::{Header, Input, ReadError, Result, Sink};
 use crate::formats::read::filler::Filler;
-use crate::gl::Rgba;
+use crate::mipmaps::Rgba;
 use crate::terrain::Region;
 
 /// A mask is read this many rows at a time.

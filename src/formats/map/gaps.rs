@@ -3,7 +3,7 @@
 
 use glam::{IVec2, UVec2};
 
-use super::voids::VoidMask;
+use crate::terrain::VoidMask;
 
 /// A void of more samples than this is a gap. So is one of more than a hundredth of a small map.
 const MAX_FILLED: u64 = 400;

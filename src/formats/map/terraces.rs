@@ -1,6 +1,6 @@
 //! Rounding off the terraces that heights of too few bits leave on gentle slopes.
 
-use super::grid::Grid;
+use crate::terrain::Grid;
 
 /// Blurs from wide, for broad terraces, to narrow, for the creases that the wide ones leave.
 const RADII: [usize; 6] = [16, 8, 4, 2, 1, 1];
@@ -76,7 +76,7 @@ mod tests {
     use glam::UVec2;
 
     use super::*;
-    use crate::terrain::region::coordinates;
+    use crate::terrain::coordinates;
 
     #[test]
     fn gentle_hills_come_closer_to_what_was_rounded() {

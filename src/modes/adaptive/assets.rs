@@ -5,7 +5,7 @@ use super::build::BuiltAsset;
 use super::culled_mesh::CulledMesh;
 use super::graded_mesh::GradedMesh;
 use super::summary::Summary;
-use crate::cache::Footprint;
+use crate::cache::{Cache, Footprint};
 use crate::gl::GlError;
 use crate::jobs::Status;
 use crate::memory::MEGABYTE;
@@ -33,7 +33,7 @@ pub(super) struct CachedAsset {
 }
 
 #[derive(Default)]
-pub(super) struct Cache(crate::cache::Cache<AssetId, CachedAsset>);
+pub(super) struct Assets(Cache<AssetId, CachedAsset>);
 
 impl CachedAsset {
     pub fn mesh(&self) -> Option<&CulledMesh> {
@@ -49,7 +49,7 @@ impl CachedAsset {
     }
 }
 
-impl Cache {
+impl Assets {
     pub fn get(&self, id: AssetId) -> Option<&CachedAsset> {
         self.0.get(id)
     }

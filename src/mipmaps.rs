@@ -64,7 +64,8 @@ pub(crate) fn halve(image: &Grid<Rgba>) -> Grid<Rgba> {
     let odd = size % 2;
     for row in 0..halved.size().y {
         let north = 2 * row + u32::from(row >= middle.y) * odd.y;
-        let (north, south) = (image.row(north), image.row((north + 1).min(size.y - 1)));
+        let south = image.row((north + 1).min(size.y - 1));
+        let north = image.row(north);
         let (west, east) = halved.row_mut(row).split_at_mut(middle.x as usize);
         if size.x == 1 {
             west[0] = mean([north[0], north[0], south[0], south[0]]);

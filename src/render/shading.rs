@@ -9,7 +9,8 @@ use super::layers::Layers;
 use super::map_surface::MapSurface;
 use super::programs::{Features, Linked, ModeShader, Range, Unit};
 use crate::bake::{Look, Shade, materials};
-use crate::gl::{GlError, Gpu, Mipmaps, Texture};
+use crate::gl::{GlError, Gpu, Texture};
+use crate::mipmaps::Mipmaps;
 use crate::pool::Pool;
 use crate::terrain::{Land, Source};
 
@@ -20,24 +21,24 @@ const NEAR_PIXEL: f64 = 0.6;
 pub(super) const SHARP_CELL_PIXELS: f64 = 4.0;
 const MIDDLE_PIXELS: [f64; 2] = [3.0, 12.0];
 
-pub(crate) struct Painter {
+pub(crate) struct Shading {
     pub(super) gpu: Gpu,
     shader: &'static ModeShader,
-    /// That whose samples the mode's coordinates count.
+    /// The land whose samples the mode's coordinates count.
     pub(super) land: Land,
     pub(super) features: Features,
     pub(super) look: Look,
-    /// For each [`Range`]. Those that need the same share one.
+    /// The program for each [`Range`]. Ranges that need the same defines share one.
     pub(super) programs: Vec<Rc<Linked>>,
     drape: Option<Texture>,
-    /// The coarse and the fine.
+    /// The coarse texture and the fine one.
     materials: Vec<Texture>,
     contours: Option<Texture>,
     pub(super) layers: Option<Layers>,
     pub map_surface: Option<MapSurface>,
 }
 
-impl Painter {
+impl Shading {
     /// The memory of the materials, which relief shading holds even while they are turned off.
     pub fn material_bytes() -> u64 {
         2 * Mipmaps::bytes(UVec2::splat(materials::MATERIAL_SIDE))
@@ -87,7 +88,7 @@ impl Painter {
         self.programs = programs;
         self.look = look;
         if self.contour_interval().is_some() && self.contours.is_none() {
-            // It is 16 kB, and is left out of the budget.
+            // The contours' texture is 16 kB, and is left out of the budget.
             self.contours =
                 Some(Texture::smoothly_tiling(&self.gpu.with_own_account(), &contours::mipmaps())?);
         }
@@ -98,10 +99,10 @@ impl Painter {
         self.features.shade
     }
 
-    /// In world units, if contours are drawn.
+    /// The height between contours in world units, if they are drawn.
     pub fn contour_interval(&self) -> Option<f64> {
         let interval = self.look.contours? * self.land.geography().exaggeration;
-        self.shade().shows_drape().then_some(interval)
+        self.shade().shows_pictures().then_some(interval)
     }
 
     /// The lengths of a pixel at which the near and the middle range end. Both are 0 if all three are the same.
@@ -120,8 +121,12 @@ impl Painter {
             (self.contours.as_ref(), Unit::Contours),
         ];
         for (texture, unit) in textures {
-            texture.iter().for_each(|texture| texture.bind(unit as u32));
+            if let Some(texture) = texture {
+                texture.bind(unit as u32);
+            }
         }
-        self.layers.iter().for_each(Layers::bind);
+        if let Some(layers) = &self.layers {
+            layers.bind();
+        }
     }
 }
