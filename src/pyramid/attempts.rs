@@ -50,18 +50,27 @@ impl<K: Eq + Hash> Attempts<K> {
         let outcome = request.during_read(may_wait, Instant::now(), || catch_unwind(AssertUnwindSafe(read)));
         match outcome.unwrap_or_else(|_| Err("its source panicked".into())) {
             Ok(answer) => {
-                unpoisoned(self.0.lock()).remove(&key);
+                self.forget_failure_of(&key);
                 Ok(answer)
             }
             Err(_) if request.is_cancelled() => Err(TileFailure::cancelled(subject)),
             Err(cause) => {
                 let failure = TileFailure::new(subject, cause, previous.as_ref());
-                let mut failures = unpoisoned(self.0.lock());
-                failures.retain(|_, failure| !failure.is_abandoned());
-                failures.insert(key, failure.clone());
+                self.note_failure(key, failure.clone());
                 Err(failure)
             }
         }
+    }
+
+    /// The read is not tried again until the failure's back-off ends.
+    pub fn note_failure(&self, key: K, failure: TileFailure) {
+        let mut failures = unpoisoned(self.0.lock());
+        failures.retain(|_, failure| !failure.is_abandoned());
+        failures.insert(key, failure);
+    }
+
+    pub fn forget_failure_of(&self, key: &K) {
+        unpoisoned(self.0.lock()).remove(key);
     }
 
     pub fn is_backing_off(&self, key: &K) -> bool {

@@ -12,6 +12,8 @@
 mod attempts;
 mod failure;
 mod request;
+#[cfg(test)]
+mod tests;
 
 use std::hash::Hash;
 use std::sync::{Condvar, Mutex, RwLock};
@@ -52,24 +54,24 @@ pub(crate) trait TileSource<Id, Tile> {
 
 pub(crate) struct Pyramid<Id, Tile> {
     max_bytes: u64,
-    ready: RwLock<Ready<Id, Tile>>,
-    /// When the read of each began.
-    pending: Mutex<FxHashMap<Id, Instant>>,
+    ready: RwLock<Cache<Id, Tile>>,
+    pending: Mutex<FxHashMap<Id, Pending>>,
     read_ended: Condvar,
     attempts: Attempts<Id>,
 }
 
-struct Ready<Id, Tile> {
-    tiles: Cache<Id, Tile>,
-    /// A read during which this grows may be out of date, and is not kept.
-    invalidations: u64,
+/// A read that is under way.
+struct Pending {
+    since: Instant,
+    /// Whether the tile's region has been invalidated since. Then neither the tile nor its failure is kept.
+    is_outdated: bool,
 }
 
 impl<Id: Copy + Eq + Hash, Tile> Pyramid<Id, Tile> {
     pub fn new(max_bytes: u64) -> Self {
         Self {
             max_bytes,
-            ready: Ready { tiles: Cache::default(), invalidations: 0 }.into(),
+            ready: RwLock::default(),
             pending: Mutex::default(),
             read_ended: Condvar::new(),
             attempts: Attempts::default(),
@@ -78,7 +80,7 @@ impl<Id: Copy + Eq + Hash, Tile> Pyramid<Id, Tile> {
 
     /// Asks about a tile if it is ready. Edits wait while `ask` runs, so it must be quick.
     pub fn with_ready<T>(&self, id: Id, ask: impl FnOnce(&Tile) -> T) -> Option<T> {
-        unpoisoned(self.ready.read()).tiles.touch(id).map(ask)
+        unpoisoned(self.ready.read()).touch(id).map(ask)
     }
 
     /// Asks about a tile, after reading it if need be.
@@ -126,7 +128,7 @@ impl<Id: Copy + Eq + Hash, Tile> Pyramid<Id, Tile> {
     }
 
     pub fn has_ready(&self, is_wanted: impl Fn(Id) -> bool) -> bool {
-        unpoisoned(self.ready.read()).tiles.iter().any(|(id, _)| is_wanted(id))
+        unpoisoned(self.ready.read()).iter().any(|(id, _)| is_wanted(id))
     }
 
     /// Whether asking for a tile now would have to wait for a read.
@@ -136,24 +138,28 @@ impl<Id: Copy + Eq + Hash, Tile> Pyramid<Id, Tile> {
 
     /// No tile is looked at or added while `change` runs.
     pub fn change_ready(&self, change: impl FnOnce(&mut Cache<Id, Tile>)) {
-        change(&mut unpoisoned(self.ready.write()).tiles);
+        let mut ready = unpoisoned(self.ready.write());
+        change(&mut ready);
     }
 
     /// Forgets all that was read of a region, and any failure there.
     pub fn invalidate(&self, source: &impl TileSource<Id, Tile>, region: Region) {
+        let is_there = |id| source.subject(id).region().touches(region);
         let mut ready = unpoisoned(self.ready.write());
-        ready.tiles.remove_if(|id| source.subject(id).region().touches(region));
-        ready.invalidations += 1;
+        ready.remove_if(is_there);
+        for (&id, read) in unpoisoned(self.pending.lock()).iter_mut() {
+            read.is_outdated |= is_there(id);
+        }
         self.attempts.forget_failures(region);
     }
 
     /// Makes a tile pending. If it is already, the error says since when.
     fn claim(&self, id: Id) -> Result<Claim<'_, Id, Tile>, Instant> {
         let mut pending = unpoisoned(self.pending.lock());
-        if let Some(&since) = pending.get(&id) {
-            return Err(since);
+        if let Some(read) = pending.get(&id) {
+            return Err(read.since);
         }
-        pending.insert(id, Instant::now());
+        pending.insert(id, Pending { since: Instant::now(), is_outdated: false });
         Ok(Claim { pyramid: self, id })
     }
 
@@ -172,35 +178,45 @@ impl<Id: Copy + Eq + Hash, Tile> Pyramid<Id, Tile> {
         request: &Request,
         ask: &mut dyn FnMut(&Tile) -> T,
     ) -> Result<T, TileFailure> {
-        let invalidations = unpoisoned(self.ready.read()).invalidations;
-        let attempt = Attempt { key: id, subject: source.subject(id), may_wait: source.may_wait() };
-        let mut tile = match self.attempts.run(attempt, request, || source.read(id, request))? {
-            Some(tile) => tile,
-            None => self.in_place_of_absent(source, id, request)?,
-        };
-
+        let outcome = self.read_or_derive(source, id, request);
+        // No invalidation can come between this lock and the tile's being ready.
         let mut ready = unpoisoned(self.ready.write());
+        let is_outdated = unpoisoned(self.pending.lock())[&id].is_outdated;
+        if is_outdated {
+            self.attempts.forget_failure_of(&id);
+        }
+        let mut tile = outcome?;
         source.apply_edits(&mut tile);
         let answer = ask(&tile);
-        if ready.invalidations == invalidations {
+        if !is_outdated {
             let bytes = source.bytes(&tile);
-            ready.tiles.evict_until(|held| held.cpu + bytes <= self.max_bytes);
-            ready.tiles.insert(id, tile, Footprint::on_cpu(bytes));
+            ready.evict_until(|held| held.cpu + bytes <= self.max_bytes);
+            ready.insert(id, tile, Footprint::on_cpu(bytes));
         }
         Ok(answer)
     }
 
-    fn in_place_of_absent(
+    /// The source's tile, or if that is absent, one made from its parent.
+    fn read_or_derive(
         &self,
         source: &impl TileSource<Id, Tile>,
         id: Id,
         request: &Request,
     ) -> Result<Tile, TileFailure> {
-        let from_parent: &dyn Fn(&Tile) -> Tile = &|parent| source.stand_in(id, Some(parent));
-        match source.parent(id) {
-            Some(parent) => self.with_tile(source, parent, request, from_parent),
-            None => Ok(source.stand_in(id, None)),
+        let attempt = Attempt { key: id, subject: source.subject(id), may_wait: source.may_wait() };
+        if let Some(tile) = self.attempts.run(attempt, request, || source.read(id, request))? {
+            return Ok(tile);
         }
+        let Some(parent) = source.parent(id) else { return Ok(source.stand_in(id, None)) };
+        let from_parent: &dyn Fn(&Tile) -> Tile = &|parent| source.stand_in(id, Some(parent));
+        let derived = self.with_tile(source, parent, request, from_parent);
+        if let Err(failure) = &derived
+            && !request.is_cancelled()
+        {
+            // Otherwise the source would be asked for the absent tile in every frame.
+            self.attempts.note_failure(id, failure.clone());
+        }
+        derived
     }
 }
 

@@ -1,7 +1,8 @@
 //! The one queue of background work, and the threads that take from it, the most urgent task first.
 //!
 //! As many tasks work at once as there are cores: each of them has a *turn*. A task whose read is slow loses its turn,
-//! and a spare thread takes that. So a source that takes seconds over a tile holds up nothing that does not need it.
+//! and a spare thread takes that. So a source that takes seconds over a tile holds up nothing that does not need it,
+//! until [`MAX_SPARE_THREADS`] tasks are waiting at once.
 
 mod ticket;
 
