@@ -113,8 +113,8 @@ impl<K: Copy + Eq + Hash + Send + 'static, T: Send + 'static, C: Clone> Jobs<K, 
         Ok(None)
     }
 
-    /// The same, but a frame that waits does so while any job that it wants is in hand.
-    pub fn next(&mut self, schedule: &Schedule) -> Result<Option<Finished<K, T, C>>, SourceError> {
+    /// A job that has finished. A frame that waits does so while any job that it wants is in hand.
+    pub fn take_or_wait(&mut self, schedule: &Schedule) -> Result<Option<Finished<K, T, C>>, SourceError> {
         let mut finished = self.take_finished()?;
         while finished.is_none() && schedule.waits() && self.in_hand.values().any(|job| job.is_wanted) {
             if !schedule.queue.has_threads() && schedule.queue.run_next() {

@@ -60,7 +60,7 @@ impl<T: Send + 'static> SingleJob<T> {
             }
             let work = work.clone();
             self.jobs.want(schedule, land, [()].into_iter(), move |(), land| work(region, land));
-            if let Some(Finished { made: newest, failure, missed, .. }) = self.jobs.next(schedule)? {
+            if let Some(Finished { made: newest, failure, missed, .. }) = self.jobs.take_or_wait(schedule)? {
                 made = Some(newest);
                 self.record(failure, &missed);
             }

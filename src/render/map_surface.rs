@@ -125,7 +125,7 @@ impl Pieces {
     }
 
     fn next(&mut self, schedule: &Schedule) -> Result<Option<(UVec2, Grid<Rgba>)>, RenderError> {
-        let Some(Finished { key: piece, made, failure, missed }) = self.jobs.next(schedule)? else {
+        let Some(Finished { key: piece, made, failure, missed }) = self.jobs.take_or_wait(schedule)? else {
             return Ok(None);
         };
         let is_stale = missed.iter().any(|&changed| depends_on(self.layout, piece, changed));

@@ -202,7 +202,7 @@ impl Renderer {
     ///
     /// # Errors
     /// With [`Wait::ForDetail`], a tile of the land or its imagery that cannot be read gives
-    /// [`RenderError::Source`], after the frame is drawn.
+    /// [`RenderError::Source`], after the frame is drawn. So does a job that panics, in any frame and before it is drawn.
     pub fn draw(&mut self, camera: &Camera, wait: Wait) -> Result<FrameStats, RenderError> {
         self.draw_part(camera, PicturePart::whole(camera.viewport), wait)
     }
@@ -216,7 +216,7 @@ impl Renderer {
     ) -> Result<FrameStats, RenderError> {
         let view = self.view(camera, part)?;
         let schedule = self.schedule(wait);
-        self.work_without_threads(&schedule);
+        self.drive_queue(&schedule);
         self.round_eye.request(&schedule, &self.land, camera.eye);
         let overview = self.update_overview(&schedule)?;
         let active = match self.active.take() {
@@ -288,8 +288,9 @@ impl Renderer {
         Ok(progress.is_final())
     }
 
-    /// With no threads, a frame that must not wait first does some of the jobs that the last one asked for.
-    fn work_without_threads(&self, schedule: &Schedule) {
+    /// Passes on the turns of jobs whose reads are slow. With no threads, a frame that must not wait does some of the
+    /// jobs that the last one asked for.
+    fn drive_queue(&self, schedule: &Schedule) {
         if self.queue.has_threads() {
             self.queue.fill_turns();
         } else if !schedule.waits() {

@@ -162,7 +162,7 @@ fn a_renderer_draws_its_own_table_as_a_constant_one_and_takes_another_at_any_tim
         for mode in [Mode::Strip, Mode::Adaptive] {
             let renderer_with = |palette| {
                 let mut settings = settings(mode, Shade::Relief);
-                settings.look.palette = palette;
+                settings.look.palette = Some(palette);
                 stage.renderer(&land, settings)
             };
             let mut owner = renderer_with(Palette::OwnedTable);

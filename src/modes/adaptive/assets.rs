@@ -104,7 +104,8 @@ impl Assets {
         (pinned.cpu as f64 / capacity.cpu as f64).max(pinned.gpu as f64 / capacity.gpu as f64)
     }
 
-    /// Stores an asset in place of any older one. `None` if the pinned ones leave no room for it.
+    /// Stores an asset in place of any older one. `None` if the pinned ones leave no room for it, and then the older
+    /// one is gone too.
     pub fn insert(
         &mut self,
         context: &ModeContext,

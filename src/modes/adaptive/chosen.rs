@@ -16,7 +16,7 @@ pub(super) struct Chosen {
     /// How far those triangles can be above or below the true ground.
     pub error: f64,
     /// The length of one pixel at the nearest of the parts that show.
-    pub pixel_length: f64,
+    pub shown_pixel_length: f64,
     pub skirts: Skirts,
     /// Whether the mesh is up to date and within its tolerance, so that no other will take its place.
     pub is_final: bool,

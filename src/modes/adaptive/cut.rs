@@ -25,9 +25,7 @@ pub(super) struct Stop {
     pub node: NodeId,
     /// The parts that show. The set is empty if the node is out of view or behind the horizon.
     pub parts: PartSet,
-    /// The error that the node's mesh may have. `None` if no mesh or texture is worth building: the node's whole box is
-    /// hidden, or the node only stands in for its children.
-    pub tolerance: Option<Tolerance>,
+    pub goal: Goal,
     /// What a triangle whose diagonal is one cell long misses of the planet's curve. It grows with the diagonal's
     /// square.
     pub unit_sag: f64,
@@ -43,6 +41,16 @@ pub(super) struct Stop {
     pub hem_limit: Option<f64>,
 }
 
+/// Which mesh a stop is drawn with.
+#[derive(Clone, Copy)]
+pub(super) enum Goal {
+    /// One within this tolerance. Its mesh and texture are built if they are missing.
+    Within(Tolerance),
+    /// The finest that there is. Nothing is worth building: the node's whole box is hidden, or its children will take
+    /// its place.
+    BestAtHand,
+}
+
 impl Cut {
     pub fn clear(&mut self) {
         self.stops.clear();
@@ -54,11 +62,11 @@ impl Cut {
 
 impl Stop {
     /// A node of which nothing shows. It is drawn only if culling is turned off.
-    pub fn hidden(node: NodeId, tolerance: Option<Tolerance>) -> Self {
+    pub fn hidden(node: NodeId, goal: Goal) -> Self {
         Self {
             node,
             parts: 0,
-            tolerance,
+            goal,
             unit_sag: 0.0,
             eye: None,
             surface: None,

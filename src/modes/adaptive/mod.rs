@@ -18,7 +18,6 @@ mod build;
 mod chosen;
 mod culled_mesh;
 mod cut;
-mod demand;
 mod error_control;
 mod eye_path;
 mod graded_mesh;
@@ -30,6 +29,7 @@ mod skirts;
 mod staleness;
 mod summary;
 mod texturing;
+mod visible_parts;
 mod walk;
 
 use glam::{DVec2, UVec2};
@@ -65,7 +65,7 @@ pub(super) const SHADER: ModeShader = ModeShader {
     attributes: &[NodeVertex::ATTRIBUTES],
 };
 
-/// A frame that must not wait stops uploading textures once it has sent this much.
+/// A frame that must not wait takes no more finished jobs once it has uploaded this much of textures.
 const UPLOAD_BYTES_A_FRAME: u64 = MEGABYTE;
 /// Idle workers build for where the camera will be in this many frames.
 const FRAMES_AHEAD: f64 = 16.0;
@@ -80,7 +80,7 @@ pub(super) struct Adaptive {
     /// The plan for the camera.
     selection: Selection,
     /// The assets that the plan lacks, the most urgent first.
-    needs: Vec<AssetId>,
+    to_build: Vec<AssetId>,
     forecast: Forecast,
     /// The plan for the camera that is forecast.
     ahead: Selection,
@@ -111,7 +111,7 @@ impl Adaptive {
             jobs: Jobs::default(),
             error_control: ErrorControl::default(),
             selection: Selection::default(),
-            needs: Vec::new(),
+            to_build: Vec::new(),
             forecast: Forecast::default(),
             ahead: Selection::default(),
             frames: 0,
@@ -127,23 +127,23 @@ impl Adaptive {
         self.frames += 1;
         self.forecast.observe(&view.camera);
         if context.schedule.waits() {
-            // The last frame's needs must not be waited for.
-            self.needs.clear();
+            // What the last frame lacked must not be waited for.
+            self.to_build.clear();
         }
     }
 
-    /// Stores what jobs have finished. A frame that waits does so until it has all of its needs.
+    /// Stores what jobs have finished. A frame that waits does so until it has all that is `to_build`.
     fn store_finished(&mut self, context: &ModeContext) -> Result<Room, RenderError> {
         let mut uploaded = 0;
         while uploaded < UPLOAD_BYTES_A_FRAME || context.schedule.waits() {
-            let finished = if self.needs.is_empty() {
+            let finished = if self.to_build.is_empty() {
                 self.jobs.take_finished()?
             } else {
-                self.jobs.next(&context.schedule)?
+                self.jobs.take_or_wait(&context.schedule)?
             };
             let Some(Finished { key: id, made, failure, missed }) = finished else { break };
-            let was_needed = self.needs.contains(&id);
-            self.needs.retain(|&needed| needed != id);
+            let was_needed = self.to_build.contains(&id);
+            self.to_build.retain(|&needed| needed != id);
             self.has_failed |= failure.is_some();
             match &made {
                 BuiltAsset::Draft(summary, _) => self.has_gaps |= summary.least_outline_error.is_some(),
@@ -191,7 +191,7 @@ impl Adaptive {
 
     /// Finds what the view needs, and in a frame that must not wait, what to draw meanwhile.
     fn plan(&mut self, context: &ModeContext, view: &View, error: f64, is_revision: bool) {
-        let Self { builder, assets, selection, needs, ahead, .. } = self;
+        let Self { builder, assets, selection, to_build, ahead, .. } = self;
         let waits = context.schedule.waits();
         let criteria = Criteria {
             assets,
@@ -210,12 +210,12 @@ impl Adaptive {
 
         // What lies behind a missing draft may turn out to be hidden, and a frame that waits builds nothing in vain.
         let drafts = &selection.cut.missing_drafts;
-        needs.clone_from(if waits && !drafts.is_empty() { drafts } else { &selection.wanted });
+        to_build.clone_from(if waits && !drafts.is_empty() { drafts } else { &selection.wanted });
         if self.has_failed {
             let failure = |id| assets.get(id)?.status.failure.as_ref();
             let is_due =
                 |&&id: &&AssetId| failure(id).is_some_and(|failure| context.schedule.should_retry(failure));
-            needs.extend(selection.used.iter().filter(is_due));
+            to_build.extend(selection.used.iter().filter(is_due));
         }
 
         let can_build_ahead =
@@ -244,13 +244,13 @@ impl Adaptive {
 
     /// Only a complete view shows how much room there is.
     fn try_tightening(&mut self, context: &ModeContext, view: &View) -> bool {
-        self.needs.is_empty()
+        self.to_build.is_empty()
             && self.error_control.try_tightening(&view.camera, self.assets.pressure(context))
     }
 
     /// Asks for what the view lacks, and then for what it soon will.
     fn ask_for_jobs(&mut self, context: &ModeContext) {
-        let wanted = self.needs.iter().chain(&self.ahead.wanted).copied();
+        let wanted = self.to_build.iter().chain(&self.ahead.wanted).copied();
         let builder = self.builder.clone();
         self.jobs.want(&context.schedule, &context.land, wanted, move |id, land: &LandReader| {
             builder.build(id, land)
@@ -299,13 +299,13 @@ impl Technique for Adaptive {
             let room = self.store_finished(context)?;
             let error = self.plan_within_budget(context, view, room, last_error)?;
             self.ask_for_jobs(context);
-            if self.needs.is_empty() || !context.schedule.waits() {
+            if self.to_build.is_empty() || !context.schedule.waits() {
                 break error;
             }
             last_error = Some(error);
         };
         self.prepare_meshes(context)?;
-        Ok(if self.needs.is_empty() { context.detail(error) } else { Detail::Refining })
+        Ok(if self.to_build.is_empty() { context.detail(error) } else { Detail::Refining })
     }
 
     /// Each range has a program of its own, so the nodes are drawn a range at a time.
@@ -314,7 +314,7 @@ impl Technique for Adaptive {
         for range in Range::ALL {
             let mut has_program = false;
             for chosen in &self.selection.chosen {
-                if pass.range_at(chosen.pixel_length) != range {
+                if pass.range_at(chosen.shown_pixel_length) != range {
                     continue;
                 }
                 if !has_program {
@@ -349,7 +349,9 @@ impl Technique for Adaptive {
         if !self.has_failed {
             return None;
         }
-        self.selection.used.iter().rev().find_map(|&id| self.assets.get(id)?.status.failure.as_ref())
+        let failure_of = |id| self.assets.get(id)?.status.failure.as_ref();
+        let failed = self.selection.used.iter().filter(|&&id| failure_of(id).is_some());
+        failure_of(*failed.min_by_key(|id| id.node().level)?)
     }
 
     fn relight(&mut self, region: Region) {

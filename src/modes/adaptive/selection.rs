@@ -11,7 +11,7 @@ use super::asset::AssetId;
 use super::assets::Assets;
 use super::chosen::Chosen;
 use super::culled_mesh::Sight;
-use super::cut::{Cut, Stop};
+use super::cut::{Cut, Goal, Stop};
 use super::graded_mesh::{GradedMesh, Tolerance};
 use super::parts::ALL_PARTS;
 use super::seams::Seams;
@@ -40,7 +40,7 @@ pub(super) struct Selection {
     /// The nodes that are split only because their hems would be seen to hang too far.
     forced_splits: Vec<NodeId>,
     /// As in [`Purpose::MakeDo`].
-    stand_ins: Vec<NodeId>,
+    kept_whole: Vec<NodeId>,
     seams: Seams,
 }
 
@@ -90,7 +90,7 @@ impl Selection {
     }
 
     /// After a plan that lacks meshes or drafts, chooses again. In place of a draft it takes the parent's mesh if there
-    /// is one, or else the children's.
+    /// is one, or else the children's. This replaces `cut` and `wanted`, so first copy what the plan lacks.
     pub fn make_do(&mut self, criteria: Criteria, view: &View) {
         let mut drafts =
             self.chosen.iter().filter(|chosen| matches!(chosen.mesh, AssetId::Draft(_))).peekable();
@@ -98,9 +98,9 @@ impl Selection {
             return;
         }
         let parents = drafts.map(|chosen| chosen.mesh.node().parent());
-        self.stand_ins.clear();
-        self.stand_ins.extend(parents.filter(|&parent| criteria.assets.mesh(parent).is_some()));
-        let purpose = Purpose::MakeDo { stand_ins: &self.stand_ins };
+        self.kept_whole.clear();
+        self.kept_whole.extend(parents.filter(|&parent| criteria.assets.mesh(parent).is_some()));
+        let purpose = Purpose::MakeDo { kept_whole: &self.kept_whole };
         walk(criteria, view, purpose, &self.forced_splits, &mut self.cut);
         self.match_assets_again(&criteria, view);
     }
@@ -152,10 +152,15 @@ impl Selection {
             _ => Readiness::Missing,
         };
         let surface_readiness = stop.surface.map_or(Readiness::Missing, |id| Readiness::of(id, assets));
-        let fit = mesh.grade_within(stop.tolerance.unwrap_or(Tolerance::EXACT), stop.unit_sag, scale);
-        let is_fine_enough = stop.tolerance.is_some() && fit.is_within;
+        let tolerance = match stop.goal {
+            Goal::Within(tolerance) => tolerance,
+            Goal::BestAtHand => Tolerance::EXACT,
+        };
+        let fit = mesh.grade_within(tolerance, stop.unit_sag, scale);
+        let is_worth_building = matches!(stop.goal, Goal::Within(_));
+        let is_fine_enough = is_worth_building && fit.is_within;
 
-        if stop.tolerance.is_some() {
+        if is_worth_building {
             self.want_geometry(stop.node, assets, mesh_readiness, is_fine_enough);
             if surface_readiness != Readiness::Fresh {
                 self.wanted.extend(stop.surface);
@@ -191,7 +196,7 @@ impl Selection {
             surface,
             sight,
             error,
-            pixel_length: stop.shown_pixel_length,
+            shown_pixel_length: stop.shown_pixel_length,
             skirts,
             is_final: is_fine_enough && mesh_readiness == Readiness::Fresh,
             hem_limit: stop.hem_limit,

@@ -4,22 +4,23 @@
 //! It asks three things of each node: whether it is hidden, what error it may have, and whether it can meet that or
 //! must be split. Nodes are visited from near to far, so each one that is drawn can hide those that come after it.
 //!
-//! The answers come from the drafts, so a view gets the same cut whichever meshes and textures happen to be built. A
-//! plan heeds a mesh only if it has turned out coarser than its draft promised, or if an edit has moved its ground.
+//! A plan's answers come from the drafts, so a view gets the same cut whichever meshes and textures happen to be built.
+//! A built mesh changes a plan in only three cases: it is coarser than its draft promised, an edit has moved its ground,
+//! or its hem would be seen to hang too far. The second walk of a frame that makes do goes by the meshes that there are.
 
 use glam::{UVec2, Vec3Swizzles};
 
 use super::asset::AssetId;
 use super::assets::Assets;
 use super::build::FINEST_GRADE;
-use super::cut::{Cut, Stop};
-use super::demand::Demand;
+use super::cut::{Cut, Goal, Stop};
 use super::eye_path::EyeBox;
 use super::graded_mesh::{GradedMesh, Tolerance};
 use super::horizon::Horizon;
 use super::skirts;
 use super::summary::Summary;
 use super::texturing::{SurfaceNeed, Texturing};
+use super::visible_parts::VisibleParts;
 use crate::lod::{Bend, PixelScale, View};
 use crate::terrain::{Bounds, NodeId, Scale, Tree};
 
@@ -47,9 +48,9 @@ pub(super) struct Criteria<'a> {
 pub(super) enum Purpose<'a> {
     /// To learn what the view needs, whether or not that has been built.
     Plan,
-    /// To draw now, with the meshes that there are. The `stand_ins` are not split, since a child of each has no mesh
-    /// yet.
-    MakeDo { stand_ins: &'a [NodeId] },
+    /// To draw now, with the meshes that there are. The nodes `kept_whole` are not split, since a child of each
+    /// has no mesh yet.
+    MakeDo { kept_whole: &'a [NodeId] },
 }
 
 /// Replaces `cut` with the view's. The `forced_splits` are split however small their error is.
@@ -104,7 +105,7 @@ struct Node<'a> {
 }
 
 /// What the view allows a node, going by its whole box.
-struct Limit {
+struct BoxLimit {
     pixel_scale: PixelScale,
     hems_can_show: bool,
     /// The most error that the node may have, whichever of its parts show.
@@ -120,8 +121,8 @@ struct BuiltMesh<'a> {
 }
 
 /// What the view needs of a node, going by the parts that show.
-struct Needs {
-    demand: Demand,
+struct Target {
+    visible: VisibleParts,
     /// No looser than the limit's.
     tolerance: Tolerance,
     surface: SurfaceNeed,
@@ -142,26 +143,28 @@ enum Outcome<'a> {
     /// Its children are visited in its place.
     Split(Children<'a>),
     /// It is fine enough to draw.
-    Drawn(Limit, Needs),
+    Drawn(BoxLimit, Target),
     /// It is too coarse, but is drawn until its children can be.
-    StandsIn(Limit, Needs),
+    TooCoarse(BoxLimit, Target),
 }
 
 impl<'a> Walk<'a> {
     fn visit(&mut self, draft: &Draft<'a>) {
         let node = self.bent(draft);
         match &self.decide(&node) {
-            Outcome::Culled => self.cut.stops.push(Stop::hidden(node.id, None)),
-            Outcome::PartsHidden(tolerance) => self.cut.stops.push(Stop::hidden(node.id, Some(*tolerance))),
+            Outcome::Culled => self.cut.stops.push(Stop::hidden(node.id, Goal::BestAtHand)),
+            Outcome::PartsHidden(tolerance) => {
+                self.cut.stops.push(Stop::hidden(node.id, Goal::Within(*tolerance)))
+            }
             Outcome::Split(children) => {
                 for child in children.iter().flatten() {
                     self.visit(child);
                 }
             }
-            outcome @ (Outcome::Drawn(limit, needs) | Outcome::StandsIn(limit, needs)) => {
+            outcome @ (Outcome::Drawn(limit, target) | Outcome::TooCoarse(limit, target)) => {
                 let is_fine_enough = matches!(outcome, Outcome::Drawn(..));
-                self.stop_at(&node, limit, needs, is_fine_enough);
-                self.raise_horizon(&node, needs);
+                self.stop_at(&node, limit, target, is_fine_enough);
+                self.raise_horizon(&node, target);
             }
         }
     }
@@ -180,22 +183,22 @@ impl<'a> Walk<'a> {
         }
 
         let mesh = self.built_mesh(node);
-        let demand = self.demand(node, &limit, mesh.drift);
-        if demand.parts == 0 && !must_split {
+        let visible = self.visible_parts(node, &limit, mesh.drift);
+        if visible.parts == 0 && !must_split {
             return Outcome::PartsHidden(limit.tolerance);
         }
 
-        let needs = self.needs(node, &limit, demand, &mesh);
+        let target = self.target(node, &limit, visible, &mesh);
         if must_split {
-            return Outcome::StandsIn(limit, needs);
+            return Outcome::TooCoarse(limit, target);
         }
-        let is_too_coarse = is_too_coarse(node, &needs);
+        let is_too_coarse = is_too_coarse(node, &target);
         if (is_too_coarse || self.children_will_do(node, &mesh))
             && let Some(children) = self.try_split(node, &limit)
         {
             return Outcome::Split(children);
         }
-        if is_too_coarse { Outcome::StandsIn(limit, needs) } else { Outcome::Drawn(limit, needs) }
+        if is_too_coarse { Outcome::TooCoarse(limit, target) } else { Outcome::Drawn(limit, target) }
     }
 
     #[inline(always)]
@@ -213,23 +216,24 @@ impl<'a> Walk<'a> {
 
     /// Turns the pixels of error that are allowed into world units, at the node's nearest point.
     #[inline(always)]
-    fn limit(&self, node: &Node) -> Limit {
+    fn limit(&self, node: &Node) -> BoxLimit {
         let pixels = self.criteria.error;
         let pixel_scale = self.view.pixel_scale(&node.bounds);
         let hems_can_show = skirts::hems_can_show(self.view, &self.criteria.map, &node.bounds);
-        // Even hidden parts have a limit, because a neighbour's skirt hangs by this node's error.
+        // Even hidden parts have a limit, because a neighbour's skirt hangs by this node's error. Where
+        // hems can show, the whole node gets less than the error allowed, since a hem hangs by several errors.
         let ratio = if hems_can_show { skirts::HEM_ERRORS.recip() } else { MAX_HIDDEN_ERROR_RATIO };
         let height = pixel_scale.tolerance(pixels) * ratio;
         let outline = match node.summary.least_outline_error {
             Some(_) => self.view.in_any_direction(pixel_scale).tolerance(pixels),
             None => f64::INFINITY,
         };
-        Limit { pixel_scale, hems_can_show, tolerance: Tolerance { height, outline } }
+        BoxLimit { pixel_scale, hems_can_show, tolerance: Tolerance { height, outline } }
     }
 
     /// Whether the node is too coarse, whichever of its parts show. A leaf never is.
     #[inline(always)]
-    fn must_split(&self, node: &Node, limit: &Limit) -> bool {
+    fn must_split(&self, node: &Node, limit: &BoxLimit) -> bool {
         let Tolerance { height, outline } = limit.tolerance;
         node.id.level > 0
             && (height < node.summary.least_error
@@ -247,20 +251,27 @@ impl<'a> Walk<'a> {
 
     /// Culls the node's parts, and finds the nearest that is left.
     #[inline(always)]
-    fn demand(&self, node: &Node, limit: &Limit, drift: f64) -> Demand {
+    fn visible_parts(&self, node: &Node, limit: &BoxLimit, drift: f64) -> VisibleParts {
         let margin = limit.tolerance.height + drift;
-        Demand::new(self.view, self.horizon.as_ref(), node.summary, &node.bend, limit.pixel_scale, margin)
+        VisibleParts::new(
+            self.view,
+            self.horizon.as_ref(),
+            node.summary,
+            &node.bend,
+            limit.pixel_scale,
+            margin,
+        )
     }
 
     /// Finds the error and the texture that the nearest visible part calls for.
     #[inline(always)]
-    fn needs(&mut self, node: &Node, limit: &Limit, demand: Demand, mesh: &BuiltMesh) -> Needs {
+    fn target(&mut self, node: &Node, limit: &BoxLimit, visible: VisibleParts, mesh: &BuiltMesh) -> Target {
         let Criteria { scale, texturing, error: pixels, .. } = &self.criteria;
-        let height = limit.tolerance.height.min(demand.pixel_scale.tolerance(*pixels));
+        let height = limit.tolerance.height.min(visible.pixel_scale.tolerance(*pixels));
         let tolerance = Tolerance { height, ..limit.tolerance };
         let unit_sag = limit.pixel_scale.sag(scale.spacing.max_element().powi(2));
         let surface = match texturing {
-            Some(texturing) => texturing.need(node.id, demand.footprint * pixels.max(1.0)),
+            Some(texturing) => texturing.need(node.id, visible.footprint * pixels.max(1.0)),
             None => SurfaceNeed::Nothing,
         };
         let mesh_falls_short =
@@ -269,7 +280,7 @@ impl<'a> Walk<'a> {
             // If the mesh were evicted, the next walk would believe the draft and have it built again.
             self.cut.consulted.push(AssetId::Mesh(node.id));
         }
-        Needs { demand, tolerance, surface, unit_sag, drift: mesh.drift, mesh_falls_short }
+        Target { visible, tolerance, surface, unit_sag, drift: mesh.drift, mesh_falls_short }
     }
 
     /// While a node's own mesh is missing, its children's meshes look better than its draft would.
@@ -282,11 +293,11 @@ impl<'a> Walk<'a> {
             && tree.children(node.id, UVec2::ZERO).any(|child| assets.mesh(child).is_some())
     }
 
-    /// The node's children. `None` if the node is a stand-in, or if any child has no draft yet.
+    /// The node's children. `None` if the node is kept whole, or if any child has no draft yet.
     #[inline(always)]
-    fn try_split(&mut self, node: &Node, limit: &Limit) -> Option<Children<'a>> {
-        if let Purpose::MakeDo { stand_ins } = self.purpose
-            && stand_ins.contains(&node.id)
+    fn try_split(&mut self, node: &Node, limit: &BoxLimit) -> Option<Children<'a>> {
+        if let Purpose::MakeDo { kept_whole } = self.purpose
+            && kept_whole.contains(&node.id)
         {
             return None;
         }
@@ -317,48 +328,49 @@ impl<'a> Walk<'a> {
 
     /// Adds a node that will be drawn to the cut.
     #[inline(always)]
-    fn stop_at(&mut self, node: &Node, limit: &Limit, needs: &Needs, is_fine_enough: bool) {
+    fn stop_at(&mut self, node: &Node, limit: &BoxLimit, target: &Target, is_fine_enough: bool) {
         self.cut.stops.push(Stop {
             node: node.id,
-            parts: needs.demand.parts,
-            tolerance: is_fine_enough.then_some(needs.tolerance),
-            unit_sag: needs.unit_sag,
+            parts: target.visible.parts,
+            goal: if is_fine_enough { Goal::Within(target.tolerance) } else { Goal::BestAtHand },
+            unit_sag: target.unit_sag,
             eye: EyeBox::new(self.view, &node.summary.bounds, &node.bend),
-            surface: needs.surface.texture(),
+            surface: target.surface.texture(),
             pixel_length: limit.pixel_scale.pixel_length(),
-            shown_pixel_length: needs.demand.pixel_scale.pixel_length(),
+            shown_pixel_length: target.visible.pixel_scale.pixel_length(),
             hem_limit: limit.hems_can_show.then(|| limit.pixel_scale.tolerance(self.criteria.error)),
         });
     }
 
     /// Lets a node that will be drawn hide what is behind it. Its ridges are lowered by as much as its mesh may be.
     #[inline(always)]
-    fn raise_horizon(&mut self, node: &Node, needs: &Needs) {
+    fn raise_horizon(&mut self, node: &Node, target: &Target) {
         let Some(horizon) = &mut self.horizon else { return };
         let Some(ridges) = &node.summary.ridges else { return };
-        let mut error = needs.tolerance.height;
+        let mut error = target.tolerance.height;
         // The mesh that a frame makes do with may be coarser than the tolerance.
         if let Purpose::MakeDo { .. } = self.purpose
             && let Some((_, mesh, _)) = self.criteria.assets.best_mesh(node.id)
         {
-            error = error.max(mesh.grade_within(needs.tolerance, needs.unit_sag, &self.criteria.scale).error);
+            error =
+                error.max(mesh.grade_within(target.tolerance, target.unit_sag, &self.criteria.scale).error);
         }
-        let lowering = (error + needs.drift).min(node.bounds.size().y);
+        let lowering = (error + target.drift).min(node.bounds.size().y);
         horizon.add(&node.summary.bounds, &node.bend, ridges, lowering);
     }
 }
 
 /// Whether the parts that show need a finer mesh or a finer texture than the node can have. A leaf's never do.
 #[inline(always)]
-fn is_too_coarse(node: &Node, needs: &Needs) -> bool {
+fn is_too_coarse(node: &Node, target: &Target) -> bool {
     node.id.level > 0
-        && (needs.tolerance.height < node.summary.least_error
-            || needs.surface == SurfaceNeed::Split
-            || needs.mesh_falls_short)
+        && (target.tolerance.height < node.summary.least_error
+            || target.surface == SurfaceNeed::Split
+            || target.mesh_falls_short)
 }
 
 /// A low estimate of how many nodes will take this one's place, once it has been split as far as it needs.
-fn descendants_needed(node: &Node, limit: &Limit) -> f64 {
+fn descendants_needed(node: &Node, limit: &BoxLimit) -> f64 {
     let finest_error = node.bounds.size().xz().min_element() / FINEST_GRADE;
     let along_a_side = (finest_error / limit.tolerance.height).min(node.id.stride().into());
     // Most of the node is further off than its nearest point, or is hidden.

@@ -95,7 +95,7 @@ impl ShoreTiles {
         let mut uploads = 0;
         while self.want_due_tiles(&schedule, land) {
             while (schedule.waits() || uploads < MAX_UPLOADS_A_FRAME)
-                && let Some(finished) = self.jobs.next(&schedule)?
+                && let Some(finished) = self.jobs.take_or_wait(&schedule)?
             {
                 self.store(finished)?;
                 uploads += 1;

@@ -14,9 +14,9 @@ const SLOPE_MARGIN: f32 = 1.5;
 /// However slanted the ground, its texels are no longer than this many times those of ground that faces the eye.
 const MAX_SLANT: f32 = 4.0;
 
-/// What a view asks of a node.
+/// The parts of a node that show, and how large they look.
 #[derive(Clone, Copy)]
-pub(super) struct Demand {
+pub(super) struct VisibleParts {
     /// The parts that are in view and not behind the horizon.
     pub parts: PartSet,
     /// How large things look in the nearest of those parts.
@@ -25,7 +25,7 @@ pub(super) struct Demand {
     pub footprint: f64,
 }
 
-impl Demand {
+impl VisibleParts {
     /// `whole` is the pixel scale of the whole node. The drawn ground may be `margin` above or below the summary's.
     pub fn new(
         view: &View,
