@@ -1,85 +1,47 @@
-// Comes before terrain.frag. Both functions give what to multiply the baked colour by, which averages 1.
-
-#if defined(MATERIALS) || defined(LAYERS)
-varying vec3 v_nearness;
-#endif
+// Comes before terrain.frag. It adds what is too fine to bake: the ground's patterns, and crisp edges between them.
 
 #ifdef MATERIALS
-// The patterns of soft ground, scree, rock and snow, one in each channel.
-uniform sampler2D u_coarse;
-varying COORDINATE vec2 v_coarse;
-varying COORDINATE vec2 v_coarse_side;
+// In rgba: noise, stones, crags, and grass or soil.
+uniform sampler2D u_patterns;
+// What each material makes of them. bake/material_table.rs says what its channels hold.
+uniform sampler2D u_materials;
+varying COORDINATE vec2 v_top;
+varying COORDINATE vec2 v_side;
+// The strength of the patterns, which falls with depth. Past the end of the middle range it is under 0.
+varying float v_detail;
 #ifdef NEAR
-// The patterns of grass, soil, scree and rock, one in each channel.
-uniform sampler2D u_fine;
 varying COORDINATE vec2 v_middle;
-varying COORDINATE vec2 v_middle_side;
 varying COORDINATE vec2 v_fine;
-#endif
-// The change in colour at each link of the chain of materials, as a share of the colour there.
-uniform mat4 u_links;
-
-// The strength of each coarse pattern.
-#if defined(PICTURED)
-// A picture counts as soft ground, and has a pattern of its own.
-const vec4 COARSE = vec4(0.1, 0.45, 0.8, 0.2);
-#elif defined(GRASS)
-const vec4 COARSE = vec4(0.5, 0.55, 0.75, 0.2);
-#else
-const vec4 COARSE = vec4(0.45, 0.6, 0.8, 0.2);
-#endif
-// How much noise frays the edge at each link.
-const vec4 FRAY = vec4(0.62, 1.3, 1.8, 1.3);
-
-// Cliffs are mapped from the side. Where a coordinate loses its precision by being chosen, that is always one side.
-#ifdef PRECISE
-#define PATTERN(top, side, bias) (texture2D(u_coarse, material > 3.07 ? vec2(top.x + top.y * sign(3.18 - material), side.y) : top, bias) - 0.5)
-#else
-#define PATTERN(top, side, bias) (mix(texture2D(u_coarse, top, bias), texture2D(u_coarse, side, bias), step(3.07, material)) - 0.5)
+// The strength of the middle pattern, which falls to 0 at the end of the near range.
+varying float v_middle_detail;
 #endif
 
-// The material is a place on the chain: snow at -1, soft ground, soil, scree, and rock at 3. A cliff is at 3.14, or
-// at 3.4 if it runs along the diagonal on which x + z does not change.
-// This function works on whole vectors where it can, which makes a Mali-400 spill the fewest registers.
-vec3 materials(float material, vec3 baked) {
-    vec3 nearness = clamp(v_nearness * vec3(3.0, 1.0, 1.5), 0.0, 1.0);
-    vec4 coarse = PATTERN(v_coarse, v_coarse_side, 0.0);
-    float noise = coarse.r;
-    float sharpness = 1.0 + 5.0 * nearness.y;
-    coarse *= COARSE;
-    // The patterns of soft ground, soil, scree and rock. Snow has a variable of its own.
-    vec4 patterns = coarse.rrgb;
-    float snow = coarse.a;
+// The table's red where it changes nothing, and its alpha in the middle of grass.
+const float UNCHANGED = 0.75;
+const float GRASSY = 0.25;
+
+// Returns the colour, of which `clear` gets through the haze. `place` is on the chain of materials, from snow to cliffs.
+vec3 materials(vec3 baked, float place, float clear) {
+    vec4 top = texture2D(u_patterns, v_top);
+    float noise = top.r;
+    float stones = top.g;
+    float crags = texture2D(u_patterns, v_side).b;
 #ifdef NEAR
-    vec4 middle = PATTERN(v_middle, v_middle_side, -1.0) * nearness.z;
-    vec4 fine = (texture2D(u_fine, v_fine, -1.0) - 0.5) * nearness.z;
-#ifndef GRASS
-    fine.r = 0.7 * fine.g;
+    noise += (texture2D(u_patterns, v_middle).r - 0.5) * max(v_middle_detail, 0.0);
 #endif
-    noise += 0.4 * middle.r + 0.12 * fine.g;
-    sharpness += 20.0 * nearness.z * nearness.z;
-    // Thickets would look flat from close by.
-    patterns *= 1.0 - vec4(0.5, 0.5, 0.0, 0.0) * nearness.z;
-    patterns += middle.rrgb * vec4(0.35, 0.35, 0.6, 0.7) + fine * vec4(0.9, 0.7, 0.9, 0.6);
-    snow += 0.22 * middle.a + 0.12 * fine.g;
-#endif
-
-    // How far past each link this is: as it was baked, and with an edge that is sharp and frayed.
-    vec4 past = material - vec4(-1.0, 0.0, 1.0, 2.0);
-    vec4 links = clamp((past - 0.5 + noise * FRAY) * sharpness + 0.5, 0.0, 1.0);
-    vec4 moved = links - clamp(past, 0.0, 1.0);
+    vec4 material = texture2D(u_materials, vec2(place, noise));
+    float detail = max(v_detail, 0.0);
 #ifdef GRASS
     // High ground has no green to lose.
-    moved.y *= clamp(dot(baked, vec3(-6.0, 12.0, -6.0)) - 0.2, 0.0, 1.0);
+    baked.g += (baked.g - baked.b) * detail * (material.a - GRASSY);
 #endif
-    vec3 recolouring = (u_links * moved).rgb;
-
-    float pattern = snow * (1.0 - links.x) + dot(patterns, links - vec4(links.yzw, 0.0));
-#ifdef GRASS
-    // Grass is yellower where it is lighter.
-    recolouring += vec3(0.25, 0.0, 0.0) * (pattern * (links.x - links.y));
+#ifdef NEAR
+    vec4 fine = texture2D(u_patterns, v_fine);
+    float gain = material.r + material.a * fine.a + material.g * (stones + fine.g) + material.b * (crags + fine.b);
+#else
+    float gain = material.r + material.g * stones + material.b * crags;
 #endif
-    return 1.0 + (recolouring + pattern) * nearness.x;
+    return baked * (clear + (gain - UNCHANGED) * detail);
 }
 #endif
 
@@ -100,27 +62,31 @@ varying COORDINATE vec2 v_layer_0;
 varying COORDINATE vec2 v_layer_1;
 varying COORDINATE vec2 v_layer_2;
 varying COORDINATE vec2 v_layer_3;
+// The strength of their pictures, which is over 1 close by, and falls to 0 at the end of the near range.
+varying float v_layer_detail;
 #endif
 
-// The factor is what materials() gave for the ground under the layers.
-vec3 layers(vec3 factor) {
+// Returns the colour, of which `clear` gets through the haze. `baked` has the layers' mean colours in it, and `bare` is
+// what the materials make of it.
+vec3 layers(vec3 baked, vec3 bare, float clear) {
     vec4 shares = texture2D(u_drape, v_drape);
     float ground = GROUND - dot(shares, vec4(GROUND));
     vec3 mean = (u_means * shares).rgb;
-    vec3 change = ground * (factor - 1.0);
+    vec3 covering = mean;
 #if LAYERS > 0
-    vec3 colour = texture2D(u_layer_0, v_layer_0, -0.7).rgb * shares.r;
+    vec3 colour = texture2D(u_layer_0, v_layer_0).rgb * shares.r;
 #if LAYERS > 1
-    colour += texture2D(u_layer_1, v_layer_1, -0.7).rgb * shares.g;
+    colour += texture2D(u_layer_1, v_layer_1).rgb * shares.g;
 #endif
 #if LAYERS > 2
-    colour += texture2D(u_layer_2, v_layer_2, -0.7).rgb * shares.b;
+    colour += texture2D(u_layer_2, v_layer_2).rgb * shares.b;
 #endif
 #if LAYERS > 3
-    colour += texture2D(u_layer_3, v_layer_3, -0.7).rgb * shares.a;
+    colour += texture2D(u_layer_3, v_layer_3).rgb * shares.a;
 #endif
-    change += (colour - mean) * clamp(v_nearness.z * 3.0, 0.0, 1.0);
+    covering = mix(mean, colour, clamp(v_layer_detail, 0.0, 1.0));
 #endif
-    return 1.0 + change / (mean + ground);
+    // The least mean keeps black from being divided by itself.
+    return (baked * clear * covering + bare * ground) / max(mean + ground, 0.001);
 }
 #endif

@@ -17,3 +17,9 @@ vec4 project(vec3 position) {
 #endif
     return CLIP_FROM_MESH * vec4(position, 1.0);
 }
+
+// The share of a colour that the haze takes the place of. Things are half hidden by air of thickness 1.
+float haze(float air) {
+    // It is not clamped at 0: a vertex behind the eye must not bend the haze of what is in front.
+    return air / (1.0 + max(air, 0.0));
+}

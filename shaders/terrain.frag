@@ -27,38 +27,43 @@ uniform vec3 u_tint;
 #ifdef HAZE
 uniform vec3 u_haze;
 varying float v_haze;
+#else
+const vec3 u_haze = vec3(0.0);
+const float v_haze = 0.0;
 #endif
 
 void main() {
 #ifdef SURFACE
     vec4 surface = texture2D(u_surface, v_surface);
 #endif
-#if defined(TINT)
+#if defined(TINT) && defined(SURFACE)
+    vec3 colour = u_tint * surface.a * BRIGHTEST + surface.rgb;
+#elif defined(TINT)
     vec3 colour = u_tint;
 #elif defined(DRAPE)
     vec3 colour = texture2D(u_drape, v_drape).rgb;
 #else
     vec3 colour = surface.rgb;
 #endif
-#if defined(SURFACE) && defined(TINT)
-    colour = colour * surface.a * BRIGHTEST + surface.rgb;
-#endif
-#ifdef MATERIALS
-    vec3 factor = materials(surface.a * 5.4 - 2.0, colour);
-#else
-    vec3 factor = vec3(1.0);
-#endif
-#ifdef LAYERS
-    factor = layers(factor);
-#endif
-    colour *= factor;
 #ifdef CONTOURS
     vec4 lines = vec4(texture2D(u_contours, v_contour).rg, texture2D(u_contours, v_index_contour).rg);
     vec2 inked = clamp(lines.xz * vec2(1.6, 1.5) - vec2(0.75, 0.5), 0.0, 1.0) * lines.yw;
     colour -= colour * INK * max(0.65 * inked.x, inked.y);
 #endif
-#ifdef HAZE
-    colour = mix(colour, u_haze, v_haze);
+
+#if defined(MATERIALS) || defined(LAYERS)
+    // The share of the ground's colour that gets through the haze.
+    float clear = 1.0 - v_haze;
+#ifdef MATERIALS
+    vec3 seen = materials(colour, surface.a, clear);
+#else
+    vec3 seen = colour * clear;
 #endif
-    gl_FragColor = vec4(colour, 1.0);
+#ifdef LAYERS
+    seen = layers(colour, seen, clear);
+#endif
+    gl_FragColor = vec4(seen + u_haze * v_haze, 1.0);
+#else
+    gl_FragColor = vec4(mix(colour, u_haze, v_haze), 1.0);
+#endif
 }

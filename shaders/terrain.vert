@@ -19,18 +19,19 @@ varying vec2 v_surface;
 #if defined(DRAPE) || defined(LAYERS)
 varying vec2 v_drape;
 #endif
-#if defined(MATERIALS) || defined(LAYERS)
-// One over the depths at which the materials, their sharp edges and all that is near have faded away.
-uniform vec3 u_ranges;
-varying vec3 v_nearness;
-#endif
+// Fades in render/fades.rs. Each is a linear map from a depth to a strength: times its x, plus its y.
+uniform vec4 u_fades[2];
+#define DETAIL_FADE u_fades[0].xy
+#define MIDDLE_FADE u_fades[0].zw
+#define LAYER_FADE u_fades[1].xy
 #ifdef MATERIALS
-varying vec2 v_coarse;
-varying vec2 v_coarse_side;
+varying vec2 v_top;
+varying vec2 v_side;
+varying float v_detail;
 #ifdef NEAR
 varying vec2 v_middle;
-varying vec2 v_middle_side;
 varying vec2 v_fine;
+varying float v_middle_detail;
 #endif
 #endif
 #ifdef LAYERS
@@ -41,6 +42,7 @@ varying vec2 v_layer_0;
 varying vec2 v_layer_1;
 varying vec2 v_layer_2;
 varying vec2 v_layer_3;
+varying float v_layer_detail;
 #endif
 #endif
 #ifdef CONTOURS
@@ -67,17 +69,16 @@ void emit(vec3 position, vec2 ground) {
 #if defined(DRAPE) || defined(LAYERS)
     v_drape = ground * DRAPE_WINDOW.xy + DRAPE_WINDOW.zw;
 #endif
-#if defined(MATERIALS) || defined(LAYERS)
-    v_nearness = 1.0 - gl_Position.w * u_ranges;
-#endif
 #ifdef MATERIALS
     // Every factor is whole, so that nothing jumps when the coordinates move by a repeat to stay near the eye.
-    v_coarse = top;
-    v_coarse_side = vec2(top.x + top.y, 2.0 * heights.x);
+    // The top and the side share a coordinate, which saves a varying. bake/ground.rs knows which way that runs.
+    v_top = vec2(top.x + top.y, top.y - top.x);
+    v_side = vec2(v_top.x, heights.x + heights.x);
+    v_detail = gl_Position.w * DETAIL_FADE.x + DETAIL_FADE.y;
 #ifdef NEAR
-    v_middle = mat2(8.0, 1.0, -1.0, 8.0) * top;
-    v_middle_side = vec2(13.0 * top.x - 9.0 * top.y, 17.0 * heights.x);
-    v_fine = mat2(63.0, -11.0, 11.0, 63.0) * top + vec2(23.0, 15.0) * heights.x;
+    v_middle = mat2(11.0, 1.0, -1.0, 11.0) * top;
+    v_fine = mat2(83.0, -14.0, 14.0, 83.0) * top + vec2(31.0, 19.0) * heights.x;
+    v_middle_detail = gl_Position.w * MIDDLE_FADE.x + MIDDLE_FADE.y;
 #endif
 #endif
 #ifdef LAYERS
@@ -86,6 +87,7 @@ void emit(vec3 position, vec2 ground) {
     v_layer_1 = top * u_layer_windows[1].xy + u_layer_windows[1].zw;
     v_layer_2 = top * u_layer_windows[2].xy + u_layer_windows[2].zw;
     v_layer_3 = top * u_layer_windows[3].xy + u_layer_windows[3].zw;
+    v_layer_detail = gl_Position.w * LAYER_FADE.x + LAYER_FADE.y;
 #endif
 #endif
 #ifdef CONTOURS
@@ -93,8 +95,6 @@ void emit(vec3 position, vec2 ground) {
     v_index_contour = vec2(heights.y / 5.0, 0.5);
 #endif
 #ifdef HAZE
-    // Not clamped at 0: a vertex behind the eye must not bend the haze of what is in front.
-    float air = gl_Position.w * AIR_PER_DEPTH + AIR_AT_EYE;
-    v_haze = air / (1.0 + max(air, 0.0));
+    v_haze = haze(gl_Position.w * AIR_PER_DEPTH + AIR_AT_EYE);
 #endif
 }

@@ -12,22 +12,28 @@ attribute vec2 a_place;
 // The depth, in that unit, at which a texel of the shore is one pixel wide.
 #define TEXEL_DEPTH u_mesh[9].z
 
+// ViewUniforms in render/water/frame.rs.
+uniform vec4 u_view[4];
 // How far the two sets of waves have drifted.
-uniform vec4 u_drift;
-#define SWELL_DRIFT u_drift.xy
-#define RIPPLE_DRIFT u_drift.zw
-
-uniform vec4 u_depth;
+#define SWELL_DRIFT u_view[0].xy
+#define RIPPLE_DRIFT u_view[0].zw
 // What to take off the z of a position, to bring the water forward.
-#define DEPTH_BIAS u_depth.x
+#define DEPTH_BIAS u_view[1].x
 // One over the unit of depth.
-#define PER_DEPTH_UNIT u_depth.y
+#define PER_DEPTH_UNIT u_view[1].y
+// From a depth in that unit to the thickness of the air.
+#define AIR_PER_DEPTH u_view[1].z
+#define AIR_AT_EYE u_view[1].w
+// From the way that the eye looks to the slopes, along and across, that would mirror the sun there.
+#define GLITTER_ALONG u_view[2].xyz
+#define GLITTER_ACROSS u_view[3].xyz
 
 varying vec2 v_swell;
 #ifdef NEAR
 varying vec2 v_ripples;
 #endif
-varying vec4 v_sight;
+varying vec2 v_glitter;
+varying float v_haze;
 #ifdef OPEN_SEA
 varying vec4 v_inside;
 #else
@@ -37,12 +43,16 @@ varying float v_texel_depth;
 
 void main() {
     gl_Position = project(vec3(a_place.x, 0.0, a_place.y));
+    // This moves nothing, and gives the fragment shader its depth in that unit.
+    gl_Position *= PER_DEPTH_UNIT;
     vec2 waves = a_place * RIPPLE_WINDOW.xy + RIPPLE_WINDOW.zw;
     v_swell = waves + SWELL_DRIFT;
 #ifdef NEAR
     v_ripples = mat2(9.0, 4.0, -4.0, 9.0) * waves + RIPPLE_DRIFT;
 #endif
-    v_sight = vec4(OFFSET + vec3(a_place * SPAN, 0.0).xzy, gl_Position.w * PER_DEPTH_UNIT);
+    vec3 sight = OFFSET + vec3(a_place * SPAN, 0.0).xzy;
+    v_glitter = vec2(dot(sight, GLITTER_ALONG), dot(sight, GLITTER_ACROSS)) + 0.5 * gl_Position.w;
+    v_haze = haze(gl_Position.w * AIR_PER_DEPTH + AIR_AT_EYE);
     vec2 shore = a_place * SHORE_WINDOW.xy + SHORE_WINDOW.zw;
 #ifdef OPEN_SEA
     v_inside = vec4(shore, 1.0 - shore);
@@ -50,7 +60,7 @@ void main() {
     gl_Position.z = min(gl_Position.z, 0.9999996 * abs(gl_Position.w));
 #else
     v_shore = shore;
-    v_texel_depth = TEXEL_DEPTH;
+    v_texel_depth = 2.0 * TEXEL_DEPTH;
     gl_Position.z -= DEPTH_BIAS;
 #endif
 }

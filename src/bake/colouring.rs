@@ -6,15 +6,12 @@ use super::colours::{self, ramp};
 use super::ground::Ground;
 use super::imagery::{is_opaque, scaled};
 use super::look::Look;
+use super::material_table::{LINK, SOFT};
 use super::noise::mottle;
 use super::palette::{self, ColourStop, Cover, Palette, Site};
 use super::texels::Texels;
 use crate::mipmaps::Rgba;
 use crate::terrain::{Grid, Land, Source};
-
-/// The fourth channel of soft ground, which a picture counts as, and the step from one material to the next.
-const SOFT: f32 = 2.0 * LINK;
-const LINK: f32 = 1.0 / 5.4;
 
 /// One rectangle of texels, whose shape and light have been worked out.
 pub(super) struct Colouring<'a> {

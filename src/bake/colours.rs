@@ -10,7 +10,6 @@ pub(crate) const BRIGHTEST: f32 = 1.4;
 pub(crate) const WIRE_FILL: Vec3 = vec3(0.07, 0.09, 0.12);
 pub(crate) const EARTH: Vec3 = vec3(0.66, 0.55, 0.42);
 
-/// `water.frag` has the same two.
 const SHALLOWS: Vec3 = vec3(0.16, 0.44, 0.48);
 const DEEPS: Vec3 = vec3(0.05, 0.20, 0.35);
 

@@ -104,7 +104,7 @@ impl Ground {
                 altitude: (own[i] - zones.lowest) * per_span,
                 over_snow_line: (own[i] - zones.snow_line) * per_snow_span,
                 steepness: (rise / (1.0 + rise)).sqrt(),
-                cliff: cliff_code(normal),
+                side_share: side_share(normal),
                 hollow: clamped(hollows[i] * flattening, -0.6, 0.9),
                 noise: 0.0,
                 shore: ramp(0.004, 0.001, (own[i] - water) * per_span),
@@ -124,17 +124,12 @@ impl Ground {
     }
 }
 
-/// Tells `materials.frag` how to map rock: 0 for from above, 0.14 for from the side, and 0.4 for a cliff that runs
-/// along the diagonal on which x + z does not change.
+/// The share of rock's pattern that is mapped from the side, and not from above. The side is seen along the diagonal on
+/// which x + z does not change, so it would be stretched on a face that runs that way.
 #[inline(always)]
-fn cliff_code(normal: Vec3) -> f32 {
-    if normal.y > 0.55 {
-        0.0
-    } else if normal.x * normal.z > 0.3 {
-        0.4
-    } else {
-        0.14
-    }
+fn side_share(normal: Vec3) -> f32 {
+    let facing_side = (normal.x - normal.z).abs() * std::f32::consts::FRAC_1_SQRT_2;
+    colours::saturated(4.0 * (facing_side - 0.3 * normal.y) - 0.2)
 }
 
 /// From 0 to 1, as a byte. Adding 2²³ leaves the nearest whole number in a float's lowest bits, which unlike a cast is

@@ -114,6 +114,12 @@ impl Default for Sun {
 }
 
 impl Sun {
+    /// The nearest sun whose angles are whole numbers of this many degrees.
+    pub(crate) fn in_steps_of(self, degrees: f64) -> Self {
+        let rounded = |angle: f64| (angle / degrees).round() * degrees;
+        Self { azimuth: rounded(self.azimuth), elevation: rounded(self.elevation) }
+    }
+
     /// The direction towards it, of length 1.
     pub fn direction(self) -> DVec3 {
         let (east, north) = self.azimuth.to_radians().sin_cos();

@@ -11,11 +11,12 @@ use std::fmt;
 use glam::{Vec3, vec3};
 
 use super::colours::{ramp, saturated};
+use super::material_table::CLIFF;
 
 /// True heights go by these metres. On any other land, its own range is spread over them.
 pub(super) const ALPINE_SNOW_LINE: f32 = 3000.0;
 
-pub(crate) const SNOW: Vec3 = vec3(0.86, 0.87, 0.90);
+pub(super) const SNOW: Vec3 = vec3(0.86, 0.87, 0.90);
 /// What the tint is multiplied by, for each material.
 const ELEVATION: [Vec3; 4] =
     [Vec3::ONE, vec3(0.99, 0.97, 0.95), vec3(0.95, 0.94, 0.95), vec3(0.86, 0.84, 0.86)];
@@ -99,8 +100,8 @@ pub(super) struct Site {
     pub over_snow_line: f32,
     /// The sine of the slope.
     pub steepness: f32,
-    /// What a cliff adds to rock's place on the chain. This alone goes by the slope as it is drawn.
-    pub cliff: f32,
+    /// The share of rock's pattern that is mapped from the side. This alone goes by the slope as it is drawn.
+    pub side_share: f32,
     /// Above 0 in valleys, and below on ridges.
     pub hollow: f32,
     /// From -1 to 1, to fray the borders between layers.
@@ -116,14 +117,14 @@ pub(super) type Cover = ([Vec3; 4], f32);
 /// A site's colour, and its place on the chain. Snow lies lower in gullies, and slides off cliffs.
 #[inline(always)]
 pub(super) fn blended(([soft, soil, scree, rock], bareness): Cover, site: &Site) -> (Vec3, f32) {
-    let Site { over_snow_line, steepness, cliff, hollow, noise, .. } = *site;
+    let Site { over_snow_line, steepness, side_share, hollow, noise, .. } = *site;
     let snow = 0.5
         + (8.0 * (over_snow_line + 0.06 * noise + 0.3 * hollow))
             .min(6.0 * (0.76 - steepness - 0.08 * noise + 0.2 * hollow));
     // The chain has no link from snow to rock, so bare ground ends short of the snow.
     let material = (3.0 * saturated((bareness - 0.36) * (1.0 / 0.3))).min((-snow).max(-2.8 * snow)).max(-1.0);
     let colour = gradient([(-1.0, SNOW), (0.0, soft), (1.0, soil), (2.0, scree), (3.0, rock)], material);
-    (colour, material + cliff * saturated(material - 2.0))
+    (colour, material + CLIFF * side_share * saturated(material - 2.0))
 }
 
 /// Of a palette that has one colour for a site.

@@ -130,7 +130,6 @@ impl Drop for Program {
 ///
 /// - `COORDINATE` marks a varying that needs more than 16 bits. A Mali-400 gives it them, whatever it is declared as,
 ///   if it goes straight to `texture2D`.
-/// - `PRECISE` is defined where a fragment shader can work out such coordinates itself.
 /// - `TWO_CHANNELS` is the swizzle of a two-byte texel.
 struct Preludes {
     vertex: String,
@@ -148,8 +147,7 @@ impl Preludes {
             Api::Core => 150,
         };
         let channels = if capabilities.api == Api::Core { "rg" } else { "ra" };
-        let precise = if capabilities.precise_fragments { "#define PRECISE\n" } else { "" };
-        let start = format!("#version {number}\n#define TWO_CHANNELS {channels}\n{precise}");
+        let start = format!("#version {number}\n#define TWO_CHANNELS {channels}\n");
 
         let vertex = match capabilities.api {
             Api::Gles => "precision highp sampler2D;",

@@ -7,9 +7,9 @@ use glam::UVec2;
 use super::fitting::fitted_size;
 use super::layers::Layers;
 use super::map_surface::MapSurface;
+use super::materials::Materials;
 use super::plinth::Plinth;
 use super::settings::Settings;
-use super::shading::Shading;
 
 use crate::bake::{Shade, Splat};
 use crate::gl::Gpu;
@@ -65,7 +65,7 @@ impl Demands {
             map_surface: (shade.needs_surface(plain_texture.is_some()) && mode.needs_whole_map()).then(
                 || MapSurface::size(self.map_texels, max_side, budget / if self.has_imagery { 2 } else { 4 }),
             ),
-            materials: has_room_for(Shading::material_bytes(), 4),
+            materials: has_room_for(Materials::bytes(), 4),
             plinth: has_room_for(Plinth::MAX_BYTES, 8),
             layers: layers.map(Mipmaps::bytes).sum(),
             water: self
@@ -94,7 +94,7 @@ impl Demands {
 impl Shares {
     fn bytes(self) -> u64 {
         self.plain_texture.into_iter().chain(self.map_surface).map(Mipmaps::bytes).sum::<u64>()
-            + u64::from(self.materials) * Shading::material_bytes()
+            + u64::from(self.materials) * Materials::bytes()
             + self.layers
             + self.water.unwrap_or(0)
             + u64::from(self.plinth) * Plinth::MAX_BYTES

@@ -7,13 +7,14 @@ use bytemuck::Pod;
 use glam::{DVec2, DVec3, Vec2, Vec3Swizzles, Vec4};
 
 use super::contours;
+use super::fades::Fades;
 use super::programs::{Linked, Range, Unit};
 use super::projector::Projector;
-use super::shading::{SHARP_CELL_PIXELS, Shading};
+use super::shading::Shading;
 use super::surface_texture::SurfaceTexture;
 use super::triangle_list::TriangleList;
 use super::uniforms::{HeightWindow, MeshUniforms, Window};
-use crate::bake::{Light, Shade, colours, materials};
+use crate::bake::{Light, Shade, colours, patterns};
 use crate::gl::{Attributes, GlError, IndexBuffer, PassState, Primitive, Texture};
 use crate::lod::View;
 use crate::terrain::{Bounds, Scale, Source};
@@ -91,7 +92,7 @@ impl<'a> Pass<'a> {
         });
         shading.bind_textures();
         let map = land.bounds();
-        let repeat = materials::COARSE_METRES * land.metre();
+        let repeat = patterns::REPEAT_METRES * land.metre();
         let drape = match shading.layers.as_ref().map(|layers| layers.splat.weights()) {
             Some(weights) => TexturePlace::over(weights.corner, weights.extent, &scale),
             None => TexturePlace::over(DVec2::ZERO, map.size().xz(), &scale),
@@ -122,14 +123,15 @@ impl<'a> Pass<'a> {
     /// Chooses the program for what follows.
     pub fn set_range(&mut self, range: Range) {
         self.linked = &self.shading.programs[range as usize];
-        let Linked { program, air, ranges, layer_windows, .. } = self.linked;
-        let [near, middle] = self.ranges;
+        let Linked { program, air, fades, layer_windows, .. } = self.linked;
         program.bind();
         program.set_vec4(air, (self.air, 0.0, 0.0).into());
         if range != Range::Far {
-            let sharp_edges = middle.min(self.scale.cell_width() / SHARP_CELL_PIXELS);
-            let fading_depths = DVec3::new(middle, sharp_edges, near) * self.view.focal_length();
-            program.set_vec3(ranges, fading_depths.recip().as_vec3());
+            program.set_struct(fades, &Fades::new(self.ranges, self.view.focal_length(), self.air));
+            if let Some(materials) = &self.shading.materials {
+                self.bound_surface.set(std::ptr::null());
+                materials.table(range).bind(Unit::Materials as u32);
+            }
         }
         if range == Range::Near
             && let Some(layers) = &self.shading.layers

@@ -3,7 +3,7 @@
 use glam::{Mat4, Vec3};
 
 use super::uniforms::MeshUniforms;
-use crate::bake::{Light, Look, Palette, SNOW, Shade, colours};
+use crate::bake::{Covering, Light, Look, Shade, colours};
 use crate::gl::{Attribute, GlError, Gpu, Program, ProgramSource, Uniform};
 use crate::terrain::Land;
 
@@ -13,10 +13,11 @@ pub(super) enum Unit {
     Surface,
     /// The draped picture, or the layers' shares.
     Drape,
-    Coarse,
+    Patterns,
     Heights,
     Contours,
-    Fine,
+    /// The table of materials for the range that is being drawn.
+    Materials,
     /// The first of four, one for each layer.
     Layers,
 }
@@ -25,10 +26,10 @@ pub(super) enum Unit {
 const SAMPLERS: [&str; 10] = [
     "u_surface",
     "u_drape",
-    "u_coarse",
+    "u_patterns",
     "u_heights",
     "u_contours",
-    "u_fine",
+    "u_materials",
     "u_layer_0",
     "u_layer_1",
     "u_layer_2",
@@ -38,9 +39,9 @@ const SAMPLERS: [&str; 10] = [
 /// How far off the nearest ground of a mesh is.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Range {
-    /// Drawn with all of the materials, and the user's layers.
+    /// Drawn with the patterns at all three sizes, and the user's layers.
     Near,
-    /// Drawn with the coarse materials.
+    /// Drawn with the patterns at their largest size.
     Middle,
     /// Drawn with only what is baked.
     Far,
@@ -69,9 +70,13 @@ pub(super) struct Features {
 }
 
 impl Features {
+    pub fn covering(self, look: &Look, land: &Land) -> Covering {
+        Covering { palette: look.palette_of(land), has_imagery: self.has_imagery }
+    }
+
     /// The `#define`s that turn on the parts of the shaders that a range needs.
     pub fn defines(self, range: Range, look: &Look, land: &Land) -> Vec<&'static str> {
-        let Self { shade, has_drape, has_imagery, layers, .. } = self;
+        let Self { shade, has_drape, layers, .. } = self;
         let materials = self.has_materials && look.detail && range != Range::Far;
         let count_of_layers = ["", "LAYERS 1", "LAYERS 2", "LAYERS 3", "LAYERS 4"][layers];
         let parts = [
@@ -82,8 +87,7 @@ impl Features {
             ("TINT", !shade.shows_pictures()),
             ("MATERIALS", materials),
             ("NEAR", materials && range == Range::Near),
-            ("PICTURED", materials && has_imagery),
-            ("GRASS", materials && !has_imagery && look.palette_of(land) == Palette::Alpine),
+            ("GRASS", materials && self.covering(look, land).has_grass()),
             (count_of_layers, layers > 0 && range == Range::Near),
             ("LAYERS 0", layers > 0 && materials && range == Range::Middle),
             ("HAZE", shade == Shade::Relief && look.haze.is_some()),
@@ -103,7 +107,7 @@ pub(super) struct Linked {
     pub origin: Uniform,
     pub tint: Uniform,
     pub air: Uniform,
-    pub ranges: Uniform,
+    pub fades: Uniform,
     pub layer_windows: Uniform,
 }
 
@@ -134,32 +138,22 @@ impl Linked {
             origin: program.uniform("u_origin"),
             tint: program.uniform("u_tint"),
             air: program.uniform("u_air"),
-            ranges: program.uniform("u_ranges"),
+            fades: program.uniform("u_fades"),
             layer_windows: program.uniform("u_layer_windows"),
             program,
         })
     }
 
     /// Sets what stays the same from frame to frame. `means` are the layers' colours.
-    pub fn set_look(&self, shade: Shade, look: &Look, land: &Land, means: impl Iterator<Item = Vec3>) {
+    pub fn set_look(&self, shade: Shade, look: &Look, means: impl Iterator<Item = Vec3>) {
         let program = &self.program;
         let light = Light::of(look);
         let tint = if shade == Shade::Wire { colours::WIRE_FILL } else { Vec3::ONE };
         program.bind();
         program.set_vec3(&self.tint, tint);
         program.set_vec3(&program.uniform("u_haze"), light.horizon);
-        program.set_matrix(&program.uniform("u_links"), material_links(look.palette_of(land).materials()));
         program.set_matrix(&program.uniform("u_means"), as_columns(means));
     }
-}
-
-/// The materials make a chain, from snow to rock. Each column is the change in colour at one link, as a share of the
-/// colour there.
-fn material_links([soft, soil, scree, rock]: [Vec3; 4]) -> Mat4 {
-    let link = |from: Vec3, to: Vec3| (to - from) / from.midpoint(to);
-    // Snow lies on ground of any hue, so its link is to grey.
-    let links = [link(SNOW, Vec3::splat(0.56)), link(soft, soil), link(soil, scree), link(scree, rock)];
-    as_columns(links.into_iter())
 }
 
 /// Up to four colours, as the columns of a matrix that is otherwise zero.

@@ -2,15 +2,13 @@
 
 use std::rc::Rc;
 
-use glam::UVec2;
-
 use super::contours;
 use super::layers::Layers;
 use super::map_surface::MapSurface;
+use super::materials::Materials;
 use super::programs::{Features, Linked, ModeShader, Range, Unit};
-use crate::bake::{Look, Shade, materials};
+use crate::bake::{Look, Shade};
 use crate::gl::{GlError, Gpu, Texture};
-use crate::mipmaps::Mipmaps;
 use crate::pool::Pool;
 use crate::terrain::{Land, Source};
 
@@ -18,7 +16,7 @@ use crate::terrain::{Land, Source};
 const NEAR_PIXEL: f64 = 0.6;
 /// The coarse ones have faded away where a cell is this many pixels wide, since the land's own shape is then as fine.
 /// That is kept between two lengths of a pixel.
-pub(super) const SHARP_CELL_PIXELS: f64 = 4.0;
+const CELL_PIXELS: f64 = 4.0;
 const MIDDLE_PIXELS: [f64; 2] = [3.0, 12.0];
 
 pub(crate) struct Shading {
@@ -31,19 +29,13 @@ pub(crate) struct Shading {
     /// The program for each [`Range`]. Ranges that need the same defines share one.
     pub(super) programs: Vec<Rc<Linked>>,
     drape: Option<Texture>,
-    /// The coarse texture and the fine one.
-    materials: Vec<Texture>,
+    pub(super) materials: Option<Materials>,
     contours: Option<Texture>,
     pub(super) layers: Option<Layers>,
     pub map_surface: Option<MapSurface>,
 }
 
 impl Shading {
-    /// The memory of the materials, which relief shading holds even while they are turned off.
-    pub fn material_bytes() -> u64 {
-        2 * Mipmaps::bytes(UVec2::splat(materials::MATERIAL_SIDE))
-    }
-
     /// Nothing can be drawn until it has a look.
     pub(super) fn new(
         gpu: &Gpu,
@@ -61,7 +53,7 @@ impl Shading {
             look: Look::default(),
             programs: Vec::new(),
             drape,
-            materials: Vec::new(),
+            materials: None,
             contours: None,
             layers,
             map_surface: None,
@@ -76,13 +68,15 @@ impl Shading {
             let linked =
                 made.map_or_else(|| Linked::new(&self.gpu, self.shader, defines).map(Rc::new), Ok)?;
             let means = self.layers.iter().flat_map(|layers| &layers.splat.layers).map(|&(_, mean)| mean);
-            linked.set_look(self.features.shade, &look, &self.land, means);
+            linked.set_look(self.features.shade, &look, means);
             programs.push(linked);
         }
-        if self.features.has_materials && (self.materials.is_empty() || look.sun != self.look.sun) {
-            self.materials.clear();
-            for picture in materials::textures(look.sun, pool) {
-                self.materials.push(Texture::tiling(&self.gpu, &Mipmaps::new(picture))?);
+        if self.features.has_materials {
+            let covering = self.features.covering(&look, &self.land);
+            if !self.materials.as_ref().is_some_and(|materials| materials.are_for(covering, look.sun)) {
+                // The budget has room for one set.
+                self.materials = None;
+                self.materials = Some(Materials::new(&self.gpu, covering, look.sun, pool)?);
             }
         }
         self.programs = programs;
@@ -110,14 +104,13 @@ impl Shading {
         let metre = if Rc::ptr_eq(&self.programs[0], &self.programs[2]) { 0.0 } else { self.land.metre() };
         let near = (NEAR_PIXEL * metre).max(self.layers.as_ref().map_or(0.0, Layers::range));
         let [least, most] = MIDDLE_PIXELS.map(|pixel| pixel * metre);
-        [near, near.max((self.land.scale().cell_width() / SHARP_CELL_PIXELS).clamp(least, most))]
+        [near, near.max((self.land.scale().cell_width() / CELL_PIXELS).clamp(least, most))]
     }
 
     pub(super) fn bind_textures(&self) {
         let textures = [
             (self.drape.as_ref(), Unit::Drape),
-            (self.materials.first(), Unit::Coarse),
-            (self.materials.get(1), Unit::Fine),
+            (self.materials.as_ref().map(|materials| &materials.patterns), Unit::Patterns),
             (self.contours.as_ref(), Unit::Contours),
         ];
         for (texture, unit) in textures {

@@ -40,6 +40,7 @@ pub(super) struct SkirtUniforms {
     /// The node's far corner. A vertex outside the node is part of a hem.
     extent: Vec2,
     lean: Vec2,
+    /// Those of the west and the north are negated.
     depths: Vec4,
 }
 
@@ -71,7 +72,8 @@ impl Skirts {
         SkirtUniforms {
             extent: (mesh.region.cells().as_dvec2() / stride).as_vec2(),
             lean: (self.lean / (stride * scale.spacing)).as_vec2(),
-            depths: (DVec4::from(self.depths) / scale.height_unit).as_vec4(),
+            depths: (DVec4::from(self.depths) * DVec4::new(-1.0, -1.0, 1.0, 1.0) / scale.height_unit)
+                .as_vec4(),
         }
     }
 }

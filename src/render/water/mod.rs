@@ -3,25 +3,27 @@
 //! Where a mesh meets the water depends on its level of detail, and on a gentle shore by many pixels. So the shore comes
 //! from textures of the true heights, and the water is brought forward by the error allowed, to win wherever they say wet.
 
+mod frame;
 mod sheet;
 mod shore;
 mod tiles;
 
 use glam::{DVec2, UVec2, Vec3Swizzles};
 
-use self::sheet::{SQUARE_CELLS, Sheet, ShoreMapping, WaterFrame};
+use self::frame::WaterFrame;
+use self::sheet::{SQUARE_CELLS, Sheet, ShoreMapping, Unit};
 use self::tiles::{ShoreTiles, TILE_BYTES, TILE_SIDE};
 use super::context::ModeContext;
 use super::error::RenderError;
 use super::projector::Projector;
-use crate::bake::{Light, materials};
+use crate::bake::{Light, water};
 use crate::gl::{Allocation, Attributes, GlError, Gpu, PassState, Texture};
 use crate::jobs::Progress;
 use crate::lod::View;
 use crate::mipmaps::Mipmaps;
 use crate::terrain::{Land, NodeId, Region, Source, Tree};
 
-/// The ripples and the two meshes.
+/// The ripples, the table of colours and the two meshes.
 const FIXED_BYTES: u64 = 384 << 10;
 const MAX_TILES: u64 = 160;
 /// Water follows a planet's curve to within this many pixels.
@@ -37,6 +39,8 @@ pub(super) struct Water {
     _reserved: Allocation,
     tiles: ShoreTiles,
     ripples: Texture,
+    /// The table of colours, and the light that it was made for.
+    colours: Option<(Texture, Light)>,
     square: Sheet,
     /// For tiles with gaps, once there are any. No land hides their dry pixels, so it discards those.
     cut_square: Option<Sheet>,
@@ -56,7 +60,8 @@ impl Water {
         Ok(Self {
             _reserved: Allocation::new(gpu, bytes),
             tiles: ShoreTiles::new(&own, land, ((bytes - FIXED_BYTES) / TILE_BYTES) as usize),
-            ripples: Texture::tiling(&own, &Mipmaps::new(materials::ripples()))?,
+            ripples: Texture::tiling(&own, &Mipmaps::new(water::ripples()))?,
+            colours: None,
             square: Sheet::square(&own, &[])?,
             cut_square: None,
             disc: Sheet::disc(&own)?,
@@ -72,6 +77,10 @@ impl Water {
     pub fn select(&mut self, context: &ModeContext, view: &View) -> Result<Progress, RenderError> {
         let Some(level) = context.settings.look.water else { return Ok(Progress::default()) };
         let progress = self.tiles.select(context, view, level)?;
+        let light = Light::of(&context.settings.look);
+        if self.colours.as_ref().is_none_or(|(_, made_for)| *made_for != light) {
+            self.colours = Some((Texture::smooth(&self.gpu, &water::colour_table(&light))?, light));
+        }
         if self.cut_square.is_none() && self.tiles.has_gaps() {
             self.cut_square = Some(Sheet::square(&self.gpu, &["GAPS"])?);
         }
@@ -82,26 +91,28 @@ impl Water {
     pub fn draw(&self, context: &ModeContext, view: &View, seconds: f64) -> Result<bool, GlError> {
         let ModeContext { land, settings, .. } = context;
         let Some((_, root)) = self.tiles.at_hand(self.tiles.tree.root()) else { return Ok(false) };
+        let Some((colours, light)) = &self.colours else { return Ok(false) };
         // Water behind a bank shows through that many pixels of its foot, so an error that no mesh follows is not used.
         let error = if settings.mode.has_levels() { settings.error } else { settings.error.min(1.0) };
         let frame = WaterFrame {
             land,
             view,
             projector: Projector::new(view),
-            light: Light::of(&settings.look),
+            light: *light,
             seconds,
             depth_bias: depth_bias(view, error),
             open_deepness: root.rim_deepness.unwrap_or_default(),
-            pixel_length: view.nearest_pixel_length((view.camera.eye.y - self.tiles.level).abs()),
+            level: self.tiles.level,
         };
-        self.ripples.bind(1);
+        self.ripples.bind(Unit::Ripples as u32);
+        colours.bind(Unit::Colours as u32);
         let mut attributes = Attributes::new(&self.gpu);
         let mut min_pixel_length = self.draw_over_map(&frame, &mut attributes, error)?;
         let has_open_sea = root.rim_deepness.is_some() && settings.look.open_sea && !self.is_lake(land);
         if has_open_sea && let Some(shore) = &root.texture {
-            shore.bind(0);
+            shore.bind(Unit::Shore as u32);
             self.draw_open_sea(&frame, &mut attributes)?;
-            min_pixel_length = min_pixel_length.min(frame.pixel_length);
+            min_pixel_length = min_pixel_length.min(frame.pixel_length());
         }
         // A host expects this of the land's own passes.
         self.gpu.set_state(PassState { depth_test: true, ..PassState::default() });
@@ -130,7 +141,7 @@ impl Water {
                     && let Some(texture) = &tile.texture
                     && tile.has_gaps == has_gaps
                 {
-                    texture.bind(0);
+                    texture.bind(Unit::Shore as u32);
                     let pixel_length =
                         self.draw_squares(square, frame, attributes, self.tiles.tree.region(id), held)?;
                     min_pixel_length = min_pixel_length.min(pixel_length);

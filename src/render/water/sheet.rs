@@ -5,17 +5,15 @@ use std::f32::consts::TAU;
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec2, DVec3, UVec2, Vec2, Vec3Swizzles, Vec4};
 
-use crate::bake::Light;
-use crate::bake::colours::ramp;
+use super::frame::WaterFrame;
 use crate::gl::{
     Attribute, Attributes, GlError, Gpu, IndexBuffer, Primitive, Program, ProgramSource, Scalar, Uniform,
     Usage, Vertex, VertexBuffer,
 };
-use crate::lod::View;
 use crate::mesh::grid_triangles;
-use crate::render::projector::{ProjectionUniforms, Projector};
+use crate::render::projector::ProjectionUniforms;
 use crate::render::uniforms::Window;
-use crate::terrain::{Land, coordinates};
+use crate::terrain::coordinates;
 
 /// Cells on the side of a square.
 pub(super) const SQUARE_CELLS: u32 = 8;
@@ -23,13 +21,16 @@ pub(super) const SQUARE_CELLS: u32 = 8;
 const RINGS: u32 = 32;
 const RING_GROWTH: f32 = 1.4;
 const SECTORS: u32 = 32;
-/// The metres in which the larger ripples repeat, and how many repeats each set drifts in a second.
+/// The metres in which the larger ripples repeat.
 const SWELL_METRES: f64 = 60.0;
-const DRIFT: [f64; 4] = [0.021, 0.008, -0.05, 0.07];
-/// The smaller ripples fade away as the nearest pixel of the water grows from the one length, in metres, to the other.
-const FINE_PIXELS: [f32; 2] = [0.08, 0.16];
-/// The shader counts depth in units of this many metres.
-const DEPTH_METRES: f64 = 16.0;
+
+/// The texture units, by what they hold.
+#[derive(Clone, Copy)]
+pub(super) enum Unit {
+    Shore,
+    Ripples,
+    Colours,
+}
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
@@ -41,9 +42,16 @@ impl Vertex for Place {
 
 pub(super) struct Sheet {
     /// Without the smaller ripples, and with them.
-    programs: [(Program, [Uniform; 4]); 2],
+    programs: [Linked; 2],
     vertices: VertexBuffer<Place>,
     indices: IndexBuffer,
+}
+
+struct Linked {
+    program: Program,
+    mesh: Uniform,
+    view: Uniform,
+    look: Uniform,
 }
 
 /// The array `u_mesh`, as `water.vert` reads it.
@@ -69,20 +77,6 @@ pub(super) struct ShoreMapping {
     pub offset: DVec2,
     /// In world units.
     pub texel_width: f64,
-}
-
-/// What all the water of one frame shares.
-pub(super) struct WaterFrame<'a> {
-    pub land: &'a Land,
-    pub view: &'a View,
-    pub projector: Projector<'a>,
-    pub light: Light,
-    pub seconds: f64,
-    /// What to take off each z in clip space.
-    pub depth_bias: f64,
-    pub open_deepness: f32,
-    /// The least length of a pixel on the water.
-    pub pixel_length: f64,
 }
 
 impl Sheet {
@@ -112,9 +106,14 @@ impl Sheet {
             };
             let program = Program::new(gpu, &source)?;
             program.bind();
-            program.set_sampler(&program.uniform("u_ripples"), 1);
-            let uniforms = ["u_mesh", "u_drift", "u_depth", "u_light"].map(|name| program.uniform(name));
-            Ok::<_, GlError>((program, uniforms))
+            program.set_sampler(&program.uniform("u_ripples"), Unit::Ripples as u32);
+            program.set_sampler(&program.uniform("u_colours"), Unit::Colours as u32);
+            Ok::<_, GlError>(Linked {
+                mesh: program.uniform("u_mesh"),
+                view: program.uniform("u_view"),
+                look: program.uniform("u_look"),
+                program,
+            })
         };
         let vertices = Vec::from_iter(coordinates(cells + 1).map(|at| Place(place(at.as_vec2()))));
         let indices =
@@ -126,27 +125,16 @@ impl Sheet {
         })
     }
 
-    fn program(&self, frame: &WaterFrame) -> &(Program, [Uniform; 4]) {
+    fn program(&self, frame: &WaterFrame) -> &Linked {
         &self.programs[usize::from(frame.fine_ripples() > 0.0)]
     }
 
-    /// The ripples must be on texture unit 1, and a shore on 0.
+    /// Each [`Unit`] must have its texture.
     pub fn begin<'a>(&'a self, frame: &WaterFrame, attributes: &mut Attributes<'a>) {
-        let (program, [_, drift, depth, light]) = self.program(frame);
-        let WaterFrame { light: sky, view, land, .. } = frame;
-        let air = sky.air(&view.camera, land);
-        let unit = frame.depth_unit() as f32;
+        let Linked { program, view, look, .. } = self.program(frame);
         program.bind();
-        program.set_vec4(drift, Vec4::from(DRIFT.map(|speed| (speed * frame.seconds).fract() as f32)));
-        program.set_vec4(depth, Vec4::new(frame.depth_bias as f32, unit.recip(), 0.0, 0.0));
-        let colours = [
-            sky.towards_sun.extend(air.x * unit),
-            sky.sunlight.extend(air.y),
-            sky.on_level_ground().extend(frame.open_deepness),
-            sky.horizon.extend(frame.fine_ripples()),
-            sky.zenith.extend(0.0),
-        ];
-        program.set_array(light, &colours);
+        program.set_struct(view, &frame.view_uniforms());
+        program.set_struct(look, &frame.look_uniforms());
         attributes.point(&self.vertices);
     }
 
@@ -180,19 +168,8 @@ impl Sheet {
             unused: 0.0,
             offset: offset.as_vec3().extend(0.0),
         };
-        let (program, [mesh, ..]) = self.program(frame);
+        let Linked { program, mesh, .. } = self.program(frame);
         program.set_struct(mesh, &uniforms);
         attributes.draw_indexed(Primitive::Triangles, &self.indices, 0..self.indices.len(), None, 0)
-    }
-}
-
-impl WaterFrame<'_> {
-    fn fine_ripples(&self) -> f32 {
-        ramp(FINE_PIXELS[1], FINE_PIXELS[0], (self.pixel_length / self.land.metre()) as f32)
-    }
-
-    fn depth_unit(&self) -> f64 {
-        let camera = &self.view.camera;
-        if camera.is_perspective() { (DEPTH_METRES * self.land.metre()).max(camera.near) } else { 1.0 }
     }
 }

@@ -1,23 +1,26 @@
-//! The tiling patterns of the ground's materials and of water, made from noise.
+//! The tiling patterns of the ground's materials, made from noise.
 //!
-//! A channel of a texture lightens and darkens one material, by its own colouring and by its bumps in the sun. Each
-//! averages a half, so that it fades away by itself in the smaller mipmaps.
+//! Each is one channel of a texture, and lightens and darkens the ground by its own colouring and by its bumps in the
+//! sun. Each averages a half. The shader reads the texture at three sizes, so the same stones are boulders and pebbles.
 
-use std::sync::{LazyLock, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use glam::{UVec2, Vec2, Vec3, Vec3Swizzles};
 
 use super::heap::{Heap, Stones};
 use super::look::Sun;
 use super::noise::{Octave, fractal, octave, random};
-use crate::mipmaps::Rgba;
+use crate::mipmaps::Mipmaps;
 use crate::pool::Pool;
 use crate::terrain::{Grid, coordinates};
 
-pub(crate) const MATERIAL_SIDE: u32 = 512;
-pub(crate) const RIPPLE_SIDE: u32 = 256;
-/// What the coarse texture covers before it repeats. It is read again at an eighth of that, and the fine one at a 64th.
-pub(crate) const COARSE_METRES: f64 = 256.0;
+pub(crate) const SIDE: u32 = 512;
+/// The ground's coordinates repeat in this length. `terrain.vert` fits each size of the patterns into it.
+pub(crate) const REPEAT_METRES: f64 = 360.0;
+
+/// What each mipmap's contrast is multiplied by. Averaging takes contrast away, and would leave slanting ground blurred.
+/// From the next mipmap on there is none, so that the finest size has gone by the end of the near range.
+const MIPMAP_CONTRASTS: [f32; 6] = [1.0, 1.15, 1.35, 1.55, 1.6, 1.2];
 
 /// The standard deviation of each channel.
 const CONTRAST: f32 = 0.16;
@@ -32,34 +35,48 @@ struct Pattern {
     is_upright: bool,
 }
 
-/// The coarse texture, of soft ground, scree, rock and snow; and the fine one, of grass, soil, scree and rock.
-pub(crate) fn textures(sun: Sun, pool: &Pool) -> [Grid<Rgba>; 2] {
-    const MAKERS: [fn() -> Pattern; 8] = [patches, boulders, crags, drifts, grass, soil, stones, rock];
-    static PATTERNS: OnceLock<Vec<Pattern>> = OnceLock::new();
-    let towards_sun = sun.direction().xz().as_vec2();
-    let patterns = PATTERNS.get_or_init(|| pool.map(&MAKERS, |make| make()));
-    let channels = Vec::from_iter(patterns.iter().map(|pattern| pattern.lit(towards_sun)));
-    [0, 4].map(|first| {
-        let texels =
-            (0..channels[0].len()).map(|index| [0, 1, 2, 3].map(|channel| channels[first + channel][index]));
-        Grid::new(UVec2::splat(MATERIAL_SIDE), texels.collect()).expect("each pattern is that size")
-    })
+#[derive(Clone, Copy)]
+enum Kind {
+    Noise,
+    Stones,
+    Crags,
+    Grass,
+    Soil,
 }
 
-/// In red and green, the slopes of waves.
-pub(crate) fn ripples() -> Grid<Rgba> {
-    let waves = fractal(
-        RIPPLE_SIDE,
-        &[octave(7, 5, 1.0), octave(19, 11, 0.55), octave(41, 27, 0.24), octave(83, 61, 0.08)],
-    );
-    Grid::from_fn(waves.size(), |at| {
-        let [across, down] = (128.0 + 500.0 * rise(&waves, at)).to_array().map(|channel| channel as u8);
-        [across, down, 0, u8::MAX]
-    })
+impl Kind {
+    /// Each pattern is made once.
+    fn pattern(self) -> &'static Pattern {
+        static PATTERNS: [OnceLock<Pattern>; 5] = [const { OnceLock::new() }; 5];
+        PATTERNS[self as usize].get_or_init(match self {
+            Self::Noise => patches,
+            Self::Stones => stones,
+            Self::Crags => crags,
+            Self::Grass => grass,
+            Self::Soil => soil,
+        })
+    }
+}
+
+/// The texture whose channels are noise, stones, crags, and grass or soil.
+pub(crate) fn texture(sun: Sun, has_grass: bool, pool: &Pool) -> Mipmaps {
+    let kinds = [Kind::Noise, Kind::Stones, Kind::Crags, if has_grass { Kind::Grass } else { Kind::Soil }];
+    let towards_sun = sun.direction().xz().as_vec2();
+    let channels = pool.map(&kinds, |kind| kind.pattern().lit(towards_sun));
+    let texels = (0..channels[0].len()).map(|index| [0, 1, 2, 3].map(|channel| channels[channel][index]));
+    let mut mipmaps =
+        Mipmaps::new(Grid::new(UVec2::splat(SIDE), texels.collect()).expect("each is that size"));
+    for (level, image) in mipmaps.0.iter_mut().enumerate().skip(1) {
+        let contrast = MIPMAP_CONTRASTS.get(level).copied().unwrap_or(0.0);
+        for channel in Arc::make_mut(image).values_mut().as_flattened_mut() {
+            *channel = (128.0 + (f32::from(*channel) - 127.5) * contrast) as u8;
+        }
+    }
+    mipmaps
 }
 
 /// How much higher the next texels are, across and down.
-fn rise(heights: &Grid<f32>, at: UVec2) -> Vec2 {
+pub(super) fn rise(heights: &Grid<f32>, at: UVec2) -> Vec2 {
     let rise = Vec2::from(UVec2::AXES.map(|step| heights[(at + step) & (heights.size() - 1)])) - heights[at];
     // The edge of a stone would outshine its faces.
     rise.clamp(Vec2::splat(-1.5), Vec2::splat(1.5))
@@ -122,7 +139,7 @@ static GRIT: LazyLock<Grid<f32>> = LazyLock::new(|| {
 });
 
 fn noise(octaves: &[Octave]) -> Grid<f32> {
-    fractal(MATERIAL_SIDE, octaves)
+    fractal(SIDE, octaves)
 }
 
 /// Soft ground with thickets, which close up are tussocks. This pattern also frays the edges between materials. Any
@@ -145,9 +162,9 @@ fn patches() -> Pattern {
     Pattern::new(&shades, &heights, 0.18)
 }
 
-fn boulders() -> Pattern {
+fn stones() -> Pattern {
     Pattern::of_heap(
-        Heap { count: 5000, radii: [1.6, 9.0], length: 1.0, roughness: 1.0 },
+        Heap { count: 5000, radii: [2.2, 15.0], length: 1.0, roughness: 1.0 },
         0.5,
         |stone, height, grit| 0.5 * stone + 0.15 * height + 0.7 * grit,
     )
@@ -162,26 +179,16 @@ fn crags() -> Pattern {
     }
 }
 
-/// Snow, with sharp crests.
-fn drifts() -> Pattern {
-    let mut heights =
-        noise(&[octave(9, 17, 1.0), octave(23, 41, 0.42), octave(59, 89, 0.14), octave(131, 173, 0.04)]);
-    for height in heights.values_mut() {
-        *height = -height.abs();
-    }
-    Pattern::new(&heights, &heights, 0.85)
-}
-
 /// Blades, each lighter towards its tip, drawn over each other in tufts.
 fn grass() -> Pattern {
     let tufts = noise(&[octave(11, 13, 0.5), octave(31, 29, 0.6)]);
     let mut shades = Grid::filled(tufts.size(), -1.0);
     for blade in coordinates(UVec2::splat(190)) {
         let [x, y, lean, shade] = [1, 2, 3, 4].map(|seed| random(blade, seed));
-        let root = (Vec2::new(x, y) / 2.0 + 1.5) * MATERIAL_SIDE as f32;
+        let root = (Vec2::new(x, y) / 2.0 + 1.5) * SIDE as f32;
         let way = Vec2::from_angle(3.2 * lean);
         for along in (0..11).map(|step| step as f32) {
-            let at = (root + way * along).as_uvec2() % MATERIAL_SIDE;
+            let at = (root + way * along).as_uvec2() % SIDE;
             shades[at] = 0.5 * shade + 0.12 * along - 0.6 + 0.6 * tufts[at];
         }
     }
@@ -194,20 +201,4 @@ fn soil() -> Pattern {
         0.55,
         |stone, height, grit| 0.6 * stone + 0.3 * height + 0.6 * grit,
     )
-}
-
-fn stones() -> Pattern {
-    Pattern::of_heap(
-        Heap { count: 4500, radii: [4.0, 26.0], length: 1.0, roughness: 1.5 },
-        0.45,
-        |stone, height, grit| 0.45 * stone + 0.2 * height.min(7.0) + 0.25 * grit,
-    )
-}
-
-fn rock() -> Pattern {
-    let slabs = Heap { count: 200, radii: [16.0, 90.0], length: 1.6, roughness: 8.0 };
-    Pattern {
-        is_upright: true,
-        ..Pattern::of_heap(slabs, 0.6, |stone, height, grit| 0.2 * stone + 0.02 * height + grit)
-    }
 }
