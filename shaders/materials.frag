@@ -1,24 +1,25 @@
 // Comes before terrain.frag. It adds what is too fine to bake: the ground's patterns, and crisp edges between them.
 
 #ifdef MATERIALS
-// In rgba: noise, stones, crags, and grass or soil.
+// In rgba: broad noise, stones, crags, and fine noise.
 uniform sampler2D u_patterns;
 // What each material makes of them. bake/material_table.rs says what its channels hold.
 uniform sampler2D u_materials;
 varying COORDINATE vec2 v_top;
 varying COORDINATE vec2 v_side;
-// The strength of the patterns, which falls with depth. Past the end of the middle range it is under 0.
+// The strength of the patterns, which is over TABLE_UNIT close by, and falls to 0 at the end of the middle range.
 varying float v_detail;
 #ifdef NEAR
-varying COORDINATE vec2 v_middle;
-varying COORDINATE vec2 v_fine;
-// The strength of the middle pattern, which falls to 0 at the end of the near range.
-varying float v_middle_detail;
+varying COORDINATE vec2 v_fine_top;
+varying COORDINATE vec2 v_fine_side;
+// The strength of the fine crags, which falls to 0 at the end of the near range. The rest fade in their mipmaps.
+varying float v_fine_detail;
 #endif
 
-// The table's red where it changes nothing, and its alpha in the middle of grass.
-const float UNCHANGED = 0.75;
-const float GRASSY = 0.25;
+// The table's red and alpha where they change nothing.
+const float UNCHANGED = 0.5;
+// What a channel of 1 stands for.
+const float TABLE_UNIT = 2.0;
 
 // Returns the colour, of which `clear` gets through the haze. `place` is on the chain of materials, from snow to cliffs.
 vec3 materials(vec3 baked, float place, float clear) {
@@ -27,21 +28,19 @@ vec3 materials(vec3 baked, float place, float clear) {
     float stones = top.g;
     float crags = texture2D(u_patterns, v_side).b;
 #ifdef NEAR
-    noise += (texture2D(u_patterns, v_middle).r - 0.5) * max(v_middle_detail, 0.0);
+    vec4 fine = texture2D(u_patterns, v_fine_top) - 0.5;
+    noise += fine.a;
+    stones += fine.g;
+    crags += (texture2D(u_patterns, v_fine_side).b - 0.5) * max(v_fine_detail, 0.0);
 #endif
     vec4 material = texture2D(u_materials, vec2(place, noise));
-    float detail = max(v_detail, 0.0);
+    float detail = clamp(v_detail, 0.0, TABLE_UNIT);
 #ifdef GRASS
     // High ground has no green to lose.
-    baked.g += (baked.g - baked.b) * detail * (material.a - GRASSY);
+    baked.g += (baked.g - baked.b) * detail * (material.a - UNCHANGED);
 #endif
-#ifdef NEAR
-    vec4 fine = texture2D(u_patterns, v_fine);
-    float gain = material.r + material.a * fine.a + material.g * (stones + fine.g) + material.b * (crags + fine.b);
-#else
-    float gain = material.r + material.g * stones + material.b * crags;
-#endif
-    return baked * (clear + (gain - UNCHANGED) * detail);
+    float gain = material.r + material.g * stones + material.b * crags - UNCHANGED;
+    return baked * (clear + gain * detail);
 }
 #endif
 

@@ -22,16 +22,16 @@ varying vec2 v_drape;
 // Fades in render/fades.rs. Each is a linear map from a depth to a strength: times its x, plus its y.
 uniform vec4 u_fades[2];
 #define DETAIL_FADE u_fades[0].xy
-#define MIDDLE_FADE u_fades[0].zw
+#define FINE_FADE u_fades[0].zw
 #define LAYER_FADE u_fades[1].xy
 #ifdef MATERIALS
 varying vec2 v_top;
 varying vec2 v_side;
 varying float v_detail;
 #ifdef NEAR
-varying vec2 v_middle;
-varying vec2 v_fine;
-varying float v_middle_detail;
+varying vec2 v_fine_top;
+varying vec2 v_fine_side;
+varying float v_fine_detail;
 #endif
 #endif
 #ifdef LAYERS
@@ -76,9 +76,10 @@ void emit(vec3 position, vec2 ground) {
     v_side = vec2(v_top.x, heights.x + heights.x);
     v_detail = gl_Position.w * DETAIL_FADE.x + DETAIL_FADE.y;
 #ifdef NEAR
-    v_middle = mat2(11.0, 1.0, -1.0, 11.0) * top;
-    v_fine = mat2(83.0, -14.0, 14.0, 83.0) * top + vec2(31.0, 19.0) * heights.x;
-    v_middle_detail = gl_Position.w * MIDDLE_FADE.x + MIDDLE_FADE.y;
+    v_fine_top = mat2(53.0, -9.0, 9.0, 53.0) * top;
+    // This side is square to the other, so that no cliff has both stretched.
+    v_fine_side = vec2(13.0 * v_top.y, 25.0 * heights.x);
+    v_fine_detail = gl_Position.w * FINE_FADE.x + FINE_FADE.y;
 #endif
 #endif
 #ifdef LAYERS

@@ -63,6 +63,6 @@ void main() {
 #endif
 
     vec2 off_sun = slope - v_glitter * per_depth;
-    vec3 colour = water.rgb + GLITTER * exp2(-64.0 * dot(off_sun, off_sun));
+    vec3 colour = water.rgb + GLITTER * exp2(-96.0 * dot(off_sun, off_sun));
     gl_FragColor = vec4(mix(colour, HORIZON, v_haze), opacity);
 }

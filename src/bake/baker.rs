@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use super::colouring::Colouring;
 use super::ground::Ground;
 use super::light::Light;
-use super::look::Look;
+use super::look::{Look, Sun};
 use super::occlusion::{self, Occlusion};
 use super::palette::ColourStop;
 use super::pictures::Pictures;
@@ -16,12 +16,16 @@ use crate::mipmaps::Rgba;
 use crate::pyramid::{Request, SourceError};
 use crate::terrain::{Grid, Land, LandReader, Region, Source, resample, stride_for};
 
+/// The land is baked for a sun that moves in steps of this many degrees, which is half of the sun's own width.
+const SUN_STEP: f64 = 0.25;
+
 /// All that a worker thread needs to bake any part of the land.
 #[derive(Clone)]
 pub(crate) struct Baker {
     land: Land,
     shade: Shade,
-    pub look: Look,
+    /// Its sun is a whole number of steps.
+    look: Look,
     pub pictures: Arc<Pictures>,
     /// For [`Palette::OwnedTable`](super::Palette::OwnedTable).
     pub colour_table: Option<Arc<[ColourStop]>>,
@@ -40,7 +44,7 @@ impl Baker {
         let baker = Self {
             land: land.clone(),
             shade,
-            look: *look,
+            look: as_baked(look),
             pictures,
             colour_table: None,
             has_water_surface: false,
@@ -52,6 +56,15 @@ impl Baker {
             baker.zones(&LandReader::new(land, &Request::default()))?;
         }
         Ok(baker)
+    }
+
+    pub fn set_look(&mut self, look: &Look) {
+        self.look = as_baked(look);
+    }
+
+    /// Whether what it bakes is lit by this sun, or is not lit at all.
+    pub fn has_sun(&self, sun: Sun) -> bool {
+        !self.is_lit || self.look.sun == sun.in_steps_of(SUN_STEP)
     }
 
     /// The samples whose texels can depend on those of `changed`.
@@ -152,6 +165,10 @@ impl Baker {
         // Zones from a stand-in serve only this bake, which will be done again.
         Ok(if land.request.failure().is_some() { zones } else { *self.zones.get_or_init(|| zones) })
     }
+}
+
+fn as_baked(look: &Look) -> Look {
+    Look { sun: look.sun.in_steps_of(SUN_STEP), ..*look }
 }
 
 /// For each column or row of texels, what turns the rise between its two neighbours into a slope. At the map's edge

@@ -9,7 +9,7 @@
 //! | red | a change of brightness: that of the noise, and what turns a baked blend of two colours into a crisp edge |
 //! | green | the strength of the stones |
 //! | blue | the strength of the crags, which are mapped from the side |
-//! | alpha | the strength of the grass or soil. Grass is greener by it too. |
+//! | alpha | a change of greenness, which does the same for the edge of grass |
 
 use glam::{UVec2, Vec3, Vec4};
 
@@ -27,14 +27,14 @@ pub(super) const LINK: f32 = 1.0 / (5.0 + CLIFF);
 /// How far past rock the chain goes on, to rock that is mapped wholly from the side.
 pub(super) const CLIFF: f32 = 0.4;
 
-/// `materials.frag` has the same constant.
-const UNCHANGED: f32 = 0.75;
+/// What red and alpha hold where they change nothing.
+const UNCHANGED: f32 = 0.5;
 /// How far the noise moves the edge at each link.
-const FRAY: Vec4 = Vec4::new(0.62, 1.3, 1.8, 1.3);
+const FRAY: Vec4 = Vec4::new(0.9, 1.8, 2.5, 1.8);
 /// How many times narrower an edge is than the baked blend.
 const SHARPNESS: f32 = 18.0;
-/// What is added to the strength of grass that has lost all of its green to a blend with soil.
-const REGREENING: f32 = 0.24;
+/// The change in green from soil to grass, as a share of how much greener than blue their blend is.
+const GREENING: f32 = 0.7;
 
 /// What covers the ground.
 #[derive(Clone, Copy, PartialEq)]
@@ -43,39 +43,22 @@ pub(crate) struct Covering {
     pub has_imagery: bool,
 }
 
-/// The sizes at which the shader reads the patterns.
-#[derive(Clone, Copy)]
-pub(crate) enum PatternSizes {
-    Largest,
-    All,
+/// How strongly each pattern shows on one material.
+const fn strengths(noise: f32, stones: f32, crags: f32) -> Vec3 {
+    Vec3::new(noise, stones, crags)
 }
 
-/// How strongly each pattern shows on one material. The order is that of the table's channels.
-const fn strengths(noise: f32, stones: f32, crags: f32, finest: f32) -> Vec4 {
-    Vec4::new(noise, stones, crags, finest)
-}
+const ON_SNOW: Vec3 = strengths(0.18, 0.1, 0.0);
+const ON_SOFT_GROUND: Vec3 = strengths(0.75, 0.0, 0.0);
+const ON_SOIL: Vec3 = strengths(0.6, 0.3, 0.0);
+const ON_SCREE: Vec3 = strengths(0.3, 0.65, 0.0);
+/// Rock that the side mapping would stretch keeps some of its crags, which there look like beds.
+const ON_ROCK: Vec3 = strengths(0.15, 0.35, 0.55);
+const ON_CLIFFS: Vec3 = strengths(0.0, 0.0, 0.75);
 
 impl Covering {
     pub fn has_grass(self) -> bool {
         self.palette == Palette::Alpine && !self.has_imagery
-    }
-
-    /// Of snow, soft ground, soil, scree and rock. `cliff` is the share of the rock that is mapped from the side.
-    fn strengths(self, cliff: f32) -> [Vec4; 5] {
-        let grit = if self.has_grass() { 0.12 } else { 0.3 };
-        let soft = if self.has_imagery {
-            // A picture has patches of its own.
-            strengths(0.15, 0.0, 0.0, 0.6)
-        } else if self.has_grass() {
-            // With `TABLE_UNIT`, the last gives `GRASSY` in `materials.frag`.
-            strengths(0.45, 0.0, 0.0, 0.5)
-        } else {
-            strengths(0.42, 0.0, 0.0, 0.65)
-        };
-        let soil =
-            if self.has_grass() { strengths(0.4, 0.4, 0.0, grit) } else { strengths(0.4, 0.15, 0.0, 0.6) };
-        let rock = strengths(0.35, 0.6, 0.0, grit).lerp(strengths(0.0, 0.0, 0.8, grit), cliff);
-        [strengths(0.12, 0.12, 0.0, 0.08), soft, soil, strengths(0.25, 0.65, 0.0, grit), rock]
     }
 
     /// The change in brightness at each link, as a share of the brightness there.
@@ -87,12 +70,7 @@ impl Covering {
     }
 }
 
-pub(crate) fn material_table(covering: Covering, sizes: PatternSizes) -> Grid<Rgba> {
-    // Each reading of a pattern averages a half. The table takes that off, to save the shader doing it.
-    let means = match sizes {
-        PatternSizes::Largest => strengths(0.0, 0.5, 0.5, 0.0),
-        PatternSizes::All => strengths(0.0, 1.0, 1.0, 0.5),
-    };
+pub(crate) fn material_table(covering: Covering) -> Grid<Rgba> {
     let links = covering.links();
     Grid::from_fn(TABLE_SIZE, |at| {
         let centre = (at.as_vec2() + 0.5) / TABLE_SIZE.as_vec2();
@@ -104,16 +82,19 @@ pub(crate) fn material_table(covering: Covering, sizes: PatternSizes) -> Grid<Rg
         let blended = past.clamp(Vec4::ZERO, Vec4::ONE);
         let crisp = ((past - 0.5 + noise * FRAY) * SHARPNESS + 0.5).clamp(Vec4::ZERO, Vec4::ONE);
 
-        let materials = covering.strengths(((place - 3.0) / CLIFF).clamp(0.0, 1.0));
-        let mut strengths = materials[0];
+        let rock = ON_ROCK.lerp(ON_CLIFFS, ((place - 3.0) / CLIFF).clamp(0.0, 1.0));
+        let chain = [ON_SNOW, ON_SOFT_GROUND, ON_SOIL, ON_SCREE, rock];
+        let mut strengths = chain[0];
         for link in 0..4 {
-            strengths += crisp[link] * (materials[link + 1] - materials[link]);
+            strengths += crisp[link] * (chain[link + 1] - chain[link]);
         }
-        if covering.has_grass() {
-            strengths.w = (strengths.w + REGREENING * (blended.y - crisp.y)).max(0.0);
-        }
-        let brightness = links.dot(crisp - blended) + strengths.x * noise - strengths.dot(means);
-        let texel = strengths.with_x(brightness) / TABLE_UNIT + Vec4::X * UNCHANGED;
+        let [of_noise, of_stones, of_crags] = strengths.to_array();
+
+        // The stones and the crags average a half. Taking that off here saves the shader doing it.
+        let brightness = links.dot(crisp - blended) + of_noise * noise - 0.5 * (of_stones + of_crags);
+        let greenness = GREENING * (blended.y - crisp.y);
+        let texel = Vec4::new(brightness, of_stones, of_crags, greenness) / TABLE_UNIT
+            + Vec4::new(UNCHANGED, 0.0, 0.0, UNCHANGED);
         texel.to_array().map(|channel| (channel * 255.0 + 0.5) as u8)
     })
 }

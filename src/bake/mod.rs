@@ -30,7 +30,7 @@ pub(crate) use self::imagery::is_opaque;
 pub(crate) use self::imagery::{filtered, over, premultiplied};
 pub use self::light::Light;
 pub use self::look::{Look, Sun};
-pub(crate) use self::material_table::{Covering, PatternSizes, TABLE_SIZE, TABLE_UNIT, material_table};
+pub(crate) use self::material_table::{Covering, TABLE_SIZE, TABLE_UNIT, material_table};
 pub use self::painting::Painting;
 pub(crate) use self::palette::is_valid_table;
 pub use self::palette::{ColourStop, Palette};

@@ -1,16 +1,17 @@
 //! The tiling patterns of the ground's materials, made from noise.
 //!
 //! Each is one channel of a texture, and lightens and darkens the ground by its own colouring and by its bumps in the
-//! sun. Each averages a half. The shader reads the texture at three sizes, so the same stones are boulders and pebbles.
+//! sun. Each averages a half. The shader reads the texture at two sizes, so the same stones are boulders and pebbles.
 
 use std::sync::{Arc, LazyLock, OnceLock};
 
-use glam::{UVec2, Vec2, Vec3, Vec3Swizzles};
+use glam::{UVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
 
 use super::heap::{Heap, Stones};
 use super::look::Sun;
+use super::material_table::Covering;
 use super::noise::{Octave, fractal, octave, random};
-use crate::mipmaps::Mipmaps;
+use crate::mipmaps::{Mipmaps, Rgba, halve};
 use crate::pool::Pool;
 use crate::terrain::{Grid, coordinates};
 
@@ -18,12 +19,15 @@ pub(crate) const SIDE: u32 = 512;
 /// The ground's coordinates repeat in this length. `terrain.vert` fits each size of the patterns into it.
 pub(crate) const REPEAT_METRES: f64 = 360.0;
 
-/// What each mipmap's contrast is multiplied by. Averaging takes contrast away, and would leave slanting ground blurred.
-/// From the next mipmap on there is none, so that the finest size has gone by the end of the near range.
-const MIPMAP_CONTRASTS: [f32; 6] = [1.0, 1.15, 1.35, 1.55, 1.6, 1.2];
-
-/// The standard deviation of each channel.
-const CONTRAST: f32 = 0.16;
+/// The standard deviations of the channels. The shader adds the two noises, which must fit in one byte together.
+const NOISE_CONTRAST: f32 = 0.11;
+const FINE_NOISE_CONTRAST: f32 = 0.14;
+const ROCKY_CONTRAST: f32 = 0.16;
+/// A picture has broad patches of its own.
+const NOISE_UNDER_IMAGERY: f32 = 0.025;
+/// For each mipmap after the first, the share of the last one's grain that it keeps. From the next on there is no
+/// pattern at all, so that the fine size has gone by the end of the near range.
+const GRAIN_KEPT: [f32; 5] = [0.7, 0.7, 0.6, 0.5, 0.1];
 /// A pattern is kept in bytes, with this many steps to a standard deviation.
 const STEPS: f32 = 32.0;
 
@@ -58,21 +62,44 @@ impl Kind {
     }
 }
 
-/// The texture whose channels are noise, stones, crags, and grass or soil.
-pub(crate) fn texture(sun: Sun, has_grass: bool, pool: &Pool) -> Mipmaps {
-    let kinds = [Kind::Noise, Kind::Stones, Kind::Crags, if has_grass { Kind::Grass } else { Kind::Soil }];
+/// The texture whose channels are broad noise, stones, crags, and the fine noise of grass or soil.
+pub(crate) fn texture(sun: Sun, covering: Covering, pool: &Pool) -> Mipmaps {
+    let wanted = [
+        (Kind::Noise, if covering.has_imagery { NOISE_UNDER_IMAGERY } else { NOISE_CONTRAST }),
+        (Kind::Stones, ROCKY_CONTRAST),
+        (Kind::Crags, ROCKY_CONTRAST),
+        (if covering.has_grass() { Kind::Grass } else { Kind::Soil }, FINE_NOISE_CONTRAST),
+    ];
     let towards_sun = sun.direction().xz().as_vec2();
-    let channels = pool.map(&kinds, |kind| kind.pattern().lit(towards_sun));
+    let channels = pool.map(&wanted, |&(kind, contrast)| kind.pattern().lit(towards_sun, contrast));
     let texels = (0..channels[0].len()).map(|index| [0, 1, 2, 3].map(|channel| channels[channel][index]));
-    let mut mipmaps =
-        Mipmaps::new(Grid::new(UVec2::splat(SIDE), texels.collect()).expect("each is that size"));
-    for (level, image) in mipmaps.0.iter_mut().enumerate().skip(1) {
-        let contrast = MIPMAP_CONTRASTS.get(level).copied().unwrap_or(0.0);
-        for channel in Arc::make_mut(image).values_mut().as_flattened_mut() {
-            *channel = (128.0 + (f32::from(*channel) - 127.5) * contrast) as u8;
-        }
+    grainy_mipmaps(Grid::new(UVec2::splat(SIDE), texels.collect()).expect("each is that size"), &GRAIN_KEPT)
+}
+
+/// Mipmaps of a pattern that keep some of its grain. Plain averages would leave slanting ground blurred, and a bias
+/// towards larger mipmaps would have the GPU fetch four times the texels.
+pub(super) fn grainy_mipmaps(pattern: Grid<Rgba>, grain_kept: &[f32]) -> Mipmaps {
+    let mut levels = vec![Arc::new(pattern)];
+    let mut grain_kept = grain_kept.iter();
+    while let Some(larger) = levels.last()
+        && larger.size() != UVec2::ONE
+    {
+        let smaller = match grain_kept.next() {
+            Some(&kept) => halve_keeping_grain(larger, kept),
+            None => Grid::filled(larger.size() / 2, [128; 4]),
+        };
+        levels.push(smaller.into());
     }
-    mipmaps
+    Mipmaps(levels)
+}
+
+/// Each texel is a blend of the mean of four, and of one of them.
+fn halve_keeping_grain(larger: &Grid<Rgba>, kept: f32) -> Grid<Rgba> {
+    let means = halve(larger);
+    Grid::from_fn(means.size(), |at| {
+        let [mean, one] = [means[at], larger[2 * at]].map(|texel| Vec4::from(texel.map(f32::from)));
+        (mean.lerp(one, kept) + 0.5).to_array().map(|channel| channel as u8)
+    })
 }
 
 /// How much higher the next texels are, across and down.
@@ -102,14 +129,14 @@ impl Pattern {
     }
 
     /// One channel of a texture. `towards_sun` is the level part of the way to the sun.
-    fn lit(&self, towards_sun: Vec2) -> Vec<u8> {
+    fn lit(&self, towards_sun: Vec2, contrast: f32) -> Vec<u8> {
         let light = if self.is_upright {
             Vec2::new(0.3, 0.95)
         } else {
             // A high sun would leave no bumps at all.
             towards_sun.normalize_or(Vec2::NEG_X) * (0.4 + 0.6 * towards_sun.length())
         };
-        let weights = Vec3::new(1.0, -light.x, -light.y) * 255.0 * CONTRAST / STEPS;
+        let weights = Vec3::new(1.0, -light.x, -light.y) * 255.0 * contrast / STEPS;
         let texels = self.texels.values().iter();
         texels.map(|texel| (128.0 + Vec3::from(texel.map(f32::from)).dot(weights)) as u8).collect()
     }
@@ -142,7 +169,7 @@ fn noise(octaves: &[Octave]) -> Grid<f32> {
     fractal(SIDE, octaves)
 }
 
-/// Soft ground with thickets, which close up are tussocks. This pattern also frays the edges between materials. Any
+/// Soft ground with thickets. This pattern also frays the edges between materials. Any
 /// broad patch would show where the pattern repeats, so those are left to the palette's mottle.
 fn patches() -> Pattern {
     let mut shades = noise(&[
@@ -181,15 +208,15 @@ fn crags() -> Pattern {
 
 /// Blades, each lighter towards its tip, drawn over each other in tufts.
 fn grass() -> Pattern {
-    let tufts = noise(&[octave(11, 13, 0.5), octave(31, 29, 0.6)]);
+    let tufts = noise(&[octave(7, 9, 0.45), octave(17, 19, 0.6), octave(43, 41, 0.55)]);
     let mut shades = Grid::filled(tufts.size(), -1.0);
-    for blade in coordinates(UVec2::splat(190)) {
+    for blade in coordinates(UVec2::splat(230)) {
         let [x, y, lean, shade] = [1, 2, 3, 4].map(|seed| random(blade, seed));
         let root = (Vec2::new(x, y) / 2.0 + 1.5) * SIDE as f32;
         let way = Vec2::from_angle(3.2 * lean);
-        for along in (0..11).map(|step| step as f32) {
+        for along in (0..8).map(|step| step as f32) {
             let at = (root + way * along).as_uvec2() % SIDE;
-            shades[at] = 0.5 * shade + 0.12 * along - 0.6 + 0.6 * tufts[at];
+            shades[at] = 0.5 * shade + 0.16 * along - 0.6 + 0.8 * tufts[at];
         }
     }
     Pattern::new(&shades, &tufts, 0.15)

@@ -5,23 +5,24 @@ use glam::{UVec2, Vec3};
 use super::colours;
 use super::light::Light;
 use super::noise::{fractal, octave};
-use super::patterns::rise;
-use crate::mipmaps::Rgba;
+use super::patterns::{grainy_mipmaps, rise};
+use crate::mipmaps::{Mipmaps, Rgba};
 use crate::terrain::Grid;
 
 const RIPPLE_SIDE: u32 = 256;
 const TABLE_SIZE: UVec2 = UVec2::new(64, 16);
 
 /// In red and green, the slopes of waves.
-pub(crate) fn ripples() -> Grid<Rgba> {
+pub(crate) fn ripples() -> Mipmaps {
     let waves = fractal(
         RIPPLE_SIDE,
         &[octave(7, 5, 1.0), octave(19, 11, 0.55), octave(41, 27, 0.24), octave(83, 61, 0.08)],
     );
-    Grid::from_fn(waves.size(), |at| {
+    let slopes = Grid::from_fn(waves.size(), |at| {
         let [across, down] = (128.0 + 500.0 * rise(&waves, at)).to_array().map(|channel| channel as u8);
         [across, down, 0, u8::MAX]
-    })
+    });
+    grainy_mipmaps(slopes, &[0.5, 0.5, 0.5, 0.4, 0.2, 0.0])
 }
 
 /// The water's own colour with the sky mirrored in it, and its opacity. The table goes across by how squarely a wave

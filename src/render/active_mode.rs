@@ -1,8 +1,10 @@
 //! One mode, built, and the order of its frame: catch up with edits, choose and upload, and then draw.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use glam::{DVec2, Vec3Swizzles};
+use web_time::Instant;
 
 use super::context::ModeContext;
 use super::contours;
@@ -16,11 +18,14 @@ use super::shading::Shading;
 use super::stats::FrameStats;
 use super::technique::Technique;
 use super::water::Water;
-use crate::bake::{Baker, ColourStop};
+use crate::bake::{Baker, ColourStop, Look};
 use crate::jobs::{Progress, Schedule};
 use crate::lod::View;
 use crate::pyramid::{Request, TileFailure};
 use crate::terrain::{Change, LandReader, Query, Region, Source, Wait};
+
+/// In flight no frame may ever be complete, so the baked sun moves on after this long in any case.
+const MAX_RELIGHTING_TIME: Duration = Duration::from_secs(2);
 
 pub(super) struct ActiveMode {
     context: ModeContext,
@@ -32,6 +37,8 @@ pub(super) struct ActiveMode {
     land_revision: u64,
     /// The revision that it shows of each imagery that is baked in.
     imagery_revisions: Vec<u64>,
+    /// When the sun last made the baked land stale. `None` once a frame has been complete since.
+    relighting_since: Option<Instant>,
 }
 
 /// What one frame is asked for.
@@ -64,7 +71,16 @@ impl ActiveMode {
         let Surroundings { context, shading, plinth, water } = plan.build(&mut go_on)?;
         go_on()?;
         let technique = plan.settings.mode.build(&context)?;
-        Ok(Self { context, shading, plinth, water, technique, land_revision, imagery_revisions })
+        Ok(Self {
+            context,
+            shading,
+            plinth,
+            water,
+            technique,
+            land_revision,
+            imagery_revisions,
+            relighting_since: None,
+        })
     }
 
     /// The world height of the surface that is drawn, or of the one that it is held to. It reads nothing.
@@ -83,8 +99,8 @@ impl ActiveMode {
         if look != old {
             self.shading.set_look(look, &self.context.pool)?;
         }
-        if !look.bakes_like(&old) {
-            self.change_baker(|baker| baker.look = look);
+        if !look.bakes_like(&Look { sun: look.sun, ..old }) {
+            self.change_baker(|baker| baker.set_look(&look));
         }
         Ok(())
     }
@@ -108,9 +124,14 @@ impl ActiveMode {
         let FrameOrder { mut view, schedule, error, seconds } = order;
         self.context.settings.error = error;
         self.context.schedule = schedule;
+        let is_sun_baked = self.follow_sun();
         let prepared = self.prepare(&mut view)?;
         let select_time = self.context.schedule.start.elapsed();
-        let detail = if prepared.progress.is_final() { prepared.detail } else { Detail::Refining };
+        let is_built = prepared.progress.is_final() && prepared.detail != Detail::Refining;
+        if is_built {
+            self.relighting_since = None;
+        }
+        let detail = if is_built && is_sun_baked { prepared.detail } else { Detail::Refining };
 
         let gpu = &self.context.gpu;
         gpu.take_draw_counts();
@@ -142,6 +163,23 @@ impl ActiveMode {
             select_time,
         };
         Ok((stats, prepared.progress.failure))
+    }
+
+    /// Has the land baked again if the sun has moved by a step. False if that must wait for the last step to be finished:
+    /// the nearest land is baked first, so starting afresh each time would leave the rest in the old light for good.
+    fn follow_sun(&mut self) -> bool {
+        let ModeContext { settings, schedule, baker, .. } = &self.context;
+        let look = settings.look;
+        if baker.as_ref().is_none_or(|baker| baker.has_sun(look.sun)) {
+            return true;
+        }
+        let is_busy = self.relighting_since.is_some_and(|since| schedule.start - since < MAX_RELIGHTING_TIME);
+        if is_busy && !schedule.waits() {
+            return false;
+        }
+        self.relighting_since = Some(schedule.start);
+        self.change_baker(|baker| baker.set_look(&look));
+        true
     }
 
     /// Chooses what to draw and uploads what is missing. No buffer changes after this, which would make a tiling GPU flush.

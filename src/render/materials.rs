@@ -1,9 +1,8 @@
-//! The ground's patterns and the tables of its materials, on the GPU.
+//! The ground's patterns and the table of its materials, on the GPU.
 
 use glam::UVec2;
 
-use super::programs::Range;
-use crate::bake::{Covering, PatternSizes, Sun, TABLE_SIZE, material_table, patterns};
+use crate::bake::{Covering, Sun, TABLE_SIZE, material_table, patterns};
 use crate::gl::{GlError, Gpu, Texture};
 use crate::mipmaps::{Mipmaps, Rgba};
 use crate::pool::Pool;
@@ -15,15 +14,14 @@ pub(super) struct Materials {
     covering: Covering,
     sun: Sun,
     pub patterns: Texture,
-    near_table: Texture,
-    middle_table: Texture,
+    pub table: Texture,
 }
 
 impl Materials {
     /// Relief shading holds this much even while the materials are turned off.
     pub fn bytes() -> u64 {
         let table = u64::from(TABLE_SIZE.element_product()) * size_of::<Rgba>() as u64;
-        Mipmaps::bytes(UVec2::splat(patterns::SIDE)) + 2 * table
+        Mipmaps::bytes(UVec2::splat(patterns::SIDE)) + table
     }
 
     pub fn new(gpu: &Gpu, covering: Covering, sun: Sun, pool: &Pool) -> Result<Self, GlError> {
@@ -31,17 +29,12 @@ impl Materials {
         Ok(Self {
             covering,
             sun,
-            patterns: Texture::tiling(gpu, &patterns::texture(sun, covering.has_grass(), pool))?,
-            near_table: Texture::smooth(gpu, &material_table(covering, PatternSizes::All))?,
-            middle_table: Texture::smooth(gpu, &material_table(covering, PatternSizes::Largest))?,
+            patterns: Texture::tiling(gpu, &patterns::texture(sun, covering, pool))?,
+            table: Texture::smooth(gpu, &material_table(covering))?,
         })
     }
 
     pub fn are_for(&self, covering: Covering, sun: Sun) -> bool {
         self.covering == covering && self.sun == sun.in_steps_of(SUN_STEP)
-    }
-
-    pub fn table(&self, range: Range) -> &Texture {
-        if range == Range::Near { &self.near_table } else { &self.middle_table }
     }
 }

@@ -128,10 +128,6 @@ impl<'a> Pass<'a> {
         program.set_vec4(air, (self.air, 0.0, 0.0).into());
         if range != Range::Far {
             program.set_struct(fades, &Fades::new(self.ranges, self.view.focal_length(), self.air));
-            if let Some(materials) = &self.shading.materials {
-                self.bound_surface.set(std::ptr::null());
-                materials.table(range).bind(Unit::Materials as u32);
-            }
         }
         if range == Range::Near
             && let Some(layers) = &self.shading.layers

@@ -16,7 +16,7 @@ pub(super) enum Unit {
     Patterns,
     Heights,
     Contours,
-    /// The table of materials for the range that is being drawn.
+    /// The table of materials.
     Materials,
     /// The first of four, one for each layer.
     Layers,
@@ -39,9 +39,9 @@ const SAMPLERS: [&str; 10] = [
 /// How far off the nearest ground of a mesh is.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Range {
-    /// Drawn with the patterns at all three sizes, and the user's layers.
+    /// Drawn with the patterns at both of their sizes, and the user's layers.
     Near,
-    /// Drawn with the patterns at their largest size.
+    /// Drawn with the patterns at their larger size.
     Middle,
     /// Drawn with only what is baked.
     Far,

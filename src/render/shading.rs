@@ -111,6 +111,7 @@ impl Shading {
         let textures = [
             (self.drape.as_ref(), Unit::Drape),
             (self.materials.as_ref().map(|materials| &materials.patterns), Unit::Patterns),
+            (self.materials.as_ref().map(|materials| &materials.table), Unit::Materials),
             (self.contours.as_ref(), Unit::Contours),
         ];
         for (texture, unit) in textures {

@@ -16,9 +16,9 @@ const FINE_PIXELS: [f32; 2] = [0.08, 0.16];
 /// The shader counts depth in units of at least this many metres.
 const DEPTH_METRES: f64 = 16.0;
 /// The radians by which the steepest ripples on one side, and on the other, turn a ray apart.
-const RIPPLE_TURN: f32 = 1.3;
+const RIPPLE_TURN: f32 = 1.1;
 /// The path of glitter narrows as the sun sets, until the sine of its elevation is this.
-const NARROWEST_GLITTER: f32 = 0.5;
+const NARROWEST_GLITTER: f32 = 0.4;
 /// The share of the sunlight in the brightest glitter.
 const GLITTER: f32 = 0.7;
 

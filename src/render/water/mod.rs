@@ -20,7 +20,6 @@ use crate::bake::{Light, water};
 use crate::gl::{Allocation, Attributes, GlError, Gpu, PassState, Texture};
 use crate::jobs::Progress;
 use crate::lod::View;
-use crate::mipmaps::Mipmaps;
 use crate::terrain::{Land, NodeId, Region, Source, Tree};
 
 /// The ripples, the table of colours and the two meshes.
@@ -60,7 +59,7 @@ impl Water {
         Ok(Self {
             _reserved: Allocation::new(gpu, bytes),
             tiles: ShoreTiles::new(&own, land, ((bytes - FIXED_BYTES) / TILE_BYTES) as usize),
-            ripples: Texture::tiling(&own, &Mipmaps::new(water::ripples()))?,
+            ripples: Texture::tiling(&own, &water::ripples())?,
             colours: None,
             square: Sheet::square(&own, &[])?,
             cut_square: None,

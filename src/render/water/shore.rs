@@ -48,7 +48,9 @@ impl Shore {
                 }
                 _ => depth / rise,
             };
-            [offshore / 2.0 + 0.5, colours::deepness(depth * metres)].map(|share| (share * 255.0 + 0.5) as u8)
+            // Even a steep or a level bed shows through the water at the very shore.
+            let deepness = colours::deepness(depth * metres).min(offshore);
+            [offshore / 2.0 + 0.5, deepness].map(|share| (share * 255.0 + 0.5) as u8)
         });
         let gaps = land.gap_flags(tile);
         if let Some(gaps) = &gaps {
