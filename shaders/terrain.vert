@@ -73,12 +73,12 @@ void emit(vec3 position, vec2 ground) {
     // Every factor is whole, so that nothing jumps when the coordinates move by a repeat to stay near the eye.
     // The top and the side share a coordinate, which saves a varying. bake/ground.rs knows which way that runs.
     v_top = vec2(top.x + top.y, top.y - top.x);
-    v_side = vec2(v_top.x, heights.x + heights.x);
+    v_side = vec2(v_top.x, heights.x);
     v_detail = gl_Position.w * DETAIL_FADE.x + DETAIL_FADE.y;
 #ifdef NEAR
-    v_fine_top = mat2(53.0, -9.0, 9.0, 53.0) * top;
+    v_fine_top = mat2(41.0, -7.0, 7.0, 41.0) * top;
     // This side is square to the other, so that no cliff has both stretched.
-    v_fine_side = vec2(13.0 * v_top.y, 25.0 * heights.x);
+    v_fine_side = vec2(17.0 * v_top.y, 21.0 * heights.x);
     v_fine_detail = gl_Position.w * FINE_FADE.x + FINE_FADE.y;
 #endif
 #endif

@@ -129,7 +129,8 @@ impl Ground {
 #[inline(always)]
 fn side_share(normal: Vec3) -> f32 {
     let facing_side = (normal.x - normal.z).abs() * std::f32::consts::FRAC_1_SQRT_2;
-    colours::saturated(4.0 * (facing_side - 0.3 * normal.y) - 0.2)
+    let sheerness = 5.0 * (0.6 - normal.y);
+    colours::saturated(sheerness.min(4.0 * facing_side - 0.6))
 }
 
 /// From 0 to 1, as a byte. Adding 2²³ leaves the nearest whole number in a float's lowest bits, which unlike a cast is

@@ -31,6 +31,8 @@ pub(super) const CLIFF: f32 = 0.4;
 const UNCHANGED: f32 = 0.5;
 /// How far the noise moves the edge at each link.
 const FRAY: Vec4 = Vec4::new(0.9, 1.8, 2.5, 1.8);
+/// Under half a link, so that no noise makes a speck of one material in the middle of another.
+const MAX_FRAYING: f32 = 0.42;
 /// How many times narrower an edge is than the baked blend.
 const SHARPNESS: f32 = 18.0;
 /// The change in green from soil to grass, as a share of how much greener than blue their blend is.
@@ -48,13 +50,13 @@ const fn strengths(noise: f32, stones: f32, crags: f32) -> Vec3 {
     Vec3::new(noise, stones, crags)
 }
 
-const ON_SNOW: Vec3 = strengths(0.18, 0.1, 0.0);
-const ON_SOFT_GROUND: Vec3 = strengths(0.75, 0.0, 0.0);
+const ON_SNOW: Vec3 = strengths(0.14, 0.12, 0.0);
+const ON_SOFT_GROUND: Vec3 = strengths(0.85, 0.0, 0.0);
 const ON_SOIL: Vec3 = strengths(0.6, 0.3, 0.0);
-const ON_SCREE: Vec3 = strengths(0.3, 0.65, 0.0);
-/// Rock that the side mapping would stretch keeps some of its crags, which there look like beds.
-const ON_ROCK: Vec3 = strengths(0.15, 0.35, 0.55);
-const ON_CLIFFS: Vec3 = strengths(0.0, 0.0, 0.75);
+const ON_SCREE: Vec3 = strengths(0.3, 0.7, 0.0);
+/// Rock that is not a cliff, or that the side mapping stretches. Stretched crags look like beds.
+const ON_ROCK: Vec3 = strengths(0.3, 0.6, 0.4);
+const ON_CLIFFS: Vec3 = strengths(0.1, 0.0, 0.9);
 
 impl Covering {
     pub fn has_grass(self) -> bool {
@@ -80,7 +82,8 @@ pub(crate) fn material_table(covering: Covering) -> Grid<Rgba> {
         // How far across each link this is: as it was baked, and with an edge that is sharp and frayed.
         let past = place - Vec4::new(-1.0, 0.0, 1.0, 2.0);
         let blended = past.clamp(Vec4::ZERO, Vec4::ONE);
-        let crisp = ((past - 0.5 + noise * FRAY) * SHARPNESS + 0.5).clamp(Vec4::ZERO, Vec4::ONE);
+        let fraying = (noise * FRAY).clamp(Vec4::splat(-MAX_FRAYING), Vec4::splat(MAX_FRAYING));
+        let crisp = ((past - 0.5 + fraying) * SHARPNESS + 0.5).clamp(Vec4::ZERO, Vec4::ONE);
 
         let rock = ON_ROCK.lerp(ON_CLIFFS, ((place - 3.0) / CLIFF).clamp(0.0, 1.0));
         let chain = [ON_SNOW, ON_SOFT_GROUND, ON_SOIL, ON_SCREE, rock];

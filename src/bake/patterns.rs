@@ -20,14 +20,14 @@ pub(crate) const SIDE: u32 = 512;
 pub(crate) const REPEAT_METRES: f64 = 360.0;
 
 /// The standard deviations of the channels. The shader adds the two noises, which must fit in one byte together.
-const NOISE_CONTRAST: f32 = 0.11;
-const FINE_NOISE_CONTRAST: f32 = 0.14;
+const NOISE_CONTRAST: f32 = 0.095;
+const FINE_NOISE_CONTRAST: f32 = 0.17;
 const ROCKY_CONTRAST: f32 = 0.16;
 /// A picture has broad patches of its own.
 const NOISE_UNDER_IMAGERY: f32 = 0.025;
 /// For each mipmap after the first, the share of the last one's grain that it keeps. From the next on there is no
 /// pattern at all, so that the fine size has gone by the end of the near range.
-const GRAIN_KEPT: [f32; 5] = [0.7, 0.7, 0.6, 0.5, 0.1];
+const GRAIN_KEPT: [f32; 5] = [0.85, 0.85, 0.8, 0.7, 0.1];
 /// A pattern is kept in bytes, with this many steps to a standard deviation.
 const STEPS: f32 = 32.0;
 
@@ -191,7 +191,7 @@ fn patches() -> Pattern {
 
 fn stones() -> Pattern {
     Pattern::of_heap(
-        Heap { count: 5000, radii: [2.2, 15.0], length: 1.0, roughness: 1.0 },
+        Heap { count: 5000, radii: [2.6, 17.0], length: 1.0, roughness: 1.0 },
         0.5,
         |stone, height, grit| 0.5 * stone + 0.15 * height + 0.7 * grit,
     )
@@ -216,7 +216,7 @@ fn grass() -> Pattern {
         let way = Vec2::from_angle(3.2 * lean);
         for along in (0..8).map(|step| step as f32) {
             let at = (root + way * along).as_uvec2() % SIDE;
-            shades[at] = 0.5 * shade + 0.16 * along - 0.6 + 0.8 * tufts[at];
+            shades[at] = 0.5 * shade + 0.16 * along - 0.6 + 0.6 * tufts[at];
         }
     }
     Pattern::new(&shades, &tufts, 0.15)

@@ -34,7 +34,7 @@ pub(crate) fn colour_table(light: &Light) -> Grid<Rgba> {
         // Waves too small to see tilt the water, so that it never mirrors the very horizon.
         let lowness = 0.88 * (1.0 - (1.5 * facing).min(0.5 + 0.5 * facing));
         let sky: Vec3 = light.zenith.lerp(light.horizon, lowness.powi(3));
-        let reflectance = 0.05 + 0.62 * (1.0 - facing).powi(4);
+        let reflectance = 0.03 + 0.08 * (1.0 - facing) + 0.56 * (1.0 - facing).powi(4);
         let colour = (colours::water(deepness) * daylight).lerp(sky, reflectance);
         let murk = 0.2 + 4.0 * deepness;
         colour.extend(murk.max(reflectance + 0.2)).to_array().map(|channel| (channel * 255.0 + 0.5) as u8)

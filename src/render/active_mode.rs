@@ -1,10 +1,8 @@
 //! One mode, built, and the order of its frame: catch up with edits, choose and upload, and then draw.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use glam::{DVec2, Vec3Swizzles};
-use web_time::Instant;
 
 use super::context::ModeContext;
 use super::contours;
@@ -24,8 +22,8 @@ use crate::lod::View;
 use crate::pyramid::{Request, TileFailure};
 use crate::terrain::{Change, LandReader, Query, Region, Source, Wait};
 
-/// In flight no frame may ever be complete, so the baked sun moves on after this long in any case.
-const MAX_RELIGHTING_TIME: Duration = Duration::from_secs(2);
+/// In flight no frame may ever be complete, so the baked sun moves on after this many in any case.
+const MAX_RELIGHTING_FRAMES: u32 = 120;
 
 pub(super) struct ActiveMode {
     context: ModeContext,
@@ -37,8 +35,9 @@ pub(super) struct ActiveMode {
     land_revision: u64,
     /// The revision that it shows of each imagery that is baked in.
     imagery_revisions: Vec<u64>,
-    /// When the sun last made the baked land stale. `None` once a frame has been complete since.
-    relighting_since: Option<Instant>,
+    /// The frames for which the land may go on being baked for the last sun, before it is baked for the next.
+    relighting_frames: u32,
+    has_drawn_land: bool,
 }
 
 /// What one frame is asked for.
@@ -79,7 +78,8 @@ impl ActiveMode {
             technique,
             land_revision,
             imagery_revisions,
-            relighting_since: None,
+            relighting_frames: 0,
+            has_drawn_land: false,
         })
     }
 
@@ -128,12 +128,16 @@ impl ActiveMode {
         let prepared = self.prepare(&mut view)?;
         let select_time = self.context.schedule.start.elapsed();
         let is_built = prepared.progress.is_final() && prepared.detail != Detail::Refining;
-        if is_built {
-            self.relighting_since = None;
-        }
+        self.relighting_frames = if is_built { 0 } else { self.relighting_frames.saturating_sub(1) };
         let detail = if is_built && is_sun_baked { prepared.detail } else { Detail::Refining };
 
         let gpu = &self.context.gpu;
+        self.has_drawn_land |= is_built;
+        if self.has_drawn_land
+            && let Some(water) = &self.water
+        {
+            water.draw_lids(&self.context, &view)?;
+        }
         gpu.take_draw_counts();
         self.draw_land(&view, prepared.ground)?;
         let (triangles, draw_calls) = gpu.take_draw_counts();
@@ -146,9 +150,9 @@ impl ActiveMode {
             }
         }
         // Water with no land yet would look like a flood.
-        let shows_water = triangles > 0 || detail != Detail::Refining;
+        self.has_drawn_land |= triangles > 0;
         let is_animated = match &self.water {
-            Some(water) if shows_water => water.draw(&self.context, &view, seconds)?,
+            Some(water) if self.has_drawn_land => water.draw(&self.context, &view, seconds)?,
             _ => false,
         };
         let stats = FrameStats {
@@ -173,11 +177,10 @@ impl ActiveMode {
         if baker.as_ref().is_none_or(|baker| baker.has_sun(look.sun)) {
             return true;
         }
-        let is_busy = self.relighting_since.is_some_and(|since| schedule.start - since < MAX_RELIGHTING_TIME);
-        if is_busy && !schedule.waits() {
+        if self.relighting_frames > 0 && !schedule.waits() {
             return false;
         }
-        self.relighting_since = Some(schedule.start);
+        self.relighting_frames = MAX_RELIGHTING_FRAMES;
         self.change_baker(|baker| baker.set_look(&look));
         true
     }

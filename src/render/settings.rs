@@ -36,7 +36,8 @@ pub struct Settings {
     pub indexed: bool,
     /// The most bytes of GPU memory to hold, if not the device's [default](crate::Capabilities::default_budget).
     pub gpu_budget: Option<u64>,
-    /// Whether `adaptive` leaves out what is outside the view or behind hills. The picture is the same either way.
+    /// Whether `adaptive` leaves out what is outside the view or behind hills, and any mode the bed of deep water.
+    /// The picture is the same either way.
     pub culling: bool,
     /// Whether `geomip` draws a level's blocks in one call, where the device can.
     pub instancing: bool,

@@ -12,12 +12,12 @@ use crate::gl::{GlError, Gpu, Texture};
 use crate::pool::Pool;
 use crate::terrain::{Land, Source};
 
-/// The length of a pixel, in metres, at which the fine materials have faded away.
+/// The length of a pixel, in metres, at which the fine size of the patterns has faded away.
 const NEAR_PIXEL: f64 = 0.6;
-/// The coarse ones have faded away where a cell is this many pixels wide, since the land's own shape is then as fine.
+/// The larger size has faded away where a cell is this many pixels wide, since the land's own shape is then as fine.
 /// That is kept between two lengths of a pixel.
-const CELL_PIXELS: f64 = 4.0;
-const MIDDLE_PIXELS: [f64; 2] = [3.0, 12.0];
+const CELL_PIXELS: f64 = 5.0;
+const MIDDLE_PIXELS: [f64; 2] = [2.5, 10.0];
 
 pub(crate) struct Shading {
     pub(super) gpu: Gpu,

@@ -1,12 +1,13 @@
 //! Materials, the user's layers, and the light.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use drumlin::glam::{DVec2, DVec3, UVec2};
 use drumlin::platform::Canvas;
 use drumlin::{
-    Camera, Grid, Land, Layer, Light, Look, Mode, Painting, Paints, Renderer, Scale, Settings, Shade, Splat,
-    Sun, Terrain, Wait,
+    Camera, Detail, Grid, Land, Layer, Light, Look, Mode, Painting, Paints, Renderer, Scale, Settings, Shade,
+    Splat, Sun, Terrain, Wait,
 };
 
 use crate::command_line::{drumlin, folder, refusal};
@@ -204,4 +205,67 @@ fn the_sun_has_a_disc_and_haze_goes_by_the_distance_that_is_set() {
             hazy[ground]
         );
     });
+}
+
+fn under_sun(azimuth: f64) -> Settings {
+    let look = Look { sun: Sun { azimuth, elevation: 20.0 }, ..Look::default() };
+    // Each frame that must not wait then does one job.
+    Settings { look, workers: Some(0), build_time: Duration::ZERO, ..Settings::default() }
+}
+
+#[test]
+fn a_creeping_sun_leaves_frames_complete_and_a_racing_one_leaves_no_land_behind() {
+    let land = Kind::Smooth.of(UVec2::splat(513));
+    let camera = Camera::looking_at(above(&land, [0.1, 0.9], 150.0), above(&land, [0.5; 2], 0.0), VIEWPORT)
+        .clipped_to(&land);
+    on_stage(GLES, VIEWPORT, |stage| {
+        for mode in [Mode::Adaptive, Mode::Quadtree] {
+            let settings = |azimuth| Settings { mode, ..under_sun(azimuth) };
+            let mut renderer = stage.renderer(&land, settings(90.0));
+            let (morning, _) = stage.draw(&mut renderer, &camera);
+            let mut frame = |azimuth| {
+                renderer.set_settings(settings(azimuth)).unwrap();
+                stage.0.draw(&mut renderer, &camera, Wait::Never).unwrap().detail
+            };
+            for step in 0..50 {
+                assert_ne!(frame(90.0 + 0.001 * f64::from(step)), Detail::Refining, "{mode}");
+            }
+
+            for step in 0..150 {
+                frame(270.0 + f64::from(step % 2));
+            }
+            let racing = stage.0.picture().unwrap();
+            let (evening, _) = stage.draw(&mut stage.renderer(&land, settings(270.0)), &camera);
+            assert!(differing_pixels(&morning, &evening, 20) > 5000, "{mode}");
+            assert!(differing_pixels(&racing, &evening, 20) < 50, "{mode}");
+
+            // Once the sun rests, the picture is that of a fresh start.
+            while frame(270.0) == Detail::Refining {}
+            assert_eq!(differing_pixels(&stage.0.picture().unwrap(), &evening, 0), 0, "{mode}");
+        }
+    });
+}
+
+#[test]
+fn a_sheer_cliff_is_smeared_neither_across_nor_down_whichever_way_it_faces() {
+    let folder = folder();
+    let folder = folder.path();
+    for degrees in [0, 45, 90, 135, 160] {
+        let outward = DVec2::from_angle(f64::from(degrees).to_radians());
+        // Its cells are 30 m wide, and it falls at 80°.
+        Sheet::UTM.write(folder, "a.tif", |sample| {
+            1000.0 - (170.0 * (sample - 100.0).dot(outward)).clamp(-900.0, 900.0)
+        });
+        let eye = 3000.0 + 40.0 * outward;
+        let view =
+            format!("--camera {},1000,{},3000,1000,3000 --flat --sun 0,90 --window 200x200", eye.x, eye.y);
+        let cliff = picture(folder, &format!("a.tif {view}"));
+        let [across, down] = [UVec2::X, UVec2::Y].map(|step| {
+            let pixels = (50..150).flat_map(|x| (50..150).map(move |y| (x, y)));
+            let change = |(x, y)| cliff[(x, y)][1].abs_diff(cliff[(x + 2 * step.x, y + 2 * step.y)][1]);
+            pixels.map(change).map(f64::from).sum::<f64>() / 10_000.0
+        });
+        assert!(across.min(down) > 1.0, "{degrees}°: {across} across, {down} down");
+        assert!(across.max(down) < 3.0 * across.min(down), "{degrees}°: {across} across, {down} down");
+    }
 }

@@ -4,7 +4,7 @@ use drumlin::glam::{DVec2, DVec3, IVec2, UVec2, Vec3Swizzles};
 use drumlin::{Camera, Grid, Land, Look, Mode, Settings, Shade, Source};
 
 use crate::command_line::{drumlin, folder};
-use crate::lands::{Kind, RAGGED, above};
+use crate::lands::{Kind, RAGGED, above, on_planet};
 use crate::maps::{Sheet, differing, picture};
 use crate::stage::{GL, GLES, LOD_MODES, MALI400, VIEWPORT, differing_pixels, on_stage, settings};
 
@@ -163,4 +163,23 @@ fn the_open_sea_joins_the_map_with_no_seam_and_a_mountain_lake_has_none() {
     let said =
         drumlin(folder, "lake.tif --water 1800 --exaggerate 2 --headless --frames 1").assert().success();
     assert!(String::from_utf8_lossy(&said.get_output().stderr).contains("is under all the land"));
+}
+
+#[test]
+fn the_lid_over_deep_water_never_shows() {
+    let flat = Kind::Smooth.of(RAGGED);
+    for land in [on_planet(flat.clone(), 40_000.0), flat, Kind::Cliffs.of(RAGGED)] {
+        on_stage(GLES, VIEWPORT, |stage| {
+            for (mode, error) in [(Mode::Strip, 1.0), (Mode::Adaptive, 0.75), (Mode::Adaptive, 4.0)] {
+                let mut renderer = stage.renderer(&land, flooded(mode, error));
+                for camera in over_the_lakes(&land) {
+                    let [open, lidded] = [false, true].map(|culling| {
+                        renderer.set_settings(Settings { culling, ..renderer.settings() }).unwrap();
+                        stage.draw(&mut renderer, &camera).0
+                    });
+                    assert_eq!(differing_pixels(&open, &lidded, 0), 0, "{mode}, error {error}");
+                }
+            }
+        });
+    }
 }

@@ -20,7 +20,7 @@ const RIPPLE_TURN: f32 = 1.1;
 /// The path of glitter narrows as the sun sets, until the sine of its elevation is this.
 const NARROWEST_GLITTER: f32 = 0.4;
 /// The share of the sunlight in the brightest glitter.
-const GLITTER: f32 = 0.7;
+const GLITTER: f32 = 0.6;
 
 pub(super) struct WaterFrame<'a> {
     pub land: &'a Land,

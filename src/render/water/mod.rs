@@ -4,6 +4,7 @@
 //! from textures of the true heights, and the water is brought forward by the error allowed, to win wherever they say wet.
 
 mod frame;
+mod lid;
 mod sheet;
 mod shore;
 mod tiles;
@@ -11,11 +12,13 @@ mod tiles;
 use glam::{DVec2, UVec2, Vec3Swizzles};
 
 use self::frame::WaterFrame;
+use self::lid::{LidPlace, Lids};
 use self::sheet::{SQUARE_CELLS, Sheet, ShoreMapping, Unit};
 use self::tiles::{ShoreTiles, TILE_BYTES, TILE_SIDE};
 use super::context::ModeContext;
 use super::error::RenderError;
 use super::projector::Projector;
+use super::settings::Settings;
 use crate::bake::{Light, water};
 use crate::gl::{Allocation, Attributes, GlError, Gpu, PassState, Texture};
 use crate::jobs::Progress;
@@ -27,6 +30,8 @@ const FIXED_BYTES: u64 = 384 << 10;
 const MAX_TILES: u64 = 160;
 /// Water follows a planet's curve to within this many pixels.
 const SAG_PIXELS: f64 = 0.25;
+/// The lid is brought forward by this share of what the water is: over a bed that is level with it, and under the water.
+const LID_FORWARD: f64 = 0.5;
 /// Ripples show where a pixel is shorter than this many metres.
 const RIPPLE_PIXEL: f64 = 2.0;
 
@@ -44,6 +49,7 @@ pub(super) struct Water {
     /// For tiles with gaps, once there are any. No land hides their dry pixels, so it discards those.
     cut_square: Option<Sheet>,
     disc: Sheet,
+    lids: Lids,
 }
 
 impl Water {
@@ -64,6 +70,7 @@ impl Water {
             square: Sheet::square(&own, &[])?,
             cut_square: None,
             disc: Sheet::disc(&own)?,
+            lids: Lids::new(&own)?,
             gpu: own,
         })
     }
@@ -86,13 +93,38 @@ impl Water {
         Ok(progress)
     }
 
+    /// Comes before the land, and hides the bed of deep water.
+    pub fn draw_lids(&self, context: &ModeContext, view: &View) -> Result<(), GlError> {
+        let forward = LID_FORWARD * pixels_forward(&context.settings);
+        // With less between them, water that sags from a planet's curve could sink under its lid.
+        if !context.settings.culling || forward < 1.5 * SAG_PIXELS {
+            return Ok(());
+        }
+        let spacing = context.land.scale().spacing;
+        let lids = self.tiles.chosen.iter().filter_map(|&id| {
+            let (held, tile) = self.tiles.at_hand(id)?;
+            let corner = self.tiles.tree.region(id).first.as_dvec2() * spacing;
+            let place = LidPlace {
+                origin: corner.extend(self.tiles.level).xzy(),
+                texel: spacing * f64::from(id.stride()),
+            };
+            (held == id).then_some((tile.lid.as_ref()?, place))
+        });
+        self.gpu.set_state(PassState {
+            depth_test: true,
+            depth_offset: -forward as f32,
+            ..PassState::default()
+        });
+        let mut attributes = Attributes::new(&self.gpu);
+        self.lids.draw(lids, &mut attributes, &Projector::new(view), depth_bias(view, forward))
+    }
+
     /// Returns whether any ripples show.
     pub fn draw(&self, context: &ModeContext, view: &View, seconds: f64) -> Result<bool, GlError> {
         let ModeContext { land, settings, .. } = context;
         let Some((_, root)) = self.tiles.at_hand(self.tiles.tree.root()) else { return Ok(false) };
         let Some((colours, light)) = &self.colours else { return Ok(false) };
-        // Water behind a bank shows through that many pixels of its foot, so an error that no mesh follows is not used.
-        let error = if settings.mode.has_levels() { settings.error } else { settings.error.min(1.0) };
+        let error = pixels_forward(settings);
         let frame = WaterFrame {
             land,
             view,
@@ -207,6 +239,12 @@ impl Water {
         square.draw(frame, attributes, origin, size, shore)?;
         Ok(scale.pixel_length())
     }
+}
+
+/// How far the water is brought forward. Water behind a bank shows through that many pixels of its foot, so an error that
+/// no mesh follows is not used.
+fn pixels_forward(settings: &Settings) -> f64 {
+    if settings.mode.has_levels() { settings.error } else { settings.error.min(1.0) }
 }
 
 fn blended() -> PassState {

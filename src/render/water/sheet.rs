@@ -34,7 +34,7 @@ pub(super) enum Unit {
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
-struct Place(Vec2);
+pub(super) struct Place(pub Vec2);
 
 impl Vertex for Place {
     const ATTRIBUTES: &[Attribute] = &[Attribute::new("a_place", 0, Scalar::F32, 2, 0)];

@@ -2,11 +2,16 @@
 
 use glam::{IVec2, UVec2};
 
+use super::lid;
+use super::sheet::Place;
 use crate::bake::{colours, metres_in_height};
 use crate::terrain::{Grid, LandReader, Sampling, Source, coordinates};
 
 /// A sea that is stored as exactly level has its shore at a sample, and this puts that just in the water.
 const LEVEL_SHORE: f32 = 0.1;
+
+/// `water.frag` lets nothing through water whose deepness is this or more, and which is not in a gap.
+const OPAQUE: u8 = 90;
 
 pub(super) struct Shore {
     /// `None` if all is dry. `water.frag` says what they hold.
@@ -14,6 +19,8 @@ pub(super) struct Shore {
     /// How deep the water round its rim looks, if a quarter of that is wet.
     pub rim_deepness: Option<f32>,
     pub has_gaps: bool,
+    /// The corners of the lid over its deep water, in texels.
+    pub lid: Vec<Place>,
 }
 
 impl Shore {
@@ -25,7 +32,7 @@ impl Shore {
         let border = (tile.region.first - around.region.first) / tile.stride;
         let metres = metres_in_height(land.land);
         if heights.values().iter().all(|&height| height > level) {
-            return Self { texels: None, rim_deepness: None, has_gaps: false };
+            return Self { texels: None, rim_deepness: None, has_gaps: false, lid: Vec::new() };
         }
         let mut texels = Grid::from_fn(tile.size(), |at| {
             let height =
@@ -60,7 +67,16 @@ impl Shore {
                 }
             }
         }
-        Self { rim_deepness: rim_deepness(&texels), texels: Some(texels), has_gaps: gaps.is_some() }
+        // The last texel of a tile at the map's edge may be nearer than a stride to the one before.
+        let whole_strides = tile.region.cells() / tile.stride;
+        let is_opaque =
+            Grid::from_fn(whole_strides + 1, |at| texels[at].iter().all(|&share| share >= OPAQUE));
+        Self {
+            rim_deepness: rim_deepness(&texels),
+            lid: lid::corners_over(&is_opaque),
+            texels: Some(texels),
+            has_gaps: gaps.is_some(),
+        }
     }
 }
 

@@ -2,9 +2,11 @@
 
 use glam::UVec2;
 
+use super::lid::MAX_LID_BYTES;
+use super::sheet::Place;
 use super::shore::Shore;
 use crate::cache::{Cache, Footprint};
-use crate::gl::{Gpu, Texture};
+use crate::gl::{Gpu, Texture, Usage, VertexBuffer};
 use crate::jobs::{Finished, Jobs, Progress, Schedule, Status};
 use crate::lod::View;
 use crate::render::context::ModeContext;
@@ -13,13 +15,15 @@ use crate::terrain::{Bounds, HeightRange, Land, LandReader, NodeId, Region, Sour
 
 /// In cells of the tile's own stride.
 pub(super) const TILE_SIDE: u32 = 256;
-pub(super) const TILE_BYTES: u64 = 2 * (TILE_SIDE as u64 + 1).pow(2);
+pub(super) const TILE_BYTES: u64 = 2 * (TILE_SIDE as u64 + 1).pow(2) + MAX_LID_BYTES;
 /// For a frame that must not wait.
 const MAX_UPLOADS_A_FRAME: usize = 4;
 
 pub(super) struct Tile {
     /// `None` if all of the tile is dry.
     pub texture: Option<Texture>,
+    /// `None` if none of its water is deep enough for a lid.
+    pub lid: Option<VertexBuffer<Place>>,
     pub rim_deepness: Option<f32>,
     pub has_gaps: bool,
     status: Status,
@@ -146,14 +150,17 @@ impl ShoreTiles {
     }
 
     fn store(&mut self, finished: Finished<NodeId, Shore>) -> Result<(), RenderError> {
-        let Finished { key: id, made: Shore { texels, rim_deepness, has_gaps }, failure, missed } = finished;
+        let Finished { key: id, made, failure, missed } = finished;
+        let Shore { texels, rim_deepness, has_gaps, lid } = made;
         self.tiles.remove(id);
         self.tiles.pin_only(needed(self.tree, &self.chosen));
         // Only a tile that is no longer needed can find no room.
         if self.tiles.evict_until(|held| held.gpu < self.max_tiles as u64 * TILE_BYTES) {
             let texture = texels.map(|texels| Texture::byte_pairs(&self.gpu, &texels, true)).transpose()?;
+            let lid =
+                (!lid.is_empty()).then(|| VertexBuffer::new(&self.gpu, &lid, Usage::Static)).transpose()?;
             let is_stale = missed.iter().any(|&changed| depends_on(self.tree, id, changed));
-            let tile = Tile { texture, rim_deepness, has_gaps, status: Status { is_stale, failure } };
+            let tile = Tile { texture, lid, rim_deepness, has_gaps, status: Status { is_stale, failure } };
             self.tiles.insert(id, tile, Footprint::on_gpu(TILE_BYTES));
         }
         Ok(())
