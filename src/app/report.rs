@@ -96,6 +96,9 @@ pub(super) struct Report {
     pub frames: usize,
     pub step: Option<u32>,
     pub error: Option<f64>,
+    /// The least of any frame, if that is below 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scale: Option<f64>,
     /// Missing only if no frame was complete.
     pub load_s: Option<f64>,
     pub fps: f64,
@@ -146,6 +149,7 @@ impl Report {
             frames: frames.len(),
             step: frames[0].stats.detail.step(),
             error: stats().filter_map(|stats| stats.detail.error()).reduce(f64::max),
+            scale: stats().map(|stats| stats.scale).filter(|&scale| scale < 1.0).reduce(f64::min),
             late_frames: None,
             load_s: load.as_ref().map(Duration::as_secs_f64),
             fps: 1e3 / frame_ms.mean,
@@ -173,7 +177,8 @@ impl fmt::Display for Report {
         let Self { mode, frames, load_s, fps, .. } = self;
         let FrameTimes { mean, p50, p95, p99, max } = self.frame_ms;
         let indexed = if self.indexed { " (indexed)" } else { "" };
-        writeln!(formatter, "mode        {mode}{indexed}, {}", self.detail())?;
+        let scale = self.scale.map_or(String::new(), |scale| format!(", scale {scale}"));
+        writeln!(formatter, "mode        {mode}{indexed}, {}{scale}", self.detail())?;
         if let Some(seconds) = load_s {
             writeln!(formatter, "first frame {seconds:.2} s after the start")?;
         }

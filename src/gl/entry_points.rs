@@ -14,7 +14,6 @@ pub type Loader<'a> = &'a dyn Fn(&CStr) -> *const c_void;
 pub(super) struct EntryPoints {
     pub vertex_attrib_pointer: Option<unsafe extern "system" fn(u32, i32, u32, u8, i32, *const c_void)>,
     pub instancing: Option<Instancing>,
-    #[cfg(feature = "app")]
     pub discard_framebuffer: Option<unsafe extern "system" fn(u32, i32, *const u32)>,
 }
 
@@ -55,7 +54,6 @@ impl EntryPoints {
                         })
                     })
                 },
-                #[cfg(feature = "app")]
                 discard_framebuffer: if has("EXT_discard_framebuffer") {
                     function(loader, "glDiscardFramebufferEXT")
                 } else if since((3, 0), (4, 3)) || has("ARB_invalidate_subdata") {

@@ -13,10 +13,11 @@ mod gpu;
 mod program;
 mod sprites;
 mod state;
-#[cfg(feature = "app")]
 mod target;
 mod texture;
 mod vertex;
+#[cfg(feature = "app")]
+mod window;
 
 pub(crate) use self::buffer::{ClientArray, IndexBuffer, Usage, VertexBuffer};
 pub use self::capabilities::{Api, Capabilities, Emulation};
@@ -27,7 +28,6 @@ pub use self::gpu::{GlError, Gpu};
 pub(crate) use self::program::{Program, ProgramSource, Uniform};
 pub(crate) use self::sprites::{Sprite, SpriteProgram};
 pub(crate) use self::state::PassState;
-#[cfg(feature = "app")]
-pub(crate) use self::target::Offscreen;
+pub(crate) use self::target::{ColourStore, Offscreen};
 pub(crate) use self::texture::Texture;
 pub(crate) use self::vertex::{Attribute, Scalar, Vertex};

@@ -8,6 +8,7 @@ use super::draw::Attributes;
 use super::gpu::{GlError, Gpu};
 use super::program::{Program, ProgramSource, Uniform};
 use super::state::PassState;
+use super::target::Offscreen;
 use super::texture::Texture;
 use super::vertex::{Attribute, Scalar, Vertex};
 use crate::mipmaps::Rgba;
@@ -82,5 +83,18 @@ impl SpriteProgram {
             attributes.draw_triangles(self.square.len())?;
         }
         Ok(())
+    }
+
+    /// Stretches a finished frame over the whole viewport.
+    pub fn fill_with(&self, frame: &Offscreen) -> Result<(), GlError> {
+        self.gpu.set_state(PassState::default());
+        self.program.bind();
+        self.program.set_vec4(&self.x_axis, Vec4::X);
+        // Unlike a sprite, a frame has its bottom row first.
+        self.program.set_vec4(&self.rectangle, Vec4::new(2.0, 2.0, -1.0, -1.0));
+        frame.bind_texture();
+        let mut attributes = Attributes::new(&self.gpu);
+        attributes.point(&self.square);
+        attributes.draw_triangles(self.square.len())
     }
 }

@@ -1,12 +1,10 @@
-//! What the program draws into, and how it ends and reads a frame there.
+//! Framebuffers to draw into in place of a window.
 
 use glam::UVec2;
 use glow::HasContext;
 
 use super::capabilities::{has_extension, is_beyond_es2};
 use super::gpu::{GlError, Gpu};
-use crate::mipmaps::Rgba;
-use crate::terrain::Grid;
 
 /// Somewhere to draw with no window, bound from the moment that it is made.
 pub(crate) struct Offscreen {
@@ -16,26 +14,70 @@ pub(crate) struct Offscreen {
     resolved: Option<Framebuffer>,
 }
 
+/// Where an [`Offscreen`] keeps the colours of a finished frame.
+#[derive(Clone, Copy)]
+pub(crate) enum ColourStore {
+    /// For reading back.
+    #[cfg(feature = "app")]
+    Renderbuffer,
+    /// For drawing with.
+    Texture,
+}
+
 struct Framebuffer {
     gpu: Gpu,
     name: glow::Framebuffer,
-    attachments: Vec<glow::Renderbuffer>,
+    size: UVec2,
+    renderbuffers: Vec<glow::Renderbuffer>,
+    texture: Option<glow::Texture>,
+}
+
+/// The framebuffer that was bound, and its scissor test. Dropping this brings both back.
+pub(crate) struct SuspendedTarget {
+    gpu: Gpu,
+    framebuffer: Option<glow::Framebuffer>,
+    has_scissor_test: bool,
 }
 
 impl Offscreen {
     /// `samples` must be at most [`Gpu::most_samples`].
-    pub fn new(gpu: &Gpu, size: UVec2, samples: u8) -> Result<Self, GlError> {
+    pub fn new(gpu: &Gpu, size: UVec2, samples: u8, store: ColourStore) -> Result<Self, GlError> {
         gpu.admit_target(size)?;
-        let gl = gpu.gl();
+        gpu.forget_errors();
+        let has = |extension| is_beyond_es2(gpu.gl()) || has_extension(gpu.gl(), extension);
+        let colour_format = if has("OES_rgb8_rgba8") { glow::RGBA8 } else { glow::RGB565 };
+        let depth_format = if has("OES_depth24") { glow::DEPTH_COMPONENT24 } else { glow::DEPTH_COMPONENT16 };
 
-        let best = |extension, fine, plain| {
-            if is_beyond_es2(gl) || has_extension(gl, extension) { fine } else { plain }
-        };
-        let colour = (glow::COLOR_ATTACHMENT0, best("OES_rgb8_rgba8", glow::RGBA8, glow::RGB565));
-        let depth =
-            (glow::DEPTH_ATTACHMENT, best("OES_depth24", glow::DEPTH_COMPONENT24, glow::DEPTH_COMPONENT16));
-        let resolved = (samples > 1).then(|| Framebuffer::new(gpu, size, 1, &[colour])).transpose()?;
-        Ok(Self { size, resolved, drawn: Framebuffer::new(gpu, size, samples, &[colour, depth])? })
+        let mut drawn = Framebuffer::new(gpu, size)?;
+        match store {
+            #[cfg(feature = "app")]
+            ColourStore::Renderbuffer => drawn.add_renderbuffer(glow::COLOR_ATTACHMENT0, colour_format, 1)?,
+            ColourStore::Texture => drawn.add_texture()?,
+        }
+        let mut resolved = None;
+        if samples > 1 {
+            drawn.check()?;
+            resolved = Some(drawn);
+            drawn = Framebuffer::new(gpu, size)?;
+            drawn.add_renderbuffer(glow::COLOR_ATTACHMENT0, colour_format, samples)?;
+        }
+        drawn.add_renderbuffer(glow::DEPTH_ATTACHMENT, depth_format, samples)?;
+        drawn.check()?;
+        Ok(Self { size, drawn, resolved })
+    }
+
+    pub fn size(&self) -> UVec2 {
+        self.size
+    }
+
+    /// Makes this the framebuffer that is drawn into.
+    pub fn bind(&self) {
+        self.drawn.bind();
+    }
+
+    /// Binds the finished frame to texture unit 0, if the store is [`ColourStore::Texture`].
+    pub(super) fn bind_texture(&self) {
+        self.resolved.as_ref().unwrap_or(&self.drawn).bind_texture();
     }
 
     /// Makes the frame readable, and spares a tiling GPU from writing its depth back to memory.
@@ -73,36 +115,90 @@ impl Offscreen {
 }
 
 impl Framebuffer {
-    /// Each of the `attachments` is an attachment point, and the format of the renderbuffer to make for it.
-    fn new(gpu: &Gpu, size: UVec2, samples: u8, attachments: &[(u32, u32)]) -> Result<Self, GlError> {
-        let gl = gpu.gl();
-        let [width, height] = size.as_ivec2().to_array();
+    /// Leaves the new framebuffer bound, as the methods that add to it and check it need.
+    fn new(gpu: &Gpu, size: UVec2) -> Result<Self, GlError> {
+        // SAFETY: the context is current.
+        let name = unsafe { gpu.gl().create_framebuffer() }.map_err(GlError::Driver)?;
+        let framebuffer = Self { gpu: gpu.clone(), name, size, renderbuffers: Vec::new(), texture: None };
+        framebuffer.bind();
+        Ok(framebuffer)
+    }
+
+    fn add_renderbuffer(&mut self, attachment: u32, format: u32, samples: u8) -> Result<(), GlError> {
+        let gl = self.gpu.gl();
+        let [width, height] = self.size.as_ivec2().to_array();
         // SAFETY: the context is current, and no call is given memory.
         unsafe {
-            let name = gl.create_framebuffer().map_err(GlError::Driver)?;
-            let mut framebuffer = Self { gpu: gpu.clone(), name, attachments: Vec::new() };
-            gl.bind_framebuffer(glow::FRAMEBUFFER, Some(name));
-            for &(place, format) in attachments {
-                let buffer = gl.create_renderbuffer().map_err(GlError::Driver)?;
-                framebuffer.attachments.push(buffer);
-                gl.bind_renderbuffer(glow::RENDERBUFFER, Some(buffer));
-                match samples {
-                    ..=1 => gl.renderbuffer_storage(glow::RENDERBUFFER, format, width, height),
-                    _ => gl.renderbuffer_storage_multisample(
-                        glow::RENDERBUFFER,
-                        samples.into(),
-                        format,
-                        width,
-                        height,
-                    ),
-                }
-                gl.framebuffer_renderbuffer(glow::FRAMEBUFFER, place, glow::RENDERBUFFER, Some(buffer));
+            let buffer = gl.create_renderbuffer().map_err(GlError::Driver)?;
+            self.renderbuffers.push(buffer);
+            gl.bind_renderbuffer(glow::RENDERBUFFER, Some(buffer));
+            if samples > 1 {
+                gl.renderbuffer_storage_multisample(
+                    glow::RENDERBUFFER,
+                    samples.into(),
+                    format,
+                    width,
+                    height,
+                );
+            } else {
+                gl.renderbuffer_storage(glow::RENDERBUFFER, format, width, height);
             }
-            gpu.check()?;
-            match gl.check_framebuffer_status(glow::FRAMEBUFFER) {
-                glow::FRAMEBUFFER_COMPLETE => Ok(framebuffer),
-                status => Err(GlError::Driver(format!("the framebuffer is incomplete ({status:#06x})"))),
-            }
+            gl.framebuffer_renderbuffer(glow::FRAMEBUFFER, attachment, glow::RENDERBUFFER, Some(buffer));
+        }
+        Ok(())
+    }
+
+    /// Adds a texture for the colours. OpenGL ES 2.0 allows it any size, since it has no mipmaps and does not repeat.
+    fn add_texture(&mut self) -> Result<(), GlError> {
+        const FLAT: u32 = glow::TEXTURE_2D;
+        let gl = self.gpu.gl();
+        let [width, height] = self.size.as_ivec2().to_array();
+        // SAFETY: the context is current.
+        self.texture = Some(unsafe { gl.create_texture() }.map_err(GlError::Driver)?);
+        self.bind_texture();
+        self.gpu.unpack_tightly();
+        let blank = glow::PixelUnpackData::Slice(None);
+        // SAFETY: the context is current. With no texels given and no unpack buffer bound, GL reads no memory.
+        unsafe {
+            gl.tex_image_2d(
+                FLAT,
+                0,
+                glow::RGBA as i32,
+                width,
+                height,
+                0,
+                glow::RGBA,
+                glow::UNSIGNED_BYTE,
+                blank,
+            );
+            gl.tex_parameter_i32(FLAT, glow::TEXTURE_MIN_FILTER, glow::LINEAR as i32);
+            gl.tex_parameter_i32(FLAT, glow::TEXTURE_MAG_FILTER, glow::LINEAR as i32);
+            gl.tex_parameter_i32(FLAT, glow::TEXTURE_WRAP_S, glow::CLAMP_TO_EDGE as i32);
+            gl.tex_parameter_i32(FLAT, glow::TEXTURE_WRAP_T, glow::CLAMP_TO_EDGE as i32);
+            gl.framebuffer_texture_2d(glow::FRAMEBUFFER, glow::COLOR_ATTACHMENT0, FLAT, self.texture, 0);
+        }
+        Ok(())
+    }
+
+    fn check(&self) -> Result<(), GlError> {
+        self.gpu.check()?;
+        // SAFETY: the context is current.
+        match unsafe { self.gpu.gl().check_framebuffer_status(glow::FRAMEBUFFER) } {
+            glow::FRAMEBUFFER_COMPLETE => Ok(()),
+            status => Err(GlError::Driver(format!("the framebuffer is incomplete ({status:#06x})"))),
+        }
+    }
+
+    fn bind(&self) {
+        // SAFETY: the context is current, and the framebuffer is alive.
+        unsafe { self.gpu.gl().bind_framebuffer(glow::FRAMEBUFFER, Some(self.name)) };
+    }
+
+    fn bind_texture(&self) {
+        // SAFETY: the context is current, and any texture is alive.
+        unsafe {
+            self.gpu.gl().active_texture(glow::TEXTURE0);
+            self.gpu.gl().bind_texture(glow::TEXTURE_2D, self.texture);
         }
     }
 }
@@ -112,14 +208,41 @@ impl Drop for Framebuffer {
         // SAFETY: the context is current, and these objects are this value's own.
         unsafe {
             self.gpu.gl().delete_framebuffer(self.name);
-            for &buffer in &self.attachments {
+            for &buffer in &self.renderbuffers {
                 self.gpu.gl().delete_renderbuffer(buffer);
+            }
+            if let Some(texture) = self.texture {
+                self.gpu.gl().delete_texture(texture);
+            }
+        }
+    }
+}
+
+impl Drop for SuspendedTarget {
+    fn drop(&mut self) {
+        // SAFETY: the context is current, and no call is given memory.
+        unsafe {
+            self.gpu.gl().bind_framebuffer(glow::FRAMEBUFFER, self.framebuffer);
+            if self.has_scissor_test {
+                self.gpu.gl().enable(glow::SCISSOR_TEST);
             }
         }
     }
 }
 
 impl Gpu {
+    /// Notes the framebuffer that is bound, and turns off the scissor test, whose box suits no other.
+    pub(crate) fn suspend_target(&self) -> SuspendedTarget {
+        let gl = self.gl();
+        // SAFETY: the context is current, and every one has this parameter and this switch.
+        unsafe {
+            let framebuffer = gl.get_parameter_framebuffer(glow::FRAMEBUFFER_BINDING);
+            let has_scissor_test = gl.is_enabled(glow::SCISSOR_TEST);
+            gl.disable(glow::SCISSOR_TEST);
+            SuspendedTarget { gpu: self.clone(), framebuffer, has_scissor_test }
+        }
+    }
+
     /// The most samples that a pixel of an [`Offscreen`] can have.
     pub(crate) fn most_samples(&self) -> u8 {
         let gl = self.gl();
@@ -135,12 +258,9 @@ impl Gpu {
         unsafe { self.gl().get_parameter_i32(glow::SAMPLES) }.clamp(1, 64) as u8
     }
 
-    /// Colours are sRGB already, and OpenGL ES encodes them again in any window that is able to.
-    pub(crate) fn turn_off_srgb_encoding(&self) {
-        if has_extension(self.gl(), "EXT_sRGB_write_control") {
-            // SAFETY: the context is current, and has this switch.
-            unsafe { self.gl().disable(glow::FRAMEBUFFER_SRGB) };
-        }
+    /// The samples for an [`Offscreen`] that stands in for the framebuffer that is bound.
+    pub(crate) fn offscreen_samples(&self) -> u8 {
+        self.samples().min(self.most_samples())
     }
 
     pub(crate) fn admit_target(&self, size: UVec2) -> Result<(), GlError> {
@@ -151,37 +271,10 @@ impl Gpu {
         Err(GlError::Beyond(format!("room for a {}x{} picture: its limit is {most}x{most}", size.x, size.y)))
     }
 
-    /// Spares a tiling GPU from writing a window's depth back to memory.
-    pub(crate) fn discard_window_depth(&self) {
-        self.discard(&[glow::DEPTH, glow::STENCIL]);
-    }
-
-    fn discard(&self, attachments: &[u32]) {
+    pub(super) fn discard(&self, attachments: &[u32]) {
         if let Some(discard) = self.entry_points().discard_framebuffer {
             // SAFETY: the context is current and has this function, which reads only the slice.
             unsafe { discard(glow::FRAMEBUFFER, attachments.len() as i32, attachments.as_ptr()) };
         }
-    }
-
-    /// Waits until the GPU has drawn the frame. Unlike `glFinish`, reading a pixel works on every driver.
-    pub(crate) fn wait(&self) -> Result<(), GlError> {
-        self.read_into(UVec2::ONE, &mut [0; 4]);
-        self.check()
-    }
-
-    /// The frame, top row first.
-    pub(crate) fn read_picture(&self, size: UVec2) -> Result<Grid<Rgba>, GlError> {
-        let mut upside_down = Grid::from_fn(size, |_| [0; 4]);
-        self.read_into(size, upside_down.values_mut().as_flattened_mut());
-        self.check()?;
-        Ok(Grid::from_fn(size, |at| upside_down[at.with_y(size.y - 1 - at.y)]))
-    }
-
-    fn read_into(&self, size: UVec2, bytes: &mut [u8]) {
-        assert_eq!(bytes.len(), size.x as usize * size.y as usize * size_of::<Rgba>());
-        let [width, height] = size.as_ivec2().to_array();
-        let pixels = glow::PixelPackData::Slice(Some(bytes));
-        // SAFETY: the context is current, and the slice is the size of the pixels asked for.
-        unsafe { self.gl().read_pixels(0, 0, width, height, glow::RGBA, glow::UNSIGNED_BYTE, pixels) };
     }
 }

@@ -170,6 +170,13 @@ impl View {
             * DMat4::from_mat3(self.curvature.metric)
     }
 
+    /// The same view, in the larger pixels of a picture that is drawn at this share of the camera's size.
+    pub fn at_scale(self, scale: f64) -> Self {
+        let scaled = Self { focal_length: self.focal_length * scale, ..self };
+        // The margin for culling was one of the camera's pixels, and becomes one of these.
+        scaled.widened(1.0 - scale)
+    }
+
     /// The same view, but culling only what is this many pixels further outside the picture.
     pub fn widened(&self, pixels: f64) -> Self {
         let mut view = self.clone();

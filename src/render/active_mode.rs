@@ -137,6 +137,7 @@ impl ActiveMode {
             peak_gpu_bytes: gpu.peak_bytes(),
             client_bytes: self.technique.client_bytes(),
             detail,
+            scale: 1.0,
             failed_tile: None,
             is_animated,
             select_time,

@@ -33,6 +33,15 @@ impl Detail {
     pub fn error(self) -> Option<f64> {
         if let Self::Error(error) | Self::Thinned { error, .. } = self { Some(error) } else { None }
     }
+
+    /// The same detail, with any error converted.
+    pub(super) fn map_error(self, convert: impl FnOnce(f64) -> f64) -> Self {
+        match self {
+            Self::Error(error) => Self::Error(convert(error)),
+            Self::Thinned { step, error } => Self::Thinned { step, error: convert(error) },
+            Self::Step(_) | Self::Resampled | Self::Refining => self,
+        }
+    }
 }
 
 impl fmt::Display for Detail {

@@ -1,16 +1,17 @@
 //! The order of a frame's passes.
 
-use glam::{Vec2, Vec3};
+use glam::{UVec2, Vec2, Vec3};
 
 use super::detail::Detail;
 use super::error::RenderError;
-use super::renderer::Renderer;
+use super::renderer::{Renderer, TrackOrder};
 use super::sky::Sky;
 use super::stats::FrameStats;
 use crate::bake::{Light, Shade};
 use crate::lod::{Camera, PicturePart};
 use crate::pyramid::TileFailure;
 use crate::terrain::Wait;
+use crate::tracks::TrackLayers;
 
 /// One whole picture, drawn into the framebuffer that is bound. Its passes come in this order:
 ///
@@ -19,6 +20,10 @@ use crate::terrain::Wait;
 /// 3. Your own opaque things, with [`draw_with`](Self::draw_with).
 /// 4. The sky, under relief shading. It comes late so that only the pixels left over are shaded.
 /// 5. The tracks and their labels, which blend with all of that.
+///
+/// At a [scale](crate::Settings::scale) below 1, these passes go into a smaller picture, but for the labels. The
+/// framebuffer is then bound again and cleared, the picture is enlarged to fill it, and the labels are drawn at full
+/// size. So the framebuffer is left without the land's depth.
 ///
 /// ```no_run
 /// # use drumlin::{Camera, Frame, RenderError, Renderer, Sky, Wait};
@@ -85,25 +90,87 @@ impl<'a> Frame<'a> {
         sky: &Sky,
         draw_opaque: impl FnOnce(&Renderer),
     ) -> Result<FrameStats, RenderError> {
-        let settings = renderer.settings();
-        let upright = Panel { camera: self.camera, part: self.part, x_axis: Vec2::X };
-        let panel = self.turned_panel.unwrap_or(upright);
-
-        match self.own_clear {
-            Some(clear) => clear(settings.background()),
-            None => sky.gpu().start_frame(panel.part.size, settings.background()),
+        let scale = renderer.start_frame(&self.camera, self.part)?;
+        if scale < 1.0 {
+            return self.draw_enlarged(renderer, sky, scale, draw_opaque);
         }
-        let mut stats = renderer.draw_part(&panel.camera, panel.part, self.wait)?;
+        renderer.enlarger().free_picture();
+        self.clear(renderer, sky);
+        let mut stats = self.draw_scene(renderer, sky, scale, draw_opaque)?;
+        self.draw_tracks(renderer, TrackLayers::All, scale, &mut stats)?;
+        Ok(stats)
+    }
+
+    fn draw_enlarged(
+        &self,
+        renderer: &mut Renderer,
+        sky: &Sky,
+        scale: f64,
+        draw_opaque: impl FnOnce(&Renderer),
+    ) -> Result<FrameStats, RenderError> {
+        let size = (self.panel().part.size.as_dvec2() * scale).round().as_uvec2().max(UVec2::ONE);
+        let samples = sky.gpu().offscreen_samples();
+        let background = renderer.settings().background();
+
+        // The small picture comes before the clear, so that a tiling GPU visits each framebuffer once.
+        let full_size_target = sky.gpu().suspend_target();
+        renderer.enlarger().start_picture(size, samples, background)?;
+        let mut stats = self.draw_scene(renderer, sky, scale, draw_opaque)?;
+        self.draw_tracks(renderer, TrackLayers::Lines, scale, &mut stats)?;
+        renderer.enlarger().finish_picture();
+        drop(full_size_target);
+
+        self.clear(renderer, sky);
+        renderer.enlarger().enlarge()?;
+        self.draw_tracks(renderer, TrackLayers::Waypoints, 1.0, &mut stats)?;
+        Ok(stats)
+    }
+
+    fn panel(&self) -> Panel {
+        self.turned_panel.unwrap_or(Panel { camera: self.camera, part: self.part, x_axis: Vec2::X })
+    }
+
+    fn clear(&self, renderer: &Renderer, sky: &Sky) {
+        let background = renderer.settings().background();
+        match self.own_clear {
+            Some(clear) => clear(background),
+            None => sky.gpu().start_frame(self.panel().part.size, background),
+        }
+    }
+
+    /// The land, the host's things and the sky.
+    fn draw_scene(
+        &self,
+        renderer: &mut Renderer,
+        sky: &Sky,
+        scale: f64,
+        draw_opaque: impl FnOnce(&Renderer),
+    ) -> Result<FrameStats, RenderError> {
+        let settings = renderer.settings();
+        let panel = self.panel();
+        let stats = renderer.draw_land(&panel.camera, panel.part, scale, self.wait)?;
         draw_opaque(renderer);
         if settings.shade == Shade::Relief {
             sky.draw(&panel.camera, panel.part, &Light::of(&settings.look))?;
         }
+        Ok(stats)
+    }
+
+    /// Marks the frame as refining if some tracks were not ready.
+    fn draw_tracks(
+        &self,
+        renderer: &mut Renderer,
+        layers: TrackLayers,
+        scale: f64,
+        stats: &mut FrameStats,
+    ) -> Result<(), RenderError> {
         // Labels are laid out in the upright picture, and turned as they are drawn.
-        let has_all_tracks = renderer.draw_tracks_turned(&self.camera, self.part, panel.x_axis, self.wait)?;
+        let order = TrackOrder { layers, scale, x_axis: self.panel().x_axis };
+        let has_all_tracks = renderer.draw_track_layers(&self.camera, self.part, order, self.wait)?;
         if !has_all_tracks {
             stats.detail = Detail::Refining;
             stats.failed_tile = renderer.failure().map(TileFailure::region);
         }
-        Ok(stats)
+        Ok(())
     }
 }

@@ -6,6 +6,7 @@ mod context;
 mod contours;
 mod detail;
 mod drape;
+mod enlarger;
 mod error;
 mod fitted_plinth;
 mod fitting;

@@ -4,10 +4,12 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use glam::Vec2;
+use web_time::Instant;
 
 use super::active_mode::{ActiveMode, FrameOrder};
 use super::detail::Detail;
 use super::drape::{Drape, Paints};
+use super::enlarger::Enlarger;
 use super::error::RenderError;
 use super::governor::Governor;
 use super::mode_plan::ModePlan;
@@ -22,7 +24,7 @@ use crate::lod::{Camera, PicturePart, View};
 use crate::pyramid::TileFailure;
 use crate::queue::Queue;
 use crate::terrain::{Grid, Land, Wait};
-use crate::tracks::{DrawnGround, TrackFrame, TrackPass, Tracks};
+use crate::tracks::{DrawnGround, TrackFrame, TrackLayers, TrackPass, Tracks};
 
 /// Draws one [`Land`], and nothing else: clearing the frame and drawing a [`Sky`](super::Sky) are up to the caller.
 ///
@@ -41,10 +43,22 @@ pub struct Renderer {
     overview: Option<Overview>,
     round_eye: Prefetch,
     governor: Governor,
+    /// Kept here for a [`Frame`](super::Frame), which lasts only one frame. Its memory is not part of the budget.
+    enlarger: Enlarger,
     failure: Option<TileFailure>,
     /// The detail of the last frame.
     drawn: Option<Detail>,
     seconds: f64,
+}
+
+/// Which of the tracks to draw, and how they lie in the framebuffer.
+#[derive(Clone, Copy)]
+pub(super) struct TrackOrder {
+    pub layers: TrackLayers,
+    /// The share of the part's size that the viewport has.
+    pub scale: f64,
+    /// Where the picture's x axis points on a panel that is turned, with y down.
+    pub x_axis: Vec2,
 }
 
 impl Renderer {
@@ -87,6 +101,7 @@ impl Renderer {
             overview: None,
             round_eye: Prefetch::default(),
             governor: Governor::new(),
+            enlarger: Enlarger::new(gpu.with_own_account()),
             failure: None,
             drawn: None,
             seconds: 0.0,
@@ -189,7 +204,10 @@ impl Renderer {
                 self.build(settings, &Schedule::starting_now(&queue, Wait::ForDetail), &mut is_cancelled)?
             }
         });
-        if (settings.mode, settings.target_fps) != (self.settings.mode, self.settings.target_fps) {
+        if settings.mode != self.settings.mode
+            || settings.target_fps != self.settings.target_fps
+            || settings.scale != self.settings.scale
+        {
             self.governor = Governor::new();
         }
         self.settings = settings;
@@ -214,7 +232,36 @@ impl Renderer {
         part: PicturePart,
         wait: Wait,
     ) -> Result<FrameStats, RenderError> {
-        let view = self.view(camera, part)?;
+        check_camera(camera, part)?;
+        // The framebuffer is the caller's, so the governor has only the error to work with.
+        self.governor.start_frame(
+            &Settings { scale: 1.0, min_scale: 1.0, ..self.settings },
+            camera,
+            Instant::now(),
+        );
+        self.draw_land(camera, part, 1.0, wait)
+    }
+
+    /// Counts a frame that can be enlarged towards any target rate, and returns the scale to draw it at.
+    pub(super) fn start_frame(&mut self, camera: &Camera, part: PicturePart) -> Result<f64, RenderError> {
+        check_camera(camera, part)?;
+        self.governor.start_frame(&self.settings, camera, Instant::now());
+        Ok(self.governor.lowered(self.settings.scale))
+    }
+
+    pub(super) fn enlarger(&mut self) -> &mut Enlarger {
+        &mut self.enlarger
+    }
+
+    /// Draws into a viewport that has `scale` times the part's size.
+    pub(super) fn draw_land(
+        &mut self,
+        camera: &Camera,
+        part: PicturePart,
+        scale: f64,
+        wait: Wait,
+    ) -> Result<FrameStats, RenderError> {
+        let view = self.view(camera, part, scale);
         let schedule = self.schedule(wait);
         self.drive_queue(&schedule);
         self.round_eye.request(&schedule, &self.land, camera.eye);
@@ -223,14 +270,16 @@ impl Renderer {
             Some(mut active) => active.catch_up().map(|()| active)?,
             None => self.build(self.settings, &schedule, &mut || false)?,
         };
-        if let Some(fps) = self.settings.target_fps
-            && self.settings.mode.has_levels()
-        {
-            self.governor.start_frame(self.settings.error, fps, camera, schedule.start);
-        }
 
-        let order = FrameOrder { view, schedule, error: self.governed_error(), seconds: self.seconds };
+        // The mode works in the pixels that are drawn, and the caller in those of the camera.
+        let asked = self.governed_error();
+        let error = asked * scale;
+        let order = FrameOrder { view, schedule, error, seconds: self.seconds };
         let (mut stats, failure) = self.active.insert(active).draw(order)?;
+        // Dividing alone could round an error that was met to just over the one asked for.
+        stats.detail =
+            stats.detail.map_error(|reached| if reached == error { asked } else { reached / scale });
+        stats.scale = scale;
         self.drawn = Some(stats.detail);
         if !overview.is_final() {
             stats.detail = Detail::Refining;
@@ -260,20 +309,22 @@ impl Renderer {
         part: PicturePart,
         wait: Wait,
     ) -> Result<bool, RenderError> {
-        self.draw_tracks_turned(camera, part, Vec2::X, wait)
+        check_camera(camera, part)?;
+        let order = TrackOrder { layers: TrackLayers::All, scale: 1.0, x_axis: Vec2::X };
+        self.draw_track_layers(camera, part, order, wait)
     }
 
-    /// `x_axis` is where the picture's points on a panel that is turned, with y down.
-    pub(crate) fn draw_tracks_turned(
+    pub(super) fn draw_track_layers(
         &mut self,
         camera: &Camera,
         part: PicturePart,
-        x_axis: Vec2,
+        order: TrackOrder,
         wait: Wait,
     ) -> Result<bool, RenderError> {
-        let view = self.view(camera, part)?;
+        let TrackOrder { layers, scale, x_axis } = order;
+        let view = self.view(camera, part, scale);
         let schedule = self.schedule(wait);
-        let error = self.drawn.and_then(Detail::error).unwrap_or(self.governed_error());
+        let error = self.drawn.and_then(Detail::error).unwrap_or(self.governed_error()) * scale;
         let (Some(active), Some(tracks)) = (&self.active, &mut self.tracks) else { return Ok(true) };
         let coarse_height_at = |place| active.height_at(place);
         let is_coarse = self
@@ -281,8 +332,8 @@ impl Renderer {
             .is_some_and(|detail| !matches!(detail, Detail::Step(1) | Detail::Error(_) | Detail::Refining));
         let ground =
             DrawnGround { land: &self.land, error, coarse_height_at: is_coarse.then_some(&coarse_height_at) };
-        let frame = TrackFrame { view: &view, part, x_axis, ground, schedule };
-        let progress = tracks.drape(&frame)?.and(tracks.draw(&frame)?);
+        let frame = TrackFrame { view: &view, part, scale, x_axis, ground, schedule };
+        let progress = tracks.drape(&frame)?.and(tracks.draw(&frame, layers)?);
         self.failure = self.failure.take().or(progress.failure.clone());
         fail_if_waiting(progress.failure.as_ref(), wait)?;
         Ok(progress.is_final())
@@ -310,15 +361,10 @@ impl Renderer {
         }
     }
 
-    fn view(&self, camera: &Camera, part: PicturePart) -> Result<View, RenderError> {
-        if !camera.is_valid() || part.size.min_element() == 0 {
-            return Err(RenderError::Invalid(
-                "the camera must be finite, with 0 < near < far and some pixels",
-            ));
-        }
-        let mut view = View::new(camera, camera.curvature(&self.land), part);
+    fn view(&self, camera: &Camera, part: PicturePart, scale: f64) -> View {
+        let mut view = View::new(camera, camera.curvature(&self.land), part).at_scale(scale);
         view.least_stretch = if self.tracks.is_some() { View::OVERLAID_STRETCH } else { 0.0 };
-        Ok(view)
+        view
     }
 
     fn build(
@@ -350,6 +396,13 @@ impl Renderer {
             built => built,
         }
     }
+}
+
+fn check_camera(camera: &Camera, part: PicturePart) -> Result<(), RenderError> {
+    if !camera.is_valid() || part.size.min_element() == 0 {
+        return Err(RenderError::Invalid("the camera must be finite, with 0 < near < far and some pixels"));
+    }
+    Ok(())
 }
 
 /// A frame that waits is to be kept, and must not pass for a true one.

@@ -28,6 +28,12 @@ pub struct Settings {
     /// Frames a second to hold while the camera moves, by raising `error` to at most 16 pixels. Each call of
     /// [`draw`](super::Renderer::draw) counts as a frame.
     pub target_fps: Option<f64>,
+    /// The share of the viewport's width and height that a [`Frame`](super::Frame) draws at, before it enlarges the
+    /// picture. `error` stays in pixels of the viewport. [`draw`](super::Renderer::draw) ignores this.
+    pub scale: f64,
+    /// The least that a `Frame` may lower the scale to, to hold `target_fps`. It uses scales from 0.7 down to 0.25, so
+    /// with the default of 1 only the error changes.
+    pub min_scale: f64,
     /// How fine the full-grid modes are.
     pub resolution: Resolution,
     /// The finest step that [`Resolution::Fit`] may take.
@@ -58,6 +64,8 @@ impl Default for Settings {
             look: Look::default(),
             error: 1.0,
             target_fps: None,
+            scale: 1.0,
+            min_scale: 1.0,
             resolution: Resolution::Fit,
             min_step: 1,
             indexed: false,
@@ -99,12 +107,14 @@ impl Settings {
     }
 
     pub(crate) fn check(&self, device: &Capabilities) -> Result<(), RenderError> {
+        let is_share = |scale: f64| scale > 0.0 && scale <= 1.0;
         let faults = [
             ((0.0..f64::INFINITY).contains(&self.error), "the error must be finite, and at least 0"),
             (
                 self.target_fps.is_none_or(|fps| fps > 0.0 && fps.is_finite()),
                 "the target rate must be finite, and above 0",
             ),
+            (is_share(self.scale) && is_share(self.min_scale), "a scale must be above 0, and at most 1"),
             (self.focus.is_none_or(DVec3::is_finite), "the focus must be finite"),
             (
                 self.look.is_valid(),

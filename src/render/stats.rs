@@ -20,8 +20,11 @@ pub struct FrameStats {
     /// Bytes of client arrays: vertices in the program's own memory. The driver copies them for every frame, so they
     /// count towards the [budget](super::Settings::gpu_budget) too.
     pub client_bytes: u64,
-    /// How fine the frame was.
+    /// How fine the frame was. Its error is in pixels of the camera's viewport, whatever the scale.
     pub detail: Detail,
+    /// The share of the viewport's width and height that the land was drawn at. Only a [`Frame`](super::Frame) draws
+    /// at less than 1.
+    pub scale: f64,
     /// A part of streamed land, or of its imagery, that could not be read. Coarser land or bare ground stands in for it.
     /// `detail` is then
     /// [`Detail::Refining`], and [`Renderer::failure`](super::Renderer::failure) has the cause.

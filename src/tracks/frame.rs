@@ -12,6 +12,8 @@ const USUAL_HEIGHT: f64 = 800.0;
 pub(crate) struct TrackFrame<'a> {
     pub view: &'a View,
     pub part: PicturePart,
+    /// The share of the part's size that is drawn. The view and the ground's error are in the pixels drawn.
+    pub scale: f64,
     /// Where the picture's x axis points on the panel, with y down.
     pub x_axis: Vec2,
     pub ground: DrawnGround<'a>,
@@ -29,7 +31,12 @@ pub(crate) struct DrawnGround<'a> {
 impl TrackFrame<'_> {
     /// What sizes in pixels are multiplied by.
     pub(super) fn zoom(&self) -> f64 {
-        (f64::from(self.view.camera.viewport.y) / USUAL_HEIGHT).max(1.0)
+        (f64::from(self.view.camera.viewport.y) / USUAL_HEIGHT).max(1.0) * self.scale
+    }
+
+    /// The part's width and height, in the pixels drawn.
+    pub(super) fn size(&self) -> DVec2 {
+        self.part.size.as_dvec2() * self.scale
     }
 
     /// Where the drawn ground appears, at a point of the true ground.

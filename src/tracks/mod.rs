@@ -17,6 +17,6 @@ pub(crate) use self::frame::{DrawnGround, TrackFrame};
 #[cfg(feature = "formats")]
 pub(crate) use self::lettering::can_letter;
 pub use self::lines::{Line, Tracks, Waypoint};
-pub(crate) use self::pass::TrackPass;
+pub(crate) use self::pass::{TrackLayers, TrackPass};
 #[cfg(feature = "formats")]
 pub(crate) use self::route::Route;

@@ -35,6 +35,16 @@ pub(crate) struct TrackPass {
     sprites: SpriteProgram,
 }
 
+/// What to draw of the tracks.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum TrackLayers {
+    All,
+    /// The land's depth hides these, so they must be drawn into the same picture as the land.
+    Lines,
+    /// Dots, stems and labels. Lines of sight hide these, so they can be drawn over an enlarged picture, at a scale of 1.
+    Waypoints,
+}
+
 struct PlacedLabel {
     waypoint: usize,
     /// The top left, in pixels of the part that is drawn.
@@ -73,10 +83,15 @@ impl TrackPass {
     }
 
     /// Draws the tracks as they were last laid.
-    pub fn draw(&mut self, frame: &TrackFrame) -> Result<Progress, GlError> {
-        self.add_lines(frame);
+    pub fn draw(&mut self, frame: &TrackFrame, layers: TrackLayers) -> Result<Progress, GlError> {
+        if layers != TrackLayers::Waypoints {
+            self.add_lines(frame);
+        }
         let mut lookout = Lookout::new(frame);
-        let placed = self.add_waypoints(frame, &mut lookout)?;
+        let mut placed = Vec::new();
+        if layers != TrackLayers::Lines {
+            placed = self.add_waypoints(frame, &mut lookout)?;
+        }
         self.ribbons.draw(frame)?;
         let labels = placed.into_iter().map(|label| (&self.labels[&label.waypoint], label.corner, 1.0));
         self.sprites.draw(labels, frame.part.size, frame.x_axis)?;

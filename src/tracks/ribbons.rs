@@ -72,7 +72,7 @@ impl Ribbons {
             *clip_from_offset * (point - frame.view.camera.eye).extend(1.0)
         });
         // Nothing is cut within a line's width of the picture.
-        let reach = 1.0 + 16.0 * frame.zoom() / frame.part.size.as_dvec2();
+        let reach = 1.0 + 16.0 * frame.zoom() / frame.size();
         let within = |DVec4 { x, y, z, w }| {
             [reach.x * w - x, reach.x * w + x, reach.y * w - y, reach.y * w + y, w + z]
         };
@@ -94,7 +94,7 @@ impl Ribbons {
     }
 
     fn add(&mut self, frame: &TrackFrame, ends: [DVec3; 2], half_width: f64, [red, green, blue]: [u8; 3]) {
-        let half_size = frame.part.size.as_dvec2() / 2.0;
+        let half_size = frame.size() / 2.0;
         let margin = (half_width + CASING) * frame.zoom() + 0.5;
         let way = (ends[1] - ends[0]).xy() * half_size;
         let along = way.normalize_or(DVec2::X);

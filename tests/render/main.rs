@@ -33,6 +33,7 @@ mod readers;
 mod remote;
 mod replacing;
 mod round_earth;
+mod scale;
 mod sculpting;
 mod skirts;
 mod stage;

@@ -50,7 +50,7 @@ fn a_view_that_was_timed_is_drawn_when_the_camera_returns_to_it() {
 #[test]
 fn the_panel_shows_the_error_that_a_rate_takes_and_names_its_key() {
     let desktop = Desktop::new();
-    let viewer = desktop.open("map.raw --target-fps 100000");
+    let viewer = desktop.open("map.raw --target-fps 100000 --min-scale 1");
     desktop.xdotool("mousemove 200 200 mousedown 1");
     let mut wiggle = [200, 201].into_iter().cycle();
     eventually("a larger error", || {
@@ -60,6 +60,27 @@ fn the_panel_shows_the_error_that_a_rate_takes_and_names_its_key() {
     desktop.xdotool("mouseup 1");
     assert!(desktop.expect_panel("error 1 px").contains("K stops"));
     desktop.press("k");
-    desktop.expect_panel("K raises the error to hold 100000 FPS");
+    desktop.expect_panel("K gives up detail to hold 100000 FPS");
+    desktop.quit(viewer);
+}
+
+#[test]
+fn a_rate_lowers_the_scale_under_a_sharp_panel_until_the_view_rests() {
+    let desktop = Desktop::new();
+    let viewer = desktop.open("map.raw --mode strip --target-fps 100000");
+    desktop.xdotool("mousemove 200 200 mousedown 1");
+    let mut wiggle = [200, 201].into_iter().cycle();
+    // The panel is read by matching its letters pixel for pixel.
+    eventually("a lower scale", || {
+        desktop.point_at(wiggle.next().unwrap(), 200);
+        desktop.panel().contains("enlarged from scale 0.")
+    });
+    desktop.xdotool("mouseup 1");
+    eventually("the full size", || {
+        let panel = desktop.panel();
+        panel.contains("K stops") && !panel.contains("enlarged")
+    });
+    desktop.press("k");
+    desktop.expect_panel("K gives up detail to hold 100000 FPS");
     desktop.quit(viewer);
 }

@@ -7,9 +7,12 @@ use clap::Args;
 use super::outputs;
 use super::terrain_args::positive;
 use super::video;
-use super::view_args::ViewArgs;
+use super::view_args::{ViewArgs, parse_scale};
 use super::world::World;
 use crate::render::{Mode, Settings};
+
+/// At this scale a picture has under a sixth of its pixels, and enlarging it is most of the work that is left.
+const DEFAULT_MIN_SCALE: f64 = 0.4;
 
 #[derive(Args)]
 pub(crate) struct FlyArgs {
@@ -22,9 +25,12 @@ pub(crate) struct FlyArgs {
         help_heading = "Mode options"
     )]
     pub mode: Mode,
-    /// While the view moves, raise the error until this frame rate holds
+    /// While the view moves, raise the error or lower the scale until this frame rate holds
     #[arg(long, value_name = "N", value_parser = positive, allow_negative_numbers = true, help_heading = "Mode options")]
     pub target_fps: Option<f64>,
+    /// The least scale that holding a rate may take; 1 leaves the scale alone [default: 0.4]
+    #[arg(long, value_name = "F", value_parser = parse_scale, allow_negative_numbers = true, hide_short_help = true, help_heading = "Mode options")]
+    min_scale: Option<f64>,
     /// Time this many frames, then exit
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..), help_heading = "Timing options")]
     pub frames: Option<u32>,
@@ -65,7 +71,8 @@ pub(crate) struct FlyArgs {
 
 impl FlyArgs {
     pub fn settings(&self, world: &World) -> Settings {
-        Settings { target_fps: self.target_fps, ..self.view.settings(self.mode, world) }
+        let min_scale = self.min_scale.unwrap_or(DEFAULT_MIN_SCALE);
+        Settings { target_fps: self.target_fps, min_scale, ..self.view.settings(self.mode, world) }
     }
 
     pub fn saves_pictures(&self) -> bool {

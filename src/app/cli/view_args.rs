@@ -58,6 +58,9 @@ pub(crate) struct ViewArgs {
     /// Size in pixels [default: 1280x720, or with no desktop the screen's own]
     #[arg(long, value_name = "WxH", value_parser = size_within(1..=16384))]
     window: Option<UVec2>,
+    /// Draw at this share of the window's size, and enlarge
+    #[arg(long, value_name = "F", default_value = "1", value_parser = parse_scale, allow_negative_numbers = true)]
+    pub scale: f64,
     /// Fill the screen
     #[arg(long, conflicts_with = "headless")]
     fullscreen: bool,
@@ -182,6 +185,7 @@ impl ViewArgs {
             shade: self.look.shade,
             look: world.look,
             error: self.error,
+            scale: self.scale,
             resolution: resolution.unwrap_or(Resolution::Fit),
             indexed: self.indexed,
             gpu_budget: self.gpu_budget,
@@ -263,6 +267,13 @@ fn parse_error(text: &str) -> Result<f64, &'static str> {
         .ok()
         .filter(|pixels| (0.0..=1e6).contains(pixels))
         .ok_or("expected a number of pixels from 0 to 1000000")
+}
+
+pub(super) fn parse_scale(text: &str) -> Result<f64, &'static str> {
+    match text.parse() {
+        Ok(scale) if (0.1..=1.0).contains(&scale) => Ok(scale),
+        _ => Err("expected a number from 0.1 to 1"),
+    }
 }
 
 fn parse_budget(text: &str) -> Result<u64, &'static str> {

@@ -80,7 +80,7 @@ impl Conditions {
             window: canvas.size().to_array(),
             display,
             vsync: canvas.vsync(),
-            msaa: canvas.gpu().samples(),
+            msaa: if args.scale < 1.0 { canvas.gpu().offscreen_samples() } else { canvas.gpu().samples() },
             gpu_budget: megabytes(args.gpu_budget.unwrap_or(device.default_budget)),
             machine,
             options: options.without_folders_of(&inputs),

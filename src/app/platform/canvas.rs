@@ -6,7 +6,7 @@ use anyhow::Result;
 use glam::{UVec2, Vec3};
 
 use super::rotation::Rotation;
-use crate::gl::{Gpu, Offscreen};
+use crate::gl::{ColourStore, Gpu, Offscreen};
 use crate::lod::{Camera, PicturePart};
 use crate::render::{Detail, Frame, FrameStats, Panel, Renderer, Sky};
 use crate::terrain::{Grid, Wait};
@@ -63,8 +63,10 @@ pub trait Canvas {
         // Mesa reads only one sample of each pixel of a window, so this draws elsewhere if it can.
         let gpu = self.gpu();
         let size = self.rotation().size(self.size());
-        let samples = gpu.samples().min(gpu.most_samples());
-        let offscreen = (samples > 1).then(|| Offscreen::new(gpu, size, samples)).transpose()?;
+        let samples = gpu.offscreen_samples();
+        let offscreen = (samples > 1)
+            .then(|| Offscreen::new(gpu, size, samples, ColourStore::Renderbuffer))
+            .transpose()?;
         draw_passes(self, renderer, camera, PicturePart::whole(camera.viewport), Wait::ForDetail)?;
         if let Some(offscreen) = &offscreen {
             offscreen.finish_frame();

@@ -7,7 +7,7 @@ use glutin::context::PossiblyCurrentContext;
 use super::address_space::explain_failed_start;
 use super::canvas::Canvas;
 use super::context::Driver;
-use crate::gl::{Gpu, Offscreen};
+use crate::gl::{ColourStore, Gpu, Offscreen};
 use crate::lod::Camera;
 use crate::render::{Renderer, Sky};
 use crate::terrain::{Grid, Wait};
@@ -33,7 +33,8 @@ impl Headless {
         let context = make_current(driver).map_err(explain_failed_start)?;
         // SAFETY: the context is current, and the caller keeps it so.
         let gpu = unsafe { driver.load(&glutin::display::GetGlDisplay::display(&context))? };
-        let target = Offscreen::new(&gpu, size, driver.msaa.min(gpu.most_samples()));
+        let target =
+            Offscreen::new(&gpu, size, driver.msaa.min(gpu.most_samples()), ColourStore::Renderbuffer);
         let target = target.map_err(|error| explain_failed_start(error.into()))?;
         driver.note_samples(&gpu);
         Ok(Self { sky: Sky::new(&gpu)?, target, gpu, _context: context, size })

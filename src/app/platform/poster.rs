@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use glam::{UVec2, Vec3};
 
 use super::canvas::{Canvas, draw_passes};
-use crate::gl::{Gpu, Offscreen};
+use crate::gl::{ColourStore, Gpu, Offscreen};
 use crate::lod::{Camera, PicturePart};
 use crate::memory::{MEGABYTE, can_allocate};
 use crate::mipmaps::Rgba;
@@ -39,7 +39,7 @@ impl Poster {
         );
         // The largest framebuffer would take all of a small GPU's memory.
         let part_size = size.min(UVec2::splat((gpu.capabilities().max_target_side / 2).min(2048)));
-        let target = Offscreen::new(gpu, part_size, gpu.samples().min(gpu.most_samples()))?;
+        let target = Offscreen::new(gpu, part_size, gpu.offscreen_samples(), ColourStore::Renderbuffer)?;
         Ok(Self { target, host, part_size, picture: Grid::filled(size, Rgba::default()).into() })
     }
 }
@@ -112,6 +112,7 @@ fn combined(so_far: FrameStats, part: FrameStats) -> FrameStats {
         triangles: so_far.triangles + part.triangles,
         draw_calls: so_far.draw_calls + part.draw_calls,
         detail: if is_coarser { part.detail } else { so_far.detail },
+        scale: so_far.scale.min(part.scale),
         failed_tile: so_far.failed_tile.or(part.failed_tile),
         select_time: so_far.select_time + part.select_time,
         ..part

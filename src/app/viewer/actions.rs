@@ -50,7 +50,7 @@ impl Viewer<'_> {
             },
             Action::ChangeDetail(change) if settings.mode.has_levels() => self.change_error(change),
             Action::ChangeDetail(change) => self.grid_step.presses.push(change),
-            Action::ToggleTargetRate | Action::ToggleFocus if !settings.mode.has_levels() => {
+            Action::ToggleFocus if !settings.mode.has_levels() => {
                 self.hud.announce("that is for modes 4 to 7")
             }
             Action::ToggleTargetRate => {

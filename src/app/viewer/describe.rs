@@ -26,7 +26,6 @@ impl Viewer<'_> {
         if let Some(point) = ground {
             self.pointer.prefetch.request(&self.renderer.schedule(Wait::Never), self.world.land(), point);
         }
-        let could_hold_rate = settings.target_fps.is_none() && settings.mode.has_levels();
         let status = Status {
             contender: self.contender(),
             is_building: self.switcher.is_building(),
@@ -41,7 +40,7 @@ impl Viewer<'_> {
             questions: self.questions(),
             reminders: self.reminders(),
             vsync_rate: if self.screen.vsync() { self.screen.refresh_rate() } else { None },
-            rate_on_offer: if could_hold_rate { self.rate_to_hold() } else { None },
+            rate_on_offer: if settings.target_fps.is_none() { self.rate_to_hold() } else { None },
         };
         self.screen.set_title(self.title(&status))?;
         let has_panel = self.kiosk.is_none();
@@ -72,9 +71,7 @@ impl Viewer<'_> {
         if self.editor.brush.is_held {
             reminders.push(self.editor.brush.to_string());
         }
-        if settings.mode.has_levels()
-            && let Some(fps) = settings.target_fps
-        {
+        if let Some(fps) = settings.target_fps {
             reminders.push(format!("aiming for {fps:.0} FPS; K stops"));
         }
         if settings.shade == Shade::Wire && !settings.mode.has_levels() {
@@ -120,7 +117,7 @@ impl Viewer<'_> {
 
     /// The command that shows the same view.
     pub(super) fn command(&self) -> String {
-        let Settings { mode, shade, look, error, .. } = self.switcher.wanted(&self.renderer);
+        let Settings { mode, shade, look, error, scale, .. } = self.switcher.wanted(&self.renderer);
         let UVec2 { x, y } = self.screen.size();
         let usual = Settings::default();
         let camera = flags_for(self.pilot.pose(), self.lens, &self.world.map, look.water);
@@ -135,6 +132,9 @@ impl Viewer<'_> {
         words.extend(self.grid_flag());
         if error != usual.error {
             words.push(format!("--error {error}"));
+        }
+        if scale != usual.scale {
+            words.push(format!("--scale {scale}"));
         }
         words.push(format!("--window {x}x{y}"));
         words.join(" ")

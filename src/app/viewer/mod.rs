@@ -253,7 +253,8 @@ impl<'a> Viewer<'a> {
         if stats.triangles > 0 || stats.detail != Detail::Refining {
             self.switcher.confirm(settings);
         }
-        let is_final = stats.detail != Detail::Refining && self.renderer.governed_error() == settings.error;
+        let is_as_asked = self.renderer.governed_error() == settings.error && stats.scale == settings.scale;
+        let is_final = is_as_asked && stats.detail != Detail::Refining;
         self.drawn = Some(Drawn {
             stats,
             settings,

@@ -52,7 +52,7 @@ pub(super) fn lines(status: &Status, meter: &Meter, messages: &[String]) -> Vec<
         && let Some(fps) = meter.fps()
         && fps < POOR_RATE * offered
     {
-        lines.push(Tone::Faded.line(format!("K raises the error to hold {offered:.0} FPS")));
+        lines.push(Tone::Faded.line(format!("K gives up detail to hold {offered:.0} FPS")));
     }
     lines.extend(status.questions.iter().map(|&text| Tone::Warning.line(text)));
     lines.extend(status.reminders.iter().chain(messages).map(|text| Tone::Warning.line(text)));
@@ -71,6 +71,9 @@ fn present_mode(status: &Status, meter: &Meter, stats: FrameStats) -> Vec<PanelL
     ];
     if stats.client_bytes > 0 {
         lines.push(Tone::Plain.line(format!("{:.1} MB in client memory", megabytes(stats.client_bytes))));
+    }
+    if stats.scale < 1.0 {
+        lines.push(Tone::Plain.line(format!("enlarged from scale {}", stats.scale)));
     }
     lines.push(Tone::Plain.line(&status.eye));
     lines.extend(status.ground.iter().map(|text| Tone::Plain.line(text)));

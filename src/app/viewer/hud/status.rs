@@ -21,6 +21,6 @@ pub(crate) struct Status {
     pub reminders: Vec<String>,
     /// The display's frames a second, while vsync is on.
     pub vsync_rate: Option<f64>,
-    /// The rate that K would hold, if none is held and the mode can.
+    /// The rate that K would hold, if none is held.
     pub rate_on_offer: Option<f64>,
 }
