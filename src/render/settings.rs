@@ -25,8 +25,8 @@ pub struct Settings {
     pub look: Look,
     /// In the level-of-detail modes, the most pixels by which the picture may differ from full resolution.
     pub error: f64,
-    /// Frames a second to hold while the camera moves, by raising `error` to at most 16 pixels. Each call of
-    /// [`draw`](super::Renderer::draw) counts as a frame.
+    /// Frames a second to hold while the camera moves, by raising `error` to at most 16 pixels, and by lowering `scale`
+    /// as far as `min_scale`. Each call of [`draw`](super::Renderer::draw) counts as a frame, and so does each `Frame`.
     pub target_fps: Option<f64>,
     /// The share of the viewport's width and height that a [`Frame`](super::Frame) draws at, before it enlarges the
     /// picture. `error` stays in pixels of the viewport. [`draw`](super::Renderer::draw) ignores this.

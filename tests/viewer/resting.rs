@@ -67,7 +67,9 @@ fn the_panel_shows_the_error_that_a_rate_takes_and_names_its_key() {
 #[test]
 fn a_rate_lowers_the_scale_under_a_sharp_panel_until_the_view_rests() {
     let desktop = Desktop::new();
-    let viewer = desktop.open("map.raw --mode strip --target-fps 100000");
+    let viewer = desktop.open("map.raw --target-fps 100000");
+    desktop.press("3");
+    desktop.expect_panel("strip");
     desktop.xdotool("mousemove 200 200 mousedown 1");
     let mut wiggle = [200, 201].into_iter().cycle();
     // The panel is read by matching its letters pixel for pixel.

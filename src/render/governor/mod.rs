@@ -146,7 +146,11 @@ impl Governor {
         match experiment {
             Experiment::HigherScale { load_before } => {
                 let is_to_blame = load > HEAVY_LOAD.max(load_before * RUNG_GAIN);
-                if is_to_blame { self.scale.undo_rise() } else { self.scale.keep_rise() }
+                if is_to_blame {
+                    self.scale.undo_rise();
+                } else {
+                    self.scale.keep_rise();
+                }
             }
             Experiment::Release { lever, load_before } => {
                 let buys_time = load > HEAVY_LOAD.max(load_before * PULL_GAIN);
@@ -190,10 +194,10 @@ impl Governor {
             is_in_vain = load * PULL_GAIN > start.load;
             self.pull = None;
         }
-        let other = self.favourite.other();
         if is_in_vain {
             self.suspect = Some(self.favourite);
         }
+        let other = self.favourite.other();
         if (is_in_vain || !self.can_pull(self.favourite)) && self.can_pull(other) {
             self.favourite = other;
             self.pull = None;
