@@ -25,7 +25,8 @@ const float TABLE_UNIT = 2.0;
 vec3 materials(vec3 baked, float place, float clear) {
     vec4 top = texture2D(u_patterns, v_top);
     float noise = top.r;
-    float stones = top.g;
+    // From afar, stony ground is crags that are seen from above.
+    float stones = top.b;
     float crags = texture2D(u_patterns, v_side).b;
 #ifdef NEAR
     vec4 fine = texture2D(u_patterns, v_fine_top) - 0.5;

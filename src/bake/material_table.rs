@@ -52,10 +52,10 @@ const fn strengths(noise: f32, stones: f32, crags: f32) -> Vec3 {
 
 const ON_SNOW: Vec3 = strengths(0.14, 0.12, 0.0);
 const ON_SOFT_GROUND: Vec3 = strengths(0.85, 0.0, 0.0);
-const ON_SOIL: Vec3 = strengths(0.6, 0.3, 0.0);
-const ON_SCREE: Vec3 = strengths(0.3, 0.7, 0.0);
+const ON_SOIL: Vec3 = strengths(0.65, 0.2, 0.0);
+const ON_SCREE: Vec3 = strengths(0.3, 0.65, 0.0);
 /// Rock that is not a cliff, or that the side mapping stretches. Stretched crags look like beds.
-const ON_ROCK: Vec3 = strengths(0.3, 0.6, 0.4);
+const ON_ROCK: Vec3 = strengths(0.2, 0.7, 0.3);
 const ON_CLIFFS: Vec3 = strengths(0.1, 0.0, 0.9);
 
 impl Covering {

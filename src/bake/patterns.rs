@@ -1,7 +1,7 @@
 //! The tiling patterns of the ground's materials, made from noise.
 //!
 //! Each is one channel of a texture, and lightens and darkens the ground by its own colouring and by its bumps in the
-//! sun. Each averages a half. The shader reads the texture at two sizes, so the same stones are boulders and pebbles.
+//! sun. Each averages a half. The shader reads the texture at two sizes.
 
 use std::sync::{Arc, LazyLock, OnceLock};
 
@@ -22,7 +22,7 @@ pub(crate) const REPEAT_METRES: f64 = 360.0;
 /// The standard deviations of the channels. The shader adds the two noises, which must fit in one byte together.
 const NOISE_CONTRAST: f32 = 0.095;
 const FINE_NOISE_CONTRAST: f32 = 0.17;
-const ROCKY_CONTRAST: f32 = 0.16;
+const ROCKY_CONTRAST: f32 = 0.18;
 /// A picture has broad patches of its own.
 const NOISE_UNDER_IMAGERY: f32 = 0.025;
 /// For each mipmap after the first, the share of the last one's grain that it keeps. From the next on there is no
@@ -191,9 +191,9 @@ fn patches() -> Pattern {
 
 fn stones() -> Pattern {
     Pattern::of_heap(
-        Heap { count: 5000, radii: [2.6, 17.0], length: 1.0, roughness: 1.0 },
-        0.5,
-        |stone, height, grit| 0.5 * stone + 0.15 * height + 0.7 * grit,
+        Heap { count: 8000, radii: [2.8, 18.0], length: 1.0, roughness: 1.2 },
+        0.45,
+        |stone, height, grit| 0.45 * stone + 0.25 * height.min(5.0) + 0.25 * grit,
     )
 }
 

@@ -7,24 +7,19 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::sheet::Place;
-use crate::gl::{
-    Attributes, GlError, Gpu, IndexBuffer, Primitive, Program, ProgramSource, Uniform, Usage, Vertex,
-    VertexBuffer,
-};
+use crate::gl::{Attributes, GlError, Gpu, Program, ProgramSource, Uniform, Vertex, VertexBuffer};
 use crate::render::projector::{ProjectionUniforms, Projector};
 use crate::terrain::{Grid, Region, coordinates, tile_count};
 
 /// The sides of the squares that a lid is made of, in texels of the shore. A larger one would not follow a planet's curve.
 const SQUARE_SIDES: [u32; 4] = [32, 16, 8, 4];
 const MAX_SQUARES: usize = 256;
-pub(super) const MAX_LID_BYTES: u64 = (4 * MAX_SQUARES * size_of::<Place>()) as u64;
+pub(super) const MAX_LID_BYTES: u64 = (6 * MAX_SQUARES * size_of::<Place>()) as u64;
 
 /// The program that draws any tile's lid.
 pub(super) struct Lids {
     program: Program,
     mesh: Uniform,
-    /// Two triangles for each four corners.
-    indices: IndexBuffer,
 }
 
 /// The array `u_mesh`, as `lid.vert` reads it.
@@ -51,13 +46,7 @@ impl Lids {
             attributes: &[Place::ATTRIBUTES],
         };
         let program = Program::new(gpu, &source)?;
-        let square = |number: u16| [0, 1, 2, 2, 1, 3].map(|corner| 4 * number + corner);
-        let indices = Vec::from_iter((0..MAX_SQUARES as u16).flat_map(square));
-        Ok(Self {
-            mesh: program.uniform("u_mesh"),
-            program,
-            indices: IndexBuffer::new(gpu, &indices, Usage::Static)?,
-        })
+        Ok(Self { mesh: program.uniform("u_mesh"), program })
     }
 
     pub fn draw<'a>(
@@ -76,19 +65,13 @@ impl Lids {
             };
             self.program.set_struct(&self.mesh, &uniforms);
             attributes.point(corners);
-            attributes.draw_indexed(
-                Primitive::Triangles,
-                &self.indices,
-                0..corners.len() / 4 * 6,
-                None,
-                0,
-            )?;
+            attributes.draw_triangles(corners.len())?;
         }
         Ok(())
     }
 }
 
-/// The corners of squares in which all is opaque, four for each. The largest squares come first, in case there are too
+/// The corners of two triangles for each square in which all is opaque. The largest squares come first, in case there are too
 /// many.
 pub(super) fn corners_over(is_opaque: &Grid<bool>) -> Vec<Place> {
     let mut corners = Vec::new();
@@ -98,14 +81,16 @@ pub(super) fn corners_over(is_opaque: &Grid<bool>) -> Vec<Place> {
             let Region { first, last } = square;
             let row = |y| &is_opaque.row(y)[first.x as usize..=last.x as usize];
             if (first.y..=last.y).all(|y| !row(y).contains(&false)) {
-                let square = [first, first.with_x(last.x), first.with_y(last.y), last];
-                corners.extend(square.map(|corner| Place(corner.as_vec2())));
+                let north_east = first.with_x(last.x);
+                let south_west = first.with_y(last.y);
+                let triangles = [first, south_west, north_east, north_east, south_west, last];
+                corners.extend(triangles.map(|corner| Place(corner.as_vec2())));
             } else if (first.y..=last.y).any(|y| row(y).contains(&true)) {
                 untried.push(square);
             }
         }
     }
-    corners.truncate(4 * MAX_SQUARES);
+    corners.truncate(6 * MAX_SQUARES);
     corners
 }
 
@@ -128,7 +113,7 @@ mod tests {
         let is_deep = |at: UVec2| at.as_vec2().distance_squared([120.0, 130.0].into()) < 100.0 * 100.0;
         let corners = corners_over(&Grid::from_fn(UVec2::splat(257), is_deep));
         assert!(corners.iter().all(|corner| is_deep(corner.0.as_uvec2())));
-        let area: f32 = corners.chunks(4).map(|square| (square[3].0 - square[0].0).element_product()).sum();
+        let area: f32 = corners.chunks(6).map(|square| (square[5].0 - square[0].0).element_product()).sum();
         assert!((0.93..1.0).contains(&(area / (std::f32::consts::PI * 100.0 * 100.0))), "{area}");
     }
 }
