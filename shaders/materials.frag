@@ -1,7 +1,7 @@
 // Comes before terrain.frag. It adds what is too fine to bake: the ground's patterns, and crisp edges between them.
 
 #ifdef MATERIALS
-// In rgba: broad noise, stones, crags, and fine noise.
+// In rgba: noise, stones, crags, and the grain of grass or soil.
 uniform sampler2D u_patterns;
 // What each material makes of them. bake/material_table.rs says what its channels hold.
 uniform sampler2D u_materials;
@@ -10,10 +10,9 @@ varying COORDINATE vec2 v_side;
 // The strength of the patterns, which is over TABLE_UNIT close by, and falls to 0 at the end of the middle range.
 varying float v_detail;
 #ifdef NEAR
+// The fine size needs no strength, since it fades in its mipmaps.
 varying COORDINATE vec2 v_fine_top;
 varying COORDINATE vec2 v_fine_side;
-// The strength of the fine crags, which falls to 0 at the end of the near range. The rest fade in their mipmaps.
-varying float v_fine_detail;
 #endif
 
 // The table's red and alpha where they change nothing.
@@ -30,17 +29,28 @@ vec3 materials(vec3 baked, float place, float clear) {
     float crags = texture2D(u_patterns, v_side).b;
 #ifdef NEAR
     vec4 fine = texture2D(u_patterns, v_fine_top) - 0.5;
-    noise += fine.a;
+    noise += fine.r;
     stones += fine.g;
-    crags += (texture2D(u_patterns, v_fine_side).b - 0.5) * max(v_fine_detail, 0.0);
+    crags += texture2D(u_patterns, v_fine_side).b - 0.5;
 #endif
     vec4 material = texture2D(u_materials, vec2(place, noise));
     float detail = clamp(v_detail, 0.0, TABLE_UNIT);
 #ifdef GRASS
-    // High ground has no green to lose.
-    baked.g += (baked.g - baked.b) * detail * (material.a - UNCHANGED);
+    // High ground is soft too, but has no blades to show, and no green to lose at an edge.
+    float softness = baked.g - baked.b;
+#else
+    float softness = material.a;
 #endif
-    float gain = material.r + material.g * stones + material.b * crags - UNCHANGED;
+
+    // The order of these sums matters: in some others a Mali-400 spills registers, and a Pi 3 takes 4 instructions more.
+    float gain = material.r;
+#ifdef NEAR
+    gain += softness * fine.a;
+#endif
+    gain = gain + material.g * stones + material.b * crags - UNCHANGED;
+#ifdef GRASS
+    baked.g += softness * (material.a - UNCHANGED) * detail;
+#endif
     return baked * (clear + gain * detail);
 }
 #endif

@@ -20,10 +20,9 @@ varying vec2 v_surface;
 varying vec2 v_drape;
 #endif
 // Fades in render/fades.rs. Each is a linear map from a depth to a strength: times its x, plus its y.
-uniform vec4 u_fades[2];
-#define DETAIL_FADE u_fades[0].xy
-#define FINE_FADE u_fades[0].zw
-#define LAYER_FADE u_fades[1].xy
+uniform vec4 u_fades;
+#define DETAIL_FADE u_fades.xy
+#define LAYER_FADE u_fades.zw
 #ifdef MATERIALS
 varying vec2 v_top;
 varying vec2 v_side;
@@ -31,7 +30,6 @@ varying float v_detail;
 #ifdef NEAR
 varying vec2 v_fine_top;
 varying vec2 v_fine_side;
-varying float v_fine_detail;
 #endif
 #endif
 #ifdef LAYERS
@@ -78,8 +76,7 @@ void emit(vec3 position, vec2 ground) {
 #ifdef NEAR
     v_fine_top = mat2(41.0, -7.0, 7.0, 41.0) * top;
     // This side is square to the other, so that no cliff has both stretched.
-    v_fine_side = vec2(17.0 * v_top.y, 21.0 * heights.x);
-    v_fine_detail = gl_Position.w * FINE_FADE.x + FINE_FADE.y;
+    v_fine_side = vec2(19.0 * v_top.y, 27.0 * heights.x);
 #endif
 #endif
 #ifdef LAYERS

@@ -9,7 +9,7 @@
 //! | red | a change of brightness: that of the noise, and what turns a baked blend of two colours into a crisp edge |
 //! | green | the strength of the stones |
 //! | blue | the strength of the crags, which are mapped from the side |
-//! | alpha | a change of greenness, which does the same for the edge of grass |
+//! | alpha | the strength of the grain of soil; or where there is grass, a change of greenness that makes its edge crisp |
 
 use glam::{UVec2, Vec3, Vec4};
 
@@ -30,11 +30,11 @@ pub(super) const CLIFF: f32 = 0.4;
 /// What red and alpha hold where they change nothing.
 const UNCHANGED: f32 = 0.5;
 /// How far the noise moves the edge at each link.
-const FRAY: Vec4 = Vec4::new(0.9, 1.8, 2.5, 1.8);
+const FRAY: Vec4 = Vec4::new(0.8, 1.4, 2.0, 1.5);
 /// Under half a link, so that no noise makes a speck of one material in the middle of another.
 const MAX_FRAYING: f32 = 0.42;
 /// How many times narrower an edge is than the baked blend.
-const SHARPNESS: f32 = 18.0;
+const SHARPNESS: f32 = 22.0;
 /// The change in green from soil to grass, as a share of how much greener than blue their blend is.
 const GREENING: f32 = 0.7;
 
@@ -46,17 +46,17 @@ pub(crate) struct Covering {
 }
 
 /// How strongly each pattern shows on one material.
-const fn strengths(noise: f32, stones: f32, crags: f32) -> Vec3 {
-    Vec3::new(noise, stones, crags)
+const fn strengths(noise: f32, stones: f32, crags: f32, grain: f32) -> Vec4 {
+    Vec4::new(noise, stones, crags, grain)
 }
 
-const ON_SNOW: Vec3 = strengths(0.14, 0.12, 0.0);
-const ON_SOFT_GROUND: Vec3 = strengths(0.85, 0.0, 0.0);
-const ON_SOIL: Vec3 = strengths(0.65, 0.2, 0.0);
-const ON_SCREE: Vec3 = strengths(0.3, 0.65, 0.0);
+const ON_SNOW: Vec4 = strengths(0.13, 0.12, 0.0, 0.08);
+const ON_SOFT_GROUND: Vec4 = strengths(0.6, 0.0, 0.0, 0.5);
+const ON_SOIL: Vec4 = strengths(0.5, 0.3, 0.0, 0.4);
+const ON_SCREE: Vec4 = strengths(0.25, 0.7, 0.0, 0.1);
 /// Rock that is not a cliff, or that the side mapping stretches. Stretched crags look like beds.
-const ON_ROCK: Vec3 = strengths(0.2, 0.7, 0.3);
-const ON_CLIFFS: Vec3 = strengths(0.1, 0.0, 0.9);
+const ON_ROCK: Vec4 = strengths(0.2, 0.65, 0.35, 0.1);
+const ON_CLIFFS: Vec4 = strengths(0.1, 0.0, 0.85, 0.1);
 
 impl Covering {
     pub fn has_grass(self) -> bool {
@@ -91,13 +91,17 @@ pub(crate) fn material_table(covering: Covering) -> Grid<Rgba> {
         for link in 0..4 {
             strengths += crisp[link] * (chain[link + 1] - chain[link]);
         }
-        let [of_noise, of_stones, of_crags] = strengths.to_array();
+        let [of_noise, of_stones, of_crags, of_grain] = strengths.to_array();
 
         // The stones and the crags average a half. Taking that off here saves the shader doing it.
         let brightness = links.dot(crisp - blended) + of_noise * noise - 0.5 * (of_stones + of_crags);
         let greenness = GREENING * (blended.y - crisp.y);
-        let texel = Vec4::new(brightness, of_stones, of_crags, greenness) / TABLE_UNIT
-            + Vec4::new(UNCHANGED, 0.0, 0.0, UNCHANGED);
-        texel.to_array().map(|channel| (channel * 255.0 + 0.5) as u8)
+        let texel = [
+            UNCHANGED + brightness / TABLE_UNIT,
+            of_stones / TABLE_UNIT,
+            of_crags / TABLE_UNIT,
+            if covering.has_grass() { UNCHANGED + greenness / TABLE_UNIT } else { of_grain / TABLE_UNIT },
+        ];
+        texel.map(|channel| (channel * 255.0 + 0.5) as u8)
     })
 }

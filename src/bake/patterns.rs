@@ -19,15 +19,16 @@ pub(crate) const SIDE: u32 = 512;
 /// The ground's coordinates repeat in this length. `terrain.vert` fits each size of the patterns into it.
 pub(crate) const REPEAT_METRES: f64 = 360.0;
 
-/// The standard deviations of the channels. The shader adds the two noises, which must fit in one byte together.
-const NOISE_CONTRAST: f32 = 0.095;
-const FINE_NOISE_CONTRAST: f32 = 0.17;
-const ROCKY_CONTRAST: f32 = 0.18;
+/// The standard deviations of the channels. The shader adds two sizes of the noise, which must fit in one byte together.
+const NOISE_CONTRAST: f32 = 0.12;
+const ROCKY_CONTRAST: f32 = 0.17;
+const GRAIN_CONTRAST: f32 = 0.22;
 /// A picture has broad patches of its own.
-const NOISE_UNDER_IMAGERY: f32 = 0.025;
+const NOISE_UNDER_IMAGERY: f32 = 0.035;
 /// For each mipmap after the first, the share of the last one's grain that it keeps. From the next on there is no
 /// pattern at all, so that the fine size has gone by the end of the near range.
-const GRAIN_KEPT: [f32; 5] = [0.85, 0.85, 0.8, 0.7, 0.1];
+const GRAIN_KEPT: [f32; 5] = [0.8, 0.8, 0.7, 0.6, 0.1];
+const NO_PATTERN: u8 = 128;
 /// A pattern is kept in bytes, with this many steps to a standard deviation.
 const STEPS: f32 = 32.0;
 
@@ -62,18 +63,24 @@ impl Kind {
     }
 }
 
-/// The texture whose channels are broad noise, stones, crags, and the fine noise of grass or soil.
+/// The texture whose channels are noise, stones, crags, and the grain of grass or soil.
 pub(crate) fn texture(sun: Sun, covering: Covering, pool: &Pool) -> Mipmaps {
     let wanted = [
         (Kind::Noise, if covering.has_imagery { NOISE_UNDER_IMAGERY } else { NOISE_CONTRAST }),
         (Kind::Stones, ROCKY_CONTRAST),
         (Kind::Crags, ROCKY_CONTRAST),
-        (if covering.has_grass() { Kind::Grass } else { Kind::Soil }, FINE_NOISE_CONTRAST),
+        (if covering.has_grass() { Kind::Grass } else { Kind::Soil }, GRAIN_CONTRAST),
     ];
     let towards_sun = sun.direction().xz().as_vec2();
     let channels = pool.map(&wanted, |&(kind, contrast)| kind.pattern().lit(towards_sun, contrast));
     let texels = (0..channels[0].len()).map(|index| [0, 1, 2, 3].map(|channel| channels[channel][index]));
-    grainy_mipmaps(Grid::new(UVec2::splat(SIDE), texels.collect()).expect("each is that size"), &GRAIN_KEPT)
+    let image = Grid::new(UVec2::splat(SIDE), texels.collect()).expect("each is that size");
+    let mut mipmaps = grainy_mipmaps(image, &GRAIN_KEPT);
+    // The fine crags are larger than the other fine patterns, so they must end a mipmap sooner.
+    for [_, _, crags, _] in Arc::make_mut(&mut mipmaps.0[GRAIN_KEPT.len()]).values_mut() {
+        *crags = NO_PATTERN;
+    }
+    mipmaps
 }
 
 /// Mipmaps of a pattern that keep some of its grain. Plain averages would leave slanting ground blurred, and a bias
@@ -86,7 +93,7 @@ pub(super) fn grainy_mipmaps(pattern: Grid<Rgba>, grain_kept: &[f32]) -> Mipmaps
     {
         let smaller = match grain_kept.next() {
             Some(&kept) => halve_keeping_grain(larger, kept),
-            None => Grid::filled(larger.size() / 2, [128; 4]),
+            None => Grid::filled(larger.size() / 2, [NO_PATTERN; 4]),
         };
         levels.push(smaller.into());
     }

@@ -13,14 +13,12 @@ const LAYER_PARTS: f32 = 3.0;
 /// The shader adds the patterns after the haze, so they must have gone where the air is this thick.
 const MAX_AIR: f32 = 0.5;
 
-/// The array `u_fades` of `terrain.vert`. Each is from a depth to a strength: times x, plus y.
+/// The uniform `u_fades` of `terrain.vert`. Each is from a depth to a strength: times x, plus y.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Fades {
     detail: Vec2,
-    fine: Vec2,
     layers: Vec2,
-    unused: Vec2,
 }
 
 impl Fades {
@@ -32,9 +30,7 @@ impl Fades {
         let ending_at = |depth: f32| Vec2::new(-depth.recip(), 1.0);
         Self {
             detail: ending_at(middle_end.min(haze_end)) * DETAIL_PARTS * TABLE_UNIT,
-            fine: ending_at(near_end),
             layers: ending_at(near_end) * LAYER_PARTS,
-            unused: Vec2::ZERO,
         }
     }
 }
