@@ -74,7 +74,7 @@ void emit(vec3 position, vec2 ground) {
     v_side = vec2(v_top.x, heights.x);
     v_detail = gl_Position.w * DETAIL_FADE.x + DETAIL_FADE.y;
 #ifdef NEAR
-    v_fine_top = mat2(41.0, -7.0, 7.0, 41.0) * top;
+    v_fine_top = mat2(49.0, -8.0, 8.0, 49.0) * top;
     // This side is square to the other, so that no cliff has both stretched.
     v_fine_side = vec2(19.0 * v_top.y, 27.0 * heights.x);
 #endif

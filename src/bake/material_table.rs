@@ -30,7 +30,7 @@ pub(super) const CLIFF: f32 = 0.4;
 /// What red and alpha hold where they change nothing.
 const UNCHANGED: f32 = 0.5;
 /// How far the noise moves the edge at each link.
-const FRAY: Vec4 = Vec4::new(0.8, 1.4, 2.0, 1.5);
+const FRAY: Vec4 = Vec4::new(0.7, 0.9, 1.4, 1.2);
 /// Under half a link, so that no noise makes a speck of one material in the middle of another.
 const MAX_FRAYING: f32 = 0.42;
 /// How many times narrower an edge is than the baked blend.
@@ -51,8 +51,8 @@ const fn strengths(noise: f32, stones: f32, crags: f32, grain: f32) -> Vec4 {
 }
 
 const ON_SNOW: Vec4 = strengths(0.13, 0.12, 0.0, 0.08);
-const ON_SOFT_GROUND: Vec4 = strengths(0.6, 0.0, 0.0, 0.5);
-const ON_SOIL: Vec4 = strengths(0.5, 0.3, 0.0, 0.4);
+const ON_SOFT_GROUND: Vec4 = strengths(0.52, 0.0, 0.0, 0.5);
+const ON_SOIL: Vec4 = strengths(0.4, 0.45, 0.0, 0.3);
 const ON_SCREE: Vec4 = strengths(0.25, 0.7, 0.0, 0.1);
 /// Rock that is not a cliff, or that the side mapping stretches. Stretched crags look like beds.
 const ON_ROCK: Vec4 = strengths(0.2, 0.65, 0.35, 0.1);
