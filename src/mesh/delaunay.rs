@@ -7,10 +7,20 @@
 //! Lengths are measured as x² + xz + z². That makes the two triangles of a grid cell equilateral, so a full
 //! grid triangulates into exactly the reference surface. All arithmetic is on integers, and exact.
 
-use glam::{I64Vec2, UVec2};
+use glam::{I64Vec2, I64Vec3, UVec2};
 
 /// A triangle's place in the list. Half-edge `3 * triangle + i` starts at its `i`th corner.
 pub(super) type TriangleId = usize;
+
+/// Two triangles that share an edge, as they would be with the other diagonal of their quadrilateral.
+#[derive(Clone, Copy)]
+pub(super) struct Flip {
+    /// The triangle beyond the edge.
+    pub neighbour: TriangleId,
+    /// What takes the place of the triangle, and of its neighbour. The new diagonal joins each one's first corner to
+    /// its last. If the quadrilateral is not convex, one of them does not run anticlockwise.
+    pub triangles: [[u32; 3]; 2],
+}
 
 /// The twin of a half-edge on the rectangle's border.
 const BORDER: u32 = u32::MAX;
@@ -72,8 +82,32 @@ impl Delaunay {
         self.starts.as_chunks().0
     }
 
+    #[inline(always)]
     pub fn corners(&self, triangle: TriangleId) -> [UVec2; 3] {
-        self.triangles()[triangle].map(|point| self.points[point as usize])
+        self.positions(self.triangles()[triangle])
+    }
+
+    #[inline(always)]
+    pub(super) fn positions(&self, [a, b, c]: [u32; 3]) -> [UVec2; 3] {
+        [self.points[a as usize], self.points[b as usize], self.points[c as usize]]
+    }
+
+    /// What flipping a triangle's edge that is nearest to `point` would give. `None` if that edge is on the border.
+    #[inline(always)]
+    pub(super) fn flip_near(&self, point: UVec2, triangle: TriangleId) -> Option<Flip> {
+        let [a, b, c] = self.corners(triangle);
+        // Nearness is measured as a share of the way to the opposite corner.
+        let side = I64Vec3::new(turn(a, b, point), turn(b, c, point), turn(c, a, point)).min_position();
+        let twin = self.twins[3 * triangle + side];
+        if twin == BORDER {
+            return None;
+        }
+        let corners = self.triangles()[triangle];
+        let from = corners[side];
+        let to = corners[(side + 1) % 3];
+        let apex = corners[(side + 2) % 3];
+        let far_apex = self.starts[previous(twin as usize)];
+        Some(Flip { neighbour: twin as usize / 3, triangles: [[apex, from, far_apex], [far_apex, to, apex]] })
     }
 
     /// The triangles that the last successful [`insert`](Self::insert) made.
@@ -102,12 +136,14 @@ impl Delaunay {
 
     /// The triangle that holds a point, found by crossing any edge that has the point beyond it.
     fn locate(&self, point: UVec2, mut triangle: TriangleId) -> TriangleId {
-        while let Some(edge) = (3 * triangle..3 * triangle + 3)
-            .find(|&edge| turn(self.start(edge), self.start(next(edge)), point) < 0)
-        {
-            triangle = self.twins[edge] as usize / 3;
+        loop {
+            let [a, b, c] = self.corners(triangle);
+            let edges = [[a, b], [b, c], [c, a]];
+            let Some(side) = edges.into_iter().position(|[from, to]| turn(from, to, point) < 0) else {
+                return triangle;
+            };
+            triangle = self.twins[3 * triangle + side] as usize / 3;
         }
-        triangle
     }
 
     /// Takes the triangle beyond an edge into the cavity if its circle holds `point`, and goes on from there.
@@ -117,7 +153,7 @@ impl Delaunay {
         while outside != BORDER {
             let triangle = outside as usize / 3;
             let second = next(outside as usize);
-            let third = next(second);
+            let third = previous(outside as usize);
             let apex = Lifted::new(self.starts[third], self.start(third), point);
             if !circle_holds_origin(to, &from, &apex) {
                 break;
@@ -150,19 +186,24 @@ impl Delaunay {
         let centre = self.points.len() as u32;
         self.points.push(point);
 
-        let count = self.cavity.len();
-        for (i, edge) in self.outline.iter().enumerate() {
-            let first = 3 * self.cavity[i];
-            let spoke = |neighbour: usize, side: usize, open: bool| {
-                if open { BORDER } else { (3 * self.cavity[neighbour % count] + side) as u32 }
-            };
-            let after = spoke(i + 1, 2, opening.is_some() && i + 1 == count);
-            let before = spoke(i + count - 1, 1, opening.is_some() && i == 0);
+        // Each triangle of the fan has the outline's edge, then the spoke to the next, then the spoke to the one before.
+        let first_edge = 3 * self.cavity[0];
+        let mut previous_spoke = BORDER;
+        for (&triangle, edge) in self.cavity.iter().zip(&self.outline) {
+            let first = 3 * triangle;
             self.starts[first..first + 3].copy_from_slice(&[edge.from, edge.to, centre]);
-            self.twins[first..first + 3].copy_from_slice(&[edge.outside, after, before]);
+            self.twins[first..first + 3].copy_from_slice(&[edge.outside, BORDER, previous_spoke]);
             if edge.outside != BORDER {
                 self.twins[edge.outside as usize] = first as u32;
             }
+            if previous_spoke != BORDER {
+                self.twins[previous_spoke as usize] = first as u32 + 2;
+            }
+            previous_spoke = first as u32 + 1;
+        }
+        if opening.is_none() {
+            self.twins[first_edge + 2] = previous_spoke;
+            self.twins[previous_spoke as usize] = first_edge as u32 + 2;
         }
     }
 
@@ -174,6 +215,11 @@ impl Delaunay {
 /// The next half-edge round the same triangle.
 fn next(edge: usize) -> usize {
     if edge % 3 == 2 { edge - 2 } else { edge + 1 }
+}
+
+/// The half-edge before, round the same triangle.
+fn previous(edge: usize) -> usize {
+    if edge.is_multiple_of(3) { edge + 2 } else { edge - 1 }
 }
 
 /// Twice the triangle's area: positive if it runs anticlockwise seen from above, with z to the south.

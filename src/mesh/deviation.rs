@@ -3,12 +3,10 @@
 //! Both are flat between their edges, so the distance is greatest at a sample or where two edges cross.
 //! The samples alone are not enough: beside a spike, the distance between them can be 100 times as large.
 
-use std::ops::Range;
-
-use glam::{DVec2, UVec2, Vec4};
+use glam::{DVec2, IVec2, UVec2, Vec4};
 
 use super::delaunay::turn;
-use crate::terrain::{Grid, Surface};
+use crate::terrain::{Grid, Surface, coordinates};
 
 /// The greatest vertical distance found, and how to lessen it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -49,24 +47,20 @@ impl<T> Worst<T> {
 }
 
 /// The worst of the samples under a triangle, whose corners are positions running anticlockwise.
-pub(super) fn at_samples(surface: &Surface, corners @ [a, b, c]: [UVec2; 3], rows: Rows) -> SampledDeviation {
+pub(super) fn at_samples(surface: &Surface, corners: [UVec2; 3], rows: Rows) -> SampledDeviation {
     const FEW_ROWS: u32 = 5;
-    let indices = corners.map(|corner| surface.index(corner));
-    let top = indices[0].y.min(indices[1].y).min(indices[2].y);
-    let bottom = indices[0].y.max(indices[1].y).max(indices[2].y);
-    let step = if rows == Rows::All { 1 } else { ((bottom - top) / FEW_ROWS).max(1) };
+    let corners @ [a, b, c] = from_the_top(corners);
+    let indices @ [top, left, right] = corners.map(|corner| surface.index(corner));
+    let step = if rows == Rows::All { 1 } else { ((left.y.max(right.y) - top.y) / FEW_ROWS).max(1) };
     // Only the last cells, at the map's edge, can be narrower than the stride.
     let touches_narrow_cells = (a | b | c) & (surface.stride - 1) != UVec2::ZERO;
     let worst = if touches_narrow_cells {
         in_any_cells(surface, corners, step)
-    } else if turn(indices[0], indices[1], indices[2]) == 1 {
+    } else if turn(top, left, right) == 1 {
         // By Pick's theorem, a triangle of half a cell's area holds no sample but its corners.
-        Worst { distance: 0.0, at: indices[0] }
+        Worst { distance: 0.0, at: top }
     } else {
-        // The top and the bottom row hold only a corner, unless an edge runs along them.
-        let middle = indices[0].y + indices[1].y + indices[2].y - top - bottom;
-        let first = top + u32::from(middle > top) + step / 2;
-        in_whole_cells(surface.heights, indices, first..bottom + u32::from(middle == bottom), step)
+        in_whole_cells(surface.heights, indices, step)
     };
     SampledDeviation {
         deviation: Deviation { distance: worst.distance, candidates: [surface.position(worst.at); 2] },
@@ -74,20 +68,39 @@ pub(super) fn at_samples(surface: &Surface, corners @ [a, b, c]: [UVec2; 3], row
     }
 }
 
+/// The same triangle, starting with the corner from which its western side runs south.
+#[inline(always)]
+fn from_the_top([a, b, c]: [UVec2; 3]) -> [UVec2; 3] {
+    if a.y < b.y && a.y <= c.y {
+        [a, b, c]
+    } else if b.y < c.y {
+        [b, c, a]
+    } else {
+        [c, a, b]
+    }
+}
+
+/// How far the plane of a triangle is from the sample at one position.
+#[inline(always)]
+pub(super) fn at_position(surface: &Surface, [a, b, c]: [UVec2; 3], position: UVec2) -> f32 {
+    let height = |position| surface.heights[surface.index(position)];
+    let towards_b = turn(a, position, c) as f32 * (height(b) - height(a));
+    let towards_c = turn(a, b, position) as f32 * (height(c) - height(a));
+    (height(position) - height(a) - (towards_b + towards_c) / turn(a, b, c) as f32).abs()
+}
+
 /// The index of the worst sample in every `step`th row of a triangle of positions.
 #[cold]
 fn in_any_cells(surface: &Surface, corners @ [a, b, c]: [UVec2; 3], step: u32) -> Worst<UVec2> {
-    let plane = Plane::through(corners, corners.map(|corner| surface.heights[surface.index(corner)]));
     let first = surface.index(a.min(b).min(c));
     let last = surface.index(a.max(b).max(c));
     let rows = (first.y + step / 2..=last.y).step_by(step as usize);
     let samples = rows.flat_map(|row| (first.x..=last.x).map(move |column| UVec2::new(column, row)));
     let is_inside =
         |at| !corners.contains(&at) && turn(a, b, at).min(turn(b, c, at)).min(turn(c, a, at)) >= 0;
-    let distances = samples.filter(|&index| is_inside(surface.position(index))).map(|index| {
-        let on_plane = plane.height_at(surface.position(index).as_dvec2());
-        Worst { distance: (f64::from(surface.heights[index]) - on_plane).abs() as f32, at: index }
-    });
+    let inside = samples.filter(|&index| is_inside(surface.position(index)));
+    let distances = inside
+        .map(|index| Worst { distance: at_position(surface, corners, surface.position(index)), at: index });
     distances.fold(Worst { distance: 0.0, at: first }, Worst::or_worse)
 }
 
@@ -100,29 +113,32 @@ struct Run {
     start: f32,
 }
 
-/// As [`in_any_cells`], but faster, for a triangle of indices. It takes each row as one run of samples.
+/// As [`in_any_cells`], but faster, for a triangle of indices that starts [`from_the_top`]. It takes each row as one
+/// run of samples.
 #[inline(always)]
-fn in_whole_cells(heights: &Grid<f32>, corners: [UVec2; 3], rows: Range<u32>, step: u32) -> Worst<UVec2> {
+fn in_whole_cells(heights: &Grid<f32>, corners @ [top, _, right]: [UVec2; 3], step: u32) -> Worst<UVec2> {
     let plane = Plane::through(corners, corners.map(|corner| heights[corner]));
-    let outline = Outline::of(corners);
     let values = heights.values();
     let width = heights.size().x as usize;
     let rise = plane.slope.x as f32;
     // Finding the worst sample of a run is slower than finding its distance, so it is done once, at the end.
     let mut greatest = 0.0;
     let mut worst_run = Run::default();
-    let mut row = rows.start;
-    while row < rows.end {
-        let [west, east] = outline.span(row.into());
-        let first_column = west as usize;
-        let start = plane.height_at(DVec2::new(west.into(), row.into())) as f32;
-        let distance =
-            greatest_distance(&values[row as usize * width + first_column..], east - west, start, rise);
-        if distance > greatest {
-            greatest = distance;
-            worst_run = Run { first_column, row, start };
+    // The top row holds only a corner, unless an edge runs along it.
+    let mut row = top.y + u32::from(right.y > top.y) + step / 2;
+    for trapezoid in Trapezoid::halves_of(corners) {
+        while row < trapezoid.end_row {
+            let [west, east] = trapezoid.span(row.into());
+            let first_column = west as usize;
+            let start = plane.height_at(DVec2::new(west.into(), row.into())) as f32;
+            let distance =
+                greatest_distance(&values[row as usize * width + first_column..], east - west, start, rise);
+            if distance > greatest {
+                greatest = distance;
+                worst_run = Run { first_column, row, start };
+            }
+            row += step;
         }
-        row += step;
     }
     let Run { first_column, row, start } = worst_run;
     let mut steps = 0;
@@ -135,91 +151,118 @@ fn in_whole_cells(heights: &Grid<f32>, corners: [UVec2; 3], rows: Range<u32>, st
     Worst { distance: greatest, at: UVec2::new((first_column + steps) as u32, row) }
 }
 
-/// The worst of the places where a triangle's edges cross a column, a row or a diagonal of the surface. Of the
-/// two triangles that share an edge, only the one in which it runs east measures it.
-pub(super) fn at_crossings(surface: &Surface, [a, b, c]: [UVec2; 3]) -> Deviation {
-    let mut worst = Worst { distance: 0.0, at: DVec2::ZERO };
-    let mut worst_family = UVec2::ZERO;
-    for (from, to) in [(a, b), (b, c), (c, a)] {
-        let is_in_whole_cells = (from | to) & (surface.stride - 1) == UVec2::ZERO;
-        let is_on_diagonal = is_in_whole_cells && from.element_sum() == to.element_sum();
-        if from.x >= to.x || from.y == to.y || is_on_diagonal {
-            continue;
+/// Raises `worst` to the worst place at which a triangle's edges cross a column, a row or a diagonal of the surface. Of
+/// the two triangles that share an edge, only the one in which it runs east measures it.
+#[inline(always)]
+pub(super) fn at_crossings(surface: &Surface, [a, b, c]: [UVec2; 3], worst: &mut Deviation) {
+    let mut measure = |from: UVec2, to: UVec2| {
+        if from.x < to.x && from.y != to.y {
+            along_edge(surface, from, to, worst);
         }
-        // Each family of lines is where `across · position` is a multiple of the stride.
-        for across in [UVec2::X, UVec2::Y, UVec2::ONE] {
-            let Worst { distance, at: share } = if is_in_whole_cells {
-                along_whole_cells(surface.heights, [surface.index(from), surface.index(to)], across)
-            } else {
-                along_any_cells(surface, [from, to], across)
+    };
+    measure(a, b);
+    measure(b, c);
+    measure(c, a);
+}
+
+/// A sample beside an edge that runs east.
+#[derive(Clone, Copy)]
+struct Flank {
+    /// Its place among the grid's values.
+    offset: usize,
+    /// Its column, counted from the edge's start.
+    east: i32,
+    /// In proportion to its distance from the edge: positive to the north, and negative to the south.
+    aside: i32,
+}
+
+impl Flank {
+    /// This sample makes a triangle with `north` and `south`. Gives the far corner of the triangle beyond those two.
+    #[inline(always)]
+    fn mirrored(self, north: Self, south: Self) -> Self {
+        Self {
+            offset: north.offset + south.offset - self.offset,
+            east: north.east + south.east - self.east,
+            aside: north.aside + south.aside - self.aside,
+        }
+    }
+}
+
+/// Raises `worst` to the worst crossing of an edge that runs east, between two positions. It walks the strip of the
+/// surface's triangles under the edge. Each step crosses a line between a sample to the north and one to the south.
+fn along_edge(surface: &Surface, from: UVec2, to: UVec2, worst: &mut Deviation) {
+    if (from | to) & (surface.stride - 1) != UVec2::ZERO {
+        return along_any_cells(surface, [from, to], worst);
+    }
+    let first = surface.index(from).as_ivec2();
+    let travel = surface.index(to).as_ivec2() - first;
+    let [to_north, to_south] = match travel.element_sum() {
+        // The edge lies along the cells' diagonals, and crosses other lines only at samples.
+        0 => return,
+        ..0 => [IVec2::NEG_Y, IVec2::new(1, -1)],
+        _ if travel.y < 0 => [IVec2::new(1, -1), IVec2::X],
+        _ => [IVec2::X, IVec2::Y],
+    };
+    let values = surface.heights.values();
+    let width = surface.heights.size().x as usize;
+    let offset_of = |index: IVec2| index.y as usize * width + index.x as usize;
+    let flank =
+        |step: IVec2| Flank { offset: offset_of(first + step), east: step.x, aside: step.perp_dot(travel) };
+    let end = offset_of(first + travel);
+    let start_height = values[offset_of(first)];
+    let rise = (values[end] - start_height) / travel.x as f32;
+    // Heights count from a plane that holds the edge, and is level from north to south.
+    let height_of = |flank: Flank| values[flank.offset] - start_height - rise * flank.east as f32;
+
+    let mut behind = flank(IVec2::ZERO);
+    let mut north = flank(to_north);
+    let mut south = flank(to_south);
+    let mut north_height = height_of(north);
+    let mut south_height = height_of(south);
+    loop {
+        let to_edge = north.aside as f32 / (north.aside - south.aside) as f32;
+        let distance = (north_height + (south_height - north_height) * to_edge).abs();
+        if distance > worst.distance {
+            let nearer_first = if to_edge <= 0.5 { [north, south] } else { [south, north] };
+            let position_of = |flank: Flank| {
+                UVec2::new((flank.offset % width) as u32, (flank.offset / width) as u32) * surface.stride
             };
+            *worst = Deviation { distance, candidates: nearer_first.map(position_of) };
+        }
+        let ahead = behind.mirrored(north, south);
+        if ahead.offset == end {
+            return;
+        }
+        if ahead.aside >= 0 {
+            behind = north;
+            north = ahead;
+            north_height = height_of(ahead);
+        } else {
+            behind = south;
+            south = ahead;
+            south_height = height_of(ahead);
+        }
+    }
+}
+
+/// As [`along_edge`], where the edge may pass over narrow cells.
+#[cold]
+fn along_any_cells(surface: &Surface, ends @ [from, to]: [UVec2; 2], worst: &mut Deviation) {
+    let [start, end] = ends.map(|position| f64::from(surface.heights[surface.index(position)]));
+    // Each family of lines is where `across · position` is a multiple of the stride.
+    for across in [UVec2::X, UVec2::Y, UVec2::ONE] {
+        let first = across.dot(from);
+        let last = across.dot(to);
+        let first_line = (first.min(last) | (surface.stride - 1)) + 1;
+        for line in (first_line..first.max(last)).step_by(surface.stride as usize) {
+            let share = (f64::from(line) - f64::from(first)) / (f64::from(last) - f64::from(first));
+            let crossing = from.as_dvec2().lerp(to.as_dvec2(), share);
+            let distance = (start + (end - start) * share - surface.height_at(crossing)).abs() as f32;
             if distance > worst.distance {
-                worst = Worst { distance, at: from.as_dvec2().lerp(to.as_dvec2(), share) };
-                worst_family = across;
+                *worst = Deviation { distance, candidates: ends_of_edge(surface, crossing, across) };
             }
         }
     }
-    Deviation { distance: worst.distance, candidates: ends_of_edge(surface, worst.at, worst_family) }
-}
-
-/// The worst place at which an edge between two positions crosses a family of lines, as a share of the way along the
-/// edge.
-#[cold]
-fn along_any_cells(surface: &Surface, ends @ [from, to]: [UVec2; 2], across: UVec2) -> Worst<f64> {
-    let [start, end] = ends.map(|position| f64::from(surface.heights[surface.index(position)]));
-    let first = across.dot(from);
-    let last = across.dot(to);
-    let first_line = (first.min(last) | (surface.stride - 1)) + 1;
-    let lines = (first_line..first.max(last)).step_by(surface.stride as usize);
-    let crossings = lines.map(|line| {
-        let share = (f64::from(line) - f64::from(first)) / (f64::from(last) - f64::from(first));
-        let ground = surface.height_at(from.as_dvec2().lerp(to.as_dvec2(), share));
-        Worst { distance: (start + (end - start) * share - ground).abs() as f32, at: share }
-    });
-    crossings.fold(Worst { distance: 0.0, at: 0.0 }, Worst::or_worse)
-}
-
-/// As [`along_any_cells`], but faster, between two indices. It steps from line to line, and slides along each in fixed
-/// point, to land between two neighbouring samples.
-#[inline(always)]
-fn along_whole_cells(heights: &Grid<f32>, [from, to]: [UVec2; 2], across: UVec2) -> Worst<f64> {
-    let width = i64::from(heights.size().x);
-    let travel = to.as_i64vec2() - from.as_i64vec2();
-    let lines = travel.dot(across.as_i64vec2());
-    if lines.abs() < 2 {
-        return Worst { distance: 0.0, at: 0.0 };
-    }
-    // How the offset in the grid changes with the next line and along a line, and how far the edge slides in all.
-    let (to_next_line, along_line, slide) = match across.to_array() {
-        [1, 0] => (1, width, travel.y),
-        [0, 1] => (width * lines.signum(), 1, travel.x),
-        _ => (width * lines.signum(), 1 - width, travel.x),
-    };
-    let lines = lines.abs();
-    let values = heights.values();
-    let start = heights[from];
-    let slide = (slide << 32) / lines;
-    let rise = (heights[to] - start) / lines as f32;
-    let mut origin = i64::from(from.y) * width + i64::from(from.x);
-    let mut slid = 0;
-    let mut worst = Worst { distance: 0.0, at: 0.0 };
-    let mut line = 0.0;
-    let last = (lines - 1) as f32;
-    while line < last {
-        origin += to_next_line;
-        slid += slide;
-        line += 1.0;
-        // In 64 bits, the compiler works out each offset twice.
-        let offset = (origin + (slid >> 32) * along_line) as u32;
-        let before = values[offset as usize];
-        let after = values[offset.wrapping_add(along_line as u32) as usize];
-        let between = slid as u32 as f32 / (1_u64 << 32) as f32;
-        let distance = (before - start + (after - before) * between - rise * line).abs();
-        if distance > worst.distance {
-            worst = Worst { distance, at: line };
-        }
-    }
-    Worst { distance: worst.distance, at: f64::from(worst.at) / lines as f64 }
 }
 
 /// The ends of the surface's edge that lies on a line of the family `across` at a position: the nearer first.
@@ -239,10 +282,42 @@ fn ends_of_edge(surface: &Surface, position: DVec2, across: UVec2) -> [UVec2; 2]
 pub(crate) fn of_mesh(surface: Surface, triangles: impl Iterator<Item = [UVec2; 3]>) -> f32 {
     let with_area = triangles.filter(|&[a, b, c]| turn(a, b, c) != 0);
     let distances = with_area.map(|corners| {
-        let sampled = at_samples(&surface, corners, Rows::All).deviation;
-        sampled.distance.max(at_crossings(&surface, corners).distance)
+        let mut worst = at_samples(&surface, corners, Rows::All).deviation;
+        at_crossings(&surface, corners, &mut worst);
+        worst.distance
     });
     distances.fold(0.0, f32::max)
+}
+
+/// As [`of_mesh`], but faster, for a regular grid whose cells are all squares of `side` by `side` of the surface's whole
+/// cells. Its edges follow the surface's own, so only the samples count.
+pub(crate) fn of_square_cells(heights: &Grid<f32>, side: u32) -> f32 {
+    let width = heights.size().x as usize;
+    let side = side as usize;
+    let per_step = (side as f32).recip();
+    let values = heights.values();
+    let mut greatest: f32 = 0.0;
+    for cell in coordinates((heights.size() - 1) / side as u32) {
+        let samples = &values[(cell.y as usize * width + cell.x as usize) * side..];
+        let nw = samples[0];
+        let ne = samples[side];
+        let sw = samples[side * width];
+        let se = samples[side * width + side];
+        // A row is two runs, which meet on the diagonal. The first row lies wholly to its west, and the last to its east.
+        for row in 0..side {
+            let down = row as f32 * per_step;
+            let west_run = &samples[row * width..];
+            let start = nw + (sw - nw) * down;
+            greatest =
+                greatest.max(greatest_distance(west_run, (side - row) as i32, start, (ne - nw) * per_step));
+
+            let row = row + 1;
+            let east_run = &samples[row * width + side - row..];
+            let start = ne + (sw - ne) * (down + per_step);
+            greatest = greatest.max(greatest_distance(east_run, row as i32, start, (se - sw) * per_step));
+        }
+    }
+    greatest
 }
 
 struct Plane {
@@ -266,40 +341,45 @@ impl Plane {
     }
 }
 
-/// A triangle as the lines that bound it to the west and to the east, each as its x at z = 0 and its slope.
-struct Outline {
-    west: [DVec2; 2],
-    east: [DVec2; 2],
+/// The rows of a triangle that lie between the same two edges.
+#[derive(Clone, Copy)]
+struct Trapezoid {
+    /// Each edge is its x at z = 0, and its slope.
+    west: DVec2,
+    east: DVec2,
+    /// The first row that is not in it.
+    end_row: u32,
 }
 
-impl Outline {
+impl Trapezoid {
     /// More than any rounding, and less than an edge can miss a sample by.
     const MARGIN: f64 = 1e-6;
 
+    /// Cuts a triangle that starts [`from_the_top`] at its middle corner, and leaves out a last row that holds only a
+    /// corner. An edge along a row has no slope, and bounds a half with no rows.
     #[inline(always)]
-    fn of(corners: [UVec2; 3]) -> Self {
-        let [a, b, c] = corners.map(|corner| corner.as_dvec2());
-        let mut outline = Self { west: [DVec2::new(-1.0, 0.0); 2], east: [DVec2::new(f64::MAX, 0.0); 2] };
-        for (from, to) in [(a, b), (b, c), (c, a)] {
-            if from.y != to.y {
-                let slope = (to.x - from.x) / (to.y - from.y);
-                let line = |margin: f64| DVec2::new(from.x - slope * from.y + margin, slope);
-                if to.y > from.y {
-                    outline.west = [line(-Self::MARGIN), outline.west[0]];
-                } else {
-                    outline.east = [line(Self::MARGIN), outline.east[0]];
-                }
-            }
+    fn halves_of([top, left, right]: [UVec2; 3]) -> [Self; 2] {
+        let edge = |from: UVec2, to: UVec2| {
+            let run = to.as_dvec2() - from.as_dvec2();
+            let slope = run.x / run.y;
+            DVec2::new(f64::from(from.x) - slope * f64::from(from.y), slope)
+        };
+        let west = edge(top, left);
+        let east = edge(top, right);
+        let south = edge(left, right);
+        if left.y < right.y {
+            [Self { west, east, end_row: left.y }, Self { west: south, east, end_row: right.y }]
+        } else {
+            let end_row = right.y + u32::from(right.y == left.y);
+            [Self { west, east, end_row }, Self { west, east: south, end_row: left.y }]
         }
-        outline
     }
 
     /// The first and the last column of the row at `z`.
     fn span(&self, z: f64) -> [i32; 2] {
-        let at = |line: DVec2| line.x + line.y * z;
-        let west = at(self.west[0]).max(at(self.west[1]));
-        let east = at(self.east[0]).min(at(self.east[1]));
-        [(west + 1.0) as i32, east as i32]
+        let west = self.west.x + (1.0 - Self::MARGIN) + self.west.y * z;
+        let east = self.east.x + Self::MARGIN + self.east.y * z;
+        [west as i32, east as i32]
     }
 }
 

@@ -1,5 +1,6 @@
 //! Heights in, vertices and indices out. Pure functions.
 
+mod cache_order;
 mod cut;
 mod delaunay;
 pub(crate) mod deviation;
@@ -15,6 +16,7 @@ mod tests;
 mod vertex;
 mod z_order;
 
+pub(crate) use self::cache_order::in_cache_order;
 pub(crate) use self::cut::{Cutter, Fate, OutlineEdge};
 pub(crate) use self::delaunay::Delaunay;
 pub(crate) use self::greedy::GreedyMesh;

@@ -16,15 +16,15 @@ use crate::terrain::{
 pub(super) const LEAF_SIDE: u32 = 16;
 /// A node's grades are made to these errors: its width divided by each. One has about a quarter more triangles than the
 /// last, where a split alone would triple them.
-const GRADES: [f64; 8] = [66.0, 104.0, 127.0, 150.0, 177.0, 208.0, 246.0, 290.0];
+const GRADES: [f64; 7] = [66.0, 118.0, 146.0, 177.0, 208.0, 246.0, 290.0];
 pub(super) const FINEST_GRADE: f64 = GRADES[GRADES.len() - 1];
 /// Smooth land goes on to finer grades, while they have fewer triangles than this.
 const FEW_TRIANGLES: usize = 700;
 /// A leaf ends with the exact grid. So does its parent, once it has this share of the grid's triangles, since
 /// splitting it would save few.
-const HALF_EXACT: f32 = 0.5;
+const HALF_EXACT: f32 = 0.45;
 /// After a grade with this share of them, the grid comes next.
-const NEARLY_EXACT: f32 = 0.8;
+const NEARLY_EXACT: f32 = 0.65;
 /// A leaf's parent is expected to end with the grid if its draft has this many times the finest grade's error.
 const ROUGH: f32 = 3.0;
 

@@ -12,11 +12,11 @@ use crate::bake::Shade;
 use crate::gl::{GlError, Usage, VertexBuffer};
 use crate::mesh::Side;
 use crate::render::{ModeContext, TriangleList};
-use crate::terrain::{Scale, Source};
+use crate::terrain::{Region, Scale, Source};
 
 /// Parts at the edge of sight come and go, so a hidden one stays listed for a while. Each hidden part adds 1 to a
 /// list's waste in each frame, and at this total the list is made again.
-const MAX_WASTE: u32 = 16;
+const MAX_WASTE: u32 = 32;
 
 pub(super) struct CulledMesh {
     pub graded: GradedMesh,
@@ -45,6 +45,23 @@ pub(super) struct Sight {
     pub skirts: [bool; 4],
     /// Triangles that face away from here are not needed. With `None`, all are.
     pub eye: Option<EyeBox>,
+    pub order: Order,
+}
+
+/// The way through a grade's ground, which is stored from the north-west to the south-east. Ground that is drawn after
+/// what hides it fails the depth test, and is not shaded.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Order {
+    Forwards,
+    Backwards,
+}
+
+impl Order {
+    /// The way that starts nearer to the eye, which is given in the world.
+    pub fn from_near_to_far(eye: DVec3, node: Region, scale: &Scale) -> Self {
+        let middle = (node.first + node.last).as_dvec2() * scale.spacing / 2.0;
+        if (eye.xz() - middle).element_sum() < 0.0 { Self::Forwards } else { Self::Backwards }
+    }
 }
 
 /// What the index buffer holds.
@@ -123,14 +140,25 @@ impl CulledMesh {
         let GradedMesh { vertices, grades, .. } = &self.graded;
         let grade = &grades[sight.grade];
         list.resize(list.len().max(grade.triangles() + 1), [0; 3]);
+        let (fours, left_over) = grade.ground.as_chunks::<4>();
         let mut count = 0;
-        let mut untested = &grade.ground[..];
         if let Some(path) = path {
             self.planes.extend_to(&sight, grade, vertices);
-            count = copy_facing(grade, &self.planes.fours, sight.parts, path, list);
-            untested = grade.ground.as_chunks::<4>().1;
+            let fours = fours.iter().zip(&self.planes.fours).zip(&grade.parts_of_fours);
+            let fours = fours.map(|((faces, planes), &parts)| FourFaces { faces, planes, parts });
+            count = match sight.order {
+                Order::Forwards => copy_facing(fours, sight.parts, path, list),
+                Order::Backwards => copy_facing(fours.rev(), sight.parts, path, list),
+            };
+        } else {
+            // The order is the same as with a path, so that culling cannot change which of two equally deep faces shows.
+            let copy_four = |faces: &[Face; 4]| count += copy(faces, sight.parts, &mut list[count..]);
+            match sight.order {
+                Order::Forwards => fours.iter().for_each(copy_four),
+                Order::Backwards => fours.iter().rev().for_each(copy_four),
+            }
         }
-        count += copy(untested, sight.parts, &mut list[count..]);
+        count += copy(left_over, sight.parts, &mut list[count..]);
         for side in Side::ALL.into_iter().filter(|&side| sight.skirts[side as usize]) {
             count += copy(&grade.skirts[side as usize], sight.parts, &mut list[count..]);
         }
@@ -174,7 +202,10 @@ impl Listing {
             (Some(path), Some(other)) => path.holds_start_of(&other),
             (path, other) => path.is_none() && other.is_none(),
         };
-        is_on_path && self.sight.grade == other.sight.grade && self.sight.skirts == other.sight.skirts
+        is_on_path
+            && self.sight.grade == other.sight.grade
+            && self.sight.skirts == other.sight.skirts
+            && self.sight.order == other.sight.order
     }
 }
 
@@ -184,37 +215,128 @@ fn copy(faces: &[Face], parts: PartSet, list: &mut [[u16; 3]]) -> usize {
     kept.zip(list).map(|(face, slot)| *slot = face.corners).count()
 }
 
-/// As [`copy`], but only the faces that may face the eye, and four at a time. The grade's last few faces are left out.
-///
-/// Each face is copied as one word, and then overwritten if it fails: a branch costs more. So the list needs room for
-/// one face more.
+/// Four faces of the ground that are stored together.
+struct FourFaces<'a> {
+    faces: &'a [Face; 4],
+    planes: &'a FourPlanes,
+    /// The parts that any of them is in.
+    parts: PartSet,
+}
+
+/// As [`copy`], but only the faces that may face the eye. The list needs room for one face more.
 #[inline(never)]
-fn copy_facing(
-    grade: &Grade,
-    planes: &[FourPlanes],
+fn copy_facing<'a>(
+    fours: impl Iterator<Item = FourFaces<'a>>,
     parts: PartSet,
     path: EyePath,
     list: &mut [[u16; 3]],
 ) -> usize {
+    const ALL_FOUR: u32 = 0b1111;
     let indices = list.as_flattened_mut();
     let mut count = 0;
-    let fours = grade.ground.as_chunks::<4>().0;
-    for ((faces, planes), &parts_of_four) in fours.iter().zip(planes).zip(&grade.parts_of_fours) {
-        if parts_of_four & parts != 0 {
-            // A bit for each face.
-            let mut kept = path.may_see(planes);
-            if parts_of_four & !parts != 0 {
-                kept &= (0..4).fold(0, |bits, lane| bits | u32::from(faces[lane].parts & parts != 0) << lane);
-            }
-            // Four faces have twelve indices, and the last face's word ends with its parts.
-            let slots = &mut indices[count..count + 13];
-            let mut written = 0;
-            for (lane, &face) in faces.iter().enumerate() {
-                slots[written..written + 4].copy_from_slice(&bytemuck::cast::<Face, [u16; 4]>(face));
-                written += 3 * (kept >> lane & 1) as usize;
-            }
-            count += written;
+    for four in fours.filter(|four| four.parts & parts != 0) {
+        // A bit for each face.
+        let mut kept = path.may_see(four.planes);
+        if four.parts & !parts != 0 {
+            kept &=
+                (0..4).fold(0, |bits, lane| bits | u32::from(four.faces[lane].parts & parts != 0) << lane);
         }
+        // Four faces have twelve indices, and the last face's word ends with its parts.
+        let slots = &mut indices[count..count + 13];
+        // Mostly all or none are kept, and a constant lets the compiler drop the counting.
+        count += match kept {
+            0 => 0,
+            ALL_FOUR => copy_kept(four.faces, ALL_FOUR, slots),
+            _ => copy_kept(four.faces, kept, slots),
+        };
     }
     count / 3
+}
+
+/// Copies the faces whose bits are set, and counts their indices. Each face is copied as one word, and then overwritten
+/// if it is not kept: a branch costs more.
+#[inline(always)]
+fn copy_kept(faces: &[Face; 4], kept: u32, slots: &mut [u16]) -> usize {
+    let mut written = 0;
+    for (lane, &face) in faces.iter().enumerate() {
+        slots[written..written + 4].copy_from_slice(&bytemuck::cast::<Face, [u16; 4]>(face));
+        written += 3 * (kept >> lane & 1) as usize;
+    }
+    written
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::VecDeque;
+
+    use glam::{UVec2, Vec2};
+
+    use super::*;
+    use crate::modes::adaptive::graded_mesh::Mesher;
+    use crate::modes::adaptive::parts::ALL_PARTS;
+    use crate::terrain::{Grid, Patch, Terrain, scatter};
+
+    /// Rough hills of 64 by 64 cells, in grades of some hundreds to some thousands of triangles.
+    fn hills() -> CulledMesh {
+        let height = |at: UVec2| 9.0 * (at.x as f32 / 5.0).sin() * (at.y as f32 / 7.0).cos() + scatter(at, 1);
+        let terrain = Terrain::new(Grid::from_fn(UVec2::splat(65), height), Scale::default()).unwrap();
+        let patch = Patch::measured(&terrain, terrain.region(), 1).unwrap();
+        let mut mesher = Mesher::new(&patch, None, terrain.scale(), terrain.cells());
+        for error in [2.0, 1.0, 0.7] {
+            mesher.add_within(error);
+        }
+        mesher.add_grid(32);
+        CulledMesh::new(mesher.mesh)
+    }
+
+    fn listed(mesh: &mut CulledMesh, grade: usize, order: Order) -> Vec<[u16; 3]> {
+        let sight = Sight { grade, parts: ALL_PARTS, skirts: [false; 4], eye: None, order };
+        let mut list = Vec::new();
+        let count = mesh.list(&Listing { sight, path: None, waste: 0 }, &mut list);
+        list.truncate(count);
+        list
+    }
+
+    /// How many vertices a GPU shades, if it remembers the last 16.
+    fn shaded_vertices(triangles: &[[u16; 3]]) -> usize {
+        let mut cache = VecDeque::new();
+        let mut shaded = 0;
+        for index in triangles.as_flattened() {
+            if !cache.contains(index) {
+                cache.push_front(*index);
+                cache.truncate(16);
+                shaded += 1;
+            }
+        }
+        shaded
+    }
+
+    #[test]
+    fn a_small_vertex_cache_spares_most_of_the_shading() {
+        let mut mesh = hills();
+        for grade in 0..mesh.graded.grades.len() {
+            for order in [Order::Forwards, Order::Backwards] {
+                let list = listed(&mut mesh, grade, order);
+                // No order can do better than a half.
+                let per_triangle = shaded_vertices(&list) as f64 / list.len() as f64;
+                assert!(per_triangle < 0.85, "{per_triangle} in grade {grade}, {order:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn the_nearer_ground_is_listed_first() {
+        let mut mesh = hills();
+        for eye in [Vec2::new(-100.0, 20.0), Vec2::new(200.0, 20.0), Vec2::new(150.0, 150.0)] {
+            let in_world = eye.extend(50.0).xzy().as_dvec3();
+            let order = Order::from_near_to_far(in_world, mesh.graded.region, &Scale::default());
+            let list = listed(&mut mesh, 1, order);
+            let distance =
+                |&[first, ..]: &[u16; 3]| mesh.graded.vertices[usize::from(first)].0.xz().distance(eye);
+            let mean_distance =
+                |half: &[[u16; 3]]| half.iter().map(distance).sum::<f32>() / half.len() as f32;
+            let (earlier, later) = list.split_at(list.len() / 2);
+            assert!(mean_distance(earlier) + 10.0 < mean_distance(later), "from {eye}");
+        }
+    }
 }

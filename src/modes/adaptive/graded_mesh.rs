@@ -6,11 +6,11 @@
 use std::borrow::Cow;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{IVec2, UVec2, Vec2, Vec3};
+use glam::{IVec2, UVec2, Vec2, Vec3, Vec4, Vec4Swizzles};
 
 use super::parts::{Extent, PartSet, Parts};
 use crate::gl::{Attribute, Scalar, Vertex};
-use crate::mesh::{Cutter, GreedyMesh, OutlineEdge, Side, deviation, grid_triangles, z_order};
+use crate::mesh::{Cutter, GreedyMesh, OutlineEdge, Side, deviation, grid_triangles, in_cache_order};
 use crate::terrain::{Coverage, Grid, Patch, Region, Scale, Surface, tile_count};
 
 /// The most triangles in a grade, which keeps its indices within 16 bits, skirts included. Land too rough for so few
@@ -57,7 +57,7 @@ pub(crate) struct Grade {
     pub outline_error: f64,
     /// The edges at which its land ends at a gap.
     pub outline: Vec<OutlineEdge>,
-    /// The triangles of the land itself, with neighbours close together.
+    /// The triangles of the land itself, in the order that suits a vertex cache.
     pub ground: Vec<Face>,
     /// For each four faces of the ground, the parts that any of them is in.
     pub parts_of_fours: Vec<PartSet>,
@@ -123,12 +123,10 @@ impl Grade {
 struct Point {
     /// In cells from the node's first sample.
     position: UVec2,
-    /// The position, as floats.
-    place: Vec2,
+    /// The position and then its negative, so that one `max` finds all four sides of a rectangle round points.
+    reach: Vec4,
     vertex: u16,
     extent: Extent,
-    /// Which of the node's 16 by 16 squares the point is in, counted in Z order.
-    square: u8,
     /// A bit for each [`Side`] that the point lies on, if that side has a skirt.
     sides: u8,
 }
@@ -236,18 +234,32 @@ impl<'a> Mesher<'a> {
 
     /// The error of the grade that [`add_grid`](Self::add_grid) would add, in stored heights.
     pub fn grid_error(&self, cells: u32) -> f32 {
-        let positions = self.grid(cells);
-        let triangles = grid_triangles(positions.size() - 1).map(|corners| corners.map(|at| positions[at]));
-        let whole = Region::whole(self.surface.extent);
-        let is_all_gap = self.cutter.is_some_and(|cutter| cutter.coverage(whole) == Coverage::Void);
-        let is_exact = is_all_gap || positions.size() == self.surface.heights.size();
-        self.slack + if is_exact { 0.0 } else { deviation::of_mesh(self.surface, triangles) }
+        let Surface { heights, stride, extent, .. } = self.surface;
+        let step = self.grid_step(cells);
+        let is_all_gap =
+            self.cutter.is_some_and(|cutter| cutter.coverage(Region::whole(extent)) == Coverage::Void);
+        let measured = if is_all_gap || step == 1 {
+            0.0
+        } else if extent % (step * stride) == UVec2::ZERO {
+            deviation::of_square_cells(heights, step)
+        } else {
+            let positions = self.grid(cells);
+            let triangles =
+                grid_triangles(positions.size() - 1).map(|corners| corners.map(|at| positions[at]));
+            deviation::of_mesh(self.surface, triangles)
+        };
+        self.slack + measured
+    }
+
+    /// How many of the patch's cells lie along a cell of a regular grade.
+    fn grid_step(&self, cells: u32) -> u32 {
+        (self.surface.heights.size() - 1).max_element().div_ceil(cells)
     }
 
     /// The positions of a regular grade's points.
     fn grid(&self, cells: u32) -> Grid<UVec2> {
         let last = self.surface.heights.size() - 1;
-        let step = last.max_element().div_ceil(cells);
+        let step = self.grid_step(cells);
         Grid::from_fn(tile_count(last, step) + 1, |at| self.surface.position(at * step))
     }
 
@@ -261,31 +273,24 @@ impl<'a> Mesher<'a> {
             outline_error = cutter.outline_error(triangles.iter().map(positions));
             triangles.to_mut().retain(|corners| cutter.keeps(positions(corners), &mut outline));
         }
-        let mut slots = first_slots(points, &triangles);
         let mut span_squared: f32 = 0.0;
-        let mut ground = vec![Face::default(); triangles.len()];
+        let mut ground = Vec::with_capacity(triangles.len());
         let mut skirts = <[Vec<Face>; 4]>::default();
-        for &[a, b, c] in triangles.iter() {
+        let places = points.iter().map(|point| point.reach.xy());
+        in_cache_order(places, &triangles, self.surface.extent.as_vec2(), |[a, b, c]| {
             let a = &points[a as usize];
             let b = &points[b as usize];
             let c = &points[c as usize];
-            let slot = &mut slots[usize::from(a.square)];
             let parts = a.extent.union(b.extent).union(c.extent).parts();
-            ground[*slot] = Face { corners: [a.vertex, b.vertex, c.vertex], parts };
-            *slot += 1;
-            let span = a.place.max(b.place).max(c.place) - a.place.min(b.place).min(c.place);
+            ground.push(Face { corners: [a.vertex, b.vertex, c.vertex], parts });
+            let reach = a.reach.max(b.reach).max(c.reach);
+            let span = reach.xy() + reach.zw();
             span_squared = span_squared.max(span.length_squared());
             // Any edge along a side has `a` or `b` at one end.
             if a.sides | b.sides != 0 {
-                for [from, to] in [[a, b], [b, c], [c, a]] {
-                    let shared_sides = from.sides & to.sides;
-                    if shared_sides != 0 {
-                        let side = Side::ALL[shared_sides.trailing_zeros() as usize];
-                        skirts[side as usize].extend(self.skirt(from, to, side));
-                    }
-                }
+                self.hang_skirts(a, b, c, &mut skirts);
             }
-        }
+        });
         // Triangles of one cell are the full-resolution surface, which has no error by definition.
         let span_squared = if span_squared <= 2.0 { 0.0 } else { span_squared };
         let parts_of = |[a, b, c, d]: &[Face; 4]| a.parts | b.parts | c.parts | d.parts;
@@ -301,12 +306,23 @@ impl<'a> Mesher<'a> {
         });
     }
 
-    /// The two triangles that hang from an edge.
-    fn skirt(&mut self, from: &Point, to: &Point, side: Side) -> [Face; 2] {
-        let [from_hem, to_hem] = [from, to].map(|point| self.vertex(point.position, side.outward()));
-        let parts = from.extent.union(to.extent).parts();
-        [[to.vertex, from.vertex, from_hem], [to.vertex, from_hem, to_hem]]
-            .map(|corners| Face { corners, parts })
+    /// Hangs two triangles from each edge of a triangle that lies along a skirted side.
+    #[inline(never)]
+    fn hang_skirts(&mut self, a: &Point, b: &Point, c: &Point, skirts: &mut [Vec<Face>; 4]) {
+        for (from, to) in [(a, b), (b, c), (c, a)] {
+            let shared_sides = from.sides & to.sides;
+            if shared_sides == 0 {
+                continue;
+            }
+            let side = Side::ALL[shared_sides.trailing_zeros() as usize];
+            let from_hem = self.vertex(from.position, side.outward());
+            let to_hem = self.vertex(to.position, side.outward());
+            let parts = from.extent.union(to.extent).parts();
+            skirts[side as usize].extend([
+                Face { corners: [to.vertex, from.vertex, from_hem], parts },
+                Face { corners: [to.vertex, from_hem, to_hem], parts },
+            ]);
+        }
     }
 
     fn point(&mut self, position: UVec2) -> Point {
@@ -314,11 +330,10 @@ impl<'a> Mesher<'a> {
         let sides = self.skirted.iter().filter(|side| side.holds(position, extent));
         Point {
             position,
-            place: position.as_vec2(),
+            reach: Vec4::from((position.as_vec2(), -position.as_vec2())),
             sides: sides.map(|&side| 1 << side as u8).sum(),
             vertex: self.vertex(position, IVec2::ZERO),
             extent: self.parts.extent(position),
-            square: z_order(position / (extent / 16 + 1)) as u8,
         }
     }
 
@@ -346,21 +361,4 @@ impl<'a> Mesher<'a> {
         let share = STEEPEST_FULL_LEAN / (rise / run).max(STEEPEST_FULL_LEAN);
         outward.as_vec2() * share.max(MIN_LEAN_SHARE) as f32
     }
-}
-
-/// The first half of a counting sort of triangles by the square of their first corner: where each square's triangles
-/// start. Neighbours that are drawn together share the GPU's vertex cache.
-#[inline(always)]
-fn first_slots(points: &[Point], triangles: &[[u32; 3]]) -> [usize; 256] {
-    let mut slots = [0; 256];
-    for &[first, ..] in triangles {
-        slots[usize::from(points[first as usize].square)] += 1;
-    }
-    let mut start = 0;
-    for slot in &mut slots {
-        let count = *slot;
-        *slot = start;
-        start += count;
-    }
-    slots
 }

@@ -10,7 +10,7 @@
 use super::asset::AssetId;
 use super::assets::Assets;
 use super::chosen::Chosen;
-use super::culled_mesh::Sight;
+use super::culled_mesh::{Order, Sight};
 use super::cut::{Cut, Goal, Stop};
 use super::graded_mesh::{GradedMesh, Tolerance};
 use super::parts::ALL_PARTS;
@@ -182,6 +182,7 @@ impl Selection {
             parts: if *culling && is_fine_enough { stop.parts } else { ALL_PARTS },
             skirts: skirts::sides_to_draw(view, mesh.region, scale),
             eye: if *culling { stop.eye } else { None },
+            order: Order::from_near_to_far(view.sorting_point(), mesh.region, scale),
         };
         let error = fit.error + cached.drift;
         let skirts = if stop.shows() {

@@ -5,7 +5,7 @@ use proptest::prelude::*;
 
 use super::{Triangle, assert_watertight, true_error};
 use crate::lod::LevelError;
-use crate::mesh::{BLOCK_LEVELS, GreedyMesh, grid_triangles};
+use crate::mesh::{BLOCK_LEVELS, GreedyMesh, deviation, grid_triangles};
 use crate::modes::adaptive::{Mesher, Parts};
 use crate::modes::geomip::BlockMesh;
 use crate::modes::tiles::TileShape;
@@ -36,6 +36,28 @@ proptest! {
         let error = mesh.refine(0.0, most);
         prop_assert!(mesh.triangles().len() <= most);
         prop_assert!((true_error(&terrain, triangles_of(&mesh)) - f64::from(error)).abs() < ROUNDING);
+    }
+
+    #[test]
+    fn a_greedy_mesh_knows_its_error_at_each_stage(terrain in land(48)) {
+        let mut mesh = GreedyMesh::new(terrain.surface(), None);
+        // Close tolerances keep some flips from one stage to the next, and undo others.
+        for tolerance in [9.0, 7.5, 6.0, 5.0, 1.0] {
+            let error = mesh.refine(tolerance, usize::MAX);
+            assert_watertight(terrain.region(), triangles_of(&mesh));
+            prop_assert!(error <= tolerance);
+            prop_assert!((true_error(&terrain, triangles_of(&mesh)) - f64::from(error)).abs() < ROUNDING);
+        }
+    }
+
+    #[test]
+    fn a_grid_of_square_cells_knows_its_error(side in 1..10_u32, across in 1..5_u32, down in 1..5_u32, seed in any::<u32>()) {
+        let cells = UVec2::new(across, down);
+        let heights = Grid::from_fn(cells * side + 1, |at| 50.0 * scatter(at, seed));
+        let error = deviation::of_square_cells(&heights, side);
+        let terrain = Terrain::new(heights, Scale::default()).unwrap();
+        let triangles = grid_triangles(cells).map(|corners| corners.map(|corner| corner * side));
+        prop_assert!((true_error(&terrain, triangles) - f64::from(error)).abs() < ROUNDING);
     }
 
     #[test]
@@ -108,4 +130,14 @@ fn with_every_sample_the_triangulation_is_the_reference_surface() {
         triangles
     };
     assert_eq!(sorted(triangles_of(&mesh)), sorted(grid_triangles(terrain.cells()).collect()));
+}
+
+#[test]
+fn an_edge_across_a_ridge_is_flipped_to_spare_a_point() {
+    // The ridge joins the two corners that the first two triangles do not share.
+    let heights = Grid::from_fn(UVec2::splat(3), |at| 2.0 - at.x.abs_diff(at.y) as f32);
+    let terrain = Terrain::new(heights, Scale::default()).unwrap();
+    let mut mesh = GreedyMesh::new(terrain.surface(), None);
+    assert_eq!(mesh.refine(1.5, usize::MAX), 1.0);
+    assert_eq!(mesh.triangles().len(), 2);
 }
