@@ -9,10 +9,10 @@ mod sheet;
 mod shore;
 mod tiles;
 
-use glam::{DVec2, UVec2, Vec3Swizzles};
+use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
 use self::frame::WaterFrame;
-use self::lid::{LidPlace, Lids};
+use self::lid::{LidPlace, Lids, SQUARE_SIDES};
 use self::sheet::{SQUARE_CELLS, Sheet, ShoreMapping, Unit};
 use self::tiles::{ShoreTiles, TILE_BYTES, TILE_SIDE};
 use super::context::ModeContext;
@@ -22,10 +22,10 @@ use super::settings::Settings;
 use crate::bake::{Light, water};
 use crate::gl::{Allocation, Attributes, GlError, Gpu, PassState, Texture};
 use crate::jobs::Progress;
-use crate::lod::View;
+use crate::lod::{PixelScale, View};
 use crate::terrain::{Land, NodeId, Region, Source, Tree};
 
-/// The ripples, the table of colours and the two meshes.
+/// The ripples, the table of colours and the meshes.
 const FIXED_BYTES: u64 = 384 << 10;
 const MAX_TILES: u64 = 160;
 /// Water follows a planet's curve to within this many pixels.
@@ -100,23 +100,42 @@ impl Water {
         if !context.settings.culling || forward < 1.5 * SAG_PIXELS {
             return Ok(());
         }
-        let spacing = context.land.scale().spacing;
-        let lids = self.tiles.chosen.iter().filter_map(|&id| {
-            let (held, tile) = self.tiles.at_hand(id)?;
-            let corner = self.tiles.tree.region(id).first.as_dvec2() * spacing;
-            let place = LidPlace {
-                origin: corner.extend(self.tiles.level).xzy(),
-                texel: spacing * f64::from(id.stride()),
-            };
-            (held == id).then_some((tile.lid.as_ref()?, place))
-        });
         self.gpu.set_state(PassState {
             depth_test: true,
             depth_offset: -forward as f32,
             ..PassState::default()
         });
+        self.lids.begin();
+        let land = &context.land;
+        let spacing = land.scale().spacing;
+        let projector = Projector::new(view);
         let mut attributes = Attributes::new(&self.gpu);
-        self.lids.draw(lids, &mut attributes, &Projector::new(view), depth_bias(view, forward))
+        let mut draw = |corners, first: UVec2, unit: UVec2| {
+            let place = LidPlace { origin: self.position_of(land, first), unit: unit.as_dvec2() * spacing };
+            self.lids.draw(corners, place, &mut attributes, &projector, depth_bias(view, forward))
+        };
+        for &id in &self.tiles.chosen {
+            let Some(lid) = self.tiles.lid(id) else { continue };
+            let tile = self.tiles.tree.region(id);
+            let sags = |region, cells: UVec2| {
+                let scale = view.rough_pixel_scale(&self.tiles.bounds(land, view, region));
+                sags_visibly(scale, cells.as_dvec2() * spacing)
+            };
+            // Close to the eye, two triangles sag under a bed that is level with the water.
+            if sags(tile, UVec2::splat(SQUARE_SIDES[0] * id.stride())) {
+                for square in &lid.squares {
+                    let [first, last] = [square.first, square.last].map(|at| tile.first + at * id.stride());
+                    let square = Region { first, last };
+                    if sags(square, square.cells()) {
+                        self.for_each_piece(land, view, square, &mut |piece, _| {
+                            draw(&self.lids.fine_square, piece.first, piece.cells())
+                        })?;
+                    }
+                }
+            }
+            draw(&lid.corners, tile.first, UVec2::splat(id.stride()))?;
+        }
+        Ok(())
     }
 
     /// Returns whether any ripples show.
@@ -173,9 +192,13 @@ impl Water {
                     && tile.has_gaps == has_gaps
                 {
                     texture.bind(Unit::Shore as u32);
-                    let pixel_length =
-                        self.draw_squares(square, frame, attributes, self.tiles.tree.region(id), held)?;
-                    min_pixel_length = min_pixel_length.min(pixel_length);
+                    let shore = self.shore_mapping(frame.land, held);
+                    let region = self.tiles.tree.region(id);
+                    self.for_each_piece(frame.land, frame.view, region, &mut |piece, scale| {
+                        min_pixel_length = min_pixel_length.min(scale.pixel_length());
+                        let size = piece.cells().as_dvec2() * frame.land.scale().spacing;
+                        square.draw(frame, attributes, self.position_of(frame.land, piece.first), size, shore)
+                    })?;
                 }
             }
         }
@@ -203,42 +226,51 @@ impl Water {
         self.disc.draw(frame, attributes, origin, DVec2::splat(radius), shore)
     }
 
-    /// Covers a region with as few squares as follow the curve, from the bound texture of a tile. Returns the least length of a pixel.
-    fn draw_squares(
+    /// Cuts what is in view of a region into as few pieces as follow the curve, when each is drawn as a square of cells.
+    fn for_each_piece(
         &self,
-        square: &Sheet,
-        frame: &WaterFrame,
-        attributes: &Attributes,
+        land: &Land,
+        view: &View,
         region: Region,
-        tile: NodeId,
-    ) -> Result<f64, GlError> {
-        let bounds = self.tiles.bounds(frame.land, frame.view, region);
-        let spacing = frame.land.scale().spacing;
-        if region.cells().min_element() == 0 || !frame.view.sees(&bounds) {
-            return Ok(f64::INFINITY);
+        draw: &mut impl FnMut(Region, PixelScale) -> Result<(), GlError>,
+    ) -> Result<(), GlError> {
+        let bounds = self.tiles.bounds(land, view, region);
+        if region.cells().min_element() == 0 || !view.sees(&bounds) {
+            return Ok(());
         }
-        let scale = frame.view.rough_pixel_scale(&bounds);
-        let size = region.cells().as_dvec2() * spacing;
-        let sag = scale.sag((size / f64::from(SQUARE_CELLS)).length_squared());
-        if region.cells().max_element() > SQUARE_CELLS && scale.error_pixels(sag) > SAG_PIXELS {
-            let middle = region.first + region.cells() / 2;
-            return region.corners().into_iter().try_fold(f64::INFINITY, |least, corner| {
-                let quarter = Region { first: corner.min(middle), last: corner.max(middle) };
-                Ok(least.min(self.draw_squares(square, frame, attributes, quarter, tile)?))
-            });
+        let scale = view.rough_pixel_scale(&bounds);
+        let cell = region.cells().as_dvec2() * land.scale().spacing / f64::from(SQUARE_CELLS);
+        if region.cells().max_element() <= SQUARE_CELLS || !sags_visibly(scale, cell) {
+            return draw(region, scale);
         }
+        let middle = region.first + region.cells() / 2;
+        for corner in region.corners() {
+            let quarter = Region { first: corner.min(middle), last: corner.max(middle) };
+            self.for_each_piece(land, view, quarter, draw)?;
+        }
+        Ok(())
+    }
+
+    /// The world position of the water over a sample.
+    fn position_of(&self, land: &Land, sample: UVec2) -> DVec3 {
+        (sample.as_dvec2() * land.scale().spacing).extend(self.tiles.level).xzy()
+    }
+
+    fn shore_mapping(&self, land: &Land, tile: NodeId) -> ShoreMapping {
         let sampling = self.tiles.tree.sampling(tile);
-        let origin = (region.first.as_dvec2() * spacing).extend(self.tiles.level).xzy();
         let texels = sampling.size().as_dvec2();
-        let texel = spacing * f64::from(sampling.stride);
-        let shore = ShoreMapping {
+        let texel = land.scale().spacing * f64::from(sampling.stride);
+        ShoreMapping {
             scale: (texels * texel).recip(),
             offset: (0.5 - (sampling.region.first / sampling.stride).as_dvec2()) / texels,
             texel_width: texel.min_element(),
-        };
-        square.draw(frame, attributes, origin, size, shore)?;
-        Ok(scale.pixel_length())
+        }
     }
+}
+
+/// Whether two flat triangles of this world size miss too much of a planet's curve.
+fn sags_visibly(scale: PixelScale, size: DVec2) -> bool {
+    scale.error_pixels(scale.sag(size.length_squared())) > SAG_PIXELS
 }
 
 /// How far the water is brought forward. Water behind a bank shows through that many pixels of its foot, so an error that

@@ -3,9 +3,8 @@
 use glam::{IVec2, UVec2};
 
 use super::lid;
-use super::sheet::Place;
 use crate::bake::{colours, metres_in_height};
-use crate::terrain::{Grid, LandReader, Sampling, Source, coordinates};
+use crate::terrain::{Grid, LandReader, Region, Sampling, Source, coordinates};
 
 /// A sea that is stored as exactly level has its shore at a sample, and this puts that just in the water.
 const LEVEL_SHORE: f32 = 0.1;
@@ -19,8 +18,8 @@ pub(super) struct Shore {
     /// How deep the water round its rim looks, if a quarter of that is wet.
     pub rim_deepness: Option<f32>,
     pub has_gaps: bool,
-    /// The corners of the lid over its deep water, in texels.
-    pub lid: Vec<Place>,
+    /// The squares of the lid over its deep water, in texels.
+    pub lid: Vec<Region>,
 }
 
 impl Shore {
@@ -73,7 +72,7 @@ impl Shore {
             Grid::from_fn(whole_strides + 1, |at| texels[at].iter().all(|&share| share >= OPAQUE));
         Self {
             rim_deepness: rim_deepness(&texels),
-            lid: lid::corners_over(&is_opaque),
+            lid: lid::squares_over(&is_opaque),
             texels: Some(texels),
             has_gaps: gaps.is_some(),
         }

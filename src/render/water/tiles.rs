@@ -2,11 +2,10 @@
 
 use glam::UVec2;
 
-use super::lid::MAX_LID_BYTES;
-use super::sheet::Place;
+use super::lid::{Lid, MAX_LID_BYTES};
 use super::shore::Shore;
 use crate::cache::{Cache, Footprint};
-use crate::gl::{Gpu, Texture, Usage, VertexBuffer};
+use crate::gl::{Gpu, Texture};
 use crate::jobs::{Finished, Jobs, Progress, Schedule, Status};
 use crate::lod::View;
 use crate::render::context::ModeContext;
@@ -23,7 +22,7 @@ pub(super) struct Tile {
     /// `None` if all of the tile is dry.
     pub texture: Option<Texture>,
     /// `None` if none of its water is deep enough for a lid.
-    pub lid: Option<VertexBuffer<Place>>,
+    pub lid: Option<Lid>,
     pub rim_deepness: Option<f32>,
     pub has_gaps: bool,
     status: Status,
@@ -67,6 +66,11 @@ impl ShoreTiles {
     pub fn at_hand(&self, id: NodeId) -> Option<(NodeId, &Tile)> {
         let mut ancestors = (id.level..=self.tree.root().level).map(|level| id.ancestor(level));
         ancestors.find_map(|id| Some((id, self.tiles.get(id)?)))
+    }
+
+    /// An ancestor's lid does not stand in: it could cover shallows that a finer neighbour has.
+    pub fn lid(&self, id: NodeId) -> Option<&Lid> {
+        self.tiles.get(id)?.lid.as_ref()
     }
 
     pub fn has_gaps(&self) -> bool {
@@ -157,8 +161,7 @@ impl ShoreTiles {
         // Only a tile that is no longer needed can find no room.
         if self.tiles.evict_until(|held| held.gpu < self.max_tiles as u64 * TILE_BYTES) {
             let texture = texels.map(|texels| Texture::byte_pairs(&self.gpu, &texels, true)).transpose()?;
-            let lid =
-                (!lid.is_empty()).then(|| VertexBuffer::new(&self.gpu, &lid, Usage::Static)).transpose()?;
+            let lid = if lid.is_empty() { None } else { Some(Lid::new(&self.gpu, lid)?) };
             let is_stale = missed.iter().any(|&changed| depends_on(self.tree, id, changed));
             let tile = Tile { texture, lid, rim_deepness, has_gaps, status: Status { is_stale, failure } };
             self.tiles.insert(id, tile, Footprint::on_gpu(TILE_BYTES));
