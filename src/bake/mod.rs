@@ -3,6 +3,7 @@
 mod baker;
 mod colouring;
 pub(crate) mod colours;
+mod framed;
 mod ground;
 mod heap;
 mod imagery;

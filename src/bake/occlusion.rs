@@ -13,6 +13,8 @@ use crate::terrain::{Grid, Region, Scale, Source, SourceError, tile_count};
 
 /// Each grid looks this many of its cells towards the sun.
 const STEPS: u32 = 16;
+/// Taking several steps in one pass over a grid saves loading and storing it for each.
+const STEPS_AT_ONCE: usize = 4;
 const COARSEST_STRIDE: u32 = 16;
 /// Shadows are at most this many cells long.
 const REACH: u32 = STEPS * COARSEST_STRIDE;
@@ -93,8 +95,9 @@ impl Occlusion {
             }
             None => [(); 2].map(|()| Grid::filled(size, 0.0)),
         };
-        for steps in nearest_step..=last_step {
-            surroundings.raise_skylines(&mut skylines, step * f64::from(steps));
+        for first_step in (nearest_step..=last_step).step_by(STEPS_AT_ONCE) {
+            let offset = |later: usize| step * f64::from(last_step.min(first_step + later as u32));
+            surroundings.raise_skylines(&mut skylines, std::array::from_fn(offset));
         }
         if stride <= COARSEST_STRIDE {
             surroundings.add_hollows(&mut hollows);
@@ -138,19 +141,22 @@ impl Surroundings {
         })
     }
 
-    /// Raises each point's skyline to the land that is `offset` cells of the grid away.
-    fn raise_skylines(&self, skylines: &mut Grid<f32>, offset: DVec2) {
+    /// Raises each point's skyline to the land at some offsets, which are in cells of the grid.
+    #[inline(never)]
+    fn raise_skylines(&self, skylines: &mut Grid<f32>, offsets: [DVec2; STEPS_AT_ONCE]) {
         // One axis is whole, so two samples are enough to interpolate between.
-        let share = (offset - offset.floor()).max_element() as f32;
-        let slope_per_rise = self.slope_per_rise(offset);
-        let offsets = [offset.floor().as_ivec2(), offset.ceil().as_ivec2()];
+        let shares = offsets.map(|offset| (offset - offset.floor()).max_element() as f32);
+        let slopes_per_rise = offsets.map(|offset| self.slope_per_rise(offset));
+        let land = self.without_gaps.as_ref().unwrap_or(&self.heights);
+        let [low_corners, high_corners] = [DVec2::floor, DVec2::ceil]
+            .map(|round| offsets.map(|offset| self.border + round(offset).as_ivec2()));
+        let width = self.width as usize;
         for row in 0..skylines.size().y {
-            let [low, high] = offsets.map(|offset| self.land_row(row, offset));
+            let lows = low_corners.map(|corner| part_of_row(land, corner, row, self.width));
+            let highs = high_corners.map(|corner| part_of_row(land, corner, row, self.width));
             let own = part_of_row(&self.heights, self.border, row, self.width);
-            for (((steepest, low), high), own) in skylines.row_mut(row).iter_mut().zip(low).zip(high).zip(own)
-            {
-                *steepest = steepest.max((low + (high - low) * share - own) * slope_per_rise);
-            }
+            let steepest = &mut skylines.row_mut(row)[..width];
+            raise_row(steepest, own, lows, highs, shares, slopes_per_rise);
         }
     }
 
@@ -179,6 +185,30 @@ impl Surroundings {
     /// The slope that a stored height of 1 makes, over a run of so many of the grid's cells.
     fn slope_per_rise(&self, cells: DVec2) -> f32 {
         (self.scale.height_unit / (cells * f64::from(self.stride) * self.scale.spacing).length()) as f32
+    }
+}
+
+/// Every slice is cut to one length, so that the loop has no bounds to check and is vectorised.
+#[inline(never)]
+fn raise_row(
+    skylines: &mut [f32],
+    own: &[f32],
+    lows: [&[f32]; STEPS_AT_ONCE],
+    highs: [&[f32]; STEPS_AT_ONCE],
+    shares: [f32; STEPS_AT_ONCE],
+    slopes_per_rise: [f32; STEPS_AT_ONCE],
+) {
+    let count = skylines.len();
+    let own = &own[..count];
+    let lows = lows.map(|row| &row[..count]);
+    let highs = highs.map(|row| &row[..count]);
+    for i in 0..count {
+        let mut steepest = skylines[i];
+        for step in 0..STEPS_AT_ONCE {
+            let height = lows[step][i] + (highs[step][i] - lows[step][i]) * shares[step];
+            steepest = steepest.max((height - own[i]) * slopes_per_rise[step]);
+        }
+        skylines[i] = steepest;
     }
 }
 

@@ -43,7 +43,8 @@ impl SurfaceLayout {
         piece: UVec2,
     ) -> Result<Grid<Rgba>, SourceError> {
         let first = self.region.first.as_dvec2() + (piece * PIECE).as_dvec2() * self.step();
-        baker.bake(land, Texels { first, step: self.step(), count: self.texels.min(UVec2::splat(PIECE)) })
+        let texels = Texels { first, step: self.step(), count: self.texels.min(UVec2::splat(PIECE)) };
+        baker.bake(land, texels, self.region)
     }
 }
 

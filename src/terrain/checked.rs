@@ -34,6 +34,7 @@ pub(super) struct CheckedSource {
 /// A read that is not of a tile.
 #[derive(PartialEq, Eq, Hash)]
 enum Read {
+    Plan(Region),
     Patch(Region),
     Gaps(Sampling),
 }
@@ -100,9 +101,7 @@ impl CheckedSource {
         request: &Request,
     ) -> Result<(PatchPlan, Option<Grid<f32>>), TileFailure> {
         self.attempts.run(self.attempt(Read::Patch(region), region), request, || {
-            if let Some(plan) = self.source.plan_patch(region)? {
-                check_plan(plan)?;
-                require(plan.stride >= stride_giving(region, 4096), "a stride that leaves over 4096 cells")?;
+            if let Some(plan) = self.read_plan(region)? {
                 return Ok((plan, None));
             }
             let patch = self.source.patch(region)?;
@@ -114,6 +113,18 @@ impl CheckedSource {
             check_heights(&patch.heights, self.range())?;
             Ok((plan, Some(patch.heights)))
         })
+    }
+
+    /// A patch's plan, if the source has one without reading its heights.
+    pub fn plan(&self, region: Region, request: &Request) -> Result<Option<PatchPlan>, TileFailure> {
+        self.attempts.run(self.attempt(Read::Plan(region), region), request, || self.read_plan(region))
+    }
+
+    fn read_plan(&self, region: Region) -> Result<Option<PatchPlan>, SourceError> {
+        let Some(plan) = self.source.plan_patch(region)? else { return Ok(None) };
+        check_plan(plan)?;
+        require(plan.stride >= stride_giving(region, 4096), "a stride that leaves over 4096 cells")?;
+        Ok(Some(plan))
     }
 
     fn attempt(&self, key: Read, region: Region) -> Attempt<Read> {

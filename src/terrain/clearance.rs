@@ -17,7 +17,7 @@ impl Terrain {
         if point.y < ground.y && self.is_cut_out_at(point.xz()) {
             return self.scale.spacing.min_element() / 8.0;
         }
-        self.clearance_within(self.ranges.root(), point, point.distance(ground))
+        self.clearance_within(self.ranges().root(), point, point.distance(ground))
     }
 
     fn clearance_within(&self, block: RangeBlock, point: DVec3, so_far: f64) -> f64 {
@@ -30,7 +30,7 @@ impl Terrain {
             let cells = coordinates(block.region.cells()).map(|cell| block.region.first + cell);
             cells.map(|cell| self.cell_clearance(cell, point)).fold(so_far, f64::min)
         } else {
-            self.ranges
+            self.ranges()
                 .children(block)
                 .fold(so_far, |so_far, child| self.clearance_within(child, point, so_far))
         }

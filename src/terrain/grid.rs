@@ -48,6 +48,12 @@ impl<T> Grid<T> {
         &self.values[self.offset(UVec2::new(0, row))..][..self.size.x as usize]
     }
 
+    /// Changes each value, in the same memory if the new ones are of the same size.
+    #[cfg(feature = "formats")]
+    pub(crate) fn map<U>(self, change: impl FnMut(T) -> U) -> Grid<U> {
+        Grid { size: self.size, values: self.values.into_iter().map(change).collect() }
+    }
+
     pub(crate) fn row_mut(&mut self, row: u32) -> &mut [T] {
         let start = self.offset(UVec2::new(0, row));
         &mut self.values[start..][..self.size.x as usize]

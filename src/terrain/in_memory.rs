@@ -1,6 +1,6 @@
 //! A heightmap that is in memory.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::{DVec2, DVec3, UVec2};
 
@@ -19,7 +19,8 @@ use crate::pyramid::SourceError;
 pub struct Terrain {
     pub(super) heights: Grid<f32>,
     pub(super) scale: Scale,
-    pub(super) ranges: RangeTree,
+    /// Made when it is first wanted. Most streamed tiles are only copied from, and never need it.
+    ranges: OnceLock<RangeTree>,
     /// The samples that were filled in, and that no edit has moved.
     pub(super) voids: Option<VoidMask>,
     /// The large ones.
@@ -49,7 +50,18 @@ impl Terrain {
     }
 
     pub(super) fn unchecked(heights: Grid<f32>, scale: Scale) -> Self {
-        Self { ranges: RangeTree::new(&heights), heights, scale, voids: None, gaps: None }
+        Self { ranges: OnceLock::new(), heights, scale, voids: None, gaps: None }
+    }
+
+    pub(super) fn ranges(&self) -> &RangeTree {
+        self.ranges.get_or_init(|| RangeTree::new(&self.heights))
+    }
+
+    /// Catches up with new heights in a region.
+    pub(super) fn update_ranges(&mut self, changed: Region) {
+        if let Some(ranges) = self.ranges.get_mut() {
+            ranges.update(&self.heights, changed);
+        }
     }
 
     pub(crate) fn with_voids(self, voids: Option<VoidMask>) -> Self {
@@ -100,7 +112,7 @@ impl Terrain {
 
     /// The lowest and highest stored height.
     pub fn range(&self) -> HeightRange {
-        self.ranges.root().range
+        self.ranges().root().range
     }
 
     /// The box in the world that the land fills.
@@ -121,7 +133,7 @@ impl Terrain {
 
     /// A range that holds the heights of a region; exactly theirs if its corners are multiples of 8.
     pub(crate) fn range_of(&self, region: Region) -> HeightRange {
-        self.ranges.range(region)
+        self.ranges().range(region)
     }
 
     pub(crate) fn surface(&self) -> Surface<'_> {

@@ -43,7 +43,7 @@ pub use self::in_memory::Terrain;
 pub use self::land::Land;
 pub(crate) use self::overview::{read_overview, read_overview_part};
 pub use self::query::Query;
-pub(crate) use self::reader::LandReader;
+pub(crate) use self::reader::{LandReader, RoughPatch};
 pub use self::region::{HeightRange, Region};
 pub(crate) use self::region::{coordinates, tile_count};
 pub(crate) use self::resample::{interpolate, resample, stride_for};

@@ -28,7 +28,8 @@ impl Terrain {
     }
 
     pub(super) fn distance_along(&self, ray: Ray) -> Option<f64> {
-        Some(self.first_hit(self.ranges.root(), &ray, f64::INFINITY)).filter(|distance| distance.is_finite())
+        Some(self.first_hit(self.ranges().root(), &ray, f64::INFINITY))
+            .filter(|distance| distance.is_finite())
     }
 
     fn first_hit(&self, block: RangeBlock, ray: &Ray, so_far: f64) -> f64 {
@@ -43,7 +44,7 @@ impl Terrain {
             return hits.fold(so_far, f64::min);
         }
         let mut entered = [(f64::INFINITY, block); 4];
-        for (slot, child) in entered.iter_mut().zip(self.ranges.children(block)) {
+        for (slot, child) in entered.iter_mut().zip(self.ranges().children(block)) {
             *slot = (
                 ray.crosses(self.scale.bounds(child.region, child.range))
                     .map_or(f64::INFINITY, |(entry, _)| entry),

@@ -8,12 +8,22 @@ use super::query::Query;
 use super::region::{HeightRange, Region};
 use super::sampling::Sampling;
 use super::scale::Scale;
-use super::source::{Patch, Source, stride_giving};
+use super::source::{Patch, PatchPlan, Source, stride_giving};
 use super::tile::Tile;
 use super::tiles::TILE_SIDE;
 use super::tree::NodeId;
 use super::wait::Wait;
 use crate::pyramid::{Request, SourceError};
+
+/// A rough patch has at least this many cells a side.
+const MIN_ROUGH_SIDE: u32 = 64;
+
+/// A region at the stride of its parent's patch. Four siblings then share one read, and none needs a finer tile.
+pub(crate) struct RoughPatch {
+    pub patch: Patch,
+    /// The slack that the region's own patch would have.
+    pub least_slack: f32,
+}
 
 /// The land as a job sees it. Its reads never fail: a coarser tile stands in, and the request notes the failure, so
 /// that whatever was built from it is reported, and built again.
@@ -33,6 +43,21 @@ impl<'a> LandReader<'a> {
             self.with_tile(id, |tile| tile.copy_to(&mut heights, sampling));
         }
         heights
+    }
+
+    /// `None` if it would save nothing, or cannot be read. The region's own patch then serves, and notes any failure.
+    pub fn rough_patch(&self, region: Region, parent: Region) -> Option<RoughPatch> {
+        let tiles = self.land.tiles();
+        let source = self.land.source_of_patch(region)?;
+        let plan_of = |region| source.plan(region, self.request).ok().flatten();
+        let own = plan_of(region)?;
+        let rough = PatchPlan { range: own.range, ..plan_of(parent)? };
+        if rough.stride <= own.stride || rough.stride > stride_giving(region, MIN_ROUGH_SIDE) {
+            return None;
+        }
+        let heights = tiles.samples(Sampling { region, stride: rough.stride }, self.request).ok()?;
+        let patch = tiles.edited_plan(rough, region).with_heights(region, heights);
+        Some(RoughPatch { patch, least_slack: tiles.edited_plan(own, region).slack })
     }
 
     /// Gaps that cannot be read are land for now.

@@ -109,6 +109,14 @@ impl HeightRange {
         rest.iter().fold(range, |range, &height| range.union(Self { low: height, high: height }))
     }
 
+    pub(crate) fn widened(self, margin: f32) -> Self {
+        Self { low: self.low - margin, high: self.high + margin }
+    }
+
+    pub(crate) fn intersection(self, other: Self) -> Self {
+        Self { low: self.low.max(other.low), high: self.high.min(other.high) }
+    }
+
     pub(crate) fn union(self, other: Self) -> Self {
         Self { low: self.low.min(other.low), high: self.high.max(other.high) }
     }

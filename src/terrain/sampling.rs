@@ -36,10 +36,12 @@ impl Sampling {
     pub fn fill<T: Copy>(self, values: &mut Grid<T>, (other, from): (&Grid<T>, Self)) {
         let [columns, rows] = [0, 1].map(|axis| self.shared_along(axis, from));
         let (Some(&(first, from_first)), width) = (columns.first(), values.size().x as usize) else { return };
+        let is_one_run =
+            columns.last().is_some_and(|&(last, from_last)| from_last - from_first == last - first);
         for (row, from_row) in rows {
             let row = &mut values.values_mut()[row * width..][..width];
             let from_row = other.row(from_row as u32);
-            if self.stride == 1 {
+            if is_one_run {
                 row[first..][..columns.len()].copy_from_slice(&from_row[from_first..][..columns.len()]);
             } else {
                 columns.iter().for_each(|&(column, from_column)| row[column] = from_row[from_column]);

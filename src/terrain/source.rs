@@ -117,7 +117,7 @@ pub struct Patch {
 pub struct PatchPlan {
     /// A power of two, which leaves at most 4096 cells on a side.
     pub stride: u32,
-    /// As [`Patch::range`].
+    /// As [`Patch::range`]. It may be loose: once the heights are read, it is narrowed to theirs and the slack.
     pub range: HeightRange,
     /// As [`Patch::slack`].
     pub slack: f32,
@@ -125,7 +125,11 @@ pub struct PatchPlan {
 
 impl PatchPlan {
     pub(super) fn with_heights(self, region: Region, heights: Grid<f32>) -> Patch {
-        Patch { heights, stride: self.stride, region, range: self.range, slack: self.slack }
+        let Self { stride, range, slack } = self;
+        let by_heights = HeightRange::of(heights.values()).widened(slack);
+        // The two ranges can miss each other by rounding.
+        let range = range.intersection(by_heights).non_empty().unwrap_or(range);
+        Patch { heights, stride, region, range, slack }
     }
 }
 

@@ -62,8 +62,7 @@ impl Tile {
         if edits.rise_in(self.sampling.region) != HeightRange::ZERO {
             let terrain = Arc::make_mut(&mut self.terrain);
             edits.apply(self.sampling, &mut terrain.heights, terrain.voids.as_mut());
-            let whole = terrain.region();
-            terrain.ranges.update(&terrain.heights, whole);
+            terrain.update_ranges(terrain.region());
         }
     }
 
@@ -80,6 +79,6 @@ impl Tile {
         let offset = |corner: glam::UVec2| corner.clamp(own.first, own.last) - own.first;
         let changed =
             Region { first: offset(region.first) / stride, last: tile_count(offset(region.last), stride) };
-        terrain.ranges.update(&terrain.heights, changed);
+        terrain.update_ranges(changed);
     }
 }

@@ -14,7 +14,7 @@ use super::in_memory::Terrain;
 use super::region::{HeightRange, Region};
 use super::sampling::Sampling;
 use super::scale::Scale;
-use super::source::Patch;
+use super::source::{Patch, PatchPlan};
 use super::tile::Tile;
 use super::tree::{NodeId, Tree};
 use crate::cache::{Cache, Footprint};
@@ -118,7 +118,7 @@ impl HeightTiles {
         Ok(flags)
     }
 
-    /// The source's patch with the edits applied. Edits between its samples count as slack.
+    /// The source's patch with the edits applied.
     pub fn patch(
         &self,
         source: &CheckedSource,
@@ -134,13 +134,14 @@ impl HeightTiles {
             }
             None => self.samples(sampling, request)?,
         };
-        let mut patch = plan.with_heights(region, heights);
+        Ok(self.edited_plan(plan, region).with_heights(region, heights))
+    }
+
+    /// Edits between a patch's samples count as slack.
+    pub fn edited_plan(&self, PatchPlan { stride, range, slack }: PatchPlan, region: Region) -> PatchPlan {
         let rise = self.state().edits.rise_in(region);
-        patch.range = patch.range.plus(rise);
-        if patch.stride > 1 {
-            patch.slack += rise.span();
-        }
-        Ok(patch)
+        let slack = if stride > 1 { slack + rise.span() } else { slack };
+        PatchPlan { stride, range: range.plus(rise), slack }
     }
 
     /// A range that holds the full-resolution heights under a tile, unless the source cannot tell.

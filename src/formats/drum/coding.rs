@@ -2,6 +2,8 @@
 
 use half::f16;
 
+use crate::terrain::Grid;
+
 /// How a code stands for a height. Neighbouring codes stand for neighbouring heights.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Coding {
@@ -48,10 +50,10 @@ impl Coding {
     }
 
     /// The common case has a loop of its own, which is vectorised.
-    pub fn heights(self, codes: Vec<i32>) -> Vec<f32> {
+    pub fn heights(self, codes: Grid<i32>) -> Grid<f32> {
         match self {
-            Self::Steps(steps) => codes.into_iter().map(|code| steps.height(code)).collect(),
-            _ => codes.into_iter().map(|code| self.height(code)).collect(),
+            Self::Steps(steps) => codes.map(|code| steps.height(code)),
+            _ => codes.map(|code| self.height(code)),
         }
     }
 

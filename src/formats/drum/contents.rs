@@ -5,8 +5,7 @@ use std::io::Read;
 use super::index::{ENTRY_BYTES, Entry};
 use super::layout::{entry_count, entry_number, tile_tree};
 use super::preamble::Preamble;
-use super::tile;
-use super::tile::DecodedTile;
+use super::tile::StoredTile;
 use crate::formats::map::{Input, ReadError, Result};
 use crate::terrain::{NodeId, Tree};
 
@@ -37,19 +36,15 @@ impl Contents {
         Entry::from_bytes(&bytes, number)
     }
 
-    /// The bytes of a node's tile, for [`Self::decode`].
-    pub fn fetch(&self, input: &Input, node: NodeId) -> Result<Vec<u8>> {
+    pub fn fetch(&self, input: &Input, node: NodeId) -> Result<StoredTile> {
         let extent = self.entry(input, node)?.tile;
         let mut bytes = vec![0; extent.length.min(MAX_TILE_BYTES) as usize];
         input.at(extent.offset).read_exact(&mut bytes)?;
         if crc32fast::hash(&bytes) == extent.checksum {
-            return Ok(bytes);
+            let Preamble { version, coding, .. } = self.preamble;
+            return Ok(StoredTile { bytes, size: self.tree.sampling(node).size(), version, coding });
         }
         let [column, row] = self.tree.region(node).first.to_array();
         Err(ReadError::damaged(format_args!("the tile at column {column}, row {row} fails its checksum")))
-    }
-
-    pub fn decode(&self, bytes: &[u8], node: NodeId) -> Result<DecodedTile> {
-        tile::decode(bytes, self.tree.sampling(node).size(), self.preamble.coding)
     }
 }

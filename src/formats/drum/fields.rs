@@ -45,6 +45,19 @@ impl<'a> Fields<'a> {
         is_sound.then_some(range).ok_or_else(|| ReadError::damaged("it has a range that holds no heights"))
     }
 
+    pub fn weights<const N: usize>(&mut self) -> Result<[i16; N]> {
+        let mut weights = [0; N];
+        for weight in &mut weights {
+            *weight = i16::from_le_bytes(self.next()?);
+        }
+        Ok(weights)
+    }
+
+    /// A list of bytes.
+    pub fn bytes(&mut self) -> Result<&'a [u8]> {
+        Ok(self.list::<1>()?.as_flattened())
+    }
+
     /// A count, and then as many items of `N` bytes.
     pub fn list<const N: usize>(&mut self) -> Result<&'a [[u8; N]]> {
         let count = self.u32()? as usize;
@@ -74,6 +87,10 @@ impl Record {
     pub fn put_list<const N: usize>(&mut self, items: impl ExactSizeIterator<Item = [u8; N]>) {
         self.put([(items.len() as u32).to_le_bytes()]);
         self.put(items);
+    }
+
+    pub fn put_bytes(&mut self, bytes: &[u8]) {
+        self.put_list(bytes.iter().map(|&byte| [byte]));
     }
 
     pub fn with_checksum(mut self) -> Vec<u8> {

@@ -9,12 +9,15 @@ mod first_pass;
 mod index;
 mod layout;
 mod node_samples;
+mod numbers;
+mod passes;
 mod preamble;
 mod precision;
 mod predictor;
 mod reader;
 mod source;
 mod tile;
+mod version_1;
 mod write;
 
 pub(crate) use self::preamble::SIGNATURE;

@@ -14,7 +14,8 @@ pub(crate) const SIGNATURE: &[u8] = b"\x89DRUM\r\n\x1a";
 /// The most samples on a side.
 pub(super) const MAX_DRUM_SIDE: u32 = GeneratedLand::MOST_SAMPLES;
 
-const VERSION: u32 = 1;
+/// The version that is written.
+const VERSION: u32 = 2;
 
 /// The signature, the version and the preamble's length.
 const OPENING_BYTES: usize = 16;
@@ -31,6 +32,7 @@ const SAMPLES: [Sample; 9] = {
 
 #[derive(Clone)]
 pub(super) struct Preamble {
+    pub version: u32,
     pub file_length: u64,
     pub size: UVec2,
     pub voids: u64,
@@ -49,7 +51,18 @@ impl Preamble {
         let MapInfo { voids, sample, storable, unit, .. } = *map;
         let size = map.size();
         let place = map.place.clone();
-        Self { file_length: 0, size, voids, coding, original_range, sample, storable, unit, place }
+        Self {
+            version: VERSION,
+            file_length: 0,
+            size,
+            voids,
+            coding,
+            original_range,
+            sample,
+            storable,
+            unit,
+            place,
+        }
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
@@ -75,7 +88,8 @@ impl Preamble {
             put_place(&mut body, place);
         }
         let length = (OPENING_BYTES + body.0.len() + size_of::<u32>()) as u32;
-        Record([SIGNATURE, &VERSION.to_le_bytes(), &length.to_le_bytes(), &body.0].concat()).with_checksum()
+        Record([SIGNATURE, &self.version.to_le_bytes(), &length.to_le_bytes(), &body.0].concat())
+            .with_checksum()
     }
 
     /// Reads the preamble, and also returns its length, which is where the index starts.
@@ -94,10 +108,10 @@ impl Preamble {
         let mut fields =
             Fields::checked(&bytes).ok_or_else(|| ReadError::damaged("its header fails its checksum"))?;
         fields.next::<OPENING_BYTES>()?;
-        Ok((Self::from_fields(fields)?, length.into()))
+        Ok((Self::from_fields(version, fields)?, length.into()))
     }
 
-    fn from_fields(mut fields: Fields) -> Result<Self> {
+    fn from_fields(version: u32, mut fields: Fields) -> Result<Self> {
         let size = UVec2::new(fields.u32()?, fields.u32()?);
         if size.min_element() < 2 || size.max_element() > MAX_DRUM_SIDE {
             return Err(meaningless("size"));
@@ -112,6 +126,7 @@ impl Preamble {
         let units =
             [HeightUnit::Unknown, HeightUnit::Unnamed, HeightUnit::LikelyFeet, HeightUnit::Metres(metres)];
         Ok(Self {
+            version,
             file_length,
             size,
             voids,
@@ -149,7 +164,7 @@ fn put_place(record: &mut Record, place: &Georeference) {
     let KeyTags { directory, numbers, text } = place.keys.as_ref().map(GeoKeys::to_tags).unwrap_or_default();
     record.put_list(directory.into_iter().map(u16::to_le_bytes));
     record.put_list(numbers.into_iter().map(f64::to_le_bytes));
-    record.put_list(text.bytes().map(u8::to_le_bytes));
+    record.put_bytes(text.as_bytes());
 }
 
 fn read_place(fields: &mut Fields) -> Result<Georeference> {
@@ -164,7 +179,7 @@ fn read_place(fields: &mut Fields) -> Result<Georeference> {
     let keys = GeoKeys::from_tags(&KeyTags {
         directory: fields.list()?.iter().copied().map(u16::from_le_bytes).collect(),
         numbers: fields.list()?.iter().copied().map(f64::from_le_bytes).collect(),
-        text: String::from_utf8_lossy(fields.list::<1>()?.as_flattened()).into_owned(),
+        text: String::from_utf8_lossy(fields.bytes()?).into_owned(),
     });
     let is_mercator = keys.as_ref().and_then(GeoKeys::crs).is_some_and(|crs| crs.is_mercator());
     Ok(Georeference {

@@ -1,6 +1,7 @@
-//! Predicting each code of a tile from twelve before it, with weights fitted to the tile by least squares.
+//! Predicting each odd row of a grid from the rows round it, with weights fitted to the grid by least squares.
 //!
-//! Only the fitting uses floats, so a file decodes to the same bits on every processor.
+//! No code depends on its own row, so a processor predicts several at once. Only the fitting uses floats, so a file
+//! decodes to the same bits on every processor.
 
 use std::array;
 
@@ -8,29 +9,75 @@ use glam::UVec2;
 
 use crate::terrain::Grid;
 
-pub(super) const WEIGHTS: usize = 11;
+pub(super) const WEIGHTS: usize = 8;
 
 /// A weight of 1.
-const UNIT_BITS: u32 = 12;
+const UNIT_BITS: u32 = 8;
 
-/// Eleven weights need only a share of a tile's samples to settle them.
-const FIT_EVERY: usize = 7;
+/// Eight weights need only this many of a grid's codes to settle them.
+const FITTED_CODES: usize = 3000;
 
-/// The weights of the [`neighbours`], each taken as its difference from the code to the west.
+/// The weights of a code's [neighbours](Neighbours::at), each taken as its difference from the code to the north.
 #[derive(Clone, Copy)]
 pub(super) struct Predictor(pub [i16; WEIGHTS]);
 
+/// The rows that one row is predicted from. The grid's first or last row stands in for any beyond it.
+struct Neighbours<'a> {
+    three_up: &'a [i32],
+    two_up: &'a [i32],
+    north: &'a [i32],
+    south: &'a [i32],
+    three_down: &'a [i32],
+}
+
+impl<'a> Neighbours<'a> {
+    /// `above` and `below` are all the codes before the row, and all after it.
+    fn new(above: &'a [i32], below: &'a [i32], width: usize) -> Self {
+        let up = |rows: usize| &above[above.len().saturating_sub(rows * width)..][..width];
+        let down = |rows: usize| &below[below.len().min(rows * width) - width..][..width];
+        Self { three_up: up(3), two_up: up(2), north: up(1), south: down(1), three_down: down(3) }
+    }
+
+    fn of_row(codes: &'a Grid<i32>, row: u32) -> Self {
+        let width = codes.size().x as usize;
+        let (above, rest) = codes.values().split_at(row as usize * width);
+        Self::new(above, &rest[width..], width)
+    }
+
+    /// The neighbours of the code in a column, given the columns beside it.
+    #[inline(always)]
+    fn at(&self, [west, column, east]: [usize; 3]) -> [i32; WEIGHTS] {
+        let Self { three_up, two_up, north, south, three_down } = self;
+        [
+            three_up[column],
+            two_up[column],
+            north[west],
+            north[east],
+            south[west],
+            south[column],
+            south[east],
+            three_down[column],
+        ]
+    }
+}
+
+/// Of a grid's rows, how many are odd and not the last.
+pub(super) fn predicted_size(size: UVec2) -> UVec2 {
+    size.with_y((size.y - 1) / 2)
+}
+
 impl Predictor {
     pub fn fit(codes: &Grid<i32>) -> Self {
-        let UVec2 { x: width, y: rows } = codes.size();
-        let codes = codes.values();
-        let width = width as usize;
+        let size = predicted_size(codes.size());
+        let step = (size.element_product() as usize).div_ceil(FITTED_CODES);
         let mut equations = [[0.0; WEIGHTS + 1]; WEIGHTS];
-        for row in 2..rows as usize {
-            for at in (2 + row % FIT_EVERY..width - 2).step_by(FIT_EVERY).map(|column| row * width + column) {
-                let around = neighbours(codes, at, width);
+        for index in 0..size.y {
+            let own = codes.row(2 * index + 1);
+            let neighbours = Neighbours::of_row(codes, 2 * index + 1);
+            for column in (1 + index as usize % step..own.len() - 1).step_by(step) {
+                let around = neighbours.at([column - 1, column, column + 1]);
                 let terms: [f64; WEIGHTS + 1] = array::from_fn(|term| {
-                    f64::from(*around.get(term).unwrap_or(&codes[at])) - f64::from(codes[at - 1])
+                    f64::from(*around.get(term).unwrap_or(&own[column])) - f64::from(neighbours.north[column])
                 });
                 for (equation, factor) in equations.iter_mut().zip(terms) {
                     *equation = array::from_fn(|term| equation[term] + factor * terms[term]);
@@ -40,65 +87,67 @@ impl Predictor {
         Self(solve(equations).map(|weight| (weight * f64::from(1 << UNIT_BITS)).round() as i16))
     }
 
-    /// What each code differs from its prediction by.
-    pub fn residuals(self, codes: &Grid<i32>) -> Vec<i32> {
-        let width = codes.size().x as usize;
-        let codes = codes.values();
-        let mut residuals = vec![0; codes.len()];
-        for (row, residuals) in residuals.chunks_mut(width).enumerate() {
-            let (above, codes) = codes.split_at(row * width);
-            self.walk_row(above, width, |column, predicted| {
-                residuals[column] = codes[column].wrapping_sub(predicted);
-                codes[column]
-            });
+    /// What each code of the odd rows differs from its prediction by.
+    pub fn residuals(self, codes: &Grid<i32>) -> Grid<i32> {
+        let mut residuals = Grid::filled(predicted_size(codes.size()), 0);
+        for index in 0..residuals.size().y {
+            let own = codes.row(2 * index + 1);
+            let neighbours = Neighbours::of_row(codes, 2 * index + 1);
+            self.predict(&neighbours, own, residuals.row_mut(index), i32::wrapping_sub);
         }
         residuals
     }
 
-    /// Turns residuals back into codes.
-    pub fn restore(self, values: &mut [i32], width: usize) {
-        for start in (0..values.len()).step_by(width) {
-            let (above, values) = values.split_at_mut(start);
-            self.walk_row(above, width, |column, predicted| {
-                values[column] = values[column].wrapping_add(predicted);
-                values[column]
-            });
+    /// Fills in the odd rows of a grid that has the others.
+    pub fn restore(self, codes: &mut Grid<i32>, residuals: &Grid<i32>) {
+        let width = codes.size().x as usize;
+        for index in 0..residuals.size().y {
+            let (above, rest) = codes.values_mut().split_at_mut((2 * index as usize + 1) * width);
+            let (own, below) = rest.split_at_mut(width);
+            self.predict(&Neighbours::new(above, below, width), residuals.row(index), own, i32::wrapping_add);
         }
     }
 
-    /// Predicts the row that follows those `above`. `settle` is given a column and its prediction, and
-    /// returns its code.
-    fn walk_row(self, above: &[i32], width: usize, mut settle: impl FnMut(usize, i32) -> i32) {
-        let mut rows = above.rchunks(width);
-        let Some(near) = rows.next() else {
-            (0..width).fold(0, |west, column| settle(column, west));
-            return;
-        };
-        let planar =
-            |column: usize, west: i32| west.wrapping_add(near[column]).wrapping_sub(near[column - 1]);
-        let mut far_west = settle(0, near[0]);
-        let mut west = settle(1, planar(1, far_west));
-        let mut column = 2;
+    /// Sets each of the `results` to a `given` number, combined with that column's prediction.
+    #[inline(never)]
+    fn predict(
+        self,
+        neighbours: &Neighbours,
+        given: &[i32],
+        results: &mut [i32],
+        combine: impl Fn(i32, i32) -> i32,
+    ) {
+        // Slices that are seen to be of one length need no bounds checks, which lets the loop be vectorised.
+        let width = results.len();
+        let Neighbours { three_up, two_up, north, south, three_down } = *neighbours;
+        let [three_up, two_up, north, south, three_down, given] =
+            [three_up, two_up, north, south, three_down, given].map(|row| &row[..width]);
+        let neighbours = Neighbours { three_up, two_up, north, south, three_down };
 
-        let weights = self.0.map(i64::from);
-        let west_weight = (1 << UNIT_BITS) - weights.iter().sum::<i64>();
-        for (far, near) in rows.next().unwrap_or_default().windows(5).zip(near.windows(5)) {
-            let term = |i: usize| i64::from(far[i]) * weights[i] + i64::from(near[i]) * weights[5 + i];
-            let from_above = term(0) + term(1) + term(2) + term(3) + term(4) + (1 << (UNIT_BITS - 1));
-            let sum = from_above + i64::from(far_west) * weights[10] + i64::from(west) * west_weight;
-            far_west = west;
-            west = settle(column, (sum >> UNIT_BITS) as i32);
-            column += 1;
+        let total_weight = self.0.into_iter().map(i32::from).sum();
+        let last = width - 1;
+        results[0] = combine(given[0], self.prediction(total_weight, &neighbours, [0, 0, 1]));
+        for east in 2..width {
+            let column = east - 1;
+            results[column] =
+                combine(given[column], self.prediction(total_weight, &neighbours, [east - 2, column, east]));
         }
-        (column..width).fold(west, |west, column| settle(column, planar(column, west)));
+        results[last] =
+            combine(given[last], self.prediction(total_weight, &neighbours, [last - 1, last, last]));
     }
-}
 
-/// Five codes from two rows up, five from the row above, and the one two columns to the west.
-fn neighbours(codes: &[i32], at: usize, width: usize) -> [i32; WEIGHTS] {
-    let far = &codes[at - 2 * width - 2..][..5];
-    let near = &codes[at - width - 2..][..5];
-    [far[0], far[1], far[2], far[3], far[4], near[0], near[1], near[2], near[3], near[4], codes[at - 2]]
+    /// Sums that wrap round give a poor prediction, but the same one to the writer and the reader.
+    #[inline(always)]
+    fn prediction(self, total_weight: i32, neighbours: &Neighbours, columns: [usize; 3]) -> i32 {
+        let north = neighbours.north[columns[1]];
+        let around = neighbours.at(columns);
+        // Taking the north from the sum once is quicker than taking it from each code.
+        let mut sum = (1_i32 << (UNIT_BITS - 1)).wrapping_sub(total_weight.wrapping_mul(north));
+        for (weight, code) in self.0.into_iter().zip(around) {
+            sum = sum.wrapping_add(i32::from(weight).wrapping_mul(code));
+        }
+        north.wrapping_add(sum >> UNIT_BITS)
+    }
 }
 
 /// Gauss-Jordan elimination. Normal equations need no pivoting, once their diagonal is kept from zero.

@@ -15,17 +15,16 @@ pub(crate) fn open_in_parts(input: &Input, _: &ReadOptions) -> Result<Reading> {
 fn read(contents: &Contents, input: &Input, sink: &mut dyn Sink) -> Result<()> {
     let wanted = sink.wanted();
     for node in contents.tree.covering(wanted, 0) {
-        let mut tile = contents.decode(&contents.fetch(input, node)?, node)?;
-        for (height, _) in tile.heights.values_mut().iter_mut().zip(tile.voids).filter(|(_, void)| *void != 0)
-        {
+        let tile = contents.fetch(input, node)?;
+        let mut heights = tile.heights(1)?;
+        for (height, _) in heights.values_mut().iter_mut().zip(tile.voids()?).filter(|(_, void)| *void != 0) {
             *height = f32::NAN;
         }
         // Tiles share their borders, and a sink takes each sample once.
         let first = contents.tree.region(node).first;
-        let width = tile.heights.size().x as usize;
+        let width = tile.size.x as usize;
         let shared = UVec2::from(first.cmpgt(wanted.first));
-        for (row, heights) in
-            (first.y..).zip(tile.heights.values_mut().chunks_mut(width)).skip(shared.y as usize)
+        for (row, heights) in (first.y..).zip(heights.values_mut().chunks_mut(width)).skip(shared.y as usize)
         {
             sink.put(UVec2::new(first.x + shared.x, row), &mut heights[shared.x as usize..]);
         }

@@ -6,7 +6,7 @@ use glam::UVec2;
 
 use super::contents::Contents;
 use super::layout::TILE;
-use super::tile::{self, DecodedTile};
+use super::tile;
 use crate::formats::land::Streamed;
 use crate::formats::map::{HeightOptions, Input, MapInfo, ReadOptions, Result};
 use crate::terrain::{Grid, HeightRange, NodeId, PatchPlan, Region, Sampling, Scale, Source, SourceError};
@@ -35,9 +35,9 @@ pub(crate) fn open(input: Input, options: &ReadOptions, heights: &HeightOptions)
 }
 
 impl DrumSource {
-    fn tile(&self, node: NodeId) -> Result<DecodedTile> {
-        let bytes = self.contents.fetch(&self.input, node)?;
-        self.contents.decode(&bytes, node)
+    /// The level whose tiles a stride is read from: the coarsest that has any, and is fine enough.
+    fn stored_level(&self, stride: u32) -> u32 {
+        stride.ilog2().min(self.contents.tree.root().level) / 2 * 2
     }
 }
 
@@ -60,21 +60,18 @@ impl Source for DrumSource {
 
     fn samples(&self, region: Region, stride: u32) -> Result<Grid<f32>, SourceError> {
         let tree = self.contents.tree;
-        let level = self.stored_stride(stride).ilog2();
-        let sampling = Sampling { region, stride };
-        let node = NodeId { level, at: region.first / (TILE << level) };
-        if sampling == tree.sampling(node) {
-            return Ok(self.tile(node)?.heights);
+        let wanted = Sampling { region, stride };
+        let mut samples = None;
+        for node in tree.covering(region, self.stored_level(stride)) {
+            let step = stride / node.stride();
+            let decoded = Sampling { region: tree.region(node), stride };
+            let heights = self.contents.fetch(&self.input, node)?.heights(step)?;
+            if decoded == wanted {
+                return Ok(heights);
+            }
+            wanted.fill(samples.get_or_insert_with(|| Grid::filled(wanted.size(), 0.0)), (&heights, decoded));
         }
-        let mut samples = Grid::filled(sampling.size(), 0.0);
-        for node in tree.covering(region, level) {
-            sampling.fill(&mut samples, (&self.tile(node)?.heights, tree.sampling(node)));
-        }
-        Ok(samples)
-    }
-
-    fn stored_stride(&self, stride: u32) -> u32 {
-        1 << (stride.ilog2().min(self.contents.tree.root().level) / 2 * 2)
+        Ok(samples.expect("some tile covers any region"))
     }
 
     fn voids(&self, region: Region) -> Result<Option<Grid<bool>>, SourceError> {
@@ -84,8 +81,8 @@ impl Source for DrumSource {
         let tree = self.contents.tree;
         let mut flags = None;
         for node in tree.covering(region, 0) {
-            let DecodedTile { heights, voids } = self.tile(node)?;
-            if let Some(voids) = Grid::new(heights.size(), voids) {
+            let tile = self.contents.fetch(&self.input, node)?;
+            if let Some(voids) = Grid::new(tile.size, tile.voids()?) {
                 let flags = flags.get_or_insert_with(|| Grid::filled(region.cells() + 1, false));
                 for (index, at) in tree.sampling(node).within(region) {
                     flags[at] = voids[index] != 0;
@@ -101,11 +98,11 @@ impl Source for DrumSource {
         }
         let tree = self.contents.tree;
         let sampling = Sampling { region, stride };
-        let level = self.stored_stride(stride).ilog2();
+        let level = self.stored_level(stride);
         let mut flags = None;
         for node in tree.covering(region, level) {
             let size = tree.sampling(node).size();
-            let voids = tile::decode_voids(&self.contents.fetch(&self.input, node)?, size)?;
+            let voids = self.contents.fetch(&self.input, node)?.voids()?;
             if let Some(gaps) = if level == 0 { tile::gaps(&voids, size) } else { Grid::new(size, voids) } {
                 sampling.fill(
                     flags.get_or_insert_with(|| Grid::filled(sampling.size(), 0)),

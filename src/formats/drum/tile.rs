@@ -1,76 +1,79 @@
-//! One tile's bytes: a predictor, the voids, and what the predictor missed.
+//! One tile's bytes: its voids, and then its codes.
 
 use std::io::{self, Read};
 
 use flate2::Compression;
 use flate2::bufread::{DeflateDecoder, DeflateEncoder};
 use glam::UVec2;
-use pco::{ChunkConfig, DeltaSpec, ModeSpec, standalone};
 
 use super::coding::Coding;
-use super::fields::Fields;
-use super::predictor::{Predictor, WEIGHTS};
+use super::fields::{Fields, Record};
+use super::passes::{self, PASSES};
+use super::version_1;
 use crate::formats::map::{ReadError, Result, find_gaps};
-use crate::terrain::{Grid, VoidMask};
+use crate::terrain::{Grid, Region, Sampling, VoidMask};
 
-/// Higher levels save little, and take longer.
-const PCO_LEVEL: usize = 6;
-
-pub(super) struct DecodedTile {
-    /// Voids are filled.
-    pub heights: Grid<f32>,
-    /// For each sample, 1 if it is void and 0 if not. Empty if none is.
-    pub voids: Vec<u8>,
+/// A tile as the file has it, once its checksum has held.
+pub(super) struct StoredTile {
+    pub bytes: Vec<u8>,
+    pub size: UVec2,
+    pub version: u32,
+    pub coding: Coding,
 }
 
+/// `voids` has a 1 for each sample that is void, and a 0 for any other.
 pub(super) fn encode(codes: &Grid<i32>, voids: &[u8]) -> io::Result<Vec<u8>> {
-    let predictor = Predictor::fit(codes);
     let mut mask = Vec::new();
     if voids.contains(&1) {
         DeflateEncoder::new(voids, Compression::default()).read_to_end(&mut mask)?;
     }
-    let config = ChunkConfig::default()
-        .with_compression_level(PCO_LEVEL)
-        .with_mode_spec(ModeSpec::Classic)
-        .with_delta_spec(DeltaSpec::NoOp);
-    let residuals =
-        standalone::simple_compress(&predictor.residuals(codes), &config).map_err(io::Error::other)?;
-    let weights = predictor.0.map(i16::to_le_bytes);
-    Ok([weights.as_flattened(), &(mask.len() as u32).to_le_bytes(), &mask, &residuals].concat())
+    let mut record = Record::default();
+    record.put_bytes(&mask);
+    passes::encode(codes, PASSES, &mut record)?;
+    Ok(record.0)
 }
 
-pub(super) fn decode(bytes: &[u8], size: UVec2, coding: Coding) -> Result<DecodedTile> {
-    let mut fields = Fields(bytes);
-    let count = size.element_product() as usize;
-    let mut predictor = Predictor([0; WEIGHTS]);
-    for weight in &mut predictor.0 {
-        *weight = i16::from_le_bytes(fields.next()?);
+impl StoredTile {
+    /// Every `step`th height, and the last row and column. The step is a power of two. Voids are filled.
+    pub fn heights(&self, step: u32) -> Result<Grid<f32>> {
+        let mut fields = Fields(&self.bytes);
+        let mut step_left = step;
+        let mut codes = if self.version == 1 {
+            let weights = fields.weights()?;
+            fields.bytes()?;
+            version_1::decode(weights, fields, self.size)?
+        } else {
+            fields.bytes()?;
+            let halvings = step.ilog2().min(PASSES / 2);
+            step_left >>= halvings;
+            let decoded = Sampling { region: Region::whole(self.size - 1), stride: 1 << halvings };
+            passes::decode(&mut fields, PASSES - 2 * halvings, decoded.size())?
+        };
+        if step_left > 1 {
+            codes = codes.thinned(Region::whole(codes.size() - 1), step_left);
+        }
+        let heights = self.coding.heights(codes);
+        if heights.values().iter().fold(true, |so_far, height| so_far & height.is_finite()) {
+            Ok(heights)
+        } else {
+            Err(ReadError::damaged("a tile lacks some heights"))
+        }
     }
-    let voids = read_voids(&mut fields, count)?;
 
-    let mut codes = vec![0; count];
-    let progress = standalone::simple_decompress_into(fields.0, &mut codes).map_err(ReadError::damaged)?;
-    predictor.restore(&mut codes, size.x as usize);
-    let heights = coding.heights(codes);
-    let is_finite = heights.iter().fold(true, |so_far, height| so_far & height.is_finite());
-    match Grid::new(size, heights) {
-        Some(heights) if progress.n_processed == count && is_finite => Ok(DecodedTile { heights, voids }),
-        _ => Err(ReadError::damaged("a tile lacks some heights")),
+    /// For each sample, 1 if it is void and 0 if not. Empty if none is.
+    pub fn voids(&self) -> Result<Vec<u8>> {
+        let mut fields = Fields(&self.bytes);
+        if self.version == 1 {
+            fields.weights::<{ version_1::WEIGHTS }>()?;
+        }
+        let mask = fields.bytes()?;
+        if mask.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut voids = vec![0; self.size.element_product() as usize];
+        DeflateDecoder::new(mask).read_exact(&mut voids)?;
+        Ok(voids)
     }
-}
-
-/// As [`DecodedTile::voids`], without the cost of the heights.
-pub(super) fn decode_voids(bytes: &[u8], size: UVec2) -> Result<Vec<u8>> {
-    let mut fields = Fields(bytes);
-    fields.next::<{ WEIGHTS * size_of::<i16>() }>()?;
-    read_voids(&mut fields, size.element_product() as usize)
-}
-
-fn read_voids(fields: &mut Fields, count: usize) -> Result<Vec<u8>> {
-    let mask = fields.list::<1>()?.as_flattened();
-    let mut voids = vec![0; if mask.is_empty() { 0 } else { count }];
-    DeflateDecoder::new(mask).read_exact(&mut voids)?;
-    Ok(voids)
 }
 
 /// The large voids of a full-resolution tile, going by this tile alone.

@@ -9,7 +9,7 @@ use crate::bake::{BakedSurface, Baker, SurfaceLayout};
 use crate::mesh::Cutter;
 use crate::render::ModeContext;
 use crate::terrain::{
-    LandReader, NodeId, Patch, Region, Scale, Source, SourceError, Tree, VoidMask, stride_giving,
+    LandReader, NodeId, Patch, Region, RoughPatch, Scale, Source, SourceError, Tree, VoidMask, stride_giving,
 };
 
 /// Cells on the side of a draft's grid, and of a leaf. A leaf is split further only for the sake of fine imagery.
@@ -18,8 +18,12 @@ pub(super) const LEAF_SIDE: u32 = 16;
 /// last, where a split alone would triple them.
 const GRADES: [f64; 7] = [66.0, 118.0, 146.0, 177.0, 208.0, 246.0, 290.0];
 pub(super) const FINEST_GRADE: f64 = GRADES[GRADES.len() - 1];
-/// Smooth land goes on to finer grades, while they have fewer triangles than this.
-const FEW_TRIANGLES: usize = 700;
+/// A node is smooth if its roughness is under its width divided by this. It then goes on to finer grades, and so is split
+/// later, which saves draw calls.
+const SMOOTH: f64 = 45.0;
+/// Those grades end at its roughness divided by this, or sooner if one has this many triangles.
+const SMOOTH_REACH: f32 = 9.0;
+const FEW_TRIANGLES: usize = 1800;
 /// A leaf ends with the exact grid. So does its parent, once it has this share of the grid's triangles, since
 /// splitting it would save few.
 const HALF_EXACT: f32 = 0.45;
@@ -49,6 +53,8 @@ pub(super) enum BuiltAsset {
 /// The land of one node.
 struct NodeLand {
     patch: Patch,
+    /// What the node's own patch adds to the error of every mesh. `patch` may be a rougher one.
+    least_slack: f32,
     gaps: Option<VoidMask>,
     gap_stride: u32,
 }
@@ -58,7 +64,17 @@ impl NodeLand {
         let patch = land.patch(region)?;
         let gap_stride = patch.stride.min(stride_giving(region, GAP_SIDE));
         let gaps = land.gaps(region, gap_stride)?.as_ref().map(VoidMask::from_flags);
-        Ok(Self { patch, gaps, gap_stride })
+        Ok(Self { least_slack: patch.unmeasured_error(), patch, gaps, gap_stride })
+    }
+
+    /// Enough for a draft: many nodes turn out to be hidden or too coarse, and are never meshed.
+    fn read_roughly(land: &LandReader, region: Region, parent: Region) -> Result<Self, SourceError> {
+        if let Some(RoughPatch { patch, least_slack }) = land.rough_patch(region, parent)
+            && land.gaps(region, patch.stride)?.is_none()
+        {
+            return Ok(Self { gap_stride: patch.stride, patch, least_slack, gaps: None });
+        }
+        Self::read(land, region)
     }
 
     fn cutter(&self, land: &LandReader) -> Option<Cutter<'_>> {
@@ -85,7 +101,8 @@ impl AssetBuilder {
     }
 
     fn draft(&self, land: &LandReader, id: NodeId) -> Result<BuiltAsset, SourceError> {
-        let node = NodeLand::read(land, self.tree.region(id))?;
+        let parent = if id == self.tree.root() { id } else { id.parent() };
+        let node = NodeLand::read_roughly(land, self.tree.region(id), self.tree.region(parent))?;
         let patch = &node.patch;
         let cutter = node.cutter(land);
         let scale = land.scale();
@@ -93,8 +110,8 @@ impl AssetBuilder {
         mesher.add_grid(LEAF_SIDE);
         let will_be_exact = self.tree.side(id.level) == 2 * LEAF_SIDE
             && mesher.error() > ROUGH * self.tolerance(id, FINEST_GRADE);
-        let within_reach = if will_be_exact { 0.0 } else { self.within_reach(id, mesher.error()) };
-        let least_error = f64::from(within_reach.max(2.0 * patch.unmeasured_error())) * scale.height_unit;
+        let within_reach = if will_be_exact { 0.0 } else { self.within_reach(id, patch).min(mesher.error()) };
+        let least_error = f64::from(within_reach.max(2.0 * node.least_slack)) * scale.height_unit;
         let summary = Summary::new(patch, cutter, &land.land.bounds(), &scale, least_error);
         Ok(BuiltAsset::Draft(Box::new(summary), mesher.mesh))
     }
@@ -124,7 +141,7 @@ impl AssetBuilder {
                 mesher.add_grid(side);
             }
         } else if mesher.ground_triangles() < FEW_TRIANGLES {
-            mesher.add_finer(self.within_reach(id, mesher.grid_error(LEAF_SIDE)), FEW_TRIANGLES);
+            mesher.add_finer(self.within_reach(id, patch), FEW_TRIANGLES);
         }
         Ok(BuiltAsset::Mesh(mesher.mesh))
     }
@@ -140,10 +157,22 @@ impl AssetBuilder {
         Ok(BuiltAsset::Surface(BakedSurface::new(baker, land, layout)?))
     }
 
-    /// The least error that a node is expected to be meshed to, where its draft has `grid_error`. An irregular mesh of
-    /// few triangles can halve that.
-    fn within_reach(&self, id: NodeId, grid_error: f32) -> f32 {
-        self.tolerance(id, FINEST_GRADE).min(grid_error / 2.0)
+    /// The least error that a node is expected to be meshed to.
+    fn within_reach(&self, id: NodeId, patch: &Patch) -> f32 {
+        let roughness = self.roughness(patch);
+        if roughness < self.tolerance(id, SMOOTH) {
+            roughness / SMOOTH_REACH
+        } else {
+            self.tolerance(id, FINEST_GRADE)
+        }
+    }
+
+    /// How far a draft's grid is from one twice as fine. So a rough patch and a full one give the same answer.
+    fn roughness(&self, patch: &Patch) -> f32 {
+        let stride = stride_giving(patch.region, 2 * LEAF_SIDE).max(patch.stride);
+        let heights = patch.heights.thinned(Region::whole(patch.heights.size() - 1), stride / patch.stride);
+        let thinned = Patch { heights, stride, slack: 0.0, ..*patch };
+        Mesher::new(&thinned, None, self.scale, self.tree.cells).grid_error(LEAF_SIDE)
     }
 
     /// A node's width divided by `parts`, in stored heights.

@@ -217,7 +217,7 @@ impl<'a> Mesher<'a> {
         /// Each grade aims for this share of the last one's error.
         const STEP: f32 = 0.75;
         while self.ground_triangles() < enough && self.error() > error.max(2.01 * self.slack) {
-            if !self.add_within(STEP * self.error()) {
+            if !self.add_within(error.max(STEP * self.error())) {
                 break;
             }
         }

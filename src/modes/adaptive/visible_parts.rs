@@ -9,8 +9,9 @@ use super::parts::PartSet;
 use super::summary::{PartRow, Summary};
 use crate::lod::{Bend, FourBoxes, PixelScale, View};
 
-/// A part's steepest slope is only sampled, so the true one is taken to be this many times the sampled one.
-const SLOPE_MARGIN: f32 = 1.5;
+/// Ground is taken to face the eye by this share of its part's steepest slope. Little of it is that steep, and less of
+/// it slopes straight towards the eye.
+const SLOPE_SHARE: f32 = 0.75;
 /// However slanted the ground, its texels are no longer than this many times those of ground that faces the eye.
 const MAX_SLANT: f32 = 4.0;
 
@@ -102,7 +103,7 @@ impl Placing {
 #[inline(always)]
 fn facing(boxes: &FourBoxes, depths: Vec4, slopes: Vec4) -> Vec4 {
     let slope_of_sight = (boxes.min[1] + boxes.max[1]).abs() / (2.0 * depths);
-    (slope_of_sight + SLOPE_MARGIN * slopes).max(Vec4::splat(MAX_SLANT.recip())).min(Vec4::ONE)
+    (slope_of_sight + SLOPE_SHARE * slopes).max(Vec4::splat(MAX_SLANT.recip())).min(Vec4::ONE)
 }
 
 /// A mask with the lanes whose bits are set.

@@ -12,9 +12,12 @@ use self::shape::{HIGHEST, SPACING, Shape};
 use super::grid::Grid;
 use super::region::{HeightRange, Region, coordinates};
 use super::scale::Scale;
-use super::source::{Patch, Source};
+use super::source::{PatchPlan, Source};
 use super::surface::deepest_crease;
 use crate::pyramid::SourceError;
+
+/// A patch's range is planned from this many cells a side, which costs a fiftieth of its heights.
+const RANGE_SIDE: u32 = 32;
 
 /// Mountain ranges, valleys and plains, made as they are asked for. A smaller map is the north-west corner of
 /// a larger one with the same seed.
@@ -50,6 +53,15 @@ impl GeneratedLand {
             Vec::from_iter((first[axis]..last[axis]).step_by(stride as usize).chain([last[axis]]))
         });
         refine::heights(&self.shape, &columns, &rows)
+    }
+
+    /// A range that holds the heights of a region, from those at a stride.
+    fn rough_range(&self, region: Region, stride: u32) -> HeightRange {
+        let slack = self.slack(region, stride);
+        if slack >= HIGHEST {
+            return self.range();
+        }
+        HeightRange::of(self.heights(region, stride).values()).widened(slack).intersection(self.range())
     }
 
     /// A narrow cell at the map's edge is part of a whole one. Its corners can be off that one's surface by the
@@ -89,7 +101,7 @@ impl Source for GeneratedLand {
         Ok(self.heights(region, stride))
     }
 
-    fn patch(&self, region: Region) -> Result<Patch, SourceError> {
+    fn plan_patch(&self, region: Region) -> Result<Option<PatchPlan>, SourceError> {
         let side = region.cells().max_element().next_power_of_two();
         let coarse = (side / 128).max(1);
         let fine = (side / 256).max(1);
@@ -97,10 +109,7 @@ impl Source for GeneratedLand {
         // Slack costs triangles in every frame, and samples cost time only once.
         let stride =
             if f64::from(refine::slack(coarse).min(HIGHEST)) <= width / 400.0 { coarse } else { fine };
-        let heights = self.heights(region, stride);
-        let slack = self.slack(region, stride).min(HIGHEST);
-        let HeightRange { low, high } = HeightRange::of(heights.values());
-        let range = HeightRange { low: (low - slack).max(0.0), high: (high + slack).min(HIGHEST) };
-        Ok(Patch { heights, stride, region, range, slack })
+        let range = self.rough_range(region, (side / RANGE_SIDE).max(1));
+        Ok(Some(PatchPlan { stride, range, slack: self.slack(region, stride).min(HIGHEST) }))
     }
 }

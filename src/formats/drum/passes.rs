@@ -1,0 +1,57 @@
+//! A tile's codes from coarse to fine, so that a reader who wants every other one decodes only a quarter of them.
+//!
+//! Each pass transposes the grid so far, and puts a new row between each two. So two passes halve its stride.
+
+use std::io;
+
+use glam::{UVec2, Vec2Swizzles};
+use pco::DeltaSpec;
+
+use super::fields::{Fields, Record};
+use super::numbers::{compress, decompress};
+use super::predictor::{Predictor, predicted_size};
+use crate::formats::map::Result;
+use crate::terrain::Grid;
+
+/// A tile starts with every eighth sample. More passes would save nothing, since each has its own weights and tables.
+pub(super) const PASSES: u32 = 6;
+
+/// Writes what a grid is after so many passes, and each of those passes.
+pub(super) fn encode(codes: &Grid<i32>, passes: u32, record: &mut Record) -> io::Result<()> {
+    if passes == 0 {
+        record.put_bytes(&compress(codes, DeltaSpec::TryConsecutive(1))?);
+        return Ok(());
+    }
+    let last_row = codes.size().y - 1;
+    let before =
+        Grid::from_fn(size_before(codes.size()), |at| codes[UVec2::new(at.y, last_row.min(2 * at.x))]);
+    encode(&before, passes - 1, record)?;
+    let predictor = Predictor::fit(codes);
+    record.put(predictor.0.map(i16::to_le_bytes));
+    record.put_bytes(&compress(&predictor.residuals(codes), DeltaSpec::NoOp)?);
+    Ok(())
+}
+
+/// Reads so many passes, which must come to a grid of this size.
+pub(super) fn decode(fields: &mut Fields, passes: u32, size: UVec2) -> Result<Grid<i32>> {
+    if passes == 0 {
+        return decompress(fields.bytes()?, size);
+    }
+    let before = decode(fields, passes - 1, size_before(size))?;
+    let mut codes = Grid::filled(size, 0);
+    let kept_rows = before.size().x as usize;
+    let (pairs, last_row) = codes.values_mut().split_at_mut((size.x * (size.y - 1)) as usize);
+    let even_rows = pairs.chunks_mut(2 * size.x as usize).chain([last_row]);
+    for (index, row) in (0..kept_rows).zip(even_rows) {
+        let columns = before.values().chunks_exact(kept_rows);
+        row.iter_mut().zip(columns).for_each(|(code, column)| *code = column[index]);
+    }
+    let predictor = Predictor(fields.weights()?);
+    predictor.restore(&mut codes, &decompress(fields.bytes()?, predicted_size(size))?);
+    Ok(codes)
+}
+
+/// The size of a grid before its last pass: its even rows and its last, transposed.
+fn size_before(size: UVec2) -> UVec2 {
+    size.with_y(size.y / 2 + 1).yx()
+}
