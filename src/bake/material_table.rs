@@ -13,7 +13,7 @@
 
 use glam::{UVec2, Vec3, Vec4};
 
-use super::palette::{Palette, SNOW};
+use super::palette::{CLIFF, Palette, SNOW};
 use crate::mipmaps::Rgba;
 use crate::terrain::Grid;
 
@@ -24,8 +24,6 @@ pub(crate) const TABLE_UNIT: f32 = 2.0;
 /// A surface texture's alpha for soft ground, which a picture counts as, and the step from one material to the next.
 pub(super) const SOFT: f32 = 2.0 * LINK;
 pub(super) const LINK: f32 = 1.0 / (5.0 + CLIFF);
-/// How far past rock the chain goes on, to rock that is mapped wholly from the side.
-pub(super) const CLIFF: f32 = 0.4;
 
 /// What red and alpha hold where they change nothing.
 const UNCHANGED: f32 = 0.5;

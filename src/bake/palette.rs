@@ -11,10 +11,11 @@ use std::fmt;
 use glam::{Vec3, vec3};
 
 use super::colours::{ramp, saturated};
-use super::material_table::CLIFF;
 
 /// True heights go by these metres. On any other land, its own range is spread over them.
 pub(super) const ALPINE_SNOW_LINE: f32 = 3000.0;
+/// How far past rock the chain goes on, to rock that is mapped wholly from the side.
+pub(super) const CLIFF: f32 = 0.4;
 
 pub(super) const SNOW: Vec3 = vec3(0.86, 0.87, 0.90);
 /// What the tint is multiplied by, for each material.

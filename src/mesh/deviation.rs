@@ -170,10 +170,10 @@ pub(super) fn at_crossings(surface: &Surface, [a, b, c]: [UVec2; 3], worst: &mut
 struct Flank {
     /// Its place among the grid's values.
     offset: usize,
-    /// Its column, counted from the edge's start. This and the next are whole numbers, which `f32` holds exactly.
-    east: f32,
+    /// Its column, counted from the edge's start.
+    east: i32,
     /// In proportion to its distance from the edge: positive to the north, and negative to the south.
-    aside: f32,
+    aside: i32,
 }
 
 impl Flank {
@@ -206,16 +206,13 @@ fn along_edge(surface: &Surface, from: UVec2, to: UVec2, worst: &mut Deviation) 
     let values = surface.heights.values();
     let width = surface.heights.size().x as usize;
     let offset_of = |index: IVec2| index.y as usize * width + index.x as usize;
-    let flank = |step: IVec2| Flank {
-        offset: offset_of(first + step),
-        east: step.x as f32,
-        aside: step.perp_dot(travel) as f32,
-    };
+    let flank =
+        |step: IVec2| Flank { offset: offset_of(first + step), east: step.x, aside: step.perp_dot(travel) };
     let end = offset_of(first + travel);
     let start_height = values[offset_of(first)];
     let rise = (values[end] - start_height) / travel.x as f32;
     // Heights count from a plane that holds the edge, and is level from north to south.
-    let height_of = |flank: Flank| values[flank.offset] - start_height - rise * flank.east;
+    let height_of = |flank: Flank| values[flank.offset] - start_height - rise * flank.east as f32;
 
     let mut behind = flank(IVec2::ZERO);
     let mut north = flank(to_north);
@@ -223,12 +220,10 @@ fn along_edge(surface: &Surface, from: UVec2, to: UVec2, worst: &mut Deviation) 
     let mut north_height = height_of(north);
     let mut south_height = height_of(south);
     loop {
-        let apart = north.aside - south.aside;
-        // Dividing by `apart` gives the distance at the crossing, but is left until a worse one is found.
-        let weighted = (south_height * north.aside - north_height * south.aside).abs();
-        if weighted > worst.distance * apart {
-            let distance = worst.distance.max(weighted / apart);
-            let nearer_first = if north.aside <= -south.aside { [north, south] } else { [south, north] };
+        let to_edge = north.aside as f32 / (north.aside - south.aside) as f32;
+        let distance = (north_height + (south_height - north_height) * to_edge).abs();
+        if distance > worst.distance {
+            let nearer_first = if to_edge <= 0.5 { [north, south] } else { [south, north] };
             let position_of = |flank: Flank| {
                 UVec2::new((flank.offset % width) as u32, (flank.offset / width) as u32) * surface.stride
             };
@@ -238,7 +233,7 @@ fn along_edge(surface: &Surface, from: UVec2, to: UVec2, worst: &mut Deviation) 
         if ahead.offset == end {
             return;
         }
-        if ahead.aside >= 0.0 {
+        if ahead.aside >= 0 {
             behind = north;
             north = ahead;
             north_height = height_of(ahead);

@@ -47,5 +47,5 @@ fn no_change_of_level_catches_the_eye() {
             .fold(0.0, f32::max)
     };
     let [usual, coarse] = [1.0, 8.0].map(largest_pop);
-    assert!(usual < 16.0 && coarse > 16.0, "{usual} and {coarse} levels of 255");
+    assert!(usual < 12.0 && coarse > 12.0, "{usual} and {coarse} levels of 255");
 }

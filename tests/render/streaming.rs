@@ -1,11 +1,14 @@
 //! Land from a source that is slow, changes, or gives its heights coarsely.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use drumlin::glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 use drumlin::platform::Canvas;
-use drumlin::{Brush, Camera, Detail, Land, Mode, Region, SculptError, Shade, Source, Tool, Wait};
+use drumlin::{
+    Brush, Camera, Detail, GeneratedLand, Grid, HeightRange, Land, Mode, PatchPlan, Projection, Region,
+    Scale, SculptError, Shade, Source, SourceError, Terrain, Tool, Wait,
+};
 
 use crate::lands::{Kind, RAGGED, above, cameras};
 use crate::oracle::{DEPTH_RESOLUTION, surface_offset};
@@ -82,6 +85,64 @@ fn every_mode_draws_streamed_land_within_its_error() {
             }
         }
     });
+}
+
+#[test]
+fn drafts_from_a_coarser_level_keep_the_promise() {
+    let source = GeneratedLand::new(3, 1100).unwrap();
+    let heights = source.samples(Region { first: UVec2::ZERO, last: source.cells() }, 1).unwrap();
+    let in_memory = Terrain::new(heights, source.scale()).unwrap().into();
+    let streamed = Land::streamed(Arc::new(source)).unwrap();
+    crate::promise::holds(&streamed, &in_memory, &[Mode::Adaptive], &[GL], &[1.0]);
+}
+
+/// Generated land that notes the stride of each read.
+struct Counted {
+    land: GeneratedLand,
+    strides: Mutex<Vec<u32>>,
+}
+
+impl Source for Counted {
+    fn cells(&self) -> UVec2 {
+        self.land.cells()
+    }
+
+    fn scale(&self) -> Scale {
+        self.land.scale()
+    }
+
+    fn range(&self) -> HeightRange {
+        self.land.range()
+    }
+
+    fn samples(&self, region: Region, stride: u32) -> Result<Grid<f32>, SourceError> {
+        self.strides.lock().unwrap().push(stride);
+        self.land.samples(region, stride)
+    }
+
+    fn plan_patch(&self, region: Region) -> Result<Option<PatchPlan>, SourceError> {
+        self.land.plan_patch(region)
+    }
+}
+
+#[test]
+fn neither_a_draft_nor_the_margin_of_a_texture_reads_a_fine_tile() {
+    let source = Arc::new(Counted { land: GeneratedLand::new(3, 4097).unwrap(), strides: Mutex::default() });
+    let land = Land::streamed(source.clone()).unwrap();
+    // The view is of most of one tile of stride 4, from straight above.
+    let cell = land.scale().spacing.x;
+    let target = DVec3::new(1536.0 * cell, 0.0, 1536.0 * cell);
+    let camera = Camera {
+        projection: Projection::Orthographic { height: 900.0 * cell },
+        ..Camera::looking_at(target + DVec3::new(0.0, 9000.0, 1.0), target, UVec2::splat(160))
+    };
+    on_stage(GLES, camera.viewport, |stage| {
+        let mut settings = settings(Mode::Adaptive, Shade::Relief);
+        settings.look.plinth = false;
+        stage.draw(&mut stage.renderer(&land, settings), &camera.clipped_to(&land));
+    });
+    let strides = source.strides.lock().unwrap();
+    assert_eq!(strides.iter().filter(|&&stride| stride <= 4).count(), 1, "{strides:?}");
 }
 
 #[test]

@@ -56,10 +56,6 @@ impl Source for CachedSource {
         self.copy.range()
     }
 
-    fn stored_stride(&self, stride: u32) -> u32 {
-        self.copy.stored_stride(stride)
-    }
-
     fn samples(&self, region: Region, stride: u32) -> Result<Grid<f32>, SourceError> {
         self.blaming_copy(self.copy.samples(region, stride))
     }

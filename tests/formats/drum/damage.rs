@@ -7,11 +7,26 @@ use drumlin::{Grid, Region, SourceError};
 use super::{bits, stream};
 
 /// These files must never be written again: they stand for those that users have.
-const STEPS: &[u8] = include_bytes!("version_1.drum");
-const HALF: &[u8] = include_bytes!("version_1_f16.drum");
-const SINGLE: &[u8] = include_bytes!("version_1_f32.drum");
+const VERSION_1: [Fixture; 3] = [
+    Fixture { bytes: include_bytes!("version_1.drum"), size: [1030, 6], step: 1.0 },
+    Fixture { bytes: include_bytes!("version_1_f16.drum"), size: [60, 9], step: 0.5 },
+    Fixture { bytes: include_bytes!("version_1_f32.drum"), size: [60, 9], step: 0.377 },
+];
+const VERSION_2: [Fixture; 3] = [
+    Fixture { bytes: include_bytes!("version_2.drum"), size: [1030, 6], step: 1.0 },
+    Fixture { bytes: include_bytes!("version_2_f16.drum"), size: [60, 9], step: 0.5 },
+    Fixture { bytes: include_bytes!("version_2_f32.drum"), size: [43, 46], step: 0.377 },
+];
+/// It spans five tiles and two stored levels.
+const STEPS: &[u8] = VERSION_2[0].bytes;
 
-/// What they were made from. The first spans five tiles and two stored levels.
+/// A file that was made from an [`original`].
+struct Fixture {
+    bytes: &'static [u8],
+    size: [u32; 2],
+    step: f32,
+}
+
 fn original(size: [u32; 2], step: f32) -> Grid<f32> {
     Grid::from_fn(size.into(), |UVec2 { x, y }| {
         let is_void = (250..262).contains(&x) && y < 3;
@@ -24,20 +39,40 @@ fn read(bytes: &[u8]) -> Result<formats::Heightmap, ReadError> {
 }
 
 #[test]
-fn version_1_files_still_open() {
-    for (file, size, step) in [(STEPS, [1030, 6], 1.0), (HALF, [60, 9], 0.5), (SINGLE, [60, 9], 0.377)] {
-        let map = read(file).unwrap();
+fn files_of_every_version_still_open() {
+    for Fixture { bytes, size, step } in VERSION_1.into_iter().chain(VERSION_2) {
+        let map = read(bytes).unwrap();
         assert!(bits(&map.samples) == bits(&original(size, step)));
         assert_eq!(map.spacing(), Some([2.5, 2.5].into()));
     }
 }
 
 #[test]
+fn files_of_every_version_stream_at_every_stride() {
+    for Fixture { bytes, size, step } in VERSION_1.into_iter().chain(VERSION_2) {
+        let folder = crate::folder::Folder::with("map.drum", bytes);
+        let source = stream(&folder.path("map.drum")).unwrap();
+        let whole = Region { first: UVec2::ZERO, last: source.cells() };
+        let original = original(size, step);
+        let voids = source.voids(whole).unwrap().unwrap_or_else(|| Grid::filled(original.size(), false));
+        assert_eq!(voids, Grid::from_fn(original.size(), |at| original[at].is_nan()));
+        for stride in (0..12).map(|level| 1 << level) {
+            let heights = source.samples(whole, stride).unwrap();
+            let expected = Grid::from_fn((whole.last + stride - 1) / stride + 1, |at| {
+                let sample = (at * stride).min(whole.last);
+                if voids[sample] { heights[at] } else { original[sample] }
+            });
+            assert!(heights == expected, "{size:?} at {stride}");
+        }
+    }
+}
+
+#[test]
 fn a_newer_version_is_refused_by_name() {
     let mut file = STEPS.to_vec();
-    file[8] = 2;
+    file[8] = 3;
     assert!(
-        read(&file).unwrap_err().to_string().starts_with("version 2 of the .drum format is not supported")
+        read(&file).unwrap_err().to_string().starts_with("version 3 of the .drum format is not supported")
     );
 }
 
