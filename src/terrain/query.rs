@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::ray::Ray;
+use super::ray::{Crossing, Ray};
 use super::region::{HeightRange, Region};
 use super::scale::Bounds;
 use super::surface::Surface;
@@ -65,7 +65,7 @@ impl Query<'_> {
     /// The same, no further than `length`.
     pub(crate) fn cast_segment(self, origin: DVec3, direction: DVec3, length: f64) -> Option<DVec3> {
         let ray = Ray { origin, direction: direction.try_normalize()?, length };
-        let (start, _) = ray.crosses(self.bounds()).filter(|_| origin.is_finite())?;
+        let start = ray.crosses(self.bounds()).filter(|_| origin.is_finite())?.entry;
         let root = self.tiles.tree.root();
         let range = self.tiles.state().range;
         let distance = match self.wait {
@@ -155,7 +155,7 @@ impl Query<'_> {
     ) -> Result<Option<f64>, Unreadable> {
         let tiles = self.tiles;
         let crosses = |range| ray.crosses(tiles.scale.bounds(tiles.tree.region(id), range));
-        let Some((entry, exit)) = crosses(range) else { return Ok(None) };
+        let Some(Crossing { entry, exit }) = crosses(range) else { return Ok(None) };
         if id.level == 0 {
             let in_tile =
                 |tile: &Tile| tile.terrain.distance_along(Ray { origin: ray.origin - tile.corner(), ..ray });
@@ -176,7 +176,7 @@ impl Query<'_> {
     fn hit_at_hand(self, id: NodeId, range: HeightRange, ray: Ray, from_above: bool) -> Option<f64> {
         let tiles = self.tiles;
         let region = self.tiles.tree.region(id);
-        let (entry, exit) = ray.crosses(tiles.scale.bounds(region, range))?;
+        let Crossing { entry, exit } = ray.crosses(tiles.scale.bounds(region, range))?;
         if tiles.pyramid.has_ready(|other| other.level < id.level && other.ancestor(id.level) == id) {
             let mut children = tiles.tree.children_from(id, ray.origin.xz() / tiles.scale.spacing);
             return children.find_map(|child| self.hit_at_hand(child, range, ray, from_above));
