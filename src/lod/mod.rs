@@ -3,6 +3,7 @@
 mod allowance;
 mod blocks;
 mod camera;
+mod contour_stretch;
 mod curvature;
 mod forecast;
 mod four_boxes;
@@ -13,6 +14,7 @@ pub(crate) use self::allowance::Allowance;
 pub(crate) use self::blocks::{BlockErrors, Blocks, LevelError, SeenBlock};
 pub use self::camera::{Camera, Projection};
 pub(crate) use self::camera::{turned_by, yaw_and_pitch};
+pub(crate) use self::contour_stretch::ContourStretch;
 pub(crate) use self::curvature::Bend;
 pub use self::curvature::Curvature;
 pub(crate) use self::forecast::Forecast;

@@ -10,6 +10,7 @@
 use glam::{DMat3, DMat4, DVec2, DVec3, Vec3Swizzles, Vec4};
 
 use super::camera::Camera;
+use super::contour_stretch::ContourStretch;
 use super::curvature::Curvature;
 use super::four_boxes::FourBoxes;
 use super::part::PicturePart;
@@ -31,6 +32,8 @@ pub(crate) struct View {
     pub focus: Option<DVec3>,
     /// An error in height counts for at least this stretch, even where it is seen end-on.
     pub least_stretch: f64,
+    /// `None` if no contours are drawn.
+    pub contour_stretch: Option<ContourStretch>,
     /// From world directions to right, up and ahead.
     axes: DMat3,
     /// Pixels in a length of 1 at a depth of 1.
@@ -137,6 +140,7 @@ impl View {
             has_open_gaps: false,
             focus: None,
             least_stretch: 0.0,
+            contour_stretch: None,
             axes,
             focal_length,
             window,
@@ -227,7 +231,7 @@ impl View {
         });
         let [low, high] = [DVec2::min, DVec2::max]
             .map(|pick| places.into_iter().fold(places[0], pick).clamp(self.window[0], self.window[1]));
-        self.scale_with(rough.box_depth, rough.seen_depth, self.stretch(low, high))
+        self.scale_with(bounds, rough.box_depth, rough.seen_depth, self.stretch(low, high))
     }
 
     /// Makes a pixel scale hold for an error in any direction, such as that of a gap's outline.
@@ -248,21 +252,25 @@ impl View {
     pub fn rough_pixel_scale(&self, bounds: &Bounds) -> PixelScale {
         let Camera { eye, near, .. } = self.camera;
         if !self.is_perspective() {
-            return self.scale_with(1.0, 1.0, self.worst_stretch);
+            return self.scale_with(bounds, 1.0, 1.0, self.worst_stretch);
         }
         if let Some(focus) = self.focus {
             let distance = bounds.distance_to(focus).max(f64::EPSILON * bounds.size().x);
-            return self.scale_with(distance, distance, 1.0);
+            return self.scale_with(bounds, distance, distance, 1.0);
         }
         let ahead = self.axes.row(2);
         let box_depth = (ahead.dot(bounds.centre() - eye) - ahead.abs().dot(bounds.size() / 2.0)).max(near);
         let seen_depth = bounds.distance_to(eye) * self.least_depth_per_distance;
-        self.scale_with(box_depth, seen_depth, self.worst_stretch)
+        self.scale_with(bounds, box_depth, seen_depth, self.worst_stretch)
     }
 
     #[inline]
-    fn scale_with(&self, box_depth: f64, seen_depth: f64, stretch: f64) -> PixelScale {
-        let stretch = stretch.max(self.least_stretch);
+    fn scale_with(&self, bounds: &Bounds, box_depth: f64, seen_depth: f64, stretch: f64) -> PixelScale {
+        let mut stretch = stretch.max(self.least_stretch);
+        if let Some(contour_stretch) = &self.contour_stretch {
+            let pixel_length = box_depth.max(seen_depth) / self.focal_length;
+            stretch = stretch.max(contour_stretch.within(bounds, pixel_length, &self.curvature));
+        }
         // A chord of length l misses a curve c·x² by c·l²/4. A miss to the side counts as the height that looks as
         // large.
         let sag = (self.curvature.largest.y + self.sideways_bend / stretch.max(f64::EPSILON)) / 4.0;
@@ -293,13 +301,14 @@ impl View {
 
     /// The same view from another camera.
     pub fn seen_by(&self, camera: &Camera) -> Self {
-        let Self { from_above, walled, has_open_gaps, focus, least_stretch, .. } = *self;
+        let Self { from_above, walled, has_open_gaps, focus, least_stretch, contour_stretch, .. } = *self;
         Self {
             from_above,
             walled,
             has_open_gaps,
             focus,
             least_stretch,
+            contour_stretch,
             ..Self::new(camera, self.curvature, self.part)
         }
     }

@@ -236,7 +236,7 @@ impl ActiveMode {
         view.from_above = view.camera.is_perspective() && ground.is_some_and(|ground| eye.y > ground);
         view.focus = self.context.settings.focus;
         if let Some(interval) = self.shading.contour_interval() {
-            view.least_stretch = view.least_stretch.max(contours::stretch(interval, view, &map));
+            view.contour_stretch = Some(contours::stretch(interval, view, &map));
         }
         if self.water.is_some() {
             view.least_stretch = view.least_stretch.max(View::OVERLAID_STRETCH);

@@ -5,7 +5,7 @@
 
 use glam::{DVec2, UVec2};
 
-use crate::lod::View;
+use crate::lod::{ContourStretch, View};
 use crate::mipmaps::Mipmaps;
 use crate::terrain::{Bounds, Grid};
 
@@ -44,7 +44,8 @@ pub(super) fn window(interval: f64, base: f64, unit: f64) -> DVec2 {
 }
 
 /// Seen from above, an error in height moves no land, but it moves contours. This is what it counts for.
-pub(super) fn stretch(interval: f64, view: &View, map: &Bounds) -> f64 {
+pub(super) fn stretch(interval: f64, view: &View, map: &Bounds) -> ContourStretch {
     let pixel = view.nearest_pixel_length(map.distance_to(view.camera.eye));
-    (pixel * PARTS / interval).clamp(RUNS[0], RUNS[1]) * view.camera.forward().y.abs()
+    let on_plains = (pixel * PARTS / interval).clamp(RUNS[0], RUNS[1]) * view.camera.forward().y.abs();
+    ContourStretch::new(on_plains, map)
 }

@@ -7,7 +7,7 @@ use drumlin::{ColourStop, Mode, Palette, Shade};
 use image::RgbImage;
 use tempfile::TempDir;
 
-use crate::command_line::{drumlin, folder, refusal};
+use crate::command_line::{drumlin, folder, refusal, report};
 use crate::lands::{Kind, RAGGED, cameras};
 use crate::maps::{Sheet, differing, picture, tool};
 use crate::stage::{GLES, VIEWPORT, differing_pixels, on_stage, settings};
@@ -148,6 +148,14 @@ fn contours_keep_their_place_on_a_plain_and_keep_out_of_voids() {
     let truly = inked(&exact);
     assert!(drawn.len() > 500 && drawn.iter().all(|pixel| pixel.min_element() < 123.0));
     assert!(drawn.iter().all(|pixel| truly.iter().any(|other| other.distance(*pixel) < 2.5)));
+}
+
+#[test]
+fn contours_on_mountains_take_few_triangles_for_each_pixel() {
+    let view = "noise:1:1025 --ortho --contours 20 --screenshot a.png";
+    let triangles = report(folder().path(), view)["triangles"].as_u64().unwrap();
+    // The map is 90 pixels wide. The accuracy that a plain needs would take over 100,000.
+    assert!(triangles < 5 * 90 * 90, "{triangles}");
 }
 
 #[test]
