@@ -13,7 +13,7 @@ use crate::terrain::{Bounds, Land, Planet, Query};
 const UNROLLING: [f64; 2] = [0.16, 0.5];
 /// Near a pole the grid's curve is cut down, to move no land sideways by more than this share of its distance.
 const MAX_SIDEWAYS_BEND: f64 = 0.2;
-/// A line of sight is followed in straight steps that stray from it by this share of their distance.
+/// A ray is followed in straight steps that stray from it by this share of their distance.
 const RAY_TOLERANCE: f64 = 1e-5;
 
 /// Where land on a [`Planet`] appears from one eye. [`Camera::curvature`](super::Camera::curvature) makes one.
@@ -122,22 +122,23 @@ impl Curvature {
 
     /// The first point of the ground on a [ray through the picture](super::Camera::ray_through).
     pub fn cast_ray(&self, land: Query, origin: DVec3, direction: DVec3) -> Option<DVec3> {
-        self.cast_segment(land, origin, direction.try_normalize()?, self.range)
+        self.cast_segment(land, origin, direction.try_normalize()?, self.range, RAY_TOLERANCE)
     }
 
     /// The first point of the ground within `length` of `origin`. Over the flat map the ray is curved, so it is
-    /// followed in straight steps.
+    /// followed in straight steps, which stray from it by `tolerance` times their distance.
     pub(crate) fn cast_segment(
         &self,
         land: Query,
         origin: DVec3,
         direction: DVec3,
         length: f64,
+        tolerance: f64,
     ) -> Option<DVec3> {
         if self.is_flat() {
             return land.cast_segment(origin, direction, length);
         }
-        let first_step = RAY_TOLERANCE / self.largest.length();
+        let first_step = tolerance / self.largest.length();
         let top = land.bounds().max.y;
         let mut from = self.unbent(origin);
         let to_map = self.metric.inverse();

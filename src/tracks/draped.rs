@@ -1,10 +1,14 @@
 //! Lines laid on the ground, and the few of their points that a view needs.
+//!
+//! A file may list its lines and points in any order. They are laid on the ground in Z order, which keeps neighbours
+//! together, so that streamed land does not have to read a tile again for each.
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::clip;
-use super::lines::Tracks;
+use super::lines::{Line, Tracks, Waypoint};
 use crate::lod::View;
+use crate::mesh::z_order;
 use crate::terrain::{Bounds, LandReader, Source};
 
 /// Lines that cross more edges of the grid than this follow a coarser one.
@@ -14,8 +18,17 @@ pub(super) const TOLERANCE: f64 = 0.25;
 
 pub(super) struct DrapedTracks {
     pub lines: Vec<DrapedLine>,
-    /// The waypoints on the map, the highest first, with their numbers in the tracks.
-    pub waypoints: Vec<(usize, DVec3)>,
+    /// The waypoints on the map, the highest first.
+    pub waypoints: Vec<DrapedWaypoint>,
+    /// The same ones, in Z order.
+    pub waypoints_by_place: Vec<DrapedWaypoint>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct DrapedWaypoint {
+    /// Its index in the tracks.
+    pub number: usize,
+    pub point: DVec3,
 }
 
 /// A binary tree of spans, each split at its middle point.
@@ -29,28 +42,59 @@ pub(super) struct DrapedLine {
 impl DrapedTracks {
     /// Waits for the tiles under them.
     pub fn new(tracks: &Tracks, land: &LandReader) -> Self {
-        let spacing = land.scale().spacing;
-        let extent = land.land.bounds().max.xz();
-        let parts =
-            Vec::from_iter(tracks.lines.iter().flat_map(|line| {
-                parts_on_map(&line.points, extent).into_iter().map(|part| (part, line.colour))
-            }));
-        let segments = parts.iter().flat_map(|(part, _)| part.windows(2));
-        let crossings: f64 =
-            segments.map(|ends| 2.0 * ((ends[1] - ends[0]) / spacing).abs().element_sum()).sum();
-        let cell = spacing * (crossings / MAX_CROSSINGS).ceil().max(1.0);
-        let on_ground = |place: DVec2| Some(place.extend(land.height_at(place)?).xzy());
-        let lines = parts.into_iter().map(|(part, colour)| {
-            let places = part.windows(2).flat_map(|ends| crossings_between(ends[0], ends[1], cell));
-            let places = places.chain(part.last().copied()).map(|place| place.clamp(DVec2::ZERO, extent));
-            DrapedLine::new(places.filter_map(on_ground).collect(), colour)
-        });
-        let waypoints = tracks.waypoints.iter().enumerate();
-        let mut waypoints =
-            Vec::from_iter(waypoints.filter_map(|(number, point)| Some((number, on_ground(point.place)?))));
-        waypoints.sort_by(|(_, a), (_, b)| b.y.total_cmp(&a.y));
-        Self { lines: lines.collect(), waypoints }
+        let lines = drape_lines(&tracks.lines, land);
+        let waypoints_by_place = drape_waypoints(&tracks.waypoints, land);
+        let mut waypoints = waypoints_by_place.clone();
+        waypoints.sort_by(|a, b| b.point.y.total_cmp(&a.point.y).then(a.number.cmp(&b.number)));
+        Self { lines, waypoints, waypoints_by_place }
     }
+}
+
+/// The parts of the lines that are on the map, in the order given.
+fn drape_lines(lines: &[Line], land: &LandReader) -> Vec<DrapedLine> {
+    let spacing = land.scale().spacing;
+    let extent = land.land.bounds().max.xz();
+    let parts = Vec::from_iter(
+        lines
+            .iter()
+            .flat_map(|line| parts_on_map(&line.points, extent).into_iter().map(|part| (part, line.colour))),
+    );
+    let segments = parts.iter().flat_map(|(part, _)| part.windows(2));
+    let crossings: f64 = segments.map(|ends| 2.0 * ((ends[1] - ends[0]) / spacing).abs().element_sum()).sum();
+    let cell = spacing * (crossings / MAX_CROSSINGS).ceil().max(1.0);
+
+    let mut draped = Vec::with_capacity(parts.len());
+    for number in in_z_order(parts.iter().map(|(part, _)| part[0]), spacing) {
+        let (part, colour) = &parts[number];
+        let places = part.windows(2).flat_map(|ends| crossings_between(ends[0], ends[1], cell));
+        let places = places.chain(part.last().copied()).map(|place| place.clamp(DVec2::ZERO, extent));
+        let points = places.filter_map(|place| on_ground(place, land));
+        draped.push((number, DrapedLine::new(points.collect(), *colour)));
+    }
+    // Where lines cross, the later one is drawn on top.
+    draped.sort_unstable_by_key(|&(number, _)| number);
+    draped.into_iter().map(|(_, line)| line).collect()
+}
+
+/// Those on the map, in Z order.
+fn drape_waypoints(waypoints: &[Waypoint], land: &LandReader) -> Vec<DrapedWaypoint> {
+    let places = waypoints.iter().map(|waypoint| waypoint.place);
+    let drape =
+        |number: usize| Some(DrapedWaypoint { number, point: on_ground(waypoints[number].place, land)? });
+    in_z_order(places, land.scale().spacing).into_iter().filter_map(drape).collect()
+}
+
+/// The indices of some places, in the Z order of their cells.
+fn in_z_order(places: impl Iterator<Item = DVec2>, spacing: DVec2) -> Vec<usize> {
+    let keys = Vec::from_iter(places.map(|place| z_order((place / spacing).as_uvec2())));
+    let mut indices = Vec::from_iter(0..keys.len());
+    indices.sort_by_key(|&index| keys[index]);
+    indices
+}
+
+/// `None` off the map.
+fn on_ground(place: DVec2, land: &LandReader) -> Option<DVec3> {
+    Some(DVec3::new(place.x, land.height_at(place)?, place.y))
 }
 
 /// The runs of a line that lie on a map, whose far corner is at `extent`.

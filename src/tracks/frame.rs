@@ -45,6 +45,13 @@ impl TrackFrame<'_> {
         self.view.curvature.apparent(point.with_y(drawn.unwrap_or(point.y)))
     }
 
+    /// Where a point of the true ground is in the whole picture. `None` if it is outside.
+    pub(super) fn pixel_of(&self, point: DVec3) -> Option<DVec2> {
+        let camera = &self.view.camera;
+        let pixel = camera.pixel_of(self.apparent(point))?;
+        (pixel.min_element() >= 0.0 && pixel.cmple(camera.viewport.as_dvec2()).all()).then_some(pixel)
+    }
+
     /// The direction to the eye from an apparent point, and the length of a pixel there.
     pub(super) fn sight_of(&self, apparent: DVec3) -> (DVec3, f64) {
         let camera = &self.view.camera;

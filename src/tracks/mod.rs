@@ -3,13 +3,14 @@
 mod clip;
 mod draped;
 mod frame;
-mod labels;
+mod layout;
 mod lettering;
 mod lines;
 mod pass;
 mod ribbons;
 #[cfg(feature = "formats")]
 mod route;
+mod sight;
 
 #[cfg(feature = "formats")]
 pub(crate) use self::draped::parts_on_map;

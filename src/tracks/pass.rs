@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
-use glam::{DVec2, Vec2};
+use glam::{UVec2, Vec2};
 use rustc_hash::FxHashMap;
 
-use super::draped::DrapedTracks;
+use super::draped::{DrapedTracks, DrapedWaypoint};
 use super::frame::TrackFrame;
-use super::labels::{Layout, Lookout, Sighting};
+use super::layout::{Layout, Placement};
 use super::lettering;
 use super::lines::Tracks;
 use super::ribbons::Ribbons;
+use super::sight::{Lookout, Sighting};
 use crate::gl::{GlError, Gpu, Sprite, SpriteProgram};
 use crate::jobs::{Progress, SingleJob};
 use crate::pyramid::SourceError;
@@ -29,6 +30,7 @@ pub(crate) struct TrackPass {
     revision: u64,
     /// One for each waypoint.
     sightings: Vec<Sighting>,
+    label_sizes: LabelSizes,
     /// The labels of the last frame, by their waypoints' numbers.
     labels: FxHashMap<usize, Sprite>,
     ribbons: Ribbons,
@@ -51,6 +53,23 @@ struct PlacedLabel {
     corner: Vec2,
 }
 
+/// The sizes of the labels that have been in sight. They are kept because measuring a name means shaping its letters.
+#[derive(Default)]
+struct LabelSizes {
+    zoom: f32,
+    by_waypoint: FxHashMap<usize, UVec2>,
+}
+
+impl LabelSizes {
+    fn of(&mut self, waypoint: usize, name: &str, zoom: f32) -> UVec2 {
+        if self.zoom != zoom {
+            self.zoom = zoom;
+            self.by_waypoint.clear();
+        }
+        *self.by_waypoint.entry(waypoint).or_insert_with(|| lettering::size(name, zoom))
+    }
+}
+
 impl TrackPass {
     pub fn new(gpu: &Gpu, land: &Land, tracks: Arc<Tracks>) -> Result<Self, GlError> {
         Ok(Self {
@@ -60,6 +79,7 @@ impl TrackPass {
             draped: None,
             draping: SingleJob::new(land),
             revision: land.revision(),
+            label_sizes: LabelSizes::default(),
             labels: FxHashMap::default(),
             ribbons: Ribbons::new(gpu)?,
             sprites: SpriteProgram::new(gpu)?,
@@ -90,7 +110,8 @@ impl TrackPass {
         let mut lookout = Lookout::new(frame);
         let mut placed = Vec::new();
         if layers != TrackLayers::Lines {
-            placed = self.add_waypoints(frame, &mut lookout)?;
+            self.update_sightings(frame, &mut lookout);
+            placed = self.add_waypoints(frame)?;
         }
         self.ribbons.draw(frame)?;
         let labels = placed.into_iter().map(|label| (&self.labels[&label.waypoint], label.corner, 1.0));
@@ -109,34 +130,47 @@ impl TrackPass {
         }
     }
 
+    /// Finds which of the waypoints in the picture are in sight.
+    fn update_sightings(&mut self, frame: &TrackFrame, lookout: &mut Lookout) {
+        let Some(draped) = &self.draped else { return };
+        // A frame that waits tests them all, and neighbours' lines of sight cross the same tiles. Any other frame
+        // tests only a few, and the highest matter most.
+        let waypoints = if frame.schedule.waits() { &draped.waypoints_by_place } else { &draped.waypoints };
+        for &DrapedWaypoint { number, point } in waypoints {
+            if frame.pixel_of(point).is_some() {
+                lookout.update(frame, &mut self.sightings[number], point);
+            }
+        }
+    }
+
     /// Gives each waypoint in sight a dot, and a stem and a label if there is room.
-    fn add_waypoints(
-        &mut self,
-        frame: &TrackFrame,
-        lookout: &mut Lookout,
-    ) -> Result<Vec<PlacedLabel>, GlError> {
+    fn add_waypoints(&mut self, frame: &TrackFrame) -> Result<Vec<PlacedLabel>, GlError> {
         let camera = &frame.view.camera;
         let zoom = frame.zoom() as f32;
-        let is_in_picture =
-            |pixel: &DVec2| pixel.min_element() >= 0.0 && pixel.cmple(camera.viewport.as_dvec2()).all();
-        let mut layout = Layout::default();
+        let mut layout = Layout::new(camera.viewport.as_dvec2(), frame.zoom());
         let mut placed = Vec::new();
         let mut old_labels = std::mem::take(&mut self.labels);
-        for &(number, point) in self.draped.iter().flat_map(|draped| &draped.waypoints) {
-            let Some(pixel) = camera.pixel_of(frame.apparent(point)).filter(is_in_picture) else { continue };
-            lookout.update(frame, &mut self.sightings[number], point);
+        for &DrapedWaypoint { number, point } in self.draped.iter().flat_map(|draped| &draped.waypoints) {
             if !self.sightings[number].is_seen {
                 continue;
             }
+            let Some(pixel) = frame.pixel_of(point) else { continue };
             self.ribbons.add_in_front(frame, [pixel; 2], DOT);
 
             let name = self.tracks.waypoints[number].name.trim();
-            let size = lettering::size(name, zoom);
+            let size = self.label_sizes.of(number, name, zoom);
             if name.is_empty() || size.max_element() > self.gpu.capabilities().max_texture_side {
                 continue;
             }
-            let Some((corner, end)) = layout.place(frame, pixel, size.as_dvec2()) else { continue };
-            self.ribbons.add_in_front(frame, [pixel, end].map(|end| end.with_x(end.x.floor() + 0.5)), STEM);
+            let Some(Placement { label: [corner, _], stem_end, .. }) = layout.place(pixel, size.as_dvec2())
+            else {
+                continue;
+            };
+            self.ribbons.add_in_front(
+                frame,
+                [pixel, stem_end].map(|end| end.with_x(end.x.floor() + 0.5)),
+                STEM,
+            );
             let sprite = match old_labels.remove(&number) {
                 Some(sprite) if sprite.size == size.as_vec2() => sprite,
                 _ => Sprite::new(&self.gpu, &lettering::picture(name, zoom))?,

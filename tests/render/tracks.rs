@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::sync::Arc;
+use std::time::Duration;
 
 use drumlin::glam::{DVec2, DVec3, UVec2};
 use drumlin::{
@@ -12,6 +13,7 @@ use drumlin::{
 use crate::command_line::{drumlin, folder, refusal};
 use crate::lands::{Kind, RAGGED, above};
 use crate::maps::{Sheet, differing, picture};
+use crate::remote::Remote;
 use crate::stage::{CORE, GLES, MALI400, Picture, VIEWPORT, differing_pixels, on_stage, settings};
 
 const RED: [u8; 3] = [255, 0, 0];
@@ -111,6 +113,29 @@ fn a_hill_hides_a_line_and_a_label_until_it_is_dug_away() {
             .unwrap();
         assert!(red_in(&stage.draw(&mut renderer, &camera).0) > 100.0);
     });
+}
+
+#[test]
+fn scattered_tracks_do_not_read_the_tiles_of_streamed_land_over_and_over() {
+    // This is twice as many tiles as a land holds at once.
+    const TILES: usize = 16 * 16;
+    let heights = Grid::from_fn(UVec2::splat(4097), |at| (at.x % 64 + at.y % 32) as f32 / 20.0);
+    let (remote, land) = Remote::of(Terrain::new(heights, Scale::default()).unwrap().into(), Duration::ZERO);
+    let places = (0..2000).map(|i| (DVec2::new(0.618_034, 0.754_878) * f64::from(i)).fract() * 4090.0);
+    let lines = places.clone().map(|place| Line { points: vec![place, place + 3.0], colour: RED });
+    let waypoints = places.map(|place| Waypoint { place, name: String::new() });
+    let tracks = Tracks { lines: lines.collect(), waypoints: waypoints.collect() };
+    let camera = Camera::overlooking(&land, VIEWPORT);
+    on_stage(GLES, VIEWPORT, |stage| {
+        let mut renderer = stage.renderer(&land, settings(Mode::Adaptive, Shade::Mask));
+        renderer.set_tracks(tracks.clone().into()).unwrap();
+        assert!(red_in(&stage.draw(&mut renderer, &camera).0) > 100.0);
+    });
+    let calls = remote.calls.lock().unwrap();
+    let regions = calls.iter().filter_map(|(_, region)| *region);
+    let reads = regions.filter(|region| region.cells() == UVec2::splat(256)).count();
+    // Each is read for the lines, for the waypoints, and for the lines of sight.
+    assert!((TILES..4 * TILES).contains(&reads), "{reads}");
 }
 
 const GPX: &str = r#"<?xml version="1.0"?><gpx xmlns="http://www.topografix.com/GPX/1/1">

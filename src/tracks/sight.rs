@@ -1,6 +1,6 @@
-//! Which waypoints are in sight, and where their labels go.
+//! Which waypoints are in sight.
 
-use glam::{DVec2, DVec3};
+use glam::DVec3;
 
 use super::frame::TrackFrame;
 use crate::jobs::Progress;
@@ -15,9 +15,8 @@ const LEEWAY: f64 = 0.002;
 /// ground that rises less than some pixels over it.
 const OWN_CELLS: f64 = 3.0;
 const OWN_PIXELS: f64 = 1.0;
-/// In pixels: the shortest stem. A label can be raised from there by its own height, so many times.
-const STEM: f64 = 16.0;
-const TIERS: u32 = 8;
+/// Over a planet, a line of sight is followed to within this many pixels. A smaller number would take more steps.
+const SIGHT_TOLERANCE: f64 = 0.1;
 
 /// Whether a point is in sight.
 #[derive(Clone, Copy, Default)]
@@ -87,46 +86,15 @@ fn is_in_sight(frame: &TrackFrame, query: Query, point: DVec3) -> bool {
     let land = frame.ground.land;
     let camera = &frame.view.camera;
     let point = frame.view.curvature.apparent(point);
-    let target = point + DVec3::Y * OWN_PIXELS * frame.sight_of(point).1;
+    let (_, pixel_length) = frame.sight_of(point);
+    let target = point + DVec3::Y * OWN_PIXELS * pixel_length;
     let Some((origin, direction)) = camera.pixel_of(target).map(|pixel| camera.ray_through(pixel)) else {
         return false;
     };
     let length = origin.distance(target) - OWN_CELLS * land.scale().spacing.max_element();
-    length <= 0.0 || frame.view.curvature.cast_segment(query, origin, direction, length).is_none()
-}
-
-/// The top left and the bottom right, in pixels.
-type Rectangle = [DVec2; 2];
-
-/// The labels and stems that have been placed.
-#[derive(Default)]
-pub(super) struct Layout {
-    labels: Vec<Rectangle>,
-    stems: Vec<Rectangle>,
-}
-
-impl Layout {
-    /// The top left of a label for a point, and the end of its stem. `None` if there is no room in the picture.
-    pub fn place(&mut self, frame: &TrackFrame, point: DVec2, size: DVec2) -> Option<(DVec2, DVec2)> {
-        let overlap = |a: &Rectangle, b: &Rectangle| a[0].cmplt(b[1]).all() && b[0].cmplt(a[1]).all();
-        let rises = (0..TIERS).map(|tier| STEM * frame.zoom() + f64::from(tier) * size.y);
-        // At the top of the picture, a label hangs under its point.
-        let places = rises.chain([-STEM * frame.zoom()]).flat_map(|rise| {
-            [0.5, 0.1, 0.9].map(|share| {
-                let end = point - DVec2::Y * rise;
-                let corner = (end - size * DVec2::new(share, f64::from(rise > 0.0))).round();
-                ([corner, corner + size], [end.min(point) - DVec2::X, end.max(point) + DVec2::X], end)
-            })
-        });
-        let mut in_picture = places.filter(|([low, high], ..)| {
-            low.min_element() >= 0.0 && high.cmple(frame.view.camera.viewport.as_dvec2()).all()
-        });
-        let (label, stem, end) = in_picture.find(|(label, stem, _)| {
-            !self.labels.iter().any(|other| overlap(other, label) || overlap(other, stem))
-                && !self.stems.iter().any(|other| overlap(other, label))
-        })?;
-        self.labels.push(label);
-        self.stems.push(stem);
-        Some((label[0], end))
+    if length <= 0.0 {
+        return true;
     }
+    let tolerance = SIGHT_TOLERANCE * pixel_length / origin.distance(target);
+    frame.view.curvature.cast_segment(query, origin, direction, length, tolerance).is_none()
 }
