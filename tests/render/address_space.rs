@@ -9,6 +9,7 @@ use std::process::{Command, Output};
 use image::RgbaImage;
 
 use crate::command_line::folder;
+use crate::maps::Sheet;
 
 fn run_within(megabytes: u32, folder: &Path, arguments: &str) -> Output {
     let line = format!("ulimit -v {}; exec \"$0\" {arguments}", megabytes << 10);
@@ -63,10 +64,37 @@ fn a_map_that_would_leave_no_room_to_draw_is_streamed() {
 }
 
 #[test]
+fn a_poster_that_leaves_no_room_for_a_copy_fits() {
+    // It takes 168 MB.
+    assert_drawn_within_700_megabytes(
+        folder().path(),
+        "map.raw --window 7000x6000 --msaa 1 --screenshot",
+        "a.png",
+    );
+}
+
+#[test]
+fn geojson_with_many_properties_fits() {
+    let folder = folder();
+    Sheet::UTM.write(folder.path(), "a.tif", |_| 5.0);
+    let properties = Vec::from_iter((0..12).map(|key| format!(r#""k{key}":{key}"#))).join(",");
+    let feature = |place: &str| {
+        let geometry = format!(r#"{{"type":"Point","coordinates":[{place}]}}"#);
+        format!(r#"{{"type":"Feature","properties":{{{properties}}},"geometry":{geometry}}}"#)
+    };
+    // As one tree of values, these would take about 700 MB.
+    let off_the_map = vec![feature("10,10"); 200_000].join(",");
+    let on_the_map = feature("15,60");
+    let text = format!(r#"{{"type":"FeatureCollection","features":[{off_the_map},{on_the_map}]}}"#);
+    fs::write(folder.path().join("a.json"), text).unwrap();
+    assert_drawn_within_700_megabytes(folder.path(), "a.tif --track a.json --screenshot", "a.png");
+}
+
+#[test]
 fn a_poster_that_would_leave_no_room_to_draw_is_refused_at_once() {
-    let run = run_within(700, folder().path(), "--headless --window 7000x6000 --screenshot a.png");
+    let run = run_within(700, folder().path(), "--headless --window 12000x9000 --screenshot a.png");
     assert_eq!(run.status.code(), Some(1));
-    assert!(said(&run).contains("a 7000x6000 picture needs"), "{}", said(&run));
+    assert!(said(&run).contains("a 12000x9000 picture needs"), "{}", said(&run));
 }
 
 #[test]

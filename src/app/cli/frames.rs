@@ -165,12 +165,15 @@ impl Run<'_> {
     fn save(&mut self, film: &mut Film, frame: usize, pose: Pose) -> Result<()> {
         let shot = Shot { pose, lens: self.world.lens };
         let camera = shot.camera(&self.renderer, self.canvas.size(), Wait::ForDetail);
-        let picture = if self.canvas.keeps_picture() && !self.args.no_wait {
-            self.canvas.picture()?
-        } else {
-            self.canvas.screenshot(&mut self.renderer, &camera)?
-        };
-        film.add(frame, &picture, &camera, &self.world.map)
+        if !self.canvas.keeps_picture() {
+            let picture = self.canvas.screenshot(&mut self.renderer, &camera)?;
+            return film.add(frame, &picture, &camera, &self.world.map);
+        }
+        // A frame that did not wait may be incomplete.
+        if self.args.no_wait {
+            self.canvas.draw(&mut self.renderer, &camera, Wait::ForDetail)?;
+        }
+        self.canvas.lend_picture(&mut |picture| film.add(frame, picture, &camera, &self.world.map))
     }
 
     fn report(mut self, frames: &[TimedFrame]) -> Result<()> {

@@ -78,6 +78,11 @@ pub trait Canvas {
     fn picture(&self) -> Result<Grid<[u8; 4]>> {
         Ok(self.rotation().upright(self.gpu().read_picture(self.rotation().size(self.size()))?))
     }
+
+    /// Shows the [`picture`](Self::picture) to `read`. A canvas that has it in memory makes no copy.
+    fn lend_picture(&self, read: &mut dyn FnMut(&Grid<[u8; 4]>) -> Result<()>) -> Result<()> {
+        read(&self.picture()?)
+    }
 }
 
 /// Draws a frame's passes as they lie on the canvas. A canvas that is turned draws only whole pictures.

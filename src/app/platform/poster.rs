@@ -25,11 +25,13 @@ pub struct Poster {
 impl Poster {
     /// The host's own picture is no longer drawn in.
     pub fn new(host: Box<dyn Canvas>, size: UVec2) -> Result<Self> {
-        // For the framebuffer, the meshes and the shaders, which come after this.
+        // For the meshes, the shaders and the part that is read back, which come after this.
         const RENDERER_BYTES: u64 = 128 * MEGABYTE;
         let gpu = host.gpu();
-        // The picture is copied once to be saved.
-        let bytes = 2 * size.as_u64vec2().element_product() * size_of::<Rgba>() as u64 + RENDERER_BYTES;
+        // The largest framebuffer would take all of a small GPU's memory.
+        let part_size = size.min(UVec2::splat((gpu.capabilities().max_target_side / 2).min(2048)));
+        let target = Offscreen::new(gpu, part_size, gpu.offscreen_samples(), ColourStore::Renderbuffer)?;
+        let bytes = size.as_u64vec2().element_product() * size_of::<Rgba>() as u64 + RENDERER_BYTES;
         ensure!(
             can_allocate(bytes),
             "a {}x{} picture needs {} MB of memory, which is not available",
@@ -37,9 +39,6 @@ impl Poster {
             size.y,
             bytes / MEGABYTE
         );
-        // The largest framebuffer would take all of a small GPU's memory.
-        let part_size = size.min(UVec2::splat((gpu.capabilities().max_target_side / 2).min(2048)));
-        let target = Offscreen::new(gpu, part_size, gpu.offscreen_samples(), ColourStore::Renderbuffer)?;
         Ok(Self { target, host, part_size, picture: Grid::filled(size, Rgba::default()).into() })
     }
 }
@@ -101,6 +100,10 @@ impl Canvas for Poster {
 
     fn picture(&self) -> Result<Grid<Rgba>> {
         Ok(self.picture.borrow().clone())
+    }
+
+    fn lend_picture(&self, read: &mut dyn FnMut(&Grid<Rgba>) -> Result<()>) -> Result<()> {
+        read(&self.picture.borrow())
     }
 }
 

@@ -1,7 +1,10 @@
 //! GeoJSON (RFC 7946), and the `crs` member of its first edition. A polygon is read as its outline.
 
+use std::collections::BTreeMap;
+
 use glam::{DAffine2, DVec2, UVec2};
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use super::survey::{Survey, lat_lon};
 use crate::formats::map::{ReadError, Result};
@@ -21,23 +24,60 @@ struct Reader {
     origin: Option<(DVec2, Locator)>,
 }
 
+/// A `FeatureCollection` whose members are still text.
+struct Collection<'a> {
+    crs: Option<&'a RawValue>,
+    features: Vec<&'a RawValue>,
+}
+
+impl<'a> Collection<'a> {
+    /// `None` for any other JSON.
+    fn of(object: &'a RawValue) -> Option<Self> {
+        let members: BTreeMap<String, &RawValue> = serde_json::from_str(object.get()).ok()?;
+        if parsed(members.get("type")?).ok()? != "FeatureCollection" {
+            return None;
+        }
+        let features = serde_json::from_str(members.get("features")?.get()).ok()?;
+        Some(Self { crs: members.get("crs").copied(), features })
+    }
+}
+
+fn parsed(text: &RawValue) -> Result<Value> {
+    serde_json::from_str(text.get()).map_err(ReadError::damaged)
+}
+
 pub(super) fn read(text: &str) -> Result<Survey> {
     let mut reader = Reader { survey: Survey::default(), system: None, origin: None };
     // Some programs write a feature on each line.
     for record in text.split(RECORD_SEPARATOR) {
         for object in serde_json::Deserializer::from_str(record).into_iter() {
-            reader.add(&object.map_err(ReadError::damaged)?, "")?;
+            reader.add_text(object.map_err(ReadError::damaged)?)?;
         }
     }
     Ok(reader.survey)
 }
 
 impl Reader {
-    fn add(&mut self, object: &Value, name: &str) -> Result<()> {
-        if object["crs"].is_object() {
-            self.system = system_of(&object["crs"])?;
+    /// Parses a collection one feature at a time. As one tree of values, it would take ten times the file's size.
+    fn add_text(&mut self, object: &RawValue) -> Result<()> {
+        let Some(collection) = Collection::of(object) else { return self.add(&parsed(object)?, "") };
+        if let Some(crs) = collection.crs {
+            self.use_system(&parsed(crs)?)?;
+        }
+        collection.features.into_iter().try_for_each(|feature| self.add(&parsed(feature)?, ""))
+    }
+
+    /// Takes the positions that follow to be in the system of a `crs` member, if there is one.
+    fn use_system(&mut self, crs: &Value) -> Result<()> {
+        if crs.is_object() {
+            self.system = system_of(crs)?;
             self.origin = None;
         }
+        Ok(())
+    }
+
+    fn add(&mut self, object: &Value, name: &str) -> Result<()> {
+        self.use_system(&object["crs"])?;
         let places = &object["coordinates"];
         match object["type"].as_str().unwrap_or_default() {
             "FeatureCollection" => {
