@@ -185,16 +185,28 @@ impl Mosaic {
             let heights = resampled(tile, placed, part)?;
             let corner = part.first - region.first;
             for row in 0..heights.size().y {
-                for (old, &new) in
-                    block.row_mut(corner.y + row)[corner.x as usize..].iter_mut().zip(heights.row(row))
-                {
-                    if old.is_nan() || credence(new) > credence(*old) {
-                        *old = new;
-                    }
-                }
+                overlay(&mut block.row_mut(corner.y + row)[corner.x as usize..], heights.row(row));
             }
         }
         Ok(block)
+    }
+}
+
+/// Lays a tile's heights over the start of a row. Where both have a height, the more credible one stays.
+fn overlay(row: &mut [f32], heights: &[f32]) {
+    // Tiles seldom overlap by more than their borders, so most runs are empty and can simply be copied.
+    const RUN: usize = 64;
+    for (old_run, new_run) in row[..heights.len()].chunks_mut(RUN).zip(heights.chunks(RUN)) {
+        // Unlike `all`, a fold has no early exit, and so is vectorised.
+        if old_run.iter().fold(true, |is_empty, old| is_empty & old.is_nan()) {
+            old_run.copy_from_slice(new_run);
+            continue;
+        }
+        for (old, &new) in old_run.iter_mut().zip(new_run) {
+            if old.is_nan() || credence(new) > credence(*old) {
+                *old = new;
+            }
+        }
     }
 }
 

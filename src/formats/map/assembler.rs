@@ -51,7 +51,8 @@ impl Reading {
     /// Some samples, with nothing guessed and no others read.
     pub fn block(self, options: &ReadOptions, region: Region) -> Result<Grid<f32>> {
         let options = ReadOptions { crop: Some(region), progress: Progress::default(), ..options.clone() };
-        let mut assembler = Assembler { surveys_all: false, ..Assembler::new(self.header, &options)? };
+        let mut assembler =
+            Assembler { surveys_all: false, measures: false, ..Assembler::new(self.header, &options)? };
         (self.fill)(&mut assembler)?;
         Ok(assembler.samples)
     }
@@ -65,6 +66,8 @@ struct Assembler<'a> {
     kept: Region,
     /// Whether samples outside the window count towards `whole_range`.
     surveys_all: bool,
+    /// Whether `range` and `voids` are wanted. A block is handed on without them.
+    measures: bool,
     samples: Grid<f32>,
     range: HeightRange,
     whole_range: HeightRange,
@@ -98,6 +101,7 @@ impl<'a> Assembler<'a> {
                 && is_scale_guessed
                 && header.range.is_none()
                 && limits::area(whole) <= MAX_SURVEYED,
+            measures: true,
             whole_range: header.range.unwrap_or(HeightRange::EMPTY),
             header,
             options,
@@ -173,8 +177,10 @@ impl<'a> Assembler<'a> {
     }
 
     fn keep(&mut self, first: UVec2, heights: &[f32]) {
-        self.range = self.range.union(HeightRange::of(heights));
-        self.voids += heights.iter().map(|height| u32::from(height.is_nan())).sum::<u32>() as u64;
+        if self.measures {
+            self.range = self.range.union(HeightRange::of(heights));
+            self.voids += heights.iter().map(|height| u32::from(height.is_nan())).sum::<u32>() as u64;
+        }
 
         let Header { orientation, size, .. } = self.header;
         let target = |along| orientation.apply(first + UVec2::X * along, size) - self.window.region.first;
