@@ -42,7 +42,6 @@ pub(super) struct Ribbons {
     gpu: Gpu,
     program: Program,
     pass: Uniform,
-    /// Reused between frames to avoid allocating.
     vertices: Vec<RibbonVertex>,
     buffer: VertexBuffer<RibbonVertex>,
 }
@@ -111,15 +110,12 @@ impl Ribbons {
                 style: [red, green, blue, (16.0 * half_width * frame.zoom()) as u8],
             }
         };
-        let [a, b, c, d] = [(0, -1.0), (1, -1.0), (1, 1.0), (0, 1.0)].map(corner);
-        self.vertices.extend([a, b, c, a, c, d]);
+        self.vertices.extend([(0, -1.0), (1, -1.0), (1, 1.0), (0, -1.0), (1, 1.0), (0, 1.0)].map(corner));
     }
 
     /// Draws all that has been added, and forgets it. The casings come first, so that they never cross a line.
     pub fn draw(&mut self, frame: &TrackFrame) -> Result<(), GlError> {
-        let uploaded = self.buffer.replace(&self.vertices);
-        self.vertices.clear();
-        uploaded?;
+        self.buffer.replace(&std::mem::take(&mut self.vertices))?;
         self.gpu.set_state(PassState {
             depth_test: true,
             keeps_depth: true,

@@ -66,11 +66,7 @@ fn a_map_that_would_leave_no_room_to_draw_is_streamed() {
 #[test]
 fn a_poster_that_leaves_no_room_for_a_copy_fits() {
     // It takes 168 MB.
-    assert_drawn_within_700_megabytes(
-        folder().path(),
-        "map.raw --window 7000x6000 --msaa 1 --screenshot",
-        "a.png",
-    );
+    assert_drawn_within_700_megabytes(folder().path(), "map.raw --window 7000x6000 --screenshot", "a.png");
 }
 
 #[test]
