@@ -83,9 +83,10 @@ impl<'a> LandReader<'a> {
         Query { request: Some(self.request), ..self.land.query(wait) }
     }
 
-    /// Has a tile read, so that it is at hand.
+    /// Has a tile read, so that it is at hand and ready for rays.
     pub fn fetch(&self, id: NodeId) {
-        if let Err(failure) = self.land.tiles().with_tile(id, self.request, |_| ()) {
+        if let Err(failure) = self.land.tiles().with_tile(id, self.request, |tile| _ = tile.terrain.ranges())
+        {
             self.request.note(failure);
         }
     }
