@@ -6,6 +6,8 @@
 //! Flips are noted beside the Delaunay triangulation, which is left as it is: that is what lets every sample be added,
 //! to end with the surface itself.
 
+use std::cmp::Reverse;
+
 use glam::UVec2;
 
 use super::cut::Cutter;
@@ -18,6 +20,10 @@ use crate::terrain::{Coverage, Surface};
 const ROUND_SHARE: f32 = 0.3;
 /// A flip is tried on a triangle that strays by up to this many tolerances. It seldom mends a worse one.
 const FLIP_REACH: f32 = 1.5;
+/// A point adds two triangles, and seldom mends more than twice this many faults.
+const FAULTS_A_TRIANGLE: usize = 3;
+/// So few faults are quick to sort.
+const MIN_KEPT_FAULTS: usize = 4096;
 
 /// An irregular mesh over a surface, which can be refined again and again.
 pub(crate) struct GreedyMesh<'a> {
@@ -124,6 +130,7 @@ impl<'a> GreedyMesh<'a> {
         for triangle in 0..self.measures.len() {
             self.note_fault(triangle);
         }
+        self.keep_worst_faults(max_triangles.saturating_sub(self.measures.len()));
         // If the triangles are going to run out, some must be left for what only a thorough measure finds. So each
         // stage may use more of them: a half, three quarters, seven eighths, and then all.
         for limit in [2, 4, 8, usize::MAX].map(|parts| max_triangles - max_triangles / parts) {
@@ -159,6 +166,15 @@ impl<'a> GreedyMesh<'a> {
     /// Indices into the points, anticlockwise seen from above.
     pub fn triangles(&self) -> &[[u32; 3]] {
         &self.drawn
+    }
+
+    /// Forgets the faults that so many more triangles could never reach. Each round would otherwise sort them all.
+    fn keep_worst_faults(&mut self, room: usize) {
+        let reachable = room.saturating_mul(FAULTS_A_TRIANGLE).max(MIN_KEPT_FAULTS);
+        if self.faulty.len() > reachable {
+            self.faulty.select_nth_unstable_by_key(reachable, |fault| Reverse(fault.0));
+            self.faulty.truncate(reachable);
+        }
     }
 
     /// One round: mends each of the worst triangles with a flip or with its worst point, and then measures the new ones.

@@ -222,7 +222,8 @@ impl Adaptive {
             !waits && context.schedule.queue.has_threads() && assets.pressure(context) < ROOMY;
         match self.forecast.after(FRAMES_AHEAD) {
             Some(camera) if can_build_ahead => {
-                if self.frames.is_multiple_of(FRAMES_A_FORECAST) {
+                // A plan that lacks drafts cannot yet say which meshes it needs.
+                if self.frames.is_multiple_of(FRAMES_A_FORECAST) || !ahead.cut.missing_drafts.is_empty() {
                     ahead.plan(criteria, &view.seen_by(&camera));
                 }
                 ahead.wanted.retain(|&id| assets.get(id).is_none());
