@@ -25,7 +25,7 @@ pub struct Look {
     pub snow_line: Option<f64>,
     /// The height from one contour line to the next, without any exaggeration. Every fifth is heavier.
     pub contours: Option<f64>,
-    /// Whether the ground has materials, with their own patterns and bumps. They cost up to three texture reads a pixel.
+    /// Whether the ground has materials, with their own patterns and bumps. They cost up to five texture reads a pixel.
     pub detail: bool,
     /// Whether the map stands on walls of earth when seen from outside.
     pub plinth: bool,
