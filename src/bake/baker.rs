@@ -3,7 +3,6 @@
 use std::sync::{Arc, OnceLock};
 
 use super::colouring::Colouring;
-use super::framed::Framed;
 use super::ground::Ground;
 use super::light::Light;
 use super::look::{Look, Sun};
@@ -15,7 +14,7 @@ use super::texels::{Texels, map_texels};
 use super::zones::Zones;
 use crate::mipmaps::Rgba;
 use crate::pyramid::{Request, SourceError};
-use crate::terrain::{Grid, Land, LandReader, Region, Sampling, Source, resample, stride_for};
+use crate::terrain::{Grid, Land, LandReader, Region, Source, resample, stride_for};
 
 /// The land is baked for a sun that moves in steps of this many degrees, which is half of the sun's own width.
 const SUN_STEP: f64 = 0.25;
@@ -87,10 +86,10 @@ impl Baker {
         self.pictures.density(&self.land, region)
     }
 
-    /// `terrain.frag` says what the channels hold. The texels are some of those of a texture that spans `frame`.
-    pub fn bake(&self, land: &LandReader, texels: Texels, frame: Region) -> Result<Grid<Rgba>, SourceError> {
+    /// `terrain.frag` says what the channels hold.
+    pub fn bake(&self, land: &LandReader, texels: Texels) -> Result<Grid<Rgba>, SourceError> {
         let colouring = Colouring {
-            ground: &self.ground(land, texels, frame)?,
+            ground: &self.ground(land, texels)?,
             texels,
             land: &self.land,
             look: &self.look,
@@ -121,7 +120,7 @@ impl Baker {
             Some(size) => size.min(UVec2::splat(MAX_PLAIN_SIDE)),
             None => unlit.pictures.map_texels(&unlit.land).min(UVec2::splat(MAX_IMAGERY_SIDE)),
         };
-        let bake = |land: &LandReader, texels| unlit.bake(land, texels, unlit.land.region());
+        let bake = |land: &LandReader, texels| unlit.bake(land, texels);
         let mut colours = picture_of_map(&unlit.land, size, Pool::for_all_cores(), bake)?;
         for [.., alpha] in colours.values_mut() {
             *alpha = u8::MAX;
@@ -130,23 +129,21 @@ impl Baker {
     }
 
     /// The shape and the light of the land at some texels.
-    fn ground(&self, land: &LandReader, texels: Texels, frame: Region) -> Result<Ground, SourceError> {
+    fn ground(&self, land: &LandReader, texels: Texels) -> Result<Ground, SourceError> {
         let Texels { first, step, count } = texels;
         let scale = land.scale();
         let sun = self.look.sun;
         let water_level = if self.shade == Shade::Relief { self.look.water } else { None };
         let water = water_level.map(|level| scale.stored_height(level));
         let zones = self.zones(land)?.for_look(&self.land, &self.look, water);
-        let stride = stride_for(step);
-        let framed = Framed { land, frame: Sampling { region: frame, stride } };
         let [skylines, hollows] = if self.is_lit {
-            Occlusion::gather(&framed, texels.region(land.cells()), stride, sun)?.at(texels)
+            Occlusion::gather(land, texels.region(land.cells()), stride_for(step), sun)?.at(texels)
         } else {
             [(); 2].map(|()| Grid::filled(count, 0.0))
         };
         Ok(Ground {
             // A texel's slope comes from the texels on either side of it.
-            heights: resample(&framed, first - step, step, count + 2)?,
+            heights: resample(land, first - step, step, count + 2)?,
             slopes_per_rise: [0, 1].map(|axis| slopes_per_rise(land, texels, axis)),
             skylines,
             hollows,

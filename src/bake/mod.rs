@@ -3,7 +3,6 @@
 mod baker;
 mod colouring;
 pub(crate) mod colours;
-mod framed;
 mod ground;
 mod heap;
 mod imagery;

@@ -44,7 +44,7 @@ impl SurfaceLayout {
     ) -> Result<Grid<Rgba>, SourceError> {
         let first = self.region.first.as_dvec2() + (piece * PIECE).as_dvec2() * self.step();
         let texels = Texels { first, step: self.step(), count: self.texels.min(UVec2::splat(PIECE)) };
-        baker.bake(land, texels, self.region)
+        baker.bake(land, texels)
     }
 }
 
@@ -59,5 +59,37 @@ impl BakedSurface {
 
     pub fn bytes(&self) -> u64 {
         Mipmaps::bytes(self.layout.texels)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::bake::{Look, Shade};
+    use crate::pyramid::Request;
+    use crate::terrain::{Land, Scale, Terrain};
+
+    #[test]
+    fn neighbours_agree_on_their_border_however_coarse_they_are() {
+        let ripples = |at: UVec2| 6.0 * (at.x as f32 / 3.1).sin() + 6.0 * (at.y as f32 / 4.3).sin();
+        let land =
+            Land::from(Terrain::new(Grid::from_fn(UVec2::splat(513), ripples), Scale::default()).unwrap());
+        let baker = Baker::new(&land, Shade::Relief, &Look::default(), Default::default()).unwrap();
+        for side in [256, 64, 32] {
+            let [west, east] = [0, 256].map(|column| {
+                let first = UVec2::new(column, 0);
+                let layout =
+                    SurfaceLayout { region: Region { first, last: first + 256 }, texels: UVec2::splat(side) };
+                BakedSurface::new(&baker, &LandReader::new(&land, &Request::default()), layout)
+                    .unwrap()
+                    .mipmaps
+            });
+            for row in 0..side {
+                let western = west.level(0)[UVec2::new(side - 1, row)];
+                let eastern = east.level(0)[UVec2::new(0, row)];
+                let agree = western.iter().zip(eastern).all(|(a, b)| a.abs_diff(b) <= 1);
+                assert!(agree, "row {row} of {side}: {western:?} and {eastern:?}");
+            }
+        }
     }
 }

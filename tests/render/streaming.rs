@@ -126,23 +126,20 @@ impl Source for Counted {
 }
 
 #[test]
-fn neither_a_draft_nor_the_margin_of_a_texture_reads_a_fine_tile() {
+fn land_that_is_only_drafted_is_read_coarsely() {
     let source = Arc::new(Counted { land: GeneratedLand::new(3, 4097).unwrap(), strides: Mutex::default() });
     let land = Land::streamed(source.clone()).unwrap();
-    // The view is of most of one tile of stride 4, from straight above.
-    let cell = land.scale().spacing.x;
-    let target = DVec3::new(1536.0 * cell, 0.0, 1536.0 * cell);
-    let camera = Camera {
-        projection: Projection::Orthographic { height: 900.0 * cell },
-        ..Camera::looking_at(target + DVec3::new(0.0, 9000.0, 1.0), target, UVec2::splat(160))
-    };
+    let eye =
+        above(&Land::streamed(Arc::new(GeneratedLand::new(3, 4097).unwrap())).unwrap(), [0.375; 2], 30.0);
+    let camera = Camera::looking_at(eye, eye + DVec3::new(1.0, 0.0, 0.4), UVec2::splat(320));
     on_stage(GLES, camera.viewport, |stage| {
-        let mut settings = settings(Mode::Adaptive, Shade::Relief);
+        let mut settings = settings(Mode::Adaptive, Shade::Mask);
         settings.look.plinth = false;
         stage.draw(&mut stage.renderer(&land, settings), &camera.clipped_to(&land));
     });
+    // Drafts that read their own nodes' patches would make this 45.
     let strides = source.strides.lock().unwrap();
-    assert_eq!(strides.iter().filter(|&&stride| stride <= 4).count(), 1, "{strides:?}");
+    assert!(strides.len() <= 38, "{strides:?}");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use super::fill::{CornerSearch, Filler};
 use super::layout::tile_tree;
-use super::precision::StepSearch;
+use super::precision::CodingSearch;
 use crate::formats::map::{LazyMap, MapInfo, Overview, Progress, Result};
 use crate::terrain::HeightRange;
 
@@ -11,7 +11,7 @@ const FIRST_PASS_SHARE: f64 = 0.3;
 
 pub(super) struct FirstPass {
     pub overview: Overview,
-    pub steps: StepSearch,
+    pub codings: CodingSearch,
     pub filler: Filler,
     /// The share of the writing that is done after this pass.
     pub share_done: f64,
@@ -19,14 +19,14 @@ pub(super) struct FirstPass {
 
 impl FirstPass {
     pub fn of(map: &LazyMap, progress: &Progress) -> Result<Self> {
-        let mut steps = StepSearch::new(&map.info);
+        let mut codings = CodingSearch::new(&map.info);
         let mut corners = CornerSearch::new(tile_tree(map.info.size()));
         let overview = map.measure(|region, block, done| {
-            steps.add(block);
+            codings.add(block);
             corners.add(region, block);
             progress.report(FIRST_PASS_SHARE * done);
         })?;
-        Ok(Self { overview, steps, filler: corners.finish(), share_done: FIRST_PASS_SHARE })
+        Ok(Self { overview, codings, filler: corners.finish(), share_done: FIRST_PASS_SHARE })
     }
 
     /// Stands in for the pass over a map that has no voids and lies on no even steps.
@@ -34,7 +34,7 @@ impl FirstPass {
         let info = MapInfo { range: Some(range), ..map.info.clone() };
         Self {
             overview: Overview::unmeasured(info),
-            steps: StepSearch::default(),
+            codings: CodingSearch::default(),
             filler: Filler::unneeded(),
             share_done: 0.0,
         }

@@ -1,7 +1,6 @@
 //! The .drum format: heights alone, in tiles that are compressed and checked one by one. `docs/drum.md`
 //! specifies it.
 
-mod coding;
 mod contents;
 mod fields;
 mod fill;

@@ -2,9 +2,8 @@
 
 use glam::{DAffine2, UVec2};
 
-use super::coding::{Coding, Steps};
 use super::fields::{Fields, Record};
-use crate::formats::map::{Header, HeightUnit, Input, MapInfo, ReadError, Result, Sample};
+use crate::formats::map::{Coding, Header, HeightUnit, Input, MapInfo, ReadError, Result, Sample, Steps};
 use crate::geo::{GeoKeys, Georeference, Ground, KeyTags};
 use crate::terrain::{GeneratedLand, HeightRange};
 
@@ -96,11 +95,11 @@ impl Preamble {
     pub fn read(input: &Input) -> Result<(Self, u64)> {
         let mut opening = input.at(SIGNATURE.len() as u64);
         let [version, length] = [opening.field()?, opening.field()?].map(u32::from_le_bytes);
-        if version > VERSION {
+        if !(1..=VERSION).contains(&version) {
             return Err(ReadError::unsupported(
                 format_args!("version {version} of the .drum format"),
                 format_args!(
-                    "this drumlin reads up to version {VERSION}, so get a newer one, or a sound copy of the file"
+                    "this drumlin reads versions 1 to {VERSION}, so get a newer one, or a sound copy of the file"
                 ),
             ));
         }
@@ -147,6 +146,7 @@ impl Preamble {
             place: self.place.clone(),
             range: Some(self.original_range),
             is_wide: false,
+            coding: Some(self.coding),
             ..Header::new("drum", self.size, self.sample)
         }
     }

@@ -2,8 +2,7 @@
 
 use half::f16;
 
-use super::coding::{Coding, Steps};
-use crate::formats::map::{MapInfo, Rescaling};
+use crate::formats::map::{Coding, MapInfo, Rescaling, Steps};
 use crate::formats::write::WriteError;
 use crate::terrain::{Grid, HeightRange};
 
@@ -21,13 +20,13 @@ pub enum Precision {
     F16,
 }
 
-const WHOLE_NUMBERS: Steps = Steps { offset: 0.0, step: 1.0 };
+const WHOLE_NUMBERS: Coding = Coding::Steps(Steps { offset: 0.0, step: 1.0 });
 
-/// Looks for even steps on which all of a map's heights lie. They compress far better than floats do.
+/// Looks for a coding that keeps all of a map's heights. Even steps compress far better than floats do.
 #[derive(Default)]
-pub(super) struct StepSearch(Vec<Steps>);
+pub(super) struct CodingSearch(Vec<Coding>);
 
-impl StepSearch {
+impl CodingSearch {
     pub fn new(map: &MapInfo) -> Self {
         let [bottom, top] = map.sample.storable();
         let [low, high] = map.storable;
@@ -35,24 +34,26 @@ impl StepSearch {
         let declared = Steps { offset: low - bottom * step, step };
         // Eight bits stretched over sixteen, whole numbers, decimals in text, and Terrarium's fractions.
         let usual = [257.0, 1.0, 0.1, 0.01, 1.0 / 256.0, 0.001].map(|step| Steps { offset: 0.0, step });
-        let mut candidates = Vec::from_iter(usual.into_iter().chain([declared]));
-        candidates.sort_by(|a, b| b.step.total_cmp(&a.step));
+        let mut candidates = Vec::from_iter(usual.into_iter().chain([declared]).map(Coding::Steps));
+        candidates.extend(map.coding);
+        let step_of = |coding: &Coding| coding.steps().map_or(0.0, |steps| steps.step);
+        candidates.sort_by(|a, b| step_of(b).total_cmp(&step_of(a)));
         candidates.dedup();
         Self(candidates)
     }
 
     pub fn add(&mut self, heights: &Grid<f32>) {
-        self.0.retain(|&steps| Coding::Steps(steps).keeps(heights.values()));
+        self.0.retain(|coding| coding.keeps(heights.values()));
     }
 
-    /// The largest steps that hold the heights, once they have been rescaled.
-    pub fn finish(self, rescaling: Rescaling) -> Option<Steps> {
-        if rescaling.changes_values() {
-            self.0
-                .contains(&WHOLE_NUMBERS)
-                .then_some(Steps { offset: rescaling.offset, step: rescaling.factor })
+    /// The coding with the largest steps that keeps the heights, once they have been rescaled.
+    pub fn finish(self, rescaling: Rescaling) -> Coding {
+        if !rescaling.changes_values() {
+            self.0.first().copied().unwrap_or(Coding::Single)
+        } else if self.0.contains(&WHOLE_NUMBERS) {
+            Coding::Steps(Steps { offset: rescaling.offset, step: rescaling.factor })
         } else {
-            self.0.first().copied()
+            Coding::Single
         }
     }
 }
@@ -63,14 +64,9 @@ impl Precision {
         if let Self::Within(error) = self { Self::Within((error - metres).max(0.0)) } else { self }
     }
 
-    /// The coding for heights in `range` that lie on the steps `found`, if on any. One of their units is `metres` long.
-    pub(super) fn coding(
-        self,
-        range: HeightRange,
-        found: Option<Steps>,
-        metres: f64,
-    ) -> Result<Coding, WriteError> {
-        let exact = found.map_or(Coding::Single, Coding::Steps);
+    /// The coding for heights in `range` that `exact` keeps. One of their units is `metres` long.
+    pub(super) fn coding(self, range: HeightRange, exact: Coding, metres: f64) -> Result<Coding, WriteError> {
+        let found = exact.steps();
         let low = f64::from(range.low);
         let high = f64::from(range.high);
         let largest = range.high.max(-range.low);

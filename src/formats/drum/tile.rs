@@ -6,11 +6,10 @@ use flate2::Compression;
 use flate2::bufread::{DeflateDecoder, DeflateEncoder};
 use glam::UVec2;
 
-use super::coding::Coding;
 use super::fields::{Fields, Record};
 use super::passes::{self, PASSES};
 use super::version_1;
-use crate::formats::map::{ReadError, Result, find_gaps};
+use crate::formats::map::{Coding, ReadError, Result, find_gaps};
 use crate::terrain::{Grid, Region, Sampling, VoidMask};
 
 /// A tile as the file has it, once its checksum has held.

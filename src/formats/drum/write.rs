@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::Path;
 
-use super::coding::Coding;
 use super::fill::Filler;
 use super::first_pass::FirstPass;
 use super::index::{ENTRY_BYTES, Entry, Extent};
@@ -13,7 +12,7 @@ use super::node_samples::{NodeSamples, Quarter};
 use super::preamble::{MAX_DRUM_SIDE, Preamble};
 use super::precision::Precision;
 use super::tile;
-use crate::formats::map::{HeightOptions, LazyMap, MapInfo, Progress, Rescaling};
+use crate::formats::map::{Coding, HeightOptions, LazyMap, MapInfo, Progress, Rescaling};
 use crate::formats::write::{
     Export, ExportLosses, Exported, KeptCoordinates, Output, OutputFormat, WriteError, Written,
 };
@@ -51,7 +50,7 @@ impl Export<'_> {
         map: &LazyMap,
         precision: Precision,
     ) -> Result<Exported, WriteError> {
-        let FirstPass { overview, steps, filler, share_done } = match map.predicted_range {
+        let FirstPass { overview, codings, filler, share_done } = match map.predicted_range {
             // Generating land twice would double the time, and only 16 bits need the range to be exact.
             Some(range) if precision != Precision::U16 => FirstPass::predicted(map, range),
             _ => FirstPass::of(map, &self.progress)?,
@@ -63,7 +62,7 @@ impl Export<'_> {
         let rounding = info.apply(&self.heights)?;
         let range = info.range.ok_or(WriteError::AllVoid)?;
         let metres = metres_per_unit(&info);
-        let coding = precision.less(rounding * metres).coding(range, steps.finish(rescaling), metres)?;
+        let coding = precision.less(rounding * metres).coding(range, codings.finish(rescaling), metres)?;
         let encoder = Encoder { tree: tile_tree(info.size()), coding, filler, rescaling };
 
         let mut preamble = Preamble::new(&info, range, coding);

@@ -88,6 +88,7 @@ impl Mosaic {
         let mut header = Header {
             storable: first.storable,
             unit: first.unit,
+            coding: first.coding,
             ..Header::new(MOSAIC_FORMAT, size, first.sample)
         };
         let all = |holds: &dyn Fn(&Tile) -> bool| tiles.iter().all(|(tile, _)| holds(tile));

@@ -132,6 +132,7 @@ impl<'a> Assembler<'a> {
             position: self.position(),
             guessed_spacing: header.guessed_spacing,
             is_wide: header.is_wide,
+            coding: header.coding,
         }
     }
 

@@ -2,6 +2,7 @@
 
 use glam::{DVec2, UVec2};
 
+use super::coding::Coding;
 use super::error::{ReadError, Result};
 use super::guess::Guess;
 use super::info::HeightUnit;
@@ -32,6 +33,8 @@ pub(crate) struct Header {
     pub guessed_spacing: Option<DVec2>,
     /// Whether the file may hold more digits than `f32` does.
     pub is_wide: bool,
+    /// How the file stored the heights, if it was a .drum file.
+    pub coding: Option<Coding>,
     /// Holds every height, if that is known without reading them.
     pub range: Option<HeightRange>,
     /// What a headerless file was taken to hold.
@@ -58,6 +61,7 @@ impl Header {
             guesses: Vec::new(),
             guessed_spacing: None,
             is_wide: matches!(sample, Sample::U32 | Sample::I32 | Sample::F64),
+            coding: None,
             range: None,
             raw_format: None,
             repeated_columns: 0,

@@ -2,6 +2,7 @@
 
 use glam::{DVec2, UVec2};
 
+use super::coding::Coding;
 use super::guess::Guess;
 use super::sample::Sample;
 use crate::geo::Georeference;
@@ -32,6 +33,8 @@ pub struct MapInfo {
     pub(crate) guessed_spacing: Option<DVec2>,
     /// Whether the file may hold more digits than `f32` does.
     pub(crate) is_wide: bool,
+    /// How the file stored the heights, if it was a .drum file.
+    pub(crate) coding: Option<Coding>,
     /// The range of the uncropped map where a guess needs it, so that a crop keeps the map's shape.
     pub(crate) whole_range: Option<HeightRange>,
 }

@@ -1,6 +1,7 @@
 //! A map as its file holds it, and what every reader and writer needs.
 
 mod assembler;
+mod coding;
 mod error;
 mod filling;
 mod gaps;
@@ -25,6 +26,7 @@ mod void_guess;
 mod wrap;
 
 pub(crate) use self::assembler::VOID_MAGNITUDE;
+pub(crate) use self::coding::{Coding, Steps};
 pub use self::error::ReadError;
 pub(crate) use self::error::{MAX_SIDE, Result};
 pub(crate) use self::filling::fill_voids;

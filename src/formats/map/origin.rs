@@ -94,6 +94,7 @@ impl Origin {
             place: Some(place.unwrap_or_else(|| Georeference::local(scale.spacing, cells + 1))),
             guessed_spacing: None,
             is_wide: false,
+            coding: None,
             whole_range: None,
         }
     }

@@ -50,6 +50,7 @@ impl Wrap {
             place: whole.place.clone(),
             guesses: whole.guesses.clone(),
             is_wide: whole.is_wide,
+            coding: whole.coding,
             range: stored.range,
             repeated_columns: self.added,
             ..Header::new(whole.format, whole.size() + UVec2::X * self.added, whole.sample)

@@ -68,12 +68,13 @@ fn files_of_every_version_stream_at_every_stride() {
 }
 
 #[test]
-fn a_newer_version_is_refused_by_name() {
-    let mut file = STEPS.to_vec();
-    file[8] = 3;
-    assert!(
-        read(&file).unwrap_err().to_string().starts_with("version 3 of the .drum format is not supported")
-    );
+fn an_unknown_version_is_refused_by_name() {
+    for version in [0, 3] {
+        let mut file = STEPS.to_vec();
+        file[8] = version;
+        let message = read(&file).unwrap_err().to_string();
+        assert!(message.starts_with(&format!("version {version} of the .drum format is not supported")));
+    }
 }
 
 #[test]

@@ -71,6 +71,17 @@ fn heights_on_even_steps_take_no_more_bits_than_whole_numbers() {
 }
 
 #[test]
+fn a_file_that_is_converted_again_stays_as_small() {
+    let heights = land(UVec2::splat(300), 1, 0);
+    for precision in [Precision::Within(0.3), Precision::U16, Precision::F16] {
+        let first = Drum::new(map_of(&heights), precision);
+        let second = Drum::new(first.read(), Precision::Exact);
+        assert!(bits(&second.read().samples) == bits(&first.read().samples));
+        assert!(second.bits_a_sample() <= first.bits_a_sample() * 1.02, "{precision:?}");
+    }
+}
+
+#[test]
 fn a_map_keeps_its_place_its_unit_and_its_scale() {
     let heights = hills(SIZE, 100.0, 240.0);
     let srtm =

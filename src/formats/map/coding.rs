@@ -1,4 +1,4 @@
-//! Heights as whole numbers, which is what tiles compress.
+//! Heights as whole numbers, which is what the tiles of a .drum file compress.
 
 use half::f16;
 
@@ -6,7 +6,7 @@ use crate::terrain::Grid;
 
 /// How a code stands for a height. Neighbouring codes stand for neighbouring heights.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Coding {
+pub(crate) enum Coding {
     Steps(Steps),
     Half,
     Single,
@@ -14,7 +14,7 @@ pub(super) enum Coding {
 
 /// Evenly spaced heights: `offset + step * code`.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Steps {
+pub(crate) struct Steps {
     pub offset: f64,
     pub step: f64,
 }
@@ -26,6 +26,10 @@ impl Steps {
 }
 
 impl Coding {
+    pub fn steps(self) -> Option<Steps> {
+        if let Self::Steps(steps) = self { Some(steps) } else { None }
+    }
+
     /// The code of the nearest height that has one.
     #[inline]
     pub fn code(self, height: f32) -> i32 {
