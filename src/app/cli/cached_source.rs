@@ -68,6 +68,10 @@ impl Source for CachedSource {
         self.copy.may_wait()
     }
 
+    fn stored_stride(&self, stride: u32) -> u32 {
+        self.copy.stored_stride(stride)
+    }
+
     fn patch(&self, region: Region) -> Result<Patch, SourceError> {
         self.blaming_copy(self.copy.patch(region))
     }
