@@ -6,8 +6,8 @@ use std::time::Duration;
 use drumlin::glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 use drumlin::platform::Canvas;
 use drumlin::{
-    Brush, Camera, Detail, GeneratedLand, Grid, HeightRange, Land, Mode, PatchPlan, Projection, Region,
-    Scale, SculptError, Shade, Source, SourceError, Terrain, Tool, Wait,
+    Brush, Camera, Detail, GeneratedLand, Grid, HeightRange, Land, Mode, PatchPlan, Region, Scale,
+    SculptError, Shade, Source, SourceError, Terrain, Tool, Wait,
 };
 
 use crate::lands::{Kind, RAGGED, above, cameras};
