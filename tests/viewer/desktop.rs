@@ -99,7 +99,11 @@ impl Desktop {
     }
 
     pub fn drumlin(&self, arguments: &str) -> Command {
-        self.command(env!("CARGO_BIN_EXE_drumlin"), &format!("{arguments} --window 400x300"))
+        // Tests run as a shell's background job ignore SIGINT, and the viewer would inherit that.
+        let mut command = self.command("env", "--default-signal=INT");
+        command.arg(env!("CARGO_BIN_EXE_drumlin"));
+        command.args(arguments.split_whitespace()).args(["--window", "400x300"]);
+        command
     }
 
     pub fn xdotool(&self, arguments: &str) -> String {
