@@ -35,6 +35,7 @@ pub(crate) struct GreedyMesh<'a> {
     /// The triangulation's triangles with the flips made, as the last refinement left them.
     drawn: Vec<[u32; 3]>,
     tolerance: f32,
+    may_flip: bool,
     /// The triangles beyond the tolerance. Some have been replaced since, and no longer match their measures.
     faulty: Vec<Fault>,
     /// The triangles that this round has made.
@@ -114,12 +115,19 @@ impl<'a> GreedyMesh<'a> {
             delaunay,
             measures: vec![Measure::default(); 2],
             tolerance: f32::INFINITY,
+            may_flip: true,
             faulty: Vec::new(),
             unmeasured: vec![0, 1],
             half_measured: Vec::new(),
         };
         mesh.measure_new(Rows::Few);
         mesh
+    }
+
+    /// Makes the mesh mend every fault with a point.
+    #[cfg(feature = "formats")]
+    pub fn without_flips(self) -> Self {
+        Self { may_flip: false, ..self }
     }
 
     /// Adds points until the mesh is within `tolerance` or one more could exceed `max_triangles`.
@@ -195,7 +203,7 @@ impl<'a> GreedyMesh<'a> {
     /// Flips the edge nearest to a triangle's worst point, if that brings it and its neighbour within the tolerance.
     fn try_flip(&mut self, triangle: TriangleId) -> bool {
         let Measure { deviation, flipped, .. } = &self.measures[triangle];
-        if flipped.is_some() || deviation.distance > FLIP_REACH * self.tolerance {
+        if !self.may_flip || flipped.is_some() || deviation.distance > FLIP_REACH * self.tolerance {
             return false;
         }
         let worst_point = deviation.candidates[0];

@@ -108,7 +108,8 @@ impl Model {
         let tolerance = ((tolerance / scale.height_unit) as f32).next_down().max(0.0);
         let relief = terrain.range().high - terrain.range().low;
         let max_triangles = max_triangles.min(8 * terrain.heights().values().len());
-        let mut mesh = GreedyMesh::new(Surface::new(heights, 1, terrain.cells()), None);
+        // Flips need the final error to be known beforehand, and under a budget of triangles it is not.
+        let mut mesh = GreedyMesh::new(Surface::new(heights, 1, terrain.cells()), None).without_flips();
         // The mesh is refined in stages that each spend half of what is left: errors between samples show only at the
         // end of one, and nobody knows beforehand how many points will fall on the rim.
         let error = loop {
