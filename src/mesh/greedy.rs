@@ -17,7 +17,7 @@ use crate::terrain::{Coverage, Surface};
 
 /// A round adds the points that are missed by at least this share of the worst. Triangles are measured only between
 /// rounds, so those that come and go within one cost nothing.
-const ROUND_SHARE: f32 = 0.3;
+const ROUND_SHARE: f32 = 0.6;
 /// A flip is tried on a triangle that strays by up to this many tolerances. It seldom mends a worse one.
 const FLIP_REACH: f32 = 1.5;
 /// A point adds two triangles, and seldom mends more than twice this many faults.

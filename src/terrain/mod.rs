@@ -25,6 +25,7 @@ mod source;
 mod surface;
 #[cfg(test)]
 mod testing;
+mod thinning;
 mod tile;
 mod tiles;
 mod tree;
@@ -54,9 +55,10 @@ pub(crate) use self::source::stride_giving;
 pub use self::source::{Patch, PatchPlan, Source};
 #[cfg(feature = "formats")]
 pub(crate) use self::surface::crease;
-pub(crate) use self::surface::{Surface, departure, height_in_cell};
+pub(crate) use self::surface::{Surface, height_in_cell};
 #[cfg(test)]
 pub(crate) use self::testing::{land, scatter, seeded};
+pub(crate) use self::thinning::{departure, thinning_error};
 pub(crate) use self::tree::{NodeId, Tree};
 pub(crate) use self::voids::Coverage;
 pub use self::voids::VoidMask;

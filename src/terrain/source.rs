@@ -6,7 +6,8 @@ use super::grid::Grid;
 use super::region::{HeightRange, Region, coordinates, tile_count};
 use super::sampling::Sampling;
 use super::scale::Scale;
-use super::surface::{Surface, deepest_crease, departure};
+use super::surface::{Surface, deepest_crease};
+use super::thinning::thinning_error;
 use crate::pyramid::{Request, SourceError};
 
 /// Land that worker threads read a piece at a time, so that it need never be in memory whole.
@@ -159,12 +160,8 @@ impl Patch {
             let block = Region { first, last: (first + side).min(region.last) };
             let fine = read_samples(source, Sampling { region: block, stride: 1 })?;
             patch.range = patch.range.union(HeightRange::of(fine.values()));
-            let cells = tile_count(block.cells(), stride);
-            for cell in coordinates(cells) {
-                let HeightRange { low, high } = departure(&fine, Region::tile(cell, stride, block.cells()));
-                patch.slack = patch.slack.max(high).max(-low);
-            }
-            for corner in coordinates(cells + 1) {
+            patch.slack = patch.slack.max(thinning_error(&fine, stride));
+            for corner in coordinates(tile_count(block.cells(), stride) + 1) {
                 let coarse = patch.heights[at * side / stride + corner];
                 smoothing = smoothing.max((coarse - fine[(corner * stride).min(block.cells())]).abs());
             }

@@ -3,7 +3,6 @@
 use glam::{DVec2, UVec2};
 
 use super::grid::Grid;
-use super::region::{HeightRange, Region};
 
 /// Heights at every `stride`th sample and at the last, so the last row and column of cells may be narrow.
 /// Each cell is split along the diagonal from its north-east to its south-west corner.
@@ -77,25 +76,4 @@ pub(crate) fn crease([nw, ne, sw, se]: [f64; 4], apart: f64) -> f64 {
 /// The largest [`crease`] of some whole cells, without its sign.
 pub(super) fn deepest_crease(heights: &Grid<f32>, cells: impl Iterator<Item = UVec2>) -> f32 {
     cells.map(|cell| crease(heights.cell(cell), 2.0).abs() as f32).fold(0.0, f32::max)
-}
-
-/// How far the surface goes below and above the two triangles through a region's corners.
-pub(crate) fn departure(heights: &Grid<f32>, region: Region) -> HeightRange {
-    let corners = region.corners().map(|corner| f64::from(heights[corner]));
-    let cells = region.cells();
-    let per_sample = cells.as_dvec2().recip();
-    let mut low = 0.0_f64;
-    let mut high = 0.0_f64;
-    for row in 0..=cells.y {
-        let samples = &heights.row(region.first.y + row)[region.first.x as usize..=region.last.x as usize];
-        for (column, &height) in (0_u32..).zip(samples) {
-            let within = UVec2::new(column, row).as_dvec2() * per_sample;
-            let departure = f64::from(height) - height_in_cell(corners, within);
-            low = low.min(departure);
-            high = high.max(departure);
-        }
-    }
-    // The diagonal of an oblong passes between samples, where its crease can add this much.
-    let crease = if cells.x == cells.y { 0.0 } else { crease(corners, per_sample.max_element()) };
-    HeightRange { low: (low + crease.min(0.0)) as f32, high: (high + crease.max(0.0)) as f32 }
 }

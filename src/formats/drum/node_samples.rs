@@ -1,16 +1,27 @@
 //! A node's samples while a file is written, with bounds on how far the full-resolution surface is from them.
 //!
 //! Halving a node adds what its own samples depart by to the bounds that its cells had, so the bounds hold
-//! at every level though the full-resolution heights are seen only once.
+//! at every level though the full-resolution heights are seen only once. Each sum is looser than the last, so at the
+//! finer strides the distance is also measured outright.
+
+use std::array;
 
 use glam::{DVec2, UVec2};
 
 use super::index::Summary;
 use super::layout::TILE;
-use crate::terrain::{Grid, HeightRange, NodeId, Region, Surface, Tree, coordinates, crease, tile_count};
+use crate::terrain::{
+    Grid, HeightRange, NodeId, Region, Surface, Tree, coordinates, crease, thinning_error, tile_count,
+};
 
 /// Covers the rounding of every level's bounds to `f32`.
 const SAFETY: f32 = 1.0 + 1e-5;
+
+/// Slack is measured at the strides 2, 4 and so on, for this many.
+const MEASURED_STRIDES: usize = 6;
+
+/// The slack of a region at each of those strides.
+type MeasuredSlacks = [f32; MEASURED_STRIDES];
 
 pub(super) struct NodeSamples {
     pub node: NodeId,
@@ -22,6 +33,7 @@ pub(super) struct NodeSamples {
     range: HeightRange,
     /// The largest slack among the children.
     finer_slack: f32,
+    measured: MeasuredSlacks,
     /// Cells that children have yet to fill.
     missing: u32,
 }
@@ -33,13 +45,15 @@ pub(super) struct Quarter {
     heights: Grid<f32>,
     gaps: Grid<u8>,
     departures: Grid<HeightRange>,
+    measured: MeasuredSlacks,
 }
 
 impl NodeSamples {
     pub fn full_resolution(node: NodeId, heights: Grid<f32>, gaps: Grid<u8>) -> Self {
         let departures = Grid::filled(heights.size() - 1, HeightRange::ZERO);
         let range = HeightRange::of(heights.values());
-        Self { node, heights, gaps, departures, range, finer_slack: 0.0, missing: 0 }
+        let measured = array::from_fn(|index| thinning_error(&heights, 2 << index));
+        Self { node, heights, gaps, departures, range, finer_slack: 0.0, measured, missing: 0 }
     }
 
     /// A node that waits for its quarters.
@@ -60,6 +74,7 @@ impl NodeSamples {
         self.departures.paste(&quarter.departures, corner);
         self.range = self.range.union(quarter.summary.range);
         self.finer_slack = self.finer_slack.max(quarter.summary.slacks[1]);
+        self.measured = array::from_fn(|index| self.measured[index].max(quarter.measured[index]));
         self.missing -= quarter.departures.size().element_product();
     }
 
@@ -73,9 +88,26 @@ impl NodeSamples {
             let is_whole = ((cell + 1) * 2 * stride).cmple(extent).all();
             if is_whole { self.departure_of_square(cell * 2) } else { self.departure_at_edge(cell, coarse) }
         });
-        let slacks = [self.finer_slack, slack(&self.departures), slack(&departures)];
-        let gaps = self.halved_gaps();
-        Quarter { node: self.node, gaps, summary: Summary { range: self.range, slacks }, heights, departures }
+        let level = self.node.level;
+        let slacks =
+            [self.finer_slack, self.slack(level, &self.departures), self.slack(level + 1, &departures)];
+        let summary = Summary { range: self.range, slacks };
+        Quarter {
+            node: self.node,
+            gaps: self.halved_gaps(),
+            summary,
+            heights,
+            departures,
+            measured: self.measured,
+        }
+    }
+
+    /// The slack at a level's stride, whose cells have these departures.
+    fn slack(&self, level: u32, departures: &Grid<HeightRange>) -> f32 {
+        let HeightRange { low, high } =
+            departures.values().iter().copied().fold(HeightRange::ZERO, HeightRange::union);
+        let measured = level.checked_sub(1).and_then(|index| self.measured.get(index as usize));
+        high.max(-low).min(measured.copied().unwrap_or(f32::INFINITY)) * SAFETY
     }
 
     /// If thinning would lose them all, a sample beside one is marked. So a tile with no marks has no gaps under it.
@@ -141,10 +173,4 @@ impl NodeSamples {
         });
         departures.fold(HeightRange::ZERO, HeightRange::union)
     }
-}
-
-fn slack(departures: &Grid<HeightRange>) -> f32 {
-    let HeightRange { low, high } =
-        departures.values().iter().copied().fold(HeightRange::ZERO, HeightRange::union);
-    high.max(-low) * SAFETY
 }

@@ -11,6 +11,10 @@ use crate::formats::land::Streamed;
 use crate::formats::map::{HeightOptions, Input, MapInfo, ReadOptions, Result};
 use crate::terrain::{Grid, HeightRange, NodeId, PatchPlan, Region, Sampling, Scale, Source, SourceError};
 
+/// A patch is thinned only if its slack stays under this many times the width of a tile's cell. Slack costs triangles in
+/// every frame, and samples cost time only once.
+const AFFORDABLE: f32 = 0.42;
+
 struct DrumSource {
     contents: Contents,
     range: HeightRange,
@@ -124,8 +128,7 @@ impl Source for DrumSource {
         let stride = node.stride();
         let [fine, own, coarse] = summary.slacks;
         let cell = (self.scale.spacing.element_product().sqrt() / self.scale.height_unit) as f32;
-        // Slack costs triangles in every frame, and samples cost time only once.
-        let affordable = stride as f32 * cell / 2.0;
+        let affordable = AFFORDABLE * stride as f32 * cell;
         let (stride, slack) = [(2 * stride, coarse), (stride, own)]
             .into_iter()
             .find(|&(_, slack)| slack <= affordable)

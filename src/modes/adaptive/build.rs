@@ -16,7 +16,7 @@ use crate::terrain::{
 pub(super) const LEAF_SIDE: u32 = 16;
 /// A node's grades are made to these errors: its width divided by each. One has about a quarter more triangles than the
 /// last, where a split alone would triple them.
-const GRADES: [f64; 7] = [66.0, 118.0, 146.0, 177.0, 208.0, 246.0, 290.0];
+const GRADES: [f64; 6] = [118.0, 146.0, 177.0, 208.0, 246.0, 290.0];
 pub(super) const FINEST_GRADE: f64 = GRADES[GRADES.len() - 1];
 /// A node is smooth if its roughness is under its width divided by this. It then goes on to finer grades, and so is split
 /// later, which saves draw calls.

@@ -11,7 +11,7 @@ use glam::{IVec2, UVec2, Vec2, Vec3, Vec4, Vec4Swizzles};
 use super::parts::{Extent, PartSet, Parts};
 use crate::gl::{Attribute, Scalar, Vertex};
 use crate::mesh::{Cutter, GreedyMesh, OutlineEdge, Side, deviation, grid_triangles, in_cache_order};
-use crate::terrain::{Coverage, Grid, Patch, Region, Scale, Surface, tile_count};
+use crate::terrain::{Coverage, Grid, Patch, Region, Scale, Surface, thinning_error, tile_count};
 
 /// The most triangles in a grade, which keeps its indices within 16 bits, skirts included. Land too rough for so few
 /// gets a larger error, and is split sooner.
@@ -241,7 +241,7 @@ impl<'a> Mesher<'a> {
         let measured = if is_all_gap || step == 1 {
             0.0
         } else if extent % (step * stride) == UVec2::ZERO {
-            deviation::of_square_cells(heights, step)
+            thinning_error(heights, step)
         } else {
             let positions = self.grid(cells);
             let triangles =

@@ -5,11 +5,11 @@ use proptest::prelude::*;
 
 use super::{Triangle, assert_watertight, true_error};
 use crate::lod::LevelError;
-use crate::mesh::{BLOCK_LEVELS, GreedyMesh, deviation, grid_triangles};
+use crate::mesh::{BLOCK_LEVELS, GreedyMesh, grid_triangles};
 use crate::modes::adaptive::{Mesher, Parts};
 use crate::modes::geomip::BlockMesh;
 use crate::modes::tiles::TileShape;
-use crate::terrain::{Grid, Region, Scale, Terrain, land, scatter, seeded};
+use crate::terrain::{Grid, Region, Scale, Terrain, land, scatter, seeded, thinning_error, tile_count};
 
 /// Errors are measured in `f32`, on heights of up to 50.
 const ROUNDING: f64 = 1e-4;
@@ -51,13 +51,15 @@ proptest! {
     }
 
     #[test]
-    fn a_grid_of_square_cells_knows_its_error(side in 1..10_u32, across in 1..5_u32, down in 1..5_u32, seed in any::<u32>()) {
+    fn thinning_a_grid_has_a_known_error(step in 1..10_u32, across in 1..40_u32, down in 1..40_u32, seed in any::<u32>()) {
         let cells = UVec2::new(across, down);
-        let heights = Grid::from_fn(cells * side + 1, |at| 50.0 * scatter(at, seed));
-        let error = deviation::of_square_cells(&heights, side);
+        let heights = Grid::from_fn(cells + 1, |at| 50.0 * scatter(at, seed));
+        let error = f64::from(thinning_error(&heights, step));
         let terrain = Terrain::new(heights, Scale::default()).unwrap();
-        let triangles = grid_triangles(cells).map(|corners| corners.map(|corner| corner * side));
-        prop_assert!((true_error(&terrain, triangles) - f64::from(error)).abs() < ROUNDING);
+        let triangles = grid_triangles(tile_count(cells, step)).map(|corners| corners.map(|corner| (corner * step).min(cells)));
+        let spare = error - true_error(&terrain, triangles);
+        // The crease of an oblong cell is only bounded.
+        prop_assert!(spare > -ROUNDING && (spare < ROUNDING || cells % step != UVec2::ZERO));
     }
 
     #[test]
