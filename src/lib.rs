@@ -37,6 +37,7 @@ mod bake;
 mod cache;
 #[cfg(feature = "formats")]
 pub mod formats;
+mod fused;
 #[cfg(feature = "formats")]
 mod geo;
 mod gl;

@@ -4,6 +4,8 @@
 
 use glam::{Vec3, vec3};
 
+use crate::fused::mul_add;
+
 /// No light exceeds this. `terrain.frag` has the same constant.
 pub(crate) const BRIGHTEST: f32 = 1.4;
 
@@ -28,7 +30,7 @@ pub(super) fn saturated(value: f32) -> f32 {
 #[inline(always)]
 pub(crate) fn ramp(from: f32, to: f32, value: f32) -> f32 {
     let share = saturated((value - from) * (to - from).recip());
-    share * share * (3.0 - 2.0 * share)
+    share * share * mul_add(share, -2.0, 3.0)
 }
 
 /// From 0 at the shore towards 1 in the deep. Elevation models store a sea as exactly level, and that counts as deep.

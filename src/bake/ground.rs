@@ -6,6 +6,7 @@ use super::colours::{self, clamped, ramp};
 use super::light::{Light, with_shoulder};
 use super::palette::Site;
 use super::zones::Zones;
+use crate::fused::{add_scaled, mul_add};
 use crate::mipmaps::Rgba;
 use crate::terrain::Grid;
 
@@ -111,7 +112,7 @@ impl Ground {
             };
             let (colour, fourth) = paint(site, inputs[i], light);
             // With a branch here, ARM takes one texel at a time.
-            let colour = colour.lerp(with_shoulder(colour * light), is_lit.into());
+            let colour = add_scaled(colour, with_shoulder(colour * light) - colour, is_lit.into());
             texels[i] = [colour.x, colour.y, colour.z, fourth].map(byte);
         }
     }
@@ -137,5 +138,5 @@ fn side_share(normal: Vec3) -> f32 {
 /// vectorised everywhere.
 #[inline(always)]
 fn byte(channel: f32) -> u8 {
-    (colours::saturated(channel) * 255.0 + (1 << 23) as f32).to_bits() as u8
+    mul_add(colours::saturated(channel), 255.0, (1 << 23) as f32).to_bits() as u8
 }

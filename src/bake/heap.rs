@@ -5,6 +5,7 @@ use std::f32::consts::TAU;
 use glam::{IVec2, UVec2, Vec2};
 
 use super::noise::random;
+use crate::fused::mul_add;
 use crate::terrain::Grid;
 
 /// What kind of stones to drop. Lengths are in texels.
@@ -130,8 +131,9 @@ impl Stone {
     /// How far within the outline a place is. It is negative outside.
     #[inline(always)]
     fn distance_inside(&self, from_centre: Vec2) -> f32 {
-        self.faces
-            .iter()
-            .fold(f32::MAX, |least, face| least.min(face.distance - face.outward.dot(from_centre)))
+        let inside = |Face { outward, distance }: &Face| {
+            mul_add(outward.x, -from_centre.x, mul_add(outward.y, -from_centre.y, *distance))
+        };
+        self.faces.iter().map(inside).fold(f32::MAX, f32::min)
     }
 }

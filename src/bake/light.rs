@@ -4,6 +4,7 @@ use glam::{DVec2, DVec3, Vec2, Vec3, Vec4, vec3};
 
 use super::colours::ramp;
 use super::look::Look;
+use crate::fused::add_scaled;
 use crate::lod::Camera;
 use crate::terrain::{Land, Query, Source};
 
@@ -105,7 +106,7 @@ impl Light {
         let facing = normal.dot(self.towards_sun);
         // The sky is brighter on the sun's side, which keeps the shape of slopes in shade.
         let sky = open * (0.72 + 0.16 * normal.y + 0.16 * facing);
-        self.sunlight * sunlit * facing.max(0.0) * (1.35 - 0.35 * facing) + self.skylight * sky
+        add_scaled(self.skylight * sky, self.sunlight, sunlit * facing.max(0.0) * (1.35 - 0.35 * facing))
     }
 
     pub(crate) fn on_level_ground(&self) -> Vec3 {
@@ -116,5 +117,5 @@ impl Light {
 /// Above 0.8 a lit colour rises more slowly, so that sunlit snow keeps its shape.
 #[inline(always)]
 pub(super) fn with_shoulder(lit: Vec3) -> Vec3 {
-    lit.min(0.58 + 0.275 * lit)
+    lit.min(add_scaled(Vec3::splat(0.58), lit, 0.275))
 }

@@ -9,6 +9,7 @@ use glam::{DVec2, IVec2, UVec2, Vec3Swizzles};
 
 use super::look::Sun;
 use super::texels::Texels;
+use crate::fused::mix;
 use crate::terrain::{Grid, Region, Scale, Source, SourceError, tile_count};
 
 /// Each grid looks this many of its cells towards the sun.
@@ -205,7 +206,7 @@ fn raise_row(
     for i in 0..count {
         let mut steepest = skylines[i];
         for step in 0..STEPS_AT_ONCE {
-            let height = lows[step][i] + (highs[step][i] - lows[step][i]) * shares[step];
+            let height = mix(lows[step][i], highs[step][i], shares[step]);
             steepest = steepest.max((height - own[i]) * slopes_per_rise[step]);
         }
         skylines[i] = steepest;

@@ -10,7 +10,8 @@ use std::fmt;
 
 use glam::{Vec3, vec3};
 
-use super::colours::{ramp, saturated};
+use super::colours::{clamped, ramp, saturated};
+use crate::fused::add_scaled;
 
 /// True heights go by these metres. On any other land, its own range is spread over them.
 pub(super) const ALPINE_SNOW_LINE: f32 = 3000.0;
@@ -136,7 +137,7 @@ pub(super) fn plain(colour: Vec3, site: &Site) -> Cover {
 
 #[inline(always)]
 fn mix(from: Vec3, to: Vec3, share: f32) -> Vec3 {
-    from + (to - from) * share
+    add_scaled(from, to - from, share)
 }
 
 #[inline(always)]
@@ -144,7 +145,7 @@ fn gradient<const N: usize>(stops: [(f32, Vec3); N], value: f32) -> Vec3 {
     (1..N).fold(stops[0].1, |colour, i| {
         let (from, below) = stops[i - 1];
         let (to, above) = stops[i];
-        colour + (above - below) * saturated((value - from) * (to - from).recip())
+        add_scaled(colour, (above - below) * (to - from).recip(), clamped(value - from, 0.0, to - from))
     })
 }
 

@@ -7,6 +7,7 @@ use std::sync::{Arc, LazyLock, OnceLock};
 
 use glam::{UVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
 
+use super::colours::clamped;
 use super::heap::{Heap, Stones};
 use super::look::Sun;
 use super::material_table::Covering;
@@ -109,11 +110,22 @@ fn halve_keeping_grain(larger: &Grid<Rgba>, kept: f32) -> Grid<Rgba> {
     })
 }
 
-/// How much higher the next texels are, across and down.
-pub(super) fn rise(heights: &Grid<f32>, at: UVec2) -> Vec2 {
-    let rise = Vec2::from(UVec2::AXES.map(|step| heights[(at + step) & (heights.size() - 1)])) - heights[at];
+/// How much higher the next texels are, across and down. The last row and column are followed by the first.
+pub(super) fn rises(heights: &Grid<f32>) -> Grid<Vec2> {
     // The edge of a stone would outshine its faces.
-    rise.clamp(Vec2::splat(-1.5), Vec2::splat(1.5))
+    let rise = |from: f32, to: f32| clamped(to - from, -1.5, 1.5);
+    let mut rises = Grid::filled(heights.size(), Vec2::ZERO);
+    for row in 0..heights.size().y {
+        let own = heights.row(row);
+        let east = [&own[1..], &own[..1]].concat();
+        let south = heights.row((row + 1) % heights.size().y);
+        for (slot, ((&own, east), &south)) in
+            rises.row_mut(row).iter_mut().zip(own.iter().zip(east).zip(south))
+        {
+            *slot = Vec2::new(rise(own, east), rise(own, south));
+        }
+    }
+    rises
 }
 
 impl Pattern {
@@ -123,7 +135,7 @@ impl Pattern {
         let mean = shades.values().iter().sum::<f32>() / count;
         let deviation =
             (shades.values().iter().map(|shade| (shade - mean).powi(2)).sum::<f32>() / count).sqrt();
-        let rises = Grid::from_fn(heights.size(), |at| rise(heights, at));
+        let rises = rises(heights);
         let steepness =
             (rises.values().iter().map(|rise| rise.length_squared()).sum::<f32>() / count / 2.0).sqrt();
         let per_shade = STEPS * (1.0 - bumpiness).sqrt() / deviation;

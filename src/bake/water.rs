@@ -5,7 +5,7 @@ use glam::{UVec2, Vec3};
 use super::colours;
 use super::light::Light;
 use super::noise::{fractal, octave};
-use super::patterns::{grainy_mipmaps, rise};
+use super::patterns::{grainy_mipmaps, rises};
 use crate::mipmaps::{Mipmaps, Rgba};
 use crate::terrain::Grid;
 
@@ -18,8 +18,9 @@ pub(crate) fn ripples() -> Mipmaps {
         RIPPLE_SIDE,
         &[octave(7, 5, 1.0), octave(19, 11, 0.55), octave(41, 27, 0.24), octave(83, 61, 0.08)],
     );
+    let rises = rises(&waves);
     let slopes = Grid::from_fn(waves.size(), |at| {
-        let [across, down] = (128.0 + 500.0 * rise(&waves, at)).to_array().map(|channel| channel as u8);
+        let [across, down] = (128.0 + 500.0 * rises[at]).to_array().map(|channel| channel as u8);
         [across, down, 0, u8::MAX]
     });
     grainy_mipmaps(slopes, &[0.5, 0.5, 0.5, 0.4, 0.2, 0.0])

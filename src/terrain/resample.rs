@@ -38,29 +38,51 @@ pub(crate) fn resample(
     Ok(interpolate(&heights, columns, rows))
 }
 
+/// A run of fewer columns than this is slower than taking them one by one.
+const LONG_RUN: usize = 8;
+
 /// A grid's values where some columns cross some rows. Each is an index, and the share of the way to the next.
 pub(crate) fn interpolate(
     grid: &Grid<f32>,
     columns: impl Iterator<Item = (u32, f32)>,
     rows: impl ExactSizeIterator<Item = (u32, f32)>,
 ) -> Grid<f32> {
-    let columns = Vec::from_iter(columns);
+    let (columns, shares): (Vec<u32>, Vec<f32>) = columns.unzip();
+    // At about one value to a cell, the columns come in long runs of neighbours, and a run is vectorised.
+    let runs = Vec::from_iter(columns.chunk_by(|&west, &east| east == west + 1));
+    let has_long_runs = LONG_RUN * runs.len() <= columns.len();
     let size = UVec2::new(columns.len() as u32, rows.len() as u32);
     let mut values = Vec::with_capacity(columns.len() * rows.len());
     let mut between = Vec::new();
+    let mix = |from: f32, to: f32, share: f32| from + (to - from) * share;
     for (row, share) in rows {
-        let north = grid.row(row);
-        let south = grid.row(row + 1);
         between.clear();
-        between.extend(north.iter().zip(south).map(|(north, south)| north + (south - north) * share));
+        between.extend(
+            grid.row(row).iter().zip(grid.row(row + 1)).map(|(&north, &south)| mix(north, south, share)),
+        );
         let pairs = between.len() - 1;
         let west = &between[..pairs];
         let east = &between[1..][..pairs];
-        values.extend(columns.iter().map(|&(column, share)| {
-            let west = west[column as usize];
-            let east = east[column as usize];
-            west + (east - west) * share
-        }));
+        if has_long_runs {
+            let mut done = 0;
+            for run in &runs {
+                let first = run[0] as usize;
+                let pairs = west[first..].iter().zip(&east[first..]);
+                values.extend(
+                    pairs
+                        .zip(&shares[done..][..run.len()])
+                        .map(|((&west, &east), &share)| mix(west, east, share)),
+                );
+                done += run.len();
+            }
+        } else {
+            values.extend(
+                columns
+                    .iter()
+                    .zip(&shares)
+                    .map(|(&column, &share)| mix(west[column as usize], east[column as usize], share)),
+            );
+        }
     }
     Grid::new(size, values).expect("each row has a value for each column")
 }

@@ -1,5 +1,7 @@
 //! Which samples of a map a grid holds, and copying between grids that hold some of the same ones.
 
+use std::ops::Range;
+
 use glam::UVec2;
 
 use super::grid::Grid;
@@ -24,44 +26,48 @@ impl Sampling {
 
     /// Those of these samples that a region holds: the index of each here, and its offset in the region.
     pub fn within(self, region: Region) -> impl Iterator<Item = (UVec2, UVec2)> {
-        let [columns, rows] = [0, 1].map(|axis| self.shared_along(axis, Self { region, stride: 1 }));
+        let [columns, rows] = [0, 1].map(|axis| self.spanned_along(axis, region));
         coordinates(UVec2::new(columns.len() as u32, rows.len() as u32)).map(move |at| {
-            let column = columns[at.x as usize];
-            let row = rows[at.y as usize];
-            (UVec2::new(column.0 as u32, row.0 as u32), UVec2::new(column.1 as u32, row.1 as u32))
+            let index = at + UVec2::new(columns.start, rows.start);
+            (index, self.position(index) - region.first)
         })
     }
 
     /// Copies into `values` those of these samples that another grid spans. It must have every one of them.
     pub fn fill<T: Copy>(self, values: &mut Grid<T>, (other, from): (&Grid<T>, Self)) {
-        let [columns, rows] = [0, 1].map(|axis| self.shared_along(axis, from));
-        let (Some(&(first, from_first)), width) = (columns.first(), values.size().x as usize) else { return };
-        let is_one_run =
-            columns.last().is_some_and(|&(last, from_last)| from_last - from_first == last - first);
-        for (row, from_row) in rows {
-            let row = &mut values.values_mut()[row * width..][..width];
-            let from_row = other.row(from_row as u32);
-            if is_one_run {
-                row[first..][..columns.len()].copy_from_slice(&from_row[from_first..][..columns.len()]);
+        let [columns, rows] = [0, 1].map(|axis| self.spanned_along(axis, from.region));
+        let Some(last_column) = columns.clone().last() else { return };
+        let index_in_other =
+            |column, row| tile_count(self.position(UVec2::new(column, row)) - from.region.first, from.stride);
+        let step = (self.stride / from.stride) as usize;
+        for row in rows {
+            let first = index_in_other(columns.start, row);
+            let from_row = &other.row(first.y)[first.x as usize..];
+            let row_values = values.row_mut(row);
+            // The last column may be nearer than a stride to the one before.
+            row_values[last_column as usize] = other[index_in_other(last_column, row)];
+            let before_last = &mut row_values[columns.start as usize..last_column as usize];
+            if step == 1 {
+                before_last.copy_from_slice(&from_row[..before_last.len()]);
             } else {
-                columns.iter().for_each(|&(column, from_column)| row[column] = from_row[from_column]);
+                before_last.iter_mut().enumerate().for_each(|(index, value)| *value = from_row[index * step]);
             }
         }
     }
 
-    /// The columns or the rows that both span, each as its index here and in the other.
-    fn shared_along(self, axis: usize, other: Self) -> Vec<(usize, usize)> {
-        let Region { first, last } = self.region;
-        let held = other.region;
-        let start = (held.first[axis].clamp(first[axis], last[axis]) - first[axis]).div_ceil(self.stride);
-        let positions = (start..self.size()[axis])
-            .map(|index| (index, (first[axis] + index * self.stride).min(last[axis])));
-        let shared =
-            positions.take_while(|(_, position)| (held.first[axis]..=held.last[axis]).contains(position));
-        shared
-            .map(|(index, position)| {
-                (index as usize, (position - held.first[axis]).div_ceil(other.stride) as usize)
-            })
-            .collect()
+    /// The indices of those columns or rows that a region spans.
+    fn spanned_along(self, axis: usize, region: Region) -> Range<u32> {
+        let first = self.region.first[axis];
+        let last = self.region.last[axis];
+        if region.first[axis] > last || region.last[axis] < first {
+            return 0..0;
+        }
+        let start = region.first[axis].saturating_sub(first).div_ceil(self.stride);
+        let end = if region.last[axis] >= last {
+            self.size()[axis]
+        } else {
+            (region.last[axis] - first) / self.stride + 1
+        };
+        start..end
     }
 }

@@ -38,17 +38,31 @@ pub(super) fn decode(fields: &mut Fields, passes: u32, size: UVec2) -> Result<Gr
         return decompress(fields.bytes()?, size);
     }
     let before = decode(fields, passes - 1, size_before(size))?;
-    let mut codes = Grid::filled(size, 0);
-    let kept_rows = before.size().x as usize;
-    let (pairs, last_row) = codes.values_mut().split_at_mut((size.x * (size.y - 1)) as usize);
-    let even_rows = pairs.chunks_mut(2 * size.x as usize).chain([last_row]);
-    for (index, row) in (0..kept_rows).zip(even_rows) {
-        let columns = before.values().chunks_exact(kept_rows);
-        row.iter_mut().zip(columns).for_each(|(code, column)| *code = column[index]);
-    }
+    let mut codes = transposed_into_even_rows(&before, size);
     let predictor = Predictor(fields.weights()?);
     predictor.restore(&mut codes, &decompress(fields.bytes()?, predicted_size(size))?);
     Ok(codes)
+}
+
+/// A grid whose even rows and last row are the columns of `before`.
+fn transposed_into_even_rows(before: &Grid<i32>, size: UVec2) -> Grid<i32> {
+    let mut codes = Grid::filled(size, 0);
+    let width = size.x as usize;
+    let (pairs, last_row) = codes.values_mut().split_at_mut(width * (size.y - 1) as usize);
+    let mut rows = Vec::from_iter(pairs.chunks_mut(2 * width).chain([last_row]));
+    let columns = || before.values().chunks_exact(before.size().x as usize).take(width).enumerate();
+    // Four rows at once share each load, and each turn of the loop.
+    let (fours, left_over) = rows.as_chunks_mut::<4>();
+    for (index, four) in fours.iter_mut().enumerate() {
+        let [a, b, c, d] = four.each_mut().map(|row| &mut row[..width]);
+        for (column, codes) in columns() {
+            [a[column], b[column], c[column], d[column]] = codes.as_chunks().0[index];
+        }
+    }
+    for (index, row) in (4 * fours.len()..).zip(left_over) {
+        columns().for_each(|(column, codes)| row[column] = codes[index]);
+    }
+    codes
 }
 
 /// The size of a grid before its last pass: its even rows and its last, transposed.

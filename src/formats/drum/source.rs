@@ -13,7 +13,7 @@ use crate::terrain::{Grid, HeightRange, NodeId, PatchPlan, Region, Sampling, Sca
 
 /// A patch is thinned only if its slack stays under this many times the width of a tile's cell. Slack costs triangles in
 /// every frame, and samples cost time only once.
-const AFFORDABLE: f32 = 0.42;
+const AFFORDABLE: f32 = 0.44;
 
 struct DrumSource {
     contents: Contents,

@@ -12,8 +12,8 @@ use crate::memory::MEGABYTE;
 use crate::render::{ModeContext, SurfaceTexture};
 use crate::terrain::NodeId;
 
-/// Assets out of use are kept in case the camera returns. Their bytes on the GPU and off it come to at most the budget
-/// again, and at most this: a large budget is no reason to fill the program's memory.
+/// Assets out of use are kept in case the camera returns. Their bytes on the GPU and off it come to at most half the
+/// budget, and at most this: a large budget is no reason to fill the program's memory.
 const MAX_IDLE_BYTES: u64 = 192 * MEGABYTE;
 
 /// Meshes also take the program's memory: at most the budget again, or this if that is more.
@@ -139,7 +139,7 @@ impl Assets {
     }
 
     fn make_room(&mut self, context: &ModeContext, gpu_bytes: u64) -> bool {
-        let max_total = self.0.pinned().total() + context.budget().min(MAX_IDLE_BYTES);
+        let max_total = self.0.pinned().total() + (context.budget() / 2).min(MAX_IDLE_BYTES);
         self.0.evict_until(|held| held.total() <= max_total);
         let capacity = Self::capacity(context);
         self.0.evict_until(|held| held.gpu + gpu_bytes <= capacity.gpu && held.cpu <= capacity.cpu)
