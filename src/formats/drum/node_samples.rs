@@ -17,7 +17,7 @@ use crate::terrain::{
 /// Covers the rounding of every level's bounds to `f32`.
 const SAFETY: f32 = 1.0 + 1e-5;
 
-/// Slack is measured at the strides 2, 4 and so on, for this many.
+/// How many strides, from 2 up, have their slack measured.
 const MEASURED_STRIDES: usize = 6;
 
 /// The slack of a region at each of those strides.
@@ -52,15 +52,25 @@ impl NodeSamples {
     pub fn full_resolution(node: NodeId, heights: Grid<f32>, gaps: Grid<u8>) -> Self {
         let departures = Grid::filled(heights.size() - 1, HeightRange::ZERO);
         let range = HeightRange::of(heights.values());
-        let measured = array::from_fn(|index| thinning_error(&heights, 2 << index));
+        // A measure's rounding grows with the relief, however small the measure is.
+        let rounding = 4.0 * f32::EPSILON * range.span();
+        let measured = array::from_fn(|index| thinning_error(&heights, 2 << index) + rounding);
         Self { node, heights, gaps, departures, range, finer_slack: 0.0, measured, missing: 0 }
     }
 
     /// A node that waits for its quarters.
     pub fn blank(node: NodeId, tree: Tree) -> Self {
         let size = tree.sampling(node).size();
-        let flat = Self::full_resolution(node, Grid::filled(size, 0.0), Grid::filled(size, 0));
-        Self { range: HeightRange::EMPTY, missing: (size - 1).element_product(), ..flat }
+        Self {
+            node,
+            heights: Grid::filled(size, 0.0),
+            gaps: Grid::filled(size, 0),
+            departures: Grid::filled(size - 1, HeightRange::ZERO),
+            range: HeightRange::EMPTY,
+            finer_slack: 0.0,
+            measured: MeasuredSlacks::default(),
+            missing: (size - 1).element_product(),
+        }
     }
 
     pub fn is_complete(&self) -> bool {
@@ -172,5 +182,23 @@ impl NodeSamples {
             }
         });
         departures.fold(HeightRange::ZERO, HeightRange::union)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slack_covers_a_bend_that_rounding_hides() {
+        let row = [0.1, 50.1, 100.1_f32];
+        let bend = (f64::from(row[1]) - (f64::from(row[0]) + f64::from(row[2])) / 2.0).abs();
+        let heights = Grid::from_fn(UVec2::splat(3), |at| row[at.x as usize]);
+        assert!(f64::from(thinning_error(&heights, 2)) < bend);
+
+        let tree = Tree::new(UVec2::splat(2), TILE);
+        let samples = NodeSamples::full_resolution(tree.root(), heights, Grid::filled(UVec2::splat(3), 0));
+        let [.., at_stride_2] = samples.halved(tree).summary.slacks;
+        assert!(f64::from(at_stride_2) >= bend);
     }
 }

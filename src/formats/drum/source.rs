@@ -11,8 +11,8 @@ use crate::formats::land::Streamed;
 use crate::formats::map::{HeightOptions, Input, MapInfo, ReadOptions, Result};
 use crate::terrain::{Grid, HeightRange, NodeId, PatchPlan, Region, Sampling, Scale, Source, SourceError};
 
-/// A patch is thinned only if its slack stays under this many times the width of a tile's cell. Slack costs triangles in
-/// every frame, and samples cost time only once.
+/// Of a node's three strides, a patch takes the coarsest whose slack is within this many widths of the node's cell, or else
+/// the finest. Slack costs triangles in every frame, and samples cost time only once.
 const AFFORDABLE: f32 = 0.44;
 
 struct DrumSource {

@@ -54,8 +54,8 @@ struct Flank {
 
 /// Raises `worst` to the worst crossing of an edge that runs east, between two positions.
 ///
-/// The edge runs up a ladder. After each step it crosses a *rung*, between a sample on its left and one on its right.
-/// From one rung to the next it crosses one of the two *braces* that join opposite ends.
+/// The edge runs up a ladder of the surface's own edges. After each step it crosses a *rung*, between a sample on its left
+/// and one on its right. Before the next it crosses a *brace*, which joins one rung's left end to the other's right end.
 fn along_edge(surface: &Surface, from: UVec2, to: UVec2, worst: &mut Deviation) {
     if (from | to) & (surface.stride - 1) != UVec2::ZERO {
         return along_any_cells(surface, [from, to], worst);
@@ -90,8 +90,7 @@ fn along_edge(surface: &Surface, from: UVec2, to: UVec2, worst: &mut Deviation) 
     let left_step = offset_of(steps.left);
     let right_step = offset_of(steps.right);
     let ends_of_rung = |rung: f32, left_offset: usize| {
-        let edge_height = start_height + rise * rung;
-        let flank = |offset: usize| Flank { offset, height: values[offset] - edge_height };
+        let flank = |offset: usize| Flank { offset, height: values[offset] - start_height - rise * rung };
         [flank(left_offset), flank(left_offset.wrapping_add_signed(right_step - left_step))]
     };
 

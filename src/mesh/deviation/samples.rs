@@ -148,6 +148,7 @@ fn in_whole_cells(heights: &Grid<f32>, corners @ [top, left, right]: [UVec2; 3],
 
     let Worst { distance, at: Run { mut offset, start } } = worst;
     if distance > 0.0 {
+        // This stops at the worst sample because its sum is that of `greatest_distance`, bit for bit.
         let mut steps = 0.0;
         while (values[offset] - start - rise * steps).abs() < distance {
             offset += 1;
@@ -188,7 +189,7 @@ struct Boundary {
 impl Boundary {
     const FRACTION_BITS: u32 = 40;
     const ONE: i64 = 1 << Self::FRACTION_BITS;
-    /// More than any rounding, and less than an edge can miss a sample by.
+    /// More than any rounding, and less than an edge can miss a sample by, on a grid of up to 65,536 a side.
     const MARGIN: i64 = 1 << (Self::FRACTION_BITS / 2);
 
     /// Gives the first column that is on the edge or east of it, in every `step`th row from `row` on.
