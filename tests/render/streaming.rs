@@ -244,7 +244,8 @@ fn edits_outlast_the_tiles_that_they_were_made_in() {
     let bounds = land.bounds();
     let before = land.height_at(centre).unwrap();
     let undo = land.sculpt(&Brush { centre, radius: 300.0, tool: Tool::Lower(64.0) }).unwrap();
-    (0..140).for_each(|tile| _ = land.height_at(DVec2::X * 12.0 * 256.0 * f64::from(tile)));
+    // More tiles than a land holds.
+    (0..240).for_each(|tile| _ = land.height_at(DVec2::X * 12.0 * 256.0 * f64::from(tile)));
     assert_eq!(land.query(Wait::Never).height_at(centre), None);
     assert!((land.height_at(centre).unwrap() - (before - 64.0)).abs() < 1e-3);
     land.undo(undo).unwrap();
