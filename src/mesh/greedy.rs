@@ -18,6 +18,9 @@ use crate::terrain::{Coverage, Surface};
 /// A round adds the points that are missed by at least this share of the worst. Triangles are measured only between
 /// rounds, so those that come and go within one cost nothing.
 const ROUND_SHARE: f32 = 0.6;
+/// An export has far more faults than a node, and each round sorts them all, so its rounds are larger and fewer.
+#[cfg(feature = "formats")]
+const EXPORT_ROUND_SHARE: f32 = 0.3;
 /// A flip is tried on a triangle that strays by up to this many tolerances. It seldom mends a worse one.
 const FLIP_REACH: f32 = 1.5;
 /// A point adds two triangles, and seldom mends more than twice this many faults.
@@ -35,6 +38,7 @@ pub(crate) struct GreedyMesh<'a> {
     /// The triangulation's triangles with the flips made, as the last refinement left them.
     drawn: Vec<[u32; 3]>,
     tolerance: f32,
+    round_share: f32,
     may_flip: bool,
     /// The triangles beyond the tolerance. Some have been replaced since, and no longer match their measures.
     faulty: Vec<Fault>,
@@ -115,6 +119,7 @@ impl<'a> GreedyMesh<'a> {
             delaunay,
             measures: vec![Measure::default(); 2],
             tolerance: f32::INFINITY,
+            round_share: ROUND_SHARE,
             may_flip: true,
             faulty: Vec::new(),
             unmeasured: vec![0, 1],
@@ -124,10 +129,10 @@ impl<'a> GreedyMesh<'a> {
         mesh
     }
 
-    /// Makes the mesh mend every fault with a point.
+    /// Makes the mesh mend every fault with a point, in larger rounds.
     #[cfg(feature = "formats")]
-    pub fn without_flips(self) -> Self {
-        Self { may_flip: false, ..self }
+    pub fn for_export(self) -> Self {
+        Self { round_share: EXPORT_ROUND_SHARE, may_flip: false, ..self }
     }
 
     /// Adds points until the mesh is within `tolerance` or one more could exceed `max_triangles`.
@@ -188,7 +193,7 @@ impl<'a> GreedyMesh<'a> {
     /// One round: mends each of the worst triangles with a flip or with its worst point, and then measures the new ones.
     fn add_points(&mut self, max_triangles: usize) {
         self.faulty.sort_unstable_by_key(|fault| fault.0);
-        let threshold = self.faulty.last().map_or(0.0, |worst| ROUND_SHARE * worst.distance());
+        let threshold = self.faulty.last().map_or(0.0, |worst| self.round_share * worst.distance());
         while self.measures.len() + 2 <= max_triangles
             && let Some(fault) = self.faulty.pop_if(|fault| fault.distance() >= threshold)
         {

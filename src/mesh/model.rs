@@ -109,7 +109,7 @@ impl Model {
         let relief = terrain.range().high - terrain.range().low;
         let max_triangles = max_triangles.min(8 * terrain.heights().values().len());
         // Flips need the final error to be known beforehand, and under a budget of triangles it is not.
-        let mut mesh = GreedyMesh::new(Surface::new(heights, 1, terrain.cells()), None).without_flips();
+        let mut mesh = GreedyMesh::new(Surface::new(heights, 1, terrain.cells()), None).for_export();
         // The mesh is refined in stages that each spend half of what is left: errors between samples show only at the
         // end of one, and nobody knows beforehand how many points will fall on the rim.
         let error = loop {
