@@ -18,7 +18,7 @@ use crate::terrain::{Coverage, Surface};
 /// A round adds the points that are missed by at least this share of the worst. Triangles are measured only between
 /// rounds, so those that come and go within one cost nothing.
 const ROUND_SHARE: f32 = 0.6;
-/// An export has far more faults than a node, and each round sorts them all, so its rounds are larger and fewer.
+/// An export's share. Under a budget of triangles, its largest error changes erratically with this.
 #[cfg(feature = "formats")]
 const EXPORT_ROUND_SHARE: f32 = 0.3;
 /// A flip is tried on a triangle that strays by up to this many tolerances. It seldom mends a worse one.

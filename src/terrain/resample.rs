@@ -54,6 +54,7 @@ pub(crate) fn interpolate(
     let size = UVec2::new(columns.len() as u32, rows.len() as u32);
     let mut values = Vec::with_capacity(columns.len() * rows.len());
     let mut between = Vec::new();
+    // Not the fused one: an overview's heights come from here, and must be the same on every processor.
     let mix = |from: f32, to: f32, share: f32| from + (to - from) * share;
     for (row, share) in rows {
         between.clear();

@@ -24,7 +24,7 @@ use crate::pyramid::{Pyramid, Request, SourceError, Subject, TileFailure, TileSo
 /// Cells on the side of a streamed tile.
 pub(super) const TILE_SIDE: u32 = 256;
 /// 224 whole tiles, which is 59 MB. A surface texture reads the edges of eight tiles round its own, at each of several
-/// strides. With 128, a flight over large land reads each tile three times.
+/// strides, so a tile is wanted again long after its first use.
 const MAX_TILE_BYTES: u64 = 224 * (TILE_SIDE as u64 + 1).pow(2) * size_of::<f32>() as u64;
 const RANGE_BYTES: u64 = size_of::<(NodeId, HeightRange)>() as u64;
 const MAX_RANGE_BYTES: u64 = 4096 * RANGE_BYTES;
